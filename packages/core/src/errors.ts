@@ -1,0 +1,26 @@
+export type ShuckErrorCode =
+  | 'INVALID_OPTION'
+  | 'NOT_FOUND'
+  | 'NOT_EXECUTABLE'
+  | 'NOT_ALLOWED'
+  | 'NO_SESSION'
+  | 'LIMIT_REACHED'
+  | 'SPAWN_FAILED';
+
+/** A call that could not run. A program that ran and failed is a result instead. */
+export class ShuckError extends Error {
+  override readonly name = 'ShuckError';
+
+  constructor(
+    readonly code: ShuckErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** The caller's text, fit for a message: escaped, and short. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}...` : text);
+}

@@ -1,0 +1,37 @@
+export const END_OF_FILE = '\x04';
+export const ENTER = '\r';
+const LITERAL_NEXT = 0x16;
+const PUSH = 0x04;
+const NEWLINE = 0x0a;
+/** A canonical line holds 4,096 bytes on Linux and 1,024 on macOS, and the rest is dropped. */
+const PIECE = 512;
+
+const isControl = (byte: number): boolean => (byte < 0x20 && byte !== 0x09) || byte === 0x7f || byte === 0xff;
+
+/**
+ * Bytes that a canonical terminal will hand to its reader unchanged: control characters are quoted, and a
+ * long line is pushed on in pieces. The last piece is left waiting for its newline or push.
+ */
+export function forCanonical(data: Uint8Array, quoteNewlines = false): Buffer {
+  const out = Buffer.allocUnsafe(data.length * 2 + Math.ceil(data.length / PIECE));
+  let length = 0;
+  let inLine = 0;
+  for (const byte of data) {
+    if (inLine === PIECE) {
+      out[length++] = PUSH;
+      inLine = 0;
+    }
+    const endsLine = byte === NEWLINE && !quoteNewlines;
+    if (!endsLine && isControl(byte)) out[length++] = LITERAL_NEXT;
+    out[length++] = byte;
+    inLine = endsLine ? 0 : inLine + 1;
+  }
+  return out.subarray(0, length);
+}
+
+/** Text that a line editor will insert, where it would complete on a tab or obey a control character. */
+export function forLineEditor(text: string, bracketedPaste: boolean): string {
+  if (!/[\x00-\x1f\x7f]/.test(text)) return text;
+  if (bracketedPaste && !text.includes('\x1b[201~')) return `\x1b[200~${text}\x1b[201~`;
+  return text.replace(/[\x00-\x1f\x7f]/g, '\x16$&');
+}

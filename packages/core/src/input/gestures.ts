@@ -1,0 +1,99 @@
+import type { MenuQuestion, Question, Situation } from '../waiting/situation.js';
+import { plain } from './answers.js';
+
+export type Stroke =
+  { text: string } | { key: 'Enter' | 'Up' | 'Down' | 'Right' | 'Space' | 'Backspace'; times?: number };
+
+/** A reply that takes several strokes. After each it is told what the program then waits for. False means it failed. */
+export type Gesture = Generator<Stroke, boolean, Situation>;
+
+const MAX_MENU_STEPS = 1000;
+
+/**
+ * For a question in raw mode. It may take a single key as its whole answer, and whatever was typed after
+ * that key would answer the next question. So the rest follows only while this question still stands.
+ */
+export function* typeReply(asked: Question, reply: string): Gesture {
+  if (asked.leftOver) yield { key: 'Backspace', times: asked.leftOver };
+  const [first = ''] = reply;
+  for (const text of [first, reply.slice(first.length)].filter(Boolean)) {
+    const now = yield { text };
+    if (!('continued' in now && now.continued)) return true;
+  }
+  yield { key: 'Enter' };
+  return true;
+}
+
+const isNamed = (label: string, name: string): boolean =>
+  plain(label) === plain(name) || plain(label).replace(/ \(.*\)$/, '') === plain(name);
+
+/** The one label that `name` means: itself, or else the only one that starts with it or holds it. */
+export function labelFor(name: string, labels: string[]): string | undefined {
+  const tests = [
+    (label: string): boolean => isNamed(label, name),
+    (label: string): boolean => plain(label).startsWith(plain(name)),
+    (label: string): boolean => name.length > 2 && plain(label).includes(plain(name)),
+  ];
+  const matches = tests.map((test) => labels.filter(test)).find(({ length }) => length > 0);
+  return matches?.length === 1 ? matches[0] : undefined;
+}
+
+/** Walks a menu, which may scroll and may or may not wrap around, and notes what it passes. */
+class Walk {
+  readonly ticked = new Map<string, boolean>();
+
+  constructor(public menu: MenuQuestion) {
+    this.ticked.set(menu.active.label, menu.active.checked);
+  }
+
+  /** Stops at the first item that is wanted. False after seeing them all, or if the menu has gone. */
+  *to(isWanted: (label: string) => boolean): Gesture {
+    const start = this.menu.active.label;
+    let key: 'Down' | 'Up' | 'Right' = this.menu.sideways ? 'Right' : 'Down';
+    for (let step = 0; step < MAX_MENU_STEPS && !isWanted(this.menu.active.label); step++) {
+      const from = this.menu.active.label;
+      if (!(yield* this.press(key))) return false;
+      const { label } = this.menu.active;
+      if (label === from && key === 'Down') key = 'Up';
+      else if (label === from || (label === start && key !== 'Up')) return false;
+    }
+    return isWanted(this.menu.active.label);
+  }
+
+  *press(key: 'Down' | 'Up' | 'Right' | 'Space'): Gesture {
+    const now = yield { key };
+    if (now.kind !== 'menu') return false;
+    this.menu = now;
+    this.ticked.set(now.active.label, now.active.checked);
+    return true;
+  }
+}
+
+function* pickOne(walk: Walk, name: string): Gesture {
+  if (yield* walk.to((label) => isNamed(label, name))) return true;
+  const meant = labelFor(name, [...walk.ticked.keys()]);
+  return meant !== undefined && (yield* walk.to((label) => label === meant));
+}
+
+function* tickExactly(walk: Walk, reply: string): Gesture {
+  yield* walk.to(() => false);
+  const labels = [...walk.ticked.keys()];
+  const names = labels.some((label) => isNamed(label, reply))
+    ? [reply]
+    : reply.split(',').filter((name) => name.trim());
+  const wanted = names.map((name) => labelFor(name.trim(), labels));
+  if (wanted.includes(undefined)) return false;
+  const isWrong = (label: string): boolean => walk.ticked.get(label) !== wanted.includes(label);
+  for (const _ of labels.filter(isWrong)) {
+    if (!(yield* walk.to(isWrong)) || !(yield* walk.press('Space'))) return false;
+  }
+  return !labels.some(isWrong);
+}
+
+/** Chooses the item that `reply` names, or ticks exactly those that it lists. An empty reply takes what is offered. */
+export function* pickFromMenu(menu: MenuQuestion, reply: string): Gesture {
+  const walk = new Walk(menu);
+  const picked = !reply.trim() || (yield* (menu.multiple ? tickExactly : pickOne)(walk, reply));
+  if (picked) yield { key: 'Enter' };
+  return picked;
+}

@@ -1,0 +1,54 @@
+const PAGERS = [
+  'PAGER',
+  'GIT_PAGER',
+  'MANPAGER',
+  'PSQL_PAGER',
+  'SYSTEMD_PAGER',
+  'AWS_PAGER',
+  'GH_PAGER',
+  'BAT_PAGER',
+];
+
+/** The server's token, and what describes the terminal that shuck itself was started from. */
+const NOT_INHERITED = new Set([
+  'SHUCK_TOKEN',
+  'COLUMNS',
+  'LINES',
+  'TERMCAP',
+  'TERM_PROGRAM',
+  'TERM_PROGRAM_VERSION',
+  'TERM_SESSION_ID',
+  'TMUX',
+  'TMUX_PANE',
+  'STY',
+  'WINDOW',
+  'WINDOWID',
+  'GPG_TTY',
+]);
+
+const FOR_A_READER: Record<string, string> = {
+  TERM: 'xterm-256color',
+  // Python 3.13's own line editor indents by itself, which breaks typed blocks.
+  PYTHON_BASIC_REPL: '1',
+  // zsh would mark output that ends without a newline.
+  PROMPT_EOL_MARK: '',
+  // ncurses would wait a second to see whether Escape starts a sequence.
+  ESCDELAY: '25',
+};
+
+/** The program's environment: the server's own, made fit for a reader who is no person, then the caller's. */
+export function environmentFor(
+  own: NodeJS.ProcessEnv,
+  added: Readonly<Record<string, string>>,
+  cwd: string,
+): Record<string, string> {
+  const env: Record<string, string> = { PATH: '/usr/local/bin:/usr/bin:/bin' };
+  for (const [name, value] of Object.entries(own)) {
+    if (value !== undefined && !NOT_INHERITED.has(name)) env[name] = value;
+  }
+  for (const pager of PAGERS) env[pager] = added.PAGER ?? 'cat';
+  if (!env.LC_ALL && !env.LC_CTYPE && ['', 'C', 'POSIX'].includes(env.LANG ?? '')) {
+    env.LANG = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
+  }
+  return Object.assign(env, FOR_A_READER, { PWD: cwd }, added);
+}

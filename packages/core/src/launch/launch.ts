@@ -1,0 +1,62 @@
+import { quote, ShuckError } from '../errors.js';
+import type { Call } from '../options.js';
+import { checkProgram } from '../policy.js';
+import type { Launch } from '../pty/pty.js';
+import type { Limits } from '../types.js';
+import { environmentFor } from './environment.js';
+import { locate, workingFolder } from './locate.js';
+
+function notFound(command: string): ShuckError {
+  const [program, ...args] = command.split(/\s+/);
+  const example = `{"command": ${quote(program ?? '')}, "args": [${args.slice(0, 20).map(quote).join(', ')}]}`;
+  const cure =
+    args.length > 0
+      ? `is not a program. Put the arguments in args: ${example}. For pipes and the like, run bash with -c`
+      : command.includes('/')
+        ? 'does not exist. Check the path; a relative one starts at cwd'
+        : 'was not found on PATH or by the login shell. Install it, or give its path as the command';
+  return new ShuckError('NOT_FOUND', `${quote(command)} ${cure}`);
+}
+
+/** Settles what will run, so that a missing program is an error and not a line of output. */
+export async function planLaunch(call: Call, limits: Limits): Promise<Launch> {
+  const { command, args, env: added = {} } = call;
+  const cwd = workingFolder(call.cwd);
+  const env = environmentFor(process.env, added, cwd);
+  const located = locate(command, env.PATH ?? '', cwd);
+  checkProgram(command, located, limits);
+  // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
+  const file = limits.allowCommands && located.type === 'program' ? located.path : command;
+  const launch = { file, args, cwd, env };
+  if (located.type === 'program') return launch;
+  if (located.type === 'not-executable') {
+    const cure = 'Make it so with chmod +x, or run its interpreter with the path in args';
+    throw new ShuckError(
+      'NOT_EXECUTABLE',
+      `The command ${quote(located.path)} is not an executable file. ${cure}`,
+    );
+  }
+  if (limits.allowCommands || /[\s/]|^-/.test(command)) throw notFound(command);
+  const { throughLoginShell } = await import('./login-shell.js');
+  const known = await throughLoginShell(launch, call.signal);
+  if (!known) throw notFound(command);
+  return known;
+}
+
+/** node-pty's child prints this, and exits with 1, when the system refuses to start the program. */
+export function execFailure(command: string, output: string): ShuckError | undefined {
+  const [, reason] = /^execvp\(3\) failed\.: (.*)\r\n$/.exec(output) ?? [];
+  if (!reason) return undefined;
+  if (/too long/.test(reason)) {
+    return new ShuckError(
+      'INVALID_OPTION',
+      'args and env are too large for the system. Pass large data as input',
+    );
+  }
+  const cure =
+    'If it is a script, check that its #! line names an installed interpreter and does not end in CRLF';
+  return new ShuckError(
+    'NOT_EXECUTABLE',
+    `The command ${quote(command)} could not start: ${reason}. ${cure}`,
+  );
+}

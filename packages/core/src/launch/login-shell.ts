@@ -1,0 +1,79 @@
+import { spawn } from 'node:child_process';
+import { userInfo } from 'node:os';
+import { basename } from 'node:path';
+import type { Launch } from '../pty/pty.js';
+import { START_MARK } from '../text/cleaner.js';
+import { locate } from './locate.js';
+
+const LOOKUP_LIMIT_MS = 10_000;
+const KEPT_OUTPUT = 256 * 1024;
+const ANSWER = /\0shuck\0([^\0]*)\0([^\0]*)\0/;
+
+// The scripts are fixed. The caller's words reach the shell only as arguments, after `lead`.
+const POSIX = {
+  lookUp: String.raw`printf '\000shuck\000%s\000%s\000' "$(command -v -- "$1")" "$PATH"`,
+  call: `printf %s '${START_MARK}'; "$@"`,
+  lead: 'shuck',
+};
+const FISH = {
+  lookUp: String.raw`printf '\000shuck\000%s\000%s\000' (type -q -- $argv[1]; and echo $argv[1]; or echo '') (string join : $PATH)`,
+  call: `printf %s '${START_MARK}'; $argv`,
+  lead: '--',
+};
+const DIALECTS: Record<string, typeof POSIX> = {
+  bash: POSIX,
+  zsh: POSIX,
+  sh: POSIX,
+  dash: POSIX,
+  ksh: POSIX,
+  fish: FISH,
+};
+
+/** Start-up files may print, linger or leave a child behind, so this waits for the answer alone. */
+function ask(shell: string, args: string[], { cwd, env }: Launch, signal?: AbortSignal): Promise<string[]> {
+  return new Promise((resolve) => {
+    const child = spawn(shell, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+    let output = '';
+    const finish = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', giveUp);
+      child.stdout?.destroy();
+      resolve(ANSWER.exec(output)?.slice(1) ?? []);
+    };
+    const giveUp = (): void => {
+      if (child.pid && child.exitCode === null && child.signalCode === null)
+        process.kill(-child.pid, 'SIGKILL');
+      finish();
+    };
+    const timer = setTimeout(giveUp, LOOKUP_LIMIT_MS);
+    signal?.addEventListener('abort', giveUp);
+    child.on('error', finish).on('close', finish);
+    child.stdout?.setEncoding('utf8').on('data', (text: string) => {
+      output = (output + text).slice(-KEPT_OUTPUT);
+      if (ANSWER.test(output)) finish();
+    });
+  });
+}
+
+function accountShell(): string {
+  try {
+    return userInfo().shell ?? '';
+  } catch {
+    // A container may run under a uid that has no account.
+    return '';
+  }
+}
+
+/** How to run a name that only the user's interactive login shell knows, if it does. */
+export async function throughLoginShell(launch: Launch, signal?: AbortSignal): Promise<Launch | undefined> {
+  const shell = launch.env.SHELL || accountShell();
+  const dialect = Object.hasOwn(DIALECTS, basename(shell)) ? DIALECTS[basename(shell)] : undefined;
+  if (!dialect) return undefined;
+  const running = (script: string): string[] => ['-i', '-l', '-c', script, dialect.lead, launch.file];
+  const [found, PATH = ''] = await ask(shell, running(dialect.lookUp), launch, signal);
+  signal?.throwIfAborted();
+  const isFunction = found === launch.file;
+  if (isFunction) return { ...launch, file: shell, args: [...running(dialect.call), ...launch.args] };
+  const isProgram = locate(launch.file, PATH, launch.cwd).type === 'program';
+  return isProgram ? { ...launch, env: { ...launch.env, PATH } } : undefined;
+}

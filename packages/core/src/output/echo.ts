@@ -1,0 +1,48 @@
+import { firstLine } from './lines.js';
+
+/** Editors expand tabs, indent, wrap and spell out control characters, so none of these is compared. */
+const essence = (text: string): string => text.replace(/\^[@-_?]|[\s\x00-\x1f\x7f]/g, '');
+
+/** Leaves the echo of one typed line out of the text that follows. What does not look like it is kept. */
+export class Echo {
+  done = false;
+  private readonly typed: string;
+  private readonly prompt: string;
+  private matched = 0;
+
+  constructor(prompt: string, typed: string) {
+    this.prompt = essence(prompt);
+    this.typed = essence(typed);
+  }
+
+  removeFrom(text: string): string {
+    let rest = text;
+    while (rest && !this.done) {
+      const line = firstLine(rest);
+      const isEcho = this.advance(essence(line));
+      if (isEcho) rest = rest.slice(line.length);
+      this.done = !isEcho || (line.endsWith('\n') && [0, this.typed.length].includes(this.matched));
+    }
+    return rest;
+  }
+
+  private advance(line: string): boolean {
+    const { typed, prompt } = this;
+    // A redrawn line brings the prompt again, and an editor that wraps by itself puts dots before each row.
+    const forms = [
+      line,
+      line.startsWith(prompt) ? line.slice(prompt.length) : line,
+      line.replace(/^\.{3,}:?/, ''),
+    ];
+    const next = forms.find((form) => typed.startsWith(form, this.matched));
+    if (next !== undefined) {
+      this.matched += next.length;
+      return true;
+    }
+    // An editor may add a hint, or scroll sideways and show only the end.
+    const isWhole =
+      this.matched === 0 && forms.some((form) => (typed && form.includes(typed)) || typed.endsWith(form));
+    if (isWhole) this.matched = typed.length;
+    return isWhole;
+  }
+}

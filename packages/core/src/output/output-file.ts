@@ -1,0 +1,112 @@
+import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
+const MAX_FOLDER_BYTES = 1024 * 1024 * 1024;
+const MAX_FILES = 1000;
+const LIFETIME_MS = 60 * 60 * 1000;
+
+function privateFolder(): string {
+  const uid = process.getuid?.();
+  const folder = join(tmpdir(), `shuck-${uid}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(folder);
+  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077)
+    throw new Error(`${folder} is not private`);
+  return folder;
+}
+
+/** Also covers what a process that has since ended left behind. The oldest files go first. */
+function makeRoom(folder: string): void {
+  const files = readdirSync(folder)
+    .map((name) => join(folder, name))
+    .flatMap((path) => {
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      return stats?.isFile() ? [{ path, size: stats.size, age: Date.now() - stats.mtimeMs }] : [];
+    })
+    .sort((one, other) => one.age - other.age);
+  let total = 0;
+  files.forEach(({ path, size, age }, index) => {
+    total += size;
+    if (age > LIFETIME_MS || total > MAX_FOLDER_BYTES || index >= MAX_FILES) rmSync(path, { force: true });
+  });
+}
+
+/** The files that one runner handed out. They expire, and go when it closes. */
+export class OutputFiles {
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+
+  expireLater(path: string): void {
+    this.timers.set(path, setTimeout(() => this.remove(path), LIFETIME_MS).unref());
+  }
+
+  remove(path: string): void {
+    clearTimeout(this.timers.get(path));
+    this.timers.delete(path);
+    try {
+      rmSync(path, { force: true });
+    } catch {
+      // A folder that has become read-only must not cost a result.
+    }
+  }
+
+  removeAll(): void {
+    for (const path of this.timers.keys()) this.remove(path);
+  }
+}
+
+/** Holds the whole of an output that was cut. A failure to write is reported, never thrown. */
+export class OutputFile {
+  private open: { path: string; fd: number } | undefined;
+  private failure = '';
+  private size = 0;
+
+  constructor(private readonly files: OutputFiles) {
+    this.attempt(() => {
+      const folder = privateFolder();
+      makeRoom(folder);
+      const path = join(folder, `${crypto.randomUUID().slice(0, 13)}.txt`);
+      this.open = { path, fd: openSync(path, 'wx', 0o600) };
+    });
+  }
+
+  append(bytes: Buffer): void {
+    const room = MAX_FILE_BYTES - this.size;
+    this.size += bytes.length;
+    const { open } = this;
+    if (open && room > 0) this.attempt(() => writeFileSync(open.fd, bytes.subarray(0, room)));
+  }
+
+  /** Tells a reader where the rest of the output is. */
+  where(): string {
+    if (!this.open) return `the output file is missing, as it could not be written: ${this.failure}`;
+    return `${this.size > MAX_FILE_BYTES ? 'the first 256 MiB are' : 'all output is'} in ${this.open.path}`;
+  }
+
+  handOut(): string | undefined {
+    const { open } = this;
+    if (!open) return undefined;
+    this.open = undefined;
+    closeSync(open.fd);
+    this.files.expireLater(open.path);
+    return open.path;
+  }
+
+  discard(): void {
+    if (!this.open) return;
+    closeSync(this.open.fd);
+    this.files.remove(this.open.path);
+    this.open = undefined;
+  }
+
+  private attempt(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      this.failure = code ?? message;
+      this.discard();
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { ShuckError } from './errors.js';
+import { planLaunch } from './launch/launch.js';
+import { type Call, checkCall, DEFAULT_SIZE } from './options.js';
+import { OutputFiles } from './output/output-file.js';
+import { allowlistWarnings, checkEnv, checkLimits } from './policy.js';
+import { exchange } from './session/exchange.js';
+import { Session } from './session/session.js';
+import { Sessions } from './sessions.js';
+import { Slots } from './slots.js';
+import { openTerminal, type StartOptions, type Terminal } from './terminal.js';
+import type { Limits, RunOptions, RunResult } from './types.js';
+
+/** `run` and `start` under an operator's limits, with open terminals of their own. */
+export interface Runner {
+  run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;
+  start(command: string, args?: readonly string[], options?: StartOptions): Promise<Terminal>;
+  /**
+   * Takes no more calls, gives running ones `graceMs` to finish, then ends every program and removes the
+   * output files.
+   */
+  close(graceMs?: number): Promise<void>;
+  readonly limits: Readonly<Limits>;
+  /** What the operator should know about these limits. */
+  readonly warnings: readonly string[];
+}
+
+type Answer = Omit<RunResult, 'durationMs'>;
+
+const closedError = (): ShuckError =>
+  new ShuckError(
+    'LIMIT_REACHED',
+    'shuck is shutting down, and has ended or refused this call. Try again later',
+  );
+
+export function createRunner(given: Limits = {}): Runner {
+  checkLimits(given);
+  const limits = structuredClone(given);
+  const { maxRunning = 64, maxQueued = 256, maxTimeoutMs = Infinity } = limits;
+  const slots = new Slots(maxRunning, maxQueued, `The limit of ${maxRunning} running programs is reached`);
+  const sessions = new Sessions(limits);
+  const files = new OutputFiles();
+  const calls = new Map<AbortController, Promise<unknown>>();
+  let closed = false;
+
+  function talk(id: string, call: Call): Promise<Answer> {
+    return sessions.use(id, call, async (session) => {
+      const keepOpen = call.keepOpen ?? true;
+      const answer = await exchange(session, call, keepOpen);
+      if (keepOpen && answer.exitCode === null) return { ...answer, sessionId: id };
+      await sessions.remove(id);
+      return answer;
+    });
+  }
+
+  async function begin(call: Call): Promise<Answer> {
+    const launch = await planLaunch(call, limits);
+    call.signal?.throwIfAborted();
+    const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
+    const open = (): Session => new Session(launch, size, files);
+    if (call.keepOpen) {
+      const id = sessions.add(call.command, open);
+      // Nobody would learn the id of a terminal whose first call failed.
+      return talk(id, call).catch((error) => sessions.remove(id).then(() => Promise.reject(error)));
+    }
+    const session = open();
+    return exchange(session, call, false).finally(() => session.abandon());
+  }
+
+  async function run(
+    command: string,
+    args: readonly string[] = [],
+    options: RunOptions = {},
+  ): Promise<RunResult> {
+    const startedAt = performance.now();
+    const asked = checkCall(command, args, options);
+    checkEnv(Object.keys(asked.env ?? {}), limits);
+    asked.signal?.throwIfAborted();
+    if (closed) throw closedError();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(asked.signal?.reason);
+    const call = { ...asked, timeoutMs: Math.min(asked.timeoutMs, maxTimeoutMs), signal: controller.signal };
+    asked.signal?.addEventListener('abort', abort);
+    try {
+      const running = call.sessionId ? talk(call.sessionId, call) : slots.use(call, () => begin(call));
+      calls.set(controller, running);
+      const { stdout, exitCode, ...rest } = await running;
+      const wasCapped = rest.timedOut && asked.timeoutMs > maxTimeoutMs;
+      const durationMs = Math.round(performance.now() - startedAt);
+      return { stdout, exitCode, durationMs, ...rest, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };
+    } finally {
+      calls.delete(controller);
+      asked.signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  async function close(graceMs = 0): Promise<void> {
+    closed = true;
+    const timer = setTimeout(() => {
+      for (const controller of calls.keys()) controller.abort(closedError());
+    }, graceMs);
+    await Promise.allSettled(calls.values());
+    clearTimeout(timer);
+    await sessions.removeAll();
+    files.removeAll();
+  }
+
+  return {
+    run,
+    start: (command, args = [], options = {}) => openTerminal(run, command, args, options),
+    close,
+    limits,
+    warnings: allowlistWarnings(limits),
+  };
+}

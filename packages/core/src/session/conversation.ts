@@ -1,0 +1,165 @@
+import { InputQueue } from '../input/input-queue.js';
+import type { Call } from '../options.js';
+import { usesProc } from '../pty/processes.js';
+import { judge, type Verdict } from '../waiting/judge.js';
+import { Alarm } from './alarm.js';
+import { Driver } from './driver.js';
+import type { Outcome } from './outcome.js';
+import type { Session } from './session.js';
+
+const SLOWEST_LOOK_MS = 250;
+/** A program that never stops printing is still looked at this often. */
+const PRINTING_LOOK_MS = 100;
+/** The portable probe runs `ps`, so it waits for a quiet first. */
+const PORTABLE_QUIET_MS = 20;
+/** After the last thing sent, how long a call that has what it came for still waits for a prompt. */
+const LINGER_MS = 400;
+/** A screen that has not been repainted for this long does not count as repainting. */
+const REPAINT_GAP_MS = 1200;
+
+/** One call: looks at the program whenever it may have become ready, until there is a reason to return. */
+export class Conversation {
+  readonly driver: Driver;
+  private readonly alarm = new Alarm();
+  private readonly input: InputQueue;
+  private readonly startedAt = performance.now();
+  private failure: { reason: unknown } | undefined;
+  private holds = 0;
+  private lastLookAt = this.startedAt;
+  /** Looks since the last move. The more there were, the less eagerly output brings another. */
+  private idleLooks = 0;
+  private standing = { key: '', since: 0 };
+  /** When the awaited text came. */
+  private seenAt: number | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly call: Call,
+    private readonly keepOpen: boolean,
+  ) {
+    this.input = new InputQueue(call.input, () => this.alarm.ringWithin(0), this.fail);
+    this.driver = new Driver(session, call, this.input, keepOpen);
+  }
+
+  readonly fail = (reason: unknown): void => {
+    this.failure ??= { reason };
+    this.alarm.ringWithin(0);
+  };
+
+  throwIfFailed(): void {
+    if (this.failure) throw this.failure.reason;
+  }
+
+  /** Leaves the program's output unread until a slow consumer has caught up. */
+  holdUntil(caughtUp: PromiseLike<unknown>): void {
+    this.holds++;
+    this.session.pty.setPaused(true);
+    caughtUp.then(() => {
+      if (--this.holds === 0) this.session.pty.setPaused(false);
+    }, this.fail);
+  }
+
+  async outcome(): Promise<Outcome> {
+    const { session, call, alarm } = this;
+    const deadline = this.startedAt + call.timeoutMs;
+    session.listener = { onOutput: (text) => this.heard(text), onExit: () => alarm.ringWithin(0) };
+    try {
+      // A program that has just been started cannot be ready, and many have ended by the first look.
+      for (let pause = call.sessionId ? 0 : 4; ; ) {
+        if (pause > 0) await alarm.sleep(Math.min(pause, deadline - performance.now()));
+        this.throwIfFailed();
+        if (session.exit) return { type: 'exited', exit: session.exit };
+        if (performance.now() >= deadline) return { type: 'timeout' };
+        const next = this.holds > 0 ? PORTABLE_QUIET_MS : await this.step();
+        if (typeof next !== 'number') return next;
+        pause = Math.max(next, Number.MIN_VALUE);
+      }
+    } finally {
+      session.listener = undefined;
+      this.input.abandon();
+    }
+  }
+
+  /** Output that ends without a newline may be a prompt, and is worth a look at once. */
+  private heard(text: string): void {
+    const eagerness = text.length > 2000 ? PORTABLE_QUIET_MS : text.endsWith('\n') ? 2 : 0;
+    this.alarm.ringWithin(Math.max(eagerness, Math.min(this.idleLooks - 8, PORTABLE_QUIET_MS)));
+  }
+
+  /** An outcome, or the milliseconds until the next look. */
+  private async step(): Promise<Outcome | number> {
+    const { session, driver } = this;
+    const { memory, transcript } = session;
+    const now = performance.now();
+    this.idleLooks++;
+    if (this.seenAt === undefined && transcript.hasAwaitedText()) this.seenAt = now;
+    const quietMs = now - memory.lastActivity;
+    const backOff = Math.min(Math.max(quietMs / 2, 1), SLOWEST_LOOK_MS);
+    const whileBusy = (listening: boolean, pause: number): Outcome | number => {
+      if (driver.pressKeyUnasked(listening)) return this.moved();
+      return this.hasHadEnough() ? { type: 'enough' } : pause;
+    };
+    if (session.hasUnreadInput()) {
+      driver.feeder.withdrawStaleOffer();
+      return whileBusy(false, Math.min(backOff, session.pty.writer.queuedBytes > 0 ? SLOWEST_LOOK_MS : 50));
+    }
+    driver.feeder.settle();
+    const overdue = now - this.lastLookAt >= PRINTING_LOOK_MS * (usesProc() ? 1 : 3);
+    if (!overdue && !usesProc() && quietMs < PORTABLE_QUIET_MS) return PORTABLE_QUIET_MS - quietMs;
+    const sight = await session.look(overdue);
+    if (!sight) return session.isLive ? whileBusy(false, 1) : 0;
+    this.lastLookAt = performance.now();
+    const verdict = judge(sight, memory.past(), { hasInput: this.input.hasBytes, keepOpen: this.keepOpen });
+    const waitMs = this.timeUntilReady(verdict);
+    if (!verdict || waitMs > 0) {
+      const listening = !verdict && sight.evidence.state !== 'busy';
+      // A program is often caught between printing its prompt and reading.
+      const isNearlyThere =
+        sight.evidence.running && quietMs < 0.5 && this.idleLooks < 8 && sight.view.line !== '';
+      return whileBusy(
+        listening,
+        isNearlyThere ? 0 : Math.min(waitMs, verdict ? SLOWEST_LOOK_MS / 5 : backOff),
+      );
+    }
+    const awaiting = this.call.waitFor !== undefined && !transcript.hasAwaitedText();
+    if (this.call.waitFor !== undefined && !awaiting && verdict.doubtful && !driver.hasMore)
+      return { type: 'enough' };
+    const move = driver.play(verdict, sight, awaiting);
+    if (move === 'rest' || move === 'stop') return { type: 'waiting', situation: verdict.situation };
+    return move === 'wait' ? Math.min(backOff, PRINTING_LOOK_MS) : this.moved();
+  }
+
+  private moved(): number {
+    this.idleLooks = 0;
+    this.standing.key = '';
+    return 1;
+  }
+
+  private timeUntilReady(verdict: Verdict | undefined): number {
+    const now = performance.now();
+    const { situation } = verdict ?? {};
+    const key = situation ? `${situation.kind} ${'prompt' in situation ? situation.prompt : ''}` : '';
+    if (key !== this.standing.key) this.standing = { key, since: now };
+    if (!verdict) return Infinity;
+    const { lastActivity } = this.session.memory;
+    const repaints = now - lastActivity < REPAINT_GAP_MS;
+    const standsLongEnough = repaints ? this.standing.since + (verdict.atMostMs ?? Infinity) : Infinity;
+    return Math.min(lastActivity + verdict.quietMs, standsLongEnough) - now;
+  }
+
+  /** Whether to return although the program is busy. */
+  private hasHadEnough(): boolean {
+    const { call, driver, seenAt } = this;
+    const { memory } = this.session;
+    const lingered = performance.now() - Math.max(memory.lastSentAt, this.startedAt) >= LINGER_MS;
+    if (seenAt !== undefined) {
+      if (memory.now.sent === 'end-of-file' && driver.hasSent) return false;
+      return (
+        (!driver.hasMore && seenAt > memory.lastSentAt) ||
+        (lingered && performance.now() - seenAt >= LINGER_MS)
+      );
+    }
+    const onlyCloses = call.sessionId !== undefined && !this.keepOpen && call.waitFor === undefined;
+    return onlyCloses && !driver.hasSent && !driver.hasMore && lingered;
+  }
+}

@@ -1,0 +1,96 @@
+import { basename } from 'node:path';
+import { quote, ShuckError } from './errors.js';
+import type { Call } from './options.js';
+import type { Session } from './session/session.js';
+import { Slots } from './slots.js';
+import type { Limits } from './types.js';
+
+const MAX_WAITING_CALLS = 32;
+/** Terminals whose program has ended, kept so that a later call can learn how. */
+const MAX_ENDED = 64;
+
+interface Entry {
+  session: Session;
+  command: string;
+  turns: Slots;
+  expiry?: NodeJS.Timeout;
+}
+
+/** The terminals that stay open between calls. */
+export class Sessions {
+  private readonly entries = new Map<string, Entry>();
+  private readonly ending = new Set<Promise<void>>();
+  private readonly maxSessions: number;
+  private readonly idleTimeoutMs: number;
+
+  constructor(private readonly limits: Limits) {
+    this.maxSessions = limits.maxSessions ?? 64;
+    this.idleTimeoutMs = limits.idleTimeoutMs ?? 30 * 60 * 1000;
+  }
+
+  /** `open` is called only if there is room. */
+  add(command: string, open: () => Session): string {
+    const live = [...this.entries].filter(([, { session }]) => session.isLive);
+    if (live.length >= this.maxSessions) {
+      const ids = live.map(([id, entry]) => `${id} (${entry.command})`).join(', ');
+      const which = this.limits.hideSessionIds || !ids ? '' : `: ${ids}`;
+      const cure = 'Close one with its sessionId and keepOpen false, or run without keepOpen';
+      throw new ShuckError(
+        'LIMIT_REACHED',
+        `The limit of ${this.maxSessions} open terminals is reached${which}. ${cure}`,
+      );
+    }
+    const ended = [...this.entries].filter(([, { session, turns }]) => !session.isLive && turns.idle);
+    for (const [id] of ended.slice(0, -MAX_ENDED)) void this.remove(id);
+    const id = crypto.randomUUID();
+    const turns = new Slots(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
+    this.entries.set(id, { session: open(), command, turns });
+    return id;
+  }
+
+  /** Runs `work` once the terminal is free. */
+  async use<T>(id: string, call: Call, work: (session: Session) => Promise<T>): Promise<T> {
+    const entry = this.find(id);
+    if (basename(entry.command) !== basename(call.command)) {
+      const message = `That terminal runs ${quote(entry.command)}, not ${quote(call.command)}`;
+      throw new ShuckError(
+        'INVALID_OPTION',
+        `${message}. Send the same command, or leave out sessionId to start another`,
+      );
+    }
+    clearTimeout(entry.expiry);
+    try {
+      return await entry.turns.use(call, () => work(this.find(id).session));
+    } finally {
+      if (entry.turns.idle && this.entries.has(id)) {
+        entry.expiry = setTimeout(() => this.remove(id), this.idleTimeoutMs).unref();
+      }
+    }
+  }
+
+  /** Ends its program, if that still runs. */
+  async remove(id: string): Promise<void> {
+    const entry = this.entries.get(id);
+    if (!entry) return;
+    this.entries.delete(id);
+    clearTimeout(entry.expiry);
+    const ending = entry.session.abandon();
+    this.ending.add(ending);
+    await ending;
+    this.ending.delete(ending);
+  }
+
+  async removeAll(): Promise<void> {
+    await Promise.all([...this.ending, ...[...this.entries.keys()].map((id) => this.remove(id))]);
+  }
+
+  private find(id: string): Entry {
+    const entry = this.entries.get(id);
+    if (entry) return entry;
+    throw new ShuckError(
+      'NO_SESSION',
+      `No open terminal has the sessionId ${quote(id)}: it ended, expired, or belongs to another server. ` +
+        'To start again, send the command with keepOpen true and no sessionId',
+    );
+  }
+}

@@ -1,0 +1,45 @@
+/** Longer than any sequence that means something here. The rest of a longer one is never kept. */
+const MAX_SEQUENCE = 256;
+
+// A newline ends a control string too: one that is never closed then costs a line, not all later output.
+const PAYLOAD = String.raw`[^\x07\x18\x1a\x1b\n]*`;
+const STRING = String.raw`\x1b[\]PX^_k]${PAYLOAD}`;
+const CSI = String.raw`\x1b\[[ -?]*`;
+const ESCAPE = String.raw`\x1b[ -/]*`;
+
+/** Every sequence and control character but styling, CR, LF, tab and backspace. Broken ones match too. */
+export const UNUSUAL: RegExp = new RegExp(
+  String.raw`(?!\x1b\[[\d;:]{0,${MAX_SEQUENCE}}m)(?:${STRING}\x07?|${CSI}[@-~]?|${ESCAPE}[0-~]?)` +
+    String.raw`|[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]`,
+  'g',
+);
+
+const UNFINISHED = new RegExp(`^(?:${STRING}|${CSI}|${ESCAPE})$`);
+
+/** Splits off a sequence that the next chunk may finish. */
+export function splitUnfinished(text: string): [whole: string, unfinished: string] {
+  const start = text.includes('\x1b') ? text.lastIndexOf('\x1b') : -1;
+  if (start < 0 || !UNFINISHED.test(text.slice(start))) return [text, ''];
+  return [text.slice(0, start), text.slice(start, start + MAX_SEQUENCE + 8)];
+}
+
+export type Sequence =
+  { type: 'draw'; text: string } | { type: 'modes'; modes: number[]; on: boolean } | { type: 'other' };
+
+const COUNTED = /^\x1b\[([\d;]*)([@A-HJ-MPSTXZ`abdefrsu])$/;
+const PRIVATE_MODES = /^\x1b\[\?([\d;]+)([hl])$/;
+const DRAWING = /^(?:\x1b[78DEMc]|\x1b[()]0|\x1b[()]B|\x1b\[4[hl]|[\x0e\x0f])$/;
+
+/** What one match of `UNUSUAL` does. Counts are clamped, because the emulator loops over them. */
+export function readSequence(sequence: string, maxCount: number): Sequence {
+  if (sequence.length > MAX_SEQUENCE) return { type: 'other' };
+  const [, counts, final] = COUNTED.exec(sequence) ?? [];
+  if (counts !== undefined) {
+    const clamped = counts.replace(/\d{3,}/g, (count) => String(Math.min(Number(count), maxCount)));
+    return { type: 'draw', text: `\x1b[${clamped}${final}` };
+  }
+  const [, modes, state] = PRIVATE_MODES.exec(sequence) ?? [];
+  if (modes) return { type: 'modes', modes: modes.split(';').map(Number), on: state === 'h' };
+  if (sequence === '\v' || sequence === '\f') return { type: 'draw', text: '\r\n' };
+  return DRAWING.test(sequence) ? { type: 'draw', text: sequence } : { type: 'other' };
+}

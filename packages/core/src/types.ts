@@ -1,0 +1,88 @@
+/** Text or bytes, at once or as they come. 8 MiB at most. */
+export type Input = string | Uint8Array | AsyncIterable<string | Uint8Array>;
+
+export interface RunOptions {
+  /** Typed a line per prompt. A filter gets exactly these bytes. */
+  input?: Input;
+  /** Part of a question, in any letter case, and its reply. Tried before `input`. */
+  answers?: Readonly<Record<string, string>>;
+  /** Key names such as `Enter` and `Ctrl+C`, or text. Sent after `input`. */
+  keys?: readonly string[];
+  /** Return once the output, the echo of input aside, holds this text. */
+  waitFor?: string;
+  /** Default 30,000. */
+  timeoutMs?: number;
+  cwd?: string;
+  /** Added to this process's own environment. */
+  env?: Readonly<Record<string, string>>;
+  /** The cap on `stdout`. Default 16 MiB. 0 keeps nothing, for callers of `onOutput`. */
+  maxOutputBytes?: number;
+  /** `transcript` keeps the greeting, prompts and typed lines in `stdout`. */
+  view?: 'transcript';
+  /** Default 50. */
+  rows?: number;
+  /** Default 200. */
+  cols?: number;
+  /** Leave the program running, and return a `sessionId`. */
+  keepOpen?: boolean;
+  /** Go on with that terminal. It stays open unless `keepOpen` is `false`. */
+  sessionId?: string;
+  /** Aborting rejects the call with the signal's reason. */
+  signal?: AbortSignal;
+  /** Receives all of `stdout`, uncut, as it becomes final. A returned promise holds the program back. */
+  onOutput?: (text: string) => unknown;
+  /** Receives the preamble as soon as it is known to be one. */
+  onPreamble?: (text: string) => unknown;
+  /** Receives the latest line of output about once a second; an empty string before there is any. */
+  onProgress?: (line: string) => unknown;
+}
+
+export type WaitKind = 'question' | 'password' | 'continuation' | 'screen' | 'prompt';
+
+export interface Waiting {
+  kind: WaitKind;
+  /** For a menu, the highlighted item. */
+  prompt: string;
+}
+
+export interface RunResult {
+  stdout: string;
+  /** `null` unless the program ended by itself. */
+  exitCode: number | null;
+  durationMs: number;
+  timedOut: boolean;
+  /** A signal that shuck did not send ended it. `exitCode` is 128 plus its number. */
+  signal?: string;
+  waiting?: Waiting;
+  /** What came before the first command prompt at which a line was typed. */
+  preamble?: string;
+  omittedBytes?: number;
+  /** Holds the whole output when `stdout` was cut. */
+  outputFile?: string;
+  unsentLines?: number;
+  unsentKeys?: number;
+  /** The terminal is still open. */
+  sessionId?: string;
+  /** The call timed out at this limit of the operator's, which is less than it asked for. */
+  timeoutCapMs?: number;
+}
+
+/** What an operator allows. */
+export interface Limits {
+  /** Names or paths of the only programs that may run. */
+  allowCommands?: readonly string[];
+  /** The only names that `env` may set. With `allowCommands` the default is none. */
+  allowEnv?: readonly string[];
+  /** The cap on every call's timeout. */
+  maxTimeoutMs?: number;
+  /** Programs being started and driven at once. Default 64. */
+  maxRunning?: number;
+  /** Calls that may wait for their turn. Default 256. */
+  maxQueued?: number;
+  /** Open terminals. Default 64. */
+  maxSessions?: number;
+  /** An open terminal that gets no call for this long is ended. Default 30 minutes. */
+  idleTimeoutMs?: number;
+  /** Keep ids out of the refusal at `maxSessions`, for when they belong to other callers. */
+  hideSessionIds?: boolean;
+}

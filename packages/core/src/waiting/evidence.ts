@@ -1,0 +1,14 @@
+/** What a probe learned about the terminal's foreground processes. */
+export interface Evidence {
+  /**
+   * - `reading`: one is blocked on the terminal alone.
+   * - `watching`: an event loop watches the terminal among other things, as it may do at any time.
+   * - `busy`: none is listening.
+   * - `unknown`: they sleep, and nothing says on what.
+   */
+  state: 'reading' | 'watching' | 'busy' | 'unknown';
+  /** A thread is at work, so more output may be on its way. */
+  running: boolean;
+  /** The process that listens. */
+  reader?: number;
+}

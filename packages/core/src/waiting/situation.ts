@@ -1,0 +1,91 @@
+import type { Modes } from '../pty/termios.js';
+import type { Display } from '../text/cleaner.js';
+import type { StyledRow, View } from '../text/page.js';
+import type { Evidence } from './evidence.js';
+
+export interface MenuItem {
+  label: string;
+  checked: boolean;
+}
+
+export interface Menu {
+  active: MenuItem;
+  /** Space ticks items, and Enter submits them. */
+  multiple: boolean;
+  /** The items stand in one row, as Yes and No do. */
+  sideways: boolean;
+  /** The line of the view at which it starts. */
+  top: number;
+}
+
+export interface Question {
+  kind: 'question' | 'password';
+  prompt: string;
+  /** The words that identify it, without a reply that is being typed. */
+  question: string;
+  /** It is the question that a reply is being typed at, and it has not taken that reply yet. */
+  continued?: boolean;
+  /** How many characters of a refused reply still stand in its field. */
+  leftOver?: number;
+}
+
+export interface CommandPrompt {
+  kind: 'command' | 'continuation';
+  prompt: string;
+  /** Output without a newline, which the prompt follows on its line. */
+  lead: string;
+}
+
+export interface MenuQuestion extends Menu {
+  kind: 'menu';
+  prompt: string;
+  question: string;
+}
+
+/** What reads the terminal. */
+export type Situation = Question | CommandPrompt | MenuQuestion | { kind: 'filter' } | { kind: 'screen' };
+
+/** How well the text alone shows that the program waits. It matters where the kernel does not say. */
+export type Confidence = 'certain' | 'clear' | 'likely' | 'weak' | 'none';
+
+export interface Reading {
+  situation: Situation;
+  confidence: Confidence;
+}
+
+/** One look at the terminal, with its output read and its input consumed. */
+export interface Sight {
+  evidence: Evidence;
+  modes: Modes;
+  display: Display;
+  view: View;
+  /** Costly, so asked for only where colour decides. */
+  styledRows(): StyledRow[];
+}
+
+/** What went before. */
+export interface Past {
+  /** The last thing sent: `text` is part of a reply, `enter` ends a line, `data` went to a filter. */
+  sent: 'nothing' | 'text' | 'key' | 'escape' | 'enter' | 'data' | 'end-of-file';
+  /** Since then: whether anything was printed, and how many newlines. */
+  printed: boolean;
+  newlines: number;
+  /** The last line or reply, as far as it was typed. */
+  typed: string;
+  /** The question last replied to, and its line at that time, since the last command prompt. */
+  repliedTo?: { situation: Question; line: string };
+  /** In lower case, what the reader got since it was taken for a filter. */
+  fed?: string;
+  /** The command prompts that this foreground group has shown. */
+  prompts: string[];
+  /** It was seen at this prompt, and nothing was sent since. */
+  restingAt?: CommandPrompt;
+  /** This group's event loop has shown a prompt, so it is no filter. */
+  loopHasPrompted: boolean;
+}
+
+/** What the call has to offer. */
+export interface Intent {
+  hasInput: boolean;
+  keepOpen: boolean;
+}
