@@ -1,0 +1,37 @@
+import { type RunResult, ShuckError } from '@shuck/core';
+
+/** One line of the log. It never holds input, answers, keys, environment values, output or the token. */
+export interface LogEntry {
+  time: string;
+  event: 'call' | 'warning' | 'listening' | 'stopping';
+  [detail: string]: unknown;
+}
+
+export type Log = (event: LogEntry['event'], details?: Record<string, unknown>) => void;
+
+export function logTo(write: ((entry: LogEntry) => void) | undefined): Log {
+  return (event, details) => write?.({ time: new Date().toISOString(), event, ...details });
+}
+
+/** A whole command line sent as the command may hold a password, so only its first word is kept. */
+export function programOf(command: unknown): string {
+  const [word = ''] = typeof command === 'string' ? command.trim().split(/\s/, 1) : [];
+  return word.replace(/=.*/, '=').slice(0, 200);
+}
+
+export function outcomeOf({
+  exitCode,
+  signal,
+  timedOut,
+  waiting,
+  sessionId,
+}: RunResult): Record<string, unknown> {
+  if (exitCode !== null) return { outcome: 'exited', exit_code: exitCode, signal };
+  if (waiting) return { outcome: 'waiting', kind: waiting.kind };
+  return { outcome: timedOut ? 'timeout' : sessionId ? 'running' : 'ended' };
+}
+
+export function failureOf(error: unknown, cancelled: boolean): Record<string, unknown> {
+  if (cancelled) return { outcome: 'cancelled' };
+  return error instanceof ShuckError ? { outcome: 'refused', code: error.code } : { outcome: 'failed' };
+}

@@ -1,0 +1,49 @@
+import { INVALID_REQUEST } from '@modelcontextprotocol/server';
+import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol/server/stdio';
+import { serverFor } from '../server.js';
+import { createService, type ServerOptions } from '../service.js';
+import { wholeLines } from './whole-lines.js';
+
+/** Room for 8 MiB of input, even if JSON needs six characters for each byte. */
+const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+
+export interface StdioServer {
+  /** Gives running calls `graceMs` to finish, then ends every program. */
+  close(graceMs?: number): Promise<void>;
+  /** Settles once the server has closed, or its client has gone, and no program is left. */
+  readonly closed: Promise<void>;
+}
+
+/** Serves one client, of any protocol revision, on standard input and output. */
+export function serveStdio(options: ServerOptions = {}): StdioServer {
+  const service = createService(options);
+  const lines = wholeLines(MAX_MESSAGE_BYTES, (id) => {
+    const message = 'The message is over 64 MiB. input takes 8 MiB at most: put larger data in a file';
+    transport.send({ jsonrpc: '2.0', id, error: { code: INVALID_REQUEST, message } }).catch(() => {});
+  });
+  const transport = new StdioServerTransport(lines, process.stdout, { maxBufferSize: 2 * MAX_MESSAGE_BYTES });
+  // Each reply that waits for a slow client adds a listener.
+  process.stdout.setMaxListeners(0);
+  process.stdin.pipe(lines);
+  const connection = serve(() => serverFor(service), { transport });
+
+  let markClosed: () => void;
+  const closed = new Promise<void>((resolve) => {
+    markClosed = resolve;
+  });
+
+  async function close(graceMs = 0): Promise<void> {
+    await service.runner.close(graceMs);
+    // The last results are on their way through the SDK.
+    await new Promise(setImmediate);
+    await connection.close();
+    process.stdin.unpipe(lines).pause();
+    markClosed();
+  }
+
+  const clientWent = (): void => void close();
+  lines.once('end', clientWent);
+  process.stdin.once('error', clientWent);
+  process.stdout.once('error', clientWent);
+  return { close, closed };
+}
