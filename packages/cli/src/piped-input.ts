@@ -1,0 +1,41 @@
+import { fstatSync } from 'node:fs';
+import type { Input } from '@shuck/core';
+
+/** Input that is already there is read before the program starts, so that too much of it starts nothing. */
+const HEAD_START_MS = 50;
+const LIMIT_BYTES = 8 * 1024 * 1024;
+
+async function* chain(
+  first: Buffer,
+  next: Promise<IteratorResult<Buffer>>,
+  rest: AsyncIterator<Buffer>,
+): AsyncIterable<Buffer> {
+  yield first;
+  for (let step = await next; !step.done; step = await rest.next()) yield step.value;
+}
+
+/** What is piped or redirected to standard input. A pipe that stays open becomes a stream. */
+export async function pipedInput(): Promise<Input | undefined> {
+  if (fstatSync(0).isCharacterDevice()) return undefined;
+  const reader: AsyncIterator<Buffer> = process.stdin[Symbol.asyncIterator]();
+  const chunks: Buffer[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<'late'>((resolve) => {
+    timer = setTimeout(resolve, HEAD_START_MS, 'late');
+  });
+  try {
+    for (let size = 0; size <= LIMIT_BYTES; ) {
+      const next = reader.next();
+      const step = await Promise.race([next, late]);
+      if (step === 'late') return chain(Buffer.concat(chunks), next, reader);
+      if (step.done) break;
+      chunks.push(step.value);
+      size += step.value.length;
+      // A pipe that is filled at full speed is worth reading on; one that drips is not.
+      if (step.value.length >= 4096) timer?.refresh();
+    }
+    return Buffer.concat(chunks);
+  } finally {
+    clearTimeout(timer);
+  }
+}

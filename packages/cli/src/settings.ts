@@ -1,0 +1,60 @@
+import { type FlagName, type Given, UsageError } from './flags.js';
+
+/** Reads a flag or, where it was not given, its SHUCK_* variable. A bad value is refused by the name that it came under. */
+export class Settings {
+  constructor(
+    private readonly given: Given,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  text(name: FlagName): string | undefined {
+    return this.find(name)?.values.at(-1)?.trim() || undefined;
+  }
+
+  /** An empty list is refused: for an allowlist it could mean nothing or everything. */
+  list(name: FlagName): string[] | undefined {
+    const found = this.find(name);
+    const items = found?.values
+      .flatMap((value) => value.split(/[,\n]/))
+      .map((item) => item.trim())
+      .filter(Boolean);
+    if (found && items?.length === 0 && name === 'allow-commands') {
+      throw new UsageError(`${found.source} is empty. List the programs, or leave it out to allow all`);
+    }
+    return items?.length ? items : undefined;
+  }
+
+  whole(name: FlagName, least: number, most = 1_000_000): number | undefined {
+    const text = this.text(name);
+    if (text === undefined && !this.given[name]) return undefined;
+    if (/^\d+$/.test(text ?? '') && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw this.refusal(name, `a whole number from ${least} to ${most}`);
+  }
+
+  milliseconds(name: FlagName, leastSecs: number): number | undefined {
+    const secs = this.whole(name, leastSecs);
+    return secs === undefined ? undefined : secs * 1000;
+  }
+
+  isOn(name: FlagName): boolean {
+    const text = this.text(name)?.toLowerCase() ?? 'false';
+    if (!['true', '1', 'yes', 'on', 'false', '0', 'no', 'off'].includes(text))
+      throw this.refusal(name, 'true or false');
+    return ['true', '1', 'yes', 'on'].includes(text);
+  }
+
+  private refusal(name: FlagName, expected: string): UsageError {
+    return new UsageError(
+      `${this.find(name)?.source} must be ${expected}, not ${JSON.stringify(this.text(name) ?? '')}`,
+    );
+  }
+
+  private find(name: FlagName): { source: string; values: string[] } | undefined {
+    const values = this.given[name];
+    if (values) return { source: `--${name}`, values };
+    const variable = `SHUCK_${name.toUpperCase().replaceAll('-', '_')}`;
+    const source = name === 'port' && !this.env[variable]?.trim() ? 'PORT' : variable;
+    const value = this.env[source];
+    return value === undefined ? undefined : { source, values: [value] };
+  }
+}
