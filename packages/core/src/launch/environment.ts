@@ -24,6 +24,8 @@ const NOT_INHERITED = new Set([
   'WINDOW',
   'WINDOWID',
   'GPG_TTY',
+  // Colours never reach the caller, and some menus show their active item by nothing else.
+  'NO_COLOR',
 ]);
 
 const FOR_A_READER: Record<string, string> = {

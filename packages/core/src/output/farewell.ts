@@ -1,5 +1,4 @@
 import { EXIT_ECHO, FAREWELL } from '../waiting/known-programs.js';
-import { firstLine } from './lines.js';
 
 /** More than this is no farewell. */
 export const MAX_FAREWELL: number = 8 * 1024;
@@ -10,8 +9,9 @@ export type Parting = 'left' | 'went-on' | 'failed';
 /** What to keep of the text that followed an end-of-file at a command prompt. */
 export function keptOfFarewell(text: string, parting: Parting): string {
   if (parting === 'left') return '';
-  let rest = EXIT_ECHO.test(firstLine(text)) ? text.slice(firstLine(text).length) : text;
-  while (parting === 'went-on' && rest && FAREWELL.test(firstLine(rest).trim()))
-    rest = rest.slice(firstLine(rest).length);
-  return rest;
+  const isDropped = (line: string, index: number): boolean =>
+    (index < 2 && EXIT_ECHO.test(line)) || (parting === 'went-on' && FAREWELL.test(line.trim()));
+  const lines = text.split(/(?<=\n)/);
+  const firstKept = lines.findIndex((line, index) => !isDropped(line, index));
+  return firstKept < 0 ? '' : lines.slice(firstKept).join('');
 }

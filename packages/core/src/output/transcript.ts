@@ -12,6 +12,8 @@ import { Secrets } from './secrets.js';
 /** Ticks for which a line must stand unchanged before it is streamed. */
 const SETTLING_TICKS = { plain: 1, redrawing: 8 };
 
+const PADDING = ' '.repeat(40);
+
 /** Edits a terminal's text into what the caller gets: no prompts, echoes, farewells or passwords. */
 export class Transcript {
   readonly cleaner: Cleaner;
@@ -55,7 +57,8 @@ export class Transcript {
     if (this.handover.length < (above + line).length || this.handover.peek(above + line)) {
       const before = this.handover.peek(above + lead);
       const prompt = this.handover.ofVisible(above + line).slice(before.length);
-      this.pass(before);
+      // zsh and fish pad an unfinished line with blanks until it wraps.
+      this.pass(lead.endsWith(PADDING) && !this.keepsPrompts ? before.trimEnd() : before);
       this.part('went-on');
       this.echo = undefined;
       this.awaited?.add(prompt);
@@ -84,10 +87,14 @@ export class Transcript {
     const rest = this.cleaner.rest();
     if (repeatFrom !== undefined) this.handover.forgetAfter(repeatFrom);
     this.pass(this.handover.ofVisible(rest));
-    if (!this.cleaner.display.alternate) return;
-    const screen = this.cleaner.screen();
-    this.echo = undefined;
-    this.pass(this.endsLine || !screen ? screen : `\n${screen}`);
+    if (this.cleaner.display.alternate) this.passScreen();
+  }
+
+  /** For a full-screen program, which may have painted over the normal screen. */
+  flushScreen(): void {
+    const fresh = this.handover.ofVisible(this.cleaner.rest());
+    if (this.cleaner.display.alternate) this.pass(fresh);
+    this.passScreen();
   }
 
   /** Nothing that is printed from now on is handed on. */
@@ -125,6 +132,12 @@ export class Transcript {
   latestLine(): string {
     const { cleaner } = this;
     return this.secrets.hide(lastWords(cleaner.display.alternate ? cleaner.screen() : cleaner.rest()));
+  }
+
+  private passScreen(): void {
+    const screen = this.cleaner.screen();
+    this.echo = undefined;
+    this.pass(this.endsLine || !screen ? screen : `\n${screen}`);
   }
 
   private pass(fresh: string): void {

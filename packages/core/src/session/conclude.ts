@@ -39,10 +39,8 @@ async function concludeWaiting(session: Session, situation: Situation, keepOpen:
   if (situation.kind === 'command' || situation.kind === 'continuation') {
     transcript.reachPrompt(situation);
     memory.pastGreeting = true;
-  } else {
-    const isPainted = situation.kind === 'screen' && !transcript.cleaner.display.alternate;
-    transcript.flush(situation.kind === 'menu' ? situation.top : isPainted ? 0 : undefined);
-  }
+  } else if (situation.kind === 'screen') transcript.flushScreen();
+  else transcript.flush(situation.kind === 'menu' ? situation.top : undefined);
   transcript.part('failed');
   const waiting = { kind, prompt: transcript.secrets.hide(prompt) };
   session.atQuestion = 'question' in situation;

@@ -144,7 +144,8 @@ export class Conversation {
     const { lastActivity } = this.session.memory;
     const repaints = now - lastActivity < REPAINT_GAP_MS;
     const standsLongEnough = repaints ? this.standing.since + (verdict.atMostMs ?? Infinity) : Infinity;
-    return Math.min(lastActivity + verdict.quietMs, standsLongEnough) - now;
+    const readyAt = Math.min(lastActivity + verdict.quietMs, standsLongEnough);
+    return Math.max(readyAt, this.standing.since + (verdict.atLeastMs ?? 0)) - now;
   }
 
   /** Whether to return although the program is busy. */
@@ -153,7 +154,6 @@ export class Conversation {
     const { memory } = this.session;
     const lingered = performance.now() - Math.max(memory.lastSentAt, this.startedAt) >= LINGER_MS;
     if (seenAt !== undefined) {
-      if (memory.now.sent === 'end-of-file' && driver.hasSent) return false;
       return (
         (!driver.hasMore && seenAt > memory.lastSentAt) ||
         (lingered && performance.now() - seenAt >= LINGER_MS)

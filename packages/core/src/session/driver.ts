@@ -10,12 +10,12 @@ import { Feeder } from './feeder.js';
 import type { Session } from './session.js';
 import { Typist } from './typist.js';
 
-/** bash with IGNOREEOF leaves at the eleventh. */
-const MAX_END_OF_FILES = 12;
+/** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
+const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
 /** How long a question waits for a stream of input that has nothing to give. */
 const STREAM_PATIENCE_MS = 800;
 /** How long a key waits for a prompt before it goes to a program that shows none. */
-const KEY_PATIENCE_MS = { interrupt: 1000, quiet: 500, printing: 2000 };
+const KEY_PATIENCE_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
 
 /** Spends one call's answers, input and keys on the program, a move each time that it is ready. */
 export class Driver {
@@ -56,7 +56,9 @@ export class Driver {
   play({ situation, doubtful = false }: Verdict, sight: Sight, awaiting: boolean): Move {
     const { memory } = this.session;
     if (situation.kind === 'command' || situation.kind === 'continuation') memory.notePrompt(situation);
-    if (situation.kind !== 'filter' && sight.evidence.state === 'watching') memory.noteLoopPrompted();
+    const { state, inferred } = sight.evidence;
+    const isSurelyLoop = state === 'watching' && !(inferred && sight.modes.canonical);
+    if (situation.kind !== 'filter' && isSurelyLoop) memory.noteLoopPrompted();
     if (this.advanceGesture(situation)) return 'key';
     if (this.refusedLines > 0) return 'stop';
     const reader = sight.evidence.reader ?? memory.group;
@@ -64,7 +66,7 @@ export class Driver {
     const answer = 'question' in situation ? this.answers.replyTo(situation.question) : undefined;
     const move = nextMove(situation, doubtful, this.hand(situation, answer, awaiting), memory.now);
     if (move === 'answer' || move === 'line') this.reply(situation, sight, answer);
-    else if (move === 'feed') this.feeder.feed(sight.evidence.state === 'reading');
+    else if (move === 'feed') this.feeder.feed(state === 'reading' && !inferred);
     else if (move === 'key') this.pressKey(situation);
     else if (move === 'enter' && situation.kind === 'continuation') {
       this.mayPressEnter = false;
@@ -72,7 +74,8 @@ export class Driver {
     } else if (move === 'end-of-file') {
       this.endOfFiles.count++;
       if (situation.kind === 'command') this.leftProgram = reader === this.session.pty.pid;
-      this.typist.endOfFile(situation);
+      if (situation.kind === 'filter') this.feeder.end();
+      else this.typist.leave(situation.kind === 'command' ? situation.lead : '');
     } else return move;
     this.hasSent = true;
     return move;
@@ -110,7 +113,7 @@ export class Driver {
       keepOpen: this.keepOpen,
       awaiting,
       enter: this.mayPressEnter,
-      endOfFile: this.endOfFiles.count < MAX_END_OF_FILES,
+      endOfFile: this.endOfFiles.count < MAX_END_OF_FILES[kind === 'filter' ? 'filter' : 'prompt'],
     };
   }
 

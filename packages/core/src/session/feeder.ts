@@ -8,7 +8,7 @@ import type { Session } from './session.js';
 /** The first lines go one at a time, since a program that starts as a filter may still ask something. */
 const CAREFUL_PIECES = 16;
 const MAX_PIECE = 256;
-const OFFER_STANDS_MS = 100;
+const OFFER_STANDS_MS = 50;
 const NEWLINE = 0x0a;
 
 /** Gives a filter exactly the bytes of the input, with no echo. */
@@ -40,30 +40,43 @@ export class Feeder {
     pty.writer.write(forCanonical(bytes, quoted));
     if (careful) {
       hasUnreadInput(pty.slave);
-      this.settle();
+      this.restoreEcho();
     }
     if (quoted || bytes.at(-1) !== NEWLINE) pty.writer.write(Buffer.from(END_OF_FILE));
   }
 
-  /** For when the terminal has taken in all that was written. */
+  /** For when the program has read all that was written. */
   settle(): void {
-    this.unmute?.();
-    this.unmute = undefined;
+    this.beforeOffer = undefined;
+    this.restoreEcho();
+  }
+
+  /** End-of-file is always an offer: left lying unread, it would answer whatever is asked next. */
+  end(): void {
+    const { pty, memory } = this.session;
+    const { fed } = memory.now;
+    this.beforeOffer = memory.now;
+    hideEndOfFile(pty.slave);
+    pty.writer.write(Buffer.from(END_OF_FILE));
+    // No newline is echoed for it, so the first one is already the program's own.
+    memory.noteSent('end-of-file', { fed, newlines: fed === undefined ? 1 : 0 });
   }
 
   /** For while input lies unread. */
   withdrawStaleOffer(): void {
     const { memory, pty } = this.session;
-    if (!this.beforeOffer || memory.now.sent !== 'data') return;
-    if (performance.now() - memory.lastSentAt < OFFER_STANDS_MS) return;
-    const unread = pty.retract();
-    if (unread.length > 0) {
-      this.input.putBack(unread);
-      const { printed, newlines } = memory.now;
-      const before = this.beforeOffer;
-      memory.now = { ...before, printed: before.printed || printed, newlines: before.newlines + newlines };
-    }
+    const before = this.beforeOffer;
+    if (!before || performance.now() - memory.lastSentAt < OFFER_STANDS_MS) return;
     this.beforeOffer = undefined;
+    const { sent, printed, newlines } = memory.now;
+    const unread = pty.retract();
+    if (sent === 'data' && unread.length === 0) return;
+    this.input.putBack(unread);
+    memory.now = {
+      ...before,
+      printed: before.printed || printed,
+      newlines: before.newlines + (printed ? newlines : 0),
+    };
   }
 
   /** Takes back what the program did not read, and says how many lines that was. */
@@ -72,5 +85,10 @@ export class Feeder {
     const unread = this.session.pty.retract();
     this.settle();
     return countLines(unread);
+  }
+
+  private restoreEcho(): void {
+    this.unmute?.();
+    this.unmute = undefined;
   }
 }

@@ -64,20 +64,14 @@ export class Typist {
     this.press(key);
   }
 
-  endOfFile(situation: Situation): void {
+  /** End-of-file at a prompt, which follows the output `lead` on its line. */
+  leave(lead: string): void {
     const { transcript, memory, pty } = this.session;
-    if (situation.kind !== 'filter') {
-      transcript.reachPrompt({ lead: situation.kind === 'command' ? situation.lead : '' });
-      transcript.expectFarewell();
-    }
+    transcript.reachPrompt({ lead });
+    transcript.expectFarewell();
     hideEndOfFile(pty.slave);
     this.write(END_OF_FILE);
-    const { fed } = memory.now;
-    // The terminal echoes no newline for it, so for a filter the first one is already the program's own.
-    memory.noteSent(
-      'end-of-file',
-      situation.kind === 'filter' ? { fed, newlines: fed === undefined ? 1 : 0 } : { typed: '' },
-    );
+    memory.noteSent('end-of-file', { typed: '' });
   }
 
   private leavePrompt(prompt: CommandPrompt, typed: string): void {

@@ -35,6 +35,7 @@ export interface Display {
 const ALTERNATE_SCREEN = [47, 1047, 1049];
 const MOUSE = [1000, 1002, 1003];
 const AUTO_WRAP = 7;
+const RESET = '\x1bc';
 
 /** Turns what a program prints into the text that a person would read. A chunk may end anywhere. */
 export class Cleaner {
@@ -117,6 +118,7 @@ export class Cleaner {
   private interpret(text: string): void {
     const sequence = readSequence(text, Math.max(this.size.rows, this.size.cols));
     if (sequence.type === 'draw') {
+      if (text === RESET) for (const mode of [1, 1000, 1049, 2004]) this.setMode(mode, false);
       this.undrawn += sequence.text;
       if (/^\x1b\[.*[Hfd]$/.test(text)) this.display.addressed = true;
       else if (/[AFM]$/.test(text)) this.display.movedUp = true;
@@ -156,10 +158,7 @@ export class Cleaner {
     this.undrawn = '';
     this.cachedView = undefined;
     const rest = this.page instanceof PlainPage ? this.page.write(text) : text;
-    if (!rest) return;
-    const emulator = this.emulator();
-    emulator.write(rest);
-    this.display.alternate = emulator.onAlternateScreen;
+    if (rest) this.emulator().write(rest);
   }
 
   private emulator(): Emulator {

@@ -40,7 +40,7 @@ export class Emulator {
     this.saveWhatLeavesTheScreen();
   }
 
-  get onAlternateScreen(): boolean {
+  private get onAlternateScreen(): boolean {
     return this.terminal.buffer.active.type === 'alternate';
   }
 

@@ -26,15 +26,22 @@ export class Line {
    * print blanks past the margin to reach a new row, and mean the start of that row.
    */
   carriageReturn(cols: number): void {
-    const rowStart = Math.floor((this.column - 1) / cols) * cols;
-    const onBlankRow = rowStart > 0 && this.column === this.text.length && !this.text.slice(rowStart).trim();
+    const { text, column } = this;
+    const rowStart = Math.floor((column < text.length ? column : column - 1) / cols) * cols;
+    const onBlankRow = rowStart > 0 && text.length - rowStart <= cols && !text.slice(rowStart).trim();
     this.column = onBlankRow ? rowStart : 0;
   }
 
   moveTo(column: number, cols: number): boolean {
-    if (column === 0 && this.text.length < cols) this.column = 0;
-    else if (Math.max(column, this.column, this.text.length) >= cols || UNEVEN.test(this.text)) return false;
-    else this.column = Math.max(column, 0);
+    if (column > 0 || this.text.length >= cols) return this.moveBy(column - this.column, cols);
+    this.column = 0;
+    return true;
+  }
+
+  moveBy(cells: number, cols: number): boolean {
+    const column = Math.max(this.column + cells, 0);
+    if (Math.max(column, this.column, this.text.length) >= cols || UNEVEN.test(this.text)) return false;
+    this.column = column;
     return true;
   }
 

@@ -101,8 +101,8 @@ export class PlainPage {
     if (!action) return NO_EFFECT.test(token);
     const count = Number(digits);
     if (action === 'G') return line.moveTo((count || 1) - 1, cols);
-    if (action === 'C') return line.moveTo(line.column + (count || 1), cols);
-    if (action === 'D') return line.moveTo(line.column - (count || 1), cols);
+    if (action === 'C') return line.moveBy(count || 1, cols);
+    if (action === 'D') return line.moveBy(-(count || 1), cols);
     if (count === 0) line.eraseToEnd();
     return count === 0 || (token === '\x1b[2K' && line.eraseAll(cols));
   }

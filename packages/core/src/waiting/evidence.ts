@@ -11,4 +11,6 @@ export interface Evidence {
   running: boolean;
   /** The process that listens. */
   reader?: number;
+  /** The kernel did not say so: it follows from what any process can see of another. */
+  inferred?: boolean;
 }

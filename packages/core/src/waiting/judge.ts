@@ -7,6 +7,8 @@ export interface Verdict {
   situation: Situation;
   quietMs: number;
   atMostMs?: number;
+  /** It counts only once it has been the verdict for this long. */
+  atLeastMs?: number;
   /** Only a long quiet speaks for it. */
   doubtful?: boolean;
 }
@@ -19,18 +21,20 @@ const QUIET_MS: Record<'watching' | 'unknown', Record<Confidence, number>> = {
 const WHILE_RUNNING_MS = 300;
 /** A key that has had no effect yet may still be on its way to another machine. */
 const UNANSWERED_KEY_MS = 250;
-/** A lone Escape is told from the start of a sequence only by the pause after it. */
-const AFTER_ESCAPE_MS = { printed: 100, silent: 650 };
+/** A lone Escape is told from the start of a sequence only by the pause after it, which for vim is a second. */
+const AFTER_ESCAPE_MS = 1100;
+const SECOND_LOOK_MS = 50;
 const REPAINTING_MS = 400;
 const DEAF_SCREEN_MS = 2000;
 
-function isFullScreen({ display, modes, view, evidence }: Sight): boolean {
+function isFullScreen({ display, modes, view, evidence }: Sight, past: Past): boolean {
   if (display.alternate) return true;
   if (modes.canonical) return false;
   const atPrompt = !display.cursorHidden && !view.below && (isCommandPrompt(view.line) || asks(view.line));
   // apt draws its progress bar on the last row, and is no full-screen program for that.
   const takesOver = display.cursorHidden || display.applicationCursor || evidence.state === 'reading';
-  return (display.mouse && !atPrompt) || (display.addressed && takesOver && !atPrompt);
+  if (display.mouse) return !(atPrompt && past.prompts.includes(view.line.trim()));
+  return display.addressed && takesOver && !atPrompt;
 }
 
 function judgeScreen(sight: Sight, past: Past, intent: Intent): Verdict | undefined {
@@ -70,7 +74,7 @@ function confidenceAfter(
 }
 
 function judgeText(sight: Sight, past: Past, intent: Intent): Verdict | undefined {
-  const { state, running } = sight.evidence;
+  const { state, running, inferred } = sight.evidence;
   if (state === 'busy') return undefined;
   let reading = recognise(sight, past, intent);
   // A background job may print after the prompt, but the reader is still the one that showed it.
@@ -84,7 +88,9 @@ function judgeText(sight: Sight, past: Past, intent: Intent): Verdict | undefine
   if (!reading) return undefined;
   const { situation } = reading;
   const settling = running ? WHILE_RUNNING_MS : 0;
-  if (state === 'reading') return { situation, quietMs: settling };
+  // End-of-file cannot be taken back once it is read, so it does not go on one inference alone.
+  const mayEnd = inferred && situation.kind === 'filter' && !intent.hasInput;
+  if (state === 'reading') return { situation, quietMs: settling, atLeastMs: mayEnd ? SECOND_LOOK_MS : 0 };
   const confidence = confidenceAfter(reading, sight, past, intent);
   if (confidence === 'none') return undefined;
   const unanswered = past.sent !== 'nothing' && past.sent !== 'data' && !past.printed ? UNANSWERED_KEY_MS : 0;
@@ -101,8 +107,9 @@ function judgeText(sight: Sight, past: Past, intent: Intent): Verdict | undefine
 
 /** Whether the program waits, and for what. Nothing means that it is busy. */
 export function judge(sight: Sight, past: Past, intent: Intent): Verdict | undefined {
-  const verdict = isFullScreen(sight) ? judgeScreen(sight, past, intent) : judgeText(sight, past, intent);
+  const verdict = isFullScreen(sight, past)
+    ? judgeScreen(sight, past, intent)
+    : judgeText(sight, past, intent);
   if (!verdict || past.sent !== 'escape' || sight.evidence.state === 'reading') return verdict;
-  const pause = past.printed ? AFTER_ESCAPE_MS.printed : AFTER_ESCAPE_MS.silent;
-  return { ...verdict, quietMs: Math.max(verdict.quietMs, pause), atMostMs: AFTER_ESCAPE_MS.silent };
+  return { ...verdict, quietMs: AFTER_ESCAPE_MS, atMostMs: AFTER_ESCAPE_MS };
 }

@@ -50,3 +50,6 @@ export const FAREWELL: RegExp =
 /** The first line of a question in @clack/prompts, and in Inquirer and its kin. */
 export const CLACK_TITLE: RegExp = /^[◆▲] {2}(.+)/;
 export const INQUIRER_TITLE: RegExp = /^\? (.+)/;
+
+/** Node prints its warnings a moment late, often onto the line of a wizard's first question. */
+export const NODE_WARNING: RegExp = / ?\(node:\d+\) /;

@@ -7,8 +7,8 @@ import { isKnownAs } from './known-programs.js';
 
 // From macOS's <sys/proc_info.h>: PROC_PIDTASKINFO, and in struct proc_taskinfo, pti_csw and pti_threadnum.
 const TASK_INFO = { flavour: 4, size: 96, switchesAt: 80, threadsAt: 84 };
-const NUDGE_ROUNDS = 2;
-const SETTLE_MS = 4;
+const NUDGE_ROUNDS = 3;
+const SETTLE_MS = 3;
 
 /** Counters that any process may read of another, even of a setuid one on Linux. */
 function counters(pid: number): { switches: number; threads: number } {
@@ -27,45 +27,52 @@ function counters(pid: number): { switches: number; threads: number } {
   return { switches: field('voluntary_ctxt_switches'), threads: field('Threads') };
 }
 
+export interface Foreground {
+  members: ProcessInfo[];
+  canonical: boolean;
+  /** Wakes whatever is blocked on the terminal. */
+  nudge(): void;
+  listAgain(): ProcessInfo[];
+}
+
+const isRunning = ({ state }: ProcessInfo): boolean => 'RDU'.includes(state);
+
 /**
- * The process that wakes each time that the terminal is nudged, and at no other time, is blocked on it.
- * This gives the program no input, so a wrong guess costs nothing.
+ * The process that wakes once each time that the terminal is nudged, and at no other time, is blocked on
+ * it. This gives the program no input, so the test itself costs nothing.
  */
-async function wokenBy(nudge: () => void, members: ProcessInfo[]): Promise<ProcessInfo | undefined> {
-  let suspects = members;
+async function wokenByNudges({ members, nudge, listAgain }: Foreground): Promise<ProcessInfo | undefined> {
+  let suspects = members.map((member) => ({ member, switches: counters(member.pid).switches }));
   for (let step = 0; step < NUDGE_ROUNDS * 2 && suspects.length > 0; step++) {
-    const before = suspects.map(({ pid }) => counters(pid).switches);
     const nudged = step % 2 === 0;
     if (nudged) nudge();
     await sleep(SETTLE_MS);
-    suspects = suspects.filter(({ pid }, index) => (counters(pid).switches !== before[index]) === nudged);
+    suspects = suspects.flatMap(({ member, switches: before }) => {
+      const { switches } = counters(member.pid);
+      return (nudged ? [1, 2] : [0]).includes(switches - before) ? [{ member, switches }] : [];
+    });
   }
-  return suspects.at(-1);
+  if (suspects.length === 0) return undefined;
+  // A script that runs one command after another can wake in this rhythm by chance.
+  const after = listAgain();
+  const stoodStill =
+    !after.some(isRunning) && `${after.map(({ pid }) => pid)}` === `${members.map(({ pid }) => pid)}`;
+  return stoodStill ? suspects.at(-1)?.member : undefined;
 }
 
 /** For macOS, setuid programs and sandboxed kernels: process states, terminal modes and a nudge. */
-export async function askPortably(
-  members: ProcessInfo[],
-  canonical: boolean,
-  nudge: () => void,
-): Promise<Evidence> {
-  const running = members.some(({ state }) => 'RDU'.includes(state));
-  const awake = members.filter(({ state }) => state !== 'T' && state !== 't');
-  const leaves = awake.filter(({ pid }) => !members.some(({ parent }) => parent === pid));
+export async function askPortably(foreground: Foreground): Promise<Evidence> {
+  const { members, canonical } = foreground;
+  const found = { running: members.some(isRunning), inferred: true };
+  const leaves = members.filter(
+    ({ pid, state }) => !'Tt'.includes(state) && !members.some(({ parent }) => parent === pid),
+  );
   const deaf = members.length > 0 && leaves.every(({ name }) => isKnownAs('neverReads', name));
-  if (!canonical) {
-    // Raw mode is the program's own word that it wants keys, though it does not say when.
-    return {
-      state: deaf ? 'busy' : 'watching',
-      running,
-      reader: members.length === 1 ? members[0]?.pid : undefined,
-    };
-  }
-  if (running) return { state: 'busy', running };
-  const woken = await wokenBy(nudge, awake);
-  if (woken) {
-    const isLoop = isKnownAs('eventLoop', woken.name) || counters(woken.pid).threads > 1;
-    return { state: isLoop ? 'watching' : 'reading', running, reader: woken.pid };
-  }
-  return { state: deaf ? 'busy' : 'unknown', running };
+  // Raw mode is the program's own word that it wants keys, though it does not say when.
+  if (!canonical) return { ...found, state: deaf ? 'busy' : 'watching', reader: leaves.at(-1)?.pid };
+  if (found.running) return { ...found, state: 'busy' };
+  const woken = await wokenByNudges(foreground);
+  if (!woken) return { ...found, state: deaf ? 'busy' : 'unknown' };
+  const isLoop = isKnownAs('eventLoop', woken.name) || counters(woken.pid).threads > 1;
+  return { ...found, state: isLoop ? 'watching' : 'reading', reader: woken.pid };
 }

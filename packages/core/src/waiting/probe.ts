@@ -19,5 +19,10 @@ export function probe(pty: Pty, request: ProbeRequest): Evidence | Promise<Evide
   const members = groupMembers(request.group, request.lastActivity);
   const evidence = usesProc() ? askKernel(members, pty.path) : undefined;
   if (evidence && evidence.state !== 'unknown') return evidence;
-  return askPortably(members, request.canonical, () => request.mayNudge() && nudgeReaders(pty.slave));
+  return askPortably({
+    members,
+    canonical: request.canonical,
+    nudge: () => request.mayNudge() && nudgeReaders(pty.slave),
+    listAgain: () => groupMembers(request.group, Infinity),
+  });
 }

@@ -1,6 +1,8 @@
 import type { Cursor, StyledRow } from '../text/page.js';
 import { bars, oddOneOut, pointedLine, readItem } from './highlight.js';
 
+const BUTTON = /^<.*>$/;
+
 /** The selection bar: the one at the cursor, or else the widest that is no title bar or status line. */
 function selectionBar(rows: StyledRow[], cursor: Cursor): string | undefined {
   const all = bars(rows);
@@ -8,10 +10,18 @@ function selectionBar(rows: StyledRow[], cursor: Cursor): string | undefined {
   const atCursor = inner.find(
     ({ row, start, end }) => row === cursor.row && start <= cursor.col && cursor.col <= end,
   );
-  const width = (bar: (typeof all)[number]): number => bar.end - bar.start;
-  const widest = (some: typeof all): typeof all =>
-    some.toSorted((one, other) => width(other) - width(one) || other.row - one.row);
-  return (atCursor ?? widest(inner)[0] ?? all.find(({ row }) => row === 0 && all.length === 1))?.text;
+  if (atCursor && !BUTTON.test(atCursor.text)) return atCursor.text;
+  const [widest] = inner
+    .filter((bar) => bar !== atCursor)
+    .sort((one, other) => other.end - other.start - (one.end - one.start) || other.row - one.row);
+  // A dialog highlights an item, in as many pieces as it has columns, and also the button that Enter presses.
+  const pieces = inner.filter(
+    (bar) => bar === atCursor || (bar.row === widest?.row && bar.paper === widest.paper),
+  );
+  return (
+    pieces.map(({ text }) => text).join('  ') ||
+    (all.length === 1 && all[0]?.row === 0 ? all[0].text : undefined)
+  );
 }
 
 /** What a full-screen program has highlighted or, failing that, the line that its cursor is on. */

@@ -1,6 +1,6 @@
 import { wholeText } from '../text/page.js';
 import { bars, oddOneOut, pointedLine, readItem } from './highlight.js';
-import { CLACK_TITLE, INQUIRER_TITLE } from './known-programs.js';
+import { CLACK_TITLE, INQUIRER_TITLE, NODE_WARNING } from './known-programs.js';
 import type { MenuQuestion, Sight } from './situation.js';
 import { asks, asksOutright, isCommandPrompt } from './wording.js';
 
@@ -54,14 +54,20 @@ function clackWidget(lines: string[], sight: Sight): MenuQuestion | Field | unde
 
 function inquirerWidget(lines: string[], cursorLine: number, sight: Sight): MenuQuestion | Field | undefined {
   const top = lines.findLastIndex((line) => INQUIRER_TITLE.test(line));
-  const title = INQUIRER_TITLE.exec(lines[top] ?? '')?.[1]?.trim();
+  const [title, warning] =
+    INQUIRER_TITLE.exec(lines[top] ?? '')?.[1]
+      ?.trim()
+      .split(NODE_WARNING) ?? [];
   if (title === undefined || top > cursorLine) return undefined;
   // A line that starts with ">" under a field is its complaint about the last reply.
   const body = lines.slice(top + 1);
   const isList = sight.display.cursorHidden || body.some((line) => /^\s?❯/.test(line));
   const active = isList ? pointedLine(body, !body.some((line) => /^\s?❯/.test(line))) : undefined;
   if (active !== undefined) return menuOf(title, body[active] ?? '', top);
-  return top === cursorLine ? { kind: 'field', title, value: title } : undefined;
+  return top === cursorLine ||
+    (warning !== undefined && !lines.slice(top).some((line) => line.startsWith('✔')))
+    ? { kind: 'field', title, value: title }
+    : undefined;
 }
 
 /** A list of any other make, at the end of the output. */

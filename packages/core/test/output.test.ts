@@ -1,0 +1,116 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createRunner, run } from '@shuck/core';
+import { expect, onTestFinished, test } from 'vitest';
+import { bash, eventually, lines, needing, printed, scratch } from './helpers.js';
+
+const numbers = (count) => Array.from({ length: count }, (_, index) => `${index + 1}\n`).join('');
+
+function tidyRunner() {
+  const runner = createRunner();
+  onTestFinished(() => runner.close());
+  return runner;
+}
+
+test('a plain result has four fields', async () => {
+  expect(await run('echo', ['$HOME', '*'])).toEqual({
+    ...printed('$HOME *\n'),
+    durationMs: expect.any(Number),
+  });
+});
+
+test('the program has a terminal of the asked size, and a UTF-8 locale', async () => {
+  expect(await bash('stty size; echo $TERM')).toMatchObject(printed('50 200\nxterm-256color\n'));
+  expect(await bash('stty size; x=é; echo ${#x}', { rows: 10, cols: 40 })).toMatchObject(
+    printed('10 40\n1\n'),
+  );
+});
+
+test('characters and sequences may arrive in pieces', async () => {
+  const script = String.raw`for b in '\033' '[3' '1m' '\346' '\227' '\245' '\033]0;' 't\a' '\n'; do printf "$b"; sleep .01; done`;
+  expect(await bash(script)).toMatchObject(printed('日\n'));
+});
+
+test('the end of the output is never lost, however many run at once', async () => {
+  const results = await Promise.all(Array.from({ length: 100 }, () => run('seq', ['5000'])));
+  expect(results.filter(({ stdout }) => stdout !== numbers(5000))).toEqual([]);
+});
+
+test.each([
+  ['the cursor', '\\033[6n', 'R', '[1;1'],
+  ['the kind of terminal', '\\033[c', 'c', '[?1;2'],
+  ['the background colour', '\\033]11;?\\007', '\x07', ']11;rgb:0000/0000/0000'],
+])('a query for %s is answered', async (_name, query, end, reply) => {
+  const result = await bash(
+    `stty -echo -icanon; printf '${query}'; IFS= read -r -d '${end}' r; echo "\${r:1}"`,
+  );
+  expect(result).toMatchObject(printed(`${reply}\n`));
+});
+
+test('a query that is only printed does not get into the next answer', async () => {
+  const result = await bash('printf "\\033[6n"; read -p "Name: " n; echo "<$n>"', { input: 'ada' });
+  expect(result).toMatchObject(printed('Name: ada\n<ada>\n'));
+});
+
+test('past the cap, stdout keeps both ends and a private file has it all until the runner closes', async () => {
+  const runner = tidyRunner();
+  const { stdout, omittedBytes, outputFile } = await runner.run('seq', ['50000'], { maxOutputBytes: 1000 });
+  const [head, tail] = stdout.split(/\[\d+ bytes omitted.*\]\n/);
+  expect(Buffer.byteLength(stdout)).toBeLessThanOrEqual(1000);
+  expect([lines(head)[0], lines(tail).at(-1)]).toEqual(['1', '50000']);
+  expect(head.length + omittedBytes + tail.length).toBe(numbers(50_000).length);
+  expect(readFileSync(outputFile, 'utf8')).toBe(numbers(50_000));
+  expect(statSync(outputFile).mode & 0o777).toBe(0o600);
+  await runner.close();
+  expect(existsSync(outputFile)).toBe(false);
+});
+
+test('one line of 20 MB comes whole', async () => {
+  let length = 0;
+  const onOutput = (text) => {
+    length += text.length;
+  };
+  await bash('head -c 20000000 /dev/zero | tr "\\0" x', { maxOutputBytes: 0, onOutput });
+  expect(length).toBe(20_000_000);
+});
+
+test('output is streamed while the program runs, and adds up to stdout', async () => {
+  const cwd = scratch();
+  let streamed = '';
+  const onOutput = (text) => {
+    streamed += text;
+  };
+  const running = bash('echo first; until [ -e go ]; do sleep .05; done; printf "1%%\\r100%%\\n"', {
+    cwd,
+    onOutput,
+  });
+  await eventually(() => streamed === 'first\n');
+  await bash('touch go', { cwd });
+  expect([(await running).stdout, streamed]).toEqual(['first\n100%\n', 'first\n100%\n']);
+});
+
+test('a slow consumer holds the program back and misses nothing', async () => {
+  let streamed = '';
+  const onOutput = async (text) => {
+    streamed += text;
+    await sleep(30);
+  };
+  await run('seq', ['100000'], { onOutput });
+  expect(streamed).toBe(numbers(100_000));
+});
+
+test('a callback that throws fails its call', async () => {
+  const onOutput = () => {
+    throw new Error('full');
+  };
+  await expect(run('yes', [], { onOutput })).rejects.toThrow('full');
+});
+
+needing('git', 'less')('no pager opens, unless env asks for one', async () => {
+  const cwd = scratch();
+  await bash('git init -q && git config core.pager less && seq 200 >file && git add file', { cwd });
+  expect(lines((await run('git', ['diff', '--cached'], { cwd })).stdout).at(-1)).toBe('+200');
+  expect((await run('git', ['diff', '--cached'], { cwd, env: { PAGER: 'less' } })).waiting?.kind).toMatch(
+    /screen|question/,
+  );
+});

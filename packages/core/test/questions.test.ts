@@ -1,0 +1,137 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { createRunner } from '@shuck/core';
+import { expect, test } from 'vitest';
+import { bash, hasKernelProbe, needing, node, printed, python, scratch, stopped } from './helpers.js';
+
+const TWO = 'read -p "Name: " n; read -p "Port: " p; echo "<$n><$p>"';
+
+test.each(['ada\n80', 'ada\n80\n', 'ada\r\n80\r\n', '\ufeffada\n80'])(
+  'questions take %j a line each',
+  async (input) => {
+    expect(await bash(TWO, { input })).toMatchObject(printed('Name: ada\nPort: 80\n<ada><80>\n'));
+  },
+);
+
+test('a newline alone is one Enter', async () => {
+  expect(await bash(TWO, { input: '\n' })).toMatchObject({
+    stdout: 'Name: \nPort: ',
+    ...stopped('question', 'Port:'),
+  });
+});
+
+test('an answer may be longer than a terminal line', async () => {
+  const result = await bash('read -p "Text: " t; echo ${#t}', { input: 'x'.repeat(10_000) });
+  expect(result.stdout).toMatch(/\n10000\n$/);
+});
+
+test.each([
+  ['read -p "Wipe? [Y/n] " a', 'Wipe? [Y/n]'],
+  ['read -p "Your name " a', 'Your name'],
+  ['read -p "Delete all files? > " a', 'Delete all files? >'],
+  ['read -p "Enter a name> " a', 'Enter a name>'],
+  ['echo "Delete all?"; read -p "> " a', 'Delete all?'],
+  ['echo "Press any key to wipe"; read -sn1 a', 'Press any key to wipe'],
+  ['read -ep "Sure? " a', 'Sure?'],
+  ['select a in one two; do break; done', '#?'],
+  ['trap : HUP TERM; read -p "Sure? " a', 'Sure?'],
+  ['trap "" HUP TERM; printf "Sure? "; a=$(head -n 1)', 'Sure?'],
+])('%s is left unanswered', async (script, prompt) => {
+  const cwd = scratch();
+  expect(await bash(`${script}; touch went-on`, { cwd })).toMatchObject(stopped('question', prompt));
+  expect(readdirSync(cwd)).toEqual([]);
+});
+
+test('a question that takes one key leaves no Enter for the next', async () => {
+  const result = await bash('read -n1 -p "One? " a; echo; read -p "Two? " b', { input: 'yes' });
+  expect(result).toMatchObject({ stdout: 'One? y\nTwo? ', ...stopped('question', 'Two?') });
+});
+
+test('a busy program is not taken for a waiting one', async () => {
+  expect(await bash('printf "Continue? "; sleep 3; echo done')).toMatchObject(printed('Continue? done\n'));
+});
+
+// Without the kernel's word, a sleep inside the program cannot be told from a read for ever.
+test.runIf(hasKernelProbe)('nor is one that sleeps by itself for long', async () => {
+  const result = await node('process.stdout.write("Continue? "); setTimeout(console.log, 3000, "done")');
+  expect(result).toMatchObject(printed('Continue? done\n'));
+});
+
+test('an event loop that works between its questions gets each answer at its question', async () => {
+  const script = `(async () => { for (const question of ['Name ', 'Port: ']) {
+    const reader = require('readline/promises').createInterface(process.stdin, process.stdout);
+    console.log('<' + await reader.question(question) + '>');
+    reader.close();
+    await new Promise((resolve) => setTimeout(resolve, 700));
+  } })()`;
+  expect(await node(script, { input: 'ada\n80' })).toMatchObject(
+    printed('Name ada\n<ada>\nPort: 80\n<80>\n'),
+  );
+});
+
+test('an event loop gets no end-of-file before it has asked', async () => {
+  const script =
+    'process.stdin.resume().on("end", process.exit); setTimeout(() => process.stdout.write("Wipe? "), 700)';
+  expect(await node(script)).toMatchObject(stopped('question', 'Wipe?'));
+});
+
+needing('python3')('a password that is asked for late is not typed early', async () => {
+  const result = await python('import getpass, time; time.sleep(3); print(len(getpass.getpass()))', {
+    input: 'hunter2',
+  });
+  expect(result).toMatchObject(printed('Password: \n7\n'));
+});
+
+test('a missing password is reported', async () => {
+  expect(await bash('read -sp "Magic word: " p')).toMatchObject(stopped('password', 'Magic word:'));
+});
+
+test('a password is not shown even if the program leaves the echo on', async () => {
+  expect(await bash('read -p "Password: " p; echo ${#p}', { input: 'hunter2' })).toMatchObject(
+    printed('Password: \n7\n'),
+  );
+});
+
+test('a password that the program prints is in no result, stream or file', async () => {
+  const runner = createRunner();
+  let streamed = '';
+  const onOutput = (text) => {
+    streamed += text;
+  };
+  const script = 'read -sp "Key: " p; for i in $(seq 500); do echo "is $p"; done; read -p "Use $p? " a';
+  const result = await runner.run('bash', ['-c', script], {
+    input: 'hunter2',
+    maxOutputBytes: 500,
+    onOutput,
+  });
+  const everything = JSON.stringify(result) + streamed + readFileSync(result.outputFile, 'utf8');
+  await runner.close();
+  expect(everything).not.toContain('hunter2');
+  expect(result.waiting.prompt).toBe('Use [hidden]?');
+});
+
+test('answers go by the longest match, in any case, and before input', async () => {
+  const script = 'read -p "Host name: " h; read -p "Colour: " c; read -p "NAME: " n; echo $h $c $n';
+  const result = await bash(script, { answers: { name: 'ada', 'host  Name': 'db' }, input: 'red' });
+  expect(result.stdout).toMatch(/\ndb red ada\n$/);
+});
+
+test('an answer is not given twice to the same question', async () => {
+  const result = await bash('while :; do read -p "Port: " p; done', { answers: { port: 'x' } });
+  expect(result).toMatchObject({ stdout: 'Port: x\nPort: ', ...stopped('question', 'Port:') });
+});
+
+test('one answer serves questions that differ', async () => {
+  const result = await bash('for f in a b; do read -p "Overwrite $f? " r; done', {
+    answers: { overwrite: 'n' },
+  });
+  expect(result).toMatchObject(printed('Overwrite a? n\nOverwrite b? n\n'));
+});
+
+test('Ctrl+D can be sent on purpose', async () => {
+  expect((await bash('read -p "More? " a || echo eof', { keys: ['Ctrl+D'] })).stdout).toBe('More? eof\n');
+});
+
+test('what was never typed is counted', async () => {
+  const result = await bash('read -p "One: " a', { input: '1\n2\n3', keys: ['Enter'] });
+  expect(result).toMatchObject({ exitCode: 0, unsentLines: 2, unsentKeys: 1 });
+});

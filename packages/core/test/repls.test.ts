@@ -1,0 +1,99 @@
+import { run } from '@shuck/core';
+import { expect, test } from 'vitest';
+import { bash, lines, needing, printed, python, stopped } from './helpers.js';
+
+const withPython = needing('python3');
+const env = {
+  HISTFILE: '/dev/null',
+  NODE_REPL_HISTORY: '',
+  SQLITE_HISTORY: '/dev/null',
+  BASH_SILENCE_DEPRECATION_WARNING: '1',
+};
+const repl = (command, args, input, more) => run(command, args, { input, env, ...more });
+
+withPython.each([
+  ['statements', 'x = 6\nx * 7', '42\n'],
+  ['output that equals the input', '42', '42\n'],
+  ['a block left open', 'for i in range(2):\n\tprint(i)', '0\n1\n'],
+  ['output without a newline', 'print("a", end="")\n1', 'a1\n'],
+  ['output that asks', 'print("why?")\n1', 'why?\n1\n'],
+  ['a file saved on Windows', '\ufeff1+1\r\n2+2\r\n', '2\n4\n'],
+  [
+    'a line wider than the terminal',
+    `len("${'x'.repeat(5000)}")\nlen("${'日本'.repeat(200)}")`,
+    '5000\n400\n',
+  ],
+  ['a slow statement', 'import time; time.sleep(1); print("late")\n1', 'late\n1\n'],
+  ['a question inside it', 'n = input("Name? ")\nada\nn', "Name? ada\n'ada'\n"],
+])('python: %s', async (_name, input, stdout) => {
+  expect(await repl('python3', ['-q'], input)).toMatchObject(printed(stdout));
+});
+
+withPython('the greeting is the preamble, unless no line is typed', async () => {
+  const args = ['-ic', 'print("hello")'];
+  expect(await repl('python3', args, '1')).toMatchObject({ stdout: '1\n', preamble: 'hello\n' });
+  expect(await repl('python3', args)).toMatchObject(printed('hello\n'));
+});
+
+withPython('the transcript view keeps greeting, prompts and typed lines', async () => {
+  const result = await repl('python3', ['-ic', 'print("hello")'], '1+1', { view: 'transcript' });
+  expect(lines(result.stdout).slice(0, 3)).toEqual(['hello', '>>> 1+1', '2']);
+  expect(result.preamble).toBeUndefined();
+});
+
+withPython('answers are never typed at a command prompt', async () => {
+  expect(await repl('python3', ['-q'], '1', { answers: { '>>>': '2' } })).toMatchObject(printed('1\n'));
+});
+
+const leaving = (then) =>
+  `import sys\ntry:\n  while True: print(input("db> ").upper())\nexcept EOFError:\n  ${then}`;
+
+withPython('what a REPL prints as it leaves is dropped, unless it fails or asks', async () => {
+  expect(await python(leaving('print("Saved. See you")'), { input: 'a' })).toMatchObject(printed('A\n'));
+  expect(await python(leaving('sys.exit("\\nDisk full")'), { input: 'a' })).toMatchObject({
+    stdout: 'A\nDisk full\n',
+    exitCode: 1,
+  });
+  expect(await python(leaving('input("\\nDiscard? ")'), { input: 'a' })).toMatchObject(
+    stopped('question', 'Discard?'),
+  );
+});
+
+withPython('what follows a nested REPL is not part of its farewell', async () => {
+  expect(await bash('python3 -q; echo after', { input: '1' })).toMatchObject(printed('1\nafter\n'));
+});
+
+withPython('each nested REPL gets its end-of-file', async () => {
+  expect(await repl('bash', ['--norc'], 'python3 -q\n6*7')).toMatchObject(printed('42\n'));
+});
+
+withPython('a REPL that ignores end-of-file is stopped', async () => {
+  expect(await python('import cmd; cmd.Cmd().cmdloop()')).toMatchObject(stopped('prompt', '(Cmd)'));
+});
+
+test('node waits for a promise, and takes a tab as a tab', async () => {
+  const input = 'await new Promise((r) => setTimeout(r, 1500, 1))\n"a\tb".length';
+  expect(await repl('node', [], input)).toMatchObject(printed('1\n3\n'));
+});
+
+test('bash: a tab is no completion, a clear loses nothing, and its status is the result', async () => {
+  const result = await repl(
+    'bash',
+    ['--norc'],
+    "x='a\tb'; echo ${#x}\nprintf abc\nprintf '\\033[H\\033[2J'\necho d\n(exit 3)",
+  );
+  expect(result).toMatchObject({ stdout: '3\nabcd\n', exitCode: 3 });
+});
+
+test('bash: an open quote is a continuation', async () => {
+  expect(await repl('bash', ['--norc'], 'echo "a')).toMatchObject(stopped('continuation', '>'));
+});
+
+needing('zsh')('zsh keeps output that ends without a newline', async () => {
+  expect(await repl('zsh', ['-f'], 'printf abc\necho "d\ne"')).toMatchObject(printed('abcd\ne\n'));
+});
+
+needing('sqlite3')('sqlite3 takes a statement in lines, and an unfinished one is reported', async () => {
+  expect(lines((await repl('sqlite3', ['-list'], 'select\n6*7;')).stdout).at(-1)).toBe('42');
+  expect(await repl('sqlite3', [], 'select 1')).toMatchObject(stopped('continuation', '...>'));
+});

@@ -1,0 +1,76 @@
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { pathOf } from './programs.js';
+import { eventually, freePort, scratch } from './system.js';
+
+const isRoot = process.getuid() === 0;
+
+/** The options that start a program as an ordinary user, even when the tests run as root. */
+export const UNPRIVILEGED = isRoot ? { uid: 65534, gid: 65534 } : {};
+
+/** A child process that is stopped when the test ends. */
+export function daemon(file, args, options = {}) {
+  const child = spawn(file, args, { stdio: 'ignore', ...options });
+  const exited = once(child, 'exit');
+  onTestFinished(async () => {
+    child.kill(options.killSignal);
+    await exited;
+  });
+  return Object.assign(child, { exited });
+}
+
+/** Gives psql's environment for a new server with the database `mydb` and its table `users`. */
+export async function postgres() {
+  const cwd = scratch();
+  chmodSync(cwd, 0o777);
+  execFileSync(pathOf('initdb'), ['-N', '-A', 'trust', '-U', 'postgres', '-D', 'data'], {
+    cwd,
+    ...UNPRIVILEGED,
+  });
+  daemon(pathOf('postgres'), ['-D', 'data', '-k', cwd, '-c', 'listen_addresses='], {
+    cwd,
+    killSignal: 'SIGINT',
+    ...UNPRIVILEGED,
+  });
+  const env = { PGHOST: cwd, PSQL_HISTORY: '/dev/null', PSQLRC: '/dev/null' };
+  const sql = (database, statement) =>
+    spawnSync('psql', ['-U', 'postgres', '-Atc', statement, database], {
+      env: { ...process.env, ...env },
+      encoding: 'utf8',
+    });
+  await eventually(() => sql('postgres', 'create database mydb').status === 0);
+  sql('mydb', 'create table users (id int)');
+  return { env, query: (statement) => sql('mydb', statement).stdout.trim() };
+}
+
+/** Gives redis-cli's arguments. */
+export async function redis() {
+  const socket = join(scratch(), 'redis');
+  daemon(pathOf('redis-server'), ['--port', '0', '--unixsocket', socket, '--save', '']);
+  await eventually(() => existsSync(socket));
+  return ['-s', socket];
+}
+
+/** Gives ssh's arguments for a host that it does not know yet, and a key with this passphrase. */
+export async function sshd(passphrase) {
+  const folder = scratch();
+  const at = (name) => join(folder, name);
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', at('host')]);
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', passphrase, '-f', at('user')]);
+  if (isRoot) mkdirSync('/run/sshd', { recursive: true });
+  const port = String(await freePort());
+  const settings = (all) => Object.entries(all).flatMap(([name, value]) => ['-o', `${name}=${value}`]);
+  const server = {
+    ListenAddress: '127.0.0.1',
+    AuthorizedKeysFile: at('user.pub'),
+    PidFile: at('pid'),
+    StrictModes: 'no',
+  };
+  daemon(pathOf('sshd'), ['-D', '-f', '/dev/null', '-p', port, '-h', at('host'), ...settings(server)]);
+  await eventually(() => existsSync(at('pid')));
+  const client = { UserKnownHostsFile: '/dev/null', IdentityAgent: 'none', LogLevel: 'ERROR' };
+  return ['-F', '/dev/null', '-p', port, '-i', at('user'), ...settings(client), '127.0.0.1'];
+}
