@@ -184,6 +184,16 @@ settings:
 importers:
 
   .:
+    dependencies:
+      '@xterm/headless':
+        specifier: 6.0.0
+        version: 6.0.0
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
+      node-pty:
+        specifier: 1.2.0-beta.19
+        version: 1.2.0-beta.19
     devDependencies:
       '@biomejs/biome':
         specifier: ~2.6.11
@@ -191,6 +201,12 @@ importers:
       '@changesets/cli':
         specifier: ~2.31.1
         version: 2.31.1(@types/node@20.19.43)
+      '@modelcontextprotocol/client':
+        specifier: ~2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/sdk':
+        specifier: ~1.32.3
+        version: 1.32.3(zod@4.6.7)
       '@types/node':
         specifier: ^20.19.43
         version: 20.19.43
@@ -203,6 +219,9 @@ importers:
       publint:
         specifier: ~0.3.25
         version: 0.3.25
+      railway:
+        specifier: ^3.16.0
+        version: 3.16.0
       tsup:
         specifier: ~8.5.1
         version: 8.5.1(postcss@8.5.35)(typescript@5.9.3)
@@ -247,6 +266,15 @@ importers:
       '@shuck/cli':
         specifier: workspace:*
         version: link:../../packages/cli
+
+  examples:
+    dependencies:
+      '@modelcontextprotocol/client':
+        specifier: ~2.6.0
+        version: 2.6.0
+      '@shuck/core':
+        specifier: workspace:*
+        version: link:../packages/core
 
   packages/cli:
     dependencies:
@@ -306,10 +334,6 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
-    devDependencies:
-      '@modelcontextprotocol/client':
-        specifier: ~2.6.0
-        version: 2.6.0
 
 packages:
 
@@ -625,6 +649,11 @@ packages:
 
   '@fastify/proxy-addr@5.1.3':
     resolution: {integrity: sha512-ptgIgB+abBNTs5lsKNvFaKMCauPaTOE6ZIjxJr3FxCLehmYQQKYGg4srwwNICR9QQlFrYw59jWAo+i9GalVCaw==}
+
+  '@graphql-typed-document-node/core@3.2.0':
+    resolution: {integrity: sha512-mB9oAsNCm9aM3/SOv4YtBMqZbYj10R7dkq8byBqxGY/ncFwhf2oQzMV+LCRlWoDSEBJ3COiR1yeDvMtsoOsuFQ==}
+    peerDependencies:
+      graphql: ^0.8.0 || ^0.9.0 || ^0.10.0 || ^0.11.0 || ^0.12.0 || ^0.13.0 || ^14.0.0 || ^15.0.0 || ^16.0.0 || ^17.0.0
 
   '@hono/node-server@2.1.13':
     resolution: {integrity: sha512-/GunSCimhJKMmv3jREzs5qk1DlWxjETtyxlqsQBSEsG7LUUeVpD2VEwrDsCqU4jdedRodnhJpOHW/64iugnQiw==}
@@ -1783,6 +1812,10 @@ packages:
   graceful-fs@4.2.12:
     resolution: {integrity: sha512-iuyGF2E4oafQfPsRrG2wtY2ILupMhvtdrhzrxB+0VcjsPpSPttpfYdjnGFGsTi5MaJFjI1jOKHPQ6UTbTj9TAw==}
 
+  graphql@16.15.0:
+    resolution: {integrity: sha512-32kz9FecohDiC/tgcViwnRXM7HFBVTPiW7pHO+DikKOI5KjhU/jNULOReXsrFqt2WAYbE9xFXsTffJw6iTO8qw==}
+    engines: {node: ^12.22.0 || ^14.16.0 || ^16.0.0 || >=17.0.0}
+
   has-symbols@1.1.0:
     resolution: {integrity: sha512-1cDNdwJ2Jaohmb3sg4OmKaMBwuC48sYni5HUw2DvsC8LjGTLK9h+eb1X6RyuOHe4hT0ULCW68iomhjUoKUqlPQ==}
     engines: {node: '>= 0.4'}
@@ -2219,6 +2252,11 @@ packages:
 
   quick-format-unescaped@4.0.4:
     resolution: {integrity: sha512-tYC1Q1hgyRuHgloV/YXs2w15unPVh8qfu/qCTfhTYamaw7fyhumKa2yGpdSo87vY32rIclj+4fWYQXUMs9EHvg==}
+
+  railway@3.16.0:
+    resolution: {integrity: sha512-//vKXubZpO07iJgNyoS+9Ee3pKk+3wE+0KAJPI28GuSKqXG30UeWT4xBkkd6TYuZ4HNh7QPvkVR72Swbmq5kXw==}
+    engines: {node: '>=22'}
+    hasBin: true
 
   range-parser@1.3.0:
     resolution: {integrity: sha512-hek2mFQpPuI4E1BBKrSto+BU3e3x4xuarsbiwr3+lf7p44juvFMV0XFWQAP3xUyqXA4RrXLIoaSUGbSt056ZMw==}
@@ -2947,6 +2985,10 @@ snapshots:
     dependencies:
       '@fastify/forwarded': 3.1.2
       ipaddr.js: 2.5.0
+
+  '@graphql-typed-document-node/core@3.2.0(graphql@16.15.0)':
+    dependencies:
+      graphql: 16.15.0
 
   '@hono/node-server@2.1.13(hono@4.13.28)':
     dependencies:
@@ -3952,6 +3994,8 @@ snapshots:
 
   graceful-fs@4.2.12: {}
 
+  graphql@16.15.0: {}
+
   has-symbols@1.1.0: {}
 
   hasown@2.0.4:
@@ -4326,6 +4370,11 @@ snapshots:
   queue-microtask@1.2.3: {}
 
   quick-format-unescaped@4.0.4: {}
+
+  railway@3.16.0:
+    dependencies:
+      '@graphql-typed-document-node/core': 3.2.0(graphql@16.15.0)
+      graphql: 16.15.0
 
   range-parser@1.3.0: {}
 

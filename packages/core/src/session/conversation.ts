@@ -8,6 +8,9 @@ import type { Outcome } from './outcome.js';
 import type { Session } from './session.js';
 
 const SLOWEST_LOOK_MS = 250;
+/** After this many looks with nothing to do, a look needs a moment's quiet, so that floods are left to flow. */
+const EAGER_LOOKS = 8;
+const FLOOD_LOOK_MS = 10;
 /** A program that never stops printing is still looked at this often. */
 const PRINTING_LOOK_MS = 100;
 /** The portable probe runs `ps`, so it waits for a quiet first. */
@@ -70,7 +73,7 @@ export class Conversation {
         this.throwIfFailed();
         if (session.exit) return { type: 'exited', exit: session.exit };
         if (performance.now() >= deadline) return { type: 'timeout' };
-        const next = this.holds > 0 ? PORTABLE_QUIET_MS : await this.step();
+        const next = this.holds > 0 ? FLOOD_LOOK_MS : await this.step();
         if (typeof next !== 'number') return next;
         pause = Math.max(next, Number.MIN_VALUE);
       }
@@ -82,8 +85,8 @@ export class Conversation {
 
   /** Output that ends without a newline may be a prompt, and is worth a look at once. */
   private heard(text: string): void {
-    const eagerness = text.length > 2000 ? PORTABLE_QUIET_MS : text.endsWith('\n') ? 2 : 0;
-    this.alarm.ringWithin(Math.max(eagerness, Math.min(this.idleLooks - 8, PORTABLE_QUIET_MS)));
+    const eagerness = text.endsWith('\n') ? 2 : 0;
+    this.alarm.ringWithin(Math.max(eagerness, Math.min(this.idleLooks - EAGER_LOOKS, FLOOD_LOOK_MS)));
   }
 
   /** An outcome, or the milliseconds until the next look. */
@@ -105,7 +108,9 @@ export class Conversation {
     }
     driver.feeder.settle();
     const overdue = now - this.lastLookAt >= PRINTING_LOOK_MS * (usesProc() ? 1 : 3);
-    if (!overdue && !usesProc() && quietMs < PORTABLE_QUIET_MS) return PORTABLE_QUIET_MS - quietMs;
+    const wantedQuietMs = !usesProc() ? PORTABLE_QUIET_MS : this.idleLooks > EAGER_LOOKS ? 2 : 0;
+    if (!overdue && quietMs < wantedQuietMs)
+      return whileBusy(false, Math.max(wantedQuietMs - quietMs, FLOOD_LOOK_MS));
     const sight = await session.look(overdue);
     if (!sight) return session.isLive ? whileBusy(false, 1) : 0;
     this.lastLookAt = performance.now();
@@ -115,7 +120,7 @@ export class Conversation {
       const listening = !verdict && sight.evidence.state !== 'busy';
       // A program is often caught between printing its prompt and reading.
       const isNearlyThere =
-        sight.evidence.running && quietMs < 0.5 && this.idleLooks < 8 && sight.view.line !== '';
+        sight.evidence.running && quietMs < 0.5 && this.idleLooks < EAGER_LOOKS && sight.view.line !== '';
       return whileBusy(
         listening,
         isNearlyThere ? 0 : Math.min(waitMs, verdict ? SLOWEST_LOOK_MS / 5 : backOff),

@@ -2,7 +2,7 @@ import { Emulator } from './emulator.js';
 import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
 import { PlainPage } from './plain-page.js';
 import { replyTo } from './queries.js';
-import { readSequence, splitUnfinished, UNUSUAL } from './sequences.js';
+import { readSequence, splitUnfinished, unusualIn } from './sequences.js';
 
 /** Printed by a wrapper to say that the program's own output starts here. */
 export const START_MARK = '\x1b]777;shuck-start\x07';
@@ -65,7 +65,7 @@ export class Cleaner {
     const [text, unfinished] = splitUnfinished(this.unfinished + chunk);
     this.unfinished = unfinished;
     let done = 0;
-    for (const { 0: sequence, index } of text.matchAll(UNUSUAL)) {
+    for (const { 0: sequence, index } of unusualIn(text)) {
       this.undrawn += text.slice(done, index);
       done = index + sequence.length;
       this.interpret(sequence);

@@ -7,12 +7,16 @@ const STRING = String.raw`\x1b[\]PX^_k]${PAYLOAD}`;
 const CSI = String.raw`\x1b\[[ -?]*`;
 const ESCAPE = String.raw`\x1b[ -/]*`;
 
-/** Every sequence and control character but styling, CR, LF, tab and backspace. Broken ones match too. */
-export const UNUSUAL: RegExp = new RegExp(
-  String.raw`(?!\x1b\[[\d;:]{0,${MAX_SEQUENCE}}m)(?:${STRING}\x07?|${CSI}[@-~]?|${ESCAPE}[0-~]?)` +
-    String.raw`|[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]`,
+const CONTROL = /[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]/;
+const UNUSUAL = new RegExp(
+  String.raw`(?!\x1b\[[\d;:]{0,${MAX_SEQUENCE}}m)(?:${STRING}\x07?|${CSI}[@-~]?|${ESCAPE}[0-~]?)|${CONTROL.source}`,
   'g',
 );
+
+/** Every sequence and control character but styling, CR, LF, tab and backspace. Broken ones match too. */
+export function unusualIn(text: string): Iterable<RegExpExecArray> {
+  return text.includes('\x1b') || CONTROL.test(text) ? text.matchAll(UNUSUAL) : [];
+}
 
 const UNFINISHED = new RegExp(`^(?:${STRING}|${CSI}|${ESCAPE})$`);
 
@@ -30,7 +34,7 @@ const COUNTED = /^\x1b\[([\d;]*)([@A-HJ-MPSTXZ`abdefrsu])$/;
 const PRIVATE_MODES = /^\x1b\[\?([\d;]+)([hl])$/;
 const DRAWING = /^(?:\x1b[78DEMc]|\x1b[()]0|\x1b[()]B|\x1b\[4[hl]|[\x0e\x0f])$/;
 
-/** What one match of `UNUSUAL` does. Counts are clamped, because the emulator loops over them. */
+/** What one unusual sequence does. Counts are clamped, because the emulator loops over them. */
 export function readSequence(sequence: string, maxCount: number): Sequence {
   if (sequence.length > MAX_SEQUENCE) return { type: 'other' };
   const [, counts, final] = COUNTED.exec(sequence) ?? [];
