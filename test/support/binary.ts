@@ -1,0 +1,94 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import {
+  Client,
+  SSEClientTransport as NewSse,
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StdioClientTransport as OldStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport as OldStreamable } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { onTestFinished } from 'vitest';
+import { daemon } from './services.js';
+import { eventually, ROOT } from './system.js';
+
+export const BIN = join(ROOT, 'apps/cli/dist/shuck.js');
+export const TOKEN = 'test-token-0123456789';
+export const AUTH = { authorization: `Bearer ${TOKEN}` };
+
+/** Runs a program to its end, with `input` piped to it. */
+export function execute(file, args, { input = '', env, ...options } = {}) {
+  return new Promise((resolve) => {
+    const settings = { env: { ...process.env, ...env }, maxBuffer: 2 ** 26, ...options };
+    const child = execFile(file, args, settings, (_error, stdout, stderr) =>
+      resolve({ stdout, stderr, status: child.exitCode }),
+    );
+    child.stdin.on('error', () => {});
+    if (input !== null) child.stdin.end(input);
+  });
+}
+
+export const shuck = (args, options) => execute(process.execPath, [BIN, ...args], options);
+
+/** Starts an HTTP server on a free port. `log` grows as it writes. */
+export async function httpServer(flags = [], env = {}, entry = [BIN, '--mcp-http']) {
+  const options = {
+    env: { ...process.env, SHUCK_TOKEN: TOKEN, PORT: '0', ...env },
+    stdio: ['ignore', 'ignore', 'pipe'],
+  };
+  const child = daemon(process.execPath, [...entry, ...flags], options);
+  const log = [];
+  createInterface({ input: child.stderr }).on('line', (line) => log.push(JSON.parse(line)));
+  await eventually(() => log.some(({ url }) => url));
+  return { child, log, url: log.find(({ url }) => url).url };
+}
+
+const INFO = { name: 'test', version: '1' };
+const current = () => new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+const stdio = ({ flags = [], env }) => ({
+  command: process.execPath,
+  args: [BIN, '--mcp-stdio', ...flags],
+  env: { ...process.env, ...env },
+  stderr: 'ignore',
+});
+const over = (Transport, url) => new Transport(new URL(url), { requestInit: { headers: AUTH } });
+
+const CLIENTS = {
+  'current stdio': (where) => [current(), new StdioClientTransport(stdio(where))],
+  'older stdio': (where) => [new OldClient(INFO), new OldStdio(stdio(where))],
+  'current /mcp': ({ url }) => [current(), over(StreamableHTTPClientTransport, `${url}/mcp`)],
+  'older /mcp': ({ url }) => [new OldClient(INFO), over(OldStreamable, `${url}/mcp`)],
+  // This transport is older than the current revision, so the current client speaks an older one on it.
+  'current /sse': ({ url }) => [new Client(INFO), over(NewSse, `${url}/sse`)],
+  'older /sse': ({ url }) => [new OldClient(INFO), over(SSEClientTransport, `${url}/sse`)],
+};
+
+export const CLIENT_KINDS = Object.keys(CLIENTS);
+
+/** An official client. It has listed the tools, so it checks each result against the output schema. */
+export async function connect(kind, where = {}) {
+  const [client, transport] = CLIENTS[kind](where);
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  const { tools } = await client.listTools();
+  const call = (fields, options) =>
+    client.callTool(
+      { name: 'shuck_run', arguments: fields },
+      ...(client instanceof OldClient ? [undefined, options] : [options]),
+    );
+  return {
+    client,
+    tools,
+    call,
+    run: async (fields, options) => (await call(fields, options)).structuredContent,
+  };
+}
+
+export const bash = (script, more) => ({ command: 'bash', args: ['-c', script], ...more });
+
+/** Runs until a file named `go` appears in its folder. */
+export const untilGo = (cwd) =>
+  bash('echo $$ >>pids; echo working; until [ -e go ]; do sleep .05; done', { cwd, timeout_secs: 50 });
