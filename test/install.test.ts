@@ -1,0 +1,87 @@
+import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, vi } from 'vitest';
+import { execute } from './support/binary.js';
+import { needing } from './support/programs.js';
+import { ROOT, scratch } from './support/system.js';
+
+vi.setConfig({ testTimeout: 600_000 });
+
+const REPL = ['--input', '6 * 7', 'python3'];
+
+/** As in a user's own shell: nothing of this checkout, or of the npm that runs the tests. */
+const env = {
+  ...Object.fromEntries(
+    Object.keys(process.env)
+      .filter((name) => /^npm_(?!config_(registry|cafile))/.test(name))
+      .map((name) => [name, undefined]),
+  ),
+  PATH: process.env.PATH.split(':')
+    .filter((folder) => !folder.startsWith(ROOT))
+    .join(':'),
+};
+
+async function succeeds(cwd, file, ...args) {
+  const { status, stdout, stderr } = await execute(file, args, { cwd, env });
+  expect(status, stdout + stderr).toBe(0);
+  return stdout;
+}
+
+function project() {
+  const folder = scratch();
+  writeFileSync(join(folder, 'package.json'), '{"type": "module"}');
+  return folder;
+}
+
+needing('python3')('the packed packages install with no script, and work', async () => {
+  const packed = scratch();
+  await succeeds(ROOT, 'npx', 'pnpm', '--filter', '@shuck/*', 'pack', '--pack-destination', packed);
+  const tarballs = readdirSync(packed).map((name) => join(packed, name));
+
+  const local = project();
+  await succeeds(local, 'npm', 'install', '--ignore-scripts', ...tarballs, '@types/node@20');
+  expect(await succeeds(local, 'npx', '--no', '--', '@shuck/cli', ...REPL)).toBe('42\n');
+
+  const source = `import { run, type RunResult } from '@shuck/core';
+    const result: RunResult = await run('python3', [], { input: '6 * 7' });
+    // @ts-expect-error: the options have real types
+    const wrong = () => run('python3', [], { timeoutMs: 'soon' });
+    process.stdout.write(result.stdout);`;
+  writeFileSync(join(local, 'use.ts'), source);
+  await succeeds(
+    local,
+    join(ROOT, 'node_modules/.bin/tsc'),
+    '--strict',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2022',
+    'use.ts',
+  );
+  expect(await succeeds(local, 'node', 'use.js')).toBe('42\n');
+
+  const prefix = scratch();
+  await succeeds(prefix, 'npm', 'install', '--global', '--ignore-scripts', '--prefix', prefix, ...tarballs);
+  expect(await succeeds(prefix, join(prefix, 'bin/shuck'), ...REPL)).toBe('42\n');
+});
+
+needing('python3', 'git')('the repository installs from a git URL', async () => {
+  // A repository of the files as they are now, so that uncommitted changes are tested too.
+  const repository = scratch();
+  const files = (await succeeds(ROOT, 'git', 'ls-files', '--cached', '--others', '--exclude-standard')).split(
+    '\n',
+  );
+  for (const file of files.filter((name) => name && existsSync(join(ROOT, name))))
+    cpSync(join(ROOT, file), join(repository, file));
+  await succeeds(
+    repository,
+    'sh',
+    '-c',
+    'git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm test',
+  );
+
+  const local = project();
+  await succeeds(local, 'npm', 'install', `git+${pathToFileURL(repository)}`);
+  expect(await succeeds(local, 'npx', '--no', '--', 'shuck', ...REPL)).toBe('42\n');
+});
