@@ -10,6 +10,7 @@ const PACKAGES = {
   sshd: ['openssh-server', 'openssh'],
   nginx: ['nginx-light', 'nginx'],
   whiptail: ['whiptail', 'newt'],
+  ipython3: ['ipython3', 'ipython'],
   ps: ['procps', 'procps'],
   top: ['procps', 'procps'],
 };

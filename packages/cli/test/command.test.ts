@@ -128,3 +128,11 @@ test('a process that exits with a terminal open leaves no question answered', as
   await allEnd(await pidsIn(cwd));
   expect((await execute('ls', [], { cwd })).stdout).toBe('pids\n');
 });
+
+test.each([
+  ['a filter', 'echo first;', 'cat'],
+  ['a program that never reads', '', 'sh -c "echo first; until [ -s seen ]; do sleep .05; done"'],
+])('%s streams while the input pipe stays open', async (_what, feed, program) => {
+  const script = `(${feed} until [ -s seen ]; do sleep .05; done) | shuck --timeout 20 ${program} >seen; echo $?; cat seen`;
+  expect((await inShell(script, { cwd: scratch() })).stdout).toBe('0\nfirst\n');
+});

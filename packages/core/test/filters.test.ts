@@ -93,3 +93,15 @@ test('input may come as a stream', async () => {
   }
   expect(await run('sort', [], { input: input() })).toMatchObject(printed('a\nb\n'));
 });
+
+test('a plain filter that reads the answer to a question gets no end-of-file', async () => {
+  expect(await bash('read a; echo "Paste the key:"; cat', { input: 'one\n' })).toMatchObject(
+    stopped('question', 'Paste the key:'),
+  );
+});
+
+test('a plain filter never asks, whatever stands above its cursor', async () => {
+  expect(await run('sed', ['s/old/new/'], { input: 'old:\n' })).toMatchObject(printed('new:\n'));
+  expect(await bash('echo Sorted:; sort', { input: 'b\na\n' })).toMatchObject(printed('Sorted:\na\nb\n'));
+  expect(await bash('cat | tr a b')).toMatchObject(printed(''));
+});

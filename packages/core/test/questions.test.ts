@@ -32,6 +32,12 @@ test.each([
   ['echo "Delete all?"; read -p "> " a', 'Delete all?'],
   ['echo "Press any key to wipe"; read -sn1 a', 'Press any key to wipe'],
   ['read -ep "Sure? " a', 'Sure?'],
+  ['echo "Accept? [yes|no]"; read -p ">>> " a', 'Accept? [yes|no]'],
+  ['printf "Delete which?\\n1) all\\n2) none\\n> "; read a', 'Delete which?'],
+  ['echo "Folder (default /opt)"; read -e a', 'Folder (default /opt)'],
+  ['echo Pick; read -n1 a', 'Pick'],
+  ['exec > >(cat) 2>&1; read -p "Sure? " a', 'Sure?'],
+  ['(read -p "Stuck in the pipe? " a) 2>&1 | tail -5', ''],
   ['select a in one two; do break; done', '#?'],
   ['trap : HUP TERM; read -p "Sure? " a', 'Sure?'],
   ['trap "" HUP TERM; printf "Sure? "; a=$(head -n 1)', 'Sure?'],
@@ -134,4 +140,38 @@ test('Ctrl+D can be sent on purpose', async () => {
 test('what was never typed is counted', async () => {
   const result = await bash('read -p "One: " a', { input: '1\n2\n3', keys: ['Enter'] });
   expect(result).toMatchObject({ exitCode: 0, unsentLines: 2, unsentKeys: 1 });
+});
+
+test.each(['Type yes to confirm', 'Hit RETURN to wipe', 'Are you sure about it', 'Do you want to wipe it'])(
+  'a script that began as a filter still asks with %j',
+  async (words) => {
+    expect(await bash(`read a; echo "${words}"; read b`, { input: 'one\n' })).toMatchObject(
+      stopped('question', words),
+    );
+  },
+);
+
+test('a question after a cleared screen is no full-screen program', async () => {
+  const clear = 'printf "\\033[H\\033[2J"';
+  for (const read of ['read -e', 'read -n1']) {
+    const { stdout } = await bash(`${clear}; ${read} -p "Choose 1 to 3 " a; echo "<$a>"`, { input: '2' });
+    expect(stdout).toMatch(/^Choose 1 to 3 2\n?<2>\n$/);
+  }
+});
+
+const READLINE = 'const rl = readline.createInterface(process.stdin, process.stdout);';
+
+test.runIf(hasKernelProbe)('an event loop that only the terminal can wake needs no prompt', async () => {
+  const script = `${READLINE} rl.once("line", (line) => { console.log("got", line); rl.close(); })`;
+  expect(await node(script, { input: 'ab' })).toMatchObject(printed('ab\ngot ab\n'));
+  expect(await node('process.stdin.pipe(process.stdout)')).toMatchObject(printed(''));
+});
+
+test.each([
+  ['a timer', 'setTimeout(ask, 1200)'],
+  ['a child', 'child_process.spawn("sleep", ["1.2"], { stdio: "ignore" }).on("exit", ask)'],
+  ['a thread', 'new worker_threads.Worker("setTimeout(() => {}, 1200)", { eval: true }).on("exit", ask)'],
+])('an event loop that waits for %s is left to ask', async (_what, waiting) => {
+  const script = `${READLINE} const ask = () => rl.question("Name? ", () => rl.close()); ${waiting}`;
+  expect(await node(script, { input: 'ab' })).toMatchObject(printed('Name? ab\n'));
 });

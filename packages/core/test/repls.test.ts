@@ -1,6 +1,6 @@
 import { run } from '@shuck/core';
 import { expect, test } from 'vitest';
-import { bash, lines, needing, printed, python, stopped } from './helpers.js';
+import { bash, lines, needing, printed, python, scratch, stopped } from './helpers.js';
 
 const withPython = needing('python3');
 const env = {
@@ -96,4 +96,46 @@ needing('zsh')('zsh keeps output that ends without a newline', async () => {
 needing('sqlite3')('sqlite3 takes a statement in lines, and an unfinished one is reported', async () => {
   expect(lines((await repl('sqlite3', ['-list'], 'select\n6*7;')).stdout).at(-1)).toBe('42');
   expect(await repl('sqlite3', [], 'select 1')).toMatchObject(stopped('continuation', '...>'));
+});
+
+needing('zsh')(
+  "zsh: a right-hand prompt, oh-my-zsh's arrow, and a line wider than the terminal",
+  async () => {
+    const input = "RPROMPT='[%T]'\necho a\nPROMPT='➜  shuck git:(main) ✗ '\nprintf b\necho c";
+    expect(await repl('zsh', ['-f'], input)).toMatchObject(printed('a\nbc\n'));
+    const wide = `x=${'abcdefghij'.repeat(7)}; echo $#x`;
+    expect(await repl('zsh', ['-f'], wide, { cols: 30 })).toMatchObject(printed('70\n'));
+  },
+);
+
+needing('fish')(
+  'fish continues a block without a prompt, and its mark for an unfinished line is left out',
+  async () => {
+    const input = 'for i in 1 2\necho $i\nend\nprintf x';
+    expect(await repl('fish', ['-P'], input)).toMatchObject(printed('1\n2\nx'));
+  },
+);
+
+needing('ipython3')("ipython's own indent is not added to a typed block", async () => {
+  const input = 'for i in range(2):\n    if i:\n        print("one")\n    else:\n        print("none")';
+  const result = await repl('ipython3', ['--no-banner'], input, { env: { IPYTHONDIR: scratch() } });
+  expect([lines(result.stdout), result.exitCode]).toEqual([['none', 'one'], 0]);
+});
+
+withPython('a question that end-of-file provokes is kept with its answer', async () => {
+  const result = await python(leaving('print(input("\\nDiscard? "))'), {
+    input: 'a',
+    answers: { discard: 'y' },
+  });
+  expect(result).toMatchObject(printed('A\nDiscard? y\ny\n'));
+});
+
+test('a bare prompt below a question is that question, even one that the typed line spelt out', async () => {
+  const result = await repl('bash', ['--norc'], 'echo "Delete?"; read -p "> " a');
+  expect(result).toMatchObject(stopped('question', 'Delete?'));
+});
+
+test("a background job's awaited output comes without the prompt before it", async () => {
+  const result = await repl('bash', ['--norc'], '(sleep 1; echo DONE) &', { waitFor: 'DONE' });
+  expect(lines(result.stdout)).toContain('DONE');
 });

@@ -8,6 +8,12 @@ const WAITS_FOR: Record<Waiting['kind'], string> = {
   prompt: 'is ready for input at',
 };
 
+const WITHOUT_PROMPT: Partial<Record<Waiting['kind'], string>> = {
+  question:
+    'The program waits for an answer, and shows no question. If its output goes to a pipe, the question is there.',
+  prompt: 'The program is ready for input.',
+};
+
 const NEXT_FIELDS: Record<Waiting['kind'], object> = {
   question: { input: '<answer>' },
   password: { input: '<password>' },
@@ -33,9 +39,8 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 
 function aboutWaiting({ kind, prompt }: Waiting, next: ((fields: object) => string) | undefined): string {
   const isFilter = kind === 'prompt' && !prompt;
-  const what = isFilter
-    ? 'The program is ready for input.'
-    : `The program ${WAITS_FOR[kind]}: ${JSON.stringify(prompt)}.`;
+  const what =
+    (!prompt && WITHOUT_PROMPT[kind]) || `The program ${WAITS_FOR[kind]}: ${JSON.stringify(prompt)}.`;
   if (!next)
     return `${what} It was stopped, unanswered. Call again ${RETRIES[kind]}, or with keep_open true to go step by step.`;
   const send = next(isFilter ? { input: '<next line>\n' } : NEXT_FIELDS[kind]);

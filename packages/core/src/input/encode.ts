@@ -1,5 +1,6 @@
 export const END_OF_FILE = '\x04';
 export const ENTER = '\r';
+export const ERASE_LINE = '\x15';
 const LITERAL_NEXT = 0x16;
 const PUSH = 0x04;
 const NEWLINE = 0x0a;

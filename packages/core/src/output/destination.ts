@@ -52,6 +52,11 @@ export class Destination {
     this.listeners.onPreamble?.(held || text);
   }
 
+  /** No line is waiting for a first prompt, so a stream need not wait for one either. */
+  stopHolding(): void {
+    if (this.listeners.onOutput) this.release();
+  }
+
   /** Forgets all so far. */
   restart(): void {
     this.capture.discard();

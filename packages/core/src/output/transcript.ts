@@ -1,5 +1,6 @@
 import { Cleaner } from '../text/cleaner.js';
 import type { Size } from '../text/page.js';
+import { LINE_PADDING } from '../waiting/known-programs.js';
 import type { CommandPrompt } from '../waiting/situation.js';
 import type { AwaitedText } from './awaited-text.js';
 import type { Destination } from './destination.js';
@@ -12,7 +13,8 @@ import { Secrets } from './secrets.js';
 /** Ticks for which a line must stand unchanged before it is streamed. */
 const SETTLING_TICKS = { plain: 1, redrawing: 8 };
 
-const PADDING = ' '.repeat(40);
+/** More than the widest terminal. It bounds the pattern's work. */
+const MAX_PADDING = 1024;
 
 /** Edits a terminal's text into what the caller gets: no prompts, echoes, farewells or passwords. */
 export class Transcript {
@@ -57,8 +59,8 @@ export class Transcript {
     if (this.handover.length < (above + line).length || this.handover.peek(above + line)) {
       const before = this.handover.peek(above + lead);
       const prompt = this.handover.ofVisible(above + line).slice(before.length);
-      // zsh and fish pad an unfinished line with blanks until it wraps.
-      this.pass(lead.endsWith(PADDING) && !this.keepsPrompts ? before.trimEnd() : before);
+      const padding = this.keepsPrompts ? '' : (LINE_PADDING.exec(before.slice(-MAX_PADDING))?.[0] ?? '');
+      this.pass(before.slice(0, before.length - padding.length));
       this.part('went-on');
       this.echo = undefined;
       this.awaited?.add(prompt);
@@ -74,6 +76,13 @@ export class Transcript {
   /** Holds what follows until `part` says whether it matters. */
   expectFarewell(): void {
     if (!this.keepsPrompts) this.farewell ??= '';
+  }
+
+  /** The program asked something as it left, so what it printed was no farewell. */
+  keepFarewell(): void {
+    if (this.farewell === undefined) return;
+    this.flush();
+    this.part('failed');
   }
 
   part(parting: Parting): void {

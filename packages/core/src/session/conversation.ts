@@ -17,6 +17,8 @@ const PRINTING_LOOK_MS = 100;
 const PORTABLE_QUIET_MS = 20;
 /** After the last thing sent, how long a call that has what it came for still waits for a prompt. */
 const LINGER_MS = 400;
+/** A stream of input that has given nothing for this long no longer holds back the output. */
+const SILENT_PIPE_MS = 1000;
 /** A screen that has not been repainted for this long does not count as repainting. */
 const REPAINT_GAP_MS = 1200;
 
@@ -107,6 +109,9 @@ export class Conversation {
       return whileBusy(false, Math.min(backOff, session.pty.writer.queuedBytes > 0 ? SLOWEST_LOOK_MS : 50));
     }
     driver.feeder.settle();
+    const hasNothingToType =
+      !this.input.hasBytes && !memory.now.restingAt && now - this.startedAt > SILENT_PIPE_MS;
+    if (memory.now.fed !== undefined || hasNothingToType) session.destination.stopHolding();
     const overdue = now - this.lastLookAt >= PRINTING_LOOK_MS * (usesProc() ? 1 : 3);
     const wantedQuietMs = !usesProc() ? PORTABLE_QUIET_MS : this.idleLooks > EAGER_LOOKS ? 2 : 0;
     if (!overdue && quietMs < wantedQuietMs)

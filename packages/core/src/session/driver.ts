@@ -66,7 +66,7 @@ export class Driver {
     const answer = 'question' in situation ? this.answers.replyTo(situation.question) : undefined;
     const move = nextMove(situation, doubtful, this.hand(situation, answer, awaiting), memory.now);
     if (move === 'answer' || move === 'line') this.reply(situation, sight, answer);
-    else if (move === 'feed') this.feeder.feed(state === 'reading' && !inferred);
+    else if (move === 'feed') this.feeder.feed(reader, state === 'reading' && !inferred);
     else if (move === 'key') this.pressKey(situation);
     else if (move === 'enter' && situation.kind === 'continuation') {
       this.mayPressEnter = false;
@@ -76,7 +76,12 @@ export class Driver {
       if (situation.kind === 'command') this.leftProgram = reader === this.session.pty.pid;
       if (situation.kind === 'filter') this.feeder.end();
       else this.typist.leave(situation.kind === 'command' ? situation.lead : '');
-    } else return move;
+    } else {
+      // What a background job prints during the wait would join the prompt on its line.
+      if (move === 'wait' && awaiting && situation.kind === 'command')
+        this.session.transcript.reachPrompt(situation);
+      return move;
+    }
     this.hasSent = true;
     return move;
   }

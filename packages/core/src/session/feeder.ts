@@ -24,14 +24,14 @@ export class Feeder {
   ) {}
 
   /** Where it is not `sure` that the program reads, the first piece is an offer that can be taken back. */
-  feed(sure: boolean): void {
+  feed(reader: number, sure: boolean): void {
     const { pty, memory } = this.session;
     const isOffer = !sure && memory.now.fed === undefined;
     const careful = isOffer || (sure && this.pieces < CAREFUL_PIECES);
     const bytes = careful ? this.input.takeLineBytes(MAX_PIECE) : this.input.takeBytes();
     this.pieces++;
     this.beforeOffer = isOffer ? memory.now : undefined;
-    memory.noteFed(bytes);
+    memory.noteFed(bytes, reader);
     hideEndOfFile(pty.slave);
     this.unmute = mute(pty.slave);
     // With its newline quoted, a piece wakes its reader only at the push, when the echo is back on. So a

@@ -42,9 +42,9 @@ export class Memory {
     this.lastSentAt = performance.now();
   }
 
-  noteFed(bytes: Buffer): void {
+  noteFed(bytes: Buffer, fedReader: number): void {
     const fed = ((this.now.fed ?? '') + bytes.toString().toLowerCase()).slice(-MAX_FED);
-    this.noteSent('data', { fed });
+    this.noteSent('data', { fed, fedReader });
   }
 
   notePrompt(situation: CommandPrompt): void {

@@ -1,4 +1,4 @@
-import { END_OF_FILE, ENTER, forCanonical, forLineEditor } from '../input/encode.js';
+import { END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor } from '../input/encode.js';
 import type { Stroke } from '../input/gestures.js';
 import { interrupts, type Key, parseKey } from '../input/keys.js';
 import { hasUnreadInput, hideEndOfFile, mute, readModes } from '../pty/termios.js';
@@ -16,6 +16,8 @@ export class Typist {
     const { transcript, memory } = this.session;
     this.leavePrompt(prompt, line);
     transcript.awaited?.expectEcho(line);
+    // The line brings its own indent.
+    if (prompt.indented && line) this.write(ERASE_LINE);
     this.wholeLine(line, false);
     memory.noteSent('enter', { typed: line, repliedTo: undefined });
   }
@@ -23,6 +25,7 @@ export class Typist {
   /** Notes whose reply the following strokes, or `reply`, are. */
   startReply(situation: Question, reply: string): void {
     const { transcript, memory } = this.session;
+    transcript.keepFarewell();
     if (situation.kind === 'password') transcript.secrets.add(reply);
     else transcript.awaited?.expectEcho(reply);
     memory.now = { ...memory.now, typed: '', repliedTo: { situation, line: transcript.cleaner.view().line } };

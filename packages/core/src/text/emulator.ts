@@ -73,11 +73,14 @@ export class Emulator {
     const buffer = this.terminal.buffer.normal;
     const lines: string[] = [];
     let cursorLine = 0;
+    let beforeCursor = '';
     for (let y = 0; y < this.terminal.rows; y++) {
       const row = buffer.getLine(buffer.baseY + y);
       const start = row?.isWrapped ? (lines.pop() ?? '') : '';
       lines.push(start + rowText(row));
-      if (y === buffer.cursorY) cursorLine = lines.length - 1;
+      if (y !== buffer.cursorY) continue;
+      cursorLine = lines.length - 1;
+      beforeCursor = start + (row?.translateToString(false, 0, buffer.cursorX) ?? '');
     }
     const join = (some: string[]): string => withTabs(some.map((line) => `${line}\n`).join(''));
     const above = join(lines.slice(0, cursorLine));
@@ -85,6 +88,7 @@ export class Emulator {
     return {
       above: this.skipsBlankRows ? above.replace(/^\n+/, '') : above,
       line: withTabs(lines[cursorLine] ?? ''),
+      beforeCursor: withTabs(beforeCursor),
       below: below.trim() ? `\n${below.trimEnd()}\n` : '',
     };
   }

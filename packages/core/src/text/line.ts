@@ -8,6 +8,8 @@ const UNEVEN = /[^ -~\xa0-\u02ff\u0370-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u
 export class Line {
   text = '';
   column = 0;
+  /** The row that a shell last wrapped onto by itself. */
+  private editorRow = 0;
 
   put(text: string): boolean {
     if (this.column < this.text.length) {
@@ -29,7 +31,8 @@ export class Line {
     const { text, column } = this;
     const rowStart = Math.floor((column < text.length ? column : column - 1) / cols) * cols;
     const onBlankRow = rowStart > 0 && text.length - rowStart <= cols && !text.slice(rowStart).trim();
-    this.column = onBlankRow ? rowStart : 0;
+    if (onBlankRow) this.editorRow = rowStart;
+    this.column = rowStart === this.editorRow ? rowStart : 0;
   }
 
   moveTo(column: number, cols: number): boolean {

@@ -8,6 +8,8 @@ export interface View {
   /** Whole lines, each with its newline. */
   above: string;
   line: string;
+  /** The part of `line` up to the cursor, with any blanks that the cursor has skipped. */
+  beforeCursor: string;
   /** Empty, or the cursor line's newline and the lines under it. */
   below: string;
 }

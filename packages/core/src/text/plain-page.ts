@@ -31,7 +31,8 @@ export class PlainPage {
 
   view(): View {
     this.handOnScrolled();
-    return { above: this.above, line: this.line.text, below: '' };
+    const { text, column } = this.line;
+    return { above: this.above, line: text, beforeCursor: text.slice(0, column).padEnd(column), below: '' };
   }
 
   cursor(): Cursor {

@@ -11,6 +11,11 @@ export interface Evidence {
   running: boolean;
   /** The process that listens. */
   reader?: number;
+  readerName?: string;
+  /** An event loop that has no timer, socket or child, so that only the terminal can wake it. */
+  dormant?: boolean;
+  /** The reader has written something, and its output goes to a pipe or a file, where a prompt may be stuck. */
+  wroteElsewhere?: boolean;
   /** The kernel did not say so: it follows from what any process can see of another. */
   inferred?: boolean;
 }

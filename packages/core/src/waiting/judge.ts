@@ -1,6 +1,6 @@
-import { recognise } from './recognise.js';
+import { isLineEditor, recognise } from './recognise.js';
 import type { Confidence, Intent, Past, Reading, Sight, Situation } from './situation.js';
-import { asks, isCommandPrompt } from './wording.js';
+import { asks, isCommandPrompt, promptStart } from './wording.js';
 
 /** The program waits in this situation once it has been quiet for `quietMs`, or in it for `atMostMs`. */
 export interface Verdict {
@@ -24,13 +24,18 @@ const UNANSWERED_KEY_MS = 250;
 /** A lone Escape is told from the start of a sequence only by the pause after it, which for vim is a second. */
 const AFTER_ESCAPE_MS = 1100;
 const SECOND_LOOK_MS = 50;
+const DORMANT_MS = { told: 100, inferred: 1000 };
 const REPAINTING_MS = 400;
 const DEAF_SCREEN_MS = 2000;
 
-function isFullScreen({ display, modes, view, evidence }: Sight, past: Past): boolean {
+function isFullScreen(sight: Sight, past: Past): boolean {
+  const { display, modes, view, evidence } = sight;
   if (display.alternate) return true;
   if (modes.canonical) return false;
-  const atPrompt = !display.cursorHidden && !view.below && (isCommandPrompt(view.line) || asks(view.line));
+  // A script may clear the screen and then ask a plain question.
+  const takesLine = modes.echo || (isLineEditor(sight) && !display.applicationCursor);
+  const atPrompt =
+    !display.cursorHidden && !view.below && (takesLine || isCommandPrompt(view.line) || asks(view.line));
   // apt draws its progress bar on the last row, and is no full-screen program for that.
   const takesOver = display.cursorHidden || display.applicationCursor || evidence.state === 'reading';
   if (display.mouse) return !(atPrompt && past.prompts.includes(view.line.trim()));
@@ -74,7 +79,7 @@ function confidenceAfter(
 }
 
 function judgeText(sight: Sight, past: Past, intent: Intent): Verdict | undefined {
-  const { state, running, inferred } = sight.evidence;
+  const { state, running, inferred, wroteElsewhere } = sight.evidence;
   if (state === 'busy') return undefined;
   let reading = recognise(sight, past, intent);
   // A background job may print after the prompt, but the reader is still the one that showed it.
@@ -90,7 +95,9 @@ function judgeText(sight: Sight, past: Past, intent: Intent): Verdict | undefine
   const settling = running ? WHILE_RUNNING_MS : 0;
   // End-of-file cannot be taken back once it is read, so it does not go on one inference alone.
   const mayEnd = inferred && situation.kind === 'filter' && !intent.hasInput;
-  if (state === 'reading') return { situation, quietMs: settling, atLeastMs: mayEnd ? SECOND_LOOK_MS : 0 };
+  const promptMayFollow = wroteElsewhere && past.fed === undefined && sight.view.line === '';
+  if (state === 'reading')
+    return { situation, quietMs: settling, atLeastMs: mayEnd || promptMayFollow ? SECOND_LOOK_MS : 0 };
   const confidence = confidenceAfter(reading, sight, past, intent);
   if (confidence === 'none') return undefined;
   const unanswered = past.sent !== 'nothing' && past.sent !== 'data' && !past.printed ? UNANSWERED_KEY_MS : 0;
@@ -105,11 +112,29 @@ function judgeText(sight: Sight, past: Past, intent: Intent): Verdict | undefine
   };
 }
 
+/** An event loop that shows no prompt may yet ask, unless nothing but the terminal can wake it. */
+function judgeDormant(sight: Sight, past: Past, intent: Intent): Verdict | undefined {
+  const { evidence } = sight;
+  if (!evidence.dormant || evidence.state !== 'watching') return undefined;
+  const verdict = judgeText({ ...sight, evidence: { ...evidence, state: 'reading' } }, past, intent);
+  return verdict && { ...verdict, atLeastMs: DORMANT_MS[evidence.inferred ? 'inferred' : 'told'] };
+}
+
+/** A shell may show a second prompt at the right margin, which says nothing of what it waits for. */
+function withoutRightPrompt(sight: Sight, past: Past): Sight {
+  const { line, beforeCursor } = sight.view;
+  const hasOne =
+    /^ {2,}\S/.test(line.slice(beforeCursor.length)) &&
+    isCommandPrompt(beforeCursor.slice(promptStart(beforeCursor, past.prompts, undefined)));
+  return hasOne ? { ...sight, view: { ...sight.view, line: beforeCursor } } : sight;
+}
+
 /** Whether the program waits, and for what. Nothing means that it is busy. */
-export function judge(sight: Sight, past: Past, intent: Intent): Verdict | undefined {
+export function judge(seen: Sight, past: Past, intent: Intent): Verdict | undefined {
+  const sight = withoutRightPrompt(seen, past);
   const verdict = isFullScreen(sight, past)
     ? judgeScreen(sight, past, intent)
-    : judgeText(sight, past, intent);
+    : (judgeText(sight, past, intent) ?? judgeDormant(sight, past, intent));
   if (!verdict || past.sent !== 'escape' || sight.evidence.state === 'reading') return verdict;
   return { ...verdict, quietMs: AFTER_ESCAPE_MS, atMostMs: AFTER_ESCAPE_MS };
 }

@@ -1,7 +1,8 @@
-import { listNumbered } from '../pty/proc.js';
+import { listNumbered, readProc, readProcLink } from '../pty/proc.js';
 import type { ProcessInfo } from '../pty/processes.js';
+import { blockedCall } from './blocked-call.js';
 import type { Evidence } from './evidence.js';
-import { type ThreadWait, threadWait } from './thread-wait.js';
+import { isTerminal, onlyTerminalWakes, type ThreadWait, threadWait } from './thread-wait.js';
 
 export interface ProcessWaits {
   pid: number;
@@ -23,14 +24,32 @@ export function weighWaits(processes: ProcessWaits[]): Evidence {
   return { state: !running && having('unknown') ? 'unknown' : 'busy', running };
 }
 
+function callsOf(pid: number): ReturnType<typeof blockedCall>[] {
+  return listNumbered(`/proc/${pid}/task`).map((id) => blockedCall(`/proc/${pid}/task/${id}`));
+}
+
+function isDormant(pid: number, terminal: string): boolean {
+  const opened = listNumbered(`/proc/${pid}/fd`).map((fd) => readProcLink(`/proc/${pid}/fd/${fd}`));
+  return callsOf(pid).every((call) => onlyTerminalWakes(call, terminal, opened));
+}
+
+function wroteElsewhere(pid: number, terminal: string): boolean {
+  const isRedirected = [1, 2].some((fd) => !isTerminal(readProcLink(`/proc/${pid}/fd/${fd}`), terminal));
+  return isRedirected && /^wchar: [1-9]/m.test(readProc(`/proc/${pid}/io`) ?? '');
+}
+
 /** Asks Linux what each thread of the foreground processes is blocked on. */
-export function askKernel(members: ProcessInfo[], terminal: string): Evidence {
-  return weighWaits(
+export function askKernel(members: ProcessInfo[], terminal: string, mayBeDormant: boolean): Evidence {
+  const evidence = weighWaits(
     members.map(({ pid, state }): ProcessWaits => {
       if (state === 'T' || state === 't') return { pid, threads: ['idle'] };
       if (state === 'D') return { pid, threads: ['running'] };
-      const tasks = `/proc/${pid}/task`;
-      return { pid, threads: listNumbered(tasks).map((id) => threadWait(`${tasks}/${id}`, terminal)) };
+      return { pid, threads: callsOf(pid).map((call) => threadWait(call, terminal)) };
     }),
   );
+  const { state, reader, running } = evidence;
+  if (reader === undefined) return evidence;
+  if (state === 'reading') return { ...evidence, wroteElsewhere: wroteElsewhere(reader, terminal) };
+  const isAlone = !running && !members.some(({ parent }) => parent === reader);
+  return { ...evidence, dormant: mayBeDormant && isAlone && isDormant(reader, terminal) };
 }

@@ -6,6 +6,9 @@ const PROGRAMS = {
     'node deno bun ssh mosh-client telnet nc ncat socat docker podman kubectl sudo script tmux screen gdb',
   /** Never read the terminal, whatever its last line says. */
   neverReads: 'sleep',
+  /** Read to the end of their input, and never ask anything. */
+  plainFilter:
+    'cat tac tee sed grep egrep rg tr cut paste rev nl fold fmt expand sort uniq wc tail column base64 iconv jq',
   /** Interpreters, and clients with a shell escape. */
   runsOtherPrograms:
     'sh bash dash zsh ksh fish busybox env xargs find awk gawk sed make sudo su nice nohup timeout watch script ' +
@@ -30,6 +33,12 @@ export const CONTINUATION_PROMPTS: readonly RegExp[] = [
   /^(?:(?:[bd]?quote|heredocd?|for|while|if|then|else|case|pipe|cmdand|cmdor|cmdsubst|function|cursh) ?)+>$/, // zsh
   /^irb\(.*\):\d+(?::\d+)?[*"'/\]]$/, // irb
 ];
+
+/** A command prompt with no telling last character: oh-my-zsh's default. */
+export const ARROW_PROMPT: RegExp = /^➜ {2}\S+(?: git:\(\S+\)(?: ✗)?)?$/;
+
+/** zsh and fish pad an unfinished line with blanks until it wraps, and fish marks it first. */
+export const LINE_PADDING: RegExp = /(?:⏎ +\n?| {40,})$/;
 
 /** These continue a statement only straight after another prompt: shells, lua, R, newer node. */
 export const BARE_CONTINUATION: RegExp = /^(?:>|>>|\+|\|)$/;

@@ -30,6 +30,7 @@ function counters(pid: number): { switches: number; threads: number } {
 export interface Foreground {
   members: ProcessInfo[];
   canonical: boolean;
+  mayBeDormant: boolean;
   /** Wakes whatever is blocked on the terminal. */
   nudge(): void;
   listAgain(): ProcessInfo[];
@@ -60,6 +61,9 @@ async function wokenByNudges({ members, nudge, listAgain }: Foreground): Promise
   return stoodStill ? suspects.at(-1)?.member : undefined;
 }
 
+const isLoop = ({ pid, name }: ProcessInfo): boolean =>
+  isKnownAs('eventLoop', name) || counters(pid).threads > 1;
+
 /** For macOS, setuid programs and sandboxed kernels: process states, terminal modes and a nudge. */
 export async function askPortably(foreground: Foreground): Promise<Evidence> {
   const { members, canonical } = foreground;
@@ -69,10 +73,15 @@ export async function askPortably(foreground: Foreground): Promise<Evidence> {
   );
   const deaf = members.length > 0 && leaves.every(({ name }) => isKnownAs('neverReads', name));
   // Raw mode is the program's own word that it wants keys, though it does not say when.
-  if (!canonical) return { ...found, state: deaf ? 'busy' : 'watching', reader: leaves.at(-1)?.pid };
+  if (!canonical) {
+    const mayBeDormant = foreground.mayBeDormant && !found.running && !leaves.some(isLoop);
+    const dormant = mayBeDormant && (await wokenByNudges(foreground)) !== undefined;
+    return { ...found, state: deaf ? 'busy' : 'watching', reader: leaves.at(-1)?.pid, dormant };
+  }
   if (found.running) return { ...found, state: 'busy' };
   const woken = await wokenByNudges(foreground);
   if (!woken) return { ...found, state: deaf ? 'busy' : 'unknown' };
-  const isLoop = isKnownAs('eventLoop', woken.name) || counters(woken.pid).threads > 1;
-  return { ...found, state: isLoop ? 'watching' : 'reading', reader: woken.pid };
+  // What it has written cannot be seen, so any reader in a pipeline may have asked into the pipe.
+  const wroteElsewhere = leaves.some(({ pid }) => pid !== woken.pid) && !isKnownAs('plainFilter', woken.name);
+  return { ...found, state: isLoop(woken) ? 'watching' : 'reading', reader: woken.pid, wroteElsewhere };
 }

@@ -14,15 +14,22 @@ export interface ProbeRequest {
   mayNudge(): boolean;
 }
 
+/** Asking whether an event loop is dormant costs more, and most have shown a prompt by then. */
+const DORMANT_AFTER_MS = 100;
+
 /** The kernel's word where it gives one, and the portable probe's wherever it does not. */
-export function probe(pty: Pty, request: ProbeRequest): Evidence | Promise<Evidence> {
+export async function probe(pty: Pty, request: ProbeRequest): Promise<Evidence> {
   const members = groupMembers(request.group, request.lastActivity);
-  const evidence = usesProc() ? askKernel(members, pty.path) : undefined;
-  if (evidence && evidence.state !== 'unknown') return evidence;
-  return askPortably({
-    members,
-    canonical: request.canonical,
-    nudge: () => request.mayNudge() && nudgeReaders(pty.slave),
-    listAgain: () => groupMembers(request.group, Infinity),
-  });
+  const mayBeDormant = performance.now() - request.lastActivity >= DORMANT_AFTER_MS;
+  let evidence = usesProc() ? askKernel(members, pty.path, mayBeDormant) : undefined;
+  if (!evidence || evidence.state === 'unknown') {
+    evidence = await askPortably({
+      members,
+      canonical: request.canonical,
+      mayBeDormant,
+      nudge: () => request.mayNudge() && nudgeReaders(pty.slave),
+      listAgain: () => groupMembers(request.group, Infinity),
+    });
+  }
+  return { ...evidence, readerName: members.find(({ pid }) => pid === evidence.reader)?.name };
 }

@@ -1,4 +1,5 @@
 import { lastWords } from '../output/lines.js';
+import { isKnownAs } from './known-programs.js';
 import type { Confidence, Intent, Past, Question, Reading, Sight } from './situation.js';
 import { type Field, findWidget } from './widgets.js';
 import {
@@ -15,6 +16,7 @@ import {
 } from './wording.js';
 
 const FILTER: Reading = { situation: { kind: 'filter' }, confidence: 'likely' };
+const LIST_ITEM = /^\s*[[(]?(?:\d+|[a-z])[\]).] /i;
 const MASK = /^[*•●▪]+[_█]?$/;
 
 function question(prompt: string, confidence: Confidence, words = prompt): Reading {
@@ -31,6 +33,13 @@ function printedLines({ sent, newlines, fed }: Past): boolean {
 function ownLastWords({ view }: Sight, past: Past): string {
   const words = printedLines(past) ? lastWords(view.above) : '';
   return asks(words) && repeats(words, past.fed ?? past.typed.toLowerCase()) ? '' : words;
+}
+
+/** The last line above the cursor, or the question that heads the numbered list which ends there. */
+function wordsAboveList({ view }: Sight, past: Past): string {
+  if (!printedLines(past)) return '';
+  const heading = view.above.split('\n').findLast((line) => line.trim() && !LIST_ITEM.test(line)) ?? '';
+  return asks(heading) ? heading.trim() : lastWords(view.above);
 }
 
 function readField({ title, value }: Field, past: Past): Reading {
@@ -71,23 +80,36 @@ function stillTakingReply({ view }: Sight, past: Past): Reading | undefined {
     : undefined;
 }
 
+export const isLineEditor = ({ modes, display }: Sight): boolean =>
+  display.bracketedPaste || (modes.signals && !modes.echo && !modes.mapsReturn);
+
+/** Its output is no question, whatever that says, and nor is a heading that a script printed before it. */
+function isPlainFilter({ evidence, modes, view }: Sight, past: Past, intent: Intent): boolean {
+  const takesData = past.fedReader === evidence.reader || (intent.hasInput && !view.line.trim());
+  return takesData && modes.canonical && isKnownAs('plainFilter', evidence.readerName ?? '');
+}
+
 function withoutPrompt(sight: Sight, past: Past, intent: Intent): Reading | undefined {
-  const { modes, evidence, display } = sight;
+  const { modes, evidence, view } = sight;
   const words = ownLastWords(sight, past);
   const blocked = evidence.state === 'reading';
   if (past.fed !== undefined && modes.canonical) {
     return asks(words) && !intent.hasInput ? question(words, 'likely') : FILTER;
   }
   if (blocked || modes.canonical ? asks(words) : asksOutright(words)) return question(words, 'weak');
-  const unasked = question(words || lastWords(sight.view.above), 'none', words);
+  const unasked = question(words || lastWords(view.above), 'none', words);
   if (!modes.canonical) {
-    const isLineEditor = display.bracketedPaste || (modes.signals && !modes.echo && !modes.mapsReturn);
-    if (blocked && isLineEditor)
+    // fish continues a statement with nothing but an indent.
+    const isIndented = past.prompts.length > 0 && view.beforeCursor !== '' && past.sent === 'enter';
+    if (isIndented && isLineEditor(sight))
+      return { situation: { kind: 'continuation', prompt: '', lead: '' }, confidence: 'clear' };
+    const onlyPrinted = past.sent === 'nothing' && printedLines(past) && !intent.hasInput && !intent.keepOpen;
+    if (blocked && isLineEditor(sight) && !onlyPrinted)
       return { situation: { kind: 'command', prompt: '', lead: '' }, confidence: 'none' };
     return unasked;
   }
   if (!blocked) return intent.hasInput && !past.loopHasPrompted ? FILTER : undefined;
-  const wasSilent = !printedLines(past) && !past.repliedTo;
+  const wasSilent = !printedLines(past) && !past.repliedTo && !evidence.wroteElsewhere;
   return intent.hasInput || wasSilent ? FILTER : unasked;
 }
 
@@ -100,7 +122,7 @@ function interruptsFilter(line: string, past: Past, intent: Intent): boolean {
 }
 
 function atPrompt(sight: Sight, past: Past): Reading {
-  const { line } = sight.view;
+  const { line, beforeCursor } = sight.view;
   const start = promptStart(
     line,
     past.prompts,
@@ -110,12 +132,19 @@ function atPrompt(sight: Sight, past: Past): Reading {
   const prompt = line.slice(start).trim();
   const isKnown = past.prompts.includes(line.trim());
   if (past.prompts.length > 0 && !isKnown && isContinuation(line, !printedLines(past))) {
-    return { situation: { kind: 'continuation', prompt: line.trim(), lead: '' }, confidence: 'clear' };
+    const indented = !sight.modes.canonical && beforeCursor.endsWith('  ');
+    return {
+      situation: { kind: 'continuation', prompt: line.trim(), lead: '', indented },
+      confidence: 'clear',
+    };
   }
-  const above = lead.trim() ? lead : ownLastWords(sight, past);
-  const isBareBelowQuestion = isBarePrompt(prompt) && asks(above);
+  const isNew = !past.prompts.includes(prompt);
+  const above = lead.trim() ? lead : isNew ? wordsAboveList(sight, past) : ownLastWords(sight, past);
+  const isBareBelowQuestion = isBarePrompt(prompt)
+    ? asks(above)
+    : isNew && /^\W+$/.test(prompt) && asksOutright(above);
   if (isCommandPrompt(prompt) && !isBareBelowQuestion) {
-    const confidence = past.prompts.includes(prompt) ? 'certain' : line.endsWith(' ') ? 'clear' : 'weak';
+    const confidence = !isNew ? 'certain' : line.endsWith(' ') ? 'clear' : 'weak';
     return { situation: { kind: 'command', prompt, lead }, confidence };
   }
   if (isBareBelowQuestion) return question(above, 'likely');
@@ -142,6 +171,7 @@ export function recognise(sight: Sight, past: Past, intent: Intent): Reading | u
     const taking = stillTakingReply(sight, past);
     if (taking) return taking;
   }
+  if (isPlainFilter(sight, past, intent)) return FILTER;
   const isFilterOutput =
     past.fed !== undefined && modes.canonical && !interruptsFilter(view.line, past, intent);
   if (isFilterOutput && view.line.trim()) return FILTER;

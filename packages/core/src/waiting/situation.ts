@@ -34,6 +34,8 @@ export interface CommandPrompt {
   prompt: string;
   /** Output without a newline, which the prompt follows on its line. */
   lead: string;
+  /** The editor has indented the line by itself. */
+  indented?: boolean;
 }
 
 export interface MenuQuestion extends Menu {
@@ -76,6 +78,8 @@ export interface Past {
   repliedTo?: { situation: Question; line: string };
   /** In lower case, what the reader got since it was taken for a filter. */
   fed?: string;
+  /** The process that was given the last data, if the last thing sent was data. */
+  fedReader?: number;
   /** The command prompts that this foreground group has shown. */
   prompts: string[];
   /** It was seen at this prompt, and nothing was sent since. */

@@ -1,5 +1,5 @@
 export type Syscall =
-  'read' | 'sendfile' | 'select' | 'pselect' | 'poll' | 'ppoll' | 'epoll' | 'socket' | 'opaque';
+  'read' | 'sendfile' | 'select' | 'pselect' | 'poll' | 'ppoll' | 'epoll' | 'socket' | 'futex' | 'opaque';
 
 // From the kernel's tables: arch/x86/entry/syscalls/syscall_64.tbl and include/uapi/asm-generic/unistd.h.
 // `read` covers readv and splice; `socket` is accept and recv; `opaque` is restart_syscall and io_uring_enter.
@@ -13,6 +13,7 @@ const NUMBERS: Record<string, Record<Syscall, number[]>> = {
     ppoll: [271],
     epoll: [232, 281, 441],
     socket: [43, 45, 47, 288],
+    futex: [202],
     opaque: [219, 426],
   },
   arm64: {
@@ -24,6 +25,7 @@ const NUMBERS: Record<string, Record<Syscall, number[]>> = {
     ppoll: [73],
     epoll: [22, 441],
     socket: [202, 207, 212, 242],
+    futex: [98],
     opaque: [128, 426],
   },
 };

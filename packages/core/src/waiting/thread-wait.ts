@@ -1,5 +1,4 @@
-import { readProc, readProcBytes, readProcLink } from '../pty/proc.js';
-import { type Syscall, syscallNamed } from './syscalls.js';
+import type { BlockedCall } from './blocked-call.js';
 
 /**
  * What one thread is blocked on.
@@ -8,99 +7,38 @@ import { type Syscall, syscallNamed } from './syscalls.js';
  */
 export type ThreadWait = 'terminal' | 'terminal-too' | 'other-input' | 'idle' | 'running' | 'unknown';
 
-const READABLE = 1;
-const MAX_DESCRIPTORS = 1024;
 /** A wait that gives up sooner than this is a program checking for keys between bouts of work. */
 const SHORTEST_REAL_WAIT_MS = 1500;
+/** An event loop wakes itself through these. */
+const OWN_WAKE_UP = /^anon_inode:\[(?:eventfd|signalfd|io_uring)\]$/;
 
-interface Watched {
-  fds: number[];
-  timeoutMs: number;
-}
+export const isTerminal = (source: string | undefined, terminal: string): boolean =>
+  source === terminal || source === '/dev/tty';
 
-function memory(thread: string, address: bigint, length: number): Buffer {
-  const bytes =
-    address === 0n || length === 0 ? Buffer.alloc(0) : readProcBytes(`${thread}/mem`, length, address);
-  if (!bytes) throw new Error('unreadable');
-  return bytes;
-}
-
-function timeAt(thread: string, address: bigint, unitsPerMs: number): number {
-  const time = memory(thread, address, 16);
-  return time.length < 16
-    ? Infinity
-    : Number(time.readBigInt64LE(0)) * 1000 + Number(time.readBigInt64LE(8)) / unitsPerMs;
-}
-
-function selectSet(thread: string, count: number, address: bigint): number[] {
-  const bits = memory(thread, address, Math.ceil(count / 8));
-  return Array.from({ length: count }, (_, fd) => fd).filter((fd) => (bits[fd >> 3] ?? 0) & (1 << (fd & 7)));
-}
-
-function pollSet(thread: string, count: number, address: bigint): number[] {
-  const entries = memory(thread, address, count * 8);
-  const fds: number[] = [];
-  for (let at = 0; at + 8 <= entries.length; at += 8) {
-    const fd = entries.readInt32LE(at);
-    if (fd >= 0 && entries.readInt16LE(at + 4) & READABLE) fds.push(fd);
-  }
-  return fds;
-}
-
-function epollSet(thread: string, epoll: number): number[] {
-  return [...(readProc(`${thread}/fdinfo/${epoll}`) ?? '').matchAll(/^tfd: +(\d+) events: +(\w+)/gm)]
-    .filter(([, , events]) => Number.parseInt(events ?? '', 16) & READABLE)
-    .map(([, fd]) => Number(fd));
-}
-
-function watchedBy(thread: string, syscall: Syscall, args: bigint[]): Watched {
-  const [first = 0n, second = 0n, third = 0n, , fifth = 0n] = args;
-  const int = (value: bigint): number => Number(BigInt.asIntN(32, value));
-  const count = (value: bigint): number => Math.min(int(value), MAX_DESCRIPTORS);
-  switch (syscall) {
-    case 'select':
-    case 'pselect': {
-      const fds = selectSet(thread, count(first), second);
-      return { fds, timeoutMs: timeAt(thread, fifth, syscall === 'select' ? 1e3 : 1e6) };
-    }
-    case 'poll':
-      return {
-        fds: pollSet(thread, count(second), first),
-        timeoutMs: int(third) < 0 ? Infinity : int(third),
-      };
-    case 'ppoll':
-      return { fds: pollSet(thread, count(second), first), timeoutMs: timeAt(thread, third, 1e6) };
-    case 'epoll':
-      // Whatever it holds, an epoll set belongs to an event loop, whose timers may fire at any time.
-      return { fds: epollSet(thread, int(first)), timeoutMs: 0 };
-    default:
-      return { fds: [int(syscall === 'sendfile' ? second : first)], timeoutMs: Infinity };
-  }
-}
-
-/** `thread` is a folder such as /proc/12/task/12, and `terminal` a path such as /dev/pts/3. */
-export function threadWait(thread: string, terminal: string): ThreadWait {
-  const line = readProc(`${thread}/syscall`);
-  if (!line) return 'unknown';
-  const [number = '', ...args] = line.trim().split(' ');
-  if (number === 'running' || number === '-1') return 'running';
-  const syscall = syscallNamed(Number(number));
-  if (!syscall) return 'idle';
-  if (syscall === 'opaque') return 'unknown';
+/** `terminal` is a path such as /dev/pts/3. */
+export function threadWait(call: BlockedCall | 'running' | 'unknown', terminal: string): ThreadWait {
+  if (typeof call === 'string') return call;
+  const { syscall, sources, timeoutMs } = call;
   if (syscall === 'socket') return 'other-input';
-  const isTerminal = (fd: number): boolean => {
-    const target = readProcLink(`${thread}/fd/${fd}`);
-    return target === terminal || target === '/dev/tty';
-  };
-  try {
-    const { fds, timeoutMs } = watchedBy(thread, syscall, args.map(BigInt));
-    if (fds.length === 0) return 'idle';
-    if (!fds.some(isTerminal)) return 'other-input';
-    const alone = timeoutMs >= SHORTEST_REAL_WAIT_MS && (fds.length === 1 || fds.every(isTerminal));
-    // The thread may have woken while its memory was read.
-    if (readProc(`${thread}/syscall`) !== line) return 'running';
-    return alone ? 'terminal' : 'terminal-too';
-  } catch {
-    return 'unknown';
-  }
+  if (sources.length === 0) return 'idle';
+  const terminals = sources.filter((source) => isTerminal(source, terminal));
+  if (terminals.length === 0) return 'other-input';
+  // Whatever it holds, an epoll set belongs to an event loop.
+  const alone =
+    syscall !== 'epoll' && timeoutMs >= SHORTEST_REAL_WAIT_MS && terminals.length === sources.length;
+  return alone ? 'terminal' : 'terminal-too';
+}
+
+/** `opened` is what each of the process's descriptors is open on. A pipe that stands twice in it is its own. */
+export function onlyTerminalWakes(
+  call: BlockedCall | 'running' | 'unknown',
+  terminal: string,
+  opened: readonly (string | undefined)[],
+): boolean {
+  if (typeof call === 'string' || call.timeoutMs !== Infinity) return false;
+  const isOwnPipe = (source: string): boolean =>
+    source.startsWith('pipe:') && opened.indexOf(source) !== opened.lastIndexOf(source);
+  return call.sources.every(
+    (source) => isTerminal(source, terminal) || OWN_WAKE_UP.test(source) || isOwnPipe(source),
+  );
 }

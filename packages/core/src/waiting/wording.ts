@@ -1,10 +1,11 @@
-import { BARE_CONTINUATION, CONTINUATION_PROMPTS } from './known-programs.js';
+import { ARROW_PROMPT, BARE_CONTINUATION, CONTINUATION_PROMPTS } from './known-programs.js';
 
 /** Prompts are short. Only the end of a longer line is read, which also bounds the patterns' work. */
 export const tailOf = (line: string): string => line.trimEnd().slice(-500).trim();
 
 const YES_NO = /\by(?:es)?\]? ?(?:\/|or) ?\[?no?\b/i;
-const INSTRUCTION = /\b(?:press(?! (?:ctrl|control|\^))|enter)\b/i;
+const INSTRUCTION =
+  /\b(?:press(?! (?:ctrl|control|\^))|enter|hit (?:return|any key)|type \S+ to (?:confirm|continue|proceed)|are you sure|(?:do|would) you (?:want|wish|like))\b/i;
 const DEFAULT = String.raw`(?: ?(?:\[[^\]]*\]|\([^)]*\)))?`;
 const QUESTION_MARK = new RegExp(`[?？]${DEFAULT}$`);
 const COLON = new RegExp(`[:：]${DEFAULT}$`);
@@ -32,6 +33,7 @@ export const showsProgress = (line: string): boolean => /(?:\.{2,}|…|\d ?%\]?|
 export function isCommandPrompt(line: string): boolean {
   const text = tailOf(line);
   if (/^\([\w+.-]+\)$|^In \[\d+\]:$/.test(text)) return !/^\((?:y|n|yes|no)\)$/i.test(text);
+  if (ARROW_PROMPT.test(text)) return true;
   if (!/[>$#%❯]$/.test(text) || /(?:^|[\s[(])[\d.]+ ?%$|[#=]{2}[#>]$/.test(text)) return false;
   // "Your name >" and "Really? >" end like prompts, and end-of-file must not answer them.
   const isSentence =

@@ -12,7 +12,12 @@ const EDITOR = { canonical: false, echo: false, signals: true, mapsReturn: false
 /** What a program that has printed `text` is judged to wait for. */
 function kindOf(text, { state = 'reading', modes = LINE_MODE, hasInput = false, ...past } = {}) {
   const split = text.lastIndexOf('\n') + 1;
-  const view = { above: text.slice(0, split), line: text.slice(split), below: '' };
+  const view = {
+    above: text.slice(0, split),
+    line: text.slice(split),
+    beforeCursor: text.slice(split),
+    below: '',
+  };
   const sight = { evidence: { state, running: false }, modes, display: {}, view, styledRows: () => [] };
   const newlines = text.split('\n').length - 1;
   const before = { sent: 'nothing', printed: text !== '', newlines, typed: '', prompts: [], ...past };
