@@ -66,7 +66,7 @@ export class Driver {
     const answer = 'question' in situation ? this.answers.replyTo(situation.question) : undefined;
     const move = nextMove(situation, doubtful, this.hand(situation, answer, awaiting), memory.now);
     if (move === 'answer' || move === 'line') this.reply(situation, sight, answer);
-    else if (move === 'feed') this.feeder.feed(reader, state === 'reading' && !inferred);
+    else if (move === 'feed') this.feeder.feed(sight.evidence);
     else if (move === 'key') this.pressKey(situation);
     else if (move === 'enter' && situation.kind === 'continuation') {
       this.mayPressEnter = false;

@@ -2,6 +2,7 @@ import { END_OF_FILE, forCanonical } from '../input/encode.js';
 import { countLines, type InputQueue } from '../input/input-queue.js';
 import { IS_DARWIN } from '../pty/libc.js';
 import { hasUnreadInput, hideEndOfFile, mute } from '../pty/termios.js';
+import type { Evidence } from '../waiting/evidence.js';
 import type { Memory } from './memory.js';
 import type { Session } from './session.js';
 
@@ -23,15 +24,16 @@ export class Feeder {
     private readonly input: InputQueue,
   ) {}
 
-  /** Where it is not `sure` that the program reads, the first piece is an offer that can be taken back. */
-  feed(reader: number, sure: boolean): void {
+  /** Where it is not sure that the program reads, the first piece is an offer that can be taken back. */
+  feed({ state, inferred, readerName }: Evidence): void {
     const { pty, memory } = this.session;
+    const sure = state === 'reading' && !inferred;
     const isOffer = !sure && memory.now.fed === undefined;
     const careful = isOffer || (sure && this.pieces < CAREFUL_PIECES);
     const bytes = careful ? this.input.takeLineBytes(MAX_PIECE) : this.input.takeBytes();
     this.pieces++;
     this.beforeOffer = isOffer ? memory.now : undefined;
-    memory.noteFed(bytes, reader);
+    memory.noteFed(bytes, readerName);
     hideEndOfFile(pty.slave);
     this.unmute = mute(pty.slave);
     // With its newline quoted, a piece wakes its reader only at the push, when the echo is back on. So a

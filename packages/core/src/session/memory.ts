@@ -42,7 +42,7 @@ export class Memory {
     this.lastSentAt = performance.now();
   }
 
-  noteFed(bytes: Buffer, fedReader: number): void {
+  noteFed(bytes: Buffer, fedReader: string | undefined): void {
     const fed = ((this.now.fed ?? '') + bytes.toString().toLowerCase()).slice(-MAX_FED);
     this.noteSent('data', { fed, fedReader });
   }

@@ -85,7 +85,7 @@ export const isLineEditor = ({ modes, display }: Sight): boolean =>
 
 /** Its output is no question, whatever that says, and nor is a heading that a script printed before it. */
 function isPlainFilter({ evidence, modes, view }: Sight, past: Past, intent: Intent): boolean {
-  const takesData = past.fedReader === evidence.reader || (intent.hasInput && !view.line.trim());
+  const takesData = past.fedReader === evidence.readerName || (intent.hasInput && !view.line.trim());
   return takesData && modes.canonical && isKnownAs('plainFilter', evidence.readerName ?? '');
 }
 

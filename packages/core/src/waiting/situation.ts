@@ -78,8 +78,8 @@ export interface Past {
   repliedTo?: { situation: Question; line: string };
   /** In lower case, what the reader got since it was taken for a filter. */
   fed?: string;
-  /** The process that was given the last data, if the last thing sent was data. */
-  fedReader?: number;
+  /** The name of the program that was given data, if that was the last thing sent. */
+  fedReader?: string;
   /** The command prompts that this foreground group has shown. */
   prompts: string[];
   /** It was seen at this prompt, and nothing was sent since. */
