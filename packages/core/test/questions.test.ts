@@ -5,7 +5,7 @@ import { bash, hasKernelProbe, needing, node, printed, python, scratch, stopped 
 
 const TWO = 'read -p "Name: " n; read -p "Port: " p; echo "<$n><$p>"';
 
-test.each(['ada\n80', 'ada\n80\n', 'ada\r\n80\r\n', '\ufeffada\n80'])(
+test.each(['ada\n80', 'ada\n80\n', 'ada\r\n80\r\n', 'ada\r80\r', '\ufeffada\n80'])(
   'questions take %j a line each',
   async (input) => {
     expect(await bash(TWO, { input })).toMatchObject(printed('Name: ada\nPort: 80\n<ada><80>\n'));
@@ -174,4 +174,8 @@ test.each([
 ])('an event loop that waits for %s is left to ask', async (_what, waiting) => {
   const script = `${READLINE} const ask = () => rl.question("Name? ", () => rl.close()); ${waiting}`;
   expect(await node(script, { input: 'ab' })).toMatchObject(printed('Name? ab\n'));
+});
+
+test.each(['\n', '\r\n', '\r'])('lines that end in %j and were not typed are counted', async (end) => {
+  expect((await bash('read -p "Name: "', { input: ['a', 'b', '', 'c'].join(end) })).unsentLines).toBe(3);
 });

@@ -2,11 +2,20 @@ import { inputTooLarge, MAX_INPUT_BYTES } from '../options.js';
 import type { Input } from '../types.js';
 
 const NEWLINE = 0x0a;
+const RETURN = 0x0d;
 
+/** A line ends with LF, CRLF or CR, as Enter does. */
 export function countLines(bytes: Buffer): number {
   let count = 0;
-  for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) count++;
-  return count + (bytes.length > 0 && bytes.at(-1) !== NEWLINE ? 1 : 0);
+  for (let at = 0; at < bytes.length; at++) {
+    if (
+      bytes[at] === NEWLINE ||
+      at === bytes.length - 1 ||
+      (bytes[at] === RETURN && bytes[at + 1] !== NEWLINE)
+    )
+      count++;
+  }
+  return count;
 }
 
 /** A call's input, to be taken as lines by a prompt or as bytes by a filter. */
@@ -36,7 +45,11 @@ export class InputQueue {
 
   /** The next line as a person would type it: without its line end, and without a byte-order mark. */
   takeLine(): string {
-    return new TextDecoder().decode(this.takeLineBytes(Infinity)).replace(/\r?\n?$/, '');
+    const { bytes } = this;
+    const end = bytes.findIndex(
+      (byte, at) => byte === NEWLINE || (byte === RETURN && bytes[at + 1] !== NEWLINE),
+    );
+    return new TextDecoder().decode(this.takeBytes(end + 1 || Infinity)).replace(/\r?\n?$/, '');
   }
 
   /** The next line exactly, or its first `most` bytes. */

@@ -49,8 +49,9 @@ export function environmentFor(
     if (value !== undefined && !NOT_INHERITED.has(name)) env[name] = value;
   }
   for (const pager of PAGERS) env[pager] = added.PAGER ?? 'cat';
-  if (!env.LC_ALL && !env.LC_CTYPE && ['', 'C', 'POSIX'].includes(env.LANG ?? '')) {
-    env.LANG = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
+  const locale = ['LC_ALL', 'LC_CTYPE'].find((name) => env[name]) ?? 'LANG';
+  if (['', 'C', 'POSIX'].includes(env[locale] ?? '')) {
+    env[locale] = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
   }
   return Object.assign(env, FOR_A_READER, { PWD: cwd }, added);
 }
