@@ -13,6 +13,9 @@ const TAB_START = '\u{10fffc}';
 const TAB_REST = '\u{10fffd}';
 const TAB_CELLS = /\u{10fffc}\u{10fffd}*|\u{10fffd}/gu;
 
+/** Marks of no width all join one cell, which would grow without end. */
+const PILED_MARKS = /(?<![\p{M}\p{Cf}])([\p{M}\p{Cf}]{64})[\p{M}\p{Cf}]+/gu;
+
 function rowText(row: IBufferLine | undefined): string {
   return row?.translateToString(true) ?? '';
 }
@@ -45,9 +48,12 @@ export class Emulator {
   }
 
   write(text: string): void {
-    text.split('\t').forEach((piece, index) => {
-      this.terminal._core.writeSync(index === 0 ? piece : this.tab() + piece);
-    });
+    text
+      .replace(PILED_MARKS, '$1')
+      .split('\t')
+      .forEach((piece, index) => {
+        this.terminal._core.writeSync(index === 0 ? piece : this.tab() + piece);
+      });
     this.handOn();
   }
 

@@ -1,6 +1,9 @@
 /** Anything whose width may not be one cell: tabs, combining marks, wide scripts, emoji. */
 const UNEVEN = /[^ -~\xa0-\u02ff\u0370-\u0482\u2010-\u2027\u2030-\u205e\u2190-\u2319\u2500-\u28ff\ufffd]/;
 
+/** Each edit costs the length of the line, which in the emulator it does not. */
+const LONGEST_EDITED = 2048;
+
 /**
  * The line under the cursor. It edits only where a character is a cell; a method that would have to know
  * widths changes nothing and returns false, and the emulator takes over.
@@ -14,7 +17,7 @@ export class Line {
   put(text: string): boolean {
     if (this.column < this.text.length) {
       const covering = text.slice(0, this.text.length - this.column);
-      if (UNEVEN.test(this.text) || UNEVEN.test(covering)) return false;
+      if (!this.isEditable() || UNEVEN.test(covering)) return false;
       this.text = this.text.slice(0, this.column) + text + this.text.slice(this.column + text.length);
     } else if (text) {
       this.text = this.text.padEnd(this.column) + text;
@@ -43,13 +46,13 @@ export class Line {
 
   moveBy(cells: number, cols: number): boolean {
     const column = Math.max(this.column + cells, 0);
-    if (Math.max(column, this.column, this.text.length) >= cols || UNEVEN.test(this.text)) return false;
+    if (Math.max(column, this.column, this.text.length) >= cols || !this.isEditable()) return false;
     this.column = column;
     return true;
   }
 
   backspace(): boolean {
-    if (UNEVEN.test(this.text)) return false;
+    if (!this.isEditable()) return false;
     this.column = Math.max(this.column - 1, 0);
     return true;
   }
@@ -59,8 +62,12 @@ export class Line {
   }
 
   eraseAll(cols: number): boolean {
-    if (this.column > 0 && (this.text.length >= cols || UNEVEN.test(this.text))) return false;
+    if (this.column > 0 && (this.text.length >= cols || !this.isEditable())) return false;
     this.text = '';
     return true;
+  }
+
+  private isEditable(): boolean {
+    return this.text.length <= LONGEST_EDITED && !UNEVEN.test(this.text);
   }
 }

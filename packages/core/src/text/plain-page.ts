@@ -46,7 +46,7 @@ export class PlainPage {
   /** What to write to an empty terminal for it to show this page. */
   replay(): string {
     const { above, line } = this.view();
-    const styled = this.styled.split('\n').map((raw) => raw.replace(/\r+$/, ''));
+    const styled = this.styled.split('\n').map((raw) => raw.replace(/(?<!\r)\r+$/, ''));
     const lines = (above + line).split('\n').map((plain, index, all) => {
       const raw = styled.at(index - all.length) ?? '';
       return raw.replace(STYLING, '') === plain ? raw : plain;

@@ -21,6 +21,8 @@ test.each([
   ['a shorter frame', 'downloading\r\x1b[Kdone\n', 'done\n'],
   ['a frame that erases nothing', 'abcdef\rXY\n', 'XYcdef\n'],
   ['wide characters written over', '日本語\rab\n', 'ab本語\n'],
+  ['edits to a very long line', `${'a'.repeat(100_050)}${'\bb'.repeat(50_000)}`, `${'a'.repeat(100_049)}b`],
+  ['marks piled on one cell in a redraw', `x\n\x1b[Aa${'\u0301'.repeat(1000)}`, `a${'\u0301'.repeat(64)}`],
   ['overstrike', 'B\bB _\bu', 'B u'],
   ['a redrawn block', 'a 0\nb 0\n\x1b[2A\x1b[2Ka 1\n\x1b[2Kb 1\n', 'a 1\nb 1\n'],
   ['a redrawn block that shrinks', 'a\nb\nc\n\x1b[3A\x1b[Jdone\n', 'done\n'],
