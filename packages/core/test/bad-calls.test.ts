@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { run, ShuckError } from '@shuck/core';
 import { expect, test } from 'vitest';
 import { scratch } from './helpers.js';
@@ -45,3 +46,13 @@ test.runIf(process.platform === 'linux')(
     await expect(run('echo', ['x'.repeat(3_000_000)])).rejects.toMatchObject({ code: 'INVALID_OPTION' });
   },
 );
+
+test('a name longer than any file name is not found', async () => {
+  await expect(run('x'.repeat(200_000))).rejects.toMatchObject({ code: 'NOT_FOUND' });
+});
+
+test('an input stream of anything but text or bytes is refused', async () => {
+  await expect(run('cat', [], { input: Readable.from([{}]) })).rejects.toMatchObject({
+    code: 'INVALID_OPTION',
+  });
+});

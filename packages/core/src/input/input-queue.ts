@@ -1,3 +1,4 @@
+import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../options.js';
 import type { Input } from '../types.js';
 
@@ -81,6 +82,8 @@ export class InputQueue {
     let total = 0;
     for await (const chunk of stream) {
       if (this.abandoned) return;
+      if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array))
+        throw new ShuckError('INVALID_OPTION', 'An input stream must give strings or bytes');
       total += Buffer.byteLength(chunk);
       if (total > MAX_INPUT_BYTES) throw inputTooLarge();
       this.arrived.push(Buffer.from(chunk));

@@ -36,7 +36,7 @@ export async function planLaunch(call: Call, limits: Limits): Promise<Launch> {
       `The command ${quote(located.path)} is not an executable file. ${cure}`,
     );
   }
-  if (limits.allowCommands || /[\s/]|^-/.test(command)) throw notFound(command);
+  if (limits.allowCommands || /[\s/]|^-|^.{256}/.test(command)) throw notFound(command);
   const { throughLoginShell } = await import('./login-shell.js');
   const known = await throughLoginShell(launch, call.signal);
   if (!known) throw notFound(command);
