@@ -18,9 +18,10 @@ export function asksOutright(line: string): boolean {
 
 export const asks = (line: string): boolean => asksOutright(line) || COLON.test(tailOf(line));
 
-const SECRET = String.raw`\b(?:pass ?(?:word|phrase|code)|secret|token|pin|api key)`;
+const SECRET =
+  '(?:pass ?(?:word|phrase|code)|(?<![a-z])(?:secret|token|pin|(?:api|secret|secret[ _]access)[ _]?key))';
 const ASKS_FOR_SECRET = new RegExp(
-  String.raw`${SECRET}(?: (?:for|of) .*| again| \(.*\))? ?[:?>›»]?$|\[input is masked\]`,
+  String.raw`${SECRET}(?: (?:for|of) .*| to \w+| again)?(?: \(.*\))?(?: \[.*\])? ?[:?>›»]?$|\[input is masked\]`,
   'i',
 );
 

@@ -60,6 +60,9 @@ test.each([
   ],
   ['question', ['Press Enter\n', 'Some text\n', 'Reset the password? [y/N] ', 'Password length: ']],
   ['password', ['Password: ', "Enter passphrase for key '/a': ", '[sudo] password for me: ', 'API token: ']],
+  ['password', ['Password [none]: ', 'Enter your password to continue: ', 'AWS Secret Access Key [None]: ']],
+  ['password', ['Secret key: ', 'GITHUB_TOKEN: ', 'db_password: ']],
+  ['question', ['Spin: ', 'Sort key: ', 'AWS Access Key ID [None]: ']],
   ['filter', ['']],
 ])('a blocked reader is a %s after each of %j', (kind, texts) => {
   expect(texts.map((text) => kindOf(text))).toEqual(texts.map(() => kind));
