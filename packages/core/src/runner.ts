@@ -1,6 +1,6 @@
 import { ShuckError } from './errors.js';
 import { planLaunch } from './launch/launch.js';
-import { type Call, checkCall, DEFAULT_SIZE } from './options.js';
+import { type Call, checkCall, DEFAULT_SIZE, MAX_TIMER_MS } from './options.js';
 import { OutputFiles } from './output/output-file.js';
 import { allowlistWarnings, checkEnv, checkLimits } from './policy.js';
 import { exchange } from './session/exchange.js';
@@ -45,7 +45,10 @@ export function createRunner(given: Limits = {}): Runner {
   function talk(id: string, call: Call): Promise<Answer> {
     return sessions.use(id, call, async (session) => {
       const keepOpen = call.keepOpen ?? true;
-      const answer = await exchange(session, call, keepOpen);
+      const answer = await exchange(session, call, keepOpen).catch(async (error) => {
+        if (session.wasEnded) await sessions.remove(id);
+        throw error;
+      });
       if (keepOpen && answer.exitCode === null) return { ...answer, sessionId: id };
       await sessions.remove(id);
       return answer;
@@ -58,7 +61,7 @@ export function createRunner(given: Limits = {}): Runner {
     const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
     const open = (): Session => new Session(launch, size, files);
     if (call.keepOpen) {
-      const id = sessions.add(call.command, open);
+      const id = sessions.add(call, open);
       // Nobody would learn the id of a terminal whose first call failed.
       return talk(id, call).catch((error) => sessions.remove(id).then(() => Promise.reject(error)));
     }
@@ -95,9 +98,12 @@ export function createRunner(given: Limits = {}): Runner {
 
   async function close(graceMs = 0): Promise<void> {
     closed = true;
-    const timer = setTimeout(() => {
-      for (const controller of calls.keys()) controller.abort(closedError());
-    }, graceMs);
+    const timer = setTimeout(
+      () => {
+        for (const controller of calls.keys()) controller.abort(closedError());
+      },
+      Math.min(graceMs, MAX_TIMER_MS),
+    );
     await Promise.allSettled(calls.values());
     clearTimeout(timer);
     await sessions.removeAll();

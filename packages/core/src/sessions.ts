@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { quote, ShuckError } from './errors.js';
 import type { Call } from './options.js';
 import type { Session } from './session/session.js';
@@ -12,8 +12,21 @@ const MAX_ENDED = 64;
 interface Entry {
   session: Session;
   command: string;
+  startedWith: Pick<Call, 'cwd' | 'env'>;
   turns: Slots;
   expiry?: NodeJS.Timeout;
+}
+
+/** A later call may repeat how the program was started, but cannot change it. */
+function checkSameProgram({ command, startedWith }: Entry, call: Call): void {
+  const refusal = (cause: string): ShuckError =>
+    new ShuckError('INVALID_OPTION', `${cause}, or leave out sessionId to start another`);
+  if (basename(command) !== basename(call.command))
+    throw refusal(`That terminal runs ${quote(command)}, not ${quote(call.command)}. Send the same command`);
+  const moves = call.cwd !== undefined && resolve(call.cwd) !== resolve(startedWith.cwd ?? '.');
+  const sets = Object.entries(call.env ?? {}).some(([name, value]) => startedWith.env?.[name] !== value);
+  if (moves || sets)
+    throw refusal(`${moves ? 'cwd' : 'env'} cannot change once a program runs. Type the change as input`);
 }
 
 /** The terminals that stay open between calls. */
@@ -29,7 +42,7 @@ export class Sessions {
   }
 
   /** `open` is called only if there is room. */
-  add(command: string, open: () => Session): string {
+  add({ command, cwd, env }: Call, open: () => Session): string {
     const live = [...this.entries].filter(([, { session }]) => session.isLive);
     if (live.length >= this.maxSessions) {
       const ids = live.map(([id, entry]) => `${id} (${entry.command})`).join(', ');
@@ -44,20 +57,14 @@ export class Sessions {
     for (const [id] of ended.slice(0, -MAX_ENDED)) void this.remove(id);
     const id = crypto.randomUUID();
     const turns = new Slots(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
-    this.entries.set(id, { session: open(), command, turns });
+    this.entries.set(id, { session: open(), command, startedWith: { cwd, env }, turns });
     return id;
   }
 
   /** Runs `work` once the terminal is free. */
   async use<T>(id: string, call: Call, work: (session: Session) => Promise<T>): Promise<T> {
     const entry = this.find(id);
-    if (basename(entry.command) !== basename(call.command)) {
-      const message = `That terminal runs ${quote(entry.command)}, not ${quote(call.command)}`;
-      throw new ShuckError(
-        'INVALID_OPTION',
-        `${message}. Send the same command, or leave out sessionId to start another`,
-      );
-    }
+    checkSameProgram(entry, call);
     clearTimeout(entry.expiry);
     try {
       return await entry.turns.use(call, () => work(this.find(id).session));

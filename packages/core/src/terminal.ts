@@ -43,7 +43,8 @@ export async function openTerminal(
 
   function close(more: SendOptions = {}): Promise<RunResult> {
     closing ??= call({ ...more, keepOpen: false }).catch((error) => {
-      if (error instanceof ShuckError && error.code === 'NO_SESSION') return last;
+      if (error instanceof ShuckError && error.code === 'NO_SESSION')
+        return last.sessionId ? { stdout: '', exitCode: null, durationMs: 0, timedOut: false } : last;
       closing = undefined;
       throw error;
     });

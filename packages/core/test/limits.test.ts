@@ -101,3 +101,16 @@ test('closing lets calls finish within the grace, then ends everything', async (
   await Promise.all([closing, endless]);
   expect([(await finishing).exitCode, pids.filter(isAlive)]).toEqual([0, []]);
 });
+
+test('closing a terminal that has expired repeats no output', async () => {
+  const cwd = scratch();
+  const terminal = await limited({ idleTimeoutMs: 200 }).start('bash', AT_QUESTION, { cwd });
+  await allEnd(await pidsIn(cwd));
+  expect(await terminal.close()).toMatchObject({ stdout: '', exitCode: null });
+});
+
+test('a grace without end lets a call finish', async () => {
+  const runner = limited();
+  const [result] = await Promise.all([runner.run('sleep', ['0.2']), runner.close(Infinity)]);
+  expect(result.exitCode).toBe(0);
+});

@@ -114,3 +114,8 @@ needing('git', 'less')('no pager opens, unless env asks for one', async () => {
     /screen|question/,
   );
 });
+
+test("a consumer's failure on the last piece fails the call", async () => {
+  const onOutput = () => sleep(100).then(() => Promise.reject(new Error('full')));
+  await expect(run('printf', ['last'], { onOutput })).rejects.toThrow('full');
+});

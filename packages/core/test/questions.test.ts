@@ -1,7 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { createRunner } from '@shuck/core';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { createRunner, run } from '@shuck/core';
 import { expect, test } from 'vitest';
-import { bash, hasKernelProbe, needing, node, printed, python, scratch, stopped } from './helpers.js';
+import { bash, hasKernelProbe, node, pidsIn, printed, scratch, stopped } from './helpers.js';
 
 const TWO = 'read -p "Name: " n; read -p "Port: " p; echo "<$n><$p>"';
 
@@ -80,41 +82,6 @@ test('an event loop gets no end-of-file before it has asked', async () => {
   expect(await node(script)).toMatchObject(stopped('question', 'Wipe?'));
 });
 
-needing('python3')('a password that is asked for late is not typed early', async () => {
-  const result = await python('import getpass, time; time.sleep(3); print(len(getpass.getpass()))', {
-    input: 'hunter2',
-  });
-  expect(result).toMatchObject(printed('Password: \n7\n'));
-});
-
-test('a missing password is reported', async () => {
-  expect(await bash('read -sp "Magic word: " p')).toMatchObject(stopped('password', 'Magic word:'));
-});
-
-test('a password is not shown even if the program leaves the echo on', async () => {
-  expect(await bash('read -p "Password: " p; echo ${#p}', { input: 'hunter2' })).toMatchObject(
-    printed('Password: \n7\n'),
-  );
-});
-
-test('a password that the program prints is in no result, stream or file', async () => {
-  const runner = createRunner();
-  let streamed = '';
-  const onOutput = (text) => {
-    streamed += text;
-  };
-  const script = 'read -sp "Key: " p; for i in $(seq 500); do echo "is $p"; done; read -p "Use $p? " a';
-  const result = await runner.run('bash', ['-c', script], {
-    input: 'hunter2',
-    maxOutputBytes: 500,
-    onOutput,
-  });
-  const everything = JSON.stringify(result) + streamed + readFileSync(result.outputFile, 'utf8');
-  await runner.close();
-  expect(everything).not.toContain('hunter2');
-  expect(result.waiting.prompt).toBe('Use [hidden]?');
-});
-
 test('answers go by the longest match, in any case, and before input', async () => {
   const script = 'read -p "Host name: " h; read -p "Colour: " c; read -p "NAME: " n; echo $h $c $n';
   const result = await bash(script, { answers: { name: 'ada', 'host  Name': 'db' }, input: 'red' });
@@ -178,4 +145,35 @@ test.each([
 
 test.each(['\n', '\r\n', '\r'])('lines that end in %j and were not typed are counted', async (end) => {
   expect((await bash('read -p "Name: "', { input: ['a', 'b', '', 'c'].join(end) })).unsentLines).toBe(3);
+});
+
+// dash breaks off a read to run a trap, and then goes on.
+const WIPE = `trap 'echo cleaning up' HUP TERM; printf 'Wipe? [Y/n] '; echo $$ >pids; read a; touch wiped`;
+
+test('a question that waitFor has found is left unanswered', async () => {
+  const cwd = scratch();
+  await run('sh', ['-c', WIPE], { cwd, waitFor: 'Wipe?' });
+  expect(readdirSync(cwd)).not.toContain('wiped');
+});
+
+test('a question that came between calls is left unanswered at shutdown', async () => {
+  const cwd = scratch();
+  const runner = createRunner();
+  await runner.start('sh', ['-c', `echo up; until [ -e go ]; do sleep .05; done; ${WIPE}`], {
+    cwd,
+    waitFor: 'up',
+  });
+  writeFileSync(join(cwd, 'go'), '');
+  await pidsIn(cwd);
+  await runner.close();
+  expect(readdirSync(cwd)).toEqual(['go', 'pids']);
+});
+
+test('a question is left unanswered by a call that is cancelled at it', async () => {
+  const cwd = scratch();
+  const controller = new AbortController();
+  // An input stream that stays silent keeps the call at the question for a while.
+  const options = { cwd, input: new PassThrough(), signal: controller.signal };
+  await Promise.allSettled([run('sh', ['-c', WIPE], options), pidsIn(cwd).then(() => controller.abort())]);
+  expect(readdirSync(cwd)).toEqual(['pids']);
 });

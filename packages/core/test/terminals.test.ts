@@ -128,3 +128,36 @@ test('the command must match', async () => {
   const { started } = await shell();
   await expect(run('cat', [], { sessionId: started.sessionId })).rejects.toThrow(/runs "bash"/);
 });
+
+test('a later call may repeat cwd and env, and cannot change them', async () => {
+  const began = { cwd: scratch(), env: { A: '1' } };
+  const { sessionId } = (await opened('cat', [], began)).started;
+  const again = (options) => run('cat', [], { sessionId, ...options });
+  await expect(again({ cwd: '/' })).rejects.toThrow('cwd cannot change');
+  await expect(again({ env: { A: '2' } })).rejects.toThrow('env cannot change');
+  expect((await again({ ...began, input: 'a\n' })).stdout).toBe('a\n');
+});
+
+test('a cancelled call neither repeats what it streamed nor loses what comes later', async () => {
+  const cwd = scratch();
+  const script = 'read -p "Go? " a; echo one; until [ -e go ]; do sleep .05; done; seq 1000; echo $$ >pids';
+  const terminal = await opened('bash', ['-c', script], { cwd });
+  const controller = new AbortController();
+  const onOutput = (text) => text.includes('one') && controller.abort(new Error('cancelled'));
+  const { signal } = controller;
+  await expect(terminal.send('y', { maxOutputBytes: 0, onOutput, signal })).rejects.toThrow('cancelled');
+  writeFileSync(join(cwd, 'go'), '');
+  await allEnd(await pidsIn(cwd));
+  const later = lines((await terminal.read()).stdout);
+  expect([later[0], later.length]).toEqual(['1', 1000]);
+});
+
+test('a large cap holds between calls too', async () => {
+  const cwd = scratch();
+  const options = { maxOutputBytes: 4_000_000 };
+  const script = 'echo $$ >pids; echo up; until [ -e go ]; do sleep .05; done; seq 300000';
+  const terminal = await opened('bash', ['-c', script], { cwd, waitFor: 'up', ...options });
+  writeFileSync(join(cwd, 'go'), '');
+  await allEnd(await pidsIn(cwd));
+  expect(lines((await terminal.read(options)).stdout)).toHaveLength(300_000);
+});

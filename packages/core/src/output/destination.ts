@@ -35,6 +35,7 @@ export class Destination {
   }
 
   add(text: string): void {
+    if (!text) return;
     this.capture.add(text);
     this.stream(text);
   }
@@ -68,13 +69,20 @@ export class Destination {
     this.release();
     const { text, ...cut } = this.capture.finish();
     const { preamble } = this;
-    this.capture = new Capture(LEAST_KEPT_BYTES, this.files);
+    this.capture = new Capture(Math.max(this.capture.cap, LEAST_KEPT_BYTES), this.files);
+    this.listeners = {};
     this.preamble = undefined;
     return { stdout: text, ...(preamble && { preamble }), ...cut };
   }
 
-  /** Text that comes later waits for the next call. */
+  /** What has not been streamed waits for the next call, as does text that comes later. */
   detach(): void {
+    const { held = '', listeners } = this;
+    this.capture.cap = Math.max(this.capture.cap, LEAST_KEPT_BYTES);
+    if (listeners.onOutput) {
+      this.restart();
+      this.capture.add(held);
+    }
     this.listeners = {};
     this.held = undefined;
   }

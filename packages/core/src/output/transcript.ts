@@ -66,6 +66,7 @@ export class Transcript {
       this.awaited?.add(prompt);
       if (this.keepsPrompts) this.emit(prompt);
     }
+    this.destination.add(this.secrets.release());
     if (isPreamble && !this.keepsPrompts) this.destination.endPreamble();
   }
 
@@ -111,8 +112,9 @@ export class Transcript {
     this.sealed = true;
   }
 
-  /** A new result starts on a new line, whatever the last one ended with. */
-  startResult(): void {
+  /** The next result starts on a new line, whatever this one ends with. */
+  endResult(): void {
+    this.destination.add(this.secrets.release());
     this.endsLine = true;
   }
 
@@ -164,6 +166,6 @@ export class Transcript {
   private emit(text: string): void {
     if (!text || this.sealed) return;
     this.endsLine = text.endsWith('\n');
-    this.destination.add(this.secrets.hide(text));
+    this.destination.add(this.secrets.hidePiece(text));
   }
 }

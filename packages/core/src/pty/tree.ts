@@ -44,20 +44,16 @@ export class Tree {
     this.sessions = new Set([leader]);
   }
 
-  /** Asks first, and kills what is left after a short grace. */
-  async end(): Promise<void> {
+  /** Asks first, unless `noHandlerMayRun`, and kills what is left after a short grace. */
+  async end(noHandlerMayRun: () => Promise<boolean>): Promise<void> {
     for (const [polite, graceMs] of POLITE_SIGNALS) {
+      if (await noHandlerMayRun()) break;
       for (const pid of this.members()) {
         signal(pid, polite);
         signal(pid, 'SIGCONT');
       }
       if (await this.endsWithin(graceMs)) return;
     }
-    await this.kill();
-  }
-
-  /** No handler runs, so none can carry on past a question as though it had been answered. */
-  async kill(): Promise<void> {
     this.killNow();
     await this.endsWithin(KILL_PATIENCE_MS);
   }

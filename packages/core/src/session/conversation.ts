@@ -64,9 +64,18 @@ export class Conversation {
     }, this.fail);
   }
 
+  /** Waits, within the timeout, so that the consumer's last failure is the call's. */
+  async consumerCaughtUp(): Promise<void> {
+    while (this.holds > 0 && !this.failure && performance.now() < this.deadline)
+      await this.alarm.sleep(FLOOD_LOOK_MS);
+  }
+
+  private get deadline(): number {
+    return this.startedAt + this.call.timeoutMs;
+  }
+
   async outcome(): Promise<Outcome> {
-    const { session, call, alarm } = this;
-    const deadline = this.startedAt + call.timeoutMs;
+    const { session, call, alarm, deadline } = this;
     session.listener = { onOutput: (text) => this.heard(text), onExit: () => alarm.ringWithin(0) };
     try {
       // A program that has just been started cannot be ready, and many have ended by the first look.

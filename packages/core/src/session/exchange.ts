@@ -50,7 +50,7 @@ function connect(session: Session, call: Call, conversation: Conversation): () =
   };
 }
 
-/** Runs one call on a session. If it throws, the program is as it was, and its output is kept for a later call. */
+/** Runs one call on a session. If it throws, output that no `onOutput` got is kept for a later call. */
 export async function exchange(
   session: Session,
   call: Call,
@@ -70,9 +70,11 @@ export async function exchange(
       keepOpen,
       leftProgram: driver.leftProgram,
     });
+    conversation.throwIfFailed();
     const { lines, keys } = driver.unsent();
+    session.transcript.endResult();
     const { stdout, ...delivered } = session.destination.finish();
-    session.transcript.startResult();
+    await conversation.consumerCaughtUp();
     conversation.throwIfFailed();
     const unsent = { ...(lines > 0 && { unsentLines: lines }), ...(keys > 0 && { unsentKeys: keys }) };
     return { stdout, exitCode, timedOut: outcome.type === 'timeout', ...status, ...delivered, ...unsent };

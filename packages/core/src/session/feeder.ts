@@ -57,6 +57,7 @@ export class Feeder {
   end(): void {
     const { pty, memory } = this.session;
     const { fed } = memory.now;
+    this.pieces++;
     this.beforeOffer = memory.now;
     hideEndOfFile(pty.slave);
     pty.writer.write(Buffer.from(END_OF_FILE));

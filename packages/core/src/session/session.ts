@@ -1,16 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Destination } from '../output/destination.js';
 import type { OutputFiles } from '../output/output-file.js';
 import { Transcript } from '../output/transcript.js';
 import { type Exit, type Launch, Pty } from '../pty/pty.js';
 import { hasUnreadInput, readModes } from '../pty/termios.js';
 import type { Size } from '../text/page.js';
+import { judge } from '../waiting/judge.js';
 import { probe } from '../waiting/probe.js';
 import type { Sight } from '../waiting/situation.js';
+import { asks } from '../waiting/wording.js';
 import { Memory } from './memory.js';
 
 const MAX_QUEUED_REPLIES = 4096;
 const REPLY_LIFETIME_MS = 1000;
 const KEPT_OPENING = 200;
+/** Time for a program to get from printing its question to reading the answer. */
+const ABOUT_TO_READ_MS = 50;
 
 export interface SessionListener {
   onOutput(text: string): void;
@@ -29,7 +34,7 @@ export class Session {
   listener: SessionListener | undefined;
   /** The last call left it at a question. */
   atQuestion = false;
-  private ended = false;
+  private ending: Promise<void> | undefined;
   private closed = false;
   private heldReplies = { text: '', since: 0 };
 
@@ -51,6 +56,10 @@ export class Session {
 
   get isLive(): boolean {
     return !this.exit && !this.closed;
+  }
+
+  get wasEnded(): boolean {
+    return this.ending !== undefined;
   }
 
   hasUnreadInput(): boolean {
@@ -103,12 +112,11 @@ export class Session {
 
   /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
   async end(): Promise<void> {
-    if (!this.isLive || this.ended) return;
-    this.ended = true;
-    this.pty.setPaused(false);
-    // A signal handler can break off a read, and the program would go on as though the default had been chosen.
-    await (this.atQuestion ? this.pty.tree.kill() : this.pty.tree.end());
-    if (!this.closed) this.pty.drain();
+    if (this.isLive && !this.ending) {
+      this.pty.setPaused(false);
+      this.ending = this.pty.tree.end(() => this.isAsking()).then(() => void this.pty.drain());
+    }
+    await this.ending;
   }
 
   /** Ends the program, if it still runs, and frees all that the session holds. */
@@ -120,6 +128,15 @@ export class Session {
     this.pty.close();
     this.destination.restart();
     this.transcript.cleaner.dispose();
+  }
+
+  /** A signal handler can break off a read, and the program would go on as though the default had been chosen. */
+  private async isAsking(): Promise<boolean> {
+    if (this.atQuestion) return true;
+    if (asks(this.transcript.cleaner.view().line)) await sleep(ABOUT_TO_READ_MS);
+    const sight = this.isLive ? await this.look(true) : undefined;
+    const verdict = sight && judge(sight, this.memory.past(), { hasInput: false, keepOpen: true });
+    return verdict !== undefined && 'question' in verdict.situation && !verdict.doubtful;
   }
 
   private receive(text: string): void {
