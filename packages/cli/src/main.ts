@@ -2,6 +2,7 @@ import { readArguments } from './arguments.js';
 import { UsageError } from './flags.js';
 import { statusOfError } from './report.js';
 import { runCommand } from './run-command.js';
+import { exitOn, onTermination } from './termination.js';
 
 async function dispatch(argv: readonly string[]): Promise<number> {
   const invocation = await readArguments(argv);
@@ -24,6 +25,7 @@ export async function main(argv: readonly string[]): Promise<never> {
     process.stderr.write(`shuck: ${error instanceof Error ? error.message : error}${help}\n`);
     return statusOfError(error);
   });
+  onTermination(exitOn);
   await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
   process.exit(status);
 }

@@ -1,11 +1,10 @@
 import { once } from 'node:events';
-import { constants } from 'node:os';
 import { createRunner, type RunOptions } from '@shuck/core';
 import { type Given, UsageError } from './flags.js';
 import { pipedInput } from './piped-input.js';
 import { asJson, notesOn, statusOf } from './report.js';
 import { Settings } from './settings.js';
-import { onTermination } from './termination.js';
+import { exitOn, onTermination } from './termination.js';
 
 function answersFrom(pairs: string[]): Record<string, string> {
   return Object.fromEntries(
@@ -67,7 +66,7 @@ export async function runCommand(command: string, args: string[], given: Given):
     return statusOf(result);
   } catch (error) {
     const { reason } = interrupted.signal;
-    if (typeof reason === 'string') return 128 + constants.signals[reason as NodeJS.Signals];
+    if (typeof reason === 'string') exitOn(reason as NodeJS.Signals);
     throw error;
   }
 }

@@ -11,7 +11,7 @@ export class Settings {
     return this.find(name)?.values.at(-1)?.trim() || undefined;
   }
 
-  /** An empty list is refused: for an allowlist it could mean nothing or everything. */
+  /** An empty list of commands is refused, since it could be meant as none or as all. */
   list(name: FlagName): string[] | undefined {
     const found = this.find(name);
     const items = found?.values
@@ -21,7 +21,7 @@ export class Settings {
     if (found && items?.length === 0 && name === 'allow-commands') {
       throw new UsageError(`${found.source} is empty. List the programs, or leave it out to allow all`);
     }
-    return items?.length ? items : undefined;
+    return items;
   }
 
   whole(name: FlagName, least: number, most = 1_000_000): number | undefined {

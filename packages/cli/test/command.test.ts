@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { BIN, execute, shuck } from '../../../test/support/binary.js';
 import { daemon } from '../../../test/support/services.js';
@@ -108,6 +109,19 @@ test('Ctrl-C ends the tree', async () => {
   const pids = await pidsIn(cwd);
   child.kill('SIGINT');
   expect([await child.exited, pids.filter(isAlive)]).toEqual([[130, null], []]);
+});
+
+test('a signal ends shuck although nobody reads its output', async () => {
+  const cwd = scratch();
+  const child = daemon(process.execPath, [BIN, 'bash', '-c', 'echo $$ >pids; exec yes'], {
+    cwd,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const pids = await pidsIn(cwd);
+  // Time for the pipe to fill.
+  await sleep(1000);
+  child.kill('SIGTERM');
+  expect([await child.exited, pids.filter(isAlive)]).toEqual([[143, null], []]);
 });
 
 test('a process that exits with a terminal open leaves no question answered', async () => {

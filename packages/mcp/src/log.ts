@@ -10,7 +10,14 @@ export interface LogEntry {
 export type Log = (event: LogEntry['event'], details?: Record<string, unknown>) => void;
 
 export function logTo(write: ((entry: LogEntry) => void) | undefined): Log {
-  return (event, details) => write?.({ time: new Date().toISOString(), event, ...details });
+  return (event, details) => {
+    try {
+      write?.({ time: new Date().toISOString(), event, ...details });
+    } catch (error) {
+      // A broken log must not cost a result, or stop a shutdown.
+      process.emitWarning(`shuck's log callback failed: ${error}`);
+    }
+  };
 }
 
 /** A whole command line sent as the command may hold a password, so only its first word is kept. */

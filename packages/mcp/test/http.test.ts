@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { AUTH, bash, connect, httpServer, shuck, TOKEN, untilGo } from '../../../test/support/binary.js';
 import { eventually, isAlive, pidsIn, scratch } from '../../../test/support/system.js';
 import { createGuard } from '../src/transports/guard.js';
@@ -124,4 +125,18 @@ test('a silent /sse stream gets a heartbeat', async () => {
     if (seen.includes(': heartbeat')) break;
   }
   expect(seen).toMatch(/^event: endpoint\n.*\n\n: heartbeat\n\n$/);
+});
+
+test('a client that does not read its /sse stream is refused more calls', async () => {
+  const { url, log } = await httpServer();
+  const [stream] = await once(request(`${url}/sse`, { headers: AUTH }).end(), 'response');
+  onTestFinished(() => stream.destroy());
+  const [opening] = await once(stream, 'data');
+  stream.pause();
+  const post = (body) => statusOf(url + /data: (.*)/.exec(opening)[1], AUTH, body);
+  const large = { command: 'seq', args: ['2500000'], max_output_bytes: 2 ** 25 };
+  const params = { name: 'shuck_run', arguments: large };
+  expect(await post(JSON.stringify({ jsonrpc: '2.0', id: 2, method: 'tools/call', params }))).toBe(202);
+  await expect.poll(() => log.at(-1).event, { timeout: 40_000 }).toBe('call');
+  await eventually(async () => (await post(PING)) === 429);
 });

@@ -1,6 +1,6 @@
 import { Client, InMemoryTransport } from '@modelcontextprotocol/client';
 import { createServer } from '@shuck/mcp';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { bash, connect } from '../../../test/support/binary.js';
 import { needing } from '../../../test/support/programs.js';
 import { postgres } from '../../../test/support/services.js';
@@ -11,6 +11,15 @@ const texts = ({ content }) => content.map(({ text }) => text);
 
 /** The call that a note tells its reader to make. */
 const suggested = (result) => JSON.parse(/Send (\{.*?\})/.exec(texts(result)[1])[1]);
+
+async function embedded(options) {
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const client = new Client({ name: 'test', version: '1' });
+  await createServer(options).connect(far);
+  await client.connect(near);
+  onTestFinished(() => client.close());
+  return client;
+}
 
 needing('psql', 'initdb')('psql lists its tables', async () => {
   const { run } = await connect('current stdio', await postgres());
@@ -78,10 +87,7 @@ test('mistakes name the field, and the server goes on', async () => {
 
 test('createServer works on any transport, and closing it ends its terminals', async () => {
   const cwd = scratch();
-  const [near, far] = InMemoryTransport.createLinkedPair();
-  const client = new Client({ name: 'test', version: '1' });
-  await createServer({ allowCommands: ['bash'] }).connect(far);
-  await client.connect(near);
+  const client = await embedded({ allowCommands: ['bash'] });
   await client.callTool({
     name: 'shuck_run',
     arguments: bash('echo $$ >pids; cat', { cwd, keep_open: true }),
@@ -89,4 +95,23 @@ test('createServer works on any transport, and closing it ends its terminals', a
   const pids = await pidsIn(cwd);
   await client.close();
   await allEnd(pids);
+});
+
+test('an empty --allow-env lets no variable through', async () => {
+  const { call } = await connect('older stdio', { flags: ['--allow-env', ''] });
+  expect(texts(await call({ command: 'env', env: { A: '1' } }))).toEqual([
+    expect.stringContaining('names: none'),
+  ]);
+});
+
+test('a log callback that throws draws a warning, and costs no result', async () => {
+  const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const log = () => {
+    throw new Error('full');
+  };
+  const client = await embedded({ log });
+  const result = await client.callTool({ name: 'shuck_run', arguments: { command: 'echo', args: ['hi'] } });
+  expect(texts(result)).toEqual(['hi\n']);
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining('full'));
 });
