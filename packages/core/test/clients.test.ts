@@ -42,11 +42,15 @@ needing('redis-server')('redis-cli', async () => {
   expect((await client('multi\nset a 1')).waiting?.kind).toBe('continuation');
 });
 
-needing('sshd')('ssh', async () => {
-  const args = await sshd('opensesame');
-  const ssh = (remote, options) => run('ssh', [...args, ...remote], options);
-  const answers = { 'continue connecting': 'yes', passphrase: 'opensesame' };
+const answers = { 'continue connecting': 'yes', passphrase: 'opensesame' };
 
+async function sshToNewHost() {
+  const args = await sshd('opensesame');
+  return (remote, options) => run('ssh', [...args, ...remote], options);
+}
+
+needing('sshd')('ssh', async () => {
+  const ssh = await sshToNewHost();
   expect(await ssh([])).toMatchObject(stopped('question', expect.stringContaining('continue connecting')));
   expect((await ssh([], { input: 'yes' })).waiting?.kind).toBe('password');
 
@@ -54,7 +58,13 @@ needing('sshd')('ssh', async () => {
   expect([lines(slow.stdout).at(-1), slow.exitCode]).toEqual(['late', 4]);
   const sorted = await ssh(['sort'], { answers, input: 'b\na\n' });
   expect(sorted).toMatchObject({ stdout: expect.stringMatching(/\na\nb\n$/), exitCode: 0 });
+});
 
+needing('sshd')('ssh with a remote terminal', async ({ skip }) => {
+  const mayOwnTerminals =
+    process.getuid() === 0 || / tty /.test((await run('sh', ['-c', 'ls -l $(tty)'])).stdout);
+  skip(!mayOwnTerminals && !process.env.CI, 'sshd needs root, or /dev/pts mounted with the group tty');
+  const ssh = await sshToNewHost();
   const shell = await ssh(['-t', 'HISTFILE= bash --norc'], {
     input: 'yes\nopensesame\nsleep 1; echo one\necho two',
   });
