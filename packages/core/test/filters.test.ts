@@ -36,8 +36,16 @@ test('a filter gets exactly the bytes that were sent', async () => {
       const input = Buffer.concat(chunks);
       expect(await digestOf(input)).toBe(sha256(input));
     }),
-    { seed: 1, numRuns: 20 },
+    { seed: 1, numRuns: 20, endOnFailure: true },
   );
+});
+
+test('none of a long input is echoed while many filters compete for the processor', async () => {
+  const feedInTurn = async (_, worker) => {
+    const input = `${'y'.repeat(1500)}\x03\x13\x1a\n`.repeat(8 + (worker % 10));
+    for (let round = 0; round < 8; round++) expect(await digestOf(input)).toBe(sha256(input));
+  };
+  await Promise.all(Array.from({ length: 16 }, feedInTurn));
 });
 
 test('8 MiB of every byte arrives whole, and one byte more is refused', async () => {

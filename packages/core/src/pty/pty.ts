@@ -6,6 +6,7 @@ import { ShuckError } from '../errors.js';
 import type { Size } from '../text/page.js';
 import { libc } from './libc.js';
 import { loadNative } from './native.js';
+import { hasBacklog, hasUnreadInput } from './termios.js';
 import { TAG_VARIABLE, Tree } from './tree.js';
 import { Writer } from './writer.js';
 
@@ -108,6 +109,14 @@ export class Pty {
 
   foregroundGroup(): number {
     return libc().tcgetpgrp(this.master);
+  }
+
+  hasUnreadInput(): boolean {
+    const { writer, slave } = this;
+    if (writer.queuedBytes > 0 || hasUnreadInput(slave) || hasBacklog(slave, writer.unconfirmedBytes))
+      return true;
+    writer.unconfirmedBytes = 0;
+    return false;
   }
 
   /** Delivers what has been printed and not yet read. Says whether there was any. */

@@ -15,8 +15,11 @@ const { lflagAt, ISIG, ICANON, ECHO, ECHOCTL, ICRNL, IXON } = IS_DARWIN ? DARWIN
 const IFLAG_AT = 0;
 const TCSANOW = 0;
 const DARWIN_TCIFLUSH = 1;
-const DARWIN_FIONREAD = 0x4004667f;
+const FIONREAD = IS_DARWIN ? 0x4004667f : 0x541b;
 const POLLIN = 1;
+/** The queue holds 4,096 bytes, of which an unfinished line may take a part. */
+const LEAST_REFILL = 2048;
+const MAX_BACKLOG = 64 * 1024;
 
 const termios = Buffer.alloc(128);
 const pollfd = Buffer.alloc(8);
@@ -84,13 +87,29 @@ export function nudgeReaders(fd: number): void {
   else edit(fd, () => {});
 }
 
+function queuedInput(fd: number): number {
+  const count = new Int32Array(1);
+  return libc().ioctl(fd, FIONREAD, 'void *', count) === 0 ? (count[0] ?? 0) : 0;
+}
+
 /** On Linux `poll` first lets the kernel finish with what was written, which FIONREAD does not. */
 export function hasUnreadInput(fd: number): boolean {
-  if (IS_DARWIN) {
-    const count = new Int32Array(1);
-    return libc().ioctl(fd, DARWIN_FIONREAD, 'void *', count) === 0 && count[0] !== 0;
-  }
+  if (IS_DARWIN) return queuedInput(fd) > 0;
   pollfd.writeInt32LE(fd, 0);
   pollfd.writeInt32LE(POLLIN, 4);
   return libc().poll(pollfd, 1, 0) > 0 && Boolean(pollfd.readInt16LE(6) & POLLIN);
+}
+
+/**
+ * On Linux, what does not fit the input queue waits behind it unseen, so the queue can look empty between
+ * two refills. FIONREAD waits for a read in progress, which orders the next refill, and `poll` waits for that
+ * refill. So each round that finds nothing accounts for one more queueful of the bytes that were `written`.
+ */
+export function hasBacklog(fd: number, written: number): boolean {
+  if (IS_DARWIN) return false;
+  for (let left = Math.min(written, MAX_BACKLOG); left > LEAST_REFILL; left -= LEAST_REFILL) {
+    queuedInput(fd);
+    if (hasUnreadInput(fd)) return true;
+  }
+  return false;
 }

@@ -4,6 +4,8 @@ const SLOWEST_RETRY_MS = 64;
 
 /** Writes to a terminal at the pace at which it takes bytes. */
 export class Writer {
+  /** Bytes written since the program was last known to have read everything. */
+  unconfirmedBytes = 0;
   private queue: Buffer = Buffer.alloc(0);
   private retry: NodeJS.Timeout | undefined;
   private retryMs = 1;
@@ -37,6 +39,7 @@ export class Writer {
         return;
       }
       this.retryMs = 1;
+      this.unconfirmedBytes += written;
       this.queue = this.queue.subarray(written);
     }
   }

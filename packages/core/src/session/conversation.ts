@@ -113,7 +113,7 @@ export class Conversation {
       if (driver.pressKeyUnasked(listening)) return this.moved();
       return this.hasHadEnough() ? { type: 'enough' } : pause;
     };
-    if (session.hasUnreadInput()) {
+    if (session.pty.hasUnreadInput()) {
       driver.feeder.withdrawStaleOffer();
       return whileBusy(false, Math.min(backOff, session.pty.writer.queuedBytes > 0 ? SLOWEST_LOOK_MS : 50));
     }

@@ -3,7 +3,7 @@ import { Destination } from '../output/destination.js';
 import type { OutputFiles } from '../output/output-file.js';
 import { Transcript } from '../output/transcript.js';
 import { type Exit, type Launch, Pty } from '../pty/pty.js';
-import { hasUnreadInput, readModes } from '../pty/termios.js';
+import { readModes } from '../pty/termios.js';
 import type { Size } from '../text/page.js';
 import { judge } from '../waiting/judge.js';
 import { probe } from '../waiting/probe.js';
@@ -62,10 +62,6 @@ export class Session {
     return this.ending !== undefined;
   }
 
-  hasUnreadInput(): boolean {
-    return this.pty.writer.queuedBytes > 0 || hasUnreadInput(this.pty.slave);
-  }
-
   /**
    * Nothing if the program printed meanwhile, unless `evenIfPrinting`. The order matters: with its input
    * consumed first and its output read last, a program that was seen blocked has nothing in flight.
@@ -77,7 +73,7 @@ export class Session {
     const modes = readModes(pty.slave);
     memory.group = pty.foregroundGroup();
     if (memory.group <= 0) return undefined;
-    const mayNudge = (): boolean => this.isLive && !this.hasUnreadInput();
+    const mayNudge = (): boolean => this.isLive && !pty.hasUnreadInput();
     const evidence = await probe(pty, {
       group: memory.group,
       canonical: modes.canonical,
