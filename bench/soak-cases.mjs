@@ -21,6 +21,13 @@ export const CASES = {
     ({ call }, n) =>
       prints(call, { command: 'cat', input: `why ${n}?\n${numbers(40)}` }, `why ${n}?\n${numbers(40)}`),
   ],
+  longInput: [
+    4,
+    ({ call }, n) => {
+      const input = `${'y'.repeat(1500)}\n`.repeat(8 + (n % 10));
+      return prints(call, { command: 'wc', args: ['-c'], input }, `${input.length}\n`);
+    },
+  ],
   redraw: [
     5,
     ({ call }, n) =>
