@@ -6,15 +6,13 @@ const NEWLINE = 0x0a;
 const RETURN = 0x0d;
 
 /** A line ends with LF, CRLF or CR, as Enter does. */
+const endsLine = (bytes: Buffer, at: number): boolean =>
+  bytes[at] === NEWLINE || (bytes[at] === RETURN && bytes[at + 1] !== NEWLINE);
+
 export function countLines(bytes: Buffer): number {
   let count = 0;
   for (let at = 0; at < bytes.length; at++) {
-    if (
-      bytes[at] === NEWLINE ||
-      at === bytes.length - 1 ||
-      (bytes[at] === RETURN && bytes[at + 1] !== NEWLINE)
-    )
-      count++;
+    if (endsLine(bytes, at) || at === bytes.length - 1) count++;
   }
   return count;
 }
@@ -47,9 +45,7 @@ export class InputQueue {
   /** The next line as a person would type it: without its line end, and without a byte-order mark. */
   takeLine(): string {
     const { bytes } = this;
-    const end = bytes.findIndex(
-      (byte, at) => byte === NEWLINE || (byte === RETURN && bytes[at + 1] !== NEWLINE),
-    );
+    const end = bytes.findIndex((_, at) => endsLine(bytes, at));
     return new TextDecoder().decode(this.takeBytes(end + 1 || Infinity)).replace(/\r?\n?$/, '');
   }
 

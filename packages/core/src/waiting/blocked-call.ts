@@ -5,13 +5,15 @@ const READABLE = 1;
 const MAX_DESCRIPTORS = 1024;
 
 /** The system call that a thread is blocked in. */
-export interface BlockedCall {
+interface BlockedCall {
   /** Absent for one that waits for no input. */
   syscall?: Syscall;
   /** What each descriptor that it waits to read is open on, such as `/dev/pts/3` or `pipe:[42]`. */
   sources: string[];
   timeoutMs: number;
 }
+
+export type ThreadCall = BlockedCall | 'running' | 'unknown';
 
 interface Watched {
   fds: number[];
@@ -82,7 +84,7 @@ function watchedBy(thread: string, syscall: Syscall | undefined, args: bigint[])
 }
 
 /** `thread` is a folder such as /proc/12/task/12. */
-export function blockedCall(thread: string): BlockedCall | 'running' | 'unknown' {
+export function blockedCall(thread: string): ThreadCall {
   const line = readProc(`${thread}/syscall`);
   if (!line) return 'unknown';
   const [number = '', ...args] = line.trim().split(' ');

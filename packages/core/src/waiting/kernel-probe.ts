@@ -1,6 +1,6 @@
 import { listNumbered, readProc, readProcLink } from '../pty/proc.js';
 import type { ProcessInfo } from '../pty/processes.js';
-import { blockedCall } from './blocked-call.js';
+import { blockedCall, type ThreadCall } from './blocked-call.js';
 import type { Evidence } from './evidence.js';
 import { isTerminal, onlyTerminalWakes, type ThreadWait, threadWait } from './thread-wait.js';
 
@@ -24,7 +24,7 @@ export function weighWaits(processes: ProcessWaits[]): Evidence {
   return { state: !running && having('unknown') ? 'unknown' : 'busy', running };
 }
 
-function callsOf(pid: number): ReturnType<typeof blockedCall>[] {
+function callsOf(pid: number): ThreadCall[] {
   return listNumbered(`/proc/${pid}/task`).map((id) => blockedCall(`/proc/${pid}/task/${id}`));
 }
 

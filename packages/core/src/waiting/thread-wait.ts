@@ -1,4 +1,4 @@
-import type { BlockedCall } from './blocked-call.js';
+import type { ThreadCall } from './blocked-call.js';
 
 /**
  * What one thread is blocked on.
@@ -16,7 +16,7 @@ export const isTerminal = (source: string | undefined, terminal: string): boolea
   source === terminal || source === '/dev/tty';
 
 /** `terminal` is a path such as /dev/pts/3. */
-export function threadWait(call: BlockedCall | 'running' | 'unknown', terminal: string): ThreadWait {
+export function threadWait(call: ThreadCall, terminal: string): ThreadWait {
   if (typeof call === 'string') return call;
   const { syscall, sources, timeoutMs } = call;
   if (syscall === 'socket') return 'other-input';
@@ -31,7 +31,7 @@ export function threadWait(call: BlockedCall | 'running' | 'unknown', terminal: 
 
 /** `opened` is what each of the process's descriptors is open on. A pipe that stands twice in it is its own. */
 export function onlyTerminalWakes(
-  call: BlockedCall | 'running' | 'unknown',
+  call: ThreadCall,
   terminal: string,
   opened: readonly (string | undefined)[],
 ): boolean {
