@@ -20,6 +20,13 @@ test('a password is not shown even if the program leaves the echo on', async () 
   );
 });
 
+test('nor is one that is longer than the terminal can hold, and the echo comes back after it', async () => {
+  const script = 'read -p "Token: " p; read -p "Name: " n; echo ${#p}';
+  expect(await bash(script, { input: `${'q'.repeat(60_000)}\nada` })).toMatchObject(
+    printed('Token: \nName: ada\n60000\n'),
+  );
+});
+
 test('a password that the program prints is in no result, stream or file', async () => {
   const runner = createRunner();
   let streamed = '';

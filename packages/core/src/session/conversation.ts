@@ -118,6 +118,7 @@ export class Conversation {
       return whileBusy(false, Math.min(backOff, session.pty.writer.queuedBytes > 0 ? SLOWEST_LOOK_MS : 50));
     }
     driver.feeder.settle();
+    if (driver.typist.finishSecret()) return this.moved();
     const hasNothingToType =
       !this.input.hasBytes && !memory.now.restingAt && now - this.startedAt > SILENT_PIPE_MS;
     if (memory.now.fed !== undefined || hasNothingToType) session.destination.stopHolding();

@@ -20,10 +20,10 @@ const KEY_PATIENCE_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
 /** Spends one call's answers, input and keys on the program, a move each time that it is ready. */
 export class Driver {
   readonly feeder: Feeder;
+  readonly typist: Typist;
   /** The REPL that was sent end-of-file is the program itself, not one inside it. */
   leftProgram = false;
   hasSent = false;
-  private readonly typist: Typist;
   private readonly answers: Answers;
   private readonly keys: Key[];
   private gesture: { strokes: Gesture; line?: string } | undefined;

@@ -82,6 +82,7 @@ export async function exchange(
     driver.feeder.finish();
     throw error;
   } finally {
+    driver.typist.finishSecret();
     disconnect();
   }
 }

@@ -1,7 +1,7 @@
 import { END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor } from '../input/encode.js';
 import type { Stroke } from '../input/gestures.js';
 import { interrupts, type Key, parseKey } from '../input/keys.js';
-import { hasUnreadInput, hideEndOfFile, mute, readModes } from '../pty/termios.js';
+import { hideEndOfFile, mute, readModes } from '../pty/termios.js';
 import type { CommandPrompt, Question, Situation } from '../waiting/situation.js';
 import type { Session } from './session.js';
 
@@ -9,6 +9,8 @@ import type { Session } from './session.js';
 export class Typist {
   /** The command prompt on whose line keys are being typed. */
   private keysAt: CommandPrompt | undefined;
+  /** Set while a secret is on its way with the echo held off. */
+  private unmute: (() => void) | undefined;
 
   constructor(private readonly session: Session) {}
 
@@ -95,6 +97,15 @@ export class Typist {
     memory.noteSent(endsLine ? 'enter' : bytes === '\x1b' ? 'escape' : 'key');
   }
 
+  /** For when the terminal has taken all of a secret: the echo returns, and the line ends. Says if there was one. */
+  finishSecret(): boolean {
+    if (!this.unmute) return false;
+    this.unmute();
+    this.unmute = undefined;
+    this.write('\n');
+    return true;
+  }
+
   private wholeLine(line: string, isSecret: boolean): void {
     const { pty, transcript } = this.session;
     const { canonical, echo } = readModes(pty.slave);
@@ -102,11 +113,10 @@ export class Typist {
       this.write((isSecret ? line : forLineEditor(line, transcript.cleaner.display.bracketedPaste)) + ENTER);
       return;
     }
-    const unmute = isSecret && echo ? mute(pty.slave) : undefined;
+    this.unmute = isSecret && echo ? mute(pty.slave) : undefined;
     this.write(forCanonical(Buffer.from(line)));
-    if (unmute) hasUnreadInput(pty.slave);
-    unmute?.();
-    this.write('\n');
+    if (!this.unmute) this.write('\n');
+    else if (!pty.hasUnreadInput()) this.finishSecret();
   }
 
   private write(data: string | Buffer): void {
