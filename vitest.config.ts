@@ -11,7 +11,11 @@ const ENGINE = ['packages/core/test/*.test.ts'];
 
 export default defineConfig({
   resolve: {
-    alias: { '@shuck/core': source('core/src/index.ts'), '@shuck/mcp': source('mcp/src/index.ts') },
+    alias: {
+      '@shuck/core/internal': source('core/src/internal.ts'),
+      '@shuck/core': source('core/src/index.ts'),
+      '@shuck/mcp': source('mcp/src/index.ts'),
+    },
   },
   test: {
     // Terminals cannot be opened from worker threads.

@@ -30,7 +30,7 @@ export async function readArguments(argv: readonly string[]): Promise<Invocation
   // yargs takes longer to load than most programs take to run.
   const given = own.length > 0 ? await (await import('./parse-flags.js')).parseFlags(own) : {};
   if (typeof given === 'string') return { mode: 'print', text: given };
-  const mode = given['mcp-http'] ? 'http' : given['mcp-stdio'] ? 'stdio' : 'command';
+  const mode = (['http', 'stdio'] as const).find((server) => given[`mcp-${server}`]) ?? 'command';
   const stray = Object.keys(given).find((name) => !flagNamed(name)?.modes.includes(mode));
   if (stray) throw new UsageError(`--${stray} does not go with ${MODE_NAMES[mode]}`);
   if (mode !== 'command') {

@@ -22,6 +22,8 @@ export const FLAGS = {
   keys: { modes: COMMAND, value: 'KEY,KEY', describe: 'Sent after the input: Down,Enter or text:a, b' },
   cwd: { modes: COMMAND, value: 'DIR', describe: 'Working folder' },
   transcript: { modes: COMMAND, describe: 'Keep the greeting, prompts and typed lines' },
+  explain: { modes: COMMAND, describe: 'Print each verdict, its rule and the move made' },
+  trace: { modes: COMMAND, value: 'FILE', describe: 'Save the run, without secrets, for a bug report' },
   timeout: {
     modes: ALL,
     value: 'SECS',

@@ -1,8 +1,15 @@
 import { once } from 'node:events';
-import { createRunner, type RunOptions } from '@shuck/core';
+import type { RunOptions, RunResult } from '@shuck/core';
+import {
+  createInstrumentedRunner,
+  type Instruments,
+  loadDebugging,
+  noteFor,
+  withToolNames,
+} from '@shuck/core/internal';
 import { type Given, UsageError } from './flags.js';
 import { pipedInput } from './piped-input.js';
-import { asJson, notesOn, statusOf } from './report.js';
+import { statusOf, VOICE } from './report.js';
 import { Settings } from './settings.js';
 import { exitOn, onTermination } from './termination.js';
 
@@ -27,9 +34,18 @@ export function keysFrom(list: string): string[] {
 const joinInputs = (inputs: string[]): string =>
   inputs.reduce((all, next) => all.replace(/\n?$/, '\n') + next);
 
+async function run(command: string, args: string[], options: RunOptions, given: Given): Promise<RunResult> {
+  const limits = { allowCommands: new Settings(given, process.env).list('allow-commands') };
+  const runWith = (final: RunOptions, instruments: Instruments): Promise<RunResult> =>
+    createInstrumentedRunner(limits, instruments).run(command, args, final);
+  if (!given.explain && !given.trace) return runWith(options, {});
+  const explain = given.explain && ((line: string) => process.stderr.write(`shuck: ${line}\n`));
+  const { debugRun } = await loadDebugging();
+  return debugRun({ command, args, options }, { explain, traceFile: given.trace?.at(-1) }, runWith);
+}
+
 /** Runs one program, and gives the exit status. */
 export async function runCommand(command: string, args: string[], given: Given): Promise<number> {
-  const runner = createRunner({ allowCommands: new Settings(given, process.env).list('allow-commands') });
   const options: RunOptions = {
     timeoutMs: new Settings(given, {}).milliseconds('timeout', 1),
     cwd: given.cwd?.at(-1),
@@ -55,14 +71,15 @@ export async function runCommand(command: string, args: string[], given: Given):
       interrupted.abort(error.code === 'EPIPE' ? 'SIGPIPE' : error),
     );
   try {
-    const result = await runner.run(command, args, {
-      ...options,
-      ...(!given.json && streaming),
-      signal: interrupted.signal,
-    });
-    const notes = notesOn(result).map((note) => `shuck: ${note}\n`);
-    if (given.json) process.stdout.write(`${asJson(result)}\n`);
-    else if (notes.length > 0) process.stderr.write((endsLine ? '' : '\n') + notes.join(''));
+    const result = await run(
+      command,
+      args,
+      { ...options, ...(!given.json && streaming), signal: interrupted.signal },
+      given,
+    );
+    const note = noteFor(result, VOICE, { isFirst: true, closes: false });
+    if (given.json) process.stdout.write(`${JSON.stringify(withToolNames(result))}\n`);
+    else if (note) process.stderr.write(`${endsLine ? '' : '\n'}${note.replace(/^/gm, 'shuck: ')}\n`);
     return statusOf(result);
   } catch (error) {
     const { reason } = interrupted.signal;

@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { BIN, execute, shuck } from '../../../test/support/binary.js';
 import { daemon } from '../../../test/support/services.js';
 import { allEnd, isAlive, pidsIn, scratch } from '../../../test/support/system.js';
+import { replay } from '../../core/test/replay.js';
 import manifest from '../package.json' with { type: 'json' };
 
 const ASK = ['bash', '-c', 'read -p "Name: " n; echo "<$n>"'];
@@ -149,4 +151,21 @@ test.each([
 ])('%s streams while the input pipe stays open', async (_what, feed, program) => {
   const script = `(${feed} until [ -s seen ]; do sleep .05; done) | shuck --timeout 20 ${program} >seen; echo $?; cat seen`;
   expect((await inShell(script, { cwd: scratch() })).stdout).toBe('0\nfirst\n');
+});
+
+test('--explain names the rule, the evidence and the move', async () => {
+  const { stderr } = await shuck(['--explain', '--input', 'x', ...ASK]);
+  expect(stderr).toMatch(/question "Name:" {2}rule: question-on-line {2}evidence: bash reading.* move: line/);
+});
+
+test('a trace holds no password, and replays', async () => {
+  const file = join(scratch(), 'trace.json');
+  const script = 'read -p "User: " u; read -sp "Password: " p; echo "$u has $p"';
+  await shuck(['--trace', file, 'bash', '-c', script], { input: 'ada\nhunter2\nnever-asked-for\n' });
+  const text = readFileSync(file, 'utf8');
+  expect(text).not.toMatch(/hunter2|never-asked-for/);
+  expect(await replay(JSON.parse(text))).toMatchObject({
+    results: [{ stdout: 'User: ada\nPassword: ada has [hidden]\n', unsentLines: 1 }],
+    mistakes: [],
+  });
 });

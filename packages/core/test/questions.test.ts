@@ -177,3 +177,21 @@ test('a question is left unanswered by a call that is cancelled at it', async ()
   await Promise.allSettled([run('sh', ['-c', WIPE], options), pidsIn(cwd).then(() => controller.abort())]);
   expect(readdirSync(cwd)).toEqual(['pids']);
 });
+
+test('a question that was answered by a cancelled call no longer keeps the TERM trap from running', async () => {
+  const cwd = scratch();
+  const runner = createRunner();
+  const script = 'trap "touch cleaned; exit" TERM; read -p "Go? " a; echo $$ >pids; sleep 60 & wait';
+  const terminal = await runner.start('bash', ['-c', script], { cwd });
+  const controller = new AbortController();
+  await Promise.allSettled([
+    terminal.send('y', { signal: controller.signal }),
+    pidsIn(cwd).then(() => controller.abort()),
+  ]);
+  await runner.close();
+  expect(readdirSync(cwd)).toContain('cleaned');
+});
+
+test('args among the options is refused', async () => {
+  await expect(run('echo', [], { args: ['hi'] })).rejects.toThrow('run(command, args, options)');
+});

@@ -161,3 +161,15 @@ test('a large cap holds between calls too', async () => {
   await allEnd(await pidsIn(cwd));
   expect(lines((await terminal.read(options)).stdout)).toHaveLength(300_000);
 });
+
+test("a second caller's Ctrl+C does not wait behind a call that waits for text", async () => {
+  const terminal = await shell();
+  const cwd = scratch();
+  const waiting = terminal.send(`sh -c 'echo $$ >${cwd}/pids; sleep 100'`, {
+    waitFor: 'never',
+    timeoutMs: 100_000,
+  });
+  await pidsIn(cwd);
+  expect(await terminal.keys(['Ctrl+C'])).toMatchObject(stopped('prompt', 'sh$'));
+  expect(await waiting).toMatchObject({ timedOut: false, exitCode: null });
+});

@@ -35,7 +35,8 @@ export function outcomeOf({
 }: RunResult): Record<string, unknown> {
   if (exitCode !== null) return { outcome: 'exited', exit_code: exitCode, signal };
   if (waiting) return { outcome: 'waiting', kind: waiting.kind };
-  return { outcome: timedOut ? 'timeout' : sessionId ? 'running' : 'ended' };
+  if (timedOut) return { outcome: 'timeout' };
+  return { outcome: sessionId ? 'running' : 'ended' };
 }
 
 export function failureOf(error: unknown, cancelled: boolean): Record<string, unknown> {

@@ -1,18 +1,29 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { RunResult } from '@shuck/core';
-import { noteFor } from './note.js';
+import { noteFor, snakeCase, type Voice, withToolNames } from '@shuck/core/internal';
 import type { ToolCall } from './schema.js';
 
-const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+const VOICE: Voice = {
+  input: 'input',
+  answers: 'answers',
+  keys: 'keys',
+  keepOpen: 'keep_open true',
+  timeout: 'timeout_secs',
+  goOn: (sessionId, next) => `Send ${JSON.stringify({ session_id: sessionId, ...next })}`,
+  close: () => 'keep_open false',
+  readRest: (file) => `Read ${file} for the rest, or raise max_output_bytes`,
+};
 
-export function toolResult(result: RunResult, { command, asJson }: ToolCall): CallToolResult {
-  const structuredContent = Object.fromEntries(
-    Object.entries(result).map(([name, value]) => [snakeCase(name), value]),
-  );
+export function toolResult(result: RunResult, { command, options, asJson }: ToolCall): CallToolResult {
+  const structuredContent = withToolNames(result);
   if (asJson)
     return { structuredContent, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
+  const isFirst = options.sessionId === undefined;
+  const voice: Voice = { ...VOICE, goOn: (id, next) => VOICE.goOn(id, { command, ...next } as object) };
+  const note = noteFor(result, voice, { isFirst, closes: !isFirst && options.keepOpen === false });
   const preamble = result.preamble && `Before the first prompt:\n${result.preamble.trimEnd()}`;
-  const aside = [preamble, noteFor(result, command)].filter(Boolean).join('\n\n');
+  const failure = result.exitCode && !result.signal && `The program exited with code ${result.exitCode}.`;
+  const aside = [preamble, failure, note].filter(Boolean).join('\n\n');
   const texts = aside ? [result.stdout, aside] : [result.stdout];
   return { structuredContent, content: texts.map((text) => ({ type: 'text', text })) };
 }

@@ -1,4 +1,4 @@
-import type { MenuQuestion, Question, Situation } from '../waiting/situation.js';
+import type { MenuQuestion, Question, Situation } from '../detect/situation.js';
 import { plain } from './answers.js';
 
 export type Stroke =

@@ -1,6 +1,13 @@
 import { ShuckError } from '../errors.js';
-import { inputTooLarge, MAX_INPUT_BYTES } from '../options.js';
 import type { Input } from '../types.js';
+
+export const MAX_INPUT_BYTES: number = 8 * 1024 * 1024;
+
+export const inputTooLarge = (): ShuckError =>
+  new ShuckError(
+    'INVALID_OPTION',
+    'input must be 8 MiB at most. Put larger data in a file, and pass its path',
+  );
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;

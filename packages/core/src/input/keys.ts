@@ -59,13 +59,19 @@ function canonicalName(spelling: string): string {
   );
 }
 
-function named(name: string, held: number): Omit<Key, 'isText'> | undefined {
+/** The keys that send a sequence, in which the modifiers are a number. */
+function withSequence(name: string, held: number): Omit<Key, 'isText'> | undefined {
   const cursor = lookUp(CURSOR, name);
   const letter = cursor ?? lookUp(FUNCTION, name);
   if (letter && held) return { bytes: `\x1b[1;${held + 1}${letter}` };
   if (letter) return { bytes: `\x1b${cursor ? '[' : 'O'}${letter}`, applicationBytes: `\x1bO${letter}` };
   const number = lookUp(NUMBERED, name);
-  if (number) return { bytes: `\x1b[${number}${held ? `;${held + 1}` : ''}~` };
+  return number ? { bytes: `\x1b[${number}${held ? `;${held + 1}` : ''}~` } : undefined;
+}
+
+function named(name: string, held: number): Omit<Key, 'isText'> | undefined {
+  const key = withSequence(name, held);
+  if (key) return key;
   if (name === 'tab' && held === SHIFT) return { bytes: '\x1b[Z' };
   if (name === 'space' && held === CTRL) return { bytes: '\0' };
   const plain = lookUp(PLAIN, name);

@@ -1,5 +1,5 @@
-import { BLOCK_PROMPT, HARMLESS_EXIT_QUESTION } from '../waiting/known-programs.js';
-import type { Past, Situation } from '../waiting/situation.js';
+import type { Past, Situation } from '../detect/situation.js';
+import { BLOCK_PROMPT, HARMLESS_EXIT_QUESTION } from '../known-programs.js';
 
 /** `rest` returns from a terminal that stays open; `stop` reports that the program lacks something. */
 export type Move = 'answer' | 'line' | 'feed' | 'key' | 'enter' | 'end-of-file' | 'wait' | 'rest' | 'stop';
@@ -27,6 +27,31 @@ function whenInputRunsOut(hand: Hand): Move {
   return hand.endOfFile ? 'end-of-file' : 'stop';
 }
 
+const keyIn = (hand: Hand): Move | undefined => (hand.key && !hand.bytes ? 'key' : undefined);
+
+/** What the caller gave for a reader of lines. */
+function givenIn(hand: Hand): Move | undefined {
+  if (hand.line) return 'line';
+  return hand.moreInput ? 'wait' : keyIn(hand);
+}
+
+function atContinuation(prompt: string, hand: Hand, typed: string): Move {
+  // An open terminal can get the rest of the statement later, and an empty line may spoil it.
+  const endsBlock = BLOCK_PROMPT.test(prompt) && !/[:\\]\s*$/.test(typed);
+  return givenIn(hand) ?? (hand.enter && (!hand.keepOpen || endsBlock) ? 'enter' : 'stop');
+}
+
+function atQuestion(prompt: string, doubtful: boolean, hand: Hand, sent: Past['sent']): Move {
+  if (hand.answer) return 'answer';
+  if (sent === 'end-of-file' && HARMLESS_EXIT_QUESTION.test(prompt) && hand.endOfFile) return 'end-of-file';
+  return givenIn(hand) ?? (hand.awaiting && doubtful ? 'wait' : 'stop');
+}
+
+function atMenu(sideways: boolean, hand: Hand): Move {
+  if (hand.answer) return 'answer';
+  return (sideways ? givenIn(hand) : keyIn(hand)) ?? 'stop';
+}
+
 /** The table of what each kind of reader gets. No path through it makes up an answer. */
 export function nextMove(
   situation: Situation,
@@ -34,28 +59,19 @@ export function nextMove(
   hand: Hand,
   past: Pick<Past, 'sent' | 'typed'>,
 ): Move {
-  const given = hand.line ? 'line' : hand.moreInput ? 'wait' : hand.key && !hand.bytes ? 'key' : undefined;
-  const key = hand.key && !hand.bytes ? 'key' : undefined;
   switch (situation.kind) {
     case 'filter':
-      return hand.bytes ? 'feed' : (given ?? whenInputRunsOut(hand));
+      return hand.bytes ? 'feed' : (givenIn(hand) ?? whenInputRunsOut(hand));
     case 'command':
-      return given ?? whenInputRunsOut(hand);
-    case 'continuation': {
-      // An open terminal can get the rest of the statement later, and an empty line may spoil it.
-      const endsBlock = BLOCK_PROMPT.test(situation.prompt) && !/[:\\]\s*$/.test(past.typed);
-      return given ?? (hand.enter && (!hand.keepOpen || endsBlock) ? 'enter' : 'stop');
-    }
+      return givenIn(hand) ?? whenInputRunsOut(hand);
+    case 'continuation':
+      return atContinuation(situation.prompt, hand, past.typed);
     case 'question':
-    case 'password': {
-      const leaving = past.sent === 'end-of-file' && HARMLESS_EXIT_QUESTION.test(situation.prompt);
-      if (hand.answer) return 'answer';
-      if (leaving && hand.endOfFile) return 'end-of-file';
-      return given ?? (hand.awaiting && doubtful ? 'wait' : 'stop');
-    }
+    case 'password':
+      return atQuestion(situation.prompt, doubtful, hand, past.sent);
     case 'menu':
-      return hand.answer ? 'answer' : ((situation.sideways ? given : key) ?? 'stop');
+      return atMenu(situation.sideways, hand);
     case 'screen':
-      return key ?? (hand.awaiting && !hand.bytes ? 'wait' : 'stop');
+      return keyIn(hand) ?? (hand.awaiting && !hand.bytes ? 'wait' : 'stop');
   }
 }

@@ -1,25 +1,30 @@
 import { quote, ShuckError } from '../errors.js';
-import type { Call } from '../options.js';
-import { checkProgram } from '../policy.js';
-import type { Launch } from '../pty/pty.js';
+import type { Launch } from '../os/pty.js';
 import type { Limits } from '../types.js';
 import { environmentFor } from './environment.js';
 import { locate, workingFolder } from './locate.js';
+import { checkProgram } from './policy.js';
 
 function notFound(command: string): ShuckError {
   const [program, ...args] = command.split(/\s+/);
   const example = `{"command": ${quote(program ?? '')}, "args": [${args.slice(0, 20).map(quote).join(', ')}]}`;
-  const cure =
-    args.length > 0
-      ? `is not a program. Put the arguments in args: ${example}. For pipes and the like, run bash with -c`
-      : command.includes('/')
-        ? 'does not exist. Check the path; a relative one starts at cwd'
-        : 'was not found on PATH or by the login shell. Install it, or give its path as the command';
+  let cure = 'was not found on PATH or by the login shell. Install it, or give its path as the command';
+  if (args.length > 0)
+    cure = `is not a program. Put the arguments in args: ${example}. For pipes and the like, run bash with -c`;
+  else if (command.includes('/')) cure = 'does not exist. Check the path; a relative one starts at cwd';
   return new ShuckError('NOT_FOUND', `${quote(command)} ${cure}`);
 }
 
+export interface LaunchRequest {
+  command: string;
+  args: readonly string[];
+  cwd?: string;
+  env?: Readonly<Record<string, string>>;
+  signal?: AbortSignal;
+}
+
 /** Settles what will run, so that a missing program is an error and not a line of output. */
-export async function planLaunch(call: Call, limits: Limits): Promise<Launch> {
+export async function planLaunch(call: LaunchRequest, limits: Limits): Promise<Launch> {
   const { command, args, env: added = {} } = call;
   const cwd = workingFolder(call.cwd);
   const env = environmentFor(process.env, added, cwd);

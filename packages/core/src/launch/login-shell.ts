@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
-import type { Launch } from '../pty/pty.js';
-import { START_MARK } from '../text/cleaner.js';
+import type { Launch } from '../os/pty.js';
+import { START_MARK } from '../screen/screen.js';
 import { locate } from './locate.js';
 
 const LOOKUP_LIMIT_MS = 10_000;

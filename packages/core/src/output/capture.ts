@@ -1,4 +1,4 @@
-import { joinEnds } from '../text/head-tail.js';
+import { joinEnds } from './head-tail.js';
 import { OutputFile, type OutputFiles } from './output-file.js';
 
 export interface Captured {

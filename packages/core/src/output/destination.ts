@@ -1,5 +1,4 @@
-import type { Call } from '../options.js';
-import type { RunResult } from '../types.js';
+import type { RunOptions, RunResult } from '../types.js';
 import { Capture } from './capture.js';
 import type { OutputFiles } from './output-file.js';
 
@@ -7,7 +6,7 @@ const MAX_HELD_BYTES = 8 * 1024;
 /** Between calls, an open terminal keeps at least this much in memory, whatever the last call's cap. */
 const LEAST_KEPT_BYTES = 1024 * 1024;
 
-export type Listeners = Pick<Call, 'onOutput' | 'onPreamble'>;
+export type Listeners = Pick<RunOptions, 'onOutput' | 'onPreamble'>;
 export type Delivered = Pick<RunResult, 'stdout' | 'preamble' | 'omittedBytes' | 'outputFile'>;
 
 /** Where one call's text goes: the result, the caller's stream, or the preamble. */

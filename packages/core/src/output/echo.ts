@@ -1,4 +1,4 @@
-import { firstLine } from './lines.js';
+import { firstLine } from '../text.js';
 
 /** Editors expand tabs, indent, wrap and spell out control characters, so none of these is compared. */
 const essence = (text: string): string => text.replace(/\^[@-_?]|[\s\x00-\x1f\x7f]/g, '');

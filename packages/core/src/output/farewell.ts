@@ -1,4 +1,4 @@
-import { EXIT_ECHO, FAREWELL } from '../waiting/known-programs.js';
+import { EXIT_ECHO, FAREWELL } from '../known-programs.js';
 
 /** More than this is no farewell. */
 export const MAX_FAREWELL: number = 8 * 1024;

@@ -1,4 +1,4 @@
-import { firstLine } from './lines.js';
+import { firstLine } from '../text.js';
 
 /**
  * Text often has to be handed on while it is still on the screen: at a prompt, at the end of a call, when

@@ -1,10 +1,11 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { decide } from '../../src/detect/decide.js';
+import { repeats } from '../../src/detect/wording.js';
 import { labelFor } from '../../src/input/gestures.js';
 import { nextMove } from '../../src/input/next-move.js';
+import { weighWaits } from '../../src/os/kernel-probe.js';
+import { whyUnsupported } from '../../src/os/native.js';
 import { Echo } from '../../src/output/echo.js';
-import { whyUnsupported } from '../../src/pty/native.js';
-import { judge } from '../../src/waiting/judge.js';
-import { weighWaits } from '../../src/waiting/kernel-probe.js';
 
 const LINE_MODE = { canonical: true, echo: true, signals: true, mapsReturn: true };
 const EDITOR = { canonical: false, echo: false, signals: true, mapsReturn: false };
@@ -21,7 +22,8 @@ function kindOf(text, { state = 'reading', modes = LINE_MODE, hasInput = false, 
   const sight = { evidence: { state, running: false }, modes, display: {}, view, styledRows: () => [] };
   const newlines = text.split('\n').length - 1;
   const before = { sent: 'nothing', printed: text !== '', newlines, typed: '', prompts: [], ...past };
-  return judge(sight, before, { hasInput, keepOpen: false })?.situation.kind ?? 'busy';
+  const seen = { ...sight, past: before, intent: { hasInput, keepOpen: false }, now: 0, lastActivityAt: 0 };
+  return decide(seen).situation?.kind ?? 'busy';
 }
 
 test.each([
@@ -156,4 +158,14 @@ test.each([
   expect(whyUnsupported({ os: 'linux', arch: 'x64', musl: false, mainThread: true, ...changes })).toEqual(
     why,
   );
+});
+
+test('whether words repeat a large input is told without splitting all of it', () => {
+  const input = `${'some line:\n'.repeat(700_000)}last one:\n`;
+  const split = vi.spyOn(String.prototype, 'split');
+  const found = ['  12 last one:', 'some line:', 'Name:'].map((words) => repeats(words, input));
+  const longest = Math.max(...split.mock.contexts.map(({ length }) => length));
+  split.mockRestore();
+  expect(found).toEqual([true, true, false]);
+  expect(longest).toBeLessThan(100_000);
 });

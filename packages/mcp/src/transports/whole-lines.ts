@@ -10,7 +10,8 @@ export function requestIdIn(start: string, end: string): string | number | undef
     new RegExp(String.raw`^\s*\{[^{]*?${id}`).exec(start) ??
     new RegExp(String.raw`${id}[^{}]*\}\s*$`).exec(end) ??
     [];
-  return found?.startsWith('"') ? found.slice(1, -1) : found === undefined ? undefined : Number(found);
+  if (found === undefined) return undefined;
+  return found.startsWith('"') ? found.slice(1, -1) : Number(found);
 }
 
 /**

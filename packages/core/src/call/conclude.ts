@@ -1,0 +1,82 @@
+import { constants } from 'node:os';
+import { screenPrompt } from '../detect/screen-prompt.js';
+import { isAtPrompt, type Situation } from '../detect/situation.js';
+import type { Exit } from '../os/device.js';
+import type { Screen } from '../screen/screen.js';
+import type { Terminal } from '../terminal/terminal.js';
+import type { RunResult, Waiting } from '../types.js';
+import type { Outcome, Setting } from './conversation.js';
+
+type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting'>;
+
+export function statusOf({ code, signal }: Exit): Status {
+  if (!signal) return { exitCode: code };
+  const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
+  return { exitCode: 128 + signal, signal: name ?? `SIG${signal}` };
+}
+
+function describe(situation: Situation, screen: Screen): Waiting {
+  switch (situation.kind) {
+    case 'filter':
+      return { kind: 'prompt', prompt: '' };
+    case 'command':
+      return { kind: 'prompt', prompt: situation.prompt };
+    case 'menu':
+      // Yes or No in a row takes a line of input, as any question does.
+      return situation.sideways
+        ? { kind: 'question', prompt: `${situation.question} (${situation.prompt})` }
+        : { kind: 'screen', prompt: situation.prompt };
+    case 'screen':
+      return {
+        kind: 'screen',
+        prompt: screenPrompt(screen.styledRows(), screen.cursor(), screen.display.cursorHidden),
+      };
+    default:
+      return { kind: situation.kind, prompt: situation.prompt };
+  }
+}
+
+/** A situation as the caller is told it. */
+export function waitingIn(situation: Situation, { screen, redactor }: Terminal): Waiting {
+  const { kind, prompt } = describe(situation, screen);
+  return { kind, prompt: redactor.hide(prompt) };
+}
+
+function concludeWaiting({ terminal, transcript }: Setting, situation: Situation): Status {
+  const waiting = waitingIn(situation, terminal);
+  if (isAtPrompt(situation)) transcript.restAt(situation);
+  else if (situation.kind === 'screen') transcript.flushScreen();
+  else transcript.flush(situation.kind === 'menu' ? situation.top : undefined);
+  transcript.part('failed');
+  return { exitCode: null, waiting };
+}
+
+function concludeExited({ transcript }: Setting, exit: Exit, leftProgram: boolean): Status {
+  const status = statusOf(exit);
+  transcript.flush();
+  const inGoodOrder = leftProgram ? 'left' : 'went-on';
+  transcript.part(status.exitCode === 0 ? inGoodOrder : 'failed');
+  return status;
+}
+
+async function concludeBusy({ terminal, transcript, keepOpen }: Setting, timedOut: boolean): Promise<Status> {
+  // What a program says as it is ended is kept, but a full-screen one would wipe its screen.
+  if (!keepOpen && timedOut && !terminal.screen.display.alternate) await terminal.end();
+  transcript.flush();
+  transcript.part('failed');
+  return { exitCode: null };
+}
+
+/** Brings the transcript up to date and, unless the terminal stays open, ends the program. */
+export async function conclude(setting: Setting, outcome: Outcome, leftProgram: boolean): Promise<Status> {
+  if (outcome.type === 'exited') return concludeExited(setting, outcome.exit, leftProgram);
+  const status =
+    outcome.type === 'waiting'
+      ? concludeWaiting(setting, outcome.situation)
+      : await concludeBusy(setting, outcome.type === 'timeout');
+  if (!setting.keepOpen) {
+    setting.transcript.seal();
+    await setting.terminal.end();
+  }
+  return status;
+}

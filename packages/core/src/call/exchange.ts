@@ -1,0 +1,94 @@
+import { CALL_MS } from '../detect/timings.js';
+import { execFailure } from '../launch/launch.js';
+import type { RunResult } from '../types.js';
+import { conclude } from './conclude.js';
+import { Conversation, type Setting } from './conversation.js';
+import type { Call } from './options.js';
+
+export type Answer = Omit<RunResult, 'durationMs'>;
+type Callback = Call['onOutput'];
+
+const isPromise = (value: unknown): value is PromiseLike<unknown> => typeof Object(value).then === 'function';
+
+/** A callback that throws fails the call, not the process. One that `holds` can make the program wait. */
+function guarded(callback: Callback, conversation: Conversation, holds = false): Callback {
+  if (!callback) return undefined;
+  return (text) => {
+    try {
+      const result = callback(text);
+      if (isPromise(result) && holds) conversation.holdUntil(result);
+      else if (isPromise(result)) result.then(undefined, conversation.fail);
+    } catch (error) {
+      conversation.fail(error);
+    }
+  };
+}
+
+/** Calls `act` at a steady rate. Returns the way to stop. */
+function every({ terminal }: Setting, ms: number, act: () => void): () => void {
+  let cancel: () => void;
+  const schedule = (): void => {
+    cancel = terminal.clock.after(ms, () => {
+      schedule();
+      act();
+    });
+  };
+  schedule();
+  return () => cancel();
+}
+
+/** Connects the caller's callbacks and signal. Returns the way back. */
+function connect(setting: Setting, call: Call, conversation: Conversation): () => void {
+  const { terminal, transcript } = setting;
+  const onProgress = guarded(call.onProgress, conversation);
+  const abort = (): void => conversation.fail(call.signal?.reason);
+  call.signal?.addEventListener('abort', abort);
+  const undo = [
+    transcript.open({
+      cap: call.maxOutputBytes,
+      keepsPrompts: call.view === 'transcript',
+      willType: conversation.driver.hasMore,
+      awaited: conversation.awaited,
+      onOutput: guarded(call.onOutput, conversation, true),
+      onPreamble: guarded(call.onPreamble, conversation),
+    }),
+    call.onOutput && every(setting, CALL_MS.streamTick, () => transcript.tick()),
+    onProgress && every(setting, CALL_MS.progress, () => onProgress(transcript.latestLine())),
+  ];
+  return () => {
+    for (const step of undo) step?.();
+    call.signal?.removeEventListener('abort', abort);
+    terminal.setPaused(false);
+  };
+}
+
+/** Runs one call on a terminal. If it throws, output that no `onOutput` got is kept for a later call. */
+export async function exchange(setting: Setting, call: Call): Promise<Answer> {
+  const { terminal, transcript } = setting;
+  call.signal?.throwIfAborted();
+  terminal.resize({
+    rows: call.rows ?? terminal.screen.size.rows,
+    cols: call.cols ?? terminal.screen.size.cols,
+  });
+  const conversation = new Conversation(setting, call);
+  const { driver } = conversation;
+  const disconnect = connect(setting, call, conversation);
+  try {
+    const outcome = await conversation.outcome();
+    const failure = terminal.exit?.code === 1 && execFailure(call.command, terminal.opening);
+    if (failure) throw failure;
+    const { exitCode, ...status } = await conclude(setting, outcome, driver.leftProgram);
+    conversation.throwIfFailed();
+    const { lines, keys } = driver.finish();
+    const { stdout, ...delivered } = transcript.finish();
+    await conversation.consumerCaughtUp();
+    conversation.throwIfFailed();
+    const unsent = { ...(lines > 0 && { unsentLines: lines }), ...(keys > 0 && { unsentKeys: keys }) };
+    return { stdout, exitCode, timedOut: outcome.type === 'timeout', ...status, ...delivered, ...unsent };
+  } catch (error) {
+    driver.finish();
+    throw error;
+  } finally {
+    disconnect();
+  }
+}

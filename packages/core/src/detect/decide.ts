@@ -1,0 +1,125 @@
+/**
+ * Whether a program waits, and for what. The first rule in rules.ts that fits the observation says what
+ * the program would be waiting for. This file then says from when that is to be believed.
+ */
+import { isFullScreen, screenPatience } from './full-screen.js';
+import { recognise } from './rules.js';
+import type { Confidence, Observation, Patience, Reading, Situation } from './situation.js';
+import { QUIET_MS, VERDICT_MS } from './timings.js';
+import { isCommandPrompt, promptStart } from './wording.js';
+
+export interface Verdict {
+  rule: string;
+  /** Absent while the program is busy. */
+  situation?: Situation;
+  /** The time from which the verdict counts, unless the program prints before then. */
+  readyAt: number;
+  /** Only a long quiet speaks for it. */
+  doubtful?: boolean;
+}
+
+interface Finding extends Partial<Patience> {
+  rule: string;
+  situation?: Situation;
+}
+
+/** Equal for verdicts that say the same. */
+export const keyOf = (situation: Situation | undefined): string =>
+  situation ? `${situation.kind} ${'prompt' in situation ? situation.prompt : ''}` : '';
+
+/** An event loop listens at all times, so what it shows counts only if it came after the last line's echo. */
+function confidenceAfterLine({ situation, confidence }: Reading, { past, view }: Observation): Confidence {
+  if (past.newlines > 0 || confidence === 'none') return confidence;
+  const showsOnlyEcho = !past.printed || (past.typed !== '' && view.line.trimEnd().endsWith(past.typed));
+  return showsOnlyEcho && situation.kind !== 'menu' ? 'none' : 'weak';
+}
+
+function confidenceNow(reading: Reading, seen: Observation): Confidence {
+  const { sent, newlines } = seen.past;
+  const { situation, confidence } = reading;
+  if (situation.kind === 'filter') return sent === 'end-of-file' ? 'none' : confidence;
+  if (sent === 'enter' || sent === 'end-of-file') return confidenceAfterLine(reading, seen);
+  if (sent !== 'key' && sent !== 'escape') return confidence;
+  if (newlines === 0 && seen.view.line.trim()) return 'clear';
+  return confidence === 'none' && seen.intent.keepOpen ? 'weak' : confidence;
+}
+
+function patienceWithReader({ situation }: Reading, { evidence, intent, past, view }: Observation): Patience {
+  // End-of-file cannot be taken back once it is read, so it does not go on one inference alone.
+  const mayEnd = evidence.inferred && situation.kind === 'filter' && !intent.hasInput;
+  const promptMayFollow = evidence.wroteElsewhere && past.fed === undefined && view.line === '';
+  return {
+    quietMs: evidence.running ? VERDICT_MS.whileRunning : 0,
+    atLeastMs: mayEnd || promptMayFollow ? VERDICT_MS.secondLook : 0,
+  };
+}
+
+function patienceWithListener(reading: Reading, seen: Observation): Patience | undefined {
+  const { evidence, past } = seen;
+  const confidence = confidenceNow(reading, seen);
+  if (confidence === 'none') return undefined;
+  const state = evidence.state === 'watching' ? 'watching' : 'unknown';
+  const isUnanswered = past.sent !== 'nothing' && past.sent !== 'data' && !past.printed;
+  const quietMs = Math.max(
+    QUIET_MS[state][confidence],
+    evidence.running ? VERDICT_MS.whileRunning : 0,
+    isUnanswered ? VERDICT_MS.unansweredKey : 0,
+  );
+  // A wizard's cursor may blink for ever.
+  const blinks = confidence === 'clear' && state === 'watching' && 'question' in reading.situation;
+  return { quietMs, doubtful: confidence === 'weak', ...(blinks && { atMostMs: QUIET_MS.watching.weak }) };
+}
+
+function findInText(seen: Observation): Finding {
+  if (seen.evidence.state === 'busy') return { rule: 'not-listening' };
+  const { rule, reading } = recognise(seen);
+  if (!reading) return { rule };
+  const patience = (seen.evidence.state === 'reading' ? patienceWithReader : patienceWithListener)(
+    reading,
+    seen,
+  );
+  return patience ? { rule, situation: reading.situation, ...patience } : { rule: `${rule}, not trusted` };
+}
+
+/** An event loop that shows no prompt may yet ask, unless nothing but the terminal can wake it. */
+function findIfDormant(seen: Observation): Finding | undefined {
+  const { evidence } = seen;
+  if (!evidence.dormant || evidence.state !== 'watching') return undefined;
+  const finding = findInText({ ...seen, evidence: { ...evidence, state: 'reading' } });
+  return { ...finding, atLeastMs: evidence.inferred ? VERDICT_MS.dormantByInference : VERDICT_MS.dormant };
+}
+
+function find(seen: Observation): Finding {
+  if (isFullScreen(seen)) {
+    const patience = screenPatience(seen);
+    return patience ? { rule: 'full-screen', situation: { kind: 'screen' }, ...patience } : { rule: 'gauge' };
+  }
+  const finding = findInText(seen);
+  return finding.situation ? finding : (findIfDormant(seen) ?? finding);
+}
+
+/** A shell may show a second prompt at the right margin, which says nothing of what it waits for. */
+function withoutRightPrompt(seen: Observation): Observation {
+  const { line, beforeCursor } = seen.view;
+  const hasOne =
+    /^ {2,}\S/.test(line.slice(beforeCursor.length)) &&
+    isCommandPrompt(beforeCursor.slice(promptStart(beforeCursor, seen.past.prompts, undefined)));
+  return hasOne ? { ...seen, view: { ...seen.view, line: beforeCursor } } : seen;
+}
+
+function readyAt(finding: Finding, { now, lastActivityAt, standing }: Observation): number {
+  const { quietMs = 0, atMostMs = Infinity, atLeastMs = 0 } = finding;
+  const since = standing?.key === keyOf(finding.situation) ? standing.since : now;
+  const repaints = now - lastActivityAt < VERDICT_MS.repaintGap;
+  const settledAt = Math.min(lastActivityAt + quietMs, repaints ? since + atMostMs : Infinity);
+  return Math.max(settledAt, since + atLeastMs);
+}
+
+export function decide(seen: Observation): Verdict {
+  const finding = find(withoutRightPrompt(seen));
+  const { rule, situation, doubtful } = finding;
+  if (!situation) return { rule, readyAt: Infinity };
+  const mayStartSequence = seen.past.sent === 'escape' && seen.evidence.state !== 'reading';
+  const pause = mayStartSequence && { quietMs: VERDICT_MS.afterEscape, atMostMs: VERDICT_MS.afterEscape };
+  return { rule, situation, doubtful, readyAt: readyAt({ ...finding, ...pause }, seen) };
+}

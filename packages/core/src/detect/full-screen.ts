@@ -1,0 +1,41 @@
+import { isLineEditor } from './clues.js';
+import type { Observation, Patience } from './situation.js';
+import { QUIET_MS, VERDICT_MS } from './timings.js';
+import { asks, isCommandPrompt } from './wording.js';
+
+/** A script may clear the screen and then ask a plain question. */
+function showsPlainPrompt(seen: Observation): boolean {
+  const { display, modes, view } = seen;
+  const takesLine = modes.echo || (isLineEditor(seen) && !display.applicationCursor);
+  return !display.cursorHidden && !view.below && (takesLine || isCommandPrompt(view.line) || asks(view.line));
+}
+
+export function isFullScreen(seen: Observation): boolean {
+  const { display, modes, view, evidence, past } = seen;
+  if (display.alternate) return true;
+  if (modes.canonical) return false;
+  if (display.mouse) return !(showsPlainPrompt(seen) && past.prompts.includes(view.line.trim()));
+  // apt draws its progress bar on the last row, and is no full-screen program for that.
+  const takesOver = display.cursorHidden || display.applicationCursor || evidence.state === 'reading';
+  return display.addressed && takesOver && !showsPlainPrompt(seen);
+}
+
+const textOf = (seen: Observation): string => seen.styledRows().reduce((all, row) => all + row.text, '');
+
+function patienceWithListener(seen: Observation): Patience {
+  if (!textOf(seen)) return { quietMs: QUIET_MS.watching.weak };
+  const settled = seen.past.printed ? VERDICT_MS.paintedScreen : VERDICT_MS.unansweredKey;
+  const quietMs = seen.evidence.running ? VERDICT_MS.whileRunning : settled;
+  return { quietMs, atMostMs: VERDICT_MS.repaintingScreen };
+}
+
+/** Nothing for a screen that shows work in progress. */
+export function screenPatience(seen: Observation): Patience | undefined {
+  const { state, running } = seen.evidence;
+  if (state === 'reading' && !running) return { quietMs: 0 };
+  if (state === 'reading' || state === 'watching') return patienceWithListener(seen);
+  // `watch` never listens and never ends. But a gauge is work in progress, which stopping would wreck.
+  if (!seen.intent.keepOpen && /\d ?%/.test(textOf(seen))) return undefined;
+  const isParked = !seen.modes.canonical && !running;
+  return { quietMs: isParked ? VERDICT_MS.deafScreen : Infinity, atMostMs: VERDICT_MS.deafScreen };
+}

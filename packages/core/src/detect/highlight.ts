@@ -1,0 +1,91 @@
+import type { Run, StyledRow } from '../screen/page.js';
+
+const WORDS = /[\p{L}\p{N}]/u;
+const ITEM = /^([\s│┃|]*)([❯›>▸▶►➜→➤] ?)?\s*([●○◉◯◻◼☐☑☒✔✓] ?|[[(][ xX*][\])] ?)?\s*(\S.*?)[\s│┃]*$/;
+
+export interface ItemLine {
+  pointed: boolean;
+  /** A radio button or a tick box. */
+  mark: string;
+  label: string;
+  column: number;
+}
+
+export function readItem(line: string): ItemLine | undefined {
+  const [, , pointer, mark = '', label] =
+    (line.length <= 1000 && ITEM.exec(line.replace(/\s{40,}.*/, ''))) || [];
+  if (!label || !WORDS.test(label)) return undefined;
+  return { pointed: Boolean(pointer), mark: mark.trim(), label, column: line.lastIndexOf(label) };
+}
+
+/** The one line that a pointer or a filled radio button sets apart from a neighbour that lines up with it. */
+export function pointedLine(lines: string[], needsNeighbour: boolean): number | undefined {
+  const items = lines.map(readItem);
+  const find = (isActive: (item: ItemLine) => boolean): number | undefined => {
+    const index = items.findLastIndex((item, at) => {
+      const fits = (other: ItemLine | undefined): boolean =>
+        other?.column === item?.column && !!other && !isActive(other);
+      return item && isActive(item) && (!needsNeighbour || fits(items[at - 1]) || fits(items[at + 1]));
+    });
+    return index < 0 ? undefined : index;
+  };
+  const hasRadios = items.some((item) => item?.mark === '○') || !needsNeighbour;
+  return find((item) => item.pointed) ?? (hasRadios ? find((item) => item.mark === '●') : undefined);
+}
+
+const runAt = (row: StyledRow | undefined, column: number): Run | undefined =>
+  row?.runs.findLast(({ start }) => start <= column);
+
+export interface Highlight {
+  row: number;
+  text: string;
+}
+
+/** The stretches of text whose background differs from the rows above and below, as a selection bar's does. */
+export function bars(rows: StyledRow[]): (Highlight & { paper: string; start: number; end: number })[] {
+  return rows.flatMap((row, y) => {
+    const stretches: Run[] = [];
+    for (const run of row.runs) {
+      const last = stretches.at(-1);
+      if (last?.paper === run.paper) last.text += run.text;
+      else stretches.push({ ...run });
+    }
+    return stretches
+      .filter(({ paper, text, start }) => {
+        const column = start + text.search(WORDS);
+        const standsOut = [y - 1, y + 1].every((other) => runAt(rows[other], column)?.paper !== paper);
+        return paper !== '' && WORDS.test(text) && standsOut;
+      })
+      .map(({ text, paper, start }) => ({
+        row: y,
+        text: text.trim(),
+        paper,
+        start,
+        end: start + text.length,
+      }));
+  });
+}
+
+/** Among rows whose labels line up, the one whose colour or weight differs from what the others share. */
+export function oddOneOut(rows: StyledRow[]): Highlight | undefined {
+  const lists: (Highlight & { column: number; run: Run })[][] = [];
+  rows.forEach((styled, row) => {
+    const item = readItem(styled.text);
+    const run = item && runAt(styled, item.column);
+    if (!item || !run) return;
+    const entry = { row, text: item.label, column: item.column, run };
+    const last = lists.at(-1)?.at(-1);
+    if (last?.row === row - 1 && last.column === item.column) lists.at(-1)?.push(entry);
+    else lists.push([entry]);
+  });
+  for (const list of lists.reverse().filter(({ length }) => length > 1)) {
+    const lone = list.filter(({ run }) => list.filter((other) => other.run.ink === run.ink).length === 1);
+    const bright = lone.filter(({ run }) => !run.dim);
+    // A title is often set in a style of its own, and an item that is merely plain is not the active one.
+    const best =
+      bright.findLast(({ run }) => run.ink !== '') ??
+      (list.some(({ run }) => run.dim) ? bright[0] : undefined);
+    if (best) return { row: best.row, text: best.text };
+  }
+  return undefined;
+}

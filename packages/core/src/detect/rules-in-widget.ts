@@ -1,0 +1,54 @@
+/** The rules for a program in raw mode that draws its own fields and menus. */
+import type { Observation, Past, Question, Reading, Rule } from './situation.js';
+import { type Field, findWidget } from './widgets.js';
+import { asksForSecret } from './wording.js';
+
+const MASK = /^[*•●▪]+[_█]?$/;
+
+/** The field of the question that was last replied to, if it is that one. */
+function sameField({ title, value }: Field, { repliedTo, sent, typed }: Past): Reading | undefined {
+  const before = repliedTo?.situation;
+  if (!before || !title.startsWith(before.question)) return undefined;
+  if (sent === 'text') return { situation: { ...before, continued: true }, confidence: 'clear' };
+  const rest = title.slice(before.question.length).trim();
+  const last = value.slice(value.lastIndexOf(' ') + 1);
+  const holdsReply = typed !== '' && (value.replace(/█$/, '').endsWith(typed) || MASK.test(last));
+  if (!holdsReply && !/^(?:[[(].*[\])])?$/.test(rest)) return undefined;
+  // It looks the same while it is still checking the reply, so a refusal has to stand for a while.
+  const situation: Question = { ...before, leftOver: holdsReply ? typed.length : 0 };
+  return { situation, confidence: sent === 'enter' ? 'weak' : 'clear' };
+}
+
+function newField({ title }: Field): Reading {
+  const words = title.replace(/ (?:\([^()]*\)|\[input is masked\]|›.*)$/, '');
+  const kind = asksForSecret(title) || asksForSecret(words) ? 'password' : 'question';
+  return { situation: { kind, prompt: title, question: words }, confidence: 'clear' };
+}
+
+const widget: Rule = {
+  name: 'widget',
+  read(seen: Observation) {
+    const { past, view } = seen;
+    const found = past.prompts.includes(view.line.trim()) ? undefined : findWidget(seen);
+    if (!found) return undefined;
+    if (found.widget.kind === 'field') return sameField(found.widget, past) ?? newField(found.widget);
+    return { situation: found.widget, confidence: found.known || past.sent === 'key' ? 'clear' : 'likely' };
+  },
+};
+
+const takingReply: Rule = {
+  name: 'taking-reply',
+  // A reply is typed in parts, because a question may take one key and leave the rest to the next.
+  read({ view, past: { repliedTo, typed, sent, newlines } }) {
+    if (sent !== 'text' || !repliedTo || newlines > 0) return undefined;
+    const before = repliedTo.line.trimEnd();
+    const added = view.line.startsWith(before) ? view.line.slice(before.length).trim() : '?';
+    const squeezed = (text: string): string => text.replace(/\s/g, '');
+    const showsIt = squeezed(view.line).endsWith(squeezed(typed)) || MASK.test(added) || added === '';
+    return showsIt
+      ? { situation: { ...repliedTo.situation, continued: true }, confidence: 'clear' }
+      : undefined;
+  },
+};
+
+export const WIDGET_RULES: Rule[] = [widget, takingReply];

@@ -1,0 +1,79 @@
+import { isKnownAs } from '../known-programs.js';
+import { lastWords } from '../text.js';
+import { FILTER, ownLastWords } from './clues.js';
+import { PROMPT_RULES } from './rules-at-prompt.js';
+import { WIDGET_RULES } from './rules-in-widget.js';
+import { PROMPTLESS_RULES } from './rules-without-prompt.js';
+import type { Observation, Reading, Rule } from './situation.js';
+import { asks, asksOutright, isCommandPrompt, repeats, tailOf } from './wording.js';
+
+const echoOff: Rule = {
+  name: 'echo-off',
+  // Programs hide the echo in line mode only to read a secret.
+  read(seen) {
+    const { modes, view } = seen;
+    if (!modes.canonical || modes.echo) return undefined;
+    const prompt = tailOf(view.line) || tailOf(lastWords(view.above));
+    const confidence = view.line.trim() || asks(ownLastWords(seen)) ? 'clear' : 'none';
+    return { situation: { kind: 'password', prompt, question: prompt }, confidence };
+  },
+};
+
+const plainFilter: Rule = {
+  name: 'plain-filter',
+  // Its output is no question, whatever that says, and nor is a heading that a script printed before it.
+  read({ evidence: { readerName }, modes, view, past, intent }) {
+    const takesData = past.fedReader === readerName || (intent.hasInput && !view.line.trim());
+    return takesData && modes.canonical && isKnownAs('plainFilter', readerName ?? '') ? FILTER : undefined;
+  },
+};
+
+const filterOutput: Rule = {
+  name: 'filter-output',
+  // A filter's output may end in anything. It has to look like a prompt in every way to count as one.
+  read({ modes, view: { line }, past, intent }) {
+    if (past.fed === undefined || !modes.canonical || !line.trim()) return undefined;
+    const spaced = line.endsWith(' ');
+    const prompts =
+      (asks(line) && (spaced || !intent.hasInput || asksOutright(line))) || (spaced && isCommandPrompt(line));
+    return prompts && !repeats(line, past.fed) ? undefined : FILTER;
+  },
+};
+
+const ALWAYS = (): boolean => true;
+
+/** In order. A group is tried only where its condition holds. */
+const TABLE: [applies: (seen: Observation) => boolean, rules: Rule[]][] = [
+  [ALWAYS, [echoOff]],
+  [({ modes }) => !modes.canonical, WIDGET_RULES],
+  [ALWAYS, [plainFilter, filterOutput]],
+  [({ view }) => view.line.trim() !== '', PROMPT_RULES],
+  [ALWAYS, PROMPTLESS_RULES],
+];
+
+interface Recognised {
+  rule: string;
+  reading?: Reading;
+}
+
+function firstThatFits(seen: Observation): Recognised {
+  for (const [applies, rules] of TABLE) {
+    for (const { name, read } of applies(seen) ? rules : []) {
+      const reading = read(seen);
+      if (reading) return { rule: name, reading };
+    }
+  }
+  return { rule: 'no-sign-of-waiting' };
+}
+
+/** What the terminal's text and modes say that the program waits for, supposing that it waits. */
+export function recognise(seen: Observation): Recognised {
+  const found = firstThatFits(seen);
+  const { restingAt } = seen.past;
+  const { situation, confidence } = found.reading ?? {};
+  if (!restingAt || situation?.kind === 'command' || confidence === 'clear' || confidence === 'likely')
+    return found;
+  // A background job may print after the prompt, but the reader is still the one that showed it.
+  const reading: Reading = { situation: { ...restingAt, lead: seen.view.line }, confidence: 'clear' };
+  return { rule: 'still-at-prompt', reading };
+}

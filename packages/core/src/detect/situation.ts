@@ -1,0 +1,120 @@
+import type { Modes } from '../os/device.js';
+import type { Evidence } from '../os/evidence.js';
+import type { StyledRow, View } from '../screen/page.js';
+import type { Display } from '../screen/screen.js';
+
+export interface MenuItem {
+  label: string;
+  checked: boolean;
+}
+
+export interface Menu {
+  active: MenuItem;
+  /** Space ticks items, and Enter submits them. */
+  multiple: boolean;
+  /** The items stand in one row, as Yes and No do. */
+  sideways: boolean;
+  /** The line of the view at which it starts. */
+  top: number;
+}
+
+export interface Question {
+  kind: 'question' | 'password';
+  prompt: string;
+  /** The words that identify it, without a reply that is being typed. */
+  question: string;
+  /** It is the question that a reply is being typed at, and it has not taken that reply yet. */
+  continued?: boolean;
+  /** How many characters of a refused reply still stand in its field. */
+  leftOver?: number;
+}
+
+export interface CommandPrompt {
+  kind: 'command' | 'continuation';
+  prompt: string;
+  /** Output without a newline, which the prompt follows on its line. */
+  lead: string;
+  /** The editor has indented the line by itself. */
+  indented?: boolean;
+}
+
+export interface MenuQuestion extends Menu {
+  kind: 'menu';
+  prompt: string;
+  question: string;
+}
+
+/** What reads the terminal. */
+export type Situation = Question | CommandPrompt | MenuQuestion | { kind: 'filter' } | { kind: 'screen' };
+
+export const isAtPrompt = (situation: Situation): situation is CommandPrompt =>
+  situation.kind === 'command' || situation.kind === 'continuation';
+
+/** How well the text alone shows that the program waits. It matters where the kernel does not say. */
+export type Confidence = 'certain' | 'clear' | 'likely' | 'weak' | 'none';
+
+export interface Reading {
+  situation: Situation;
+  confidence: Confidence;
+}
+
+/** One reason to think that a program waits for a certain thing. `read` gives nothing where it does not fit. */
+export interface Rule {
+  name: string;
+  read(seen: Observation): Reading | undefined;
+}
+
+/** The program waits once it has been quiet for `quietMs`, or has kept repainting the same for `atMostMs`. */
+export interface Patience {
+  quietMs: number;
+  atMostMs?: number;
+  /** It counts only once it has been the verdict for this long. */
+  atLeastMs?: number;
+  doubtful?: boolean;
+}
+
+/** One look at the terminal, with its output read and its input consumed. */
+export interface Observation {
+  now: number;
+  /** When the program last printed or was typed at. */
+  lastActivityAt: number;
+  /** The last verdict, and since when it has been that. */
+  standing?: { key: string; since: number };
+  past: Past;
+  intent: Intent;
+  evidence: Evidence;
+  modes: Modes;
+  display: Display;
+  view: View;
+  /** Costly, so asked for only where colour decides. */
+  styledRows(): StyledRow[];
+}
+
+/** What went before. */
+export interface Past {
+  /** The last thing sent: `text` is part of a reply, `enter` ends a line, `data` went to a filter. */
+  sent: 'nothing' | 'text' | 'key' | 'escape' | 'enter' | 'data' | 'end-of-file';
+  /** Since then: whether anything was printed, and how many newlines. */
+  printed: boolean;
+  newlines: number;
+  /** The last line or reply, as far as it was typed. */
+  typed: string;
+  /** The question last replied to, and its line at that time, since the last command prompt. */
+  repliedTo?: { situation: Question; line: string };
+  /** In lower case, what the reader got since it was taken for a filter. */
+  fed?: string;
+  /** The name of the program that was given data, if that was the last thing sent. */
+  fedReader?: string;
+  /** The command prompts that this foreground group has shown. */
+  prompts: string[];
+  /** It was seen at this prompt, and nothing was sent since. */
+  restingAt?: CommandPrompt;
+  /** This group's event loop has shown a prompt, so it is no filter. */
+  loopHasPrompted: boolean;
+}
+
+/** What the call has to offer. */
+export interface Intent {
+  hasInput: boolean;
+  keepOpen: boolean;
+}

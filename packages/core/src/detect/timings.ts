@@ -1,0 +1,67 @@
+/** Every wait in the engine's reading of a program, in milliseconds. */
+import type { Confidence } from './situation.js';
+
+/** How long a program must be quiet, by what the probe says and how plainly the text asks. */
+export const QUIET_MS: Record<'watching' | 'unknown', Record<Confidence, number>> = {
+  watching: { certain: 2, clear: 25, likely: 150, weak: 1000, none: Infinity },
+  unknown: { certain: 100, clear: 300, likely: 2500, weak: 5000, none: Infinity },
+};
+
+export const VERDICT_MS = {
+  /** Another thread is at work, and may be about to print. */
+  whileRunning: 300,
+  /** A key that has had no effect yet may still be on its way to another machine. */
+  unansweredKey: 250,
+  /** A lone Escape is told from the start of a sequence only by the pause after it, which for vim is a second. */
+  afterEscape: 1100,
+  secondLook: 50,
+  dormant: 100,
+  dormantByInference: 1000,
+  paintedScreen: 50,
+  repaintingScreen: 400,
+  deafScreen: 2000,
+  /** A screen that has not been repainted for this long does not count as repainting. */
+  repaintGap: 1200,
+};
+
+export const LOOK_MS = {
+  /** A program that has just been started cannot be ready, and many have ended by then. */
+  first: 4,
+  afterMove: 1,
+  afterWholeLine: 2,
+  /** A program is often caught between printing its prompt and reading. */
+  nearlyThere: 0.5,
+  flood: 10,
+  /** The portable probe costs more, so it waits for a quiet first. */
+  portableQuiet: 20,
+  pending: 50,
+  /** A program that never stops printing is still looked at this often. */
+  printing: 100,
+  printingPortably: 300,
+  slowest: 250,
+};
+
+export const CALL_MS = {
+  /** After the last thing sent, how long a call that has what it came for still waits for a prompt. */
+  linger: 400,
+  /** A stream of input that has given nothing for this long no longer holds back the output. */
+  silentPipe: 1000,
+  /** How long a question waits for a stream of input that has nothing to give. */
+  streamPatience: 800,
+  /** How long input that was only offered may lie unread. */
+  offerStands: 50,
+  streamTick: 250,
+  progress: 1000,
+};
+
+/** How long a key waits for a prompt before it goes to a program that shows none. */
+export const KEY_PATIENCE_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
+
+export const TERMINAL_MS = {
+  /** A reply to a query that the program has not come to read by then is dropped. */
+  replyLifetime: 1000,
+  /** Time for a program to get from printing its question to reading the answer. */
+  aboutToRead: 50,
+  /** How long a few characters are held back because a secret starts like them. */
+  secretStart: 10,
+};

@@ -1,0 +1,63 @@
+/**
+ * All that the engine asks of the operating system. `Pty` is the real thing, and a trace's replay stands in
+ * for it. Descriptors, signals and /proc stay behind this interface.
+ */
+import type { Size } from '../screen/page.js';
+import type { Evidence } from './evidence.js';
+
+export interface Modes {
+  /** The kernel edits lines, and the program gets them whole. */
+  canonical: boolean;
+  echo: boolean;
+  /** Ctrl+C is a signal, not a key. */
+  signals: boolean;
+  /** Enter arrives as a newline. Line editors switch this off; readers of a single key seldom do. */
+  mapsReturn: boolean;
+}
+
+export interface Exit {
+  code: number;
+  /** Its number, or 0. */
+  signal: number;
+}
+
+export interface DeviceEvents {
+  onText(text: string): void;
+  /** Comes after all that the program printed. */
+  onExit(exit: Exit): void;
+}
+
+/** How this system differs from others. */
+export interface Traits {
+  /** The kernel says what a process is blocked on, so a look is cheap and sure. */
+  kernelTells: boolean;
+  /** A line may be written with its newline quoted, and then be pushed to its reader with Ctrl+D. */
+  pushesLines: boolean;
+}
+
+export interface Device {
+  readonly traits: Traits;
+  /** Written, but not yet taken by the terminal. */
+  readonly queuedBytes: number;
+  modes(): Modes;
+  /** What the foreground processes are doing. Nothing while the terminal has no foreground. */
+  probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined>;
+  hasUnreadInput(): boolean;
+  write(bytes: Buffer): void;
+  /** Switches the echo off, and returns the way back. */
+  mute(): () => void;
+  /** Keeps the terminal from printing anything for a Ctrl+D. */
+  hideEndOfFile(): void;
+  /** Takes back, and returns, the input that the program has not read. */
+  retract(): Buffer;
+  /** Delivers what has been printed and not yet read. */
+  drain(): void;
+  /** While paused, the terminal fills and the program has to wait. */
+  setPaused(paused: boolean): void;
+  resize(size: Size): void;
+  /** Ends all that the program started. It asks first, unless `noHandlerMayRun`. */
+  end(noHandlerMayRun: () => Promise<boolean>): Promise<void>;
+  close(): void;
+}
+
+export type OpenDevice = (events: DeviceEvents) => Device;

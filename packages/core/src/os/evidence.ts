@@ -1,0 +1,28 @@
+/** What a probe learned about the terminal's foreground processes. */
+export interface Evidence extends Activity {
+  /** The foreground process group. */
+  group: number;
+  /** The listening process is the program itself, not one that it started. */
+  readerIsProgram?: boolean;
+}
+
+export interface Activity {
+  /**
+   * - `reading`: one is blocked on the terminal alone.
+   * - `watching`: an event loop watches the terminal among other things, as it may do at any time.
+   * - `busy`: none is listening.
+   * - `unknown`: they sleep, and nothing says on what.
+   */
+  state: 'reading' | 'watching' | 'busy' | 'unknown';
+  /** A thread is at work, so more output may be on its way. */
+  running: boolean;
+  /** The process that listens. */
+  reader?: number;
+  readerName?: string;
+  /** An event loop that has no timer, socket or child, so that only the terminal can wake it. */
+  dormant?: boolean;
+  /** The reader has written something, and its output goes to a pipe or a file, where a prompt may be stuck. */
+  wroteElsewhere?: boolean;
+  /** The kernel did not say so: it follows from what any process can see of another. */
+  inferred?: boolean;
+}

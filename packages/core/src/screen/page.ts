@@ -1,0 +1,47 @@
+export interface Size {
+  rows: number;
+  cols: number;
+}
+
+export const DEFAULT_SIZE: Size = { rows: 50, cols: 200 };
+
+/** The text that a program can still change, split at the cursor's line. Wrapped rows are joined. */
+export interface View {
+  /** Whole lines, each with its newline. */
+  above: string;
+  line: string;
+  /** The part of `line` up to the cursor, with any blanks that the cursor has skipped. */
+  beforeCursor: string;
+  /** Empty, or the cursor line's newline and the lines under it. */
+  below: string;
+}
+
+export interface Cursor {
+  row: number;
+  col: number;
+}
+
+export interface PageEvents {
+  /** Text that has left the screen, and so can no longer change. */
+  onFinal(text: string): void;
+  /** The screen's text has become final, and what follows stands on an empty screen. */
+  onCleared(): void;
+}
+
+/** Neighbouring cells of one row that look alike. */
+export interface Run {
+  text: string;
+  start: number;
+  /** Equal for equal colours and attributes; empty for the terminal's default. */
+  ink: string;
+  /** The colour behind the text, reverse video included; empty for the terminal's default. */
+  paper: string;
+  dim: boolean;
+}
+
+export interface StyledRow {
+  text: string;
+  runs: Run[];
+}
+
+export const wholeText = (view: View): string => view.above + view.line + view.below;

@@ -1,0 +1,190 @@
+import { Emulator } from './emulator.js';
+import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
+import { PlainPage } from './plain-page.js';
+import { replyTo } from './queries.js';
+import { readSequence, splitUnfinished, unusualIn } from './sequences.js';
+
+/** Printed by a wrapper to say that the program's own output starts here. */
+export const START_MARK = '\x1b]777;shuck-start\x07';
+
+export interface ScreenOptions extends PageEvents {
+  size: Size;
+  /** For text that has not been through a terminal, where a line feed alone starts a line. */
+  lineFeedReturns?: boolean;
+  onReply?(reply: string): void;
+  onStartMark?(): void;
+}
+
+/** What the program has asked of the terminal. */
+export interface Display {
+  alternate: boolean;
+  cursorHidden: boolean;
+  applicationCursor: boolean;
+  bracketedPaste: boolean;
+  mouse: boolean;
+  /** It put the cursor on a given row since `forgetMoves`. */
+  addressed: boolean;
+  /** It went back up to redraw since `forgetMoves`. */
+  movedUp: boolean;
+  /** Its last act was to place the cursor within the line, as a line editor does after its prompt. */
+  parked: boolean;
+  /** What stood on the line when a line editor last started. */
+  beforeEditor: string | undefined;
+}
+
+const ALTERNATE_SCREEN = [47, 1047, 1049];
+const MOUSE = [1000, 1002, 1003];
+const AUTO_WRAP = 7;
+const INPUT_MODES = [1, ...MOUSE, 1006, 2004];
+const RESET = '\x1bc';
+
+/** Turns what a program prints into the text that a person would read. A chunk may end anywhere. */
+export class Screen {
+  readonly display: Display = {
+    alternate: false,
+    cursorHidden: false,
+    applicationCursor: false,
+    bracketedPaste: false,
+    mouse: false,
+    addressed: false,
+    movedUp: false,
+    parked: false,
+    beforeEditor: undefined,
+  };
+  private page: PlainPage | Emulator;
+  private unfinished = '';
+  private undrawn = '';
+  private cachedView: View | undefined;
+  /** Modes that decide what the keyboard and the mouse send. */
+  private readonly inputModes = new Set<number>();
+  readonly size: Size;
+
+  constructor(private readonly options: ScreenOptions) {
+    this.size = { ...options.size };
+    this.page = new PlainPage(this.size, options);
+  }
+
+  write(chunk: string): void {
+    const [text, unfinished] = splitUnfinished(this.unfinished + chunk);
+    this.unfinished = unfinished;
+    let done = 0;
+    for (const { 0: sequence, index } of unusualIn(text)) {
+      this.undrawn += text.slice(done, index);
+      done = index + sequence.length;
+      this.interpret(sequence);
+    }
+    this.undrawn += text.slice(done);
+    this.draw();
+    if (text) this.display.parked = /\x1b\[\d*[CG](?:\x1b\[\?25h)?$/.test(text.slice(-16));
+  }
+
+  view(): View {
+    this.cachedView ??= this.page.view();
+    return this.cachedView;
+  }
+
+  cursor(): Cursor {
+    this.draw();
+    return this.page.cursor();
+  }
+
+  /** The screen as it is on show now, without the empty rows around it. */
+  text(): string {
+    const text = this.emulator().screen().join('\n');
+    return text.trim() ? `${text.replace(/^\n+/, '').trimEnd()}\n` : '';
+  }
+
+  /** What to write to an empty terminal for it to show the same, and to send the same for each key. */
+  snapshot(): string {
+    const modes = [...this.inputModes].map((mode) => `\x1b[?${mode}h`).join('');
+    return this.page.replay() + modes + (this.display.cursorHidden ? '\x1b[?25l' : '');
+  }
+
+  /** All that has not become final. */
+  rest(): string {
+    return wholeText(this.view());
+  }
+
+  styledRows(): StyledRow[] {
+    return this.emulator().styledRows();
+  }
+
+  resize(size: Size): void {
+    Object.assign(this.size, size);
+    this.cachedView = undefined;
+    if (this.page instanceof Emulator) this.page.resize(size);
+  }
+
+  forgetMoves(): void {
+    this.display.addressed = false;
+    this.display.movedUp = false;
+  }
+
+  dispose(): void {
+    if (this.page instanceof Emulator) this.page.dispose();
+  }
+
+  private interpret(text: string): void {
+    const sequence = readSequence(text, Math.max(this.size.rows, this.size.cols));
+    if (sequence.type === 'draw') this.queueDrawing(sequence.text);
+    else if (sequence.type === 'modes') for (const mode of sequence.modes) this.setMode(mode, sequence.on);
+    else if (text === START_MARK) {
+      this.draw();
+      this.options.onStartMark?.();
+    } else if (this.options.onReply) {
+      const reply = replyTo(text, { size: this.size, cursor: () => this.cursor() });
+      if (reply) this.options.onReply(reply);
+    }
+  }
+
+  private queueDrawing(text: string): void {
+    if (text === RESET) for (const mode of [...INPUT_MODES, 1049]) this.setMode(mode, false);
+    this.undrawn += text;
+    if (/^\x1b\[.*[Hfd]$/.test(text)) this.display.addressed = true;
+    else if (/[AFM]$/.test(text)) this.display.movedUp = true;
+  }
+
+  private setMode(mode: number, on: boolean): void {
+    const { display } = this;
+    if (INPUT_MODES.includes(mode)) this.inputModes[on ? 'add' : 'delete'](mode);
+    if (mode === 1) display.applicationCursor = on;
+    else if (mode === 25) display.cursorHidden = !on;
+    else if (MOUSE.includes(mode)) display.mouse = on;
+    else if (mode === 2004) this.setBracketedPaste(on);
+    else if (ALTERNATE_SCREEN.includes(mode)) this.switchScreen(on);
+    // On the normal screen wrapping stays on, or the end of a wide line would be lost.
+    else if (mode === AUTO_WRAP && display.alternate) this.undrawn += on ? '\x1b[?7h' : '\x1b[?7l';
+  }
+
+  private setBracketedPaste(on: boolean): void {
+    const { display } = this;
+    this.draw();
+    if (on && !display.bracketedPaste) display.beforeEditor = this.view().line;
+    display.bracketedPaste = on;
+  }
+
+  private switchScreen(alternate: boolean): void {
+    const { display } = this;
+    if (alternate !== display.alternate) this.undrawn += alternate ? '\x1b[?1049h' : '\x1b[?1049l\x1b[?7h';
+    display.alternate = alternate;
+    display.addressed = false;
+  }
+
+  private draw(): void {
+    const text = this.undrawn;
+    if (!text) return;
+    this.undrawn = '';
+    this.cachedView = undefined;
+    const rest = this.page instanceof PlainPage ? this.page.write(text) : text;
+    if (rest) this.emulator().write(rest);
+  }
+
+  private emulator(): Emulator {
+    if (this.page instanceof Emulator) return this.page;
+    const emulator = new Emulator(this.size, this.options.lineFeedReturns ?? false, this.options);
+    emulator.write(this.page.replay());
+    this.page = emulator;
+    this.cachedView = undefined;
+    return emulator;
+  }
+}

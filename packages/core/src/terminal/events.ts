@@ -1,0 +1,72 @@
+import type { CommandPrompt, Question, Situation } from '../detect/situation.js';
+import type { Key } from '../input/keys.js';
+import type { Exit } from '../os/device.js';
+import type { Size } from '../screen/page.js';
+
+/** Who types. */
+export type Actor = 'agent' | 'person';
+
+/** What can be typed, by what it means. The terminal works out the bytes. */
+export type Typing =
+  /** A line at a command prompt. */
+  | { type: 'line'; text: string; at: CommandPrompt }
+  /** A whole reply, with its Enter. */
+  | { type: 'reply'; text: string; to: Question }
+  /** A piece of a reply, or a key that edits it. `opens` is set on the first. */
+  | { type: 'text'; text: string; opens?: { to: Question; reply: string } }
+  /** `at` is absent for a key that goes to a busy program. */
+  | { type: 'key'; key: Key; at?: Situation; opens?: { to: Question; reply: string } }
+  /** Exact bytes for a filter. A `careful` piece is short, and leaves the modes as it found them. */
+  | { type: 'data'; bytes: Buffer; careful: boolean; reader?: string }
+  /** `lead` is given at a prompt: the output that the prompt follows on its line. */
+  | { type: 'end-of-file'; lead?: string };
+
+/** What a subscriber is told. It holds no secret. */
+export type TerminalEvent =
+  | { type: 'output'; text: string }
+  | { type: 'input'; actor: Actor; text: string }
+  | { type: 'resize'; size: Size }
+  | { type: 'exit'; exit: Exit };
+
+/** What a client in this process can follow, as it happens. It must not take long over any of it. */
+export interface Listener {
+  onEvent?(event: TerminalEvent): void;
+  /** Comes just before the bytes are written. */
+  onTyping?(typing: Typing, actor: Actor): void;
+  /** Text has left the screen, and so can no longer change. */
+  onFinal?(text: string): void;
+  /** What follows stands on an empty screen. */
+  onCleared?(): void;
+  /** All so far came from a wrapper, and the program's own output starts here. */
+  onStartMark?(): void;
+}
+
+/** The question that this starts to answer, and the whole reply. */
+export function replyIn(typing: Typing): { to: Question; reply: string } | undefined {
+  if (typing.type === 'reply') return { to: typing.to, reply: typing.text };
+  return 'opens' in typing ? typing.opens : undefined;
+}
+
+/** The password in it, if it goes to a question for one. */
+export function secretIn(typing: Typing): string | undefined {
+  if (typing.type === 'reply') return typing.to.kind === 'password' ? typing.text : undefined;
+  const isSecretKey = typing.type === 'key' && typing.key.isText && typing.at?.kind === 'password';
+  return isSecretKey ? typing.key.bytes : undefined;
+}
+
+/** As a person would have typed it. */
+export function keystrokesOf(typing: Typing): string {
+  switch (typing.type) {
+    case 'line':
+    case 'reply':
+      return `${typing.text}\r`;
+    case 'text':
+      return typing.text;
+    case 'key':
+      return typing.key.bytes;
+    case 'data':
+      return typing.bytes.toString();
+    case 'end-of-file':
+      return '\x04';
+  }
+}

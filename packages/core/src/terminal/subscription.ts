@@ -1,0 +1,70 @@
+import type { Size } from '../screen/page.js';
+import type { TerminalEvent } from './events.js';
+
+const MAX_BUFFERED = 512 * 1024;
+/** What an event counts for beside its text. */
+const EVENT_OVERHEAD = 64;
+
+/** `text` draws the screen as it is now on an empty terminal of that size. */
+export interface Snapshot {
+  type: 'snapshot';
+  size: Size;
+  text: string;
+}
+
+/** A snapshot has the number of the last event that it includes. */
+export type Update = (Snapshot | TerminalEvent) & { number: number };
+
+/**
+ * One subscriber's place in a terminal's events. One that falls too far behind loses the events that it
+ * has not taken, and gets a new snapshot instead, so it never holds the program back.
+ */
+export class Subscription implements AsyncIterable<Update> {
+  private buffer: Update[] = [];
+  private size = 0;
+  private needsSnapshot = true;
+  private ended = false;
+  private wake: (() => void) | undefined;
+
+  constructor(
+    private readonly snapshot: () => Update,
+    private readonly onClose: () => void,
+  ) {}
+
+  add(update: Update): void {
+    this.size += EVENT_OVERHEAD + ('text' in update ? update.text.length : 0);
+    if (this.size > MAX_BUFFERED) this.needsSnapshot = true;
+    if (this.needsSnapshot) this.buffer = [];
+    if (!this.needsSnapshot || update.type === 'exit') this.buffer.push(update);
+    if (update.type === 'exit') this.close();
+    this.wake?.();
+  }
+
+  /** Iteration ends once the buffered events are taken. */
+  close(): void {
+    if (this.ended) return;
+    this.ended = true;
+    if (this.needsSnapshot) this.buffer = this.take();
+    this.onClose();
+    this.wake?.();
+  }
+
+  async *[Symbol.asyncIterator](): AsyncIterator<Update> {
+    try {
+      for (let updates = this.take(); updates.length > 0 || !this.ended; updates = this.take()) {
+        if (updates.length > 0) yield* updates;
+        else await new Promise<void>((resolve) => Object.assign(this, { wake: resolve }));
+      }
+    } finally {
+      this.close();
+    }
+  }
+
+  private take(): Update[] {
+    const updates = this.needsSnapshot ? [this.snapshot(), ...this.buffer] : this.buffer;
+    this.needsSnapshot = false;
+    this.buffer = [];
+    this.size = 0;
+    return updates;
+  }
+}

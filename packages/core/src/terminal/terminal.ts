@@ -1,0 +1,269 @@
+/**
+ * One program on its terminal, from start to end. Output passes the redactor, then the history and the
+ * screen, and goes out as events. Input from anyone comes in through `send`. Everything else is a client.
+ */
+import { type Clock, sleep } from '../clock.js';
+import { decide } from '../detect/decide.js';
+import type { Intent, Observation, Situation } from '../detect/situation.js';
+import { TERMINAL_MS } from '../detect/timings.js';
+import { asks } from '../detect/wording.js';
+import type { Device, Exit, OpenDevice, Traits } from '../os/device.js';
+import type { Size } from '../screen/page.js';
+import { Screen } from '../screen/screen.js';
+import {
+  type Actor,
+  keystrokesOf,
+  type Listener,
+  secretIn,
+  type TerminalEvent,
+  type Typing,
+} from './events.js';
+import { History, type HistoryView } from './history.js';
+import { Keyboard } from './keyboard.js';
+import { HIDDEN, Redactor } from './redactor.js';
+import { Subscription } from './subscription.js';
+
+const KEPT_OPENING = 200;
+/** So few characters give nothing of a secret away. */
+const HARMLESS_START = 3;
+
+export class Terminal {
+  readonly screen: Screen;
+  readonly redactor = new Redactor();
+  private readonly device: Device;
+  private readonly keyboard: Keyboard;
+  private readonly record: History;
+  private readonly listeners = new Set<Listener>();
+  private readonly subscriptions = new Set<Subscription>();
+  private eventCount = 0;
+  private status: Exit | undefined;
+  private firstText = '';
+  private ending: Promise<void> | undefined;
+  private closed = false;
+  private cancelRelease: (() => void) | undefined;
+
+  constructor(
+    open: OpenDevice,
+    size: Size,
+    readonly clock: Clock,
+  ) {
+    this.record = new History(clock.now());
+    this.screen = new Screen({
+      size,
+      onReply: (reply) => this.keyboard.holdReply(reply),
+      onFinal: (text) => this.tell((listener) => listener.onFinal?.(text)),
+      onCleared: () => this.tell((listener) => listener.onCleared?.()),
+      onStartMark: () => this.tell((listener) => listener.onStartMark?.()),
+    });
+    this.device = open({ onText: (text) => this.receive(text), onExit: (exit) => this.exited(exit) });
+    this.keyboard = new Keyboard(this.device, this.screen.display, clock);
+  }
+
+  get history(): HistoryView {
+    return this.record;
+  }
+
+  get traits(): Traits {
+    return this.device.traits;
+  }
+
+  get exit(): Exit | undefined {
+    return this.status;
+  }
+
+  /** The first few characters that the program printed, untouched. */
+  get opening(): string {
+    return this.firstText;
+  }
+
+  get isLive(): boolean {
+    return !this.status && !this.closed;
+  }
+
+  /** shuck has begun to end the program. */
+  get wasEnded(): boolean {
+    return this.ending !== undefined;
+  }
+
+  /** Returns the way to stop. */
+  listen(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** A snapshot, and then every event, for a client that takes them at its own pace. */
+  subscribe(): Subscription {
+    const { screen } = this;
+    const subscription: Subscription = new Subscription(
+      () => ({
+        type: 'snapshot',
+        size: { ...screen.size },
+        text: this.redactor.hide(screen.snapshot()),
+        number: this.eventCount,
+      }),
+      () => this.subscriptions.delete(subscription),
+    );
+    this.subscriptions.add(subscription);
+    if (this.status) subscription.add({ type: 'exit', exit: this.status, number: this.eventCount });
+    else if (this.closed) subscription.close();
+    return subscription;
+  }
+
+  send(typing: Typing, actor: Actor): void {
+    if (!this.isLive) return;
+    const secret = secretIn(typing);
+    if (secret !== undefined) this.redactor.add(secret);
+    this.tell((listener) => listener.onTyping?.(typing, actor));
+    this.record.noteTyping(typing, this.screen.view().line, this.clock.now());
+    if (typing.type === 'line') this.screen.forgetMoves();
+    this.keyboard.type(typing);
+    const strokes = keystrokesOf(typing);
+    const text = secret === undefined ? this.redactor.hide(strokes) : strokes.replace(/[^\r]+/, HIDDEN);
+    this.emit({ type: 'input', actor, text });
+  }
+
+  /** `queued`: the terminal has not even taken it. `unread`: the program has not read it. */
+  pendingInput(): 'queued' | 'unread' | undefined {
+    if (!this.isLive || !this.device.hasUnreadInput()) return undefined;
+    return this.device.queuedBytes > 0 ? 'queued' : 'unread';
+  }
+
+  /** For when no input is pending, or nobody will wait for that. Says whether it typed the end of a secret. */
+  settleInput(): boolean {
+    return !this.closed && this.keyboard.settle();
+  }
+
+  /** Takes back, and returns, the input that the program has not read. */
+  retract(): Buffer {
+    return this.closed ? Buffer.alloc(0) : this.device.retract();
+  }
+
+  /** Takes back the last thing sent as though it had never been, unless the program has just read it. */
+  withdraw(): Buffer {
+    const unread = this.retract();
+    if (this.record.latest.sent !== 'data' || unread.length > 0) this.record.noteWithdrawn();
+    return unread;
+  }
+
+  /**
+   * Nothing if the program printed meanwhile, unless `evenIfPrinting`. The order matters: with its input
+   * consumed first and its output read last, a program that was seen blocked has nothing in flight.
+   */
+  async observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined> {
+    const { device, record, screen, clock } = this;
+    if (!this.isLive) return undefined;
+    const { eventCount } = this;
+    const before = device.modes();
+    const evidence = await device.probe(before.canonical, clock.now() - record.lastActivityAt);
+    if (!evidence || !this.isLive) return undefined;
+    device.drain();
+    if (evidence.state === 'reading' && this.eventCount === eventCount) this.show(this.redactor.release());
+    const modes = device.modes();
+    const changed = modes.canonical !== before.canonical || modes.echo !== before.echo || this.sendReplies();
+    const printed = this.eventCount !== eventCount;
+    if (changed || (printed && !evenIfPrinting)) return undefined;
+    return {
+      // What was seen of a program that has printed since is no longer sure.
+      evidence: printed ? { ...evidence, running: true } : evidence,
+      modes: before,
+      display: screen.display,
+      view: screen.view(),
+      styledRows: () => screen.styledRows(),
+      past: record.past(evidence.group),
+      intent,
+      now: clock.now(),
+      lastActivityAt: record.lastActivityAt,
+    };
+  }
+
+  /** Takes note that a verdict on this observation has come to count. */
+  accept(situation: Situation, { evidence, modes }: Observation): void {
+    this.record.noteWaiting(situation, evidence, modes.canonical);
+  }
+
+  setPaused(paused: boolean): void {
+    if (!this.closed) this.device.setPaused(paused);
+  }
+
+  resize(size: Size): void {
+    const { screen } = this;
+    if (!this.isLive || (size.rows === screen.size.rows && size.cols === screen.size.cols)) return;
+    screen.resize(size);
+    this.device.resize(size);
+    this.record.noteResize(screen.display.alternate, this.clock.now());
+    this.emit({ type: 'resize', size });
+  }
+
+  /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
+  async end(): Promise<void> {
+    if (this.isLive && !this.ending) {
+      this.device.setPaused(false);
+      this.ending = this.device.end(() => this.isAsking()).then(() => this.show(this.redactor.release()));
+    }
+    await this.ending;
+  }
+
+  /** Ends the program, if it still runs, and frees all that the terminal holds. */
+  async close(): Promise<void> {
+    await this.end();
+    if (this.closed) return;
+    this.closed = true;
+    this.cancelRelease?.();
+    for (const subscription of this.subscriptions) subscription.close();
+    this.device.close();
+    this.screen.dispose();
+  }
+
+  /** A signal handler can break off a read, and the program would go on as though the default had been chosen. */
+  private async isAsking(): Promise<boolean> {
+    if ('question' in (this.record.waitingFor ?? {})) return true;
+    if (asks(this.screen.view().line)) await sleep(this.clock, TERMINAL_MS.aboutToRead);
+    const seen = await this.observe({ hasInput: false, keepOpen: true }, true);
+    const { situation, doubtful } = seen ? decide(seen) : {};
+    return situation !== undefined && 'question' in situation && !doubtful;
+  }
+
+  private receive(text: string): void {
+    if (!text) return;
+    this.cancelRelease?.();
+    this.record.noteOutput('', this.clock.now());
+    this.show(this.redactor.push(text));
+    const { heldLength } = this.redactor;
+    if (heldLength === 0) return;
+    // An observation has to know that something was printed, though nothing came out yet.
+    this.emit({ type: 'output', text: '' });
+    if (heldLength <= HARMLESS_START)
+      this.cancelRelease = this.clock.after(TERMINAL_MS.secretStart, () =>
+        this.show(this.redactor.release()),
+      );
+  }
+
+  private show(text: string): void {
+    if (!text || this.closed) return;
+    if (this.firstText.length < KEPT_OPENING) this.firstText += text.slice(0, KEPT_OPENING);
+    this.record.noteOutput(text, this.clock.now());
+    this.screen.write(text);
+    this.sendReplies();
+    this.emit({ type: 'output', text });
+  }
+
+  private exited(exit: Exit): void {
+    this.show(this.redactor.release());
+    this.status = exit;
+    this.emit({ type: 'exit', exit });
+  }
+
+  private sendReplies(): boolean {
+    return this.keyboard.sendReplies(this.record.latest.fed !== undefined);
+  }
+
+  private emit(event: TerminalEvent): void {
+    const number = ++this.eventCount;
+    this.tell((listener) => listener.onEvent?.(event));
+    for (const subscription of this.subscriptions) subscription.add({ ...event, number });
+  }
+
+  private tell(what: (listener: Listener) => void): void {
+    for (const listener of this.listeners) what(listener);
+  }
+}

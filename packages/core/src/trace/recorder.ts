@@ -1,0 +1,141 @@
+import { asksForSecret } from '../detect/wording.js';
+import type { Device, OpenDevice } from '../os/device.js';
+import { HIDDEN, Redactor } from '../terminal/redactor.js';
+import type { Terminal } from '../terminal/terminal.js';
+import type { RunOptions } from '../types.js';
+import { type Trace, type TracedResult, type TraceEvent, traced } from './trace.js';
+
+/** Past this a trace is of no use as a test, and only its start is kept. */
+const MAX_CHARACTERS = 16 * 1024 * 1024;
+
+/** Lines that were never typed may be passwords that nobody came to ask for. */
+function withoutUntyped(input: string, unsentLines = 0): string {
+  const lines = input.split(/(?<=\n)/);
+  return lines
+    .map((line, at) => (at < lines.length - unsentLines ? line : line.replace(/.+/, HIDDEN)))
+    .join('');
+}
+
+/** Notes all that passes between one terminal and its device. */
+export class Recorder {
+  private readonly events: TraceEvent[] = [];
+  private readonly last = new Map<string, string>();
+  private size = 0;
+  private startedAt = 0;
+
+  wrap(open: OpenDevice): OpenDevice {
+    return ({ onText, onExit, ...others }) => {
+      this.startedAt = performance.now();
+      const device = open({
+        ...others,
+        onText: (text) => onText(this.note('out', text)),
+        onExit: (exit) => onExit(this.note('exit', exit)),
+      });
+      return this.watched(device);
+    };
+  }
+
+  /** The trace of a run of one call, with no secret in it, and with neither its folder nor its environment. */
+  finish(
+    terminal: Terminal,
+    run: { command: string; args: readonly string[] },
+    options: RunOptions,
+    result: TracedResult,
+  ): Trace {
+    const redactor = new Redactor();
+    const { answers = {}, keys, waitFor, timeoutMs, view, rows, cols, input } = options;
+    const secretAnswers = Object.entries(answers).filter(
+      ([part]) => asksForSecret(part) || /pass/i.test(part),
+    );
+    for (const secret of [...terminal.redactor.all, ...secretAnswers.map(([, reply]) => reply)])
+      redactor.add(secret);
+    const text = input === undefined ? undefined : withoutUntyped(String(input), result.unsentLines);
+    const call = {
+      options: { input: text, answers, keys, waitFor, timeoutMs, view, rows, cols },
+      result: traced(result),
+    };
+    const hidden = <T>(value: T): T =>
+      JSON.parse(JSON.stringify(value), (_key, item) =>
+        typeof item === 'string' ? redactor.hide(item) : item,
+      );
+    return {
+      ...hidden({ ...run, calls: [call] }),
+      traits: terminal.traits,
+      events: this.eventsWithout(redactor),
+    };
+  }
+
+  private eventsWithout(redactor: Redactor): TraceEvent[] {
+    const lastOutput = this.events.findLast(([, kind]) => kind === 'out');
+    return this.events.map((event) => {
+      const [at, kind, value] = event;
+      if (kind === 'in' || kind === 'retract')
+        return [
+          at,
+          kind,
+          redactor.hide(
+            value.replace(/\x16(?=.)|\x04(?=.)/gs, (byte) => (redactor.all.length > 0 ? '' : byte)),
+          ),
+        ];
+      if (kind !== 'out') return event;
+      const text = redactor.push(value);
+      return [at, kind, event === lastOutput || redactor.heldLength < 4 ? text + redactor.release() : text];
+    });
+  }
+
+  private watched(device: Device): Device {
+    const watchers: Partial<Device> = {
+      modes: () => this.noteChange('modes', device.modes()),
+      hasUnreadInput: () => this.noteChange('unread', device.hasUnreadInput()),
+      probe: async (...request) => {
+        const evidence = await device.probe(...request);
+        return evidence && this.noteChange('probe', evidence);
+      },
+      write: (bytes) => {
+        this.note('in', bytes.toString());
+        device.write(bytes);
+      },
+      retract: () => {
+        const unread = device.retract();
+        this.note('retract', unread.toString());
+        return unread;
+      },
+      resize: (size) => {
+        this.note('resize', undefined);
+        device.resize(size);
+      },
+      end: (noHandlerMayRun) => {
+        this.note('end', undefined);
+        return device.end(noHandlerMayRun);
+      },
+    };
+    return new Proxy(device, {
+      get(target, name: keyof Device) {
+        const member = watchers[name] ?? target[name];
+        return typeof member === 'function' ? member.bind(target) : member;
+      },
+    });
+  }
+
+  private noteChange<T>(kind: 'modes' | 'unread' | 'probe', value: T): T {
+    const text = JSON.stringify(value);
+    if (this.last.get(kind) !== text) this.add(kind, value);
+    this.last.set(kind, text);
+    return value;
+  }
+
+  /** After any of these, a replay takes the program for busy until a probe says otherwise. */
+  private note<T>(kind: TraceEvent[1], value: T): T {
+    this.last.delete('probe');
+    if (kind !== 'out') this.last.delete('unread');
+    if (value !== '' || kind === 'retract') this.add(kind, value);
+    return value;
+  }
+
+  private add(kind: TraceEvent[1], value: unknown): void {
+    this.size += typeof value === 'string' ? value.length + 16 : 128;
+    const at = Math.round((performance.now() - this.startedAt) * 10) / 10;
+    if (this.size <= MAX_CHARACTERS)
+      this.events.push((value === undefined ? [at, kind] : [at, kind, value]) as TraceEvent);
+  }
+}

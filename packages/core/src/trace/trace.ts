@@ -1,0 +1,48 @@
+/**
+ * A trace is one run as the engine saw it: what the device said, and what was done to it. Replayed, it
+ * shows whether the engine still does the same. The format is for debugging, and may change in any release.
+ */
+import type { Exit, Modes, Traits } from '../os/device.js';
+import type { Evidence } from '../os/evidence.js';
+import type { RunOptions, RunResult } from '../types.js';
+
+/** Each starts with the milliseconds since the program was started. */
+export type TraceEvent =
+  | [number, 'out' | 'in' | 'retract', string]
+  | [number, 'modes', Modes]
+  | [number, 'probe', Evidence]
+  | [number, 'unread', boolean]
+  | [number, 'exit', Exit]
+  | [number, 'resize' | 'end'];
+
+export type TracedResult = Pick<
+  RunResult,
+  'stdout' | 'exitCode' | 'timedOut' | 'waiting' | 'preamble' | 'unsentLines' | 'unsentKeys'
+>;
+
+export interface Trace {
+  command: string;
+  args: readonly string[];
+  traits: Traits;
+  calls: { options: RunOptions; result: TracedResult }[];
+  events: TraceEvent[];
+}
+
+/** The part of a result that a replay has to match. */
+export function traced({
+  stdout,
+  exitCode,
+  timedOut,
+  waiting,
+  preamble,
+  unsentLines,
+  unsentKeys,
+}: TracedResult): TracedResult {
+  return { stdout, exitCode, timedOut, waiting, preamble, unsentLines, unsentKeys };
+}
+
+/** An event a line, so that a person can read and edit it. */
+export function formatTrace({ events, ...head }: Trace): string {
+  const lines = events.map((event) => JSON.stringify(event)).join(',\n');
+  return `${JSON.stringify(head).slice(0, -1)},\n"events":[\n${lines}\n]}\n`;
+}
