@@ -114,7 +114,9 @@ export function noteFor(result: RunResult, voice: Voice, occasion: Occasion): st
     ? voice.readRest(outputFile)
     : 'The output file is missing, as it could not be written';
   return [
+    result.matched && `The output holds ${JSON.stringify(result.matched)}, so nothing more was typed.`,
     aboutOutcome(result, voice, occasion),
+    result.note,
     unsentLines && `Not typed: ${counted(unsentLines, 'line')} of input.`,
     unsentKeys && `Not sent: ${counted(unsentKeys, 'key')}.`,
     omittedBytes && `${omittedBytes} bytes of output were left out. ${rest}.`,

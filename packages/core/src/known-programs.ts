@@ -4,6 +4,17 @@ const PROGRAMS = {
   /** Watch the terminal whether or not they want input. */
   eventLoop:
     'node deno bun ssh mosh-client telnet nc ncat socat docker podman kubectl sudo script tmux screen gdb',
+  /** Run their command on a terminal of their own, on this machine. */
+  localRelay: 'sudo sudo-rs doas su runuser script',
+  /** Pass the terminal on to a place that cannot be probed. */
+  remoteRelay: 'ssh mosh-client telnet docker podman kubectl nerdctl',
+  shell: 'sh bash dash zsh ksh mksh ash fish tcsh csh',
+  /** What looks like a command prompt in these is one, since they run no script that could ask in that form. */
+  repl: 'psql mysql mariadb sqlite duckdb redis-cli valkey-cli mongosh gdb lldb sftp ftp lftp parted tclsh gnuplot irb ghci',
+  /** Ask questions that take only yes or no, and do not say so. */
+  asksYesOrNo: 'rm cp mv ln find xargs',
+  /** Throw away a last line that has no newline. */
+  needsEndedLines: 'ed red',
   /** Never read the terminal, whatever its last line says. */
   neverReads: 'sleep',
   /** Read to the end of their input, and never ask anything. */
@@ -31,14 +42,52 @@ export const CONTINUATION_PROMPTS: readonly RegExp[] = [
   /^[\w.-]+(?:[-('"$*][*!?]?|=[*!])[#>]$/, // psql
   /\(TX\)>$/, // redis-cli
   /^(?:(?:[bd]?quote|heredocd?|for|while|if|then|else|case|pipe|cmdand|cmdor|cmdsubst|function|cursh) ?)+>$/, // zsh
-  /^irb\(.*\):\d+(?::\d+)?[*"'/\]]$/, // irb
+  /^irb\(.*\):\d+(?::\d+)?[*"'/\]]$|^irb\(.*\):\d+:[1-9]\d*>$/, // irb
+  /^php (?:[{('"]|\/\* >)$|^<<< >$/, // php
 ];
 
-/** A command prompt with no telling last character: oh-my-zsh's default. */
-export const ARROW_PROMPT: RegExp = /^➜ {2}\S+(?: git:\(\S+\)(?: ✗)?)?$/;
+/** Command prompts with no telling last character. */
+export const ODD_PROMPTS: readonly RegExp[] = [
+  /^In \[\d+\]:$/, // ipython
+  /^➜ {2}\S+(?: git:\(\S+\)(?: ✗)?)?$/, // oh-my-zsh
+  /^\d+\](?:\]|\[\d+\])?$|^\d+\[\d+\]$/, // sbcl's debugger
+];
+
+/** Prompts at which end-of-file is known to do nothing but leave, wherever they are shown. */
+export const KNOWN_PROMPTS: readonly RegExp[] = [
+  ...ODD_PROMPTS,
+  /^>>>$|^i?pdb>$|^\((?:Pdb|Cmd|gdb|lldb|parted)\)$/,
+  /^(?:sqlite|mysql|s?ftp|php |julia|ghci|jshell|scala|gnuplot|nix-repl|debug|lftp .*|MariaDB .*|MySQL .*)>$/,
+  /^[\w.-]+=[#>]$/, // psql
+  /^[\w.:-]+:\d+(?:\[\d+\])?>$/, // redis-cli
+  /^irb\(.*>$|^scheme@\(.*>$|^iex(?:\(.*\))?>$|^PS .*>$|^DB<\d+>$/,
+  /^(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+.*[$#%>]$|^-?(?:ba)?sh-[\d.]+[$#]$/, // shells
+];
+
+/** The greetings of REPLs whose prompt is a bare sign. */
+export const KNOWN_GREETING: RegExp =
+  /^(?:Welcome to Node\.js|Lua(?:JIT)? \d|R version \d|Deno \d|Welcome to Racket)/m;
+
+export const PYTHON_PROMPT: RegExp = /^>>>$|^In \[\d+\]:$/;
+
+/** A line that starts like this is a shell command. Many of the second kind are also words, or names. */
+export const COMMON_COMMANDS: Record<'alone' | 'withArguments', ReadonlySet<string>> = {
+  alone: new Set(
+    'ls ll pwd cd whoami exit logout clear env printenv uname hostname uptime df du ps htop mkdir rmdir chmod chown sudo npm npx pnpm yarn kubectl systemctl'.split(
+      ' ',
+    ),
+  ),
+  withArguments: new Set(
+    (
+      'echo printf cat cp mv rm ln touch grep rg sed awk tar curl wget ssh scp rsync git export source unset kill ' +
+      'sleep head tail wc apt apt-get pip pip3 python python3 node bash sh zsh docker cargo psql vim nano which'
+    ).split(' '),
+  ),
+};
 
 /** zsh and fish pad an unfinished line with blanks until it wraps, and fish marks it first. */
-export const LINE_PADDING: RegExp = /(?:⏎ +\n?| {40,})$/;
+export const linePadding = (cols: number): RegExp =>
+  new RegExp(String.raw`(?:⏎ +\n?| {${Math.min(Math.max(cols - 1, 8), 40)},})$`);
 
 /** These continue a statement only straight after another prompt: shells, lua, R, newer node. */
 export const BARE_CONTINUATION: RegExp = /^(?:>|>>|\+|\|)$/;
@@ -52,9 +101,9 @@ export const HARMLESS_EXIT_QUESTION: RegExp = /^Do you really want to exit \(\[y
 /** What a REPL writes on its prompt's line in place of the Ctrl+D that it was sent. */
 export const EXIT_ECHO: RegExp = /^\s*(?:exit|logout|quit|\\q|\^D)?\s*$/;
 
-/** What is dropped when a REPL leaves and its parent goes on, so that the parent's output is kept. */
+/** What a REPL says as it leaves. All else that follows end-of-file is kept. */
 export const FAREWELL: RegExp =
-  /^\W*(?:(?:good)?bye\b.{0,30}|exit(?:ing)?|logout|quit|\\q|leaving \w+|Connection to \S+ closed|)\W*$/i;
+  /^\W*(?:(?:good)?bye\b.{0,30}|exit(?:ing)?|logout|quit|\\q|leaving \w+|now exiting \w+|Connection to \S+ closed|)\W*$/i;
 
 /** The first line of a question in @clack/prompts, and in Inquirer and its kin. */
 export const CLACK_TITLE: RegExp = /^[◆▲] {2}(.+)/;

@@ -8,3 +8,6 @@ export function lastWords(text: string): string {
   const trimmed = text.trimEnd();
   return trimmed.slice(trimmed.lastIndexOf('\n') + 1);
 }
+
+/** Prompts are short. Only the end of a longer line is read, which also bounds the patterns' work. */
+export const tailOf = (line: string): string => line.trimEnd().slice(-500).trim();

@@ -10,6 +10,8 @@ export interface RunOptions {
   keys?: readonly string[];
   /** Return once the output, the echo of input aside, holds this text. */
   waitFor?: string;
+  /** Once the output, the echo of input aside, holds one of these texts, nothing more is typed. */
+  stopOn?: readonly string[];
   /** Default 30,000. */
   timeoutMs?: number;
   cwd?: string;
@@ -54,6 +56,12 @@ export interface RunResult {
   /** A signal that shuck did not send ended it. `exitCode` is 128 plus its number. */
   signal?: string;
   waiting?: Waiting;
+  /** What happened, where the other fields do not say it. */
+  note?: string;
+  /** The status of the last command in an open shell that is back at its prompt. */
+  lastExitCode?: number;
+  /** The text of `stopOn` that came. */
+  matched?: string;
   /** What came before the first command prompt at which a line was typed. */
   preamble?: string;
   omittedBytes?: number;

@@ -1,6 +1,7 @@
 // Runs the engine on a recorded trace, with no process and on a fake clock.
 import { exchange } from '../src/call/exchange.js';
 import { checkCall } from '../src/call/options.js';
+import { isInteractiveShell } from '../src/launch/shells.js';
 import { OutputFiles } from '../src/output/output-file.js';
 import { Transcript } from '../src/output/transcript.js';
 import { DEFAULT_SIZE } from '../src/screen/page.js';
@@ -45,6 +46,9 @@ const LINE_MODE = { canonical: true, echo: true, signals: true, mapsReturn: true
 /** Plays what the program did up to the engine's next action, and goes on once the engine has made it. */
 class ReplayDevice {
   queuedBytes = 0;
+  get isRelayed() {
+    return this.state.probe?.relay === 'local' || this.wasRelayed;
+  }
   state = { modes: LINE_MODE, unread: false };
   written = '';
   mistakes = [];
@@ -84,6 +88,7 @@ class ReplayDevice {
     while (['modes', 'probe', 'unread'].includes(this.events[0]?.[1])) this.playNext();
     if (this.events[0]?.[1] !== kind) return undefined;
     const event = this.events.shift();
+    this.wasRelayed = this.isRelayed;
     this.state = { modes: this.state.modes, unread: false };
     this.goOnFrom(event[0]);
     return event;
@@ -148,13 +153,19 @@ export async function replay(trace) {
     device = new ReplayDevice(trace, clock, listeners);
     return device;
   };
-  const terminal = new Terminal(open, { rows, cols }, clock);
+  const terminal = new Terminal(open, { size: { rows, cols }, args: trace.args }, clock);
   const files = new OutputFiles();
   const transcript = new Transcript(terminal, files);
   const results = [];
   for (const { options } of trace.calls) {
     const isFirst = results.length === 0;
-    const setting = { terminal, transcript, isFirst, keepOpen: options.keepOpen ?? !isFirst };
+    const setting = {
+      terminal,
+      transcript,
+      isFirst,
+      isShell: isInteractiveShell({ file: trace.command, args: trace.args }),
+      keepOpen: options.keepOpen ?? !isFirst,
+    };
     results.push(traced(await clock.run(exchange(setting, checkCall(trace.command, trace.args, options)))));
   }
   files.removeAll();

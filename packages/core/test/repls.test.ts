@@ -48,8 +48,11 @@ withPython('answers are never typed at a command prompt', async () => {
 const leaving = (then) =>
   `import sys\ntry:\n  while True: print(input("db> ").upper())\nexcept EOFError:\n  ${then}`;
 
-withPython('what a REPL prints as it leaves is dropped, unless it fails or asks', async () => {
-  expect(await python(leaving('print("Saved. See you")'), { input: 'a' })).toMatchObject(printed('A\n'));
+withPython('what a REPL prints as it leaves is kept, but for a known farewell', async () => {
+  expect(await python(leaving('print("\\nBye")'), { input: 'a' })).toMatchObject(printed('A\n'));
+  expect(await python(leaving('print("Saved. See you")'), { input: 'a' })).toMatchObject(
+    printed('A\nSaved. See you\n'),
+  );
   expect(await python(leaving('sys.exit("\\nDisk full")'), { input: 'a' })).toMatchObject({
     stdout: 'A\nDisk full\n',
     exitCode: 1,

@@ -15,12 +15,13 @@ const VOICE: Voice = {
 };
 
 export function toolResult(result: RunResult, { command, options, asJson }: ToolCall): CallToolResult {
-  const structuredContent = withToolNames(result);
-  if (asJson)
-    return { structuredContent, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
   const isFirst = options.sessionId === undefined;
   const voice: Voice = { ...VOICE, goOn: (id, next) => VOICE.goOn(id, { command, ...next } as object) };
   const note = noteFor(result, voice, { isFirst, closes: !isFirst && options.keepOpen === false });
+  // Some clients show the model the structured result and nothing else.
+  const structuredContent = withToolNames({ ...result, ...(note && { note }) });
+  if (asJson)
+    return { structuredContent, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
   const preamble = result.preamble && `Before the first prompt:\n${result.preamble.trimEnd()}`;
   const failure = result.exitCode && !result.signal && `The program exited with code ${result.exitCode}.`;
   const aside = [preamble, failure, note].filter(Boolean).join('\n\n');

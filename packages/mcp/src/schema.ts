@@ -34,6 +34,7 @@ const fields = z.strictObject({
       'Sent after input: Enter, Escape, Tab, Space, Up, Down, F5, Ctrl+C, Alt+x; else typed as text (force with "text:")',
     ),
   wait_for: z.string().optional().describe('Return once the output holds this text'),
+  stop_on: z.array(z.string()).optional().describe('Type nothing more once the output holds one of these'),
   keep_open: z
     .boolean()
     .optional()
@@ -67,6 +68,9 @@ export const OUTPUT_SCHEMA: Record<string, unknown> = {
         prompt: text,
       },
     },
+    note: text,
+    last_exit_code: count,
+    matched: text,
     preamble: text,
     omitted_bytes: count,
     output_file: text,
@@ -95,8 +99,12 @@ function explain(issue: z.core.$ZodIssue): string {
 
 export function readCall(given: object): ToolCall {
   // Models often send null, or an empty string, for a field that they mean to leave out.
+  // Others fill in 0, and Gemini CLI adds a field of its own to every tool.
   const isAbsent = (name: string, value: unknown): boolean =>
-    value === null || (value === '' && name !== 'command');
+    value === null ||
+    (value === '' && name !== 'command') ||
+    (value === 0 && name in fields.shape) ||
+    name === 'wait_for_previous';
   const parsed = fields.safeParse(
     Object.fromEntries(Object.entries(given).filter((entry) => !isAbsent(...entry))),
   );
@@ -109,6 +117,7 @@ export function readCall(given: object): ToolCall {
     timeout_secs,
     max_output_bytes,
     wait_for,
+    stop_on,
     keep_open,
     session_id,
     ...same
@@ -118,6 +127,7 @@ export function readCall(given: object): ToolCall {
     timeoutMs: timeout_secs * 1000,
     maxOutputBytes: max_output_bytes,
     waitFor: wait_for,
+    stopOn: stop_on,
     keepOpen: keep_open,
     sessionId: session_id?.trim(),
   };

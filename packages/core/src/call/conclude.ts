@@ -7,7 +7,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import type { RunResult, Waiting } from '../types.js';
 import type { Outcome, Setting } from './conversation.js';
 
-type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting'>;
+type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting' | 'lastExitCode'>;
 
 export function statusOf({ code, signal }: Exit): Status {
   if (!signal) return { exitCode: code };
@@ -15,7 +15,7 @@ export function statusOf({ code, signal }: Exit): Status {
   return { exitCode: 128 + signal, signal: name ?? `SIG${signal}` };
 }
 
-function describe(situation: Situation, screen: Screen): Waiting {
+function describe(situation: Situation, screen: Screen, staysOpen: boolean): Waiting {
   switch (situation.kind) {
     case 'filter':
       return { kind: 'prompt', prompt: '' };
@@ -31,31 +31,36 @@ function describe(situation: Situation, screen: Screen): Waiting {
         kind: 'screen',
         prompt: screenPrompt(screen.styledRows(), screen.cursor(), screen.display.cursorHidden),
       };
+    case 'question':
+      return situation.isIdle && staysOpen
+        ? { kind: 'prompt', prompt: '' }
+        : { kind: 'question', prompt: situation.prompt };
     default:
       return { kind: situation.kind, prompt: situation.prompt };
   }
 }
 
 /** A situation as the caller is told it. */
-export function waitingIn(situation: Situation, { screen, redactor }: Terminal): Waiting {
-  const { kind, prompt } = describe(situation, screen);
+export function waitingIn(situation: Situation, { screen, redactor }: Terminal, staysOpen = true): Waiting {
+  const { kind, prompt } = describe(situation, screen, staysOpen);
   return { kind, prompt: redactor.hide(prompt) };
 }
 
-function concludeWaiting({ terminal, transcript }: Setting, situation: Situation): Status {
-  const waiting = waitingIn(situation, terminal);
+function concludeWaiting({ terminal, transcript, keepOpen }: Setting, situation: Situation): Status {
+  const waiting = waitingIn(situation, terminal, keepOpen);
   if (isAtPrompt(situation)) transcript.restAt(situation);
   else if (situation.kind === 'screen') transcript.flushScreen();
   else transcript.flush(situation.kind === 'menu' ? situation.top : undefined);
-  transcript.part('failed');
-  return { exitCode: null, waiting };
+  transcript.settle(true);
+  const lastExitCode =
+    situation.kind === 'command' && situation.isMarked ? terminal.history.lastExitCode : undefined;
+  return { exitCode: null, waiting, ...(lastExitCode !== undefined && { lastExitCode }) };
 }
 
-function concludeExited({ transcript }: Setting, exit: Exit, leftProgram: boolean): Status {
+function concludeExited({ transcript }: Setting, exit: Exit): Status {
   const status = statusOf(exit);
   transcript.flush();
-  const inGoodOrder = leftProgram ? 'left' : 'went-on';
-  transcript.part(status.exitCode === 0 ? inGoodOrder : 'failed');
+  transcript.settle(status.exitCode !== 0);
   return status;
 }
 
@@ -63,13 +68,13 @@ async function concludeBusy({ terminal, transcript, keepOpen }: Setting, timedOu
   // What a program says as it is ended is kept, but a full-screen one would wipe its screen.
   if (!keepOpen && timedOut && !terminal.screen.display.alternate) await terminal.end();
   transcript.flush();
-  transcript.part('failed');
+  transcript.settle(true);
   return { exitCode: null };
 }
 
 /** Brings the transcript up to date and, unless the terminal stays open, ends the program. */
-export async function conclude(setting: Setting, outcome: Outcome, leftProgram: boolean): Promise<Status> {
-  if (outcome.type === 'exited') return concludeExited(setting, outcome.exit, leftProgram);
+export async function conclude(setting: Setting, outcome: Outcome): Promise<Status> {
+  if (outcome.type === 'exited') return concludeExited(setting, outcome.exit);
   const status =
     outcome.type === 'waiting'
       ? concludeWaiting(setting, outcome.situation)

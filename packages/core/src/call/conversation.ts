@@ -37,6 +37,8 @@ export interface Setting {
   keepOpen: boolean;
   /** The call is the one that started the program. */
   isFirst: boolean;
+  /** The program is an interactive shell. */
+  isShell?: boolean;
   /** Another caller has to interrupt the program, so this call should return. */
   giveWay?: AbortSignal;
   onStep?(step: Step): void;
@@ -47,7 +49,10 @@ type Next = Outcome | number;
 
 export class Conversation {
   readonly driver: Driver;
-  readonly awaited: AwaitedText | undefined;
+  /** The texts of `stopOn`, and then that of `waitFor`. */
+  readonly awaited: AwaitedText[];
+  /** The text of `stopOn` that came. */
+  matched: string | undefined;
   private readonly terminal: Terminal;
   private readonly alarm: Alarm;
   private readonly lookout: Lookout;
@@ -67,7 +72,9 @@ export class Conversation {
     this.startedAt = terminal.clock.now();
     this.alarm = new Alarm(terminal.clock);
     this.lookout = new Lookout(terminal);
-    this.awaited = call.waitFor === undefined ? undefined : new AwaitedText(call.waitFor);
+    this.awaited = [...(call.stopOn ?? []), call.waitFor].flatMap((text) =>
+      text ? [new AwaitedText(text)] : [],
+    );
     this.input = new InputQueue(call.input, this.wake, this.fail);
     this.driver = new Driver(terminal, call, this.input, setting);
   }
@@ -93,6 +100,16 @@ export class Conversation {
   /** Waits, within the timeout, so that the consumer's last failure is the call's. */
   async consumerCaughtUp(): Promise<void> {
     while (this.holds > 0 && !this.failure && this.timeLeft > 0) await this.alarm.sleep(LOOK_MS.flood);
+  }
+
+  noticeAwaitedText(): void {
+    if (this.awaited.length === 0 || this.matched !== undefined) return;
+    const unread = this.setting.transcript.unread();
+    const index = this.awaited.findIndex((text) => text.isSeen(unread));
+    if (index < 0) return;
+    this.seenAt ??= this.now;
+    this.matched = this.call.stopOn?.[index];
+    if (this.matched !== undefined) this.driver.halt();
   }
 
   async outcome(): Promise<Outcome> {
@@ -135,12 +152,8 @@ export class Conversation {
     if (setting.giveWay?.aborted) return { type: 'enough' };
     if (this.holds > 0) return LOOK_MS.flood;
     this.noticeAwaitedText();
-    return this.whileInputIsPending() ?? this.look();
-  }
-
-  private noticeAwaitedText(): void {
-    if (this.seenAt === undefined && this.awaited?.isSeen(this.setting.transcript.unread()))
-      this.seenAt = this.now;
+    const pauseMs = this.driver.pauseMs();
+    return pauseMs > 0 ? pauseMs : (this.whileInputIsPending() ?? this.look());
   }
 
   private whileInputIsPending(): Next | undefined {
@@ -163,6 +176,7 @@ export class Conversation {
     const { judged, isReady, pauseMs } = await this.lookout.look({
       hasInput: input.hasBytes,
       keepOpen: setting.keepOpen,
+      goesOn: !setting.isFirst,
     });
     if (!judged) return this.terminal.isLive ? this.whileBusy(false, pauseMs) : 0;
     const { seen, verdict } = judged;
@@ -171,12 +185,13 @@ export class Conversation {
     return this.whileBusy(!verdict.situation && seen.evidence.state !== 'busy', pauseMs);
   }
 
-  private play(situation: Situation, { seen, verdict }: Step): Next {
+  private play(found: Situation, { seen, verdict }: Step): Next {
     const { driver, setting } = this;
     const { doubtful = false } = verdict;
     this.noticeAwaitedText();
     if (this.seenAt !== undefined && doubtful && !driver.hasMore) return { type: 'enough' };
-    const awaiting = this.awaited !== undefined && this.seenAt === undefined;
+    const awaiting = this.call.waitFor !== undefined && this.seenAt === undefined;
+    const situation = driver.interpret(found, seen);
     this.terminal.accept(situation, seen);
     const move = driver.play(situation, seen, { doubtful, awaiting });
     setting.onStep?.({ seen, verdict, move });
@@ -202,9 +217,11 @@ export class Conversation {
     const { driver, seenAt, setting, now } = this;
     const { lastSentAt } = this.terminal.history;
     const lingered = now - Math.max(lastSentAt, this.startedAt) >= CALL_MS.linger;
+    // The prompt that follows an error is worth a moment, since it brings the status.
+    if (this.matched !== undefined) return now - (seenAt ?? now) >= CALL_MS.afterMatch;
     if (seenAt !== undefined)
       return (!driver.hasMore && seenAt > lastSentAt) || (lingered && now - seenAt >= CALL_MS.linger);
-    const onlyCloses = !setting.isFirst && !setting.keepOpen && !this.awaited;
+    const onlyCloses = !setting.isFirst && !setting.keepOpen && this.call.waitFor === undefined;
     return onlyCloses && !driver.hasSent && !driver.hasMore && lingered;
   }
 }

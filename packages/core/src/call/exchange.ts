@@ -4,9 +4,13 @@ import type { RunResult } from '../types.js';
 import { conclude } from './conclude.js';
 import { Conversation, type Setting } from './conversation.js';
 import type { Call } from './options.js';
+import { ShellWatch } from './shell-watch.js';
 
 export type Answer = Omit<RunResult, 'durationMs'>;
 type Callback = Call['onOutput'];
+
+const MAY_BE_AT_WORK =
+  'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.';
 
 const isPromise = (value: unknown): value is PromiseLike<unknown> => typeof Object(value).then === 'function';
 
@@ -44,6 +48,7 @@ function connect(setting: Setting, call: Call, conversation: Conversation): () =
   const abort = (): void => conversation.fail(call.signal?.reason);
   call.signal?.addEventListener('abort', abort);
   const undo = [
+    terminal.attend(),
     transcript.open({
       cap: call.maxOutputBytes,
       keepsPrompts: call.view === 'transcript',
@@ -53,7 +58,7 @@ function connect(setting: Setting, call: Call, conversation: Conversation): () =
       onPreamble: guarded(call.onPreamble, conversation),
     }),
     call.onOutput && every(setting, CALL_MS.streamTick, () => transcript.tick()),
-    onProgress && every(setting, CALL_MS.progress, () => onProgress(transcript.latestLine())),
+    onProgress && every(setting, CALL_MS.progress, () => onProgress(terminal.lastLine)),
   ];
   return () => {
     for (const step of undo) step?.();
@@ -73,22 +78,36 @@ export async function exchange(setting: Setting, call: Call): Promise<Answer> {
   const conversation = new Conversation(setting, call);
   const { driver } = conversation;
   const disconnect = connect(setting, call, conversation);
+  const shell = new ShellWatch();
+  const stopWatching = terminal.listen(shell);
   try {
     const outcome = await conversation.outcome();
     const failure = terminal.exit?.code === 1 && execFailure(call.command, terminal.opening);
     if (failure) throw failure;
-    const { exitCode, ...status } = await conclude(setting, outcome, driver.leftProgram);
+    conversation.noticeAwaitedText();
+    const { exitCode, ...status } = await conclude(setting, outcome);
     conversation.throwIfFailed();
-    const { lines, keys } = driver.finish();
-    const { stdout, ...delivered } = transcript.finish();
+    const stoppedAt = outcome.type === 'waiting' ? outcome.situation : undefined;
+    const { lines, keys, remarks } = driver.finish(stoppedAt);
+    const { stdout, remarks: aboutText, ...delivered } = transcript.finish();
     await conversation.consumerCaughtUp();
     conversation.throwIfFailed();
-    const unsent = { ...(lines > 0 && { unsentLines: lines }), ...(keys > 0 && { unsentKeys: keys }) };
-    return { stdout, exitCode, timedOut: outcome.type === 'timeout', ...status, ...delivered, ...unsent };
+    const aboutRelay = stoppedAt && 'mayBeAtWork' in stoppedAt && MAY_BE_AT_WORK;
+    const note = terminal.redactor.hide(
+      [aboutRelay, shell.remark(), ...remarks, ...aboutText].filter(Boolean).join('\n'),
+    );
+    const extras = { unsentLines: lines, unsentKeys: keys, matched: conversation.matched, note };
+    const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
+    return { stdout, exitCode, timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present };
   } catch (error) {
-    driver.finish();
+    const { lines, keys } = driver.finish();
+    if (lines + keys > 0)
+      transcript.remark(
+        `An earlier call was broken off. Lines that it had not typed: ${lines}. Keys not sent: ${keys}.`,
+      );
     throw error;
   } finally {
+    stopWatching();
     disconnect();
   }
 }

@@ -1,11 +1,13 @@
 import { CALL_MS } from '../detect/timings.js';
 import { countLines, type InputQueue } from '../input/input-queue.js';
+import { isKnownAs } from '../known-programs.js';
 import type { Evidence } from '../os/evidence.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 /** The first lines go one at a time, since a program that starts as a filter may still ask something. */
 const CAREFUL_PIECES = 16;
 const MAX_PIECE = 256;
+const NEWLINE = 0x0a;
 
 /** Gives a filter exactly the bytes of the input. */
 export class Feeder {
@@ -16,14 +18,21 @@ export class Feeder {
   constructor(
     private readonly terminal: Terminal,
     private readonly input: InputQueue,
+    /** The output may give a reason to stop, so no line goes before the last was read. */
+    private readonly goesByLine: boolean,
   ) {}
 
   /** Where it is not sure that the program reads, the first piece is an offer. */
   feed({ state, inferred, readerName }: Evidence): void {
     const sure = state === 'reading' && !inferred;
     this.isOffer = !sure && this.terminal.history.latest.fed === undefined;
-    const careful = this.isOffer || (sure && this.pieces < CAREFUL_PIECES);
-    const bytes = careful ? this.input.takeLineBytes(MAX_PIECE) : this.input.takeBytes();
+    const careful = this.isOffer || (sure && (this.pieces < CAREFUL_PIECES || this.goesByLine));
+    const taken = careful ? this.input.takeLineBytes(MAX_PIECE) : this.input.takeBytes();
+    const lacksNewline = taken.at(-1) !== NEWLINE && !this.input.hasBytes && !this.input.open;
+    const bytes =
+      lacksNewline && isKnownAs('needsEndedLines', readerName ?? '')
+        ? Buffer.concat([taken, Buffer.of(NEWLINE)])
+        : taken;
     this.pieces++;
     this.terminal.send({ type: 'data', bytes, careful, reader: readerName }, 'agent');
   }
@@ -46,6 +55,14 @@ export class Feeder {
     if (!this.isOffer || terminal.clock.now() - terminal.history.lastSentAt < CALL_MS.offerStands) return;
     this.isOffer = false;
     this.input.putBack(terminal.withdraw());
+  }
+
+  /** For when the call ends. */
+  remark(): string | undefined {
+    const { sent, fed } = this.terminal.history.latest;
+    if (this.pieces === 0 || sent !== 'data' || fed?.endsWith('\n') || !this.terminal.isLive)
+      return undefined;
+    return 'The program shows no prompt, so it got the input exactly as given, with no newline at its end. If it waits for one, send a newline.';
   }
 
   /** Takes back what the program did not read, and says how many lines that was. */

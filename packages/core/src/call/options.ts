@@ -15,22 +15,27 @@ import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
 import { type Key, parseKey } from '../input/keys.js';
 import type { RunOptions } from '../types.js';
+import type { SecretAnswer } from './secret-answers.js';
 
 const MAX_OUTPUT_BYTES = 128 * 1024 * 1024;
 const MAX_SIDE = 1000;
 const MAX_KEYS = 10_000;
 const MAX_ANSWERS = 1000;
 const MAX_WAIT_FOR = 10_000;
+const MAX_STOP_ON = 100;
 
 /** A call whose every field has been checked. */
 export interface Call extends Omit<RunOptions, 'keys'> {
   command: string;
   args: readonly string[];
   keys: readonly Key[];
+  secretAnswers?: readonly SecretAnswer[];
   timeoutMs: number;
   maxOutputBytes: number;
 }
 
+const isAwaitable = (value: unknown): boolean =>
+  isText(value) && value !== '' && value.length <= MAX_WAIT_FOR;
 const isStream = (value: unknown): boolean => Symbol.asyncIterator in Object(value);
 const fits = (texts: string[]): boolean => Buffer.byteLength(texts.join('')) <= MAX_INPUT_BYTES;
 
@@ -55,9 +60,10 @@ const CHECKS: Record<keyof RunOptions, Check> = {
     `an array of at most ${MAX_KEYS} strings, and 8 MiB in all`,
     (value) => Array.isArray(value) && value.length <= MAX_KEYS && [...value].every(isText) && fits(value),
   ),
-  waitFor: check(
-    `a string of 1 to ${MAX_WAIT_FOR} characters`,
-    (value) => isText(value) && value !== '' && value.length <= MAX_WAIT_FOR,
+  waitFor: check(`a string of 1 to ${MAX_WAIT_FOR} characters`, isAwaitable),
+  stopOn: check(
+    `an array of at most ${MAX_STOP_ON} strings, each of 1 to ${MAX_WAIT_FOR} characters`,
+    (value) => Array.isArray(value) && value.length <= MAX_STOP_ON && [...value].every(isAwaitable),
   ),
   timeoutMs: check('a positive number of milliseconds', (value) => typeof value === 'number' && value > 0),
   cwd: word,

@@ -1,17 +1,24 @@
 /** What several rules need to know about an observation. */
-import { lastWords } from '../text.js';
-import type { Confidence, Observation, Past, Reading } from './situation.js';
-import { asks, asksForSecret, repeats, tailOf } from './wording.js';
+import { lastWords, tailOf } from '../text.js';
+import { asks, asksForSecret, repeats } from './asking.js';
+import type { Confidence, Observation, Past, Question, Reading } from './situation.js';
 
 export const FILTER: Reading = { situation: { kind: 'filter' }, confidence: 'likely' };
 
-export function question(prompt: string, confidence: Confidence, words = prompt): Reading {
+export function question(
+  prompt: string,
+  confidence: Confidence,
+  words = prompt,
+): Reading & { situation: Question } {
   const kind = asksForSecret(words) ? 'password' : 'question';
   return { situation: { kind, prompt: tailOf(prompt), question: tailOf(words) }, confidence };
 }
 
 export const isLineEditor = ({ modes, display }: Observation): boolean =>
   display.bracketedPaste || (modes.signals && !modes.echo && !modes.mapsReturn);
+
+export const isLoop = ({ evidence }: Observation): boolean =>
+  evidence.relay === undefined && (evidence.state === 'watching' || evidence.dormant === true);
 
 /** Whether whole lines were printed since the last thing sent, its echo aside. */
 export function printedLines({ sent, newlines, fed }: Past): boolean {

@@ -2,6 +2,8 @@
  * Whether a program waits, and for what. The first rule in rules.ts that fits the observation says what
  * the program would be waiting for. This file then says from when that is to be believed.
  */
+import { asksOutright } from './asking.js';
+import { blockAbove } from './block.js';
 import { isFullScreen, screenPatience } from './full-screen.js';
 import { recognise } from './rules.js';
 import type { Confidence, Observation, Patience, Reading, Situation } from './situation.js';
@@ -29,7 +31,7 @@ export const keyOf = (situation: Situation | undefined): string =>
 
 /** An event loop listens at all times, so what it shows counts only if it came after the last line's echo. */
 function confidenceAfterLine({ situation, confidence }: Reading, { past, view }: Observation): Confidence {
-  if (past.newlines > 0 || confidence === 'none') return confidence;
+  if (past.newlines > 0 || past.marked || confidence === 'none') return confidence;
   const showsOnlyEcho = !past.printed || (past.typed !== '' && view.line.trimEnd().endsWith(past.typed));
   return showsOnlyEcho && situation.kind !== 'menu' ? 'none' : 'weak';
 }
@@ -89,13 +91,31 @@ function findIfDormant(seen: Observation): Finding | undefined {
   return { ...finding, atLeastMs: evidence.inferred ? VERDICT_MS.dormantByInference : VERDICT_MS.dormant };
 }
 
+/** The far side of a relay cannot be probed, and a command at work often ends its line with a colon. */
+function warierOfRelay(finding: Finding, { evidence, display }: Observation): Finding {
+  const { situation, rule, quietMs = 0 } = finding;
+  const onlyByColon =
+    situation?.kind === 'question' && rule === 'question-on-line' && !asksOutright(situation.prompt);
+  if (evidence.relay !== 'remote' || !onlyByColon || display.parked || isCommandPrompt(situation.prompt))
+    return finding;
+  const patience = { quietMs: Math.max(quietMs, VERDICT_MS.remoteColon), atMostMs: undefined };
+  return { ...finding, ...patience, situation: { ...situation, mayBeAtWork: true } };
+}
+
+function withBlock(situation: Situation, seen: Observation): Situation {
+  if (situation.kind === 'command' && situation.trust !== 'sure')
+    return { ...situation, block: blockAbove(seen, situation.prompt) };
+  if (situation.kind !== 'question' && situation.kind !== 'password') return situation;
+  return { ...situation, block: situation.block ?? blockAbove(seen, situation.prompt) };
+}
+
 function find(seen: Observation): Finding {
   if (isFullScreen(seen)) {
     const patience = screenPatience(seen);
     return patience ? { rule: 'full-screen', situation: { kind: 'screen' }, ...patience } : { rule: 'gauge' };
   }
   const finding = findInText(seen);
-  return finding.situation ? finding : (findIfDormant(seen) ?? finding);
+  return finding.situation ? warierOfRelay(finding, seen) : (findIfDormant(seen) ?? finding);
 }
 
 /** A shell may show a second prompt at the right margin, which says nothing of what it waits for. */
@@ -121,5 +141,10 @@ export function decide(seen: Observation): Verdict {
   if (!situation) return { rule, readyAt: Infinity };
   const mayStartSequence = seen.past.sent === 'escape' && seen.evidence.state !== 'reading';
   const pause = mayStartSequence && { quietMs: VERDICT_MS.afterEscape, atMostMs: VERDICT_MS.afterEscape };
-  return { rule, situation, doubtful, readyAt: readyAt({ ...finding, ...pause }, seen) };
+  return {
+    rule,
+    situation: withBlock(situation, seen),
+    doubtful,
+    readyAt: readyAt({ ...finding, ...pause }, seen),
+  };
 }

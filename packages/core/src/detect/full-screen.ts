@@ -1,7 +1,8 @@
+import { asks } from './asking.js';
 import { isLineEditor } from './clues.js';
 import type { Observation, Patience } from './situation.js';
 import { QUIET_MS, VERDICT_MS } from './timings.js';
-import { asks, isCommandPrompt } from './wording.js';
+import { isCommandPrompt } from './wording.js';
 
 /** A script may clear the screen and then ask a plain question. */
 function showsPlainPrompt(seen: Observation): boolean {
@@ -13,7 +14,7 @@ function showsPlainPrompt(seen: Observation): boolean {
 export function isFullScreen(seen: Observation): boolean {
   const { display, modes, view, evidence, past } = seen;
   if (display.alternate) return true;
-  if (modes.canonical) return false;
+  if (modes.canonical || past.marked) return false;
   if (display.mouse) return !(showsPlainPrompt(seen) && past.prompts.includes(view.line.trim()));
   // apt draws its progress bar on the last row, and is no full-screen program for that.
   const takesOver = display.cursorHidden || display.applicationCursor || evidence.state === 'reading';
@@ -37,5 +38,8 @@ export function screenPatience(seen: Observation): Patience | undefined {
   // `watch` never listens and never ends. But a gauge is work in progress, which stopping would wreck.
   if (!seen.intent.keepOpen && /\d ?%/.test(textOf(seen))) return undefined;
   const isParked = !seen.modes.canonical && !running;
-  return { quietMs: isParked ? VERDICT_MS.deafScreen : Infinity, atMostMs: VERDICT_MS.deafScreen };
+  // A notice that is shown for a few seconds looks the same, and a call that ends its program must not cut it short.
+  const mayBeNotice = !seen.intent.keepOpen && seen.past.sent === 'nothing';
+  const stillMs = mayBeNotice ? VERDICT_MS.notice : VERDICT_MS.deafScreen;
+  return { quietMs: isParked ? stillMs : Infinity, atMostMs: VERDICT_MS.deafScreen };
 }

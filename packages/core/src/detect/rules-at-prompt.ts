@@ -1,18 +1,24 @@
 /** The rules for a cursor that stands after some text. */
+import { isKnownAs, KNOWN_GREETING, KNOWN_PROMPTS } from '../known-programs.js';
 import { lastWords } from '../text.js';
-import { ownLastWords, printedLines, question } from './clues.js';
+import { asks, asksForSecret, asksOutright } from './asking.js';
+import { isLineEditor, ownLastWords, printedLines, question } from './clues.js';
 import type { Confidence, Observation, Rule } from './situation.js';
 import {
-  asks,
-  asksOutright,
   isBarePrompt,
   isCommandPrompt,
   isContinuation,
+  isSamePrompt,
   promptStart,
   showsProgress,
 } from './wording.js';
 
-const LIST_ITEM = /^\s*[[(]?(?:\d+|[a-z])[\]).] /i;
+const LIST_ITEM = /^\s*\*?[[(]?(?:\d+|[a-z])[\]).:] /i;
+const LONGEST_PROMPT = 80;
+/** A value that the program has put after its question, for the user to edit. */
+const PREFILLED = /^(.*[:?>›»]) +([^\s[(](?:.*[^\s:?>])?)$/;
+
+const hasWords = (text: string): boolean => /\p{L}/u.test(text);
 
 /** The last line above the cursor, or the question that heads the numbered list which ends there. */
 function wordsAboveList({ view, past }: Observation): string {
@@ -21,15 +27,22 @@ function wordsAboveList({ view, past }: Observation): string {
   return asks(heading) ? heading.trim() : lastWords(view.above);
 }
 
-/** The cursor's line, as output that lacks a newline and the prompt that follows it. */
-function partsOf({ view: { line }, display, past }: Observation): {
+const followsList = ({ view, past }: Observation): boolean =>
+  printedLines(past) && LIST_ITEM.test(lastWords(view.above));
+
+interface Parts {
+  /** Output that lacks a newline, which the prompt follows. */
   lead: string;
   prompt: string;
+  cameBack: boolean;
   isNew: boolean;
-} {
+}
+
+function partsOf({ view: { line }, display, past }: Observation): Parts {
   const start = promptStart(line, past.prompts, display.bracketedPaste ? display.beforeEditor : undefined);
   const prompt = line.slice(start).trim();
-  return { lead: line.slice(0, start), prompt, isNew: !past.prompts.includes(prompt) };
+  const cameBack = past.typedAt.some((before) => isSamePrompt(prompt, before));
+  return { lead: line.slice(0, start), prompt, cameBack, isNew: !cameBack && !past.prompts.includes(prompt) };
 }
 
 function wordsBefore(seen: Observation): string {
@@ -37,6 +50,29 @@ function wordsBefore(seen: Observation): string {
   if (lead.trim()) return lead;
   return isNew ? wordsAboveList(seen) : ownLastWords(seen);
 }
+
+function isKnownPrompt(prompt: string, { evidence, view }: Observation): boolean {
+  const reader = evidence.readerName ?? '';
+  const isShells =
+    /[$#%❯]$/.test(prompt) && (isKnownAs('shell', reader) || evidence.relay !== undefined || !reader);
+  return (
+    isShells ||
+    isKnownAs('repl', reader) ||
+    KNOWN_PROMPTS.some((form) => form.test(prompt)) ||
+    (!hasWords(prompt) && KNOWN_GREETING.test(view.above))
+  );
+}
+
+const commandNotStarted: Rule = {
+  name: 'command-not-started',
+  // A shell that marks its commands has not started this one, so whatever it shows is its second prompt.
+  read({ view: { line }, modes, past: { statement, newlines }, evidence }) {
+    const isSameShell = statement?.isUnstarted && statement.reader === evidence.reader;
+    if (!isSameShell || modes.canonical || newlines === 0 || (hasWords(line) && asks(line))) return undefined;
+    if (line.trim().startsWith(statement.prompt)) return undefined;
+    return { situation: { kind: 'continuation', prompt: line.trim(), lead: '' }, confidence: 'clear' };
+  },
+};
 
 const continuationPrompt: Rule = {
   name: 'continuation-prompt',
@@ -62,19 +98,54 @@ const promptBelowQuestion: Rule = {
   },
 };
 
-const commandPrompt: Rule = {
-  name: 'command-prompt',
+const promptCameBack: Rule = {
+  name: 'prompt-came-back',
+  // What comes back after a line is a command prompt, whatever it looks like. But so does a question whose
+  // reply was refused, so one that ends like a question gets no end-of-file.
   read(seen) {
-    const { lead, prompt, isNew } = partsOf(seen);
-    if (!isCommandPrompt(prompt)) return undefined;
-    const byForm = seen.view.line.endsWith(' ') ? 'clear' : 'weak';
-    return { situation: { kind: 'command', prompt, lead }, confidence: isNew ? byForm : 'certain' };
+    const { lead, prompt, cameBack } = partsOf(seen);
+    if (!cameBack) return undefined;
+    const mayBeLoop = hasWords(prompt) && asks(prompt) && !isKnownPrompt(prompt, seen);
+    return {
+      situation: { kind: 'command', prompt, lead, trust: mayBeLoop ? 'repeated' : 'sure' },
+      confidence: 'certain',
+    };
   },
 };
 
-function confidenceInQuestion({ view: { line }, display }: Observation): Confidence {
-  if (display.parked || asks(line)) return 'likely';
-  return line.endsWith(' ') && !showsProgress(line) ? 'weak' : 'none';
+const commandPrompt: Rule = {
+  name: 'command-prompt',
+  // Its form alone does not tell `db> ` from `confirm> `, and below a numbered list it asks for a number.
+  read(seen) {
+    const { lead, prompt, isNew } = partsOf(seen);
+    if (!isCommandPrompt(prompt)) return undefined;
+    const trust = isKnownPrompt(prompt, seen) ? 'sure' : 'unproven';
+    if (trust === 'unproven' && followsList(seen)) return undefined;
+    const byForm = seen.view.line.endsWith(' ') ? 'clear' : 'weak';
+    return { situation: { kind: 'command', prompt, lead, trust }, confidence: isNew ? byForm : 'certain' };
+  },
+};
+
+const prefilledField: Rule = {
+  name: 'prefilled-field',
+  // A prompt ends in a blank. Where an editor's cursor stands straight after a word, that word is a value.
+  read(seen) {
+    const { view, evidence, modes } = seen;
+    const [, words, value] = (view.line.length < 500 && PREFILLED.exec(view.line)) || [];
+    const edits = !modes.canonical && (isLineEditor(seen) || evidence.state === 'watching');
+    if (!edits || !words || !value || view.beforeCursor !== view.line || !asks(words)) return undefined;
+    if (asksOutright(value) || showsProgress(value)) return undefined;
+    const { situation } = question(view.line, 'weak', words);
+    return {
+      situation: { ...situation, value },
+      confidence: seen.display.parked || seen.display.bracketedPaste ? 'likely' : 'none',
+    };
+  },
+};
+
+function confidenceInQuestion({ view: { line, beforeCursor }, display }: Observation): Confidence {
+  if (display.parked || asks(line) || isCommandPrompt(line)) return 'likely';
+  return beforeCursor.endsWith(' ') && !showsProgress(line) ? 'weak' : 'none';
 }
 
 const questionOnLine: Rule = {
@@ -83,9 +154,25 @@ const questionOnLine: Rule = {
   read(seen) {
     const { line } = seen.view;
     // "[y/N]" on a line of its own belongs to the line above.
-    const isOnlyChoices = /^\s*[[(][^\])]*[\])]\W*$/.test(line) || !/\p{L}/u.test(line);
-    return question(line, confidenceInQuestion(seen), isOnlyChoices ? `${wordsBefore(seen)} ${line}` : line);
+    const isOnlyChoices = /^\s*[[(][^\])]*[\])]\W*$/.test(line) || !hasWords(line);
+    const { situation, confidence } = question(
+      line,
+      confidenceInQuestion(seen),
+      isOnlyChoices ? `${wordsBefore(seen)} ${line}` : line,
+    );
+    const isSentence = hasWords(line) && asksOutright(line);
+    const mayBePrompt =
+      !isSentence && !asksForSecret(line) && !followsList(seen) && line.length <= LONGEST_PROMPT;
+    return { situation: { ...situation, ...(mayBePrompt && { mayBePrompt: line.trim() }) }, confidence };
   },
 };
 
-export const PROMPT_RULES: Rule[] = [continuationPrompt, promptBelowQuestion, commandPrompt, questionOnLine];
+export const PROMPT_RULES: Rule[] = [
+  continuationPrompt,
+  commandNotStarted,
+  promptBelowQuestion,
+  promptCameBack,
+  commandPrompt,
+  prefilledField,
+  questionOnLine,
+];

@@ -1,7 +1,9 @@
 /** The rules for a program in raw mode that draws its own fields and menus. */
+
+import { asksForSecret } from './asking.js';
+import type { Field } from './drawn-widgets.js';
 import type { Observation, Past, Question, Reading, Rule } from './situation.js';
-import { type Field, findWidget } from './widgets.js';
-import { asksForSecret } from './wording.js';
+import { findWidget } from './widgets.js';
 
 const MASK = /^[*•●▪]+[_█]?$/;
 
@@ -9,27 +11,37 @@ const MASK = /^[*•●▪]+[_█]?$/;
 function sameField({ title, value }: Field, { repliedTo, sent, typed }: Past): Reading | undefined {
   const before = repliedTo?.situation;
   if (!before || !title.startsWith(before.question)) return undefined;
-  if (sent === 'text') return { situation: { ...before, continued: true }, confidence: 'clear' };
+  if (sent === 'text') return { situation: { ...before, continued: true, value }, confidence: 'clear' };
   const rest = title.slice(before.question.length).trim();
   const last = value.slice(value.lastIndexOf(' ') + 1);
   const holdsReply = typed !== '' && (value.replace(/█$/, '').endsWith(typed) || MASK.test(last));
   if (!holdsReply && !/^(?:[[(].*[\])])?$/.test(rest)) return undefined;
   // It looks the same while it is still checking the reply, so a refusal has to stand for a while.
-  const situation: Question = { ...before, leftOver: holdsReply ? typed.length : 0 };
+  const situation: Question = { ...before, value: undefined, leftOver: holdsReply ? typed.length : 0 };
   return { situation, confidence: sent === 'enter' ? 'weak' : 'clear' };
 }
 
-function newField({ title }: Field): Reading {
+function newField({ title, prefilled }: Field): Reading {
   const words = title.replace(/ (?:\([^()]*\)|\[input is masked\]|›.*)$/, '');
   const kind = asksForSecret(title) || asksForSecret(words) ? 'password' : 'question';
-  return { situation: { kind, prompt: title, question: words }, confidence: 'clear' };
+  return {
+    situation: {
+      kind,
+      prompt: title,
+      question: prefilled ? words.replace(prefilled, '').trim() : words,
+      value: prefilled,
+    },
+    confidence: 'clear',
+  };
 }
 
 const widget: Rule = {
   name: 'widget',
   read(seen: Observation) {
     const { past, view } = seen;
-    const found = past.prompts.includes(view.line.trim()) ? undefined : findWidget(seen);
+    // After `? 6` has been typed at the prompt `? `, that line looks like a wizard's question.
+    const isOwnText = past.sent === 'text' && past.repliedTo?.situation.mayBePrompt !== undefined;
+    const found = isOwnText || past.prompts.includes(view.line.trim()) ? undefined : findWidget(seen);
     if (!found) return undefined;
     if (found.widget.kind === 'field') return sameField(found.widget, past) ?? newField(found.widget);
     return { situation: found.widget, confidence: found.known || past.sent === 'key' ? 'clear' : 'likely' };
@@ -45,8 +57,10 @@ const takingReply: Rule = {
     const added = view.line.startsWith(before) ? view.line.slice(before.length).trim() : '?';
     const squeezed = (text: string): string => text.replace(/\s/g, '');
     const showsIt = squeezed(view.line).endsWith(squeezed(typed)) || MASK.test(added) || added === '';
-    return showsIt
-      ? { situation: { ...repliedTo.situation, continued: true }, confidence: 'clear' }
+    const value =
+      added === '' && view.line.trimEnd() === before && !repliedTo.situation.value ? undefined : view.line;
+    return showsIt || repliedTo.situation.value
+      ? { situation: { ...repliedTo.situation, continued: true, value }, confidence: 'clear' }
       : undefined;
   },
 };

@@ -1,8 +1,11 @@
 /** The rules for a cursor on an empty line. */
 import { lastWords } from '../text.js';
-import { FILTER, isLineEditor, ownLastWords, printedLines, question } from './clues.js';
+import { asks, asksByForm, asksOutright } from './asking.js';
+import { FILTER, isLineEditor, isLoop, ownLastWords, printedLines, question } from './clues.js';
 import type { Rule } from './situation.js';
-import { asks, asksOutright } from './wording.js';
+
+/** "Press h for help" tells what a key would do, where "Press Enter to continue" asks for one. */
+const HOLDS_UP = /\b(?:continue|proceed|confirm|any key)\b|:$/i;
 
 const fedFilter: Rule = {
   name: 'fed-filter',
@@ -20,7 +23,10 @@ const questionAbove: Rule = {
   read(seen) {
     const words = ownLastWords(seen);
     const isAsking = seen.evidence.state === 'reading' || seen.modes.canonical ? asks : asksOutright;
-    return isAsking(words) ? question(words, 'weak') : undefined;
+    if (!isAsking(words)) return undefined;
+    const { situation, confidence } = question(words, 'weak');
+    const isIdle = isLoop(seen) && !asksByForm(words) && /\bpress\b/i.test(words) && !HOLDS_UP.test(words);
+    return { situation: { ...situation, isIdle }, confidence };
   },
 };
 
@@ -35,6 +41,18 @@ const indentOnly: Rule = {
   },
 };
 
+const silentAfterLine: Rule = {
+  name: 'silent-after-line',
+  // A REPL that took a line, and reads again with no prompt, wants the rest of the statement.
+  read({ past, evidence }) {
+    const { statement, sent } = past;
+    const isSameReader =
+      evidence.state === 'reading' && statement?.prompt && statement.reader === evidence.reader;
+    if (!isSameReader || sent !== 'enter' || printedLines(past)) return undefined;
+    return { situation: { kind: 'continuation', prompt: '', lead: '' }, confidence: 'none' };
+  },
+};
+
 const editorWithoutPrompt: Rule = {
   name: 'editor-without-prompt',
   // bc edits lines and shows no prompt. But a script that has only printed may have asked in its own words.
@@ -43,7 +61,7 @@ const editorWithoutPrompt: Rule = {
     const onlyPrinted = past.sent === 'nothing' && printedLines(past) && !intent.hasInput && !intent.keepOpen;
     if (modes.canonical || evidence.state !== 'reading' || !isLineEditor(seen) || onlyPrinted)
       return undefined;
-    return { situation: { kind: 'command', prompt: '', lead: '' }, confidence: 'none' };
+    return { situation: { kind: 'command', prompt: '', lead: '', trust: 'sure' }, confidence: 'none' };
   },
 };
 
@@ -54,6 +72,17 @@ const loopOfferedData: Rule = {
     modes.canonical && evidence.state !== 'reading' && intent.hasInput && !past.loopHasPrompted
       ? FILTER
       : undefined,
+};
+
+const watcherOfferedKeys: Rule = {
+  name: 'watcher-offered-keys',
+  // A watcher takes its shortcuts in raw mode and never prompts. A caller who has seen it run may send them.
+  read({ modes, evidence, intent, past }) {
+    const isWatcher =
+      !modes.canonical && evidence.state === 'watching' && !evidence.relay && !past.loopHasPrompted;
+    if (!isWatcher || !intent.goesOn || !(intent.hasInput || past.fed !== undefined)) return undefined;
+    return { ...FILTER, confidence: past.fed === undefined ? 'weak' : 'likely' };
+  },
 };
 
 const silentReader: Rule = {
@@ -73,7 +102,8 @@ const unexplainedRead: Rule = {
   read(seen) {
     if (seen.modes.canonical && seen.evidence.state !== 'reading') return undefined;
     const words = ownLastWords(seen);
-    return question(words || lastWords(seen.view.above), 'none', words);
+    const { situation, confidence } = question(words || lastWords(seen.view.above), 'none', words);
+    return { situation: { ...situation, isIdle: isLoop(seen) }, confidence };
   },
 };
 
@@ -81,8 +111,10 @@ export const PROMPTLESS_RULES: Rule[] = [
   fedFilter,
   questionAbove,
   indentOnly,
+  silentAfterLine,
   editorWithoutPrompt,
   loopOfferedData,
+  watcherOfferedKeys,
   silentReader,
   unexplainedRead,
 ];

@@ -1,11 +1,34 @@
 import { isKnownAs } from '../known-programs.js';
-import { lastWords } from '../text.js';
+import { lastWords, tailOf } from '../text.js';
+import { asks, asksOutright, repeats } from './asking.js';
 import { FILTER, ownLastWords } from './clues.js';
 import { PROMPT_RULES } from './rules-at-prompt.js';
 import { WIDGET_RULES } from './rules-in-widget.js';
 import { PROMPTLESS_RULES } from './rules-without-prompt.js';
 import type { Observation, Reading, Rule } from './situation.js';
-import { asks, asksOutright, isCommandPrompt, repeats, tailOf } from './wording.js';
+import { isCommandPrompt } from './wording.js';
+
+const markedPrompt: Rule = {
+  name: 'marked-prompt',
+  // A shell that marks its prompt needs no guessing. What it shows after that, unasked, is a job's output.
+  read({ past: { marked }, view: { line, beforeCursor }, modes }) {
+    if (!marked || modes.canonical) return undefined;
+    const { atStart, atEnd } = marked;
+    const shown = atEnd ?? beforeCursor;
+    const hasGrown = beforeCursor !== shown && (beforeCursor.startsWith(shown) || !beforeCursor.trim());
+    if ((atEnd === undefined && !line.trim()) || (hasGrown && asks(line))) return undefined;
+    const whole = hasGrown ? shown : beforeCursor;
+    const prompt = tailOf(whole.startsWith(atStart) ? whole.slice(atStart.length) : whole);
+    const situation = {
+      kind: 'command',
+      prompt,
+      lead: hasGrown ? line : '',
+      trust: 'sure',
+      isMarked: true,
+    } as const;
+    return { situation, confidence: atEnd === undefined ? 'clear' : 'certain' };
+  },
+};
 
 const echoOff: Rule = {
   name: 'echo-off',
@@ -44,7 +67,7 @@ const ALWAYS = (): boolean => true;
 
 /** In order. A group is tried only where its condition holds. */
 const TABLE: [applies: (seen: Observation) => boolean, rules: Rule[]][] = [
-  [ALWAYS, [echoOff]],
+  [ALWAYS, [markedPrompt, echoOff]],
   [({ modes }) => !modes.canonical, WIDGET_RULES],
   [ALWAYS, [plainFilter, filterOutput]],
   [({ view }) => view.line.trim() !== '', PROMPT_RULES],

@@ -25,6 +25,16 @@ export interface Question {
   question: string;
   /** It is the question that a reply is being typed at, and it has not taken that reply yet. */
   continued?: boolean;
+  /** The lines above that belong to it, nearest first. */
+  block?: string[];
+  /** What stands in its field: a value that the program put there or, once `continued`, all that shows. */
+  value?: string;
+  /** Its line, if that would be a command prompt should it come back after the reply. */
+  mayBePrompt?: string;
+  /** Nothing says that it asks: an event loop stands idle, and listens. */
+  isIdle?: boolean;
+  /** It was seen behind a relay, and may only be a command that has not ended its line. */
+  mayBeAtWork?: boolean;
   /** How many characters of a refused reply still stand in its field. */
   leftOver?: number;
 }
@@ -34,6 +44,14 @@ export interface CommandPrompt {
   prompt: string;
   /** Output without a newline, which the prompt follows on its line. */
   lead: string;
+  /**
+   * Of a command prompt. `sure`: end-of-file does nothing but leave. `repeated`: it came back, but so would a
+   * question whose reply was refused. `unproven`: only its form speaks for it.
+   */
+  trust?: 'sure' | 'repeated' | 'unproven';
+  /** The shell itself said that this is its prompt. */
+  isMarked?: boolean;
+  block?: string[];
   /** The editor has indented the line by itself. */
   indented?: boolean;
 }
@@ -107,6 +125,12 @@ export interface Past {
   fedReader?: string;
   /** The command prompts that this foreground group has shown. */
   prompts: string[];
+  /** The prompts of this group at which a line was typed. */
+  typedAt: { prompt: string; line: string }[];
+  /** What was typed since the last command prompt, if no question came between, and the process that showed it. */
+  statement?: { prompt: string; text: string; reader?: number; isUnstarted?: boolean };
+  /** A shell has marked the start of a prompt, and nothing was typed since. Both are the line up to the cursor. */
+  marked?: { atStart: string; atEnd?: string };
   /** It was seen at this prompt, and nothing was sent since. */
   restingAt?: CommandPrompt;
   /** This group's event loop has shown a prompt, so it is no filter. */
@@ -117,4 +141,6 @@ export interface Past {
 export interface Intent {
   hasInput: boolean;
   keepOpen: boolean;
+  /** The call goes on with a terminal that an earlier one left running. */
+  goesOn?: boolean;
 }

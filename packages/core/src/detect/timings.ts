@@ -20,6 +20,9 @@ export const VERDICT_MS = {
   paintedScreen: 50,
   repaintingScreen: 400,
   deafScreen: 2000,
+  notice: 6000,
+  /** Behind a remote relay, a line that only its colon makes a question may be a command at work. */
+  remoteColon: 3000,
   /** A screen that has not been repainted for this long does not count as repainting. */
   repaintGap: 1200,
 };
@@ -44,6 +47,7 @@ export const LOOK_MS = {
 export const CALL_MS = {
   /** After the last thing sent, how long a call that has what it came for still waits for a prompt. */
   linger: 400,
+  afterMatch: 150,
   /** A stream of input that has given nothing for this long no longer holds back the output. */
   silentPipe: 1000,
   /** How long a question waits for a stream of input that has nothing to give. */
@@ -64,4 +68,8 @@ export const TERMINAL_MS = {
   aboutToRead: 50,
   /** How long a few characters are held back because a secret starts like them. */
   secretStart: 10,
+  /** A flood that nobody attends to is held back for at least this long at a time. */
+  unattendedRest: 250,
+  /** Output this soon after a person's key is taken for its echo. */
+  echo: 200,
 };

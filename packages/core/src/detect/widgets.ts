@@ -1,25 +1,22 @@
 import { CLACK_TITLE, INQUIRER_TITLE, NODE_WARNING } from '../known-programs.js';
 import { wholeText } from '../screen/page.js';
+import { asks, asksOutright } from './asking.js';
+import { type Field, fieldAtDrawnCursor, isGreyedOut, toggleIn, valueAfter } from './drawn-widgets.js';
 import { bars, oddOneOut, pointedLine, readItem } from './highlight.js';
 import type { MenuQuestion, Observation } from './situation.js';
-import { asks, asksOutright, isCommandPrompt } from './wording.js';
-
-/** A text field of a wizard. `value` is what stands in it, where that can be told from the title. */
-export interface Field {
-  kind: 'field';
-  title: string;
-  value: string;
-}
+import { isCommandPrompt } from './wording.js';
 
 const TICKED = /[◉◼☑☒✔✓xX*]/;
 const TWO_CHOICES = /([●○]) (.+?) \/ [●○] (.+)/;
 const MAX_MENU_LINES = 30;
 
-function menuOf(question: string, line: string, top: number): MenuQuestion | undefined {
+function menuOf(question: string, line: string, top: number, seen: Observation): MenuQuestion | undefined {
   const item = readItem(line);
   if (!item) return undefined;
   const multiple = item.mark !== '' && !/[●○]/.test(item.mark);
-  const active = { label: item.label, checked: multiple && TICKED.test(item.mark) };
+  const checked =
+    multiple && TICKED.test(item.mark) && !(/[✔✓]/.test(item.mark) && isGreyedOut(item.mark, line, seen));
+  const active = { label: item.label, checked };
   return { kind: 'menu', prompt: item.label, question, active, multiple, sideways: false, top };
 }
 
@@ -34,6 +31,19 @@ function colouredLine(lines: string[], seen: Observation, byInkToo: boolean): nu
   return (bars(own).findLast(isWholeItem) ?? (byInkToo ? oddOneOut(own) : undefined))?.row;
 }
 
+function activeItem(lines: string[], seen: Observation): number | undefined {
+  // A line that starts with ">" under a field is its complaint about the last reply.
+  const hasPointer = lines.some((line) => /^\s?❯/.test(line));
+  if (!seen.display.cursorHidden && !hasPointer) return undefined;
+  const pointed = pointedLine(lines, !hasPointer);
+  if (pointed !== undefined || lines.length < 2 || !lines.every((line) => readItem(line)?.mark))
+    return pointed;
+  const row = seen
+    .styledRows()
+    .findLast(({ runs, text }) => lines.includes(text) && runs.some(({ underlined }) => underlined));
+  return row ? lines.indexOf(row.text) : colouredLine(lines, seen, true);
+}
+
 function clackWidget(lines: string[], seen: Observation): MenuQuestion | Field | undefined {
   const top = lines.findLastIndex((line) => CLACK_TITLE.test(line));
   const end = lines.findIndex((line, at) => at > top && line.startsWith('└'));
@@ -43,13 +53,20 @@ function clackWidget(lines: string[], seen: Observation): MenuQuestion | Field |
   const body = lines.slice(top + 1, end);
   const [, firstMark, first = '', second = ''] = TWO_CHOICES.exec(body.join('\n')) ?? [];
   if (firstMark) {
-    const menu = menuOf(title, firstMark === '●' ? first : second, top);
+    const menu = menuOf(title, firstMark === '●' ? first : second, top, seen);
     return menu && { ...menu, sideways: true };
   }
-  if (!body.some((line) => readItem(line)?.mark))
-    return { kind: 'field', title, value: body.at(-1)?.slice(1).trim() ?? '' };
+  if (!body.some((line) => readItem(line)?.mark)) {
+    const line = body.at(-1) ?? '';
+    return {
+      kind: 'field',
+      title,
+      value: line.slice(1).trim(),
+      prefilled: valueAfter(line.charAt(0), line, seen),
+    };
+  }
   const active = pointedLine(body, false) ?? colouredLine(body, seen, true) ?? 0;
-  return menuOf(title, body[active] ?? '', top);
+  return menuOf(title, body[active] ?? '', top, seen);
 }
 
 function inquirerWidget(
@@ -63,11 +80,11 @@ function inquirerWidget(
       ?.trim()
       .split(NODE_WARNING) ?? [];
   if (title === undefined || top > cursorLine) return undefined;
-  // A line that starts with ">" under a field is its complaint about the last reply.
   const body = lines.slice(top + 1);
-  const isList = seen.display.cursorHidden || body.some((line) => /^\s?❯/.test(line));
-  const active = isList ? pointedLine(body, !body.some((line) => /^\s?❯/.test(line))) : undefined;
-  if (active !== undefined) return menuOf(title, body[active] ?? '', top);
+  const active = activeItem(body, seen);
+  if (active !== undefined) return menuOf(title, body[active] ?? '', top, seen);
+  const toggle = toggleIn(title, lines[top] ?? '', top, seen);
+  if (toggle) return toggle;
   return top === cursorLine ||
     (warning !== undefined && !lines.slice(top).some((line) => line.startsWith('✔')))
     ? { kind: 'field', title, value: title }
@@ -92,7 +109,7 @@ function plainMenu(lines: string[], seen: Observation): MenuQuestion | undefined
   const trailing = recent.slice(active + 1).filter((line) => line.trim() && !isItem(line));
   if (trailing.length > 2) return undefined;
   const title = recent.findLastIndex((line, at) => at < active && line.trim() !== '' && !isItem(line));
-  return menuOf(recent[title]?.trim() ?? '', recent[active] ?? '', from + Math.max(title, 0));
+  return menuOf(recent[title]?.trim() ?? '', recent[active] ?? '', from + Math.max(title, 0), seen);
 }
 
 /** The menu or wizard's field that is drawn at the end of the output. `known` says that its make is. */
@@ -100,6 +117,6 @@ export function findWidget(seen: Observation): { widget: MenuQuestion | Field; k
   const lines = wholeText(seen.view).trimEnd().split('\n');
   const cursorLine = seen.view.above.split('\n').length - 1;
   const known = clackWidget(lines, seen) ?? inquirerWidget(lines, cursorLine, seen);
-  const widget = known ?? plainMenu(lines, seen);
+  const widget = known ?? fieldAtDrawnCursor(seen) ?? plainMenu(lines, seen);
   return widget && { widget, known: Boolean(known) };
 }

@@ -15,6 +15,7 @@ const MAX_ENDED = 64;
 export interface Session {
   terminal: Terminal;
   transcript: Transcript;
+  isShell: boolean;
 }
 
 export async function closeSession({ terminal, transcript }: Session): Promise<void> {

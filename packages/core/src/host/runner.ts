@@ -4,6 +4,7 @@ import { MAX_TIMER_MS, systemClock } from '../clock.js';
 import { ShuckError } from '../errors.js';
 import { planLaunch } from '../launch/launch.js';
 import { allowlistWarnings, checkEnv, checkLimits } from '../launch/policy.js';
+import { isInteractiveShell } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
 import { OutputFiles } from '../output/output-file.js';
@@ -71,9 +72,17 @@ export function createInstrumentedRunner(
     const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
     const open = (): Session => {
       const openPty: OpenDevice = (events) => new Pty(launch, size, events);
-      const terminal = new LiveTerminal(wrapDevice?.(openPty) ?? openPty, size, systemClock);
+      const terminal = new LiveTerminal(
+        wrapDevice?.(openPty) ?? openPty,
+        { size, args: call.args },
+        systemClock,
+      );
       onTerminal?.(terminal);
-      return { terminal, transcript: new Transcript(terminal, files) };
+      return {
+        terminal,
+        isShell: isInteractiveShell({ file: call.command, args: call.args }),
+        transcript: new Transcript(terminal, files),
+      };
     };
     if (call.keepOpen) {
       const id = sessions.add(call, open);

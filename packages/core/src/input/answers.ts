@@ -1,25 +1,53 @@
 /** Text as it is compared: letter case and spacing make no difference. */
 export const plain = (text: string): string => text.normalize().toLowerCase().replace(/\s+/g, ' ').trim();
 
+/** A question's own words, and the lines above that belong to it. */
+export interface Asked {
+  question: string;
+  block?: string[];
+}
+
 /** A call's replies, by the parts of questions that they belong to. */
 export class Answers {
-  private readonly longestFirst: [part: string, reply: string][];
+  private readonly longestFirst: { given: string; part: string; reply: string }[];
   private readonly answered = new Set<string>();
+  private readonly used = new Set<string>();
 
   constructor(answers: Readonly<Record<string, string>> = {}) {
     this.longestFirst = Object.entries(answers)
-      .map(([part, reply]): [string, string] => [plain(part), reply.replace(/[\r\n]+$/, '')])
-      .sort(([one], [other]) => other.length - one.length);
+      .map(([given, reply]) => ({ given, part: plain(given), reply: reply.replace(/[\r\n]+$/, '') }))
+      .sort((one, other) => other.part.length - one.part.length);
+  }
+
+  /** The parts that no question has matched. */
+  get unused(): string[] {
+    return this.longestFirst.map(({ given }) => given).filter((given) => !this.used.has(given));
   }
 
   /** Nothing for a question that was answered before, since asking again means that the reply was refused. */
-  replyTo(question: string): string | undefined {
-    const asked = plain(question);
-    if (this.answered.has(asked)) return undefined;
-    return this.longestFirst.find(([part]) => asked.includes(part))?.[1];
+  replyTo(asked: Asked): string | undefined {
+    return this.wasAnswered(asked) ? undefined : this.match(asked)?.reply;
   }
 
-  markAnswered(question: string): void {
-    this.answered.add(plain(question));
+  wasAnswered(asked: Asked): boolean {
+    return this.answered.has(this.match(asked)?.key ?? '');
+  }
+
+  markAnswered(asked: Asked): void {
+    const match = this.match(asked);
+    if (!match) return;
+    this.answered.add(match.key);
+    this.used.add(match.given);
+  }
+
+  /** The nearer to the cursor a line is, the more it counts. */
+  private match({ question, block = [] }: Asked): { key: string; given: string; reply: string } | undefined {
+    let text = '';
+    for (const line of [question, ...block]) {
+      text = plain(`${line} ${text}`);
+      const found = this.longestFirst.find(({ part }) => text.includes(part));
+      if (found) return { ...found, key: text };
+    }
+    return undefined;
   }
 }

@@ -4,8 +4,6 @@ export const ERASE_LINE = '\x15';
 const LITERAL_NEXT = 0x16;
 const PUSH = 0x04;
 const NEWLINE = 0x0a;
-/** A canonical line holds 4,096 bytes on Linux and 1,024 on macOS, and the rest is dropped. */
-const PIECE = 512;
 
 const isControl = (byte: number): boolean => (byte < 0x20 && byte !== 0x09) || byte === 0x7f || byte === 0xff;
 
@@ -13,12 +11,12 @@ const isControl = (byte: number): boolean => (byte < 0x20 && byte !== 0x09) || b
  * Bytes that a canonical terminal will hand to its reader unchanged: control characters are quoted, and a
  * long line is pushed on in pieces. The last piece is left waiting for its newline or push.
  */
-export function forCanonical(data: Uint8Array, quoteNewlines = false): Buffer {
-  const out = Buffer.allocUnsafe(data.length * 2 + Math.ceil(data.length / PIECE));
+export function forCanonical(data: Uint8Array, pieceBytes: number, quoteNewlines = false): Buffer {
+  const out = Buffer.allocUnsafe(data.length * 2 + Math.ceil(data.length / pieceBytes));
   let length = 0;
   let inLine = 0;
   for (const byte of data) {
-    if (inLine === PIECE) {
+    if (inLine === pieceBytes) {
       out[length++] = PUSH;
       inLine = 0;
     }

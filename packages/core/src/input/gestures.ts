@@ -1,13 +1,38 @@
 import type { MenuQuestion, Question, Situation } from '../detect/situation.js';
+import { quote } from '../errors.js';
 import { plain } from './answers.js';
 
-export type Stroke =
-  { text: string } | { key: 'Enter' | 'Up' | 'Down' | 'Right' | 'Space' | 'Backspace'; times?: number };
+type Direction = 'Up' | 'Down' | 'Left' | 'Right';
 
-/** A reply that takes several strokes. After each it is told what the program then waits for. False means it failed. */
-export type Gesture = Generator<Stroke, boolean, Situation>;
+export type Stroke = { text: string } | { key: Direction | 'Enter' | 'Space' | 'Backspace'; times?: number };
+
+/** How a reply fell short. After a failure nothing more is typed. */
+export interface Shortfall {
+  remark: string;
+  isFailure: boolean;
+}
+
+/** A reply that takes several strokes. After each it is told what the program then waits for. */
+export type Gesture = Generator<Stroke, Shortfall | undefined, Situation>;
+type Steps = Generator<Stroke, boolean, Situation>;
 
 const MAX_MENU_STEPS = 1000;
+const MAX_ITEMS_NAMED = 20;
+/** A long value may have scrolled sideways, so only its end is compared. */
+const COMPARED = 12;
+
+const stillAsking = (now: Situation): now is Question => 'continued' in now && now.continued === true;
+const squeezed = (text: string): string => text.replace(/[\s█_]/g, '').toLowerCase();
+
+/** A field that shows nothing, or stars, cannot be checked. */
+function shows({ value, prompt }: Question, reply: string): boolean {
+  if (value === prompt && !prompt.endsWith(reply)) return false;
+  return (
+    value === undefined ||
+    /[*•●▪]\W?$/.test(value) ||
+    squeezed(value).includes(squeezed(reply).slice(-COMPARED))
+  );
+}
 
 /**
  * For a question in raw mode. It may take a single key as its whole answer, and whatever was typed after
@@ -16,12 +41,25 @@ const MAX_MENU_STEPS = 1000;
 export function* typeReply(asked: Question, reply: string): Gesture {
   if (asked.leftOver) yield { key: 'Backspace', times: asked.leftOver };
   const [first = ''] = reply;
-  for (const text of [first, reply.slice(first.length)].filter(Boolean)) {
-    const now = yield { text };
-    if (!('continued' in now && now.continued)) return true;
+  let rest = reply.slice(first.length);
+  let now = first ? yield { text: first } : undefined;
+  if (now && !stillAsking(now)) {
+    const remark = `The question took one key, so only ${quote(first)} of ${quote(reply)} was typed.`;
+    return rest ? { remark, isFailure: false } : undefined;
   }
+  if (now && asked.value && squeezed(now.value ?? '').includes(squeezed(asked.value + first))) {
+    yield { key: 'Backspace', times: [...asked.value].length + 1 };
+    rest = reply;
+  }
+  if (rest) now = yield { text: rest };
+  if (now && !stillAsking(now)) return undefined;
+  if (now && !shows(now, reply))
+    return {
+      remark: `Enter was not pressed: the field shows ${quote(now.value ?? '')}, and not ${quote(reply)}.`,
+      isFailure: true,
+    };
   yield { key: 'Enter' };
-  return true;
+  return undefined;
 }
 
 const isNamed = (label: string, name: string): boolean =>
@@ -47,20 +85,21 @@ class Walk {
   }
 
   /** Stops at the first item that is wanted. False after seeing them all, or if the menu has gone. */
-  *to(isWanted: (label: string) => boolean): Gesture {
+  *to(isWanted: (label: string) => boolean): Steps {
     const start = this.menu.active.label;
-    let key: 'Down' | 'Up' | 'Right' = this.menu.sideways ? 'Right' : 'Down';
+    const [forth, back] = this.menu.sideways ? (['Right', 'Left'] as const) : (['Down', 'Up'] as const);
+    let key: Direction = forth;
     for (let step = 0; step < MAX_MENU_STEPS && !isWanted(this.menu.active.label); step++) {
       const from = this.menu.active.label;
       if (!(yield* this.press(key))) return false;
       const { label } = this.menu.active;
-      if (label === from && key === 'Down') key = 'Up';
-      else if (label === from || (label === start && key !== 'Up')) return false;
+      if (label === from && key === forth) key = back;
+      else if (label === from || (label === start && key === forth)) return false;
     }
     return isWanted(this.menu.active.label);
   }
 
-  *press(key: 'Down' | 'Up' | 'Right' | 'Space'): Gesture {
+  *press(key: Direction | 'Space'): Steps {
     const now = yield { key };
     if (now.kind !== 'menu') return false;
     this.menu = now;
@@ -69,13 +108,13 @@ class Walk {
   }
 }
 
-function* pickOne(walk: Walk, name: string): Gesture {
+function* pickOne(walk: Walk, name: string): Steps {
   if (yield* walk.to((label) => isNamed(label, name))) return true;
   const meant = labelFor(name, [...walk.ticked.keys()]);
   return meant !== undefined && (yield* walk.to((label) => label === meant));
 }
 
-function* tickExactly(walk: Walk, reply: string): Gesture {
+function* tickExactly(walk: Walk, reply: string): Steps {
   yield* walk.to(() => false);
   const labels = [...walk.ticked.keys()];
   const names = labels.some((label) => isNamed(label, reply))
@@ -94,6 +133,13 @@ function* tickExactly(walk: Walk, reply: string): Gesture {
 export function* pickFromMenu(menu: MenuQuestion, reply: string): Gesture {
   const walk = new Walk(menu);
   const picked = !reply.trim() || (yield* (menu.multiple ? tickExactly : pickOne)(walk, reply));
-  if (picked) yield { key: 'Enter' };
-  return picked;
+  if (picked) {
+    yield { key: 'Enter' };
+    return undefined;
+  }
+  const items = [...walk.ticked.keys()].slice(0, MAX_ITEMS_NAMED).map(quote).join(', ');
+  return {
+    remark: `Enter was not pressed: ${quote(reply)} could not be chosen among ${items}.`,
+    isFailure: true,
+  };
 }

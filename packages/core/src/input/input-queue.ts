@@ -11,6 +11,7 @@ export const inputTooLarge = (): ShuckError =>
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
+const MAX_BLANK_BYTES = 1024;
 
 /** A line ends with LF, CRLF or CR, as Enter does. */
 const endsLine = (bytes: Buffer, at: number): boolean =>
@@ -50,10 +51,23 @@ export class InputQueue {
   }
 
   /** The next line as a person would type it: without its line end, and without a byte-order mark. */
+  peekLine(from = 0): string {
+    return new TextDecoder().decode(this.bytes.subarray(from, this.endOfLine(from))).replace(/\r?\n?$/, '');
+  }
+
   takeLine(): string {
-    const { bytes } = this;
-    const end = bytes.findIndex((_, at) => endsLine(bytes, at));
-    return new TextDecoder().decode(this.takeBytes(end + 1 || Infinity)).replace(/\r?\n?$/, '');
+    const line = this.peekLine();
+    this.takeBytes(this.endOfLine(0));
+    return line;
+  }
+
+  /** The next line that is not blank. */
+  peekPastBlankLines(): string | undefined {
+    for (let from = 0; from < Math.min(this.bytes.length, MAX_BLANK_BYTES); from = this.endOfLine(from)) {
+      const line = this.peekLine(from);
+      if (line.trim()) return line;
+    }
+    return undefined;
   }
 
   /** The next line exactly, or its first `most` bytes. */
@@ -73,6 +87,13 @@ export class InputQueue {
 
   abandon(): void {
     this.abandoned = true;
+  }
+
+  private endOfLine(from: number): number {
+    const { bytes } = this;
+    let at = from;
+    while (at < bytes.length && !endsLine(bytes, at)) at++;
+    return at + 1;
   }
 
   private get bytes(): Buffer {

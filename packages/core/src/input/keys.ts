@@ -5,6 +5,10 @@ export interface Key {
   bytes: string;
   applicationBytes?: string;
   isText: boolean;
+  /** It is no key, but a pause before the next. */
+  waitMs?: number;
+  /** It is a click on the place where this text stands. */
+  clickOn?: string;
 }
 
 const ALIASES: Record<string, string> = {
@@ -87,10 +91,30 @@ function withCharacter(character: string, held: number): Omit<Key, 'isText'> | u
   return { bytes: (held & ALT ? '\x1b' : '') + bytes };
 }
 
+const MAX_WAIT_SECS = 3600;
+
+function parseAction(spelling: string): Key | undefined {
+  const [, action = '', argument = ''] = /^\s*(wait|click)\s*:(.*)$/is.exec(spelling) ?? [];
+  if (action.toLowerCase() === 'click' && argument.trim())
+    return { bytes: '', isText: false, clickOn: argument.trim() };
+  // "wait: and see" was text before there was this key, and stays so.
+  const [, seconds] =
+    action.toLowerCase() === 'wait' ? (/^\s*(\d*\.?\d+)\s*s?\s*$/i.exec(argument) ?? []) : [];
+  if (seconds === undefined) return undefined;
+  if (Number(seconds) > MAX_WAIT_SECS)
+    throw new ShuckError(
+      'INVALID_OPTION',
+      `keys has ${quote(spelling)}. A wait is in seconds, and ${MAX_WAIT_SECS} at most`,
+    );
+  return { bytes: '', isText: false, waitMs: Number(seconds) * 1000 };
+}
+
 /** A key's name or a combination gives that key. Anything else is text. */
 export function parseKey(spelling: string): Key {
   const text = (typed: string): Key => ({ bytes: typed.replace(/\r?\n/g, '\r'), isText: true });
   if (/^text:/i.test(spelling)) return text(spelling.slice('text:'.length));
+  const action = parseAction(spelling);
+  if (action) return action;
   // ^C, C-c and M-x are how terminals, Emacs and tmux write combinations.
   let rest = spelling
     .trim()

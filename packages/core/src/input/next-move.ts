@@ -38,7 +38,8 @@ function givenIn(hand: Hand): Move | undefined {
 function atContinuation(prompt: string, hand: Hand, typed: string): Move {
   // An open terminal can get the rest of the statement later, and an empty line may spoil it.
   const endsBlock = BLOCK_PROMPT.test(prompt) && !/[:\\]\s*$/.test(typed);
-  return givenIn(hand) ?? (hand.enter && (!hand.keepOpen || endsBlock) ? 'enter' : 'stop');
+  const mayHelp = prompt !== '' && (!hand.keepOpen || endsBlock);
+  return givenIn(hand) ?? (hand.enter && mayHelp ? 'enter' : 'stop');
 }
 
 function atQuestion(prompt: string, doubtful: boolean, hand: Hand, sent: Past['sent']): Move {

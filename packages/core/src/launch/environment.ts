@@ -38,6 +38,26 @@ const FOR_A_READER: Record<string, string> = {
   ESCDELAY: '25',
 };
 
+/** Typed lines may hold secrets, and are no part of the user's own history. */
+const WITHOUT_HISTORY: Record<string, string> = {
+  HISTFILE: '',
+  fish_history: '',
+  NODE_REPL_HISTORY: '',
+  DENO_REPL_HISTORY: '',
+  SQLITE_HISTORY: '',
+  GDBHISTFILE: '',
+  LESSHISTFILE: '-',
+  PSQL_HISTORY: '/dev/null',
+  MYSQL_HISTFILE: '/dev/null',
+  MARIADB_HISTFILE: '/dev/null',
+  REDISCLI_HISTFILE: '/dev/null',
+  VALKEYCLI_HISTFILE: '/dev/null',
+  // Their line editors would change the permissions of /dev/null, and take an empty name for the usual file.
+  PYTHON_HISTORY: '/nonexistent/history',
+  DUCKDB_HISTORY: '/nonexistent/history',
+  PHP_HISTFILE: '/nonexistent/history',
+};
+
 /** The program's environment: the server's own, made fit for a reader who is no person, then the caller's. */
 export function environmentFor(
   own: NodeJS.ProcessEnv,
@@ -53,5 +73,5 @@ export function environmentFor(
   if (['', 'C', 'POSIX'].includes(env[locale] ?? '')) {
     env[locale] = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
   }
-  return Object.assign(env, FOR_A_READER, { PWD: cwd }, added);
+  return Object.assign(env, FOR_A_READER, WITHOUT_HISTORY, { PWD: cwd }, added);
 }

@@ -1,9 +1,11 @@
 import { quote, ShuckError } from '../errors.js';
-import type { Launch } from '../os/pty.js';
+import type { Launch } from '../os/device.js';
 import type { Limits } from '../types.js';
 import { environmentFor } from './environment.js';
 import { locate, workingFolder } from './locate.js';
 import { checkProgram } from './policy.js';
+import { INTERPRETER_CURE, withKeeper } from './script.js';
+import { withShellMarks } from './shells.js';
 
 function notFound(command: string): ShuckError {
   const [program, ...args] = command.split(/\s+/);
@@ -33,7 +35,8 @@ export async function planLaunch(call: LaunchRequest, limits: Limits): Promise<L
   // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
   const file = limits.allowCommands && located.type === 'program' ? located.path : command;
   const launch = { file, args, cwd, env };
-  if (located.type === 'program') return launch;
+  if (located.type === 'program')
+    return withKeeper(withShellMarks(launch, 'HISTFILE' in added), located.path);
   if (located.type === 'not-executable') {
     const cure = 'Make it so with chmod +x, or run its interpreter with the path in args';
     throw new ShuckError(
@@ -45,7 +48,7 @@ export async function planLaunch(call: LaunchRequest, limits: Limits): Promise<L
   const { throughLoginShell } = await import('./login-shell.js');
   const known = await throughLoginShell(launch, call.signal);
   if (!known) throw notFound(command);
-  return known;
+  return withKeeper(known, known.file);
 }
 
 /** node-pty's child prints this, and exits with 1, when the system refuses to start the program. */
@@ -58,10 +61,8 @@ export function execFailure(command: string, output: string): ShuckError | undef
       'args and env are too large for the system. Pass large data as input',
     );
   }
-  const cure =
-    'If it is a script, check that its #! line names an installed interpreter and does not end in CRLF';
   return new ShuckError(
     'NOT_EXECUTABLE',
-    `The command ${quote(command)} could not start: ${reason}. ${cure}`,
+    `The command ${quote(command)} could not start: ${reason}. ${INTERPRETER_CURE}`,
   );
 }

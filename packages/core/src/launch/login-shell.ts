@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
-import type { Launch } from '../os/pty.js';
+import type { Launch } from '../os/device.js';
 import { START_MARK } from '../screen/screen.js';
 import { locate } from './locate.js';
 

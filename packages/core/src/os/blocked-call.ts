@@ -1,3 +1,4 @@
+import { CannotLook } from './descriptors.js';
 import { readProc, readProcBytes, readProcLink } from './proc.js';
 import { type Syscall, syscallNamed } from './syscalls.js';
 
@@ -97,7 +98,8 @@ export function blockedCall(thread: string): ThreadCall {
     // The thread may have woken while its memory was read.
     if (fds.length > 0 && readProc(`${thread}/syscall`) !== line) return 'running';
     return { syscall, sources, timeoutMs };
-  } catch {
+  } catch (error) {
+    if (error instanceof CannotLook) throw error;
     return 'unknown';
   }
 }

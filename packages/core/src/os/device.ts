@@ -5,6 +5,24 @@
 import type { Size } from '../screen/page.js';
 import type { Evidence } from './evidence.js';
 
+/** What to run, with every choice made. */
+export interface Launch {
+  file: string;
+  args: readonly string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** The command line that starts Perl, with any wrapper before it, for a program that runs under a keeper. */
+  keeper?: readonly string[];
+}
+
+/** What processes stand ready for, apart from the terminal. */
+export interface Services {
+  /** The TCP ports on which they listen. */
+  ports: number[];
+  watchesFiles: boolean;
+  isWorking: boolean;
+}
+
 export interface Modes {
   /** The kernel edits lines, and the program gets them whole. */
   canonical: boolean;
@@ -23,6 +41,8 @@ export interface Exit {
 
 export interface DeviceEvents {
   onText(text: string): void;
+  /** Some of the next text stands for bytes that are no UTF-8. */
+  onBadBytes(): void;
   /** Comes after all that the program printed. */
   onExit(exit: Exit): void;
 }
@@ -33,14 +53,20 @@ export interface Traits {
   kernelTells: boolean;
   /** A line may be written with its newline quoted, and then be pushed to its reader with Ctrl+D. */
   pushesLines: boolean;
+  /** A longer line has to be pushed on in pieces, or the terminal would drop its end. */
+  pieceBytes: number;
 }
 
 export interface Device {
   readonly traits: Traits;
   /** Written, but not yet taken by the terminal. */
   readonly queuedBytes: number;
+  /** Input passes through a relay on this machine, and the modes are those of the relay's own terminal. */
+  readonly isRelayed: boolean;
   modes(): Modes;
-  /** What the foreground processes are doing. Nothing while the terminal has no foreground. */
+  /** Of the foreground processes, or of all that the program started. */
+  services(everywhere: boolean): Promise<Services>;
+  /** What the foreground processes are doing. Nothing if that cannot be told now. */
   probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined>;
   hasUnreadInput(): boolean;
   write(bytes: Buffer): void;

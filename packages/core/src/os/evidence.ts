@@ -2,8 +2,8 @@
 export interface Evidence extends Activity {
   /** The foreground process group. */
   group: number;
-  /** The listening process is the program itself, not one that it started. */
-  readerIsProgram?: boolean;
+  /** `local`: this is about the program behind a relay. `remote`: it is about a relay that hides its program. */
+  relay?: 'local' | 'remote';
 }
 
 export interface Activity {

@@ -22,6 +22,7 @@ interface Binding {
     helperPath: string,
     onExit: (code: number, signal: number) => void,
   ): { fd: number; pid: number; pty: string };
+  open(cols: number, rows: number): { master: number; slave: number; pty: string };
   resize(fd: number, cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
 }
 
@@ -33,7 +34,8 @@ export interface Platform {
 }
 
 export function whyUnsupported({ os, arch, musl, mainThread }: Platform): string | undefined {
-  if (os === 'win32') return 'shuck runs on Linux and macOS. On Windows, run it inside WSL';
+  if (os === 'win32')
+    return 'shuck runs on Linux and macOS. On Windows, install it inside WSL (wsl --install), and start it as: wsl shuck';
   if (!['linux', 'darwin'].includes(os) || !['x64', 'arm64'].includes(arch)) {
     return `shuck runs on Linux and macOS, on x64 and arm64. This is ${os} on ${arch}`;
   }
@@ -42,6 +44,15 @@ export function whyUnsupported({ os, arch, musl, mainThread }: Platform): string
   return mainThread
     ? undefined
     : 'shuck cannot start programs in a worker thread. Call it from the main thread';
+}
+
+/** What the terminals of some sandboxed kernels lack. */
+export function whyUnfit({ tellsForeground }: { tellsForeground: boolean }): string | undefined {
+  if (tellsForeground) return undefined;
+  return (
+    "This kernel's terminals do not say which program is in the foreground, so shuck could not tell when one waits. " +
+    'gVisor is such a kernel: run shuck under runc, or in a virtual machine'
+  );
 }
 
 let loaded: { binding: Binding; helperPath: string } | undefined;

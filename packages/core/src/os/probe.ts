@@ -1,30 +1,102 @@
-import type { Activity } from './evidence.js';
-import { askKernel } from './kernel-probe.js';
+import { accessSync, constants } from 'node:fs';
+import { isKnownAs } from '../known-programs.js';
+import { looking } from './descriptors.js';
+import type { Activity, Evidence } from './evidence.js';
+import { askKernel, kernelTells } from './kernel-probe.js';
+import { SYSTEM } from './libc.js';
 import { askPortably } from './portable-probe.js';
-import { groupMembers, usesProc } from './processes.js';
+import { descendantsOf, living, type ProcessInfo, processes } from './processes.js';
 
 export interface ProbeRequest {
   /** The terminal's, such as /dev/pts/3. */
   path: string;
   group: number;
   canonical: boolean;
-  /** Since the program last printed or was typed at. What was learned before then is stale. */
+  /** Since the program last printed or was typed at. */
   quietMs: number;
   /** Wakes whatever is blocked on the terminal. */
   nudge(): void;
+  /** Makes a relay's terminal the one that counts, or the outer one again. Says whether that is in line mode. */
+  enter(path: string | undefined): boolean;
 }
 
 /** Asking whether an event loop is dormant costs more, and most have shown a prompt by then. */
 const DORMANT_AFTER_MS = 100;
+/** Looking beyond the foreground group costs more too. */
+const STRAYS_AFTER_MS = 20;
+
+const named = (activity: Activity, members: ProcessInfo[]): Activity => ({
+  ...activity,
+  readerName: members.find(({ pid }) => pid === activity.reader)?.name,
+});
 
 /** The kernel's word where it gives one, and the portable probe's wherever it does not. */
-export async function probe({ path, group, canonical, quietMs, nudge }: ProbeRequest): Promise<Activity> {
-  const members = groupMembers(group, performance.now() - quietMs);
+async function ask(
+  list: () => ProcessInfo[],
+  members: ProcessInfo[],
+  request: ProbeRequest,
+): Promise<Activity> {
+  const { path, canonical, nudge, quietMs } = request;
   const mayBeDormant = quietMs >= DORMANT_AFTER_MS;
-  let activity = usesProc() ? askKernel(members, path, mayBeDormant) : undefined;
-  if (!activity || activity.state === 'unknown') {
-    const listAgain = () => groupMembers(group, Infinity);
-    activity = await askPortably({ members, canonical, mayBeDormant, nudge, listAgain });
+  const told = kernelTells() ? askKernel(members, path, mayBeDormant) : undefined;
+  if (told && told.state !== 'unknown') return named(told, members);
+  const foreground = { members, canonical, mayBeDormant, nudge, listAgain: list };
+  return named(await askPortably(foreground, processes, SYSTEM), members);
+}
+
+/** Most turns find a REPL that has no child and is blocked on the terminal, which a few reads settle. */
+function loneReader({ group, path }: ProbeRequest): Activity | undefined {
+  const leader = kernelTells() ? processes.read(group) : undefined;
+  if (leader?.state !== 'S' || leader.threads > 1) return undefined;
+  const activity = askKernel([leader], path, false);
+  const isAlone =
+    activity.state === 'reading' && !activity.wroteElsewhere && processes.childrenOf(group).length === 0;
+  return isAlone ? named(activity, [leader]) : undefined;
+}
+
+async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<Activity> {
+  const inGroup = (): ProcessInfo[] => living(processes.inGroup(request.group));
+  const activity = await ask(inGroup, members, request);
+  if (activity.reader !== undefined || activity.running || request.quietMs < STRAYS_AFTER_MS) return activity;
+  // Under setsid a program has left the terminal's session, and still reads the terminal that it inherited.
+  const strays = (): ProcessInfo[] => descendantsOf(members).filter(({ terminal }) => !terminal);
+  const others = strays();
+  if (others.length === 0) return activity;
+  const wider = await ask(() => [...inGroup(), ...strays()], [...members, ...others], request);
+  return wider.reader === undefined ? activity : wider;
+}
+
+/** The terminal that a relay such as sudo has opened for its command, if this user may look at it. */
+function innerTerminal(members: ProcessInfo[], outerPath: string): ProcessInfo['terminal'] {
+  const relays = members.filter(({ name }) => isKnownAs('localRelay', name));
+  const inner = descendantsOf(relays).find(
+    ({ terminal }) => terminal && terminal.path !== outerPath,
+  )?.terminal;
+  const mayOpen = (path: string): boolean =>
+    looking(() => accessSync(path, constants.R_OK | constants.W_OK) ?? true) ?? false;
+  return inner && inner.foreground > 0 && mayOpen(inner.path) ? inner : undefined;
+}
+
+export async function probe(request: ProbeRequest): Promise<Evidence> {
+  const { group } = request;
+  const lone = loneReader(request);
+  const members = lone ? [] : living(processes.inGroup(group));
+  const inner = innerTerminal(members, request.path);
+  const canonical = request.enter(inner?.path);
+  if (lone) return { ...lone, group };
+  if (!inner) {
+    const activity = await askGroup({ ...request, canonical }, members);
+    const isRemote =
+      !canonical &&
+      members.some(({ name }) => isKnownAs('remoteRelay', name) || isKnownAs('localRelay', name));
+    return { ...activity, group, ...(isRemote && activity.state === 'watching' && { relay: 'remote' }) };
   }
-  return { ...activity, readerName: members.find(({ pid }) => pid === activity.reader)?.name };
+  const { path, foreground } = inner;
+  const activity = await askGroup(
+    { ...request, path, group: foreground, canonical },
+    living(processes.inGroup(foreground)),
+  );
+  // What it printed may still be inside the relay, so even a blocked reader needs a moment's quiet.
+  const delayed = activity.state === 'reading' && { state: 'watching' as const, dormant: true };
+  return { ...activity, ...delayed, group: foreground, relay: 'local' };
 }

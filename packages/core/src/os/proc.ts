@@ -1,19 +1,11 @@
 import { closeSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
-
-// Processes come and go, and some are another user's: under /proc a failure is an answer like any other.
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
+import { looking } from './descriptors.js';
 
 const scratch = Buffer.allocUnsafeSlow(256 * 1024);
 
 /** What one read gives, valid until the next. */
 export function readProcBytes(path: string, length = scratch.length, position?: bigint): Buffer | undefined {
-  return orNothing(() => {
+  return looking(() => {
     const fd = openSync(path, 'r');
     try {
       return scratch.subarray(
@@ -28,9 +20,9 @@ export function readProcBytes(path: string, length = scratch.length, position?: 
 
 export const readProc = (path: string): string | undefined => readProcBytes(path)?.toString('latin1');
 
-export const readProcLink = (path: string): string | undefined => orNothing(() => readlinkSync(path));
+export const readProcLink = (path: string): string | undefined => looking(() => readlinkSync(path));
 
 /** The numbered entries of a folder: processes, threads or descriptors. */
 export function listNumbered(path: string): number[] {
-  return (orNothing(() => readdirSync(path)) ?? []).map(Number).filter(Number.isInteger);
+  return (looking(() => readdirSync(path)) ?? []).map(Number).filter(Number.isInteger);
 }

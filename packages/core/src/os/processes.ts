@@ -1,62 +1,94 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
-import { libc } from './libc.js';
+import { darwinProcesses } from './darwin-processes.js';
+import { libc, SYSTEM } from './libc.js';
 import { listNumbered, readProc } from './proc.js';
 
 export interface ProcessInfo {
   pid: number;
   parent: number;
   group: number;
-  /** The first letter of `ps`'s state: R runs, S sleeps, T is stopped, Z has ended. */
+  /** R runs, S sleeps, D waits for a disk, T is stopped, Z has ended. */
   state: string;
   name: string;
+  threads: number;
+  /** Linux only: its controlling terminal, and that terminal's foreground group. */
+  terminal?: { path: string; foreground: number };
+  /** Linux only: when it started, in ticks since boot. */
+  startedAt?: number;
 }
 
-let procExists: boolean | undefined;
-
-/** False on macOS, and wherever SHUCK_PROBE=portable asks to go the way that macOS goes. */
-export function usesProc(): boolean {
-  procExists ??= existsSync('/proc/self/stat');
-  return procExists && process.env.SHUCK_PROBE?.trim().toLowerCase() !== 'portable';
+/** The system's processes. A listing that fails throws `CannotLook`. */
+export interface ProcessTable {
+  pids(): number[];
+  inGroup(group: number): number[];
+  childrenOf(pid: number): number[];
+  read(pid: number): ProcessInfo | undefined;
+  /** How often it has gone to sleep. Any process may read this of another, even of a setuid one on Linux. */
+  switches(pid: number): number;
 }
 
-export function readProcess(pid: number): ProcessInfo | undefined {
-  const [, name, state, parent, group] =
-    /\((.*)\) (\S) (\d+) (-?\d+)/s.exec(readProc(`/proc/${pid}/stat`) ?? '') ?? [];
-  return state ? { pid, parent: Number(parent), group: Number(group), state, name: name ?? '' } : undefined;
+const PTY_MAJOR = 136;
+
+function terminalOf(device: number, foreground: number): ProcessInfo['terminal'] {
+  if (device === 0) return undefined;
+  const minor = (device & 0xff) | ((device >>> 12) & 0xfff00);
+  return { path: `/dev/pts/${(((device >> 8) & 0xfff) - PTY_MAJOR) * 256 + minor}`, foreground };
 }
 
-const PS_SHARED_MS = 50;
-let lastPs: { at: number; processes: ProcessInfo[] } = { at: -Infinity, processes: [] };
-
-/** Running `ps` takes many milliseconds, so terminals share a listing that is fresh enough for them. */
-function askPs(notBefore: number): ProcessInfo[] {
-  const at = performance.now();
-  if (lastPs.at > notBefore && at - lastPs.at < PS_SHARED_MS) return lastPs.processes;
-  const columns = ['pid=', 'ppid=', 'pgid=', 'stat=', 'comm='].flatMap((column) => ['-o', column]);
-  const { stdout } = spawnSync('/bin/ps', ['-A', ...columns], { encoding: 'utf8', maxBuffer: 2 ** 24 });
-  const processes = [...(stdout ?? '').matchAll(/^ *(\d+) +(\d+) +(\d+) +(\S)\S* +(.*)$/gm)].map((row) => ({
-    pid: Number(row[1]),
-    parent: Number(row[2]),
-    group: Number(row[3]),
-    state: row[4] ?? '',
-    name: basename(row[5] ?? ''),
-  }));
-  lastPs = { at, processes };
-  return processes;
+function readStat(pid: number): ProcessInfo | undefined {
+  const [, name = '', rest] = /\((.*)\) (\S .*)/s.exec(readProc(`/proc/${pid}/stat`) ?? '') ?? [];
+  if (!rest) return undefined;
+  const fields = rest.split(' ', 20);
+  const at = (index: number): number => Number(fields[index]);
+  const terminal = terminalOf(at(4), at(5));
+  return {
+    pid,
+    name,
+    state: rest.charAt(0),
+    parent: at(1),
+    group: at(2),
+    terminal,
+    threads: at(17),
+    startedAt: at(19),
+  };
 }
 
-export function allProcesses(): ProcessInfo[] {
-  return usesProc() ? listNumbered('/proc').flatMap((pid) => readProcess(pid) ?? []) : askPs(Infinity);
+let listsChildren: boolean | undefined;
+
+function childrenOf(pid: number): number[] {
+  listsChildren ??= existsSync(`/proc/self/task/${process.pid}/children`);
+  if (!listsChildren) return listNumbered('/proc').filter((other) => readStat(other)?.parent === pid);
+  const lists = listNumbered(`/proc/${pid}/task`).map(
+    (task) => readProc(`/proc/${pid}/task/${task}/children`) ?? '',
+  );
+  return lists.join(' ').split(' ').filter(Boolean).map(Number);
 }
 
-/** The living members of a process group, as they were at some time after `notBefore`. */
-export function groupMembers(group: number, notBefore: number): ProcessInfo[] {
-  const members = usesProc()
-    ? listNumbered('/proc')
-        .filter((pid) => libc().getpgid(pid) === group)
-        .flatMap((pid) => readProcess(pid) ?? [])
-    : askPs(notBefore).filter((info) => info.group === group);
-  return members.filter(({ state }) => state !== 'Z');
+const LINUX: ProcessTable = {
+  pids: () => listNumbered('/proc'),
+  inGroup: (group) => listNumbered('/proc').filter((pid) => libc().getpgid(pid) === group),
+  childrenOf,
+  read: readStat,
+  switches: (pid) =>
+    Number(/^voluntary_ctxt_switches:\s+(\d+)/m.exec(readProc(`/proc/${pid}/status`) ?? '')?.[1] ?? 0),
+};
+
+export const processes: ProcessTable = SYSTEM === 'darwin' ? darwinProcesses(libc) : LINUX;
+
+export function living(pids: number[], table: ProcessTable = processes): ProcessInfo[] {
+  return pids.flatMap((pid) => table.read(pid) ?? []).filter(({ state }) => state !== 'Z');
+}
+
+/** A look has to stay cheap beside a build that runs thousands. */
+const MAX_DESCENDANTS = 256;
+
+/** The children of these processes, and theirs in turn. */
+export function descendantsOf(roots: ProcessInfo[], table: ProcessTable = processes): ProcessInfo[] {
+  const found = new Map(roots.map((root) => [root.pid, root]));
+  for (const pid of found.keys()) {
+    if (found.size > roots.length + MAX_DESCENDANTS) break;
+    const fresh = table.childrenOf(pid).filter((child) => !found.has(child));
+    for (const child of living(fresh, table)) found.set(child.pid, child);
+  }
+  return [...found.values()].slice(roots.length);
 }

@@ -1,152 +1,136 @@
-import { closeSync, constants, openSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { StringDecoder } from 'node:string_decoder';
 import { ReadStream } from 'node:tty';
-import { ShuckError } from '../errors.js';
 import type { Size } from '../screen/page.js';
-import type { Device, DeviceEvents, Exit, Modes, Traits } from './device.js';
+import { CannotLook, looking } from './descriptors.js';
+import type { Device, DeviceEvents, Exit, Launch, Modes, Services, Traits } from './device.js';
 import type { Evidence } from './evidence.js';
-import { IS_DARWIN, libc } from './libc.js';
+import { InputSide } from './input-side.js';
+import { kernelTells } from './kernel-probe.js';
+import { libc, SYSTEM } from './libc.js';
 import { loadNative } from './native.js';
 import { probe } from './probe.js';
-import { usesProc } from './processes.js';
-import { hasBacklog, hasUnreadInput, hideEndOfFile, mute, nudgeReaders, readModes } from './termios.js';
-import { TAG_VARIABLE, Tree } from './tree.js';
-import { Writer } from './writer.js';
+import { servicesOf } from './services.js';
+import { type Spawned, spawnOnPty, TTY_FLAGS } from './spawn.js';
+import { Tree } from './tree.js';
+import { LINE_TRAITS, Tty } from './tty.js';
 
-export interface Launch {
-  file: string;
-  args: readonly string[];
-  cwd: string;
-  env: Record<string, string>;
-}
-
-const F_SETFD = 2;
-const FD_CLOEXEC = 1;
 /** More than a terminal can hold, yet an end to a background child that never stops printing. */
-const MAX_DRAIN_BYTES = 256 * 1024;
+const MAX_DRAIN_BYTES = 128 * 1024;
+/** While a job that outlived the program holds the terminal, its output is collected until a quiet. */
+const LINGER_MS = { quiet: 150, most: 500 };
+/** Time for a relay to pass input on to its own terminal. */
+const RELAY_MS = 8;
+const POLLHUP = 0x10;
+const REPLACEMENT = '\ufffd';
 
 // Shared by all terminals: each read is decoded before the next one starts.
 const readBuffer = Buffer.allocUnsafeSlow(64 * 1024);
-const living = new Set<Tree>();
+const livingTrees = new Set<Tree>();
 
 /** Closing a terminal is end-of-file to a program that ignores the hangup, so none may outlive this process. */
-function killLiving(): void {
-  for (const tree of living) tree.killNow();
-}
+const killLiving = (): void => Tree.killAllNow([...livingTrees]);
 
 function track(tree: Tree, isLiving: boolean): void {
   process.off('exit', killLiving);
-  if (isLiving) living.add(tree);
-  else living.delete(tree);
-  if (living.size > 0) process.on('exit', killLiving);
-}
-
-function spawnFailure(cause: unknown): ShuckError {
-  if (cause instanceof ShuckError) return cause;
-  const reason = cause instanceof Error ? cause.message.split('\n')[0] : String(cause);
-  const cure =
-    'The system may be out of terminals, descriptors or processes: try again when fewer are in use';
-  return new ShuckError('SPAWN_FAILED', `No terminal could be opened (${reason}). ${cure}`, { cause });
+  livingTrees[isLiving ? 'add' : 'delete'](tree);
+  if (livingTrees.size > 0) process.on('exit', killLiving);
 }
 
 /** One program on one pseudo-terminal. */
 export class Pty implements Device {
-  readonly traits: Traits = { kernelTells: usesProc(), pushesLines: !IS_DARWIN };
-  private readonly pid: number;
-  private readonly path: string;
+  readonly traits: Traits = { kernelTells: kernelTells(), ...LINE_TRAITS[SYSTEM] };
+  private readonly spawned: Spawned;
+  private readonly tty: Tty;
+  private readonly input: InputSide;
   private readonly tree: Tree;
-  private readonly writer: Writer;
-  /** The program's side, held open: it shows the modes and unread input, and keeps the terminal from hanging up. */
-  private readonly slave: number;
-  private readonly master: number;
   private readonly reader: ReadStream;
   private readonly decoder = new StringDecoder('utf8');
+  /** The terminal that a relay on this machine has opened for the program behind it. */
+  private innerPath: string | undefined;
+  private wroteAt = 0;
+  private readAt = 0;
+  private hasExited = false;
+  private slaveIsOpen = true;
   private closed = false;
 
   constructor(
-    { file, args, cwd, env }: Launch,
-    { rows, cols }: Size,
+    launch: Launch,
+    size: Size,
     private readonly events: DeviceEvents,
   ) {
-    const tag = Math.random().toString(36).slice(2) + process.hrtime.bigint().toString(36);
-    const tagged = { ...env, [TAG_VARIABLE]: `${env[TAG_VARIABLE] ?? ''}:${tag}` };
-    const pairs = Object.entries(tagged).map(([name, value]) => `${name}=${value}`);
-    let forked: { fd: number; pid: number; pty: string };
-    try {
-      const { binding, helperPath } = loadNative();
-      libc();
-      const onExit = (code: number, signal: number): void => this.exited({ code, signal });
-      forked = binding.fork(file, args, pairs, cwd, cols, rows, -1, -1, true, helperPath, onExit);
-    } catch (error) {
-      throw spawnFailure(error);
-    }
-    ({ fd: this.master, pid: this.pid, pty: this.path } = forked);
-    this.tree = new Tree(this.pid, tag);
-    try {
-      this.slave = openSync(this.path, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);
-    } catch (error) {
-      this.closed = true;
-      process.kill(this.pid, 'SIGKILL');
-      closeSync(this.master);
-      throw spawnFailure(error);
-    }
-    libc().fcntl(this.master, F_SETFD, 'int', FD_CLOEXEC);
-    this.writer = new Writer(this.master);
+    this.spawned = spawnOnPty(launch, size, (exit) => this.spawned && this.exited(exit));
+    const { master, slave, pid, tag } = this.spawned;
+    this.tty = new Tty(slave, libc(), SYSTEM);
+    this.input = new InputSide(master, this.tty, libc(), SYSTEM);
+    const groups = (): number[] => (this.hasExited ? [] : [this.foreground(), pid]);
+    this.tree = new Tree({ leader: pid, tag, isKeeper: launch.keeper !== undefined, groups });
     const onread: OnReadOpts = { buffer: readBuffer, callback: (length) => this.deliver(length) };
-    this.reader = new ReadStream(this.master, { onread } as SocketConstructorOpts);
+    this.reader = new ReadStream(master, { onread } as SocketConstructorOpts);
     // macOS revokes the terminal when the program ends. The exit, not this error, ends the call.
-    this.reader.on('error', () => {}).resume();
+    const stopWriting = (): void => this.input.shut(readBuffer);
+    this.reader.on('error', stopWriting).on('end', stopWriting).resume();
     track(this.tree, true);
   }
 
   get queuedBytes(): number {
-    return this.writer.queuedBytes;
+    return this.input.queuedBytes;
+  }
+
+  get isRelayed(): boolean {
+    return this.innerPath !== undefined;
   }
 
   modes(): Modes {
-    return readModes(this.slave);
+    return this.onReadersTty((tty) => tty.modes());
   }
 
   async probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined> {
-    const group = libc().tcgetpgrp(this.master);
+    const group = this.foreground();
     if (group <= 0) return undefined;
     const nudge = (): void => {
-      if (!this.closed && !this.hasUnreadInput()) nudgeReaders(this.slave);
+      if (!this.hasExited && !this.closed && !this.hasUnreadInput()) this.onReadersTty((tty) => tty.nudge());
     };
-    const activity = await probe({ path: this.path, group, canonical, quietMs, nudge });
-    return { ...activity, group, readerIsProgram: (activity.reader ?? group) === this.pid };
+    const enter = (path: string | undefined): boolean => {
+      this.innerPath = path;
+      return this.modes().canonical;
+    };
+    try {
+      return await probe({ path: this.spawned.path, group, canonical, quietMs, nudge, enter });
+    } catch (error) {
+      if (error instanceof CannotLook) return undefined;
+      throw error;
+    }
   }
 
-  write(bytes: Buffer): void {
-    this.writer.write(bytes);
-  }
-
-  mute(): () => void {
-    return mute(this.slave);
-  }
-
-  hideEndOfFile(): void {
-    hideEndOfFile(this.slave);
-  }
-
-  async end(noHandlerMayRun: () => Promise<boolean>): Promise<void> {
-    await this.tree.end(noHandlerMayRun);
-    this.drain();
+  async services(everywhere: boolean): Promise<Services> {
+    return servicesOf(everywhere ? ((await this.tree.members()) ?? []) : this.foreground());
   }
 
   hasUnreadInput(): boolean {
-    const { writer, slave } = this;
-    if (writer.queuedBytes > 0 || hasUnreadInput(slave) || hasBacklog(slave, writer.unconfirmedBytes))
-      return true;
-    writer.unconfirmedBytes = 0;
-    return false;
+    if (this.input.hasUnread()) return true;
+    if (!this.isRelayed) return false;
+    return performance.now() - this.wroteAt < RELAY_MS || this.onReadersTty((tty) => tty.hasUnreadInput());
+  }
+
+  write(bytes: Buffer): void {
+    this.wroteAt = performance.now();
+    this.input.write(bytes);
+  }
+
+  mute(): () => void {
+    const cleared = this.onReadersTty((tty) => tty.mute());
+    return () => this.onReadersTty((tty) => tty.unmute(cleared));
+  }
+
+  hideEndOfFile(): void {
+    if (this.slaveIsOpen) this.tty.hideEndOfFile();
   }
 
   drain(): void {
-    let total = 0;
-    while (total < MAX_DRAIN_BYTES && !this.reader.destroyed) {
-      const length = libc().read(this.master, readBuffer, readBuffer.length);
+    for (let total = 0; total < MAX_DRAIN_BYTES && !this.reader.destroyed; ) {
+      const length = libc().read(this.spawned.master, readBuffer, readBuffer.length);
       if (length <= 0) break;
       total += length;
       this.deliver(length);
@@ -154,16 +138,8 @@ export class Pty implements Device {
   }
 
   retract(): Buffer {
-    const unwritten = this.writer.abandon();
-    const unread: Buffer[] = [];
-    // An end-of-file reads as nothing, and so does an empty queue in some raw modes.
-    for (let empty = 0; empty < 4; ) {
-      const length = libc().read(this.slave, readBuffer, readBuffer.length);
-      if (length < 0) break;
-      if (length === 0) empty++;
-      unread.push(Buffer.from(readBuffer.subarray(0, length)));
-    }
-    return Buffer.concat([...unread, unwritten]);
+    const inner = this.isRelayed ? this.onReadersTty((tty) => tty.takeUnread(readBuffer)) : Buffer.alloc(0);
+    return Buffer.concat([inner, this.input.retract(readBuffer)]);
   }
 
   setPaused(paused: boolean): void {
@@ -172,27 +148,89 @@ export class Pty implements Device {
   }
 
   resize({ rows, cols }: Size): void {
-    if (!this.reader.destroyed) loadNative().binding.resize(this.master, cols, rows, 0, 0);
+    if (!this.reader.destroyed) loadNative().binding.resize(this.spawned.master, cols, rows, 0, 0);
+  }
+
+  async end(noHandlerMayRun: () => Promise<boolean>): Promise<void> {
+    if (!this.hasExited) await this.tree.end(noHandlerMayRun);
+    this.drain();
   }
 
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    track(this.tree, false);
-    this.writer.abandon();
+    this.releaseSlave();
     this.reader.destroy();
-    closeSync(this.slave);
+  }
+
+  private foreground(): number {
+    return this.hasExited || this.reader.destroyed ? 0 : libc().tcgetpgrp(this.spawned.master);
+  }
+
+  /** On the terminal that the program reads, which behind a relay is the relay's. */
+  private onReadersTty<T>(act: (tty: Tty) => T): T {
+    const { innerPath } = this;
+    if (!this.slaveIsOpen) return act(new Tty(-1, libc(), SYSTEM));
+    let fd: number | undefined;
+    try {
+      fd = innerPath === undefined ? undefined : looking(() => openSync(innerPath, TTY_FLAGS));
+    } catch {
+      // With no descriptor left, the relay's own side has to do.
+    }
+    if (fd === undefined) return act(this.tty);
+    try {
+      return act(new Tty(fd, libc(), SYSTEM));
+    } finally {
+      closeSync(fd);
+    }
   }
 
   private deliver(length: number): true {
-    this.events.onText(this.decoder.write(readBuffer.subarray(0, length)));
+    const bytes = readBuffer.subarray(0, length);
+    const text = this.decoder.write(bytes);
+    if (text.includes(REPLACEMENT) && !bytes.includes(REPLACEMENT)) this.events.onBadBytes();
+    this.readAt = performance.now();
+    this.input.sample();
+    this.events.onText(text);
     return true;
   }
 
+  private releaseSlave(): void {
+    if (!this.slaveIsOpen) return;
+    track(this.tree, false);
+    this.input.shut(readBuffer);
+    this.innerPath = undefined;
+    this.slaveIsOpen = false;
+    closeSync(this.spawned.slave);
+  }
+
+  private isHeldByAJob(): boolean {
+    const pollfd = Buffer.alloc(8);
+    pollfd.writeInt32LE(this.spawned.master);
+    if (SYSTEM === 'darwin' || this.reader.destroyed) return false;
+    return libc().poll(pollfd, 1, 0) <= 0 || !(pollfd.readInt16LE(6) & POLLHUP);
+  }
+
   private exited(exit: Exit): void {
+    this.hasExited = true;
     if (this.closed) return;
-    this.drain();
-    this.events.onText(this.decoder.end());
-    this.events.onExit(exit);
+    this.releaseSlave();
+    const exitedAt = performance.now();
+    const finishUnlessHeld = (): void => {
+      if (this.closed) return;
+      const now = performance.now();
+      const isWorthIt =
+        now - Math.max(this.readAt, exitedAt) < LINGER_MS.quiet && now - exitedAt < LINGER_MS.most;
+      if (isWorthIt && this.isHeldByAJob()) {
+        setTimeout(finishUnlessHeld, 2);
+        return;
+      }
+      this.drain();
+      const rest = this.decoder.end();
+      if (rest) this.events.onBadBytes();
+      this.events.onText(rest);
+      this.events.onExit(exit);
+    };
+    finishUnlessHeld();
   }
 }

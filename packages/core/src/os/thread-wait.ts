@@ -12,8 +12,9 @@ const SHORTEST_REAL_WAIT_MS = 1500;
 /** An event loop wakes itself through these. */
 const OWN_WAKE_UP = /^anon_inode:\[(?:eventfd|signalfd|io_uring)\]$/;
 
+/** Inside the sandbox the terminal is called /dev/console. */
 export const isTerminal = (source: string | undefined, terminal: string): boolean =>
-  source === terminal || source === '/dev/tty';
+  source === terminal || source === '/dev/tty' || source === '/dev/console';
 
 /** `terminal` is a path such as /dev/pts/3. */
 export function threadWait(call: ThreadCall, terminal: string): ThreadWait {

@@ -7,18 +7,27 @@ export interface Captured {
   outputFile?: string;
 }
 
-interface Cut {
-  head: Buffer;
-  tail: Buffer[];
-  tailBytes: number;
-  file: OutputFile;
+/** Beside half of the cap, the tail may get the room that a head of whole lines leaves. */
+const TAIL_SHARE = 0.75;
+
+/** The first `length` bytes of these pieces, or the last if it is negative. */
+function bytesOf(pieces: string[], length: number): Buffer {
+  const taken: Buffer[] = [];
+  let size = 0;
+  for (const piece of length < 0 ? pieces.toReversed() : pieces) {
+    if (size >= Math.abs(length)) break;
+    taken.push(Buffer.from(piece));
+    size += taken.at(-1)?.length ?? 0;
+  }
+  return Buffer.concat(length < 0 ? taken.reverse() : taken);
 }
 
-/** Keeps text up to a cap. Past it, memory holds the two ends and a file holds everything. */
+/** Keeps text up to a cap. Past it, a file holds everything, and memory holds no more than the two ends. */
 export class Capture {
-  private text = '';
+  private pieces: string[] = [];
+  private keptBytes = 0;
   private totalBytes = 0;
-  private cut: Cut | undefined;
+  private cut: { head: Buffer; file: OutputFile } | undefined;
 
   /** A cap of 0 keeps nothing. It may change, for the next call on an open terminal. */
   constructor(
@@ -28,31 +37,26 @@ export class Capture {
 
   add(text: string): void {
     if (this.cap === 0) return;
-    if (!this.cut) {
-      this.text += text;
-      this.totalBytes += Buffer.byteLength(text);
-      this.cutIfOver();
-      return;
-    }
-    const { cut } = this;
-    const bytes = Buffer.from(text);
-    this.totalBytes += bytes.length;
-    cut.file.append(bytes);
-    cut.tail.push(bytes);
-    cut.tailBytes += bytes.length;
-    while (cut.tailBytes - (cut.tail[0]?.length ?? 0) > this.cap)
-      cut.tailBytes -= cut.tail.shift()?.length ?? 0;
+    const bytes = this.cut && Buffer.from(text);
+    const length = bytes?.length ?? Buffer.byteLength(text);
+    this.pieces.push(text);
+    this.keptBytes += length;
+    this.totalBytes += length;
+    if (bytes) this.cut?.file.append(bytes);
+    else this.cutIfOver();
+    // Dropping old pieces now and then, and not each time, keeps the cost of a piece constant.
+    if (this.cut && this.keptBytes > this.cap * 1.1) this.dropOldPieces();
   }
 
   /** What is in memory, for a stream that joins late. */
   soFar(): string {
-    return this.cut ? this.join(this.cut, this.cut.file.where()).text : this.text;
+    return this.cut ? this.join(this.cut).text : this.pieces.join('');
   }
 
   finish(): Captured {
     this.cutIfOver();
-    if (!this.cut) return { text: this.cap > 0 ? this.text : '' };
-    const joined = this.join(this.cut, this.cut.file.where());
+    if (!this.cut) return { text: this.cap > 0 ? this.pieces.join('') : '' };
+    const joined = this.join(this.cut);
     const outputFile = this.cut.file.handOut();
     return { ...joined, ...(outputFile && { outputFile }) };
   }
@@ -61,20 +65,33 @@ export class Capture {
     this.cut?.file.discard();
   }
 
-  private join(cut: Cut, where: string): Captured {
-    const tail = Buffer.concat(cut.tail);
-    return joinEnds(
-      { head: cut.head, tail, totalBytes: this.totalBytes },
-      Math.min(this.cap, tail.length - 1),
-      where,
+  private join({ head, file }: { head: Buffer; file: OutputFile }): Captured {
+    // The cap may have grown since the ends were cut.
+    const cap = Math.min(
+      this.cap,
+      this.totalBytes - 1,
+      head.length * 2,
+      Math.floor((this.keptBytes - 1) / TAIL_SHARE),
     );
+    const tail = bytesOf(this.pieces, -cap - 1);
+    return joinEnds({ head, tail, totalBytes: this.totalBytes }, Math.max(cap, 0), file.where());
+  }
+
+  private dropOldPieces(): void {
+    let dropped = 0;
+    for (const piece of this.pieces) {
+      const length = Buffer.byteLength(piece);
+      if (this.keptBytes - length <= this.cap * TAIL_SHARE + 1) break;
+      this.keptBytes -= length;
+      dropped++;
+    }
+    this.pieces.splice(0, dropped);
   }
 
   private cutIfOver(): void {
     if (this.cut || this.cap === 0 || this.totalBytes <= this.cap) return;
-    const all = Buffer.from(this.text);
-    this.text = '';
-    this.cut = { head: all, tail: [all], tailBytes: all.length, file: new OutputFile(this.files) };
-    this.cut.file.append(all);
+    const file = new OutputFile(this.files);
+    for (const piece of this.pieces) file.append(Buffer.from(piece));
+    this.cut = { head: bytesOf(this.pieces, this.cap / 2 + 1), file };
   }
 }

@@ -10,20 +10,39 @@ export class Echo {
   private readonly prompt: string;
   private matched = 0;
 
-  constructor(prompt: string, typed: string) {
+  constructor(
+    prompt: string,
+    private readonly literal: string,
+  ) {
     this.prompt = essence(prompt);
-    this.typed = essence(typed);
+    this.typed = essence(literal);
   }
 
   removeFrom(text: string): string {
     let rest = text;
     while (rest && !this.done) {
       const line = firstLine(rest);
-      const isEcho = this.advance(essence(line));
-      if (isEcho) rest = rest.slice(line.length);
+      const answer = this.answerOn(line);
+      const isEcho = answer === undefined && this.advance(essence(line));
+      if (answer !== undefined) rest = answer + rest.slice(line.length);
+      else if (isEcho) rest = rest.slice(line.length);
       this.done = !isEcho || (line.endsWith('\n') && [0, this.typed.length].includes(this.matched));
     }
     return rest;
+  }
+
+  /** Leaves out every line that is the typed one, a part of it, or blank. */
+  removeEverywhere(text: string): string {
+    const isEcho = (line: string): boolean =>
+      this.typed.includes(line) || (this.typed !== '' && line.includes(this.typed));
+    return text.replace(/.*\n?/g, (line) => (isEcho(essence(line)) ? '' : line));
+  }
+
+  /** Where there is no prompt to redraw, what follows the echo on its line is the program's answer. */
+  private answerOn(line: string): string | undefined {
+    const { literal } = this;
+    if (this.prompt || this.matched > 0 || !literal || !line.startsWith(literal)) return undefined;
+    return line.slice(literal.length).trim() ? line.slice(literal.length).replace(/^ /, '') : undefined;
   }
 
   private advance(line: string): boolean {

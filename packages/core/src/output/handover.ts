@@ -27,6 +27,11 @@ export class Handover {
     return subtract(text, this.given)[0];
   }
 
+  /** Whether `text` has more whole lines than were handed on. */
+  lacksLinesOf(text: string): boolean {
+    return text.split('\n').length > this.given.split('\n').length;
+  }
+
   get length(): number {
     return this.given.length;
   }

@@ -1,26 +1,29 @@
-import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { scratchFolder } from '../private-folder.js';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const MAX_FOLDER_BYTES = 1024 * 1024 * 1024;
 const MAX_FILES = 1000;
 const LIFETIME_MS = 60 * 60 * 1000;
 
-function privateFolder(): string {
-  const uid = process.getuid?.();
-  const folder = join(tmpdir(), `shuck-${uid}`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const stats = lstatSync(folder);
-  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077)
-    throw new Error(`${folder} is not private`);
-  return folder;
-}
+/** The files that this process is still writing. */
+const beingWritten = new Set<string>();
 
 /** Also covers what a process that has since ended left behind. The oldest files go first. */
 function makeRoom(folder: string): void {
   const files = readdirSync(folder)
     .map((name) => join(folder, name))
+    .filter((path) => !beingWritten.has(path))
     .flatMap((path) => {
       const stats = lstatSync(path, { throwIfNoEntry: false });
       return stats?.isFile() ? [{ path, size: stats.size, age: Date.now() - stats.mtimeMs }] : [];
@@ -64,10 +67,11 @@ export class OutputFile {
 
   constructor(private readonly files: OutputFiles) {
     this.attempt(() => {
-      const folder = privateFolder();
+      const folder = scratchFolder();
       makeRoom(folder);
       const path = join(folder, `${crypto.randomUUID().slice(0, 13)}.txt`);
-      this.open = { path, fd: openSync(path, 'wx', 0o600) };
+      this.open = { path, fd: openSync(path, 'wx+', 0o600) };
+      beingWritten.add(path);
     });
   }
 
@@ -80,6 +84,7 @@ export class OutputFile {
 
   /** Tells a reader where the rest of the output is. */
   where(): string {
+    this.restoreIfSwept();
     if (!this.open) return `the output file is missing, as it could not be written: ${this.failure}`;
     return `${this.size > MAX_FILE_BYTES ? 'the first 256 MiB are' : 'all output is'} in ${this.open.path}`;
   }
@@ -88,6 +93,7 @@ export class OutputFile {
     const { open } = this;
     if (!open) return undefined;
     this.open = undefined;
+    beingWritten.delete(open.path);
     closeSync(open.fd);
     this.files.expireLater(open.path);
     return open.path;
@@ -96,8 +102,29 @@ export class OutputFile {
   discard(): void {
     if (!this.open) return;
     closeSync(this.open.fd);
+    beingWritten.delete(this.open.path);
     this.files.remove(this.open.path);
     this.open = undefined;
+  }
+
+  /** Another process, making room, may have deleted it. The open descriptor still has all of it. */
+  private restoreIfSwept(): void {
+    const { open } = this;
+    if (!open || existsSync(open.path)) return;
+    this.attempt(() => {
+      scratchFolder();
+      const swept = open.fd;
+      open.fd = openSync(open.path, 'wx+', 0o600);
+      const block = Buffer.allocUnsafe(1024 * 1024);
+      try {
+        for (let at = 0, length = 1; length > 0; at += length) {
+          length = readSync(swept, block, 0, block.length, at);
+          writeFileSync(open.fd, block.subarray(0, length));
+        }
+      } finally {
+        closeSync(swept);
+      }
+    });
   }
 
   private attempt(write: () => void): void {

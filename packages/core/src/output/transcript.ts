@@ -2,25 +2,29 @@
  * One reader's view of a terminal: its text without prompts, echoes and farewells. It follows the terminal
  * for as long as that lives, so what comes between two calls is kept for the next.
  */
-import { type CommandPrompt, isAtPrompt } from '../detect/situation.js';
+import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
 import { ENTER } from '../input/encode.js';
-import { LINE_PADDING } from '../known-programs.js';
+import { linePadding } from '../known-programs.js';
+import type { Mark } from '../screen/marks.js';
 import type { Screen } from '../screen/screen.js';
 import { replyIn, type Typing } from '../terminal/events.js';
+import { HIDDEN } from '../terminal/redactor.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { lastWords } from '../text.js';
 import type { AwaitedText } from './awaited-text.js';
 import { type Delivered, Destination, type Listeners } from './destination.js';
-import { Echo } from './echo.js';
-import { keptOfFarewell, MAX_FAREWELL, type Parting } from './farewell.js';
+import { Editor } from './editor.js';
 import { Handover } from './handover.js';
 import type { OutputFiles } from './output-file.js';
-
-/** Ticks for which a line must stand unchanged before it is streamed. */
-const SETTLING_TICKS = { plain: 1, redrawing: 8 };
+import { Settling } from './settling.js';
 
 /** More than the widest terminal. It bounds the pattern's work. */
 const MAX_PADDING = 1024;
+
+const REMARKS = {
+  hidden: `A password that the program printed is shown as ${HIDDEN}.`,
+  badBytes:
+    'Some output was not UTF-8, and is shown as \ufffd. For the exact bytes, send it through base64 or iconv.',
+};
 
 /** How one call wants its text. */
 export interface Wishes extends Listeners {
@@ -28,19 +32,29 @@ export interface Wishes extends Listeners {
   keepsPrompts: boolean;
   /** The call has something to type, so what comes before a first prompt is a preamble. */
   willType: boolean;
-  awaited?: AwaitedText;
+  awaited: AwaitedText[];
+}
+
+type PromptPlace = Pick<CommandPrompt, 'lead'> & Partial<CommandPrompt>;
+
+function withoutPadding(text: string, cols: number): string {
+  const end = text.slice(-MAX_PADDING);
+  const padding = / \n?$/.test(end) ? (linePadding(cols).exec(end)?.[0] ?? '') : '';
+  return text.slice(0, text.length - padding.length);
 }
 
 export class Transcript {
   private readonly screen: Screen;
   private readonly destination: Destination;
-  private wishes: Pick<Wishes, 'keepsPrompts' | 'awaited'> = { keepsPrompts: false };
+  private readonly editor = new Editor((text) => this.emit(text));
+  private readonly settling = new Settling();
+  private readonly remarks = new Set<string>();
+  private wishes: Pick<Wishes, 'keepsPrompts' | 'awaited'> = { keepsPrompts: false, awaited: [] };
   private handover = new Handover();
-  private echo: Echo | undefined;
-  private farewell: string | undefined;
-  private settling = { text: '', ticks: 0 };
   /** The command prompt on whose line keys are being typed. */
   private keysAt: CommandPrompt | undefined;
+  /** The line that a shell has been given, and has not started to run. */
+  private typed: string | undefined;
   /** A line was typed at a command prompt, or a call ended at one: nothing later is a preamble. */
   private pastGreeting = false;
   private endsLine = true;
@@ -54,9 +68,10 @@ export class Transcript {
     this.destination = new Destination(files);
     terminal.listen({
       onTyping: (typing) => this.follow(typing),
+      onMark: (mark) => this.followMark(mark),
+      onBadBytes: () => this.remarks.add(REMARKS.badBytes),
       onFinal: (text) => {
-        const { settling } = this;
-        settling.text = settling.text.startsWith(text) ? settling.text.slice(text.length) : '';
+        this.settling.noteScrolledOff(text);
         this.pass(this.handover.ofFinal(text));
       },
       onCleared: () => {
@@ -73,18 +88,25 @@ export class Transcript {
   open(wishes: Wishes): () => void {
     const { keepsPrompts, awaited, cap, willType } = wishes;
     this.wishes = { keepsPrompts, awaited };
-    awaited?.add(this.destination.soFar());
+    for (const text of awaited) text.add(this.destination.soFar());
     this.destination.open(cap, wishes, willType && !this.pastGreeting && !keepsPrompts);
     return () => {
-      this.wishes = { keepsPrompts };
+      this.wishes = { keepsPrompts, awaited: [] };
       this.destination.detach();
     };
   }
 
-  /** The call's text. The next result starts on a new line, whatever this one ends with. */
-  finish(): Delivered {
+  /** The call's text, and how it differs from what was printed. The next result starts on a new line. */
+  finish(): Delivered & { remarks: string[] } {
+    const remarks = [...this.remarks];
+    this.remarks.clear();
     this.endsLine = true;
-    return this.destination.finish();
+    return { ...this.destination.finish(), remarks };
+  }
+
+  /** Something for the next result to say. */
+  remark(text: string): void {
+    this.remarks.add(text);
   }
 
   /** No line is waiting for a first prompt, so a stream need not wait for one either. */
@@ -93,18 +115,23 @@ export class Transcript {
   }
 
   /** Hands on all before a command prompt, and passes over the prompt itself. */
-  reachPrompt({ lead }: Pick<CommandPrompt, 'lead'>): void {
+  reachPrompt({ lead, prompt = '', isMarked }: PromptPlace): void {
+    const { editor, handover } = this;
     const { above, line } = this.screen.view();
-    if (this.handover.length >= (above + line).length && !this.handover.peek(above + line)) return;
-    const { keepsPrompts, awaited } = this.wishes;
-    const before = this.handover.peek(above + lead);
-    const prompt = this.handover.ofVisible(above + line).slice(before.length);
-    const padding = keepsPrompts ? '' : (LINE_PADDING.exec(before.slice(-MAX_PADDING))?.[0] ?? '');
-    this.pass(before.slice(0, before.length - padding.length));
-    this.part('went-on');
-    this.echo = undefined;
-    awaited?.add(prompt);
-    if (keepsPrompts) this.emit(prompt);
+    if (editor.holding === 'prompt') this.passOverPrompt();
+    if (handover.length >= (above + line).length && !handover.peek(above + line)) return;
+    // A theme may redraw its prompt at any time, which adds no line.
+    const isRedrawn = isMarked && !lead && !handover.lacksLinesOf(above);
+    const before = isRedrawn ? '' : handover.peek(above + lead);
+    const shown = handover.ofVisible(above + line).slice(before.length);
+    this.pass(this.wishes.keepsPrompts ? before : withoutPadding(before, this.screen.size.cols));
+    if (editor.isProvedBy(prompt)) {
+      this.endPreamble();
+      editor.confirm();
+    } else editor.release(false);
+    editor.expectNoEcho();
+    for (const text of this.wishes.awaited) text.add(shown);
+    if (this.wishes.keepsPrompts) this.emit(shown);
   }
 
   /** For a call that ends at a prompt. */
@@ -113,11 +140,9 @@ export class Transcript {
     this.pastGreeting = true;
   }
 
-  /** Settles what becomes of the text that followed an end-of-file. */
-  part(parting: Parting): void {
-    const { farewell } = this;
-    this.farewell = undefined;
-    if (farewell) this.emit(keptOfFarewell(farewell, parting));
+  /** Lets go of all that is held back. Unless the program `hasFailed`, a farewell is left out. */
+  settle(hasFailed: boolean): void {
+    this.editor.release(hasFailed);
   }
 
   /** Hands on all that is on the screen. Lines from `repeatFrom` on are given even if they were before. */
@@ -148,16 +173,10 @@ export class Transcript {
 
   /** Called at a steady rate while streaming. A line that has stood for a while is taken as final. */
   tick(): void {
-    const { display } = this.screen;
-    const { above } = this.screen.view();
-    const needed = display.cursorHidden || display.movedUp ? SETTLING_TICKS.redrawing : SETTLING_TICKS.plain;
-    if (this.settling.text && ++this.settling.ticks < needed) return;
-    const lines = above.split(/(?<=\n)/);
-    const earlier = this.settling.text.split(/(?<=\n)/);
-    const changed = lines.findIndex((line, index) => line !== earlier[index]);
-    const settled = (changed < 0 ? lines : lines.slice(0, changed)).join('');
-    if (settled.length > this.handover.length) this.pass(this.handover.ofVisible(settled));
-    this.settling = { text: above, ticks: 0 };
+    const settled = this.settling.tick(this.screen);
+    if (settled.length <= this.handover.length) return;
+    this.pass(this.handover.ofVisible(settled));
+    if (this.editor.holding === 'trial') this.editor.release(false);
   }
 
   /** What is on the screen and has not been handed on. */
@@ -166,79 +185,102 @@ export class Transcript {
     return screen.display.alternate ? screen.text() : this.handover.peek(screen.rest());
   }
 
-  latestLine(): string {
-    const { screen } = this;
-    return this.terminal.redactor.hide(lastWords(screen.display.alternate ? screen.text() : screen.rest()));
-  }
-
   private follow(typing: Typing): void {
     const opened = replyIn(typing);
-    if (opened) this.startReply(opened.to.kind === 'password' ? '' : opened.reply);
+    if (opened) this.startReply(opened.to, opened.reply);
     else if (typing.type === 'key') this.followKey(typing);
     else if (typing.type === 'line') {
       this.leavePrompt(typing.at, typing.text);
-      this.wishes.awaited?.expectEcho(typing.text);
+      this.expectInEcho(typing.text);
     } else if (typing.type === 'end-of-file' && typing.lead !== undefined) {
-      this.reachPrompt({ lead: typing.lead });
-      if (!this.wishes.keepsPrompts) this.farewell ??= '';
+      this.reachPrompt({ lead: typing.lead, ...this.terminal.history.latest.restingAt });
+      if (!this.wishes.keepsPrompts) this.editor.startHolding({ why: 'farewell' });
     }
   }
 
-  /** If the program asked as it was leaving, what it printed was no farewell. */
-  private startReply(echoed: string): void {
-    if (this.farewell !== undefined) {
-      this.flush();
-      this.part('failed');
+  private followMark(mark: Mark): void {
+    const { editor, typed } = this;
+    if (this.screen.display.alternate || this.wishes.keepsPrompts) return;
+    if (mark.type === 'prompt') {
+      if (editor.holding === 'prompt') editor.release(false);
+      this.reachPrompt({ lead: this.screen.view().line });
+      editor.startHolding({ why: 'prompt' });
+    } else if (editor.holding === 'prompt') {
+      // Marks in a file that is being printed come in line mode.
+      if (mark.type === 'ready' && !this.terminal.isInLineMode) this.passOverPrompt();
+      else editor.release(false);
     }
-    this.wishes.awaited?.expectEcho(echoed);
+    if (mark.type !== 'command' || typed === undefined) return;
+    const fresh = this.handover.ofVisible(this.screen.rest());
+    for (const text of this.wishes.awaited) text.add(fresh);
+    editor.addEcho(fresh, typed);
+    this.typed = undefined;
+  }
+
+  private passOverPrompt(): void {
+    const { above, line } = this.screen.view();
+    this.pass(this.handover.ofVisible(above + line));
+    this.editor.confirm();
+  }
+
+  private startReply({ kind, mayBePrompt }: Question, line: string): void {
+    const { editor } = this;
+    // If the program asked as it was leaving, what it printed was no farewell.
+    if (editor.holding) this.pass(this.handover.ofVisible(this.screen.view().above));
+    editor.release(true);
+    if (kind !== 'password') this.expectInEcho(line);
+    if (mayBePrompt === undefined || this.wishes.keepsPrompts) return;
+    const { above } = this.screen.view();
+    if (above.length > this.handover.length) this.pass(this.handover.ofVisible(above));
+    editor.startHolding({ why: 'trial', prompt: mayBePrompt, line });
   }
 
   private followKey({ key, at }: Typing & { type: 'key' }): void {
     if (at && isAtPrompt(at)) {
       this.keysAt = at;
-      this.endGreeting(at);
+      this.reachPrompt(at);
+      this.endPreamble();
     } else if (this.terminal.history.latest.newlines > 0 || at?.kind !== 'question') this.keysAt = undefined;
-    if (this.keysAt && key.bytes.endsWith(ENTER)) {
+    if (this.keysAt && key.bytes.endsWith(ENTER))
       this.leavePrompt({ ...this.keysAt, lead: '' }, key.isText ? key.bytes : '');
-      this.screen.forgetMoves();
-    }
-    if (key.isText && at?.kind !== 'password' && at?.kind !== 'screen')
-      this.wishes.awaited?.expectEcho(key.bytes);
+    if (key.isText && at?.kind !== 'password' && at?.kind !== 'screen') this.expectInEcho(key.bytes);
   }
 
-  private endGreeting(prompt: CommandPrompt): void {
-    this.reachPrompt(prompt);
+  private expectInEcho(typed: string): void {
+    for (const text of this.wishes.awaited) text.expectEcho(typed);
+  }
+
+  private endPreamble(): void {
     if (!this.pastGreeting && !this.wishes.keepsPrompts) this.destination.endPreamble();
     this.pastGreeting = true;
   }
 
   private leavePrompt(prompt: CommandPrompt, typed: string): void {
-    this.endGreeting(prompt);
-    if (!this.wishes.keepsPrompts) this.echo = new Echo(prompt.prompt, this.terminal.redactor.hide(typed));
+    this.reachPrompt(prompt);
+    this.endPreamble();
+    this.typed = this.terminal.redactor.hide(typed);
+    if (!this.wishes.keepsPrompts) this.editor.expectEcho(prompt.prompt, this.typed);
     this.keysAt = undefined;
   }
 
   private passScreen(): void {
     const text = this.screen.text();
-    this.echo = undefined;
+    this.editor.expectNoEcho();
+    this.editor.release(true);
     this.pass(this.endsLine || !text ? text : `\n${text}`);
   }
 
   private pass(fresh: string): void {
-    this.wishes.awaited?.add(fresh);
-    const text = this.echo?.removeFrom(fresh) ?? fresh;
-    if (this.echo?.done) this.echo = undefined;
-    if (this.farewell === undefined) {
-      this.emit(text);
-      return;
-    }
-    this.farewell += text;
-    if (this.farewell.length > MAX_FAREWELL) this.part('went-on');
+    for (const text of this.wishes.awaited) text.add(fresh);
+    this.editor.add(fresh);
   }
 
-  private emit(text: string): void {
-    if (!text || this.sealed) return;
+  private emit(edited: string): void {
+    if (!edited || this.sealed) return;
+    const { redactor } = this.terminal;
+    const text = redactor.hide(edited);
+    if (redactor.hasHidden && text.includes(HIDDEN)) this.remarks.add(REMARKS.hidden);
     this.endsLine = text.endsWith('\n');
-    this.destination.add(this.terminal.redactor.hide(text));
+    this.destination.add(text);
   }
 }

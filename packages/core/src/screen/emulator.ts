@@ -1,13 +1,9 @@
 import { createRequire } from 'node:module';
-import type { IBuffer, IBufferLine, Terminal } from '@xterm/headless';
+import type { IBuffer, IBufferLine } from '@xterm/headless';
 import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
 import { drawGrid } from './snapshot.js';
 import { readStyledRow } from './styled-row.js';
-
-/** The public `write` parses on a timer. A look at the screen must see all that was read, so it cannot wait. */
-interface SyncTerminal extends Terminal {
-  _core: { writeSync(data: string): void; buffer: { scrollTop: number } };
-}
+import { type Insides, UsedRows } from './used-rows.js';
 
 // A grid has no tabs, so two private-use characters stand in the cells that a tab skipped.
 const TAB_START = '\u{10fffc}';
@@ -27,7 +23,8 @@ function withTabs(text: string): string {
 
 /** The slow path: a real grid, for programs that move between lines. */
 export class Emulator {
-  private readonly terminal: SyncTerminal;
+  private readonly terminal: Insides;
+  private readonly usedRows: UsedRows;
   private scrolledOff = '';
   private justHomed = false;
   /** Rows left empty above the first text on a cleared screen were never printed. */
@@ -40,7 +37,9 @@ export class Emulator {
   ) {
     const xterm: typeof import('@xterm/headless') = createRequire(import.meta.url)('@xterm/headless');
     const options = { scrollback: 1, allowProposedApi: true, logLevel: 'off' } as const;
-    this.terminal = new xterm.Terminal({ ...size, ...options, convertEol: lineFeedReturns }) as SyncTerminal;
+    this.terminal = new xterm.Terminal({ ...size, ...options, convertEol: lineFeedReturns }) as Insides;
+    // The handler that is added last runs first, and a screen has to be saved before it is cleared.
+    this.usedRows = new UsedRows(this.terminal);
     this.saveWhatLeavesTheScreen();
   }
 
@@ -55,6 +54,7 @@ export class Emulator {
       .forEach((piece, index) => {
         this.terminal._core.writeSync(index === 0 ? piece : this.tab() + piece);
       });
+    this.usedRows.note();
     this.handOn();
   }
 
@@ -67,6 +67,7 @@ export class Emulator {
     const { normal } = terminal.buffer;
     for (let y = 0; y < normal.baseY; y++) this.saveRow(y);
     terminal.options.scrollback = 1;
+    this.usedRows.assumeAll();
     this.handOn();
   }
 
@@ -81,7 +82,8 @@ export class Emulator {
     const lines: string[] = [];
     let cursorLine = 0;
     let beforeCursor = '';
-    for (let y = 0; y < this.terminal.rows; y++) {
+    const used = Math.max(this.usedRows.of('normal'), buffer.cursorY + 1);
+    for (let y = 0; y < used; y++) {
       const row = buffer.getLine(buffer.baseY + y);
       const start = row?.isWrapped ? (lines.pop() ?? '') : '';
       lines.push(start + rowText(row));
@@ -123,7 +125,10 @@ export class Emulator {
 
   private mapRows<T>(read: (row: IBufferLine | undefined) => T): T[] {
     const buffer: IBuffer = this.terminal.buffer.active;
-    return Array.from({ length: this.terminal.rows }, (_, y) => read(buffer.getLine(buffer.baseY + y)));
+    const used = this.usedRows.of(buffer.type);
+    return Array.from({ length: this.terminal.rows }, (_, y) =>
+      read(y < used ? buffer.getLine(buffer.baseY + y) : undefined),
+    );
   }
 
   /** A tab over existing text only moves the cursor. */

@@ -37,6 +37,7 @@ export interface Run {
   /** The colour behind the text, reverse video included; empty for the terminal's default. */
   paper: string;
   dim: boolean;
+  underlined: boolean;
 }
 
 export interface StyledRow {

@@ -6,6 +6,7 @@ const STYLING = /\x1b\[[\d;:]*m/g;
 const TOKEN = new RegExp(String.raw`${ansiRegex().source}|[\r\n\x08\x0e\x0f]`, 'g');
 const NO_EFFECT = /^(?:\x1b\[.*m|\x1b[()]B|\x1b\[4l|\x0e|\x0f)$/;
 const WITHIN_LINE = /^\x1b\[(\d*)([CDGJK])$/;
+const LINE_RESTART = /\r|\x1b\[[01]?G/;
 const BATCH = 64 * 1024;
 
 /** The fast path: text, styling and moves within one line, with no grid of cells. */
@@ -46,10 +47,17 @@ export class PlainPage {
   /** What to write to an empty terminal for it to show this page. */
   replay(): string {
     const { above, line } = this.view();
-    const styled = this.styled.split('\n').map((raw) => raw.replace(/(?<!\r)\r+$/, ''));
+    const styled = this.styled.split('\n').map(
+      (raw) =>
+        raw
+          .replace(/(?<!\r)\r+$/, '')
+          .split(LINE_RESTART)
+          .at(-1) ?? '',
+    );
     const lines = (above + line).split('\n').map((plain, index, all) => {
       const raw = styled.at(index - all.length) ?? '';
-      return raw.replace(STYLING, '') === plain ? raw : plain;
+      const inked = raw.replace(/\x1b\[\d*[CDGJK]/g, '');
+      return inked.replace(STYLING, '') === plain ? inked : plain;
     });
     const { column } = this.line;
     if (column === line.length) return lines.join('\r\n');

@@ -1,4 +1,5 @@
 import { Emulator } from './emulator.js';
+import { type Mark, readMark } from './marks.js';
 import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
 import { PlainPage } from './plain-page.js';
 import { replyTo } from './queries.js';
@@ -13,6 +14,8 @@ export interface ScreenOptions extends PageEvents {
   lineFeedReturns?: boolean;
   onReply?(reply: string): void;
   onStartMark?(): void;
+  /** Comes when all before the mark has been drawn. */
+  onMark?(mark: Mark): void;
 }
 
 /** What the program has asked of the terminal. */
@@ -78,6 +81,15 @@ export class Screen {
     if (text) this.display.parked = /\x1b\[\d*[CG](?:\x1b\[\?25h)?$/.test(text.slice(-16));
   }
 
+  /** The fast path has been left. */
+  get isEmulated(): boolean {
+    return this.page instanceof Emulator;
+  }
+
+  usesMode(mode: number): boolean {
+    return this.inputModes.has(mode);
+  }
+
   view(): View {
     this.cachedView ??= this.page.view();
     return this.cachedView;
@@ -128,12 +140,19 @@ export class Screen {
     const sequence = readSequence(text, Math.max(this.size.rows, this.size.cols));
     if (sequence.type === 'draw') this.queueDrawing(sequence.text);
     else if (sequence.type === 'modes') for (const mode of sequence.modes) this.setMode(mode, sequence.on);
-    else if (text === START_MARK) {
-      this.draw();
-      this.options.onStartMark?.();
-    } else if (this.options.onReply) {
+    else this.takeMessage(text);
+  }
+
+  /** A sequence that draws nothing: a mark, a query, or one that means nothing here. */
+  private takeMessage(text: string): void {
+    const { onMark, onStartMark, onReply } = this.options;
+    const mark = readMark(text);
+    if (mark || text === START_MARK) this.draw();
+    if (mark) onMark?.(mark);
+    else if (text === START_MARK) onStartMark?.();
+    else if (onReply) {
       const reply = replyTo(text, { size: this.size, cursor: () => this.cursor() });
-      if (reply) this.options.onReply(reply);
+      if (reply) onReply(reply);
     }
   }
 

@@ -1,7 +1,7 @@
 import type { IBufferCell, IBufferLine } from '@xterm/headless';
 import type { Run, StyledRow } from './page.js';
 
-function looksOf(cell: IBufferCell): Pick<Run, 'ink' | 'paper' | 'dim'> {
+function looksOf(cell: IBufferCell): Pick<Run, 'ink' | 'paper' | 'dim' | 'underlined'> {
   const front = cell.isFgDefault() ? '' : String(cell.getFgColor());
   const back = cell.isBgDefault() ? '' : String(cell.getBgColor());
   const dim = Boolean(cell.isDim());
@@ -9,6 +9,7 @@ function looksOf(cell: IBufferCell): Pick<Run, 'ink' | 'paper' | 'dim'> {
     ink: `${front}${cell.isBold() ? 'b' : ''}${cell.isUnderline() ? 'u' : ''}${dim ? 'd' : ''}`,
     paper: cell.isInverse() ? front || 'reverse' : back,
     dim,
+    underlined: Boolean(cell.isUnderline()),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { CommandPrompt, Question, Situation } from '../detect/situation.js';
 import type { Key } from '../input/keys.js';
 import type { Exit } from '../os/device.js';
+import type { Mark } from '../screen/marks.js';
 import type { Size } from '../screen/page.js';
 
 /** Who types. */
@@ -11,7 +12,7 @@ export type Typing =
   /** A line at a command prompt. */
   | { type: 'line'; text: string; at: CommandPrompt }
   /** A whole reply, with its Enter. */
-  | { type: 'reply'; text: string; to: Question }
+  | { type: 'reply'; text: string; to: Question; isNamedSecret?: boolean }
   /** A piece of a reply, or a key that edits it. `opens` is set on the first. */
   | { type: 'text'; text: string; opens?: { to: Question; reply: string } }
   /** `at` is absent for a key that goes to a busy program. */
@@ -33,6 +34,9 @@ export interface Listener {
   onEvent?(event: TerminalEvent): void;
   /** Comes just before the bytes are written. */
   onTyping?(typing: Typing, actor: Actor): void;
+  onMark?(mark: Mark): void;
+  /** Some output stands for bytes that are no UTF-8. */
+  onBadBytes?(): void;
   /** Text has left the screen, and so can no longer change. */
   onFinal?(text: string): void;
   /** What follows stands on an empty screen. */

@@ -1,23 +1,52 @@
 import { isAtPrompt, type Past, type Situation } from '../detect/situation.js';
 import { interrupts, type Key } from '../input/keys.js';
 import type { Evidence } from '../os/evidence.js';
+import type { Mark } from '../screen/marks.js';
 import { replyIn, type Typing } from './events.js';
 
 const MAX_PROMPTS = 32;
 const MAX_FED = 16 * 1024 * 1024;
 
-type Turn = Omit<Past, 'prompts' | 'loopHasPrompted'>;
+type Turn = Omit<Past, 'prompts' | 'typedAt' | 'loopHasPrompted'>;
+
+/** Enough for the lines of a question. */
+const MAX_NEWLINES = 12;
+const MAX_STATEMENT = 64 * 1024;
 
 function sentBy(key: Key): Past['sent'] {
   if (/[\r\n\x04]$/.test(key.bytes) || interrupts(key)) return 'enter';
   return key.bytes === '\x1b' ? 'escape' : 'key';
 }
 
+function statementWith(
+  { text, at }: Typing & { type: 'line' },
+  { statement }: Turn,
+  reader?: number,
+): Turn['statement'] {
+  if (at.kind === 'command') return { prompt: at.prompt, text, reader, isUnstarted: at.isMarked };
+  return statement && { ...statement, text: `${statement.text}\n${text}`.slice(-MAX_STATEMENT) };
+}
+
+/** The prompt that would prove to be one if it came back after this. */
+function promptLeftBy(typing: Typing): { prompt: string; line: string } | undefined {
+  const opened = replyIn(typing);
+  if (opened?.to.mayBePrompt) return { prompt: opened.to.mayBePrompt, line: opened.reply };
+  const at = 'at' in typing && typing.at?.kind === 'command' ? typing.at : undefined;
+  return at?.prompt
+    ? { prompt: at.prompt, line: typing.type === 'line' ? typing.text.slice(0, 200) : '' }
+    : undefined;
+}
+
 /** What `typing` changes. All else about the turn is forgotten, but for the last reply and its question. */
-function changesBy(typing: Typing, turn: Turn): Partial<Turn> {
+function changesBy(typing: Typing, turn: Turn, reader?: number): Partial<Turn> {
   switch (typing.type) {
     case 'line':
-      return { sent: 'enter', typed: typing.text, repliedTo: undefined };
+      return {
+        sent: 'enter',
+        typed: typing.text,
+        repliedTo: undefined,
+        statement: statementWith(typing, turn, reader),
+      };
     case 'reply':
       return { sent: 'enter', typed: typing.text };
     case 'text':
@@ -43,6 +72,11 @@ export class History {
   private turn: Turn = { sent: 'nothing', printed: false, newlines: 0, typed: '' };
   private turnBefore = this.turn;
   private prompts: { group: number; prompt: string }[] = [];
+  private typedAt: { group: number; prompt: string; line: string }[] = [];
+  /** Who was last found waiting. */
+  private waiter: Pick<Evidence, 'group' | 'reader'> = { group: 0 };
+  private status: number | undefined;
+  private hasTyped = false;
   private promptingLoop = 0;
   private outputAt = 0;
   private situation: Situation | undefined;
@@ -67,9 +101,15 @@ export class History {
     return this.situation;
   }
 
+  /** The status of the last command, if a shell has given one. */
+  get lastExitCode(): number | undefined {
+    return this.hasTyped ? this.status : undefined;
+  }
+
   past(foreground: number): Past {
     const prompts = this.prompts.filter(({ group }) => group === foreground).map(({ prompt }) => prompt);
-    return { ...this.turn, prompts, loopHasPrompted: this.promptingLoop === foreground };
+    const typedAt = this.typedAt.filter(({ group }) => group === foreground);
+    return { ...this.turn, prompts, typedAt, loopHasPrompted: this.promptingLoop === foreground };
   }
 
   noteOutput(text: string, now: number): void {
@@ -77,8 +117,11 @@ export class History {
     this.outputAt = now;
     this.situation = undefined;
     turn.printed = true;
-    // Only none, one and more matter.
-    for (let at = text.indexOf('\n'); at >= 0 && turn.newlines < 2; at = text.indexOf('\n', at + 1))
+    for (
+      let at = text.indexOf('\n');
+      at >= 0 && turn.newlines < MAX_NEWLINES;
+      at = text.indexOf('\n', at + 1)
+    )
       turn.newlines++;
   }
 
@@ -88,9 +131,32 @@ export class History {
     const opened = replyIn(typing);
     const turn = opened ? { ...this.turn, typed: '', repliedTo: { situation: opened.to, line } } : this.turn;
     const { sent, typed, repliedTo } = turn;
-    this.turn = { sent, printed: false, newlines: 0, typed, repliedTo, ...changesBy(typing, turn) };
+    this.turn = {
+      sent,
+      printed: false,
+      newlines: 0,
+      typed,
+      repliedTo,
+      ...changesBy(typing, turn, this.waiter.reader),
+    };
+    this.hasTyped = true;
+    const left = promptLeftBy(typing);
+    if (left)
+      this.typedAt = [
+        ...this.typedAt.filter(({ prompt }) => prompt !== left.prompt).slice(-MAX_PROMPTS),
+        { ...left, group: this.waiter.group },
+      ];
     this.sentAt = now;
     this.situation = undefined;
+  }
+
+  /** `line` is the cursor's line, up to the cursor. */
+  noteMark(mark: Mark, line: string): void {
+    const { turn } = this;
+    if (mark.type === 'status') this.status = mark.code;
+    if (mark.type !== 'ready') turn.statement &&= { ...turn.statement, isUnstarted: false };
+    if (mark.type === 'prompt') turn.marked = { atStart: line };
+    else turn.marked = mark.type === 'ready' && turn.marked ? { ...turn.marked, atEnd: line } : undefined;
   }
 
   /** The last thing sent was taken back unread. */
@@ -110,10 +176,12 @@ export class History {
     if (isFullScreen) this.turn.printed = false;
   }
 
-  noteWaiting(situation: Situation, { group, state, inferred }: Evidence, canonical: boolean): void {
+  noteWaiting(situation: Situation, { group, reader, state, inferred }: Evidence, canonical: boolean): void {
+    this.waiter = { group, reader };
     this.situation = situation;
     const isSurelyLoop = state === 'watching' && !(inferred && canonical);
-    if (situation.kind !== 'filter' && isSurelyLoop) this.promptingLoop = group;
+    if (situation.kind !== 'filter' && !('isIdle' in situation && situation.isIdle) && isSurelyLoop)
+      this.promptingLoop = group;
     if (!isAtPrompt(situation)) return;
     this.turn.restingAt = situation;
     const { prompt, kind } = situation;
@@ -123,4 +191,7 @@ export class History {
   }
 }
 
-export type HistoryView = Pick<History, 'latest' | 'lastSentAt' | 'lastActivityAt' | 'waitingFor'>;
+export type HistoryView = Pick<
+  History,
+  'latest' | 'lastSentAt' | 'lastActivityAt' | 'waitingFor' | 'lastExitCode'
+>;

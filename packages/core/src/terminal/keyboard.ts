@@ -79,7 +79,7 @@ export class Keyboard {
   private press(key: Key): void {
     const bytes = (this.display.applicationCursor && key.applicationBytes) || key.bytes;
     const isLongLine = key.isText && this.device.modes().canonical && !bytes.includes(ENTER);
-    this.write(isLongLine ? forCanonical(Buffer.from(bytes)) : bytes);
+    this.write(isLongLine ? forCanonical(Buffer.from(bytes), this.device.traits.pieceBytes) : bytes);
   }
 
   private wholeLine(line: string, isSecret: boolean): void {
@@ -89,20 +89,25 @@ export class Keyboard {
       return;
     }
     if (isSecret && echo) this.muted = { unmute: this.device.mute(), isSecret };
-    this.write(forCanonical(Buffer.from(line)));
+    this.write(forCanonical(Buffer.from(line), this.device.traits.pieceBytes));
     if (!this.muted?.isSecret) this.write('\n');
     else if (!this.device.hasUnreadInput()) this.settle();
   }
 
   private feed(bytes: Buffer, careful: boolean): void {
     const { device } = this;
+    if (!device.modes().canonical) {
+      this.write(bytes);
+      return;
+    }
     device.hideEndOfFile();
     this.muted = { unmute: device.mute(), isSecret: false };
     // With its newline quoted, a piece wakes its reader only at the push, when the echo is back on. So a
     // password prompt that follows finds the modes as it left them.
-    const quoted = careful && device.traits.pushesLines;
-    this.write(forCanonical(bytes, quoted));
-    if (careful) {
+    const isDirect = careful && !device.isRelayed;
+    const quoted = isDirect && device.traits.pushesLines;
+    this.write(forCanonical(bytes, device.traits.pieceBytes, quoted));
+    if (isDirect) {
       device.hasUnreadInput();
       this.settle();
     }

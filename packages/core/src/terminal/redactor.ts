@@ -59,8 +59,7 @@ function isMeant(secret: string, text: string, [start, end]: Span): boolean {
  * screen does, so that no result, viewer or recording ever has them.
  */
 export class Redactor {
-  /** How often something was hidden. */
-  count = 0;
+  hasHidden = false;
   private readonly secrets = new Set<string>();
   private held = '';
   /** How much of `held` has been let out. It is kept so that the rest of a secret is still known as such. */
@@ -148,7 +147,7 @@ export class Redactor {
       const gaps = text.slice(Math.max(start, done), end).match(GAP) ?? [];
       kept += text.slice(done, Math.max(start, done)) + HIDDEN + gaps.join('');
       done = end;
-      this.count++;
+      this.hasHidden = true;
     }
     return kept + text.slice(done);
   }

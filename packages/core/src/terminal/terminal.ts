@@ -3,13 +3,14 @@
  * screen, and goes out as events. Input from anyone comes in through `send`. Everything else is a client.
  */
 import { type Clock, sleep } from '../clock.js';
+import { asks } from '../detect/asking.js';
 import { decide } from '../detect/decide.js';
 import type { Intent, Observation, Situation } from '../detect/situation.js';
 import { TERMINAL_MS } from '../detect/timings.js';
-import { asks } from '../detect/wording.js';
-import type { Device, Exit, OpenDevice, Traits } from '../os/device.js';
+import type { Device, Exit, OpenDevice, Services, Traits } from '../os/device.js';
 import type { Size } from '../screen/page.js';
 import { Screen } from '../screen/screen.js';
+import { lastWords } from '../text.js';
 import {
   type Actor,
   keystrokesOf,
@@ -19,13 +20,11 @@ import {
   type Typing,
 } from './events.js';
 import { History, type HistoryView } from './history.js';
+import { Intake } from './intake.js';
 import { Keyboard } from './keyboard.js';
+import { PlainSight } from './plain-sight.js';
 import { HIDDEN, Redactor } from './redactor.js';
 import { Subscription } from './subscription.js';
-
-const KEPT_OPENING = 200;
-/** So few characters give nothing of a secret away. */
-const HARMLESS_START = 3;
 
 export class Terminal {
   readonly screen: Screen;
@@ -35,27 +34,44 @@ export class Terminal {
   private readonly record: History;
   private readonly listeners = new Set<Listener>();
   private readonly subscriptions = new Set<Subscription>();
+  private readonly intake: Intake;
+  private readonly plainSight: PlainSight;
   private eventCount = 0;
+  private chunkCount = 0;
+  private personTypedAt = -Infinity;
   private status: Exit | undefined;
-  private firstText = '';
   private ending: Promise<void> | undefined;
   private closed = false;
-  private cancelRelease: (() => void) | undefined;
 
   constructor(
     open: OpenDevice,
-    size: Size,
+    { size, args }: { size: Size; args: readonly string[] },
     readonly clock: Clock,
   ) {
     this.record = new History(clock.now());
+    this.plainSight = new PlainSight(args);
     this.screen = new Screen({
       size,
       onReply: (reply) => this.keyboard.holdReply(reply),
       onFinal: (text) => this.tell((listener) => listener.onFinal?.(text)),
       onCleared: () => this.tell((listener) => listener.onCleared?.()),
       onStartMark: () => this.tell((listener) => listener.onStartMark?.()),
+      onMark: (mark) => {
+        this.record.noteMark(mark, this.screen.view().beforeCursor);
+        this.tell((listener) => listener.onMark?.(mark));
+      },
     });
-    this.device = open({ onText: (text) => this.receive(text), onExit: (exit) => this.exited(exit) });
+    const outlet = {
+      isSlow: () => this.screen.isEmulated,
+      show: (text: string) => this.show(text),
+      setPaused: (paused: boolean) => this.closed || this.device.setPaused(paused),
+    };
+    this.intake = new Intake(outlet, this.redactor, clock);
+    this.device = open({
+      onText: (text) => this.receive(text),
+      onBadBytes: () => this.tell((listener) => listener.onBadBytes?.()),
+      onExit: (exit) => this.intake.finish(() => this.exited(exit)),
+    });
     this.keyboard = new Keyboard(this.device, this.screen.display, clock);
   }
 
@@ -73,7 +89,17 @@ export class Terminal {
 
   /** The first few characters that the program printed, untouched. */
   get opening(): string {
-    return this.firstText;
+    return this.plainSight.opening;
+  }
+
+  get isInLineMode(): boolean {
+    return this.device.modes().canonical;
+  }
+
+  /** The last line on the screen that is not blank. */
+  get lastLine(): string {
+    const { screen } = this;
+    return this.redactor.hide(lastWords(screen.display.alternate ? screen.text() : screen.rest()));
   }
 
   get isLive(): boolean {
@@ -112,12 +138,21 @@ export class Terminal {
   send(typing: Typing, actor: Actor): void {
     if (!this.isLive) return;
     const secret = secretIn(typing);
-    if (secret !== undefined) this.redactor.add(secret);
+    const isCallers = actor === 'agent' && !('isNamedSecret' in typing);
+    if (secret !== undefined && !(isCallers && this.plainSight.holds(secret))) this.redactor.add(secret);
+    if (actor === 'person' && secret === undefined) this.personTypedAt = this.clock.now();
     this.tell((listener) => listener.onTyping?.(typing, actor));
     this.record.noteTyping(typing, this.screen.view().line, this.clock.now());
-    if (typing.type === 'line') this.screen.forgetMoves();
-    this.keyboard.type(typing);
     const strokes = keystrokesOf(typing);
+    if (
+      typing.type === 'line' ||
+      (typing.type === 'key' &&
+        strokes.endsWith('\r') &&
+        !this.screen.display.cursorHidden &&
+        typing.at?.kind !== 'screen')
+    )
+      this.screen.forgetMoves();
+    this.keyboard.type(typing);
     const text = secret === undefined ? this.redactor.hide(strokes) : strokes.replace(/[^\r]+/, HIDDEN);
     this.emit({ type: 'input', actor, text });
   }
@@ -151,17 +186,18 @@ export class Terminal {
    */
   async observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined> {
     const { device, record, screen, clock } = this;
-    if (!this.isLive) return undefined;
-    const { eventCount } = this;
+    if (!this.isLive || this.intake.isBehind) return undefined;
+    const activity = (): number => this.eventCount + this.chunkCount;
+    const activityBefore = activity();
     const before = device.modes();
     const evidence = await device.probe(before.canonical, clock.now() - record.lastActivityAt);
     if (!evidence || !this.isLive) return undefined;
     device.drain();
-    if (evidence.state === 'reading' && this.eventCount === eventCount) this.show(this.redactor.release());
+    if (evidence.state === 'reading' && activity() === activityBefore) this.intake.release();
     const modes = device.modes();
     const changed = modes.canonical !== before.canonical || modes.echo !== before.echo || this.sendReplies();
-    const printed = this.eventCount !== eventCount;
-    if (changed || (printed && !evenIfPrinting)) return undefined;
+    const printed = activity() !== activityBefore;
+    if (changed || this.intake.isBehind || (printed && !evenIfPrinting)) return undefined;
     return {
       // What was seen of a program that has printed since is no longer sure.
       evidence: printed ? { ...evidence, running: true } : evidence,
@@ -181,8 +217,18 @@ export class Terminal {
     this.record.noteWaiting(situation, evidence, modes.canonical);
   }
 
+  /** For a consumer that cannot keep up. */
   setPaused(paused: boolean): void {
-    if (!this.closed) this.device.setPaused(paused);
+    this.intake.hold('consumer', paused);
+  }
+
+  /** A flood that nobody attends to is slowed down. Returns the way to stop attending. */
+  attend(): () => void {
+    return this.intake.attend();
+  }
+
+  services(everywhere: boolean): Promise<Services> {
+    return this.device.services(everywhere);
   }
 
   resize(size: Size): void {
@@ -197,8 +243,11 @@ export class Terminal {
   /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
   async end(): Promise<void> {
     if (this.isLive && !this.ending) {
-      this.device.setPaused(false);
-      this.ending = this.device.end(() => this.isAsking()).then(() => this.show(this.redactor.release()));
+      this.setPaused(false);
+      this.attend();
+      this.ending = this.device
+        .end(() => this.isAsking())
+        .then(() => new Promise((done) => this.intake.finish(done)));
     }
     await this.ending;
   }
@@ -208,7 +257,7 @@ export class Terminal {
     await this.end();
     if (this.closed) return;
     this.closed = true;
-    this.cancelRelease?.();
+    this.intake.close();
     for (const subscription of this.subscriptions) subscription.close();
     this.device.close();
     this.screen.dispose();
@@ -225,22 +274,15 @@ export class Terminal {
 
   private receive(text: string): void {
     if (!text) return;
-    this.cancelRelease?.();
-    this.record.noteOutput('', this.clock.now());
-    this.show(this.redactor.push(text));
-    const { heldLength } = this.redactor;
-    if (heldLength === 0) return;
-    // An observation has to know that something was printed, though nothing came out yet.
-    this.emit({ type: 'output', text: '' });
-    if (heldLength <= HARMLESS_START)
-      this.cancelRelease = this.clock.after(TERMINAL_MS.secretStart, () =>
-        this.show(this.redactor.release()),
-      );
+    const now = this.clock.now();
+    this.chunkCount++;
+    this.record.noteOutput('', now);
+    this.intake.add(text, now - this.personTypedAt < TERMINAL_MS.echo);
   }
 
   private show(text: string): void {
-    if (!text || this.closed) return;
-    if (this.firstText.length < KEPT_OPENING) this.firstText += text.slice(0, KEPT_OPENING);
+    if (this.closed) return;
+    this.plainSight.add(text);
     this.record.noteOutput(text, this.clock.now());
     this.screen.write(text);
     this.sendReplies();
@@ -248,7 +290,6 @@ export class Terminal {
   }
 
   private exited(exit: Exit): void {
-    this.show(this.redactor.release());
     this.status = exit;
     this.emit({ type: 'exit', exit });
   }

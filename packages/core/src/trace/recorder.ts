@@ -1,4 +1,4 @@
-import { asksForSecret } from '../detect/wording.js';
+import { asksForSecret } from '../detect/asking.js';
 import type { Device, OpenDevice } from '../os/device.js';
 import { HIDDEN, Redactor } from '../terminal/redactor.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -43,7 +43,7 @@ export class Recorder {
     result: TracedResult,
   ): Trace {
     const redactor = new Redactor();
-    const { answers = {}, keys, waitFor, timeoutMs, view, rows, cols, input } = options;
+    const { answers = {}, keys, waitFor, stopOn, timeoutMs, view, rows, cols, input } = options;
     const secretAnswers = Object.entries(answers).filter(
       ([part]) => asksForSecret(part) || /pass/i.test(part),
     );
@@ -51,7 +51,7 @@ export class Recorder {
       redactor.add(secret);
     const text = input === undefined ? undefined : withoutUntyped(String(input), result.unsentLines);
     const call = {
-      options: { input: text, answers, keys, waitFor, timeoutMs, view, rows, cols },
+      options: { input: text, answers, keys, waitFor, stopOn, timeoutMs, view, rows, cols },
       result: traced(result),
     };
     const hidden = <T>(value: T): T =>

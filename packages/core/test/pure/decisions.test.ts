@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { repeats } from '../../src/detect/asking.js';
 import { decide } from '../../src/detect/decide.js';
-import { repeats } from '../../src/detect/wording.js';
 import { labelFor } from '../../src/input/gestures.js';
 import { nextMove } from '../../src/input/next-move.js';
 import { weighWaits } from '../../src/os/kernel-probe.js';
@@ -21,7 +21,15 @@ function kindOf(text, { state = 'reading', modes = LINE_MODE, hasInput = false, 
   };
   const sight = { evidence: { state, running: false }, modes, display: {}, view, styledRows: () => [] };
   const newlines = text.split('\n').length - 1;
-  const before = { sent: 'nothing', printed: text !== '', newlines, typed: '', prompts: [], ...past };
+  const before = {
+    sent: 'nothing',
+    printed: text !== '',
+    newlines,
+    typed: '',
+    prompts: [],
+    typedAt: [],
+    ...past,
+  };
   const seen = { ...sight, past: before, intent: { hasInput, keepOpen: false }, now: 0, lastActivityAt: 0 };
   return decide(seen).situation?.kind ?? 'busy';
 }
@@ -125,7 +133,7 @@ test.each([
   ['screen', 'stop', 'stop'],
 ])('when input runs out at a %s: %s, and in an open terminal: %s', (kind, closing, open) => {
   const move = (keepOpen) =>
-    nextMove({ kind, prompt: '' }, false, { keepOpen, enter: true, endOfFile: true }, { typed: '' });
+    nextMove({ kind, prompt: '>' }, false, { keepOpen, enter: true, endOfFile: true }, { typed: '' });
   expect([move(false), move(true)]).toEqual([closing, open]);
 });
 

@@ -1,0 +1,77 @@
+/** Widgets that only their styling gives away. */
+import type { Run, StyledRow } from '../screen/page.js';
+import { asks } from './asking.js';
+import type { MenuQuestion, Observation } from './situation.js';
+
+/** A text field of a wizard. `value` is what stands in it, where that can be told from the title. */
+export interface Field {
+  kind: 'field';
+  title: string;
+  value: string;
+  /** The part of `value` that is surely no part of the title, and no placeholder. */
+  prefilled?: string;
+}
+
+const TOGGLE = /^(.*?) [›‣…·] (\S.*?) \/ (\S.*)$/;
+const GREYS = ['8', '240', '241', '242', '243', '244', '245'];
+const LAST_ROWS = 6;
+
+const isFaint = ({ dim, ink }: Run): boolean => dim || GREYS.includes(ink.replace(/\D/g, ''));
+
+const rowOf = (line: string, seen: Observation): StyledRow | undefined =>
+  seen.styledRows().findLast(({ text }) => text === line.trimEnd());
+
+/** Some lists draw a tick on every item, and grey it out until the item is chosen. */
+export function isGreyedOut(mark: string, line: string, seen: Observation): boolean {
+  const run = rowOf(line, seen)?.runs.find(({ text }) => text.includes(mark));
+  return run !== undefined && isFaint(run);
+}
+
+/** Two choices on the title's line, of which the active one is underlined. */
+export function toggleIn(
+  title: string,
+  line: string,
+  top: number,
+  seen: Observation,
+): MenuQuestion | undefined {
+  const [, question, ...labels] = TOGGLE.exec(title) ?? [];
+  const underlined =
+    question &&
+    rowOf(line, seen)
+      ?.runs.find((run) => run.underlined)
+      ?.text.trim();
+  if (!underlined || !labels.includes(underlined)) return undefined;
+  const active = { label: underlined, checked: false };
+  return { kind: 'menu', prompt: underlined, question, active, multiple: false, sideways: true, top };
+}
+
+/** What stands in a wizard's field after `title`, if that is a value and no greyed placeholder. */
+export function valueAfter(title: string, line: string, seen: Observation): string | undefined {
+  const value = line.slice(line.indexOf(title) + title.length).replace(/^\s*[›‣…·]?\s*|[█_]?\s*$/g, '');
+  const runs = value ? (rowOf(line, seen)?.runs ?? []) : [];
+  const last = runs.findLast(({ text }) => text.trim() && value.includes(text.trim()));
+  return last && !isFaint(last) && !/^[[(]/.test(value) ? value : undefined;
+}
+
+/** A program that hides the terminal's cursor and draws one cell in reverse has a text field there. */
+export function fieldAtDrawnCursor(seen: Observation): Field | undefined {
+  if (!seen.display.cursorHidden) return undefined;
+  const all = seen.styledRows();
+  const isCursor = ({ paper, text }: Run): boolean => paper === 'reverse' && [...text].length === 1;
+  const end = all.findLastIndex(({ text, runs }) => text !== '' || runs.some(isCursor)) + 1;
+  const rows = all.slice(Math.max(end - LAST_ROWS, 0), end);
+  const at = rows.findLastIndex(({ runs }) => runs.some(isCursor));
+  const runs = rows[at]?.runs;
+  if (!runs) return undefined;
+  const text = runs
+    .slice(0, runs.findIndex(isCursor))
+    .reduce((line, run) => line + run.text, '')
+    .replace(/^[\s│┃]+/, '');
+  const [, label = '', value = text] = /^(.*?[:?>›❯]) ?(.*)$/.exec(text) ?? [];
+  const above = rows
+    .slice(0, at)
+    .findLast((row) => asks(row.text))
+    ?.text.trim();
+  const title = /\p{L}/u.test(label) ? label : (above ?? label);
+  return { kind: 'field', title, value, ...(value.trim() && { prefilled: value }) };
+}

@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { quote, ShuckError } from '../errors.js';
+import { isKnownAs } from '../known-programs.js';
+import type { Launch } from '../os/device.js';
+import { readProcBytes } from '../os/proc.js';
+
+const PERLS = ['/usr/bin/perl', '/usr/local/bin/perl'];
+
+export const INTERPRETER_CURE =
+  'If it is a script, check that its #! line names an installed interpreter and does not end in CRLF';
+
+export const findPerl = (): string | undefined => PERLS.find((path) => existsSync(path));
+
+/** macOS says nothing when it cannot start a script, so this is settled beforehand. */
+function checkedInterpreter(path: string, cwd: string): string | undefined {
+  const [, interpreter] = /^#![ \t]*([^ \t\n]+)/.exec(readProcBytes(path, 256)?.toString() ?? '') ?? [];
+  if (interpreter === undefined || existsSync(resolve(cwd, interpreter))) return interpreter;
+  const reason = `its interpreter ${quote(interpreter)} does not exist`;
+  throw new ShuckError(
+    'NOT_EXECUTABLE',
+    `The command ${quote(path)} could not start: ${reason}. ${INTERPRETER_CURE}`,
+  );
+}
+
+/** A program that may start background jobs gets a keeper, so that they outlive it. */
+export function withKeeper(launch: Launch, path: string): Launch {
+  const isScript = checkedInterpreter(path, launch.cwd) !== undefined;
+  const perl = isScript || isKnownAs('runsOtherPrograms', basename(path)) ? findPerl() : undefined;
+  return perl ? { ...launch, keeper: [perl] } : launch;
+}

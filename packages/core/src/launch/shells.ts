@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { isKnownAs } from '../known-programs.js';
+import type { Launch } from '../os/device.js';
+import { scratchFolder } from '../private-folder.js';
+import { BASH, FISH, ZSH } from './shell-scripts.js';
+
+/** Options that leave a shell reading commands from the terminal. With any other, shuck does not meddle. */
+const INTERACTIVE_OPTION = /^(?:-[ilfPN]+|--(?:norc|noprofile|login|interactive|no-rcs|private|no-config))$/;
+const RC_OPTIONS = ['--rcfile', '--init-file'];
+/** Change it with the scripts, since another version of shuck may be using the folder. */
+export const SHELL_FILES = 'shell-1';
+
+const withoutRcFile = (args: readonly string[]): string[] =>
+  args.filter((arg, at) => !RC_OPTIONS.includes(arg) && !RC_OPTIONS.includes(args[at - 1] ?? ''));
+
+export const isInteractiveShell = ({ file, args }: Pick<Launch, 'file' | 'args'>): boolean =>
+  isKnownAs('shell', basename(file)) && withoutRcFile(args).every((arg) => INTERACTIVE_OPTION.test(arg));
+
+const hasOption = (args: readonly string[], letter: string, long: string): boolean =>
+  args.some((arg) => arg === long || (/^-\w+$/.test(arg) && arg.includes(letter)));
+
+function scriptFolder(): string {
+  const folder = join(scratchFolder(), SHELL_FILES);
+  mkdirSync(folder, { recursive: true });
+  for (const [name, script] of Object.entries({ bashrc: BASH, '.zshenv': ZSH })) {
+    const path = join(folder, name);
+    if (existsSync(path)) continue;
+    writeFileSync(`${path}.${process.pid}`, script);
+    renameSync(`${path}.${process.pid}`, path);
+  }
+  return folder;
+}
+
+type Changes = Pick<Launch, 'args' | 'env'>;
+
+function forBash({ args, env }: Launch): Changes {
+  const script = join(scriptFolder(), 'bashrc');
+  const isLogin = hasOption(args, 'l', '--login');
+  // The bash that comes with macOS does not read ENV.
+  if (isLogin && !args.includes('--noprofile') && process.platform === 'linux')
+    return { args: ['--posix', ...args], env: { SHUCK_BASH: 'login', ENV: script } };
+  if (isLogin || args.includes('--norc')) {
+    const start = {
+      SHUCK_PROMPT_COMMAND: env.PROMPT_COMMAND ?? '',
+      PROMPT_COMMAND: `. '${script.replaceAll("'", "'\\''")}'`,
+    };
+    return { args, env: { SHUCK_BASH: 'none', ...start } };
+  }
+  const own = args.find((_, at) => RC_OPTIONS.includes(args[at - 1] ?? ''));
+  const SHUCK_BASH = own?.replace(/^(?!\/)/, './') ?? 'usual';
+  return { args: ['--rcfile', script, ...withoutRcFile(args)], env: { SHUCK_BASH } };
+}
+
+function forZsh({ args, env }: Launch): Changes {
+  const SHUCK_ZSH = hasOption(args, 'f', '--no-rcs') ? 'none' : 'usual';
+  return {
+    args: args.map((arg) => arg.replace(/^(-\w*)f/, '$1')).filter((arg) => arg !== '-' && arg !== '--no-rcs'),
+    env: {
+      SHUCK_ZSH,
+      ZDOTDIR: scriptFolder(),
+      ...(env.ZDOTDIR !== undefined && { SHUCK_ZDOTDIR: env.ZDOTDIR }),
+    },
+  };
+}
+
+const CHANGES: Record<string, (launch: Launch) => Changes> = {
+  bash: forBash,
+  zsh: forZsh,
+  fish: ({ args }) => ({ args: [...args, '--init-command', FISH], env: {} }),
+};
+
+/** Makes an interactive bash, zsh or fish mark its prompts. Any other launch stays as it is. */
+export function withShellMarks(launch: Launch, keepsHistory: boolean): Launch {
+  const changesFor = isInteractiveShell(launch) ? CHANGES[basename(launch.file)] : undefined;
+  try {
+    const { args, env } = changesFor?.(launch) ?? { args: launch.args };
+    return {
+      ...launch,
+      args,
+      env: { ...launch.env, ...env, ...(env && keepsHistory && { SHUCK_HISTORY: '1' }) },
+    };
+  } catch {
+    // With nowhere to write the scripts, its prompt is read as any other program's is.
+    return launch;
+  }
+}

@@ -1,0 +1,102 @@
+/**
+ * When a session's leader exits, the kernel hangs up the terminal's foreground group, which holds a script's
+ * background jobs. So a script is not the leader. A keeper is: it gives the program a foreground group of its
+ * own, and takes the foreground back before it leaves. No signal has to be ignored for that.
+ *
+ * It is written in Perl, which every Linux and macOS system that shuck knows of has, and which starts in about
+ * two milliseconds. Descriptor 3 is a socket to shuck, and descriptor 4 is the terminal's master side.
+ */
+import { spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import type { Exit, Launch } from './device.js';
+import { SYSTEM } from './libc.js';
+
+const SCRIPT = String.raw`
+my ($take_terminal, $set_foreground, $setsid) = map { $_ + 0 } @ARGV;
+$0 = 'shuck-keeper';
+open my $shuck, '+<&=3' or exit 125;
+open my $master, '+<&=4' or exit 125;
+fcntl $_, 2, 1 for $shuck, $master;
+read $shuck, my $size, 4;
+read $shuck, my $launch, unpack 'N', $size;
+my ($count, @words) = split /\0/, $launch, -1;
+my @command = splice @words, 0, $count;
+syscall $setsid if $setsid;
+ioctl STDIN, $take_terminal, 0;
+my @quiet = qw(TTOU TTIN TSTP INT QUIT TERM HUP);
+@SIG{@quiet} = ('IGNORE') x @quiet;
+sub foreground { my $group = pack 'i', $$; ioctl STDIN, $set_foreground, $group }
+my $program = fork;
+defined $program or print(STDERR "execvp(3) failed.: $!\n"), exit 1;
+if (!$program) {
+  setpgrp;
+  foreground;
+  @SIG{@quiet} = ('DEFAULT') x @quiet;
+  %ENV = map { split /=/, $_, 2 } @words;
+  exec { $command[0] } @command;
+  print STDERR "execvp(3) failed.: $!\n";
+  exit 1;
+}
+# If shuck dies, the terminal stays open until the program is dead, or a question would read end-of-file.
+my $guard = fork;
+if (defined $guard && !$guard) {
+  close $_ for *STDIN, *STDOUT, *STDERR;
+  sysread $shuck, $size, 1;
+  kill 'KILL', -$program;
+  exit;
+}
+my $status;
+while (waitpid($program, 2) > 0) {
+  $status = ${'$'}{^CHILD_ERROR_NATIVE};
+  last if ($status & 255) != 127;
+  # Ctrl+Z does nothing to a program that no shell could bring back.
+  kill 'CONT', -$program if $status >> 8 == ${SYSTEM === 'darwin' ? 18 : 20};
+}
+foreground;
+kill 'KILL', $guard and waitpid $guard, 0 if $guard;
+syswrite $shuck, $status;
+`;
+
+/** TIOCSCTTY and TIOCSPGRP. */
+const REQUESTS = SYSTEM === 'darwin' ? [0x20007461, 0x80047476] : [0x540e, 0x5410];
+const SETSID = process.arch === 'x64' ? 112 : 157;
+
+function exitOf(status: number): Exit {
+  return { code: (status >> 8) & 0xff, signal: status & 0x7f };
+}
+
+/** Gives the leader's process id. Arguments and environment go by the socket, so they cannot affect a wrapper. */
+export function startKept(
+  { file, args, cwd, env, keeper = [] }: Launch,
+  ends: { master: number; slave: number },
+  ownEnv: Record<string, string>,
+  onExit: (exit: Exit) => void,
+): number {
+  const [program = '', ...before] = keeper;
+  // Inside a wrapper the keeper is not the session's leader yet.
+  const numbers = [...REQUESTS, before.length > 0 ? SETSID : 0].map(String);
+  const stdio = [ends.slave, ends.slave, ends.slave, 'pipe' as const, ends.master];
+  const child = spawn(program, [...before, '-e', SCRIPT, ...numbers], {
+    cwd,
+    env: ownEnv,
+    detached: true,
+    stdio,
+  });
+  child.on('error', () => {});
+  if (child.pid === undefined) throw new Error(`${program} could not be started`);
+  const socket = child.stdio[3] as Socket;
+  const pairs = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  const words = Buffer.from([args.length + 1, file, ...args, ...pairs].join('\0'));
+  const size = Buffer.alloc(4);
+  size.writeUInt32BE(words.length);
+  let status = '';
+  socket.on('error', () => {}).write(Buffer.concat([size, words]));
+  socket.on('data', (digits) => {
+    status = (status + digits).slice(0, 16);
+  });
+  child.on('exit', () => socket.end());
+  child.on('close', (code) =>
+    onExit(status ? exitOf(Number(status)) : { code: code ?? 0, signal: code === null ? 9 : 0 }),
+  );
+  return child.pid;
+}

@@ -1,0 +1,67 @@
+import { execFile } from 'node:child_process';
+import { CannotLook } from './descriptors.js';
+import type { Services } from './device.js';
+import { SYSTEM } from './libc.js';
+import { listNumbered, readProc, readProcLink } from './proc.js';
+import { descendantsOf, living, processes } from './processes.js';
+
+const LSOF_LIMIT_MS = 3000;
+const MAX_DESCRIPTORS = 4096;
+
+const sorted = (ports: number[]): number[] => [...new Set(ports)].sort((one, other) => one - other);
+
+/** The kernel lists listening sockets first, so one read has them all. */
+function listeningPorts(pid: number, opened: string[]): number[] {
+  if (!opened.some((source) => source.startsWith('socket:'))) return [];
+  const tables = ['tcp', 'tcp6'].map((name) => readProc(`/proc/${pid}/net/${name}`) ?? '').join('');
+  return [...tables.matchAll(/^ *\d+: \w+:(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm)]
+    .filter(([, , inode]) => opened.includes(`socket:[${inode}]`))
+    .map(([, port = '']) => Number.parseInt(port, 16));
+}
+
+function onLinux(pids: number[]): Services {
+  const found = pids.map((pid) => {
+    const fds = listNumbered(`/proc/${pid}/fd`).slice(0, MAX_DESCRIPTORS);
+    const opened = fds.map((fd) => readProcLink(`/proc/${pid}/fd/${fd}`) ?? '');
+    const watches = (fd: number, at: number): boolean =>
+      opened[at] === 'anon_inode:inotify' &&
+      /^inotify wd:/m.test(readProc(`/proc/${pid}/fdinfo/${fd}`) ?? '');
+    return { ports: listeningPorts(pid, opened), watchesFiles: fds.some(watches) };
+  });
+  const isWorking = living(pids).some(({ state }) => state === 'R' || state === 'D');
+  return {
+    ports: sorted(found.flatMap(({ ports }) => ports)),
+    watchesFiles: found.some((one) => one.watchesFiles),
+    isWorking,
+  };
+}
+
+/** macOS does not show who watches files. */
+function onDarwin(pids: number[]): Promise<Services> {
+  const args = ['-nP', '-Fn', '-iTCP', '-sTCP:LISTEN', '-a', '-p', pids.join()];
+  const isWorking = living(pids).some(({ state }) => state === 'R');
+  return new Promise((resolve) => {
+    execFile('/usr/sbin/lsof', args, { timeout: LSOF_LIMIT_MS }, (_error, stdout) => {
+      const ports = [...stdout.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => Number(port));
+      resolve({ ports: sorted(ports), watchesFiles: false, isWorking });
+    });
+  });
+}
+
+function groupWithDescendants(group: number): number[] {
+  const members = group > 0 ? living(processes.inGroup(group)) : [];
+  return [...members, ...descendantsOf(members)].map(({ pid }) => pid);
+}
+
+/** What these processes, or this group and its descendants, stand ready for. */
+export async function servicesOf(who: number[] | number): Promise<Services> {
+  const none = { ports: [], watchesFiles: false, isWorking: true };
+  try {
+    const pids = Array.isArray(who) ? who : groupWithDescendants(who);
+    if (pids.length === 0) return none;
+    return SYSTEM === 'darwin' ? await onDarwin(pids) : onLinux(pids);
+  } catch (error) {
+    if (error instanceof CannotLook) return none;
+    throw error;
+  }
+}

@@ -1,0 +1,97 @@
+import { closeSync, constants, openSync } from 'node:fs';
+import { ShuckError } from '../errors.js';
+import type { Size } from '../screen/page.js';
+import { TAG_VARIABLE } from './census.js';
+import { checkHeadroom } from './descriptors.js';
+import type { Exit, Launch } from './device.js';
+import { startKept } from './keeper.js';
+import { libc, SYSTEM } from './libc.js';
+import { loadNative, whyUnfit } from './native.js';
+import { Tty } from './tty.js';
+
+const F_SETFD = 2;
+const FD_CLOEXEC = 1;
+export const TTY_FLAGS: number = constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK;
+
+export interface Spawned {
+  pid: number;
+  tag: string;
+  master: number;
+  /** The program's side, held open: it shows the modes and unread input, and keeps the terminal from hanging up. */
+  slave: number;
+  /** Such as /dev/pts/3. */
+  path: string;
+}
+
+type Ends = Omit<Spawned, 'tag'>;
+
+let isFit = false;
+
+function checkKernel(): void {
+  if (isFit || SYSTEM === 'darwin') return;
+  const { master, slave } = loadNative().binding.open(80, 24);
+  const problem = whyUnfit({ tellsForeground: libc().tcgetpgrp(master) >= 0 });
+  closeSync(master);
+  closeSync(slave);
+  if (problem) throw new ShuckError('SPAWN_FAILED', problem);
+  isFit = true;
+}
+
+function forkDirectly(
+  { file, args, cwd, env }: Launch,
+  { rows, cols }: Size,
+  onExit: (exit: Exit) => void,
+): Ends {
+  const { binding, helperPath } = loadNative();
+  const pairs = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  const exited = (code: number, signal: number): void => onExit({ code, signal });
+  const {
+    fd: master,
+    pid,
+    pty: path,
+  } = binding.fork(file, args, pairs, cwd, cols, rows, -1, -1, true, helperPath, exited);
+  libc().fcntl(master, F_SETFD, 'int', FD_CLOEXEC);
+  try {
+    return { pid, master, path, slave: openSync(path, TTY_FLAGS) };
+  } catch (error) {
+    process.kill(pid, 'SIGKILL');
+    closeSync(master);
+    throw error;
+  }
+}
+
+function forkKept(launch: Launch, { rows, cols }: Size, onExit: (exit: Exit) => void): Ends {
+  const { master, slave, pty: path } = loadNative().binding.open(cols, rows);
+  let theirs: number | undefined;
+  try {
+    for (const fd of [master, slave]) libc().fcntl(fd, F_SETFD, 'int', FD_CLOEXEC);
+    new Tty(slave, libc(), SYSTEM).useUtf8();
+    // The program gets an opening of its own, since shuck's does not block.
+    theirs = openSync(path, constants.O_RDWR | constants.O_NOCTTY);
+    const ownEnv = { [TAG_VARIABLE]: launch.env[TAG_VARIABLE] ?? '' };
+    return { master, slave, path, pid: startKept(launch, { master, slave: theirs }, ownEnv, onExit) };
+  } catch (error) {
+    closeSync(master);
+    closeSync(slave);
+    throw error;
+  } finally {
+    if (theirs !== undefined) closeSync(theirs);
+  }
+}
+
+/** Starts a program on a new pseudo-terminal. */
+export function spawnOnPty(launch: Launch, size: Size, onExit: (exit: Exit) => void): Spawned {
+  const tag = Math.random().toString(36).slice(2) + process.hrtime.bigint().toString(36);
+  const env = { ...launch.env, [TAG_VARIABLE]: `${launch.env[TAG_VARIABLE] ?? ''}:${tag}` };
+  try {
+    checkHeadroom();
+    checkKernel();
+    return { tag, ...(launch.keeper ? forkKept : forkDirectly)({ ...launch, env }, size, onExit) };
+  } catch (cause) {
+    if (cause instanceof ShuckError) throw cause;
+    const reason = cause instanceof Error ? cause.message.split('\n')[0] : String(cause);
+    const cure =
+      'The system may be out of terminals, descriptors or processes: try again when fewer are in use';
+    throw new ShuckError('SPAWN_FAILED', `No terminal could be opened (${reason}). ${cure}`, { cause });
+  }
+}

@@ -1,0 +1,16 @@
+import { lstatSync, mkdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Where output files and shell start-up files go. It is not made by this. */
+export const scratchPath = (): string => join(tmpdir(), `shuck-${process.getuid?.()}`);
+
+/** Makes the folder, and throws if anyone else owns it or may enter it. */
+export function scratchFolder(): string {
+  const folder = scratchPath();
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(folder);
+  if (!stats.isDirectory() || stats.uid !== process.getuid?.() || stats.mode & 0o077)
+    throw new Error(`${folder} is not private`);
+  return folder;
+}

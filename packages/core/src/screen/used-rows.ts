@@ -1,0 +1,90 @@
+import type { Terminal } from '@xterm/headless';
+
+/** What the emulator uses of xterm's insides. Its version is pinned for this. */
+export interface Insides extends Terminal {
+  _core: {
+    /** The public `write` parses on a timer. A look at the screen must see all that was read, so it cannot wait. */
+    writeSync(data: string): void;
+    buffer: { scrollTop: number; x: number; y: number };
+    _inputHandler: {
+      _curAttrData: { isBgDefault(): boolean };
+      _resetBufferLine(y: number): void;
+      _eraseInBufferLine(y: number, start: number, end: number, clearWrap: boolean): void;
+    };
+  };
+}
+
+/** The sequences that move the cursor to another row. */
+const MOVES = [...'ABEFHdefru'];
+/** The sequences that push text down. */
+const PUSHES = [...'LT'];
+
+/** Knows how far down a screen holds anything, so that reading or clearing it costs no more than that. */
+export class UsedRows {
+  private readonly counts = { normal: 0, alternate: 0 };
+
+  constructor(private readonly terminal: Insides) {
+    const { parser } = terminal;
+    const noting =
+      (pushed: (count: number) => number) =>
+      (params?: unknown[]): boolean => {
+        this.note(pushed(Number(params?.[0]) || 1));
+        return false;
+      };
+    for (const final of MOVES)
+      parser.registerCsiHandler(
+        { final },
+        noting(() => 0),
+      );
+    for (const final of PUSHES)
+      parser.registerCsiHandler(
+        { final },
+        noting((count) => count),
+      );
+    for (const final of 'hl')
+      parser.registerCsiHandler(
+        { prefix: '?', final },
+        noting(() => 0),
+      );
+    parser.registerEscHandler(
+      { final: '8' },
+      noting(() => 0),
+    );
+    parser.registerEscHandler(
+      { final: 'M' },
+      noting(() => 1),
+    );
+    parser.registerCsiHandler({ final: 'J' }, ([part]) => this.erase(Number(part)));
+  }
+
+  /** The rows below this many are empty. */
+  of(screen: 'normal' | 'alternate'): number {
+    this.note();
+    return Math.min(this.counts[screen], this.terminal.rows);
+  }
+
+  /** For before the cursor leaves its row. */
+  note(pushedDown = 0): void {
+    const { type } = this.terminal.buffer.active;
+    this.counts[type] = Math.max(this.counts[type], this.terminal._core.buffer.y + 1) + pushedDown;
+  }
+
+  /** For after a resize, which may wrap lines anew. */
+  assumeAll(): void {
+    this.counts.normal = this.terminal.rows;
+    this.counts.alternate = this.terminal.rows;
+  }
+
+  /** Clears the whole screen, or all from the cursor on. Says false to leave the work to xterm. */
+  private erase(part: number): boolean {
+    const { _inputHandler: handler, buffer } = this.terminal._core;
+    const { type } = this.terminal.buffer.active;
+    if (!handler._curAttrData.isBgDefault()) this.counts[type] = this.terminal.rows;
+    if (!handler._curAttrData.isBgDefault() || (part !== 0 && part !== 2)) return false;
+    const used = this.of(type);
+    if (part === 0) handler._eraseInBufferLine(buffer.y, buffer.x, this.terminal.cols, buffer.x === 0);
+    for (let y = part === 0 ? buffer.y + 1 : 0; y < used; y++) handler._resetBufferLine(y);
+    this.counts[type] = buffer.y + 1;
+    return true;
+  }
+}
