@@ -23,6 +23,7 @@ export default defineConfig({
     // A flood that is not bounded must fail, and not take the machine with it.
     execArgv: ['--max-old-space-size=768'],
     maxWorkers: 2,
+    setupFiles: ['test/support/home.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
     projects: [

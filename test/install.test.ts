@@ -17,6 +17,7 @@ const env = {
       .filter((name) => /^npm_(?!config_(registry|cafile))/.test(name))
       .map((name) => [name, undefined]),
   ),
+  HOME: process.env.REAL_HOME,
   PATH: process.env.PATH.split(':')
     .filter((folder) => !folder.startsWith(ROOT))
     .join(':'),

@@ -1,44 +1,59 @@
-import { flagNamed, type Given, type Mode, UsageError } from './flags.js';
+import { type FlagName, flagNamed, type Given, type Mode, UsageError } from './flags.js';
 
-export type Invocation =
-  | { mode: 'print'; text: string }
-  | { mode: 'command'; given: Given; command: string; args: string[] }
-  | { mode: 'stdio' | 'http'; given: Given };
-
-/** Everything from the command on is the program's, so no parser gets to see it. */
-export function splitArguments(argv: readonly string[]): { own: string[]; rest: string[] } {
-  const own: string[] = [];
-  const rest = [...argv];
-  while (rest[0]?.startsWith('-')) {
-    const word = rest.shift() ?? '';
-    if (word === '--') break;
-    const [, name = word, attached] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
-    const flag = name.toLowerCase();
-    // yargs would strip quotes from a value that is attached with "=".
-    if (flagNamed(flag.slice(2))?.value)
-      own.push(flag, ...(attached === undefined ? rest.splice(0, 1) : [attached]));
-    else own.push(word.toLowerCase());
-  }
-  return { own, rest };
+export interface Invocation {
+  mode: Mode | 'help' | 'version';
+  given: Given;
+  /** The program and its arguments. */
+  rest: string[];
 }
 
-const MODE_NAMES: Record<Mode, string> = { command: 'a command', stdio: '--mcp-stdio', http: '--mcp-http' };
+const ASKING: Record<string, 'help' | 'version'> = {
+  '--help': 'help',
+  '-h': 'help',
+  '--version': 'version',
+  '-v': 'version',
+};
 
-export async function readArguments(argv: readonly string[]): Promise<Invocation> {
-  const { own, rest } = splitArguments(argv);
-  const [command, ...args] = rest;
-  // yargs takes longer to load than most programs take to run.
-  const given = own.length > 0 ? await (await import('./parse-flags.js')).parseFlags(own) : {};
-  if (typeof given === 'string') return { mode: 'print', text: given };
-  const mode = (['http', 'stdio'] as const).find((server) => given[`mcp-${server}`]) ?? 'command';
-  const stray = Object.keys(given).find((name) => !flagNamed(name)?.modes.includes(mode));
-  if (stray) throw new UsageError(`--${stray} does not go with ${MODE_NAMES[mode]}`);
-  if (mode !== 'command') {
-    if (command !== undefined)
-      throw new UsageError(`${MODE_NAMES[mode]} takes no command, but got ${JSON.stringify(command)}`);
-    return { mode, given };
+/** A switch may be spelt out, as in `--json=false`. */
+function flagValue(name: string, attached: string | undefined, rest: string[]): string | undefined {
+  if (!flagNamed(name)?.value)
+    return attached === undefined || attached.toLowerCase() === 'true' ? 'true' : undefined;
+  const value = attached ?? rest.shift();
+  if (value === undefined) throw new UsageError(`--${name} needs a value`);
+  return value;
+}
+
+/** Everything from the command on is the program's. */
+function split(argv: readonly string[]): Omit<Invocation, 'mode'> & { asked?: 'help' | 'version' } {
+  const given: Given = {};
+  const rest = [...argv];
+  for (let word = rest[0]; word?.startsWith('-'); word = rest[0]) {
+    rest.shift();
+    if (word === '--') break;
+    const asked = ASKING[word.toLowerCase()];
+    if (asked) return { given, rest, asked };
+    const [, spelt = '', attached] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const name = spelt.toLowerCase() as FlagName;
+    if (!flagNamed(name))
+      throw new UsageError(`There is no flag ${JSON.stringify(word.replace(/=.*/s, ''))}`);
+    const value = flagValue(name, attached, rest);
+    if (value !== undefined) given[name] = [...(given[name] ?? []), value];
   }
-  if (command === undefined)
+  return { given, rest };
+}
+
+export function readArguments(argv: readonly string[]): Invocation {
+  const { given, rest, asked } = split(argv);
+  if (asked) return { mode: asked, given, rest };
+  const names = Object.keys(given);
+  const chooser = names.find((name) => flagNamed(name)?.chooses);
+  const mode = flagNamed(chooser ?? '')?.modes[0] ?? 'command';
+  const modeName = chooser ? `--${chooser}` : 'a command';
+  const stray = names.find((name) => !flagNamed(name)?.modes.includes(mode));
+  if (stray) throw new UsageError(`--${stray} does not go with ${modeName}`);
+  if (chooser && rest.length > 0)
+    throw new UsageError(`${modeName} takes no command, but got ${JSON.stringify(rest[0])}`);
+  if (!chooser && rest.length === 0 && !given.session && !given['output-file'])
     throw new UsageError('Name a program to run, as in: shuck --input "6*7" python3');
-  return { mode, given, command, args };
+  return { mode, given, rest };
 }

@@ -1,50 +1,86 @@
-export type Mode = 'command' | 'stdio' | 'http';
+export type Mode = 'command' | 'stdio' | 'http' | 'list' | 'close' | 'attach' | 'watch' | 'web' | 'skill';
 
 export interface Flag {
   /** How --help shows its value. A flag without one is a switch. */
   value?: string;
   describe: string;
   modes: readonly Mode[];
+  /** Giving it chooses its mode. */
+  chooses?: true;
 }
 
 const COMMAND: Mode[] = ['command'];
 const SERVERS: Mode[] = ['stdio', 'http'];
-const ALL: Mode[] = ['command', 'stdio', 'http'];
+const HTTP: Mode[] = ['http'];
+const RUNNERS: Mode[] = ['command', 'stdio', 'http'];
+
+const flag = (modes: readonly Mode[], value: string | undefined, describe: string): Flag => ({
+  modes,
+  value,
+  describe,
+});
+const toggle = (modes: readonly Mode[], describe: string): Flag => ({ modes, describe });
+const mode = (chosen: Mode, describe: string, value?: string): Flag => ({
+  modes: [chosen],
+  describe,
+  value,
+  chooses: true,
+});
 
 export const FLAGS = {
-  json: { modes: COMMAND, describe: 'Print the result as JSON' },
-  input: {
-    modes: COMMAND,
-    value: 'TEXT',
-    describe: 'Typed a line per prompt; default: piped standard input',
-  },
-  answer: { modes: COMMAND, value: 'PART=REPLY', describe: 'Reply to the question that holds PART' },
-  keys: { modes: COMMAND, value: 'KEY,KEY', describe: 'Sent after the input: Down,Enter or text:a, b' },
-  cwd: { modes: COMMAND, value: 'DIR', describe: 'Working folder' },
-  transcript: { modes: COMMAND, describe: 'Keep the greeting, prompts and typed lines' },
-  explain: { modes: COMMAND, describe: 'Print each verdict, its rule and the move made' },
-  trace: { modes: COMMAND, value: 'FILE', describe: 'Save the run, without secrets, for a bug report' },
-  timeout: {
-    modes: ALL,
-    value: 'SECS',
-    describe: "Time limit (30); for a server, the cap on every call's (3600)",
-  },
-  'allow-commands': { modes: ALL, value: 'A,B', describe: 'The only programs that may run' },
-  'mcp-stdio': { modes: ['stdio'], describe: 'Serve MCP on standard input and output' },
-  'mcp-http': { modes: ['http'], describe: 'Serve MCP on /mcp and /sse' },
-  'allow-env': { modes: SERVERS, value: 'A,B', describe: 'The only variables that a call may set' },
-  'max-sessions': { modes: SERVERS, value: 'N', describe: 'Open terminals (64)' },
-  'max-running': { modes: SERVERS, value: 'N', describe: 'Calls that run at once (64)' },
-  'max-queued': { modes: SERVERS, value: 'N', describe: 'Calls that may wait their turn (256)' },
-  grace: {
-    modes: SERVERS,
-    value: 'SECS',
-    describe: 'How long calls may finish after SIGTERM (HTTP 5, stdio 0)',
-  },
-  'log-args': { modes: SERVERS, describe: "Log each call's arguments" },
-  port: { modes: ['http'], value: 'N', describe: 'Port (3000); also from PORT' },
-  host: { modes: ['http'], value: 'ADDRESS', describe: 'Address (127.0.0.1); others need SHUCK_TOKEN' },
-  'public-host': { modes: ['http'], value: 'A,B', describe: 'Names by which clients reach the server' },
+  input: flag(COMMAND, 'TEXT', 'Typed a line per prompt; default: piped standard input'),
+  answer: flag(COMMAND, 'PART=REPLY', 'Reply to the question that holds PART'),
+  secret: flag(COMMAND, 'PART=NAME', 'Type the named secret at the password prompt that holds PART'),
+  keys: flag(COMMAND, 'KEY,KEY', 'Sent after the input: Down,Enter or text:a, b'),
+  'wait-for': flag(COMMAND, 'TEXT', 'Return once the output holds this'),
+  'stop-on': flag(COMMAND, 'TEXT', 'Type nothing more once the output holds this'),
+  cwd: flag(COMMAND, 'DIR', 'Working folder'),
+  env: flag(COMMAND, 'NAME=VALUE', "Add to the program's environment"),
+  rows: flag(COMMAND, 'N', "The terminal's height (50)"),
+  cols: flag(COMMAND, 'N', "The terminal's width (200)"),
+  json: toggle(['command', 'list'], 'Print the result as JSON'),
+  transcript: toggle(COMMAND, 'Keep the greeting, prompts and typed lines'),
+  image: flag(COMMAND, 'FILE', 'Save the screen as a PNG'),
+  grep: flag(COMMAND, 'REGEX', 'Print only the numbered lines that match, with context'),
+  'from-line': flag(COMMAND, 'N', 'Print only the numbered lines from this one on'),
+  'output-file': flag(COMMAND, 'FILE', "Read or search an earlier result's output"),
+  explain: toggle(COMMAND, 'Print each verdict, its rule and the move made'),
+  trace: flag(COMMAND, 'FILE', 'Save the run, without secrets, for a bug report'),
+  name: flag(COMMAND, 'NAME', 'Keep the terminal open under this name'),
+  session: flag(COMMAND, 'NAME', 'Go on with a named terminal'),
+  'ask-user': flag(COMMAND, 'WHY', 'Ask a person to take that terminal'),
+  list: mode('list', 'List the open terminals'),
+  close: mode('close', 'Close a terminal', 'NAME'),
+  attach: mode('attach', 'Connect your keyboard and screen to a terminal; Ctrl+] detaches', 'NAME'),
+  watch: mode('watch', 'Only look at a terminal', 'NAME'),
+  web: mode('web', 'Serve the page that shows your terminals'),
+  skill: mode('skill', 'Print a SKILL.md for agents that have only a shell'),
+  'mcp-stdio': mode('stdio', 'Serve MCP on standard input and output'),
+  'mcp-http': mode('http', 'Serve MCP on /mcp and /sse, and the page on /'),
+  timeout: flag(
+    [...RUNNERS, 'close'],
+    'SECS',
+    "Time limit (30); for a server, the cap on every call's (3600)",
+  ),
+  'idle-timeout': flag(RUNNERS, 'SECS', 'End an open terminal that has been idle for this long (1800)'),
+  'allow-commands': flag([...RUNNERS, 'list', 'close'], 'A,B', 'The only programs that may run'),
+  record: flag([...RUNNERS, 'web'], 'DIR', 'Record each program there; for --web, replay from there'),
+  'secrets-dir': flag(RUNNERS, 'DIR', 'Each file there is a named secret'),
+  'secrets-for': flag(RUNNERS, 'NAME=A,B', 'The only programs that may read that secret'),
+  sandbox: toggle(RUNNERS, 'Confine each program with bubblewrap'),
+  'sandbox-write': flag(RUNNERS, 'A,B', 'More paths that it may write'),
+  'sandbox-hide': flag(RUNNERS, 'A,B', 'More paths that it cannot see'),
+  'sandbox-net': toggle(RUNNERS, 'Let it use the network'),
+  'allow-env': flag(SERVERS, 'A,B', 'The only variables that a call may set'),
+  'max-sessions': flag(SERVERS, 'N', 'Open terminals (64)'),
+  'max-running': flag(SERVERS, 'N', 'Calls that run at once (64)'),
+  'max-queued': flag(SERVERS, 'N', 'Calls that may wait their turn (256)'),
+  grace: flag(SERVERS, 'SECS', 'How long calls may finish after SIGTERM (HTTP 5, stdio 0)'),
+  'log-args': toggle(SERVERS, "Log each call's arguments"),
+  port: flag(['http', 'web'], 'N', 'Port (3000, or for --web a free one); a server also reads PORT'),
+  host: flag(HTTP, 'ADDRESS', 'Address (127.0.0.1); others need SHUCK_TOKEN'),
+  'public-host': flag(HTTP, 'A,B', 'Names by which clients reach the server'),
+  'redis-url': flag(HTTP, 'URL', 'Share terminals with other replicas through this Redis'),
 } as const satisfies Record<string, Flag>;
 
 export type FlagName = keyof typeof FLAGS;

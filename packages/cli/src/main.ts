@@ -1,15 +1,30 @@
+/// <reference path="./markdown.d.ts" />
 import { readArguments } from './arguments.js';
 import { UsageError } from './flags.js';
-import { statusOfError } from './report.js';
+import { messageOf, statusOfError } from './report.js';
 import { runCommand } from './run-command.js';
 import { exitOn, onTermination } from './termination.js';
 
+/** Each mode loads only what it needs, since most runs are shorter than loading all of it. */
 async function dispatch(argv: readonly string[]): Promise<number> {
-  const invocation = await readArguments(argv);
-  if (invocation.mode === 'command') return runCommand(invocation.command, invocation.args, invocation.given);
-  if (invocation.mode === 'print') process.stdout.write(`${invocation.text}\n`);
-  else await (await import('./serve.js')).serve(invocation.mode, invocation.given);
-  return 0;
+  const { mode, given, rest } = readArguments(argv);
+  switch (mode) {
+    case 'command':
+      return runCommand(rest, given);
+    case 'stdio':
+    case 'http':
+      return (await import('./serve.js')).serve(mode, given);
+    case 'attach':
+    case 'watch':
+      return (await import('./attach.js')).attach(given[mode]?.at(-1) ?? '', mode === 'attach');
+    case 'list':
+    case 'close':
+    case 'web':
+      return (await import('./terminals.js'))[mode](given);
+    default:
+      process.stdout.write((await import('./help.js')).TEXTS[mode]());
+      return 0;
+  }
 }
 
 function flushed(stream: NodeJS.WriteStream): Promise<unknown> | undefined {
@@ -21,8 +36,9 @@ export async function main(argv: readonly string[]): Promise<never> {
   // Nobody is left to tell when the reader of the log has gone.
   process.stderr.on('error', () => {});
   const status = await dispatch(argv).catch((error: unknown) => {
-    const help = error instanceof UsageError ? '. See shuck --help' : '';
-    process.stderr.write(`shuck: ${error instanceof Error ? error.message : error}${help}\n`);
+    process.stderr.write(
+      `shuck: ${messageOf(error)}${error instanceof UsageError ? '. See shuck --help' : ''}\n`,
+    );
     return statusOfError(error);
   });
   onTermination(exitOn);

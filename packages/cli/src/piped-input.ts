@@ -15,7 +15,13 @@ async function* chain(
 }
 
 /** What is piped or redirected to standard input. A pipe that stays open becomes a stream. */
-export async function pipedInput(): Promise<Input | undefined> {
+export async function pipedInput({
+  giveUpIfSilent,
+}: {
+  giveUpIfSilent: boolean;
+}): Promise<Input | undefined> {
+  // Programs that start others, as an agent's shell does, often leave a socket there. A shell's pipe is meant.
+  const mayGiveUp = giveUpIfSilent && fstatSync(0).isSocket();
   if (fstatSync(0).isCharacterDevice()) return undefined;
   const reader: AsyncIterator<Buffer> = process.stdin[Symbol.asyncIterator]();
   const chunks: Buffer[] = [];
@@ -27,7 +33,8 @@ export async function pipedInput(): Promise<Input | undefined> {
     for (let size = 0; size <= LIMIT_BYTES; ) {
       const next = reader.next();
       const step = await Promise.race([next, late]);
-      if (step === 'late') return chain(Buffer.concat(chunks), next, reader);
+      if (step === 'late')
+        return mayGiveUp && size === 0 ? undefined : chain(Buffer.concat(chunks), next, reader);
       if (step.done) break;
       chunks.push(step.value);
       size += step.value.length;

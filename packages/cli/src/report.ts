@@ -1,5 +1,5 @@
 import { type RunResult, ShuckError, type ShuckErrorCode } from '@shuck/core';
-import type { Voice } from '@shuck/core/internal';
+import type { NextCall, Voice } from '@shuck/core/internal';
 
 const STATUS = { waiting: 123, timeout: 124, ownError: 125 };
 const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
@@ -8,19 +8,52 @@ const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
   NOT_FOUND: 127,
 };
 
+function flagsFor({ input, keys }: NextCall): string {
+  if (keys) return ` --keys '${keys.join()}'`;
+  if (input === undefined) return '';
+  return input.endsWith('\n') ? ` --input $'${input.trim()}\\n'` : ` --input '${input}'`;
+}
+
 export const VOICE: Voice = {
   input: '--input',
   answers: '--answer',
   keys: '--keys',
-  keepOpen: 'the MCP tool',
+  secrets: '--secret',
+  askUser: '--ask-user',
+  keepOpen: '--name NAME',
   timeout: '--timeout',
-  goOn: () => '',
-  close: () => '',
+  goOn: (name, next) => `Run \`shuck --session ${name}${flagsFor(next)}\``,
+  close: (name) => `\`shuck --close ${name}\``,
   readRest: (file) => `All of it is in ${file}`,
 };
 
-export function statusOf({ exitCode, timedOut }: RunResult): number {
-  return exitCode ?? (timedOut ? STATUS.timeout : STATUS.waiting);
+/** The library's messages name its own options. The caller's words, which stand in quotes, stay as they are. */
+const IN_FLAGS: Record<string, string> = {
+  'with a name, or with keepOpen true': 'with --name',
+  'with its sessionId and keepOpen false, or run without keepOpen': 'with --close, or run without --name',
+  'the sessionId': 'the --session',
+  sessionId: '--session',
+  askUser: '--ask-user',
+  outputFile: '--output-file',
+};
+const OPTION_WORDS = new RegExp(String.raw`"(?:\\.|[^"\\])*"|${Object.keys(IN_FLAGS).join('|')}`, 'g');
+
+export function messageOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return message
+    .replace('has the sessionId', 'is called')
+    .replace(OPTION_WORDS, (words) => IN_FLAGS[words] ?? words);
+}
+
+export function statusOf(
+  { exitCode, timedOut, sessionId, waiting, lastExitCode, matched }: RunResult,
+  waitedFor: boolean,
+): number {
+  if (exitCode !== null) return exitCode;
+  if (timedOut) return STATUS.timeout;
+  const isAtRest = sessionId ? !waiting || waiting.kind === 'prompt' : waitedFor && !waiting;
+  // A call that was stopped short has not done what it was asked to.
+  return isAtRest ? lastExitCode || (matched ? STATUS.waiting : 0) : STATUS.waiting;
 }
 
 export function statusOfError(error: unknown): number {

@@ -1,68 +1,92 @@
 import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
 import type { RunOptions, RunResult } from '@shuck/core';
 import {
-  createInstrumentedRunner,
+  createFront,
   type Instruments,
   loadDebugging,
   noteFor,
+  publicPartOf,
+  type Served,
+  UserHost,
   withToolNames,
 } from '@shuck/core/internal';
+import { callOptions } from './call-options.js';
 import { type Given, UsageError } from './flags.js';
-import { pipedInput } from './piped-input.js';
+import { sharedLimits, takeVariable } from './limits.js';
 import { statusOf, VOICE } from './report.js';
 import { Settings } from './settings.js';
 import { exitOn, onTermination } from './termination.js';
 
-function answersFrom(pairs: string[]): Record<string, string> {
-  return Object.fromEntries(
-    pairs.map((pair) => {
-      const [, part, reply] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-      if (reply === undefined)
-        throw new UsageError("--answer takes PART=REPLY, as in --answer 'overwrite=n'");
-      return [part, reply];
-    }),
-  );
-}
+type Result = RunResult & Served;
 
-/** Commas part the keys, up to a `text:`, which takes the rest as it is. */
-export function keysFrom(list: string): string[] {
-  const [, named = list, text] = /^(.*?)(?:(?:^|,)\s*(text:.*))?$/is.exec(list) ?? [];
-  return [...(list === ',' ? [list] : named.split(',').filter(Boolean)), ...(text ? [text] : [])];
-}
-
-/** Each --input is a line of its own. */
-const joinInputs = (inputs: string[]): string =>
-  inputs.reduce((all, next) => all.replace(/\n?$/, '\n') + next);
-
-async function run(command: string, args: string[], options: RunOptions, given: Given): Promise<RunResult> {
-  const limits = { allowCommands: new Settings(given, process.env).list('allow-commands') };
-  const runWith = (final: RunOptions, instruments: Instruments): Promise<RunResult> =>
-    createInstrumentedRunner(limits, instruments).run(command, args, final);
+async function run([command = '', ...args]: string[], options: RunOptions, given: Given): Promise<Result> {
+  const limits = sharedLimits(new Settings(given, process.env));
+  for (const name of ['SHUCK_TOKEN', 'SHUCK_REDIS_URL']) takeVariable(name);
+  const runWith = (final: RunOptions, instruments: Instruments): Promise<Result> =>
+    createFront(limits, { instruments, route: (local) => new UserHost(local) }).serve(command, args, final);
   if (!given.explain && !given.trace) return runWith(options, {});
+  if (options.name || options.sessionId)
+    throw new UsageError(
+      '--explain and --trace are for a program that this command runs itself. Leave out --name and --session',
+    );
   const explain = given.explain && ((line: string) => process.stderr.write(`shuck: ${line}\n`));
   const { debugRun } = await loadDebugging();
   return debugRun({ command, args, options }, { explain, traceFile: given.trace?.at(-1) }, runWith);
 }
 
-/** Runs one program, and gives the exit status. */
-export async function runCommand(command: string, args: string[], given: Given): Promise<number> {
-  const options: RunOptions = {
-    timeoutMs: new Settings(given, {}).milliseconds('timeout', 1),
-    cwd: given.cwd?.at(-1),
-    answers: answersFrom(given.answer ?? []),
-    keys: given.keys?.flatMap(keysFrom),
-    view: given.transcript && 'transcript',
-    input: given.input ? joinInputs(given.input) : await pipedInput(),
-  };
-  let endsLine = true;
-  const streaming: RunOptions = {
+function withPictureAt(path: string | undefined, result: Result): Result {
+  if (!path || !result.image) return result;
+  if (result.imageFile) rmSync(result.imageFile, { force: true });
+  writeFileSync(path, result.image, 'base64');
+  return { ...result, imageFile: path };
+}
+
+/** Output is printed as it comes, unless it has to be whole first. */
+class Printer {
+  private endsLine = true;
+  readonly streams: boolean;
+
+  constructor(private readonly given: Given) {
+    this.streams = !given.json && !given.grep && !given['from-line'] && !given['output-file'];
+  }
+
+  readonly streaming: RunOptions = {
     maxOutputBytes: 0,
     onPreamble: (text) => process.stderr.write(text),
-    onOutput: (text) => {
-      endsLine = text.endsWith('\n');
-      return process.stdout.write(text) || once(process.stdout, 'drain');
-    },
+    onOutput: (text) => this.write(text) || once(process.stdout, 'drain'),
   };
+
+  async finish(result: Result): Promise<void> {
+    const userUrl = result.linkKey && (await (await import('@shuck/web')).linkTo(result.linkKey));
+    const note = noteFor(result, VOICE, { isFirst: !this.given.session, closes: false, userUrl });
+    if (this.given.json) {
+      this.write(
+        `${JSON.stringify(withToolNames({ ...publicPartOf(result), ...(note && { note }), ...(userUrl && { userUrl }) }))}\n`,
+      );
+      return;
+    }
+    if (!this.streams && result.preamble) process.stderr.write(result.preamble);
+    if (!this.streams && result.stdout) this.write(result.stdout);
+    const kept =
+      !this.streams &&
+      !this.given['output-file'] &&
+      result.outputFile &&
+      `All output is in ${result.outputFile}, for --output-file.`;
+    const notes = [note, kept].filter(Boolean).join('\n');
+    if (notes) process.stderr.write(`${this.endsLine ? '' : '\n'}${notes.replace(/^/gm, 'shuck: ')}\n`);
+  }
+
+  private write(text: string): boolean {
+    this.endsLine = text.endsWith('\n');
+    return process.stdout.write(text);
+  }
+}
+
+/** Makes one call, and gives the exit status. */
+export async function runCommand(commandLine: string[], given: Given): Promise<number> {
+  const options = await callOptions(given);
+  const printer = new Printer(given);
   const interrupted = new AbortController();
   onTermination((signal) => interrupted.abort(signal));
   process.stdout
@@ -71,16 +95,13 @@ export async function runCommand(command: string, args: string[], given: Given):
       interrupted.abort(error.code === 'EPIPE' ? 'SIGPIPE' : error),
     );
   try {
-    const result = await run(
-      command,
-      args,
-      { ...options, ...(!given.json && streaming), signal: interrupted.signal },
+    const served = await run(
+      commandLine,
+      { ...options, ...(printer.streams && printer.streaming), signal: interrupted.signal },
       given,
     );
-    const note = noteFor(result, VOICE, { isFirst: true, closes: false });
-    if (given.json) process.stdout.write(`${JSON.stringify(withToolNames(result))}\n`);
-    else if (note) process.stderr.write(`${endsLine ? '' : '\n'}${note.replace(/^/gm, 'shuck: ')}\n`);
-    return statusOf(result);
+    await printer.finish(withPictureAt(given.image?.at(-1), served));
+    return statusOf(served, options.waitFor !== undefined);
   } catch (error) {
     const { reason } = interrupted.signal;
     if (typeof reason === 'string') exitOn(reason as NodeJS.Signals);

@@ -1,5 +1,6 @@
 import { type LogEntry, type ServerOptions, serveHttp, serveStdio } from '@shuck/mcp';
 import type { Given } from './flags.js';
+import { sharedLimits, takeVariable } from './limits.js';
 import { Settings } from './settings.js';
 import { onTermination } from './termination.js';
 
@@ -11,7 +12,7 @@ function log(entry: LogEntry): void {
 
 function serverOptions(settings: Settings): ServerOptions {
   return {
-    allowCommands: settings.list('allow-commands'),
+    ...sharedLimits(settings),
     allowEnv: settings.list('allow-env'),
     maxTimeoutMs: settings.milliseconds('timeout', 1),
     maxSessions: settings.whole('max-sessions', 0),
@@ -23,9 +24,14 @@ function serverOptions(settings: Settings): ServerOptions {
 }
 
 /** Settles when the server has shut down. A second signal cuts the grace short. */
-export async function serve(mode: 'stdio' | 'http', given: Given): Promise<void> {
+export async function serve(mode: 'stdio' | 'http', given: Given): Promise<number> {
   const settings = new Settings(given, process.env);
   const options = serverOptions(settings);
+  const redisUrl = settings.text('redis-url');
+  const token = takeVariable('SHUCK_TOKEN');
+  takeVariable('SHUCK_REDIS_URL');
+  // Any program can read this process's command line, and the URL may hold a password.
+  if (given['redis-url']) process.title = 'shuck --mcp-http';
   let graceMs = settings.milliseconds('grace', 0) ?? (mode === 'http' ? 5000 : 0);
   const railway = process.env.RAILWAY_PUBLIC_DOMAIN?.trim();
   const server =
@@ -33,6 +39,8 @@ export async function serve(mode: 'stdio' | 'http', given: Given): Promise<void>
       ? serveStdio(options)
       : await serveHttp({
           ...options,
+          token,
+          redisUrl,
           port: settings.whole('port', 0, 65_535),
           host: settings.text('host'),
           publicHosts: [...(settings.list('public-host') ?? []), ...(railway ? [railway] : [])],
@@ -44,4 +52,5 @@ export async function serve(mode: 'stdio' | 'http', given: Given): Promise<void>
       graceMs = 0;
     });
   });
+  return 0;
 }

@@ -1,5 +1,11 @@
 import { type FlagName, type Given, UsageError } from './flags.js';
 
+export function pairOf(text: string, usage: string): [name: string, value: string] {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined || value === undefined) throw new UsageError(usage);
+  return [name, value];
+}
+
 /** Reads a flag or, where it was not given, its SHUCK_* variable. A bad value is refused by the name that it came under. */
 export class Settings {
   constructor(
@@ -9,6 +15,10 @@ export class Settings {
 
   text(name: FlagName): string | undefined {
     return this.find(name)?.values.at(-1)?.trim() || undefined;
+  }
+
+  all(name: FlagName): string[] {
+    return this.find(name)?.values ?? [];
   }
 
   /** An empty list of commands is refused, since it could be meant as none or as all. */

@@ -11,6 +11,8 @@ export interface Voice {
   input: string;
   answers: string;
   keys: string;
+  secrets: string;
+  askUser: string;
   /** What makes a terminal stay open. */
   keepOpen: string;
   timeout: string;
@@ -26,6 +28,8 @@ export interface Occasion {
   isFirst: boolean;
   /** The call was meant to close an open terminal. */
   closes: boolean;
+  /** The link that a person should be given. */
+  userUrl?: string;
 }
 
 const WAITS_FOR: Record<WaitKind, string> = {
@@ -34,6 +38,7 @@ const WAITS_FOR: Record<WaitKind, string> = {
   continuation: 'waits for the rest of a statement, or the end of a transaction, at',
   screen: 'shows a screen or menu. Highlighted',
   prompt: 'is ready for input at',
+  user: 'waits for a person at',
 };
 
 const WITHOUT_PROMPT: Partial<Record<WaitKind, string>> = {
@@ -49,6 +54,7 @@ const NEXT_CALLS: Record<WaitKind, NextCall> = {
   continuation: { input: '<the rest>' },
   screen: { keys: ['<key>', '...'] },
   prompt: { input: '<next line>' },
+  user: {},
 };
 
 const HINTS: Partial<Record<WaitKind, string>> = {
@@ -56,11 +62,12 @@ const HINTS: Partial<Record<WaitKind, string>> = {
   screen: 'Keys are names such as Down, Space, Enter and Escape, or text.',
 };
 
-const retries = ({ input, answers, keys }: Voice): Record<WaitKind, string> => ({
+const retries = ({ input, answers, keys, secrets }: Voice): Record<WaitKind, string> => ({
   question: `with the answer added to ${input} or ${answers}`,
-  password: `with the password added to ${input} or ${answers}`,
+  password: `with the password added to ${input} or ${answers}, or named in ${secrets}`,
   continuation: 'with the statement finished (a semicolon, a closing quote, a commit)',
   screen: `with ${keys}`,
+  user: 'later',
   prompt: 'with its own exit command as the last line of input, since end-of-file does not safely leave it',
 });
 
@@ -81,11 +88,22 @@ function aboutWaiting(
   if (kind === 'prompt' && !occasion.isFirst) return '';
   const next = kind === 'prompt' && !prompt ? { input: '<next line>\n' } : NEXT_CALLS[kind];
   const advice = `${voice.goOn(sessionId, next)}, or ${voice.close(sessionId)} to close it.`;
-  return [what, advice, HINTS[kind]].filter(Boolean).join(' ');
+  const hint =
+    kind === 'password'
+      ? `To keep it from you, use ${voice.secrets}, or ${voice.askUser} for a person to type it.`
+      : HINTS[kind];
+  return [what, advice, hint].filter(Boolean).join(' ');
+}
+
+function aboutPerson(sessionId: string, voice: Voice, { userUrl }: Occasion): string {
+  const what = userUrl
+    ? `Give the user this link, which opens the terminal: ${userUrl}\n`
+    : "It is a person's turn at this terminal, so nothing was typed. ";
+  return `${what}${voice.goOn(sessionId, {})} to wait until they are done.`;
 }
 
 function aboutRunning(
-  { sessionId, timedOut, timeoutCapMs }: RunResult,
+  { sessionId, timedOut, timeoutCapMs, ports }: RunResult,
   voice: Voice,
   { closes }: Occasion,
 ): string {
@@ -93,7 +111,7 @@ function aboutRunning(
   const late = timedOut ? `The call timed out${cap}. ` : '';
   if (sessionId) {
     const ways = `${voice.goOn(sessionId, {})} for more output; add the key Ctrl+C to interrupt it, or ${voice.close(sessionId)} to end it`;
-    return `${late}The program is still running. ${ways}.`;
+    return `${late}The program is still running${ports ? `, and listens on port ${ports.join(', ')}` : ''}. ${ways}.`;
   }
   if (!timedOut) return closes ? '' : 'The program was still running, and has been ended.';
   const longer = cap ? '' : `, or with a larger ${voice.timeout}`;
@@ -102,6 +120,7 @@ function aboutRunning(
 
 function aboutOutcome(result: RunResult, voice: Voice, occasion: Occasion): string {
   const { waiting, exitCode, signal, sessionId } = result;
+  if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, voice, occasion);
   if (waiting) return aboutWaiting(waiting, sessionId, voice, occasion);
   if (signal) return `The program was killed by ${signal} (exit code ${exitCode}).`;
   return exitCode === null ? aboutRunning(result, voice, occasion) : '';

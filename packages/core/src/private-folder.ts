@@ -1,6 +1,9 @@
 import { lstatSync, mkdirSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { homedir, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+/** Where the user's host has its socket. It is not made by this. */
+export const homePath = (): string => resolve(process.env.SHUCK_HOME?.trim() || join(homedir(), '.shuck'));
 
 /** Where output files and shell start-up files go. It is not made by this. */
 export const scratchPath = (): string => join(tmpdir(), `shuck-${process.getuid?.()}`);

@@ -11,3 +11,7 @@ export function lastWords(text: string): string {
 
 /** Prompts are short. Only the end of a longer line is read, which also bounds the patterns' work. */
 export const tailOf = (line: string): string => line.trimEnd().slice(-500).trim();
+
+/** Throws if it is no regular expression. A leading `(?i)` makes it ignore letter case, as in most other tools. */
+export const patternOf = (source: string): RegExp =>
+  source.startsWith('(?i)') ? new RegExp(source.slice('(?i)'.length), 'i') : new RegExp(source);

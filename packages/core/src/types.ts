@@ -19,15 +19,29 @@ export interface RunOptions {
   env?: Readonly<Record<string, string>>;
   /** The cap on `stdout`. Default 16 MiB. 0 keeps nothing, for callers of `onOutput`. */
   maxOutputBytes?: number;
-  /** `transcript` keeps the greeting, prompts and typed lines in `stdout`. */
-  view?: 'transcript';
+  /** `transcript` keeps the greeting, prompts and typed lines in `stdout`. `image` adds a picture of the screen. */
+  view?: 'transcript' | 'image';
+  /** Keep only the numbered lines that match this regular expression, with two lines around each. */
+  grep?: string;
+  /** Keep only the numbered lines from this one on. */
+  fromLine?: number;
+  /** Run nothing, and read or search this file of an earlier result. */
+  outputFile?: string;
+  /** Run nothing, and list the open terminals. */
+  list?: boolean;
+  /** Part of a question for a password, and the name of the secret that answers it. */
+  secrets?: Readonly<Record<string, string>>;
+  /** Why a person should take the open terminal. */
+  askUser?: string;
+  /** Start a terminal that stays open under this name. */
+  name?: string;
   /** Default 50. */
   rows?: number;
   /** Default 200. */
   cols?: number;
   /** Leave the program running, and return a `sessionId`. */
   keepOpen?: boolean;
-  /** Go on with that terminal. It stays open unless `keepOpen` is `false`. */
+  /** Go on with the terminal of that id or name. It stays open unless `keepOpen` is `false`. */
   sessionId?: string;
   /** Aborting rejects the call with the signal's reason. */
   signal?: AbortSignal;
@@ -39,12 +53,24 @@ export interface RunOptions {
   onProgress?: (line: string) => unknown;
 }
 
-export type WaitKind = 'question' | 'password' | 'continuation' | 'screen' | 'prompt';
+export type WaitKind = 'question' | 'password' | 'continuation' | 'screen' | 'prompt' | 'user';
 
 export interface Waiting {
   kind: WaitKind;
   /** For a menu, the highlighted item. */
   prompt: string;
+}
+
+export interface OpenTerminal {
+  sessionId: string;
+  command: string;
+  cwd: string;
+  state: 'running' | 'waiting' | 'exited';
+  waiting?: Waiting;
+  exitCode: number | null;
+  /** Since it last printed or was typed at. */
+  idleSecs: number;
+  lastLine: string;
 }
 
 export interface RunResult {
@@ -69,6 +95,11 @@ export interface RunResult {
   outputFile?: string;
   unsentLines?: number;
   unsentKeys?: number;
+  /** The TCP ports on which a named terminal's processes listen. */
+  ports?: number[];
+  terminals?: OpenTerminal[];
+  /** The screen, as a PNG. */
+  imageFile?: string;
   /** The terminal is still open. */
   sessionId?: string;
   /** The call timed out at this limit of the operator's, which is less than it asked for. */
@@ -91,6 +122,22 @@ export interface Limits {
   maxSessions?: number;
   /** An open terminal that gets no call for this long is ended. Default 30 minutes. */
   idleTimeoutMs?: number;
-  /** Keep ids out of the refusal at `maxSessions`, for when they belong to other callers. */
+  /** Keep the ids of unnamed terminals out of lists and refusals, for when they belong to other callers. */
   hideSessionIds?: boolean;
+  /** Named secrets, beside those in `SHUCK_SECRET_*` variables. */
+  secrets?: Readonly<Record<string, string>>;
+  /** A folder in which each file is a named secret. */
+  secretsDir?: string;
+  /** For a secret's name, the only programs that may read it. */
+  secretsFor?: Readonly<Record<string, readonly string[]>>;
+  /** Write a recording of each program to this folder. */
+  recordDir?: string;
+  /** Confine each program with bubblewrap. */
+  sandbox?: boolean;
+  /** Paths that a confined program may write, beside the working folder. */
+  sandboxWrite?: readonly string[];
+  /** Paths that it cannot see, beside the usual credentials. */
+  sandboxHide?: readonly string[];
+  /** Let it use the network. */
+  sandboxNet?: boolean;
 }

@@ -138,6 +138,7 @@ class ReplayDevice {
   hasUnreadInput = () => this.state.unread;
   retract = () => Buffer.from(this.take('retract')?.[2] ?? '');
   resize = () => this.take('resize');
+  services = async () => ({ ports: [], watchesFiles: false, isWorking: false });
   mute = () => () => {};
   hideEndOfFile() {}
   setPaused() {}

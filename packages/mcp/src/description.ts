@@ -1,14 +1,35 @@
-const DESCRIPTION = `Run a program in a real terminal and get clean text back. Types each line of input when the program is ready, and returns as soon as it ends or waits for more: no sleeping, no polling.
-Pick it over a plain shell for REPLs and database clients (psql, python3, ssh), anything that prompts or needs a TTY, menus, editors and dev servers. For pipes or globs, run bash with -c. To leave a server running use keep_open, not "&".
-It never answers for you. If the result has "waiting", read waiting.prompt, then send input or answers (question, password), the rest of the statement (continuation), or keys (screen). With a session_id the program is still there: send just that. Without one it was stopped: call again with all the input, or with keep_open true to go step by step.`;
+import type { Front } from '@shuck/core/internal';
 
-/** What the tool list's 4,000 characters leave for an allowlist. */
-const MAX_LIST = 400;
+const OPENING = `Run a program in a real terminal and get clean text back. Types each line of input when the program is ready, and returns as soon as it ends or waits: no sleeping, no polling.
+Use it for REPLs and clients (psql, python3, ssh), anything that prompts or needs a TTY, menus, editors and dev servers.`;
+const PIPES = ' For pipes, run bash with -c.';
+const REST = `
+Give a name to keep a terminal open, then go on with session_id alone.
+It never answers for you. With "waiting", send input or answers (question, password), the rest (continuation) or keys (screen). With no session_id it was stopped: call again with all the input, or a name. Read "note".`;
 
-export function describeTool(allowCommands: readonly string[] | undefined): string {
-  if (!allowCommands) return DESCRIPTION;
-  const list = allowCommands.join(', ') || 'none';
-  const shown =
-    list.length <= MAX_LIST ? list : `${list.slice(0, list.lastIndexOf(', ', MAX_LIST) + 2)}and more`;
-  return `${DESCRIPTION.replace(' For pipes or globs, run bash with -c.', '')}\nOnly these commands are allowed: ${shown}.`;
+/** What the tool list's 4,800 characters leave for each list in the description. */
+const MAX_LIST = { commands: 200, secrets: 120, writable: 80 };
+
+function listed(items: readonly string[], most: number): string {
+  const list = items.join(', ') || 'none';
+  return list.length <= most
+    ? list
+    : `${list.slice(0, Math.max(list.lastIndexOf(', ', most) + 2, 0))}and more`;
+}
+
+export function describeTool(
+  { limits: { allowCommands, sandboxNet }, sandbox }: Pick<Front, 'limits' | 'sandbox'>,
+  secrets: string[],
+): string {
+  const confined =
+    sandbox &&
+    `Sandboxed: programs write only to ${listed(['a private /tmp', ...sandbox.writable], MAX_LIST.writable)}; no credentials, sudo${sandboxNet ? '' : ', network'} or other processes.`;
+  return [
+    OPENING + (allowCommands ? '' : PIPES) + REST,
+    allowCommands && `Only these commands are allowed: ${listed(allowCommands, MAX_LIST.commands)}.`,
+    secrets.length > 0 && `Secrets: ${listed(secrets, MAX_LIST.secrets)}.`,
+    confined,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -1,4 +1,5 @@
-import { type RunResult, ShuckError } from '@shuck/core';
+import { ShuckError } from '@shuck/core';
+import type { Served } from '@shuck/core/internal';
 
 /** One line of the log. It never holds input, answers, keys, environment values, output or the token. */
 export interface LogEntry {
@@ -32,7 +33,7 @@ export function outcomeOf({
   timedOut,
   waiting,
   sessionId,
-}: RunResult): Record<string, unknown> {
+}: Served): Record<string, unknown> {
   if (exitCode !== null) return { outcome: 'exited', exit_code: exitCode, signal };
   if (waiting) return { outcome: 'waiting', kind: waiting.kind };
   if (timedOut) return { outcome: 'timeout' };

@@ -1,39 +1,58 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { RunResult } from '@shuck/core';
-import { noteFor, snakeCase, type Voice, withToolNames } from '@shuck/core/internal';
+import {
+  noteFor,
+  publicPartOf,
+  type Served,
+  snakeCase,
+  type Voice,
+  withToolNames,
+} from '@shuck/core/internal';
 import type { ToolCall } from './schema.js';
 
 const VOICE: Voice = {
   input: 'input',
   answers: 'answers',
   keys: 'keys',
+  secrets: 'secrets',
+  askUser: 'ask_user',
   keepOpen: 'keep_open true',
   timeout: 'timeout_secs',
   goOn: (sessionId, next) => `Send ${JSON.stringify({ session_id: sessionId, ...next })}`,
   close: () => 'keep_open false',
-  readRest: (file) => `Read ${file} for the rest, or raise max_output_bytes`,
+  readRest: (file) =>
+    `To read or search them, send ${JSON.stringify({ output_file: file })} with grep or from_line`,
 };
 
-export function toolResult(result: RunResult, { command, options, asJson }: ToolCall): CallToolResult {
+export function toolResult(
+  served: RunResult & Served,
+  { options, asJson }: ToolCall,
+  userUrl?: string,
+): CallToolResult {
+  const result = publicPartOf(served);
   const isFirst = options.sessionId === undefined;
-  const voice: Voice = { ...VOICE, goOn: (id, next) => VOICE.goOn(id, { command, ...next } as object) };
-  const note = noteFor(result, voice, { isFirst, closes: !isFirst && options.keepOpen === false });
-  // Some clients show the model the structured result and nothing else.
-  const structuredContent = withToolNames({ ...result, ...(note && { note }) });
-  if (asJson)
-    return { structuredContent, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
+  const note = noteFor(result, VOICE, { isFirst, closes: !isFirst && options.keepOpen === false, userUrl });
+  // Some clients show the model the structured result and nothing else, so the note stands in both.
+  const structuredContent = withToolNames({ ...result, ...(note && { note }), ...(userUrl && { userUrl }) });
+  const pictures = served.image
+    ? [{ type: 'image' as const, mimeType: 'image/png', data: served.image }]
+    : [];
   const preamble = result.preamble && `Before the first prompt:\n${result.preamble.trimEnd()}`;
   const failure = result.exitCode && !result.signal && `The program exited with code ${result.exitCode}.`;
-  const aside = [preamble, failure, note].filter(Boolean).join('\n\n');
-  const texts = aside ? [result.stdout, aside] : [result.stdout];
-  return { structuredContent, content: texts.map((text) => ({ type: 'text', text })) };
+  const lastFailure = result.lastExitCode && `The last command exited with code ${result.lastExitCode}.`;
+  const aside = [preamble, failure, lastFailure, note].filter(Boolean).join('\n\n');
+  const texts = asJson ? [JSON.stringify(structuredContent)] : [result.stdout, ...(aside ? [aside] : [])];
+  return {
+    structuredContent,
+    content: [...texts.map((text) => ({ type: 'text' as const, text })), ...pictures],
+  };
 }
 
 /** The library's messages name its own options. The caller's words, which stand in quotes, stay as they are. */
 export function toolError(error: unknown): CallToolResult {
   const message = error instanceof Error ? error.message : String(error);
   const text = message.replace(
-    /"(?:\\.|[^"\\])*"|\b(sessionId|keepOpen|waitFor|maxOutputBytes)\b/g,
+    /"(?:\\.|[^"\\])*"|\b(sessionId|keepOpen|waitFor|stopOn|askUser|outputFile|fromLine|maxOutputBytes)\b/g,
     (match, option) => (option ? snakeCase(option) : match),
   );
   return { isError: true, content: [{ type: 'text', text }] };

@@ -3,48 +3,50 @@ import { z } from 'zod';
 
 const positive = z.int().positive();
 const strings = z.record(z.string(), z.string());
+const optionalText = (description: string): z.ZodOptional<z.ZodString> =>
+  z.string().optional().describe(description);
 
 const fields = z.strictObject({
-  command: z.string().describe('Program name or path; no shell parses it'),
+  command: optionalText('Program name or path; no shell parses it'),
   args: z.array(z.string()).default([]),
-  input: z.string().optional().describe('Typed a line per prompt; exact data for a filter'),
+  input: optionalText('Typed a line per prompt; exact data for a filter'),
   timeout_secs: positive.default(30),
-  json_output: z.boolean().default(false).describe('Return the result as JSON text'),
+  json_output: z.boolean().default(false),
   cwd: z.string().optional(),
   env: strings.optional(),
-  max_output_bytes: positive.default(30_000).describe('Past it: head, tail and output_file'),
+  max_output_bytes: positive.default(30_000).describe('Past it: head, tail, output_file'),
   view: z
     .preprocess(
       (view) => (typeof view === 'string' ? view.trim().toLowerCase() : view),
-      z.enum(['transcript']),
+      z.enum(['transcript', 'image']),
     )
     .optional()
-    .describe('Keep greeting, prompts and typed lines'),
-  rows: positive.optional().describe('Default 50'),
-  cols: positive.optional().describe('Default 200'),
-  answers: strings
-    .optional()
-    .describe(
-      'Part of a question -> reply; tried before input. For a wizard menu, the item ("a, b" to tick several)',
-    ),
+    .describe('Keep prompts and echo, or add a PNG'),
+  rows: positive.optional(),
+  cols: positive.optional(),
+  answers: strings.optional().describe('Part of a question -> reply, or menu item ("a, b" ticks several)'),
+  secrets: strings.optional().describe("Part of a password prompt -> a secret's name"),
   keys: z
     .array(z.string())
     .optional()
     .describe(
-      'Sent after input: Enter, Escape, Tab, Space, Up, Down, F5, Ctrl+C, Alt+x; else typed as text (force with "text:")',
+      'After input: Enter, Escape, Up, F5, Ctrl+C, wait:SECS, click:TEXT; else text (force with "text:")',
     ),
-  wait_for: z.string().optional().describe('Return once the output holds this text'),
-  stop_on: z.array(z.string()).optional().describe('Type nothing more once the output holds one of these'),
-  keep_open: z
-    .boolean()
-    .optional()
-    .describe('true: leave it running, get a session_id. false: close that session'),
-  session_id: z.string().optional().describe('Go on with that terminal; send the same command'),
+  wait_for: optionalText('Return once the output holds this'),
+  stop_on: z.array(z.string()).optional().describe('Type no more once the output holds one'),
+  keep_open: z.boolean().optional().describe('true: get a session_id. false: close it'),
+  name: optionalText('Start a lasting, shared terminal'),
+  session_id: optionalText('Go on with this id or name'),
+  list: z.boolean().optional().describe('List open terminals'),
+  grep: optionalText('Only lines matching this regex'),
+  from_line: positive.optional(),
+  output_file: optionalText("Read or grep an earlier result's file"),
+  ask_user: optionalText('Why a person should take this session, as for a password'),
 });
 
 /** Every conversation pays for the tool list, so bounds that a wrong call is told about anyway are left out. */
 function compact(schema: object): Record<string, unknown> {
-  const omitted = ['$schema', 'maximum', 'propertyNames'];
+  const omitted = ['$schema', 'maximum', 'exclusiveMinimum', 'propertyNames'];
   return JSON.parse(JSON.stringify(schema, (key, value) => (omitted.includes(key) ? undefined : value)));
 }
 
@@ -64,7 +66,7 @@ export const OUTPUT_SCHEMA: Record<string, unknown> = {
     waiting: {
       type: 'object',
       properties: {
-        kind: { enum: ['question', 'password', 'continuation', 'screen', 'prompt'] },
+        kind: { enum: ['question', 'password', 'continuation', 'screen', 'prompt', 'user'] },
         prompt: text,
       },
     },
@@ -77,6 +79,10 @@ export const OUTPUT_SCHEMA: Record<string, unknown> = {
     unsent_lines: count,
     unsent_keys: count,
     session_id: text,
+    ports: { type: 'array', items: count },
+    terminals: { type: 'array', items: { type: 'object' } },
+    user_url: text,
+    image_file: text,
     timeout_cap_ms: count,
   },
   required: ['stdout', 'exit_code', 'duration_ms', 'timed_out'],
@@ -97,38 +103,23 @@ function explain(issue: z.core.$ZodIssue): string {
   return `${issue.path.join('.').slice(0, 200)}: ${issue.message}`;
 }
 
+/** Models send null, an empty string or 0 for a field that they mean to leave out, and Gemini CLI adds a field of its own. */
+const isAbsent = ([name, value]: [string, unknown]): boolean =>
+  value === null || value === '' || (value === 0 && name in fields.shape) || name === 'wait_for_previous';
+
+const camelCase = (name: string): string =>
+  name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+
 export function readCall(given: object): ToolCall {
-  // Models often send null, or an empty string, for a field that they mean to leave out.
-  // Others fill in 0, and Gemini CLI adds a field of its own to every tool.
-  const isAbsent = (name: string, value: unknown): boolean =>
-    value === null ||
-    (value === '' && name !== 'command') ||
-    (value === 0 && name in fields.shape) ||
-    name === 'wait_for_previous';
   const parsed = fields.safeParse(
-    Object.fromEntries(Object.entries(given).filter((entry) => !isAbsent(...entry))),
+    Object.fromEntries(Object.entries(given).filter((entry) => !isAbsent(entry))),
   );
   if (!parsed.success)
     throw new ShuckError('INVALID_OPTION', parsed.error.issues.slice(0, 5).map(explain).join('\n'));
-  const {
-    command,
-    args,
-    json_output,
-    timeout_secs,
-    max_output_bytes,
-    wait_for,
-    stop_on,
-    keep_open,
-    session_id,
-    ...same
-  } = parsed.data;
+  const { command = '', args, json_output, timeout_secs, session_id, ...same } = parsed.data;
   const options: RunOptions = {
-    ...same,
+    ...Object.fromEntries(Object.entries(same).map(([name, value]) => [camelCase(name), value])),
     timeoutMs: timeout_secs * 1000,
-    maxOutputBytes: max_output_bytes,
-    waitFor: wait_for,
-    stopOn: stop_on,
-    keepOpen: keep_open,
     sessionId: session_id?.trim(),
   };
   return { command, args, options, asJson: json_output };

@@ -1,19 +1,34 @@
 import {
   type CallToolResult,
+  type InputRequiredResult,
+  inputRequired,
   McpServer,
   type ServerContext,
   type StandardSchemaWithJSON,
 } from '@modelcontextprotocol/server';
+import type { Served } from '@shuck/core/internal';
 import manifest from '../package.json' with { type: 'json' };
-import { describeTool } from './description.js';
 import { failureOf, outcomeOf, programOf } from './log.js';
 import { toolError, toolResult } from './result.js';
-import { INPUT_SCHEMA, OUTPUT_SCHEMA, readCall } from './schema.js';
+import { INPUT_SCHEMA, OUTPUT_SCHEMA, readCall, type ToolCall } from './schema.js';
 import { createService, type ServerOptions, type Service } from './service.js';
 
 type Fields = Record<string, unknown>;
 
+/** Gives the link at which a person finds the terminal that this key opens. */
+export type LinkTo = (key: string) => Promise<string>;
+
+interface Connection {
+  service: Service;
+  linkTo?: LinkTo;
+  /** Whether the client can show its user a link by itself. */
+  elicitsUrls(): boolean;
+}
+
 const MAX_PROGRESS_LINE = 300;
+/** Enough of an id to follow a terminal through the log, and too little to go on with it. */
+const LOGGED_ID = 6;
+const UNNAMED_ID = /^[a-z2-9]{16}$/;
 
 /** Publishes a schema and leaves the checking to `readCall`, whose errors name the cure and reach the log. */
 function published(schema: Fields): StandardSchemaWithJSON<Fields> {
@@ -39,31 +54,48 @@ function progressReporter({ mcpReq }: ServerContext): ((line: string) => void) |
   };
 }
 
+function terminalIn(served: Served, { options }: ToolCall): Fields {
+  const id = served.sessionId ?? options.sessionId ?? options.name;
+  return {
+    terminal: id && UNNAMED_ID.test(id) ? id.slice(0, LOGGED_ID) : id,
+    recording: served.recordingFile,
+  };
+}
+
 async function callTool(
-  { runner, log, logArgs }: Service,
+  { service, linkTo, elicitsUrls }: Connection,
   fields: Fields,
   context: ServerContext,
-): Promise<CallToolResult> {
+): Promise<CallToolResult | InputRequiredResult> {
   const startedAt = performance.now();
-  const { signal } = context.mcpReq;
+  const { signal, inputResponses } = context.mcpReq;
   const logCall = (outcome: Fields): void => {
     const duration_ms = Math.round(performance.now() - startedAt);
-    log('call', {
+    service.log('call', {
       program: programOf(fields.command),
-      ...(logArgs && { args: fields.args }),
+      ...(service.logArgs && { args: fields.args }),
       ...outcome,
       duration_ms,
     });
   };
   try {
     const call = readCall(fields);
-    const result = await runner.run(call.command, call.args, {
+    // A client that has shown the link repeats the call, which then only waits: not at all, if its user said no.
+    const shown = inputResponses?.link === undefined ? undefined : Object(inputResponses.link).action;
+    const options = {
       ...call.options,
+      ...(shown && shown !== 'accept' && { timeoutMs: 1 }),
       signal,
       onProgress: progressReporter(context),
-    });
-    logCall(outcomeOf(result));
-    return toolResult(result, call);
+    };
+    const served = await service.runner.serve(call.command, call.args, options);
+    logCall({ ...outcomeOf(served), ...terminalIn(served, call) });
+    const url = served.linkKey && (await linkTo?.(served.linkKey));
+    if (url && served.isNewRequest && !shown && elicitsUrls())
+      return inputRequired({
+        inputRequests: { link: inputRequired.elicitUrl({ url, message: call.options.askUser ?? '' }) },
+      });
+    return toolResult(served, call, url);
   } catch (error) {
     logCall(failureOf(error, signal.aborted));
     return toolError(error);
@@ -71,7 +103,7 @@ async function callTool(
 }
 
 /** The one factory behind every transport. Each connection or request gets a server of its own. */
-export function serverFor(service: Service): McpServer {
+export function serverFor(service: Service, linkTo?: LinkTo): McpServer {
   const server = new McpServer(
     { name: 'shuck', version: manifest.version },
     { capabilities: { tools: { listChanged: false } } },
@@ -79,12 +111,18 @@ export function serverFor(service: Service): McpServer {
   server.registerTool(
     'shuck_run',
     {
-      description: describeTool(service.runner.limits.allowCommands),
+      description: service.description,
       inputSchema: published(INPUT_SCHEMA),
       outputSchema: published(OUTPUT_SCHEMA),
       annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
     },
-    (fields, context) => callTool(service, fields, context),
+    (fields, context) => {
+      const elicitsUrls = (): boolean => {
+        const declared = Object(context.mcpReq.envelope)['io.modelcontextprotocol/clientCapabilities'];
+        return Boolean((declared ?? server.server.getClientCapabilities())?.elicitation?.url);
+      };
+      return callTool({ service, linkTo, elicitsUrls }, fields, context);
+    },
   );
   return server;
 }
@@ -92,7 +130,13 @@ export function serverFor(service: Service): McpServer {
 /** A server for one connection, on a transport of your own. Its programs end when it closes. */
 export function createServer(options: ServerOptions = {}): McpServer {
   const service = createService(options);
-  const server = serverFor(service);
-  server.server.onclose = () => void service.runner.close();
+  let page: Promise<{ url: string; close(): Promise<void> }> | undefined;
+  const server = serverFor(service, async (key) => {
+    page ??= import('@shuck/web').then(async ({ servePage }) =>
+      servePage({ host: await service.runner.host() }),
+    );
+    return `${(await page).url}/#key=${key}`;
+  });
+  server.server.onclose = () => void service.runner.close().then(async () => (await page)?.close());
   return server;
 }

@@ -1,4 +1,6 @@
-import { createRunner, type Limits, type Runner } from '@shuck/core';
+import type { Limits } from '@shuck/core';
+import { createFront, type Front, type Setup, secretNames } from '@shuck/core/internal';
+import { describeTool } from './description.js';
 import { type Log, type LogEntry, logTo } from './log.js';
 
 export interface ServerOptions extends Limits {
@@ -10,14 +12,18 @@ export interface ServerOptions extends Limits {
 
 /** What all the connections of one server share. */
 export interface Service {
-  runner: Runner;
+  runner: Front;
+  description: string;
   log: Log;
   logArgs: boolean;
 }
 
-export function createService({ log: write, logArgs = false, ...limits }: ServerOptions): Service {
-  const runner = createRunner({ ...limits, maxTimeoutMs: limits.maxTimeoutMs ?? 3_600_000 });
+export function createService(
+  { log: write, logArgs = false, ...limits }: ServerOptions,
+  setup?: Setup,
+): Service {
+  const runner = createFront({ ...limits, maxTimeoutMs: limits.maxTimeoutMs ?? 3_600_000 }, setup);
   const log = logTo(write);
   for (const message of runner.warnings) log('warning', { message });
-  return { runner, log, logArgs };
+  return { runner, description: describeTool(runner, secretNames(limits)), log, logArgs };
 }

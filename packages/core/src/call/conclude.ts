@@ -72,9 +72,18 @@ async function concludeBusy({ terminal, transcript, keepOpen }: Setting, timedOu
   return { exitCode: null };
 }
 
+function concludeUser(setting: Setting): Status {
+  const { terminal, transcript } = setting;
+  const situation = terminal.history.waitingFor;
+  if (!situation) transcript.flush();
+  const prompt = situation ? concludeWaiting(setting, situation).waiting?.prompt : undefined;
+  return { exitCode: null, waiting: { kind: 'user', prompt: prompt ?? '' } };
+}
+
 /** Brings the transcript up to date and, unless the terminal stays open, ends the program. */
 export async function conclude(setting: Setting, outcome: Outcome): Promise<Status> {
   if (outcome.type === 'exited') return concludeExited(setting, outcome.exit);
+  if (outcome.type === 'user') return concludeUser(setting);
   const status =
     outcome.type === 'waiting'
       ? concludeWaiting(setting, outcome.situation)

@@ -5,6 +5,7 @@
 import type { Verdict } from '../detect/decide.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS, LOOK_MS } from '../detect/timings.js';
+import { ShuckError } from '../errors.js';
 import { InputQueue } from '../input/input-queue.js';
 import type { Move } from '../input/next-move.js';
 import type { Exit } from '../os/device.js';
@@ -14,13 +15,16 @@ import type { Terminal } from '../terminal/terminal.js';
 import { Alarm } from './alarm.js';
 import { Driver } from './driver.js';
 import { Lookout } from './lookout.js';
-import type { Call } from './options.js';
+import { type Call, typesSomething } from './options.js';
+import { RestWatch } from './rest-watch.js';
 
-/** Why a call returns. `enough`: the awaited text came, or a busy terminal is being closed or interrupted. */
+/** Why a call returns. `user`: it is a person's turn. `enough`: the awaited text came, the program is at rest, or a
+ * busy terminal is being closed or interrupted. */
 export type Outcome =
   | { type: 'exited'; exit: Exit }
   | { type: 'waiting'; situation: Situation }
   | { type: 'timeout' }
+  | { type: 'user' }
   | { type: 'enough' };
 
 /** A verdict, and the move made on it if it had come to count. */
@@ -39,8 +43,10 @@ export interface Setting {
   isFirst: boolean;
   /** The program is an interactive shell. */
   isShell?: boolean;
-  /** Another caller has to interrupt the program, so this call should return. */
-  giveWay?: AbortSignal;
+  /** A server or a watcher that has come up ends the call. */
+  returnsAtRest?: boolean;
+  /** Is given the way to make this call return, for when another caller has to interrupt the program. */
+  giveWay?(act: () => void): void;
   onStep?(step: Step): void;
 }
 
@@ -59,6 +65,8 @@ export class Conversation {
   private readonly input: InputQueue;
   private readonly startedAt: number;
   private failure: { reason: unknown } | undefined;
+  private readonly restWatch: RestWatch;
+  private mustGiveWay = false;
   private holds = 0;
   /** When the awaited text came. */
   private seenAt: number | undefined;
@@ -72,6 +80,7 @@ export class Conversation {
     this.startedAt = terminal.clock.now();
     this.alarm = new Alarm(terminal.clock);
     this.lookout = new Lookout(terminal);
+    this.restWatch = new RestWatch(terminal);
     this.awaited = [...(call.stopOn ?? []), call.waitFor].flatMap((text) =>
       text ? [new AwaitedText(text)] : [],
     );
@@ -117,10 +126,14 @@ export class Conversation {
     const stopListening = terminal.listen({
       onEvent: (event) => {
         if (event.type === 'output') alarm.ringWithin(this.lookout.pauseAfter(event.text));
-        else if (event.type === 'exit') this.wake();
+        else if (event.type === 'exit' || event.type === 'control') this.wake();
       },
+      onClosed: this.wake,
     });
-    setting.giveWay?.addEventListener('abort', this.wake);
+    setting.giveWay?.(() => {
+      this.mustGiveWay = true;
+      this.wake();
+    });
     try {
       let next: Next = setting.isFirst ? LOOK_MS.first : await this.step();
       while (typeof next === 'number') {
@@ -145,15 +158,34 @@ export class Conversation {
   }
 
   private async step(): Promise<Next> {
-    const { terminal, setting } = this;
+    const { terminal } = this;
     this.throwIfFailed();
+    if (terminal.wasEnded)
+      throw new ShuckError(
+        'NO_SESSION',
+        'The terminal was closed during this call, by a person or another caller',
+      );
     if (terminal.exit) return { type: 'exited', exit: terminal.exit };
+    const whilePersons = this.whileItIsAPersonsTurn();
+    if (whilePersons) return whilePersons;
     if (this.timeLeft <= 0) return { type: 'timeout' };
-    if (setting.giveWay?.aborted) return { type: 'enough' };
+    if (this.mustGiveWay) return { type: 'enough' };
     if (this.holds > 0) return LOOK_MS.flood;
     this.noticeAwaitedText();
     const pauseMs = this.driver.pauseMs();
     return pauseMs > 0 ? pauseMs : (this.whileInputIsPending() ?? this.look());
+  }
+
+  /** A call that has nothing to type waits for the person. One that has returns, and types nothing. */
+  private whileItIsAPersonsTurn(): Next | undefined {
+    const { control } = this.terminal;
+    const { holder, reason } = control.state;
+    const wantsTurn = !this.setting.keepOpen || this.driver.hasMore;
+    if (holder === 'agent' && (reason === undefined || wantsTurn || typesSomething(this.call))) {
+      control.forgetRequest();
+      return undefined;
+    }
+    return wantsTurn || this.mustGiveWay || this.timeLeft <= 0 ? { type: 'user' } : this.timeLeft;
   }
 
   private whileInputIsPending(): Next | undefined {
@@ -180,8 +212,12 @@ export class Conversation {
     });
     if (!judged) return this.terminal.isLive ? this.whileBusy(false, pauseMs) : 0;
     const { seen, verdict } = judged;
+    if (this.terminal.control.state.holder === 'person') return 0;
     if (isReady && verdict.situation) return this.play(verdict.situation, judged);
     setting.onStep?.(judged);
+    const mayRest =
+      setting.returnsAtRest && setting.keepOpen && !this.driver.hasMore && this.call.waitFor === undefined;
+    if (mayRest && !verdict.situation && (await this.restWatch.isAtRest(seen))) return { type: 'enough' };
     return this.whileBusy(!verdict.situation && seen.evidence.state !== 'busy', pauseMs);
   }
 

@@ -6,7 +6,8 @@ import { Conversation, type Setting } from './conversation.js';
 import type { Call } from './options.js';
 import { ShellWatch } from './shell-watch.js';
 
-export type Answer = Omit<RunResult, 'durationMs'>;
+/** `image` is a PNG in base64. */
+export type Answer = Omit<RunResult, 'durationMs'> & { image?: string };
 type Callback = Call['onOutput'];
 
 const MAY_BE_AT_WORK =
@@ -75,6 +76,8 @@ export async function exchange(setting: Setting, call: Call): Promise<Answer> {
     rows: call.rows ?? terminal.screen.size.rows,
     cols: call.cols ?? terminal.screen.size.cols,
   });
+  for (const { value } of call.secretAnswers ?? []) terminal.redactor.add(value);
+  const pictures = call.view === 'image' ? await import('../output/picture.js') : undefined;
   const conversation = new Conversation(setting, call);
   const { driver } = conversation;
   const disconnect = connect(setting, call, conversation);
@@ -85,6 +88,8 @@ export async function exchange(setting: Setting, call: Call): Promise<Answer> {
     const failure = terminal.exit?.code === 1 && execFailure(call.command, terminal.opening);
     if (failure) throw failure;
     conversation.noticeAwaitedText();
+    // The screen is read now, before ending the program wipes it.
+    const drawing = pictures?.pictureOf(terminal).catch(() => undefined);
     const { exitCode, ...status } = await conclude(setting, outcome);
     conversation.throwIfFailed();
     const stoppedAt = outcome.type === 'waiting' ? outcome.situation : undefined;
@@ -92,11 +97,13 @@ export async function exchange(setting: Setting, call: Call): Promise<Answer> {
     const { stdout, remarks: aboutText, ...delivered } = transcript.finish();
     await conversation.consumerCaughtUp();
     conversation.throwIfFailed();
+    const image = await drawing;
+    if (pictures && !image) remarks.push('The picture could not be drawn.');
     const aboutRelay = stoppedAt && 'mayBeAtWork' in stoppedAt && MAY_BE_AT_WORK;
     const note = terminal.redactor.hide(
       [aboutRelay, shell.remark(), ...remarks, ...aboutText].filter(Boolean).join('\n'),
     );
-    const extras = { unsentLines: lines, unsentKeys: keys, matched: conversation.matched, note };
+    const extras = { unsentLines: lines, unsentKeys: keys, matched: conversation.matched, note, image };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
     return { stdout, exitCode, timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present };
   } catch (error) {

@@ -1,6 +1,7 @@
+import { sleep } from '../clock.js';
 import { decide, keyOf, type Verdict } from '../detect/decide.js';
-import type { Intent, Observation } from '../detect/situation.js';
-import { LOOK_MS } from '../detect/timings.js';
+import type { Intent, Observation, Situation } from '../detect/situation.js';
+import { CALL_MS, LOOK_MS } from '../detect/timings.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 /** After this many looks with nothing to do, a look needs a moment's quiet, so that floods are left to flow. */
@@ -74,4 +75,21 @@ export class Lookout {
     if (!this.terminal.traits.kernelTells) return LOOK_MS.portableQuiet;
     return this.idleLooks > EAGER_LOOKS ? LOOK_MS.afterWholeLine : 0;
   }
+}
+
+/** What a terminal that no call is using waits for, if that can be told in a moment. */
+export async function glance(terminal: Terminal): Promise<Situation | undefined> {
+  const lookout = new Lookout(terminal);
+  const deadline = terminal.clock.now() + CALL_MS.glance;
+  while (terminal.isLive && !terminal.pendingInput()) {
+    const { judged, isReady, pauseMs } = await lookout.look({ hasInput: false, keepOpen: true });
+    const situation = judged?.verdict.situation;
+    if (judged && situation && isReady) {
+      terminal.accept(situation, judged.seen);
+      return situation;
+    }
+    if ((judged && !situation) || terminal.clock.now() + pauseMs > deadline) break;
+    await sleep(terminal.clock, pauseMs);
+  }
+  return undefined;
 }

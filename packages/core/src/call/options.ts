@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import {
   type Check,
   check,
@@ -14,8 +15,9 @@ import { MAX_TIMER_MS } from '../clock.js';
 import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
 import { type Key, parseKey } from '../input/keys.js';
+import type { SecretAnswer } from '../launch/secrets.js';
+import { patternOf } from '../text.js';
 import type { RunOptions } from '../types.js';
-import type { SecretAnswer } from './secret-answers.js';
 
 const MAX_OUTPUT_BYTES = 128 * 1024 * 1024;
 const MAX_SIDE = 1000;
@@ -23,6 +25,8 @@ const MAX_KEYS = 10_000;
 const MAX_ANSWERS = 1000;
 const MAX_WAIT_FOR = 10_000;
 const MAX_STOP_ON = 100;
+const MAX_PATTERN = 1000;
+const MAX_REASON = 1000;
 
 /** A call whose every field has been checked. */
 export interface Call extends Omit<RunOptions, 'keys'> {
@@ -74,7 +78,34 @@ const CHECKS: Record<keyof RunOptions, Check> = {
       Object.entries(value).every(([key, text]) => /^[^=\0]+$/.test(key) && isSystemText(text)),
   ),
   maxOutputBytes: integer(0, MAX_OUTPUT_BYTES),
-  view: check('"transcript", or left out', (value) => value === 'transcript'),
+  view: check('"transcript" or "image", or left out', (value) => value === 'transcript' || value === 'image'),
+  grep: (value) => {
+    if (!isText(value) || value.length > MAX_PATTERN)
+      return `a regular expression of at most ${MAX_PATTERN} characters`;
+    try {
+      return void patternOf(value);
+    } catch (error) {
+      return `a regular expression (${(error as Error).message.replace(/.*: /s, '')}). Put a backslash before a sign to find that sign`;
+    }
+  },
+  fromLine: integer(1, Number.MAX_SAFE_INTEGER),
+  outputFile: word,
+  list: flag,
+  secrets: check(
+    `an object of at most ${MAX_ANSWERS} parts of questions, none empty, each with the name of a secret`,
+    (value) =>
+      isRecord(value) &&
+      Object.keys(value).length <= MAX_ANSWERS &&
+      Object.entries(value).every(([part, name]) => part.trim() && isText(name)),
+  ),
+  askUser: check(
+    `a reason of 1 to ${MAX_REASON} characters`,
+    (value) => isText(value) && value.trim() !== '' && value.length <= MAX_REASON,
+  ),
+  name: check(
+    '1 to 64 letters, digits, ".", "_" or "-"',
+    (value) => isText(value) && /^[\w.-]{1,64}$/.test(value.trim()),
+  ),
   rows: integer(2, MAX_SIDE),
   cols: integer(2, MAX_SIDE),
   keepOpen: flag,
@@ -85,18 +116,66 @@ const CHECKS: Record<keyof RunOptions, Check> = {
   onProgress: callback,
 };
 
-export function checkCall(command: string, args: readonly string[], options: RunOptions): Call {
-  checkFields({ command: command ?? '', args }, { command: word, args: texts });
+export const typesSomething = ({
+  input,
+  keys,
+  answers,
+  secrets,
+}: Pick<RunOptions, 'input' | 'answers' | 'secrets'> & { keys?: readonly unknown[] }): boolean =>
+  (input !== undefined && Object(input).length !== 0) ||
+  Boolean(keys?.length) ||
+  Object.keys({ ...answers, ...secrets }).length > 0;
+
+/** What is wrong with these fields together, if anything. */
+function conflictIn(command: string, options: RunOptions): string | undefined {
+  const { name, sessionId, keepOpen, outputFile, list } = options;
+  if (name && sessionId && name.trim().toLowerCase() !== sessionId.trim().toLowerCase())
+    return 'name starts a new terminal, and sessionId goes on with one. Give only one of them';
+  if (name && !sessionId && keepOpen === false)
+    return 'A named terminal stays open. To close one, give its name as the sessionId, with keepOpen false';
+  if (!list && !outputFile) return undefined;
+  const runsSomething = command || sessionId || name || (list && outputFile) || typesSomething(options);
+  return runsSomething
+    ? `${list ? 'list' : 'outputFile'} runs nothing. Send it with no command, sessionId or input`
+    : undefined;
+}
+
+function conflictInAsking(options: RunOptions): string | undefined {
+  if (!options.askUser) return undefined;
+  if (!options.sessionId)
+    return 'askUser is for a terminal that is open. Start the program with a name, and then send askUser with that sessionId';
+  return typesSomething(options) || options.keepOpen === false
+    ? 'askUser leaves the typing to a person. Send it in a call of its own'
+    : undefined;
+}
+
+function tidied({ name, sessionId, cwd, outputFile }: RunOptions): RunOptions {
+  return {
+    ...(name && !sessionId && { name: name.trim(), keepOpen: true }),
+    // A host in another process has another working folder.
+    ...(cwd && sessionId && { cwd: resolve(cwd) }),
+    ...(outputFile && { outputFile: outputFile.trim() }),
+  };
+}
+
+export function checkCall(given: string, args: readonly string[], options: RunOptions): Call {
+  const command = given ?? '';
+  const { sessionId, outputFile, list } = Object(options);
+  const needsCommand = command !== '' || !(sessionId || outputFile || list);
+  checkFields({ command: needsCommand ? command : undefined, args }, { command: word, args: texts });
   const misplaced = ['command', 'args'].find((name) => name in Object(options));
   if (misplaced)
     throw new ShuckError('INVALID_OPTION', `${misplaced} is no option. Call run(command, args, options)`);
   checkFields(options, CHECKS);
+  const conflict = conflictIn(command, options) ?? conflictInAsking(options);
+  if (conflict) throw new ShuckError('INVALID_OPTION', conflict);
   const { input } = options;
   if ((isText(input) || input instanceof Uint8Array) && Buffer.byteLength(input) > MAX_INPUT_BYTES) {
     throw inputTooLarge();
   }
   return {
     ...options,
+    ...tidied(options),
     command: command.trim() || command,
     args,
     keys: (options.keys ?? []).map(parseKey),

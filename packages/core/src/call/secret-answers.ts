@@ -1,16 +1,8 @@
 import type { MenuQuestion, Question } from '../detect/situation.js';
 import { quote } from '../errors.js';
 import { Answers } from '../input/answers.js';
+import type { SecretAnswer } from '../launch/secrets.js';
 import type { Evidence } from '../os/evidence.js';
-
-/** A named secret, and the part of the question that it answers. */
-export interface SecretAnswer {
-  part: string;
-  name: string;
-  value: string;
-  /** The only programs that may be given it. */
-  readers?: readonly string[];
-}
 
 /** The kernel cuts a process's name to this length. */
 const NAME_LENGTH = 15;

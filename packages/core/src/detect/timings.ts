@@ -48,6 +48,10 @@ export const CALL_MS = {
   /** After the last thing sent, how long a call that has what it came for still waits for a prompt. */
   linger: 400,
   afterMatch: 150,
+  /** A named terminal that has been idle for this long, and listens or watches, is at rest. */
+  rest: 1000,
+  /** How long a list waits for a verdict to count. */
+  glance: 400,
   /** A stream of input that has given nothing for this long no longer holds back the output. */
   silentPipe: 1000,
   /** How long a question waits for a stream of input that has nothing to give. */
@@ -72,4 +76,6 @@ export const TERMINAL_MS = {
   unattendedRest: 250,
   /** Output this soon after a person's key is taken for its echo. */
   echo: 200,
+  /** A person who types nothing for this long has handed control back. */
+  idlePerson: 60_000,
 };

@@ -1,132 +1,119 @@
-import { basename, resolve } from 'node:path';
+import { statusOf } from '../call/conclude.js';
 import type { Call } from '../call/options.js';
 import { quote, ShuckError } from '../errors.js';
-import { interrupts } from '../input/keys.js';
-import type { Transcript } from '../output/transcript.js';
-import type { Terminal } from '../terminal/terminal.js';
-import type { Limits } from '../types.js';
-import { Slots } from './slots.js';
+import { isWithin, type Reach } from '../launch/reach.js';
+import { Entry, type Session } from './entry.js';
+import { keyOfId, type Start } from './host.js';
+import { nameInUse, neverThere, noSession } from './refusals.js';
 
-const MAX_WAITING_CALLS = 32;
 /** Terminals whose program has ended, kept so that a later call can learn how. */
 const MAX_ENDED = 64;
+const MAX_REMEMBERED = 1024;
+const ID_LENGTH = 16;
+const ID_LETTERS = 'abcdefghijkmnpqrstuvwxyz23456789';
 
-/** A terminal, and its caller's view of it. */
-export interface Session {
-  terminal: Terminal;
-  transcript: Transcript;
-  isShell: boolean;
+/** 80 random bits. */
+const newId = (): string =>
+  Array.from(
+    crypto.getRandomValues(new Uint8Array(ID_LENGTH)),
+    (byte) => ID_LETTERS[byte % ID_LETTERS.length],
+  ).join('');
+
+type Fate = 'ended' | 'expired' | 'closed';
+
+function fateOf({ session: { terminal } }: Entry, fate: Fate): string {
+  if (fate === 'expired') return 'it expired, having been idle for too long';
+  return fate === 'ended' && terminal.exit
+    ? `its program ended, with status ${statusOf(terminal.exit).exitCode}`
+    : 'it was closed';
 }
 
-export async function closeSession({ terminal, transcript }: Session): Promise<void> {
-  transcript.discard();
-  await terminal.close();
-}
-
-interface Entry {
-  session: Session;
-  /** Makes the call whose turn it is return. */
-  giveWay?: AbortController;
-  command: string;
-  startedWith: Pick<Call, 'cwd' | 'env'>;
-  turns: Slots;
-  expiry?: NodeJS.Timeout;
-}
-
-/** A later call may repeat how the program was started, but cannot change it. */
-function checkSameProgram({ command, startedWith }: Entry, call: Call): void {
-  const refusal = (cause: string): ShuckError =>
-    new ShuckError('INVALID_OPTION', `${cause}, or leave out sessionId to start another`);
-  if (basename(command) !== basename(call.command))
-    throw refusal(`That terminal runs ${quote(command)}, not ${quote(call.command)}. Send the same command`);
-  const moves = call.cwd !== undefined && resolve(call.cwd) !== resolve(startedWith.cwd ?? '.');
-  const sets = Object.entries(call.env ?? {}).some(([name, value]) => startedWith.env?.[name] !== value);
-  if (moves || sets)
-    throw refusal(`${moves ? 'cwd' : 'env'} cannot change once a program runs. Type the change as input`);
-}
-
-/** The terminals that stay open between calls. */
+/** The terminals that stay open between calls, by id, and what became of those that have gone. */
 export class Registry {
   private readonly entries = new Map<string, Entry>();
+  private readonly gone = new Map<string, string>();
   private readonly ending = new Set<Promise<void>>();
-  private readonly maxSessions: number;
-  private readonly idleTimeoutMs: number;
+  private readonly listeners = new Set<(id: string) => void>();
 
-  constructor(private readonly limits: Limits) {
-    this.maxSessions = limits.maxSessions ?? 64;
-    this.idleTimeoutMs = limits.idleTimeoutMs ?? 30 * 60 * 1000;
+  constructor(private readonly hidesIds: boolean) {}
+
+  get all(): Entry[] {
+    return [...this.entries.values()];
+  }
+
+  /** Calls back with the id of each terminal that goes. */
+  onRemoved(listener: (id: string) => void): void {
+    this.listeners.add(listener);
+  }
+
+  get(id: string): Entry | undefined {
+    return this.entries.get(keyOfId(id));
+  }
+
+  /** Whether it is open here, or was. */
+  knows(id: string): boolean {
+    return this.entries.has(keyOfId(id)) || this.gone.has(keyOfId(id));
+  }
+
+  find(id: string, reach: Reach = {}): Entry {
+    const entry = this.get(id);
+    const fate = this.gone.get(keyOfId(id));
+    if (!entry) throw fate ? noSession(id, fate) : neverThere(id);
+    if (isWithin(reach, entry.start.origin)) return entry;
+    const cause = 'its program, environment or sandbox is not one that this caller may start';
+    throw new ShuckError('NOT_ALLOWED', `Going on with the terminal ${quote(id)} is not allowed: ${cause}`);
   }
 
   /** `open` is called only if there is room. */
-  add({ command, cwd, env }: Call, open: () => Session): string {
-    const live = [...this.entries].filter(([, { session }]) => session.terminal.isLive);
-    if (live.length >= this.maxSessions) {
-      const ids = live.map(([id, entry]) => `${id} (${entry.command})`).join(', ');
-      const which = this.limits.hideSessionIds || !ids ? '' : `: ${ids}`;
-      const cure = 'Close one with its sessionId and keepOpen false, or run without keepOpen';
-      throw new ShuckError(
-        'LIMIT_REACHED',
-        `The limit of ${this.maxSessions} open terminals is reached${which}. ${cure}`,
+  add(call: Call, start: Start, open: (id: string) => Session): Entry {
+    const id = call.name ?? newId();
+    const earlier = this.get(id);
+    if (earlier && (earlier.session.terminal.isLive || earlier.isInUse)) throw nameInUse(id, earlier.command);
+    this.checkRoom(start.maxSessions ?? 64);
+    const ended = this.all.filter((entry) => !entry.session.terminal.isLive && !entry.isInUse);
+    for (const entry of ended.slice(0, -MAX_ENDED)) void this.remove(entry, 'ended');
+    const entry: Entry = new Entry(id, open(id), start, call, () => void this.remove(entry, 'expired'));
+    this.entries.set(keyOfId(id), entry);
+    if (earlier) {
+      const { lastLine } = earlier.session.terminal;
+      entry.session.transcript.remark(
+        `This replaces an earlier ${quote(id)} that nobody had read: ${fateOf(earlier, 'ended')}, after ${quote(lastLine)}.`,
       );
+      void earlier.close();
     }
-    const ended = [...this.entries].filter(
-      ([, { session, turns }]) => !session.terminal.isLive && turns.idle,
-    );
-    for (const [id] of ended.slice(0, -MAX_ENDED)) void this.remove(id);
-    const id = crypto.randomUUID();
-    const turns = new Slots(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
-    this.entries.set(id, { session: open(), command, startedWith: { cwd, env }, turns });
-    return id;
-  }
-
-  /** Runs `work` once the terminal is free. */
-  async use<T>(
-    id: string,
-    call: Call,
-    work: (session: Session, giveWay: AbortSignal) => Promise<T>,
-  ): Promise<T> {
-    const entry = this.find(id);
-    checkSameProgram(entry, call);
-    clearTimeout(entry.expiry);
-    const [key] = call.keys;
-    const isInterrupt = key !== undefined && interrupts(key) && call.input === undefined;
-    if (isInterrupt) entry.giveWay?.abort();
-    const takeTurn = (): Promise<T> => {
-      entry.giveWay = new AbortController();
-      return work(this.find(id).session, entry.giveWay.signal);
-    };
-    try {
-      return await entry.turns.use(call, takeTurn, isInterrupt);
-    } finally {
-      if (entry.turns.idle && this.entries.has(id)) {
-        entry.expiry = setTimeout(() => this.remove(id), this.idleTimeoutMs).unref();
-      }
-    }
+    return entry;
   }
 
   /** Ends its program, if that still runs. */
-  async remove(id: string): Promise<void> {
-    const entry = this.entries.get(id);
-    if (!entry) return;
-    this.entries.delete(id);
-    clearTimeout(entry.expiry);
-    const ending = closeSession(entry.session);
+  async remove(entry: Entry, fate: Fate): Promise<void> {
+    const key = keyOfId(entry.id);
+    if (this.entries.get(key) !== entry) return;
+    this.entries.delete(key);
+    this.gone.delete(key);
+    this.gone.set(key, fateOf(entry, fate));
+    for (const oldest of [...this.gone.keys()].slice(0, -MAX_REMEMBERED)) this.gone.delete(oldest);
+    for (const listener of this.listeners) listener(entry.id);
+    const ending = entry.close();
     this.ending.add(ending);
     await ending;
     this.ending.delete(ending);
   }
 
   async removeAll(): Promise<void> {
-    await Promise.all([...this.ending, ...[...this.entries.keys()].map((id) => this.remove(id))]);
+    await Promise.all([...this.ending, ...this.all.map((entry) => this.remove(entry, 'closed'))]);
   }
 
-  private find(id: string): Entry {
-    const entry = this.entries.get(id);
-    if (entry) return entry;
+  private checkRoom(maxSessions: number): void {
+    const live = this.all.filter(({ session }) => session.terminal.isLive);
+    if (live.length < maxSessions) return;
+    const ids = live
+      .filter(({ isNamed }) => isNamed || !this.hidesIds)
+      .map(({ id, command }) => `${id} (${command})`);
+    const which = ids.length > 0 ? `: ${ids.join(', ')}` : '';
+    const cure = 'Close one with its sessionId and keepOpen false, or run without keepOpen';
     throw new ShuckError(
-      'NO_SESSION',
-      `No open terminal has the sessionId ${quote(id)}: it ended, expired, or belongs to another server. ` +
-        'To start again, send the command with keepOpen true and no sessionId',
+      'LIMIT_REACHED',
+      `The limit of ${maxSessions} open terminals is reached${which}. ${cure}`,
     );
   }
 }

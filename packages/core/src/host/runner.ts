@@ -1,29 +1,32 @@
-import { type Answer, exchange } from '../call/exchange.js';
+import { resolve } from 'node:path';
 import { type Call, checkCall } from '../call/options.js';
-import { MAX_TIMER_MS, systemClock } from '../clock.js';
-import { ShuckError } from '../errors.js';
+import { MAX_TIMER_MS } from '../clock.js';
 import { planLaunch } from '../launch/launch.js';
 import { allowlistWarnings, checkEnv, checkLimits } from '../launch/policy.js';
-import { isInteractiveShell } from '../launch/shells.js';
-import type { OpenDevice } from '../os/device.js';
-import { Pty } from '../os/pty.js';
+import { reachOf } from '../launch/reach.js';
+import { openSandbox, type Sandbox } from '../launch/sandbox.js';
+import { checkSecretSources, resolveSecrets } from '../launch/secrets.js';
 import { OutputFiles } from '../output/output-file.js';
-import { Transcript } from '../output/transcript.js';
-import { DEFAULT_SIZE } from '../screen/page.js';
-import { Terminal as LiveTerminal } from '../terminal/terminal.js';
 import type { Instruments } from '../trace/debugging.js';
-import type { Limits, RunOptions, RunResult } from '../types.js';
+import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { openTerminal, type StartOptions, type Terminal } from './handle.js';
-import { closeSession, Registry, type Session } from './registry.js';
+import type { Host, Served } from './host.js';
+import { forCaller, tableOf } from './listing.js';
+import type { LocalHost } from './local-host.js';
+import { shuttingDown } from './refusals.js';
 import { Slots } from './slots.js';
+import { UserHost } from './user-host.js';
 
 /** `run` and `start` under an operator's limits, with open terminals of their own. */
 export interface Runner {
+  /** `command` may be empty with `sessionId`, `outputFile` or `list`. */
   run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;
   start(command: string, args?: readonly string[], options?: StartOptions): Promise<Terminal>;
+  /** The open terminals that this runner can go on with. */
+  list(): Promise<OpenTerminal[]>;
   /**
    * Takes no more calls, gives running ones `graceMs` to finish, then ends every program and removes the
-   * output files.
+   * output files. Named terminals on the user's host live on.
    */
   close(graceMs?: number): Promise<void>;
   readonly limits: Readonly<Limits>;
@@ -31,68 +34,115 @@ export interface Runner {
   readonly warnings: readonly string[];
 }
 
-const closedError = (): ShuckError =>
-  new ShuckError(
-    'LIMIT_REACHED',
-    'shuck is shutting down, and has ended or refused this call. Try again later',
-  );
+/** The host in this process. It is loaded on first use. */
+export interface Local {
+  get(): Promise<LocalHost>;
+  readonly loaded: LocalHost | undefined;
+}
 
-export const createRunner = (limits: Limits = {}): Runner => createInstrumentedRunner(limits, {});
+export interface RoutingHost extends Host {
+  /** Waits for the calls that it serves for others. */
+  drain?(graceMs: number): Promise<void>;
+  disconnect(): Promise<void>;
+}
 
-export function createInstrumentedRunner(
-  given: Limits,
-  { onStep, wrapDevice, onTerminal }: Instruments,
-): Runner {
+export interface Setup {
+  /** Puts a host that also reaches terminals elsewhere before the local one. */
+  route?(local: Local): RoutingHost;
+  instruments?: Instruments;
+}
+
+/** A runner as shuck's own packages use it. */
+export interface Front extends Runner {
+  /** As `run`, and with what only a front needs. */
+  serve(command: string, args: readonly string[], options: RunOptions): Promise<RunResult & Served>;
+  host(): Promise<Host>;
+  readonly sandbox: Sandbox | undefined;
+}
+
+function lazyLocal({ hideSessionIds }: Limits, { instruments }: Setup): Local {
+  let loading: Promise<LocalHost> | undefined;
+  const local = {
+    loaded: undefined as LocalHost | undefined,
+    get(): Promise<LocalHost> {
+      loading ??= import('./local-host.js').then(({ LocalHost }) => {
+        local.loaded = new LocalHost(hideSessionIds, instruments);
+        return local.loaded;
+      });
+      return loading;
+    },
+  };
+  return local;
+}
+
+export function createFront(given: Limits, setup: Setup = {}): Front {
   checkLimits(given);
-  const limits = structuredClone(given);
-  const { maxRunning = 64, maxQueued = 256, maxTimeoutMs = Infinity } = limits;
+  const { secrets, ...limits } = structuredClone(given);
+  const secretSources = { ...limits, secrets };
+  if (limits.secretsDir || limits.secretsFor) checkSecretSources(secretSources);
+  const { maxRunning = 64, maxQueued = 256, maxTimeoutMs = Infinity, idleTimeoutMs, maxSessions } = limits;
+  const recordDir = limits.recordDir && resolve(limits.recordDir);
+  const sandbox = limits.sandbox ? openSandbox(limits) : undefined;
   const slots = new Slots(maxRunning, maxQueued, `The limit of ${maxRunning} running programs is reached`);
-  const sessions = new Registry(limits);
-  const files = new OutputFiles();
+  const local = lazyLocal(limits, setup);
+  const routing = setup.route?.(local);
+  const host = async (): Promise<Host> => routing ?? local.loaded ?? local.get();
+  const pictures = new OutputFiles();
   const calls = new Map<AbortController, Promise<unknown>>();
   let closed = false;
 
-  function talk(id: string, call: Call): Promise<Answer> {
-    return sessions.use(id, call, async (session, giveWay) => {
-      const keepOpen = call.keepOpen ?? true;
-      const setting = { ...session, keepOpen, isFirst: !call.sessionId, giveWay, onStep };
-      const answer = await exchange(setting, call).catch(async (error) => {
-        if (session.terminal.wasEnded) await sessions.remove(id);
-        throw error;
-      });
-      if (keepOpen && answer.exitCode === null) return { ...answer, sessionId: id };
-      await sessions.remove(id);
-      return answer;
+  async function list(): Promise<OpenTerminal[]> {
+    const query = { reach: reachOf(limits, sandbox?.id), namedOnly: limits.hideSessionIds };
+    return (await (await host()).list(query)).map(forCaller);
+  }
+
+  async function dispatch(call: Call): Promise<Served> {
+    if (call.list) {
+      const terminals = await list();
+      return { stdout: tableOf(terminals), exitCode: 0, timedOut: false, terminals };
+    }
+    if (call.sessionId || call.outputFile)
+      return (await host()).run({ call, reach: reachOf(limits, sandbox?.id) });
+    return slots.use(call, async () => {
+      const start = { ...(await planLaunch(call, limits, sandbox)), recordDir, idleTimeoutMs, maxSessions };
+      return (await host()).run({ call, start, reach: {} });
     });
   }
 
-  async function begin(call: Call): Promise<Answer> {
-    const launch = await planLaunch(call, limits);
-    call.signal?.throwIfAborted();
-    const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
-    const open = (): Session => {
-      const openPty: OpenDevice = (events) => new Pty(launch, size, events);
-      const terminal = new LiveTerminal(
-        wrapDevice?.(openPty) ?? openPty,
-        { size, args: call.args },
-        systemClock,
-      );
-      onTerminal?.(terminal);
+  async function serve(
+    command: string,
+    args: readonly string[],
+    options: RunOptions,
+  ): Promise<RunResult & Served> {
+    const startedAt = performance.now();
+    const asked = checkCall(command, args, options);
+    checkEnv(Object.keys(asked.env ?? {}), limits);
+    const secretAnswers = asked.secrets && resolveSecrets(asked.secrets, secretSources);
+    asked.signal?.throwIfAborted();
+    if (closed) throw shuttingDown();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(asked.signal?.reason);
+    const timeoutMs = Math.min(asked.timeoutMs, maxTimeoutMs);
+    asked.signal?.addEventListener('abort', abort);
+    try {
+      const running = dispatch({ ...asked, secretAnswers, timeoutMs, signal: controller.signal });
+      calls.set(controller, running);
+      const { stdout, exitCode, ...rest } = await running;
+      const wasCapped = rest.timedOut && asked.timeoutMs > maxTimeoutMs;
+      const picture = rest.image && pictures.savePicture(Buffer.from(rest.image, 'base64'), rest.note);
+      const durationMs = Math.round(performance.now() - startedAt);
       return {
-        terminal,
-        isShell: isInteractiveShell({ file: call.command, args: call.args }),
-        transcript: new Transcript(terminal, files),
+        stdout,
+        exitCode,
+        durationMs,
+        ...rest,
+        ...picture,
+        ...(wasCapped && { timeoutCapMs: maxTimeoutMs }),
       };
-    };
-    if (call.keepOpen) {
-      const id = sessions.add(call, open);
-      // Nobody would learn the id of a terminal whose first call failed.
-      return talk(id, call).catch((error) => sessions.remove(id).then(() => Promise.reject(error)));
+    } finally {
+      calls.delete(controller);
+      asked.signal?.removeEventListener('abort', abort);
     }
-    const session = open();
-    return exchange({ ...session, keepOpen: false, isFirst: true, onStep }, call).finally(() =>
-      closeSession(session),
-    );
   }
 
   async function run(
@@ -100,47 +150,48 @@ export function createInstrumentedRunner(
     args: readonly string[] = [],
     options: RunOptions = {},
   ): Promise<RunResult> {
-    const startedAt = performance.now();
-    const asked = checkCall(command, args, options);
-    checkEnv(Object.keys(asked.env ?? {}), limits);
-    asked.signal?.throwIfAborted();
-    if (closed) throw closedError();
-    const controller = new AbortController();
-    const abort = (): void => controller.abort(asked.signal?.reason);
-    const call = { ...asked, timeoutMs: Math.min(asked.timeoutMs, maxTimeoutMs), signal: controller.signal };
-    asked.signal?.addEventListener('abort', abort);
-    try {
-      const running = call.sessionId ? talk(call.sessionId, call) : slots.use(call, () => begin(call));
-      calls.set(controller, running);
-      const { stdout, exitCode, ...rest } = await running;
-      const wasCapped = rest.timedOut && asked.timeoutMs > maxTimeoutMs;
-      const durationMs = Math.round(performance.now() - startedAt);
-      return { stdout, exitCode, durationMs, ...rest, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };
-    } finally {
-      calls.delete(controller);
-      asked.signal?.removeEventListener('abort', abort);
-    }
+    return publicPartOf(await serve(command, args, options));
   }
 
   async function close(graceMs = 0): Promise<void> {
     closed = true;
-    const timer = setTimeout(
-      () => {
-        for (const controller of calls.keys()) controller.abort(closedError());
-      },
-      Math.min(graceMs, MAX_TIMER_MS),
-    );
-    await Promise.allSettled(calls.values());
+    const abortAll = (): void => {
+      for (const controller of calls.keys()) controller.abort(shuttingDown());
+    };
+    const timer = setTimeout(abortAll, Math.min(graceMs, MAX_TIMER_MS));
+    await Promise.allSettled([...calls.values(), routing?.drain?.(graceMs)]);
     clearTimeout(timer);
-    await sessions.removeAll();
-    files.removeAll();
+    await local.loaded?.shutDown();
+    await routing?.disconnect();
+    pictures.removeAll();
   }
 
-  return {
-    run,
-    start: (command, args = [], options = {}) => openTerminal(run, command, args, options),
-    close,
-    limits,
-    warnings: allowlistWarnings(limits),
-  };
+  const start: Runner['start'] = (command, args = [], options = {}) =>
+    openTerminal(run, command, args, options);
+  return { run, start, list, close, limits, warnings: allowlistWarnings(limits), serve, host, sandbox };
 }
+
+export function publicPartOf({
+  linkKey,
+  isNewRequest,
+  image,
+  recordingFile,
+  ...result
+}: RunResult & Served): RunResult {
+  return result;
+}
+
+const asRunner = ({ run, start, list, close, limits, warnings }: Front): Runner => ({
+  run,
+  start,
+  list,
+  close,
+  limits,
+  warnings,
+});
+
+export const createRunner = (limits: Limits = {}): Runner => asRunner(createFront(limits));
+
+/** A runner whose named terminals live on the user's host, where the command and every stdio server find them. */
+export const connect = (limits: Limits = {}): Runner =>
+  asRunner(createFront(limits, { route: (local) => new UserHost(local) }));

@@ -1,3 +1,5 @@
+import { SECRET_PREFIX } from './secrets.js';
+
 const PAGERS = [
   'PAGER',
   'GIT_PAGER',
@@ -9,9 +11,10 @@ const PAGERS = [
   'BAT_PAGER',
 ];
 
-/** The server's token, and what describes the terminal that shuck itself was started from. */
+/** The server's own keys, and what describes the terminal that shuck itself was started from. */
 const NOT_INHERITED = new Set([
   'SHUCK_TOKEN',
+  'SHUCK_REDIS_URL',
   'COLUMNS',
   'LINES',
   'TERMCAP',
@@ -66,7 +69,7 @@ export function environmentFor(
 ): Record<string, string> {
   const env: Record<string, string> = { PATH: '/usr/local/bin:/usr/bin:/bin' };
   for (const [name, value] of Object.entries(own)) {
-    if (value !== undefined && !NOT_INHERITED.has(name)) env[name] = value;
+    if (value !== undefined && !NOT_INHERITED.has(name) && !name.startsWith(SECRET_PREFIX)) env[name] = value;
   }
   for (const pager of PAGERS) env[pager] = added.PAGER ?? 'cat';
   const locale = ['LC_ALL', 'LC_CTYPE'].find((name) => env[name]) ?? 'LANG';

@@ -3,7 +3,9 @@ import type { Launch } from '../os/device.js';
 import type { Limits } from '../types.js';
 import { environmentFor } from './environment.js';
 import { locate, workingFolder } from './locate.js';
-import { checkProgram } from './policy.js';
+import { checkProgram, identity } from './policy.js';
+import type { Origin } from './reach.js';
+import type { Sandbox } from './sandbox.js';
 import { INTERPRETER_CURE, withKeeper } from './script.js';
 import { withShellMarks } from './shells.js';
 
@@ -22,33 +24,51 @@ export interface LaunchRequest {
   args: readonly string[];
   cwd?: string;
   env?: Readonly<Record<string, string>>;
+  keepOpen?: boolean;
   signal?: AbortSignal;
 }
 
-/** Settles what will run, so that a missing program is an error and not a line of output. */
-export async function planLaunch(call: LaunchRequest, limits: Limits): Promise<Launch> {
+export interface Plan {
+  launch: Launch;
+  origin: Origin;
+}
+
+function notExecutable(path: string): ShuckError {
+  const cure = 'Make it so with chmod +x, or run its interpreter with the path in args';
+  return new ShuckError('NOT_EXECUTABLE', `The command ${quote(path)} is not an executable file. ${cure}`);
+}
+
+/**
+ * Settles what will run, so that a missing program is an error and not a line of output. The stages are:
+ * the environment, finding the program, the policy, a shell's marks, the keeper, and the sandbox.
+ */
+export async function planLaunch(call: LaunchRequest, limits: Limits, sandbox?: Sandbox): Promise<Plan> {
   const { command, args, env: added = {} } = call;
   const cwd = workingFolder(call.cwd);
   const env = environmentFor(process.env, added, cwd);
   const located = locate(command, env.PATH ?? '', cwd);
   checkProgram(command, located, limits);
-  // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
-  const file = limits.allowCommands && located.type === 'program' ? located.path : command;
-  const launch = { file, args, cwd, env };
-  if (located.type === 'program')
-    return withKeeper(withShellMarks(launch, 'HISTFILE' in added), located.path);
-  if (located.type === 'not-executable') {
-    const cure = 'Make it so with chmod +x, or run its interpreter with the path in args';
-    throw new ShuckError(
-      'NOT_EXECUTABLE',
-      `The command ${quote(located.path)} is not an executable file. ${cure}`,
-    );
+  if (located.type === 'not-executable') throw notExecutable(located.path);
+  const origin = {
+    program: call.keepOpen ? identity(located) : undefined,
+    envNames: Object.keys(added),
+    sandbox: sandbox?.id,
+  };
+  const planned = (launch: Launch): Plan => ({ launch: sandbox?.confine(launch) ?? launch, origin });
+  if (located.type === 'program') {
+    // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
+    const launch = { file: limits.allowCommands ? located.path : command, args, cwd, env };
+    return planned(withKeeper(withShellMarks(launch, 'HISTFILE' in added), located.path));
   }
   if (limits.allowCommands || /[\s/]|^-|^.{256}/.test(command)) throw notFound(command);
   const { throughLoginShell } = await import('./login-shell.js');
-  const known = await throughLoginShell(launch, call.signal);
+  const known = await throughLoginShell(
+    { file: command, args, cwd, env },
+    call.signal,
+    sandbox?.wrapper(cwd),
+  );
   if (!known) throw notFound(command);
-  return withKeeper(known, known.file);
+  return planned(withKeeper(known, known.file));
 }
 
 /** node-pty's child prints this, and exits with 1, when the system refuses to start the program. */

@@ -1,8 +1,9 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
+import type { Writable } from 'node:stream';
 import type { Launch } from '../os/device.js';
-import { START_MARK } from '../screen/screen.js';
+import { START_MARK } from '../screen/marks.js';
 import { locate } from './locate.js';
 
 const LOOKUP_LIMIT_MS = 10_000;
@@ -29,10 +30,21 @@ const DIALECTS: Record<string, typeof POSIX> = {
   fish: FISH,
 };
 
+function startShell(command: string[], { cwd, env }: Launch, wrapper: string[]): ChildProcess {
+  const [file = '', ...args] =
+    wrapper.length > 0 ? [...wrapper, '--die-with-parent', '--args', '3', '--', ...command] : command;
+  if (wrapper.length === 0)
+    return spawn(file, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  // The wrapper itself runs unconfined, so the caller's variables reach only what it starts.
+  const child = spawn(file, args, { env: {}, detached: true, stdio: ['ignore', 'pipe', 'ignore', 'pipe'] });
+  const settings = Object.entries(env).map(([name, value]) => `--setenv\0${name}\0${value}\0`);
+  (child.stdio?.[3] as Writable | undefined)?.on('error', () => {}).end(settings.join(''));
+  return child;
+}
+
 /** Start-up files may print, linger or leave a child behind, so this waits for the answer alone. */
-function ask(shell: string, args: string[], { cwd, env }: Launch, signal?: AbortSignal): Promise<string[]> {
+function ask(child: ChildProcess, signal?: AbortSignal): Promise<string[]> {
   return new Promise((resolve) => {
-    const child = spawn(shell, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
     let output = '';
     const finish = (): void => {
       clearTimeout(timer);
@@ -65,12 +77,19 @@ function accountShell(): string {
 }
 
 /** How to run a name that only the user's interactive login shell knows, if it does. */
-export async function throughLoginShell(launch: Launch, signal?: AbortSignal): Promise<Launch | undefined> {
+export async function throughLoginShell(
+  launch: Launch,
+  signal?: AbortSignal,
+  wrapper: string[] = [],
+): Promise<Launch | undefined> {
   const shell = launch.env.SHELL || accountShell();
   const dialect = Object.hasOwn(DIALECTS, basename(shell)) ? DIALECTS[basename(shell)] : undefined;
   if (!dialect) return undefined;
   const running = (script: string): string[] => ['-i', '-l', '-c', script, dialect.lead, launch.file];
-  const [found, PATH = ''] = await ask(shell, running(dialect.lookUp), launch, signal);
+  const [found, PATH = ''] = await ask(
+    startShell([shell, ...running(dialect.lookUp)], launch, wrapper),
+    signal,
+  );
   signal?.throwIfAborted();
   const isFunction = found === launch.file;
   if (isFunction) return { ...launch, file: shell, args: [...running(dialect.call), ...launch.args] };

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { type Check, checkFields, flag, integer, texts } from '../checks.js';
+import { type Check, check, checkFields, flag, integer, isRecord, isText, texts, word } from '../checks.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
 import { isKnownAs } from '../known-programs.js';
@@ -18,14 +18,31 @@ const RULES: Record<keyof Limits, Check> = {
   maxSessions: count(0),
   idleTimeoutMs: integer(1, MAX_TIMER_MS),
   hideSessionIds: flag,
+  secrets: check('an object of strings', (value) => isRecord(value) && Object.values(value).every(isText)),
+  secretsDir: word,
+  secretsFor: check(
+    'an object of arrays of names',
+    (value) => isRecord(value) && !Object.values(value).some(texts),
+  ),
+  recordDir: word,
+  sandbox: flag,
+  sandboxWrite: texts,
+  sandboxHide: texts,
+  sandboxNet: flag,
 };
 
 export function checkLimits(limits: Limits): void {
   checkFields(limits, RULES);
+  const { sandbox, sandboxWrite = [], sandboxHide = [], sandboxNet } = limits;
+  if (!sandbox && (sandboxNet || sandboxWrite.length + sandboxHide.length > 0))
+    throw new ShuckError(
+      'INVALID_OPTION',
+      'A setting of the sandbox is given, but the sandbox is off, so nothing would be confined. Turn it on',
+    );
 }
 
 /** Links in the folders are followed and the last is not: psql and dropdb can be links to one script. */
-function identity(located: Located): string | undefined {
+export function identity(located: Located): string | undefined {
   if (located.type === 'missing') return undefined;
   return join(realpathSync.native(dirname(located.path)), basename(located.path));
 }
@@ -34,6 +51,9 @@ function identity(located: Located): string | undefined {
 function locateAllowed(name: string): Located {
   return locate(name, process.env.PATH ?? '', process.cwd());
 }
+
+export const allowedPrograms = (names: readonly string[]): string[] =>
+  names.flatMap((name) => identity(locateAllowed(name)) ?? []);
 
 export function checkProgram(command: string, located: Located, { allowCommands }: Limits): void {
   if (!allowCommands) return;
@@ -59,9 +79,9 @@ export function checkEnv(names: string[], { allowCommands, allowEnv }: Limits): 
   throw new ShuckError('NOT_ALLOWED', `env is not allowed to set ${quote(refused)}. Allowed names: ${list}`);
 }
 
-export function allowlistWarnings({ allowCommands = [] }: Limits): string[] {
+export function allowlistWarnings({ allowCommands = [], sandbox }: Limits): string[] {
   const missing = allowCommands.filter((name) => locateAllowed(name).type !== 'program');
-  const escaping = allowCommands.filter((name) => isKnownAs('runsOtherPrograms', basename(name)));
+  const escaping = allowCommands.filter((name) => !sandbox && isKnownAs('runsOtherPrograms', basename(name)));
   return [
     missing.length > 0 && `Allowed but not installed: ${missing.join(', ')}`,
     escaping.length > 0 &&

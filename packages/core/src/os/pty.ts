@@ -105,7 +105,9 @@ export class Pty implements Device {
   }
 
   async services(everywhere: boolean): Promise<Services> {
-    return servicesOf(everywhere ? ((await this.tree.members()) ?? []) : this.foreground());
+    return servicesOf(
+      everywhere ? { pid: this.hasExited ? 0 : this.spawned.pid } : { group: this.foreground() },
+    );
   }
 
   hasUnreadInput(): boolean {

@@ -48,16 +48,19 @@ function onDarwin(pids: number[]): Promise<Services> {
   });
 }
 
-function groupWithDescendants(group: number): number[] {
-  const members = group > 0 ? living(processes.inGroup(group)) : [];
-  return [...members, ...descendantsOf(members)].map(({ pid }) => pid);
+type Who = { pid: number } | { group: number };
+
+function withDescendants(who: Who): number[] {
+  const inGroup = 'group' in who && who.group > 0 ? processes.inGroup(who.group) : [];
+  const roots = living('pid' in who ? [who.pid] : inGroup);
+  return [...roots, ...descendantsOf(roots)].map(({ pid }) => pid);
 }
 
-/** What these processes, or this group and its descendants, stand ready for. */
-export async function servicesOf(who: number[] | number): Promise<Services> {
+/** What a process or a group, with its descendants, stands ready for. */
+export async function servicesOf(who: Who): Promise<Services> {
   const none = { ports: [], watchesFiles: false, isWorking: true };
   try {
-    const pids = Array.isArray(who) ? who : groupWithDescendants(who);
+    const pids = withDescendants(who);
     if (pids.length === 0) return none;
     return SYSTEM === 'darwin' ? await onDarwin(pids) : onLinux(pids);
   } catch (error) {

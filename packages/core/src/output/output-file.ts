@@ -8,13 +8,30 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
-import { scratchFolder } from '../private-folder.js';
+import { basename, join } from 'node:path';
+import { scratchFolder, scratchPath } from '../private-folder.js';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const MAX_FOLDER_BYTES = 1024 * 1024 * 1024;
 const MAX_FILES = 1000;
 const LIFETIME_MS = 60 * 60 * 1000;
+
+const OUTPUT_NAME = /^[0-9a-f]{8}-[0-9a-f]{4}(?:-[0-9a-f]{4})?\.txt$/;
+
+const newPath = (folder: string, ending: string): string =>
+  join(folder, `${crypto.randomUUID().slice(0, 18)}${ending}`);
+
+/** Whether shuck made this file, on this machine. A link is none of its files. */
+export function isOutputFile(path: string): boolean {
+  const name = basename(path);
+  if (!OUTPUT_NAME.test(name) || path !== join(scratchPath(), name)) return false;
+  try {
+    const stats = lstatSync(join(scratchFolder(), name));
+    return stats.isFile() && stats.nlink === 1;
+  } catch {
+    return false;
+  }
+}
 
 /** The files that this process is still writing. */
 const beingWritten = new Set<string>();
@@ -44,6 +61,23 @@ export class OutputFiles {
     this.timers.set(path, setTimeout(() => this.remove(path), LIFETIME_MS).unref());
   }
 
+  /** Gives the fields of a result that has this picture. */
+  savePicture(png: Buffer, note: string | undefined): { imageFile: string } | { note: string } {
+    try {
+      const folder = scratchFolder();
+      makeRoom(folder);
+      const imageFile = newPath(folder, '.png');
+      writeFileSync(imageFile, png, { flag: 'wx', mode: 0o600 });
+      this.expireLater(imageFile);
+      return { imageFile };
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      return {
+        note: [note, `The picture could not be saved: ${code ?? message}.`].filter(Boolean).join('\n'),
+      };
+    }
+  }
+
   remove(path: string): void {
     clearTimeout(this.timers.get(path));
     this.timers.delete(path);
@@ -69,7 +103,7 @@ export class OutputFile {
     this.attempt(() => {
       const folder = scratchFolder();
       makeRoom(folder);
-      const path = join(folder, `${crypto.randomUUID().slice(0, 13)}.txt`);
+      const path = newPath(folder, '.txt');
       this.open = { path, fd: openSync(path, 'wx+', 0o600) };
       beingWritten.add(path);
     });

@@ -21,6 +21,7 @@ import { Settling } from './settling.js';
 const MAX_PADDING = 1024;
 
 const REMARKS = {
+  person: 'A person has typed in this terminal, and the output holds what happened.',
   hidden: `A password that the program printed is shown as ${HIDDEN}.`,
   badBytes:
     'Some output was not UTF-8, and is shown as \ufffd. For the exact bytes, send it through base64 or iconv.',
@@ -57,6 +58,7 @@ export class Transcript {
   private typed: string | undefined;
   /** A line was typed at a command prompt, or a call ended at one: nothing later is a preamble. */
   private pastGreeting = false;
+  private isPersonsTurn = false;
   private endsLine = true;
   private sealed = false;
 
@@ -67,7 +69,7 @@ export class Transcript {
     this.screen = terminal.screen;
     this.destination = new Destination(files);
     terminal.listen({
-      onTyping: (typing) => this.follow(typing),
+      onTyping: (typing, actor) => (actor === 'person' ? this.followPerson() : this.follow(typing)),
       onMark: (mark) => this.followMark(mark),
       onBadBytes: () => this.remarks.add(REMARKS.badBytes),
       onFinal: (text) => {
@@ -185,7 +187,17 @@ export class Transcript {
     return screen.display.alternate ? screen.text() : this.handover.peek(screen.rest());
   }
 
+  /** The agent does not know what a person typed, so their prompts and echoes are kept. */
+  private followPerson(): void {
+    this.editor.expectNoEcho();
+    this.editor.release(true);
+    this.pastGreeting = true;
+    this.isPersonsTurn = true;
+    this.remarks.add(REMARKS.person);
+  }
+
   private follow(typing: Typing): void {
+    this.isPersonsTurn = false;
     const opened = replyIn(typing);
     if (opened) this.startReply(opened.to, opened.reply);
     else if (typing.type === 'key') this.followKey(typing);
@@ -200,14 +212,14 @@ export class Transcript {
 
   private followMark(mark: Mark): void {
     const { editor, typed } = this;
-    if (this.screen.display.alternate || this.wishes.keepsPrompts) return;
+    if (this.screen.display.alternate || this.wishes.keepsPrompts || this.isPersonsTurn) return;
     if (mark.type === 'prompt') {
       if (editor.holding === 'prompt') editor.release(false);
       this.reachPrompt({ lead: this.screen.view().line });
       editor.startHolding({ why: 'prompt' });
     } else if (editor.holding === 'prompt') {
       // Marks in a file that is being printed come in line mode.
-      if (mark.type === 'ready' && !this.terminal.isInLineMode) this.passOverPrompt();
+      if (mark.type === 'ready' && !this.terminal.modes.canonical) this.passOverPrompt();
       else editor.release(false);
     }
     if (mark.type !== 'command' || typed === undefined) return;

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { IBuffer, IBufferLine } from '@xterm/headless';
+import { type Cell, cellsOf } from './cells.js';
 import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
 import { drawGrid } from './snapshot.js';
 import { readStyledRow } from './styled-row.js';
@@ -117,6 +118,10 @@ export class Emulator {
     const { buffer, rows } = this.terminal;
     const normal = drawGrid(buffer.normal, rows);
     return this.onAlternateScreen ? `${normal}\x1b[?1049h\x1b[H${drawGrid(buffer.active, rows)}` : normal;
+  }
+
+  cells(rows: number, cols: number): Cell[] {
+    return cellsOf(this.terminal.buffer.active, rows, cols);
   }
 
   dispose(): void {

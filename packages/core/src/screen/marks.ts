@@ -1,6 +1,9 @@
 /** What a shell says of itself with OSC 133. */
 export type Mark = { type: 'prompt' | 'ready' | 'command' } | { type: 'status'; code: number };
 
+/** Printed by a wrapper to say that the program's own output starts here. */
+export const START_MARK = '\x1b]777;shuck-start\x07';
+
 const MARK = /^\x1b\]133;([A-D])(?:;([^\x07]*))?\x07?$/;
 
 export function readMark(sequence: string): Mark | undefined {

@@ -1,12 +1,10 @@
+import type { Cell } from './cells.js';
 import { Emulator } from './emulator.js';
-import { type Mark, readMark } from './marks.js';
+import { type Mark, readMark, START_MARK } from './marks.js';
 import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
 import { PlainPage } from './plain-page.js';
 import { replyTo } from './queries.js';
 import { readSequence, splitUnfinished, unusualIn } from './sequences.js';
-
-/** Printed by a wrapper to say that the program's own output starts here. */
-export const START_MARK = '\x1b]777;shuck-start\x07';
 
 export interface ScreenOptions extends PageEvents {
   size: Size;
@@ -119,6 +117,11 @@ export class Screen {
 
   styledRows(): StyledRow[] {
     return this.emulator().styledRows();
+  }
+
+  /** What is drawn in the top left part of the screen, up to this size. */
+  cells({ rows, cols }: Size): Cell[] {
+    return this.emulator().cells(Math.min(rows, this.size.rows), Math.min(cols, this.size.cols));
   }
 
   resize(size: Size): void {

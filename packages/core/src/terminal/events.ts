@@ -4,6 +4,8 @@ import type { Exit } from '../os/device.js';
 import type { Mark } from '../screen/marks.js';
 import type { Size } from '../screen/page.js';
 
+import type { ControlState } from './control.js';
+
 /** Who types. */
 export type Actor = 'agent' | 'person';
 
@@ -27,6 +29,7 @@ export type TerminalEvent =
   | { type: 'output'; text: string }
   | { type: 'input'; actor: Actor; text: string }
   | { type: 'resize'; size: Size }
+  | ({ type: 'control' } & ControlState)
   | { type: 'exit'; exit: Exit };
 
 /** What a client in this process can follow, as it happens. It must not take long over any of it. */
@@ -35,6 +38,7 @@ export interface Listener {
   /** Comes just before the bytes are written. */
   onTyping?(typing: Typing, actor: Actor): void;
   onMark?(mark: Mark): void;
+  onClosed?(): void;
   /** Some output stands for bytes that are no UTF-8. */
   onBadBytes?(): void;
   /** Text has left the screen, and so can no longer change. */

@@ -6,11 +6,12 @@ import { type Clock, sleep } from '../clock.js';
 import { asks } from '../detect/asking.js';
 import { decide } from '../detect/decide.js';
 import type { Intent, Observation, Situation } from '../detect/situation.js';
-import { TERMINAL_MS } from '../detect/timings.js';
-import type { Device, Exit, OpenDevice, Services, Traits } from '../os/device.js';
+import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
+import type { Device, Exit, Modes, OpenDevice, Services, Traits } from '../os/device.js';
 import type { Size } from '../screen/page.js';
 import { Screen } from '../screen/screen.js';
 import { lastWords } from '../text.js';
+import { Control } from './control.js';
 import {
   type Actor,
   keystrokesOf,
@@ -29,6 +30,9 @@ import { Subscription } from './subscription.js';
 export class Terminal {
   readonly screen: Screen;
   readonly redactor = new Redactor();
+  readonly control: Control;
+  /** When the program ended, or 0. */
+  exitedAt = 0;
   private readonly device: Device;
   private readonly keyboard: Keyboard;
   private readonly record: History;
@@ -49,6 +53,7 @@ export class Terminal {
     readonly clock: Clock,
   ) {
     this.record = new History(clock.now());
+    this.control = new Control(clock, (state) => this.emit({ type: 'control', ...state }));
     this.plainSight = new PlainSight(args);
     this.screen = new Screen({
       size,
@@ -92,8 +97,8 @@ export class Terminal {
     return this.plainSight.opening;
   }
 
-  get isInLineMode(): boolean {
-    return this.device.modes().canonical;
+  get modes(): Modes {
+    return this.device.modes();
   }
 
   /** The last line on the screen that is not blank. */
@@ -166,6 +171,13 @@ export class Terminal {
   /** For when no input is pending, or nobody will wait for that. Says whether it typed the end of a secret. */
   settleInput(): boolean {
     return !this.closed && this.keyboard.settle();
+  }
+
+  /** For a writer who makes no further looks. */
+  async settleInputSoon(): Promise<void> {
+    while (this.pendingInput() === 'queued' || (this.device.isRelayed && this.pendingInput()))
+      await sleep(this.clock, LOOK_MS.flood);
+    this.settleInput();
   }
 
   /** Takes back, and returns, the input that the program has not read. */
@@ -258,6 +270,8 @@ export class Terminal {
     if (this.closed) return;
     this.closed = true;
     this.intake.close();
+    this.control.close();
+    this.tell((listener) => listener.onClosed?.());
     for (const subscription of this.subscriptions) subscription.close();
     this.device.close();
     this.screen.dispose();
@@ -291,6 +305,8 @@ export class Terminal {
 
   private exited(exit: Exit): void {
     this.status = exit;
+    this.exitedAt = this.clock.now();
+    this.control.handBack();
     this.emit({ type: 'exit', exit });
   }
 

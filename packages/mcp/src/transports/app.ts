@@ -1,46 +1,108 @@
-import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { Page } from '@shuck/web';
 import type { Service } from '../service.js';
 import type { createGuard } from './guard.js';
-import { refuse } from './refuse.js';
-import { routeSse } from './sse.js';
-import { routeStreamable } from './streamable.js';
+import { faultIn } from './malformed.js';
+import { type Route, refuse, sendJson } from './respond.js';
+import { sseRoutes } from './sse.js';
+import { type Cancellations, streamableRoute } from './streamable.js';
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
 /** For a request to arrive. Its answer may take as long as the call does. */
 const RECEIVE_LIMIT_MS = 120_000;
+/** Longer than a proxy keeps an idle connection, so that it is never the server that closes one in use. */
+const KEEP_ALIVE_MS = 72_000;
+const PAGE_PATHS = ['', '/page.js', '/page.css'];
+
+interface Parts {
+  service: Service;
+  guard: ReturnType<typeof createGuard>;
+  cancellations: Cancellations;
+  page(): Promise<Page>;
+  isStopping(): boolean;
+}
+
+/** Nothing if it is too large. */
+function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    if (Number(request.headers['content-length']) > MAX_BODY_BYTES) resolve(undefined);
+    request.on('error', reject).on('end', () => resolve(Buffer.concat(chunks)));
+    request.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_BODY_BYTES) resolve(undefined);
+      else chunks.push(chunk);
+    });
+  });
+}
+
+/** Gives the message, or nothing once it has refused the request. */
+async function messageOf(
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<{ body: unknown } | undefined> {
+  if (request.method !== 'POST') return { body: undefined };
+  if (!/^application\/json\b/i.test(request.headers['content-type'] ?? ''))
+    return void refuse(response, 415, 'The Content-Type must be application/json');
+  const json = await readBody(request);
+  if (!json)
+    return void refuse(
+      response.setHeader('connection', 'close'),
+      413,
+      'The body is over 16 MiB. Put large data in a file',
+    );
+  const { fault, message } = faultIn(json);
+  return fault ? void refuse(response, 400, fault) : { body: message };
+}
+
+/** The guard has checked the Host header, so a link may be built on it. */
+function originOf({ headers }: IncomingMessage): string {
+  const scheme = /^https\b/i.test(String(headers['x-forwarded-proto'])) ? 'https' : 'http';
+  return new URL(`${scheme}://${headers.host}`).origin;
+}
 
 /** The routes, behind the guard. */
-export function createApp(
-  service: Service,
-  guard: ReturnType<typeof createGuard>,
-  isStopping: () => boolean,
-): FastifyInstance {
-  const app = Fastify({
-    bodyLimit: MAX_BODY_BYTES,
-    requestTimeout: RECEIVE_LIMIT_MS,
-    forceCloseConnections: true,
-    routerOptions: { ignoreTrailingSlash: true },
-  });
-  app.removeContentTypeParser('text/plain');
+export function createApp({ service, guard, cancellations, page, isStopping }: Parts): Server {
+  const routes = new Map<string, Route>([
+    ['/mcp', streamableRoute(service, cancellations)],
+    ...sseRoutes(service),
+  ]);
 
-  app.addHook('onRequest', async (request, reply) => {
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    const [, path = '', query] = /^([^?]*?)\/?(?:\?(.*))?$/s.exec(request.url ?? '') ?? [];
     if (isStopping())
-      return refuse(reply.header('connection', 'close'), 503, 'shuck is shutting down. Try again');
-    const refusal = request.routeOptions.url === '/health' ? undefined : guard(request.headers);
-    if (refusal?.status === 401) reply.header('www-authenticate', 'Bearer');
-    return refusal && refuse(reply, refusal.status, refusal.message);
-  });
-  app.setErrorHandler(({ statusCode = 500, message }: FastifyError, _request, reply) =>
-    refuse(
-      reply,
-      statusCode,
-      statusCode === 413 ? 'The body is over 16 MiB. Put large data in a file' : message,
-    ),
-  );
-  app.setNotFoundHandler((_request, reply) => refuse(reply, 404, 'The routes are /mcp, /sse and /health'));
+      return refuse(response.setHeader('connection', 'close'), 503, 'shuck is shutting down. Try again');
+    if (path === '/health') return sendJson(response, 200, { status: 'ok' });
+    const refusal = guard(request.headers);
+    // The page itself holds nothing. Its socket asks for the token.
+    if (PAGE_PATHS.includes(path) && request.method === 'GET' && refusal?.status !== 403)
+      return (await page()).handle(request, response);
+    if (refusal) return refuse(response, refusal.status, refusal.message);
+    const route = routes.get(path);
+    if (!route) return refuse(response, 404, 'The routes are /mcp, /sse, /health, and / for the page');
+    const message = await messageOf(request, response);
+    const linkTo = async (key: string): Promise<string> => `${originOf(request)}/#key=${key}`;
+    return message && route({ request, response, query: new URLSearchParams(query), linkTo, ...message });
+  }
 
-  app.get('/health', () => ({ status: 'ok' }));
-  routeStreamable(app, service);
-  routeSse(app, service);
-  return app;
+  const server = createServer(
+    { requestTimeout: RECEIVE_LIMIT_MS, keepAliveTimeout: KEEP_ALIVE_MS },
+    (request, response) => {
+      handle(request, response).catch(() =>
+        response.headersSent ? response.destroy() : refuse(response, 500, 'The request could not be served'),
+      );
+    },
+  );
+  server.on('upgrade', (request, socket, head) => {
+    socket.on('error', () => {});
+    if (isStopping() || guard(request.headers)?.status === 403)
+      socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+    else
+      page().then(
+        ({ upgrade }) => upgrade(request, socket, head),
+        () => socket.destroy(),
+      );
+  });
+  return server;
 }

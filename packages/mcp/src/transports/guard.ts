@@ -31,6 +31,9 @@ const isLoopback = (host: string): boolean =>
 /** Digests have one length, so the comparison takes the same time whatever was sent. */
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
+export const isSameSecret = (given: string, expected: string): boolean =>
+  timingSafeEqual(digest(given), digest(expected));
+
 function checkAccess({ host, token, publicHosts }: Access): void {
   const invalid = (message: string): ShuckError => new ShuckError('INVALID_OPTION', message);
   const cure = 'Make one with: export SHUCK_TOKEN=$(openssl rand -hex 32)';
@@ -51,19 +54,19 @@ export function createGuard(access: Access): (headers: IncomingHttpHeaders) => R
   const { host, token, publicHosts } = access;
   const names = [...LOCAL_NAMES, host, ...publicHosts].map(hostnameOf);
   const isOurs = (name: string | undefined): boolean => name !== undefined && names.includes(name);
-  const expected = token && digest(token);
+  // DNS rebinding needs a name, so a server on a network may be called by any address.
+  const isAddress = (name = ''): boolean => !isLoopback(host) && isIP(name.replace(/^\[|\]$/g, '')) !== 0;
   const cure = "If that is this server's public name, set SHUCK_PUBLIC_HOST to it";
   return (headers) => {
     const asked = hostnameOf(headers.host ?? '');
-    // DNS rebinding needs a name, so a server on a network may be called by any address.
-    const isAddress = !isLoopback(host) && isIP(asked?.replace(/^\[|\]$/g, '') ?? '') !== 0;
-    if (!isOurs(asked) && !isAddress)
+    if (!isOurs(asked) && !isAddress(asked))
       return { status: 403, message: `The Host header is not allowed. ${cure}` };
-    if (headers.origin !== undefined && !isOurs(hostnameOf(headers.origin))) {
+    const from = headers.origin === undefined ? asked : hostnameOf(headers.origin);
+    if (!isOurs(from) && from !== asked) {
       return { status: 403, message: `The Origin header is not allowed. ${cure}` };
     }
     const [, given = ''] = /^bearer +(.*)$/i.exec(headers.authorization ?? '') ?? [];
-    if (!expected || timingSafeEqual(digest(given), expected)) return undefined;
+    if (!token || isSameSecret(given, token)) return undefined;
     return {
       status: 401,
       message: "Send the server's SHUCK_TOKEN in the header Authorization: Bearer TOKEN",

@@ -1,6 +1,10 @@
+import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page } from '@shuck/web';
+import { logTo } from '../log.js';
 import { createService, type ServerOptions } from '../service.js';
+import type { Cancellations } from './streamable.js';
 
 /** For the last results to leave before their connections are cut. */
 const FLUSH_MS = 200;
@@ -14,6 +18,8 @@ export interface HttpOptions extends ServerOptions {
   token?: string;
   /** The names by which clients reach the server, for the Host and Origin checks. */
   publicHosts?: readonly string[];
+  /** Share open terminals with the other replicas that have this Redis or Valkey, and the same token. */
+  redisUrl?: string;
 }
 
 export interface HttpServer {
@@ -23,36 +29,67 @@ export interface HttpServer {
   close(graceMs?: number): Promise<void>;
 }
 
-/** Serves /mcp, /sse and /health. */
+/** Serves /mcp, /sse, /health and the page. */
 export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> {
   const {
     port = 3000,
     host = '127.0.0.1',
-    token = process.env.SHUCK_TOKEN,
+    token: given = process.env.SHUCK_TOKEN,
     publicHosts = [],
+    redisUrl,
     ...rest
   } = options;
-  // Loaded here, so that a stdio server starts without fastify.
-  const [{ createApp }, { createGuard, inUrl }] = await Promise.all([
+  const token = given?.trim();
+  // Loaded here, so that a stdio server starts without them.
+  const [{ createApp }, { createGuard, inUrl, isSameSecret }] = await Promise.all([
     import('./app.js'),
     import('./guard.js'),
   ]);
-  const guard = createGuard({ host, token: token?.trim(), publicHosts });
-  const service = createService({ hideSessionIds: true, ...rest });
+  const guard = createGuard({ host, token, publicHosts });
+  const running: Cancellations['running'] = new Map();
+  const onCancel = (key: string): void => running.get(key)?.();
+  const replicas = redisUrl
+    ? (await import('../replicas/replicas.js')).replicasOn(redisUrl, token ?? '', logTo(rest.log), onCancel)
+    : undefined;
+  const service = createService({ hideSessionIds: true, ...rest }, { route: replicas?.route });
+  let page: Promise<Page> | undefined;
+  const openPage = async (): Promise<Page> =>
+    (await import('@shuck/web')).createPage({
+      host: await service.runner.host(),
+      opensAll: token ? (key) => isSameSecret(key, token) : undefined,
+      asksForToken: true,
+      namedOnly: true,
+      recordDir: rest.recordDir,
+    });
   let stopping = false;
-  const app = createApp(service, guard, () => stopping);
-  await app.listen({ port, host });
-  const url = `http://${inUrl(host)}:${(app.server.address() as AddressInfo).port}`;
+  const server = createApp({
+    service,
+    guard,
+    cancellations: { running, cancelElsewhere: replicas?.cancelElsewhere },
+    page: () => {
+      page ??= openPage();
+      return page;
+    },
+    isStopping: () => stopping,
+  });
+  await replicas?.join();
+  await once(server.listen(port, host), 'listening').catch((error) =>
+    service.runner.close().then(() => Promise.reject(error)),
+  );
+  // A connection that cannot be accepted, for want of descriptors, is no reason to end the others.
+  server.on('error', ({ message }) => service.log('warning', { message }));
+  const url = `http://${inUrl(host)}:${(server.address() as AddressInfo).port}`;
   service.log('listening', { url });
 
   async function close(graceMs = 0): Promise<void> {
     if (!stopping) service.log('stopping');
     stopping = true;
     // Refused connections tell a load balancer to use another replica, while the running calls finish.
-    app.server.close();
+    server.close();
     await service.runner.close(graceMs);
     await sleep(FLUSH_MS);
-    await app.close();
+    (await page)?.close();
+    server.closeAllConnections();
   }
 
   return { url, close };

@@ -1,7 +1,9 @@
 import { INVALID_REQUEST } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol/server/stdio';
+import { UserHost } from '@shuck/core/internal';
 import { serverFor } from '../server.js';
 import { createService, type ServerOptions } from '../service.js';
+import { type Fault, faultIn } from './malformed.js';
 import { wholeLines } from './whole-lines.js';
 
 /** Room for 8 MiB of input, even if JSON needs six characters for each byte. */
@@ -16,16 +18,29 @@ export interface StdioServer {
 
 /** Serves one client, of any protocol revision, on standard input and output. */
 export function serveStdio(options: ServerOptions = {}): StdioServer {
-  const service = createService(options);
-  const lines = wholeLines(MAX_MESSAGE_BYTES, (id) => {
-    const message = 'The message is over 64 MiB. input takes 8 MiB at most: put larger data in a file';
-    transport.send({ jsonrpc: '2.0', id, error: { code: INVALID_REQUEST, message } }).catch(() => {});
+  const service = createService(options, { route: (local) => new UserHost(local, true) });
+  const linkTo = async (key: string): Promise<string> => (await import('@shuck/web')).linkTo(key);
+  const refuse = ({ id, code, message }: Fault): void => {
+    if (id !== undefined) transport.send({ jsonrpc: '2.0', id, error: { code, message } }).catch(() => {});
+  };
+  const lines = wholeLines(MAX_MESSAGE_BYTES, {
+    onTooLong: (id) =>
+      refuse({
+        id,
+        code: INVALID_REQUEST,
+        message: 'The message is over 64 MiB. input takes 8 MiB at most: put larger data in a file',
+      }),
+    isFit: (line) => {
+      const { fault } = faultIn(line);
+      if (fault) refuse(fault);
+      return !fault;
+    },
   });
   const transport = new StdioServerTransport(lines, process.stdout, { maxBufferSize: 2 * MAX_MESSAGE_BYTES });
   // Each reply that waits for a slow client adds a listener.
   process.stdout.setMaxListeners(0);
   process.stdin.pipe(lines);
-  const connection = serve(() => serverFor(service), { transport });
+  const connection = serve(() => serverFor(service, linkTo), { transport });
 
   let markClosed: () => void;
   const closed = new Promise<void>((resolve) => {

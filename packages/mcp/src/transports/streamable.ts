@@ -1,8 +1,8 @@
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, type McpServer } from '@modelcontextprotocol/server';
-import type { FastifyInstance } from 'fastify';
 import { serverFor } from '../server.js';
 import type { Service } from '../service.js';
+import type { Route } from './respond.js';
 
 const SESSION_HEADER = 'mcp-session-id';
 
@@ -12,37 +12,44 @@ interface Message {
   params?: { requestId?: unknown };
 }
 
+export interface Cancellations {
+  /** The calls of older clients that run here, each with the way to cancel it. */
+  running: Map<string, () => void>;
+  /** For a call that another replica may have taken. */
+  cancelElsewhere?(key: string): void;
+}
+
 /**
  * Streamable HTTP, with no state between requests, so that any replica can serve any call.
  * An older client cancels in a second request. To tell whose call it means, each client is given a session
  * id, which is stored nowhere.
  */
-export function routeStreamable(app: FastifyInstance, service: Service): void {
-  const running = new Map<string, () => void>();
-
-  app.all('/mcp', async (request, reply) => {
-    const { id, method, params }: Message = Object(request.body);
+export function streamableRoute(service: Service, { running, cancelElsewhere }: Cancellations): Route {
+  return async ({ request, response, body, linkTo }) => {
+    const { id, method, params }: Message = Object(body);
     const client = request.headers[SESSION_HEADER];
     const keyOf = (requestId: unknown): string => JSON.stringify([client, requestId]);
     let server: McpServer | undefined;
     const cancel = (): void => void server?.close().catch(() => {});
 
     const isCall = method === 'tools/call';
-    if (method === 'initialize') reply.raw.setHeader(SESSION_HEADER, crypto.randomUUID());
-    if (client && method === 'notifications/cancelled') running.get(keyOf(params?.requestId))?.();
+    if (method === 'initialize') response.setHeader(SESSION_HEADER, crypto.randomUUID());
+    if (client && method === 'notifications/cancelled') {
+      const key = keyOf(params?.requestId);
+      (running.get(key) ?? cancelElsewhere)?.(key);
+    }
     if (client && isCall) running.set(keyOf(id), cancel);
-    reply.raw.once('close', () => {
+    response.once('close', () => {
       if (running.get(keyOf(id)) === cancel) running.delete(keyOf(id));
       cancel();
     });
 
     const factory = (): McpServer => {
-      server = serverFor(service);
+      server = serverFor(service, linkTo);
       return server;
     };
     // A call's answer is a stream, whose keep-alive lines stop a proxy from giving up on a silent program.
     const handler = createMcpHandler(factory, { responseMode: isCall ? 'sse' : 'auto' });
-    reply.hijack();
-    await toNodeHandler(handler)(request.raw, reply.raw, request.body);
-  });
+    await toNodeHandler(handler)(request, response, body);
+  };
 }

@@ -1,0 +1,49 @@
+import type { RunOptions } from '@shuck/core';
+import { type Given, UsageError } from './flags.js';
+import { pipedInput } from './piped-input.js';
+import { pairOf, Settings } from './settings.js';
+
+/** Commas part the keys, up to a `text:`, which takes the rest as it is. */
+export function keysFrom(list: string): string[] {
+  const [, named = list, text] = /^(.*?)(?:(?:^|,)\s*(text:.*))?$/is.exec(list) ?? [];
+  return [...(list === ',' ? [list] : named.split(',').filter(Boolean)), ...(text ? [text] : [])];
+}
+
+/** Each --input is a line of its own. */
+const joinInputs = (inputs: string[]): string =>
+  inputs.reduce((all, next) => all.replace(/\n?$/, '\n') + next);
+
+const pairs = (values: string[] | undefined, usage: string): Record<string, string> | undefined =>
+  values && Object.fromEntries(values.map((value) => pairOf(value, usage)));
+
+async function inputOf(given: Given): Promise<RunOptions['input']> {
+  if (given.input) return joinInputs(given.input);
+  if (given['output-file'] || given['ask-user']) return undefined;
+  // A terminal that stays open is ready at once, so a pipe that nobody writes to would only hold the call up.
+  return pipedInput({ giveUpIfSilent: Boolean(given.name ?? given.session) });
+}
+
+export async function callOptions(given: Given): Promise<RunOptions> {
+  const settings = new Settings(given, {});
+  if (given.image && given.transcript) throw new UsageError('--image does not go with --transcript');
+  return {
+    timeoutMs: settings.milliseconds('timeout', 1),
+    cwd: given.cwd?.at(-1),
+    env: pairs(given.env, '--env takes NAME=VALUE'),
+    answers: pairs(given.answer, "--answer takes PART=REPLY, as in --answer 'overwrite=n'"),
+    secrets: pairs(given.secret, '--secret takes PART=NAME, as in --secret password=DB'),
+    keys: given.keys?.flatMap(keysFrom),
+    waitFor: given['wait-for']?.at(-1),
+    stopOn: given['stop-on'],
+    rows: settings.whole('rows', 2, 1000),
+    cols: settings.whole('cols', 2, 1000),
+    view: given.image ? 'image' : given.transcript && 'transcript',
+    grep: given.grep?.at(-1),
+    fromLine: settings.whole('from-line', 1, Number.MAX_SAFE_INTEGER),
+    outputFile: given['output-file']?.at(-1),
+    name: given.name?.at(-1),
+    sessionId: given.session?.at(-1),
+    askUser: given['ask-user']?.at(-1),
+    input: await inputOf(given),
+  };
+}

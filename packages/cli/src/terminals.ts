@@ -1,0 +1,73 @@
+/** --list, --close and --web: what a user does with all of their open terminals. */
+import {
+  createFront,
+  type Front,
+  forCaller,
+  hasCode,
+  loadSharing,
+  type PersonsHost,
+  tableOf,
+  UserHost,
+  withToolNames,
+} from '@shuck/core/internal';
+import type { Given } from './flags.js';
+import { sharedLimits } from './limits.js';
+import { Settings } from './settings.js';
+import { onTermination } from './termination.js';
+
+const CLOSE_LIMIT_MS = 5000;
+
+const allOfUser = async (): Promise<PersonsHost> => new (await loadSharing()).AllOfUser();
+
+const frontFor = (given: Given): Front =>
+  createFront(sharedLimits(new Settings(given, process.env)), { route: (local) => new UserHost(local) });
+
+const isLimited = ({ limits }: Front): boolean => Boolean(limits.allowCommands || limits.sandbox);
+
+export async function list(given: Given): Promise<number> {
+  const front = frontFor(given);
+  const terminals = isLimited(front)
+    ? await front.list()
+    : (await (await allOfUser()).list({})).map(forCaller);
+  process.stdout.write(given.json ? `${JSON.stringify(withToolNames({ terminals }))}\n` : tableOf(terminals));
+  return 0;
+}
+
+/** A prompt is left in good order, and what the program had still to say is printed. */
+export async function close(given: Given): Promise<number> {
+  const front = frontFor(given);
+  const timeoutMs = new Settings(given, {}).milliseconds('timeout', 1) ?? CLOSE_LIMIT_MS;
+  for (const sessionId of given.close ?? []) {
+    const result = await front.run('', [], { sessionId, keepOpen: false, timeoutMs }).catch((error) => {
+      // It may be a stdio server's own, or another call may hold it.
+      if (isLimited(front) || !(hasCode(error, 'NO_SESSION') || hasCode(error, 'LIMIT_REACHED'))) throw error;
+      return { stdout: '', sessionId, refusal: error };
+    });
+    process.stdout.write(result.stdout);
+    if ('note' in result) process.stderr.write(`${result.note?.replace(/^/gm, 'shuck: ')}\n`);
+    if (!result.sessionId) continue;
+    await (await allOfUser())
+      .close(sessionId)
+      .catch((error) => Promise.reject('refusal' in result ? result.refusal : error));
+  }
+  return 0;
+}
+
+export async function web(given: Given): Promise<number> {
+  const { servePage } = await import('@shuck/web');
+  const key = Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString('base64url');
+  const port = new Settings(given, {}).whole('port', 0, 65_535);
+  const page = await servePage({
+    host: await allOfUser(),
+    key,
+    port,
+    recordDir: new Settings(given, process.env).text('record'),
+  });
+  process.stdout.write(`${page.url}/#key=${key}\n`);
+  process.stderr.write(
+    'shuck: Open this link to see your terminals. Whoever has it can type in them. Ctrl+C stops the page.\n',
+  );
+  await new Promise((resolve) => onTermination(resolve));
+  await page.close();
+  return 0;
+}

@@ -1,0 +1,175 @@
+import { waitingIn } from '../call/conclude.js';
+import type { Setting } from '../call/conversation.js';
+import { exchange } from '../call/exchange.js';
+import { glance } from '../call/lookout.js';
+import type { Call } from '../call/options.js';
+import { systemClock } from '../clock.js';
+import { isWithin } from '../launch/reach.js';
+import { isInteractiveShell } from '../launch/shells.js';
+import type { OpenDevice } from '../os/device.js';
+import { Pty } from '../os/pty.js';
+import { isOutputFile, OutputFiles } from '../output/output-file.js';
+import { record } from '../output/recording.js';
+import { Transcript } from '../output/transcript.js';
+import { DEFAULT_SIZE } from '../screen/page.js';
+import { Terminal } from '../terminal/terminal.js';
+import type { Instruments } from '../trace/debugging.js';
+import { closeSession, type Entry, type Session } from './entry.js';
+import type { Act, Host, Listed, Query, Request, Served, Start, Watching } from './host.js';
+import { noSuchFile } from './refusals.js';
+import { Registry } from './registry.js';
+
+const loadSearch = (): Promise<typeof import('../output/search.js')> => import('../output/search.js');
+
+/** Compares in a time that does not depend on where the two differ. */
+const isSameKey = (key: string | undefined, given: string): boolean =>
+  key?.length === given.length &&
+  [...key].reduce((bits, _, at) => bits | (key.charCodeAt(at) ^ given.charCodeAt(at)), 0) === 0;
+
+/** The host whose terminals run in this process. The other forms lead to one of these. */
+export class LocalHost implements Host {
+  readonly registry: Registry;
+  readonly files = new OutputFiles();
+
+  constructor(
+    hidesIds = false,
+    private readonly instruments: Instruments = {},
+  ) {
+    this.registry = new Registry(hidesIds);
+  }
+
+  async run(request: Request): Promise<Served> {
+    const { call, start, reach } = request;
+    call.signal?.throwIfAborted();
+    if (call.outputFile !== undefined) {
+      if (!isOutputFile(call.outputFile)) throw noSuchFile(call.outputFile);
+      return (await loadSearch()).readOutputFile(call.outputFile, call);
+    }
+    const served = await (start
+      ? this.begin(call, start)
+      : this.goOn(this.registry.find(call.sessionId ?? '', reach), call));
+    const isSearched = (call.grep !== undefined || call.fromLine !== undefined) && !served.linkKey;
+    return isSearched ? (await loadSearch()).searched(served, call, this.files) : served;
+  }
+
+  list({ reach = {}, namedOnly, linkKey }: Query): Promise<Listed[]> {
+    const wanted = (entry: Entry): boolean =>
+      isWithin(reach, entry.start.origin) &&
+      (entry.isNamed || !namedOnly) &&
+      (linkKey === undefined || isSameKey(entry.linkKey, linkKey));
+    return Promise.all(this.registry.all.filter(wanted).map((entry) => entry.describe()));
+  }
+
+  async watch(id: string, watching: Watching): Promise<void> {
+    await this.registry.find(id).desk.watch(watching);
+  }
+
+  async write(id: string, act: Act): Promise<void> {
+    this.registry.find(id).desk.act(act);
+  }
+
+  async close(id: string): Promise<void> {
+    await this.registry.remove(this.registry.find(id), 'closed');
+  }
+
+  /** Ends every program, and removes the output files. */
+  async shutDown(): Promise<void> {
+    await this.registry.removeAll();
+    this.files.removeAll();
+  }
+
+  private open(call: Call, { launch, recordDir }: Start, id?: string): Session {
+    const { wrapDevice, onTerminal } = this.instruments;
+    const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
+    const openPty: OpenDevice = (events) => new Pty(launch, size, events);
+    const terminal = new Terminal(wrapDevice?.(openPty) ?? openPty, { size, args: call.args }, systemClock);
+    onTerminal?.(terminal);
+    const transcript = new Transcript(terminal, this.files);
+    const about = { command: call.command, name: call.name && id };
+    const recordingFile =
+      recordDir && record(terminal, recordDir, about, (problem) => transcript.remark(problem));
+    return {
+      terminal,
+      transcript,
+      recordingFile,
+      isShell: isInteractiveShell({ file: call.command, args: call.args }),
+    };
+  }
+
+  private async begin(call: Call, start: Start): Promise<Served> {
+    if (!call.keepOpen) {
+      const session = this.open(call, start);
+      return this.exchange(session, call, { keepOpen: false, isFirst: true }).finally(() =>
+        closeSession(session),
+      );
+    }
+    const entry = this.registry.add(call, start, (id) => this.open(call, start, id));
+    try {
+      return await this.talk(entry, call);
+    } catch (error) {
+      // Nobody would learn the id of a terminal whose first call failed.
+      if (!entry.isNamed || !entry.session.terminal.isLive) await this.registry.remove(entry, 'closed');
+      throw error;
+    }
+  }
+
+  private async goOn(entry: Entry, call: Call): Promise<Served> {
+    const { terminal } = entry.session;
+    if (call.askUser === undefined || !terminal.isLive || !terminal.control.ask(call.askUser))
+      return this.talk(entry, call);
+    entry.linkKey ??= Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString('base64url');
+    // The output stays for the call that waits, since a client that shows the link itself drops this result.
+    const situation = terminal.history.waitingFor ?? (await glance(terminal));
+    const prompt = situation ? waitingIn(situation, terminal).prompt : '';
+    return {
+      stdout: '',
+      exitCode: null,
+      timedOut: false,
+      waiting: { kind: 'user', prompt },
+      sessionId: entry.id,
+      linkKey: entry.linkKey,
+      isNewRequest: true,
+    };
+  }
+
+  private talk(entry: Entry, call: Call): Promise<Served> {
+    const { registry } = this;
+    return entry.use(call, async (giveWay) => {
+      const { session, isNamed } = registry.find(entry.id);
+      const keepOpen = call.keepOpen ?? true;
+      const how = { keepOpen, isFirst: !call.sessionId, returnsAtRest: isNamed, giveWay };
+      const served = await this.exchange(session, call, how).catch(async (error) => {
+        if (session.terminal.wasEnded) await registry.remove(entry, 'closed');
+        throw error;
+      });
+      const isPersons = served.waiting?.kind === 'user';
+      if (served.exitCode === null && (keepOpen || isPersons)) {
+        const linkKey = isPersons && call.askUser !== undefined ? entry.linkKey : undefined;
+        return {
+          ...served,
+          ...(await this.portsOf(entry, served)),
+          sessionId: entry.id,
+          ...(linkKey && { linkKey }),
+        };
+      }
+      await registry.remove(entry, served.exitCode === null ? 'closed' : 'ended');
+      return served;
+    });
+  }
+
+  private async portsOf(
+    { isNamed, session: { terminal } }: Entry,
+    { waiting }: Served,
+  ): Promise<Pick<Served, 'ports'>> {
+    // Without /proc this takes another program, which is too slow for each turn at a prompt.
+    if (!isNamed || (waiting?.prompt && process.platform !== 'linux')) return {};
+    const { ports } = await terminal.services(true);
+    return ports.length > 0 ? { ports } : {};
+  }
+
+  private async exchange(session: Session, call: Call, how: Omit<Setting, keyof Session>): Promise<Served> {
+    const { recordingFile } = session;
+    const served = await exchange({ ...session, ...how, onStep: this.instruments.onStep }, call);
+    return recordingFile ? { ...served, recordingFile } : served;
+  }
+}

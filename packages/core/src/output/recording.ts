@@ -1,0 +1,105 @@
+/**
+ * A recording is an asciicast v2 file. Beside output (o), input (i) and resizes (r) it has markers (m): "agent"
+ * or "person" before input whenever the typist changes, and "exit STATUS" or "cut" at the end.
+ */
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Actor, TerminalEvent } from '../terminal/events.js';
+import type { Terminal } from '../terminal/terminal.js';
+
+/** Users keep these files, so every later release has to open each format that a release has written. */
+export const RECORDING_FORMAT = 1;
+const MAX_BYTES = 64 * 1024 * 1024;
+
+interface About {
+  command: string;
+  name?: string;
+}
+
+function entriesOf(event: TerminalEvent, lastActor: Actor | undefined): [code: string, data: string][] {
+  if (event.type === 'output') return [['o', event.text]];
+  if (event.type === 'resize') return [['r', `${event.size.cols}x${event.size.rows}`]];
+  if (event.type === 'exit')
+    return [['m', `exit ${event.exit.signal ? 128 + event.exit.signal : event.exit.code}`]];
+  if (event.type !== 'input') return [];
+  return event.actor === lastActor
+    ? [['i', event.text]]
+    : [
+        ['m', event.actor],
+        ['i', event.text],
+      ];
+}
+
+function pathIn(folder: string, { command, name }: About): string {
+  const time = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
+  const label = (name ?? basename(command)).replace(/[^\w.-]/g, '_').slice(0, 64);
+  return join(folder, `${time}-${label}-${crypto.randomUUID().slice(0, 8)}.cast`);
+}
+
+/** Writes all that happens at a terminal to a new file, as it goes. Gives its path. A failure is reported, never thrown. */
+export function record(
+  terminal: Terminal,
+  folder: string,
+  about: About,
+  onProblem: (problem: string) => void,
+): string | undefined {
+  const path = pathIn(folder, about);
+  const startedAt = terminal.clock.now();
+  let fd: number | undefined;
+  let size = 0;
+  let lastActor: Actor | undefined;
+
+  function stop(problem?: string): void {
+    if (problem) onProblem(problem);
+    if (fd !== undefined) closeSync(fd);
+    fd = undefined;
+  }
+
+  function attempt(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      stop(
+        `The recording could not be written (${(error as NodeJS.ErrnoException).code}), so it lacks what happens from here on.`,
+      );
+    }
+  }
+
+  function append(value: unknown): void {
+    const line = Buffer.from(`${JSON.stringify(value)}\n`);
+    size += line.length;
+    if (fd !== undefined) writeFileSync(fd, line);
+  }
+
+  function onEvent(event: TerminalEvent): void {
+    const secs = Math.round(terminal.clock.now() - startedAt) / 1000;
+    for (const entry of fd === undefined ? [] : entriesOf(event, lastActor))
+      attempt(() => append([secs, ...entry]));
+    if (event.type === 'input') lastActor = event.actor;
+    if (fd === undefined || size <= MAX_BYTES) return;
+    attempt(() => append([secs, 'm', 'cut']));
+    stop('The recording has reached 64 MiB, and lacks what happens from here on.');
+  }
+
+  attempt(() => {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    fd = openSync(path, 'wx', 0o600);
+    const { rows, cols } = terminal.screen.size;
+    // The arguments are left out, since they may hold secrets.
+    const shown = {
+      command: about.command,
+      title: about.name ?? about.command,
+      env: { TERM: 'xterm-256color' },
+    };
+    append({
+      version: 2,
+      width: cols,
+      height: rows,
+      timestamp: Math.floor(Date.now() / 1000),
+      ...shown,
+      shuck: { format: RECORDING_FORMAT },
+    });
+  });
+  terminal.listen({ onEvent, onClosed: stop });
+  return fd === undefined ? undefined : path;
+}

@@ -1,0 +1,73 @@
+import { keyOfId } from '@shuck/core/internal';
+import type { Bus } from './bus.js';
+
+const LIFETIME_MS = 12_000;
+const RENEW_MS = 3000;
+
+/** Takes each key that is free, is this replica's, or belongs to the one in ARGV[3]. Gives the last key's owner. */
+const CLAIM = `local owner
+for _, key in ipairs(KEYS) do
+  owner = redis.call('GET', key)
+  if not owner or owner == ARGV[1] or owner == ARGV[3] then
+    redis.call('SET', key, ARGV[1], 'PX', ARGV[2])
+    owner = ARGV[1]
+  end
+end
+return owner`;
+const RELEASE = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end`;
+
+/** Which replica has which terminal. A key expires by itself unless its replica goes on renewing it. */
+export class Owners {
+  private readonly mine = new Set<string>();
+  private readonly timer = setInterval(() => this.renew(), RENEW_MS).unref();
+
+  constructor(private readonly bus: Bus) {}
+
+  /** Gives the owner, which is this replica if the claim held. `from` is an owner that is known to have ended. */
+  async claim(id: string, from = ''): Promise<string> {
+    const key = this.keyOf(id);
+    const owner = await this.bus.command<string>(
+      'EVAL',
+      CLAIM,
+      '1',
+      key,
+      this.bus.self,
+      `${LIFETIME_MS}`,
+      from,
+    );
+    if (owner === this.bus.self) this.mine.add(key);
+    return owner;
+  }
+
+  /** For an id that nobody else can have. If Redis is down, it is told later. */
+  async announce(id: string): Promise<void> {
+    this.mine.add(this.keyOf(id));
+    if (this.bus.isUp) await this.claim(id).catch(() => {});
+  }
+
+  release(id: string): Promise<unknown> {
+    const key = this.keyOf(id);
+    this.mine.delete(key);
+    return this.bus.command('EVAL', RELEASE, '1', key, this.bus.self).catch(() => {});
+  }
+
+  async lookUp(id: string): Promise<string | undefined> {
+    return (await this.bus.command<string | null>('GET', this.keyOf(id))) ?? undefined;
+  }
+
+  renew(): void {
+    const keys = [...this.mine];
+    if (keys.length === 0 || !this.bus.isUp) return;
+    this.bus
+      .command('EVAL', CLAIM, `${keys.length}`, ...keys, this.bus.self, `${LIFETIME_MS}`, '')
+      .catch(() => {});
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+  }
+
+  private keyOf(id: string): string {
+    return this.bus.keyOf(keyOfId(id));
+  }
+}

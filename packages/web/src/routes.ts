@@ -1,0 +1,62 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import assets from 'page-assets';
+import { WebSocketServer } from 'ws';
+import { type Access, Visit } from './visit.js';
+
+const MAX_VISITS = 256;
+const MAX_MESSAGE_BYTES = 1024 * 1024;
+
+const FILES: Record<string, { type: string; body: string }> = {
+  '/': { type: 'text/html', body: assets.html },
+  '/page.js': { type: 'text/javascript', body: assets.script },
+  '/page.css': { type: 'text/css', body: assets.styles },
+};
+
+export interface Page {
+  handle(request: IncomingMessage, response: ServerResponse): void;
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  close(): void;
+}
+
+/** xterm.js makes style elements, which get the nonce, and colours single cells with a style attribute. */
+const policyWith = (nonce: string): string =>
+  `default-src 'none'; script-src 'self'; style-src 'self' 'nonce-${nonce}'; style-src-attr 'unsafe-inline'; ` +
+  "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+/** A proxy may drop the port from the Host header. Otherwise the page must come from this very server. */
+function isSameOrigin({ origin = '', host = '' }: IncomingMessage['headers']): boolean {
+  const from = URL.canParse(origin) ? new URL(origin) : undefined;
+  return (
+    from !== undefined && [from.host, from.hostname].includes(host.toLowerCase().replace(/:(?:80|443)$/, ''))
+  );
+}
+
+/** The page's files and its socket, for a server that has checked the Host header. */
+export function createPage(access: Access): Page {
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+  return {
+    handle(request, response) {
+      const path = request.url?.replace(/\?.*/s, '') ?? '';
+      const file = Object.hasOwn(FILES, path) && request.method === 'GET' ? FILES[path] : undefined;
+      const nonce = crypto.randomUUID();
+      response.writeHead(file ? 200 : 404, {
+        'content-type': `${file?.type ?? 'text/plain'}; charset=utf-8`,
+        'content-security-policy': policyWith(nonce),
+        'referrer-policy': 'no-referrer',
+        'x-content-type-options': 'nosniff',
+        'cross-origin-opener-policy': 'same-origin',
+        'cache-control': 'no-store',
+      });
+      response.end(path === '/' ? file?.body.replace('NONCE', nonce) : (file?.body ?? 'Not found\n'));
+    },
+    upgrade(request, socket, head) {
+      if (request.url !== '/socket' || !isSameOrigin(request.headers) || sockets.clients.size >= MAX_VISITS)
+        socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+      else sockets.handleUpgrade(request, socket, head, (accepted) => new Visit(accepted, access));
+    },
+    close() {
+      for (const socket of sockets.clients) socket.terminate();
+    },
+  };
+}
