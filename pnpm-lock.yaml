@@ -339,6 +339,9 @@ importers:
       '@inquirer/prompts':
         specifier: ^7.10.1
         version: 7.10.1(@types/node@20.19.43)
+      enquirer:
+        specifier: ^2.4.1
+        version: 2.4.1
 
   packages/mcp:
     dependencies:

@@ -30,7 +30,7 @@ export default defineConfig({
       project('pure', ['packages/core/test/pure/*.test.ts']),
       project('engine', ENGINE),
       project('portable', ENGINE, { SHUCK_PROBE: 'portable' }),
-      project('binary', ['packages/{mcp,cli}/test/*.test.ts', 'test/*.test.ts']),
+      project('binary', ['packages/{web,mcp,cli}/test/*.test.ts', 'test/*.test.ts']),
     ],
   },
 });

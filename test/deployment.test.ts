@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { connect, execute, httpServer, TOKEN } from './support/binary.js';
 import { needing, pathOf } from './support/programs.js';
-import { daemon } from './support/services.js';
-import { eventually, freePort, ROOT, scratch } from './support/system.js';
+import { daemon, postgres, redisOnPort } from './support/services.js';
+import { eventually, freePort, lines, ROOT, scratch } from './support/system.js';
 
 const SERVER = join(ROOT, 'apps/server/dist/server.js');
 
@@ -54,6 +55,71 @@ needing('nginx')('two replicas behind nginx share the calls, and one goes on alo
   await replicas[0].child.exited;
   expect(await whoAnswers()).toEqual(['b']);
 });
+
+needing(
+  'nginx',
+  'redis-server',
+  'psql',
+  'initdb',
+)(
+  "three replicas hold 50 conversations while one is killed and Redis restarts, and only that one's are lost",
+  { timeout: 180_000 },
+  async () => {
+    const [redis, database] = [await redisOnPort(), await postgres()];
+    const env = (REPLICA) => ({
+      ...database.env,
+      REPLICA,
+      SHUCK_HOST: '127.0.0.1',
+      SHUCK_REDIS_URL: redis.url,
+    });
+    const replicas = await Promise.all(['0', '1', '2'].map((name) => httpServer([], env(name), [SERVER])));
+    const { call } = await connect('current /mcp', await roundRobin(replicas));
+    const talks = [];
+    for (let index = 0; index < 50; index++) {
+      const start = { command: 'psql', args: ['-qAtU', 'postgres', 'mydb'], input: '\\! echo $REPLICA' };
+      const { stdout, session_id } = (
+        await call({ ...start, ...(index % 2 ? { name: `db${index}` } : { keep_open: true }) })
+      ).structuredContent;
+      talks.push({ index, session_id, replica: Number(stdout), answered: [], unanswered: [], isLost: false });
+    }
+    let isOver = false;
+    async function talk(one) {
+      for (let turn = 1; !isOver && !one.isLost; turn++) {
+        const mark = one.index * 100_000 + turn;
+        const input = `insert into users values (${mark}) returning id;`;
+        // A request that was on the killed replica is broken off, whichever replica has its terminal.
+        const result = await call({ session_id: one.session_id, input }, { timeout: 20_000 }).catch(
+          () => undefined,
+        );
+        one.isLost = result?.isError === true && /has ended/.test(result.content[0].text);
+        if (result?.structuredContent)
+          one.answered.push([mark, lines(result.structuredContent.stdout).map(Number)]);
+        else one.unanswered.push(mark);
+        await sleep(100);
+      }
+    }
+    const talking = Promise.all(talks.map(talk));
+    const allHaveGoneOn = () => {
+      const counts = talks.map(({ answered }) => answered.length);
+      const hasGoneOn = ({ answered, isLost }, at) => isLost || answered.length >= counts[at] + 3;
+      return expect.poll(() => talks.every(hasGoneOn), { timeout: 60_000 }).toBe(true);
+    };
+    await allHaveGoneOn();
+    replicas[0].child.kill('SIGKILL');
+    await redis.stop();
+    await redis.start();
+    await allHaveGoneOn();
+    isOver = true;
+    await talking;
+    expect(talks.filter(({ isLost }) => isLost)).toEqual(talks.filter(({ replica }) => replica === 0));
+    expect(new Set(talks.map(({ replica }) => replica)).size).toBe(3);
+    // A result holds its own line, after that of a call which was broken off, if there was one.
+    const wrong = talks.flatMap(({ answered, unanswered }) =>
+      answered.filter(([mark, got]) => `${got.filter((line) => !unanswered.includes(line))}` !== `${mark}`),
+    );
+    expect([wrong, database.query('select count(*) - count(distinct id) from users')]).toEqual([[], '0']);
+  },
+);
 
 test('the deployable will not start without a token', async () => {
   const result = await execute(process.execPath, [SERVER], {

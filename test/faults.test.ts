@@ -23,7 +23,7 @@ test('with no descriptor left a call is refused, and the next one works', async 
     const held = [];
     try { for (;;) held.push(openSync('/dev/null')); } catch {}
     const outcomes = new Set();
-    for (let free = 0; free < 8; free++) {
+    for (let free = 0; free < 20; free++) {
       outcomes.add(await run('cat', [], { input: 'hi', timeoutMs: 2000 }).then(({ stdout }) => stdout, ({ code }) => code));
       closeSync(held.pop());
     }
@@ -36,6 +36,25 @@ test('with no descriptor left a call is refused, and the next one works', async 
   ];
   const { stdout, status } = await execute('bash', limited);
   expect([stdout, status]).toEqual([expect.stringMatching(/^SPAWN_FAILED,.*hi\n$/), 0]);
+});
+
+test('with no descriptor left, a question is still seen, and a timeout still kills', async () => {
+  const cwd = scratch();
+  const script = `const { run } = await import(process.argv[1]);
+    const { openSync } = await import('node:fs');
+    const calls = ['sleep .5; read -p "Wipe? [Y/n] " a; touch wiped', 'sleep 60'].map((rest) =>
+      run('bash', ['-c', 'trap "" HUP; echo $$ >>pids; ' + rest], { timeoutMs: 3000 }));
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    setInterval(() => { try { for (;;) openSync('/dev/null'); } catch {} }, 1).unref();
+    console.log((await Promise.all(calls)).map(({ waiting, timedOut }) => waiting?.kind ?? timedOut).join());`;
+  const limited = [
+    '-c',
+    'ulimit -n 100; exec node --input-type=module -e "$0" "$1"',
+    script,
+    join(ROOT, 'packages/core/dist/index.js'),
+  ];
+  expect((await execute('bash', limited, { cwd })).stdout).toBe('question,true\n');
+  expect([(await pidsIn(cwd, 2)).filter(isAlive), readdirSync(cwd)]).toEqual([[], ['pids']]);
 });
 
 // A private pool of terminals, in a mount namespace that ends with the command.
@@ -108,6 +127,8 @@ test.each([
   ['lines', 'yes'],
   ['one line', 'tr "\\0" x </dev/zero'],
   ['queries', 'stty raw -echo; yes "$(printf "\\033[6n")"'],
+  ['cleared screens', 'yes "$(printf "\\033[2J\\033[Hframe")"'],
+  ['switched screens', 'yes "$(printf "\\033[?1049h\\033[44m\\033[2J\\033[99L\\033[?1049l")"'],
   ['one title', 'printf "\\033]0;"; tr "\\0" x </dev/zero'],
   ['random bytes', 'cat /dev/urandom'],
 ])('small calls are served beside a flood of %s', async (_name, flood) => {

@@ -2,8 +2,10 @@ import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, vi } from 'vitest';
-import { execute } from './support/binary.js';
+import { connect, execute, userHome } from './support/binary.js';
+import { visit } from './support/page.js';
 import { needing } from './support/programs.js';
+import { postgres } from './support/services.js';
 import { ROOT, scratch } from './support/system.js';
 
 vi.setConfig({ testTimeout: 600_000 });
@@ -35,14 +37,51 @@ function project() {
   return folder;
 }
 
-needing('python3')('the packed packages install with no script, and work', async () => {
+needing(
+  'python3',
+  'psql',
+  'initdb',
+)('the packed packages install with no script and no warning, and work', async () => {
   const packed = scratch();
   await succeeds(ROOT, 'npx', 'pnpm', '--filter', '@shuck/*', 'pack', '--pack-destination', packed);
   const tarballs = readdirSync(packed).map((name) => join(packed, name));
 
   const local = project();
-  await succeeds(local, 'npm', 'install', '--ignore-scripts', ...tarballs, '@types/node@20');
+  await succeeds(
+    local,
+    'npm',
+    'install',
+    '--ignore-scripts',
+    '--engine-strict',
+    ...tarballs,
+    '@types/node@20',
+  );
   expect(await succeeds(local, 'npx', '--no', '--', '@shuck/cli', ...REPL)).toBe('42\n');
+
+  const database = await postgres();
+  const user = { env: { ...env, ...database.env, ...userHome().env } };
+  const npx = (...args) => execute('npx', ['--no', '--', '@shuck/cli', ...args], { cwd: local, ...user });
+  await npx(
+    '--name',
+    'db',
+    '--input',
+    'begin;\ninsert into users values (7);',
+    'psql',
+    '-U',
+    'postgres',
+    'mydb',
+  );
+  const bin = join(local, 'node_modules/.bin/shuck');
+  const { run } = await connect('current stdio', { ...user, bin });
+  const { user_url } = await run({ session_id: 'db', ask_user: 'Look' });
+  expect((await (await visit(user_url)).watch('db')).update.text).toContain('mydb=*#');
+  expect((await fetch(new URL('page.js', user_url))).status).toBe(200);
+  expect(await run({ session_id: 'db', input: 'commit;', keep_open: false, view: 'image' })).toMatchObject({
+    stdout: 'COMMIT\n',
+    image_file: expect.any(String),
+  });
+  expect(database.query('select id from users')).toBe('7');
+  expect(existsSync(join(local, 'node_modules/@shuck/cli/SKILL.md'))).toBe(true);
 
   const source = `import { run, type RunResult } from '@shuck/core';
     const result: RunResult = await run('python3', [], { input: '6 * 7' });

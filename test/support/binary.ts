@@ -11,9 +11,10 @@ import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StdioClientTransport as OldStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as OldStreamable } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
 import { daemon } from './services.js';
-import { eventually, ROOT } from './system.js';
+import { eventually, ROOT, scratch } from './system.js';
 
 export const BIN = join(ROOT, 'apps/cli/dist/shuck.js');
 export const TOKEN = 'test-token-0123456789';
@@ -33,6 +34,16 @@ export function execute(file, args, { input = '', env, ...options } = {}) {
 
 export const shuck = (args, options) => execute(process.execPath, [BIN, ...args], options);
 
+/** A user with a host of their own, which leaves when the test's folder goes. */
+export function userHome() {
+  const env = { SHUCK_HOME: join(scratch(), 'home') };
+  return {
+    env,
+    folder: env.SHUCK_HOME,
+    shuck: (args, options) => shuck(args, { ...options, env: { ...env, ...options?.env } }),
+  };
+}
+
 /** Starts an HTTP server on a free port. `log` grows as it writes. */
 export async function httpServer(flags = [], env = {}, entry = [BIN, '--mcp-http']) {
   const options = {
@@ -48,9 +59,9 @@ export async function httpServer(flags = [], env = {}, entry = [BIN, '--mcp-http
 
 const INFO = { name: 'test', version: '1' };
 const current = () => new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
-const stdio = ({ flags = [], env }) => ({
+const stdio = ({ flags = [], env, bin = BIN }) => ({
   command: process.execPath,
-  args: [BIN, '--mcp-stdio', ...flags],
+  args: [bin, '--mcp-stdio', ...flags],
   env: { ...process.env, ...env },
   stderr: 'ignore',
 });
@@ -71,6 +82,13 @@ export const CLIENT_KINDS = Object.keys(CLIENTS);
 /** An official client. It has listed the tools, so it checks each result against the output schema. */
 export async function connect(kind, where = {}) {
   const [client, transport] = CLIENTS[kind](where);
+  if (where.onElicit) {
+    client.registerCapabilities({ elicitation: { url: {} } });
+    client.setRequestHandler(
+      client instanceof OldClient ? ElicitRequestSchema : 'elicitation/create',
+      where.onElicit,
+    );
+  }
   await client.connect(transport);
   onTestFinished(() => client.close());
   const { tools } = await client.listTools();

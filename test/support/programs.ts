@@ -11,6 +11,7 @@ const PACKAGES = {
   nginx: ['nginx-light', 'nginx'],
   whiptail: ['whiptail', 'newt'],
   ipython3: ['ipython3', 'ipython'],
+  bwrap: ['bubblewrap', 'bubblewrap'],
   ps: ['procps', 'procps'],
   top: ['procps', 'procps'],
 };

@@ -54,6 +54,31 @@ export async function redis() {
   return ['-s', socket];
 }
 
+/** A Redis that can be stopped, and started again on the same port. */
+export async function redisOnPort(password = '') {
+  const port = String(await freePort());
+  let child = null;
+  async function start() {
+    child = daemon(pathOf('redis-server'), [
+      '--bind',
+      '127.0.0.1',
+      '--port',
+      port,
+      '--save',
+      '',
+      '--requirepass',
+      password,
+    ]);
+    await eventually(() => /PONG|NOAUTH/.test(spawnSync('redis-cli', ['-p', port, 'ping']).stdout));
+  }
+  await start();
+  return {
+    url: `redis://${password && `default:${password}@`}127.0.0.1:${port}`,
+    start,
+    stop: () => child.kill('SIGKILL') && child.exited,
+  };
+}
+
 /** Gives ssh's arguments for a host that it does not know yet, and a key with this passphrase. */
 export async function sshd(passphrase) {
   const folder = scratch();

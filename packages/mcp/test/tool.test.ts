@@ -33,8 +33,12 @@ needing('psql', 'initdb')('psql lists its tables', async () => {
 
 test('the tool list is short, even with a long allowlist, and says that the tool can change anything', async () => {
   const names = Array.from({ length: 300 }, (_, index) => `program${index}`);
-  const { client, tools } = await connect('older stdio', { flags: ['--allow-commands', names.join()] });
-  expect(JSON.stringify(tools).length).toBeLessThanOrEqual(4000);
+  const { client, tools } = await connect('older stdio', {
+    flags: ['--allow-commands', names.join(), ...(process.platform === 'linux' ? ['--sandbox'] : [])],
+    env: Object.fromEntries(names.map((name) => [`SHUCK_SECRET_${name}`, 'x'])),
+  });
+  expect(JSON.stringify(tools).length).toBeLessThanOrEqual(4800);
+  expect(tools[0].description.length).toBeLessThanOrEqual(2000);
   expect(tools).toMatchObject([
     { description: expect.stringContaining('program0, program1'), annotations: { destructiveHint: true } },
   ]);
@@ -61,6 +65,16 @@ test('a waiting result spells out the next call', async () => {
   const { call } = await connect('current stdio');
   const next = suggested(await call(bash('read -p "Name: " a; echo "hello $a"', { keep_open: true })));
   expect(texts(await call(next))).toEqual(['<answer>\nhello <answer>\n']);
+});
+
+test('the note is in the structured result, advises keep_open first, and takes a close for what it is', async () => {
+  const { run } = await connect('current stdio');
+  expect((await run({ command: 'sleep', args: ['60'], timeout_secs: 1 })).note).toMatch(
+    /keep_open true.*timeout_secs/,
+  );
+  const { session_id } = await run(bash('read -p "Sure? " a', { keep_open: true }));
+  expect((await run({ session_id, keep_open: false })).note).toMatch(/^(?!.*unanswered).*was closed/);
+  expect(await run(bash('exit 3'))).not.toHaveProperty('note');
 });
 
 test('mistakes name the field, and the server goes on', async () => {

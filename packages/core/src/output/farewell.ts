@@ -7,7 +7,7 @@ export const MAX_FAREWELL: number = 8 * 1024;
 export function keptOfFarewell(text: string, hasFailed: boolean): string {
   const isDropped = (line: string, index: number): boolean =>
     (index < 2 && EXIT_ECHO.test(line)) || (!hasFailed && FAREWELL.test(line.trim()));
-  const lines = text.split(/(?<=\n)/);
+  const lines = text.replace(/^\^D/, '').split(/(?<=\n)/);
   const firstKept = lines.findIndex((line, index) => !isDropped(line, index));
   return firstKept < 0 ? '' : lines.slice(firstKept).join('');
 }

@@ -1,0 +1,98 @@
+import xterm from '@xterm/headless';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Screen } from '../../src/screen/screen.js';
+import { Intake } from '../../src/terminal/intake.js';
+import { Redactor } from '../../src/terminal/redactor.js';
+import { FakeClock } from '../replay.js';
+
+const SIZE = { rows: 6, cols: 8 };
+const STEPS = [
+  'ab',
+  'cdefghijk',
+  '\r\n',
+  '\x1b[H',
+  '\x1b[5;2H',
+  '\x1b[2A',
+  '\x1b[3B',
+  '\x1b[J',
+  '\x1b[2J',
+  '\x1b[1J',
+  '\x1b[2L',
+  '\x1b[M',
+  '\x1b[T',
+  '\x1b[S',
+  '\x1bM',
+  '\x1b7',
+  '\x1b8',
+  '\x1b[44m',
+  '\x1b[m',
+  '\x1b[2;4r',
+];
+
+function rowsOf(text) {
+  const terminal = new xterm.Terminal({ ...SIZE, allowProposedApi: true, logLevel: 'off' });
+  terminal._core.writeSync(text);
+  const { active } = terminal.buffer;
+  return Array.from({ length: SIZE.rows }, (_, y) =>
+    active
+      .getLine(active.baseY + y)
+      .translateToString(true)
+      .trimEnd(),
+  );
+}
+
+test('clearing and reading only the rows in use gives what xterm gives, and so does a snapshot', () => {
+  const property = fc.property(
+    fc.constantFrom('', '\x1b[?1049h'),
+    fc.array(fc.constantFrom(...STEPS), { maxLength: 30 }),
+    (start, steps) => {
+      const screen = new Screen({ size: SIZE, onFinal() {}, onCleared() {} });
+      const text = start + steps.join('');
+      screen.styledRows();
+      screen.write(text);
+      expect(screen.styledRows().map((row) => row.text)).toEqual(rowsOf(text));
+      expect(rowsOf(screen.snapshot())).toEqual(rowsOf(text));
+    },
+  );
+  fc.assert(property, { seed: 3, numRuns: 400 });
+});
+
+/** An intake on a fake clock, on which parsing a piece takes `costMs`. */
+function intakeWith(costMs) {
+  const clock = new FakeClock();
+  const seen = { text: '', paused: false };
+  const show = (text) => {
+    seen.text += text;
+    clock.time += costMs;
+  };
+  const intake = new Intake(
+    { isSlow: () => true, show, setPaused: (paused) => Object.assign(seen, { paused }) },
+    new Redactor(),
+    clock,
+  );
+  return { clock, seen, intake };
+}
+
+test('costly output is parsed a slice at a time, with the program held back, and none of its text is lost at the end', async () => {
+  const { clock, seen, intake } = intakeWith(5);
+  intake.attend();
+  intake.add('frame\x1b[2J'.repeat(1000), false);
+  expect(seen).toEqual({ text: 'frame\x1b[2J', paused: true });
+  const startedAt = clock.now();
+  await clock.run(new Promise((done) => intake.finish(done)));
+  expect([seen.text.split('frame').length - 1, seen.paused]).toEqual([1000, false]);
+  expect(clock.now() - startedAt).toBeLessThan(1000);
+});
+
+test('a flood that nobody attends to is held back, until somebody does', () => {
+  const { seen, intake } = intakeWith(0);
+  const megabyte = 'y\n'.repeat(512 * 1024);
+  intake.add(megabyte, false);
+  expect(seen.paused).toBe(false);
+  for (let count = 0; count < 8; count++) intake.add(megabyte, false);
+  expect(seen.paused).toBe(true);
+  intake.attend();
+  intake.add(megabyte, false);
+  expect(seen.paused).toBe(false);
+});

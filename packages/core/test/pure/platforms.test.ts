@@ -1,0 +1,144 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import { scratch } from '../../../../test/support/system.js';
+import { forCanonical } from '../../src/input/encode.js';
+import { planLaunch } from '../../src/launch/launch.js';
+import { darwinProcesses } from '../../src/os/darwin-processes.js';
+import { CannotLook } from '../../src/os/descriptors.js';
+import { InputSide } from '../../src/os/input-side.js';
+import { tableFits } from '../../src/os/kernel-probe.js';
+import { whyUnfit } from '../../src/os/native.js';
+import { askPortably } from '../../src/os/portable-probe.js';
+import { descendantsOf, living } from '../../src/os/processes.js';
+import { Tree } from '../../src/os/tree.js';
+import { LINE_TRAITS, Tty } from '../../src/os/tty.js';
+import { XnuTerminal, xnuProcesses } from './xnu-model.js';
+
+function onXnu() {
+  const kernel = new XnuTerminal();
+  const tty = new Tty(1, kernel, 'darwin');
+  return { kernel, tty, input: new InputSide(0, tty, kernel, 'darwin') };
+}
+
+/** What a program gets that reads with a buffer of this size until end-of-file, or until nothing is left. */
+function readAll(kernel, size) {
+  let text = '';
+  for (let length = 1; length > 0; ) {
+    const buffer = Buffer.alloc(size);
+    length = kernel.read(0, buffer, size);
+    text += buffer.toString('utf8', 0, Math.max(length, 0));
+  }
+  return text;
+}
+
+describe('on a model of macOS', () => {
+  test('a nudge wakes a reader, and leaves a key that was typed and the modes as they were', () => {
+    const { kernel, tty, input } = onXnu();
+    const modes = Buffer.from(kernel.termios);
+    input.write(Buffer.from('n'));
+    expect(input.hasUnread()).toBe(false);
+    tty.nudge();
+    input.write(Buffer.from('\n'));
+    expect([kernel.wakeUps > 0, readAll(kernel, 100), kernel.termios]).toEqual([true, 'n\n', modes]);
+  });
+
+  test.each([2, 64, 128, 256, 512, 1000, 1024, 4096])(
+    'a long line reaches a reader whose buffer holds %i bytes',
+    (size) => {
+      const { kernel, input } = onXnu();
+      const line = `${'x'.repeat(5000)}\n`;
+      input.write(forCanonical(Buffer.from(line), LINE_TRAITS.darwin.pieceBytes));
+      expect(readAll(kernel, size)).toBe(line);
+    },
+  );
+
+  test("the model does cut that line short with Linux's pieces", () => {
+    const { kernel, input } = onXnu();
+    input.write(forCanonical(Buffer.alloc(5000, 'x'), LINE_TRAITS.linux.pieceBytes));
+    expect(readAll(kernel, 128)).toHaveLength(512);
+  });
+
+  test('input that the exit discards is still counted, and nothing is written after it', async () => {
+    const { kernel, input } = onXnu();
+    input.write(Buffer.from(`read\n${'lost\n'.repeat(250)}`));
+    input.write(Buffer.from('queued\n'));
+    kernel.read(0, Buffer.alloc(99), 99);
+    input.sample();
+    kernel.revoke();
+    input.shut(Buffer.alloc(99));
+    input.write(Buffer.from('late\n'));
+    await sleep(20);
+    expect([input.retract(Buffer.alloc(99)).toString(), kernel.writesAfterRevoke]).toEqual([
+      `${'lost\n'.repeat(250)}queued\n`,
+      0,
+    ]);
+  });
+
+  const ALL = [
+    { pid: 10, parent: 1, group: 10, name: 'bash' },
+    { pid: 11, parent: 10, group: 10, name: 'node', threads: 7 },
+    { pid: 12, parent: 11, group: 12, name: 'cc', runs: true },
+  ];
+  const table = darwinProcesses(() => xnuProcesses(ALL));
+
+  test('processes are listed by libproc, and a listing that fails is not an empty one', () => {
+    const members = living(table.inGroup(10), table);
+    expect(members).toMatchObject([
+      { name: 'bash', state: 'S' },
+      { name: 'node', parent: 10, threads: 7 },
+    ]);
+    expect(descendantsOf(members, table)).toMatchObject([{ name: 'cc', state: 'R' }]);
+    expect(() => darwinProcesses(() => xnuProcesses([])).pids()).toThrow(CannotLook);
+  });
+
+  test('an event loop counts as listening, though no nudge wakes it', async () => {
+    const members = living(table.inGroup(10), table);
+    const foreground = {
+      members,
+      canonical: true,
+      mayBeDormant: false,
+      nudge() {},
+      listAgain: () => members,
+    };
+    expect(await askPortably(foreground, table, 'darwin')).toMatchObject({ state: 'watching', reader: 11 });
+    expect((await askPortably(foreground, table, 'linux')).state).toBe('unknown');
+  });
+
+  test('a missing interpreter is found before the system is asked, which would say nothing', async () => {
+    const command = join(scratch(), 'script');
+    writeFileSync(command, '#!/no/such/shell\n', { mode: 0o755 });
+    await expect(planLaunch({ command, args: [] }, {})).rejects.toMatchObject({
+      code: 'NOT_EXECUTABLE',
+      message: expect.stringContaining('/no/such/shell'),
+    });
+  });
+});
+
+test("where processes cannot be listed, the leader's group is killed unseen", async () => {
+  const child = spawn('sleep', ['60'], { detached: true });
+  const exited = once(child, 'exit');
+  const root = { leader: child.pid, tag: 'none', isKeeper: false, groups: () => [child.pid] };
+  await new Tree(root, () => Promise.reject(new CannotLook())).end(async () => false);
+  expect(await exited).toEqual([null, 'SIGKILL']);
+});
+
+test('a table of system calls that does not fit the kernel is not used', () => {
+  const [own, other] = process.arch === 'x64' ? [0, 63] : [63, 0];
+  expect([`${own} 0x3`, `${other} 0x3`, 'running', undefined].map(tableFits)).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
+});
+
+test('a kernel whose terminals have no foreground is refused with its cause', () => {
+  expect([whyUnfit({ tellsForeground: true }), whyUnfit({ tellsForeground: false })]).toEqual([
+    undefined,
+    expect.stringContaining('gVisor'),
+  ]);
+});

@@ -1,0 +1,105 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { run } from '@shuck/core';
+import { describe, expect, test } from 'vitest';
+import { needing, opened, printed, scratch } from './helpers.js';
+
+/** Options for a shell whose user has these files. */
+function homeWith(files) {
+  const HOME = scratch();
+  // Without this folder fish starts a job that fills it, and outlives the test.
+  mkdirSync(join(HOME, '.local/share/fish/generated_completions'), { recursive: true });
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(HOME, path)), { recursive: true });
+    writeFileSync(join(HOME, path), text);
+  }
+  return {
+    cwd: HOME,
+    env: { HOME, XDG_CONFIG_HOME: `${HOME}/.config`, XDG_DATA_HOME: `${HOME}/.local/share` },
+  };
+}
+
+const FISH_CONFIG = '.config/fish/config.fish';
+
+describe.each(['bash', 'zsh', 'fish'])('%s', (shell) => {
+  needing(shell)("gives its last command's status, and names an earlier line that failed", async () => {
+    const terminal = await opened(shell, [], homeWith({}));
+    expect(terminal.started).not.toHaveProperty('lastExitCode');
+    expect(await terminal.send('sh -c "exit 3"')).toEqual(expect.objectContaining({ lastExitCode: 3 }));
+    expect(await terminal.send('false\n# a comment\necho "hi!"')).toMatchObject({
+      stdout: 'hi!\n',
+      lastExitCode: 0,
+      note: 'An earlier line failed: "false" with status 1.',
+    });
+  });
+});
+
+test.each([
+  ['bash', [], { '.bashrc': String.raw`PS1='\n┌ \w\n└ say: '; PS2='∙ '; PROMPT_COMMAND='touch ~/hook'` }],
+  ['bash', [], { '.bashrc': `draw() { PS1="[$?] ✔ "; touch ~/hook; }; PROMPT_COMMAND=(draw)` }],
+  ['bash', ['-l'], { '.bash_profile': `PS1='why? '; PROMPT_COMMAND='touch ~/hook'` }],
+  ['bash', ['--rcfile', 'mine'], { mine: `PS1=''; touch ~/hook` }],
+  [
+    'zsh',
+    [],
+    {
+      '.zshrc': String.raw`PROMPT=$'%K{blue} %~ %k\ue0b0\n'; RPROMPT='%T'; PS2='∙ '; precmd() { touch ~/hook }`,
+    },
+  ],
+  [
+    'zsh',
+    ['-l'],
+    {
+      '.zshenv': 'ZDOTDIR=~/z',
+      'z/.zshrc': 'autoload -U promptinit; promptinit; prompt adam2; touch ~/hook',
+    },
+  ],
+])('the prompt of %s %j with %j comes out whole, and its hooks run', async (shell, args, files) => {
+  const home = homeWith(files);
+  expect(
+    await run(shell, args, { ...home, input: 'echo one\nfor i in 1 2; do\necho $i\ndone\nprintf end' }),
+  ).toMatchObject(printed('one\n1\n2\nend'));
+  expect(readdirSync(home.cwd)).toContain('hook');
+});
+
+needing('fish')("fish's prompt of two lines and a right side comes out whole", async () => {
+  const home = homeWith({
+    [FISH_CONFIG]:
+      'function fish_prompt; echo top; echo -n "go: "; end; function fish_right_prompt; echo side; end',
+  });
+  expect(await run('fish', [], { ...home, input: 'echo one\necho two' })).toMatchObject(
+    printed('one\ntwo\n'),
+  );
+});
+
+needing('zsh')('a question in a start-up file does not get the first command', async () => {
+  const home = homeWith({ '.zshrc': 'printf "Update? [Y/n] "; read -k 1 reply' });
+  expect(await run('zsh', [], { ...home, input: 'yes | head -1' })).toMatchObject({
+    waiting: { kind: 'question' },
+    unsentLines: 1,
+  });
+});
+
+needing('zsh', 'sqlite3')('typed lines reach no history file, unless env asks for one', async () => {
+  const history = 'old\n'.repeat(1500);
+  const home = homeWith({
+    '.bash_history': history,
+    '.zshrc': 'HISTFILE=~/.zsh_history; SAVEHIST=99; setopt inc_append_history',
+  });
+  const before = readdirSync(home.cwd);
+  for (const command of ['bash', 'zsh', 'node']) await run(command, [], { ...home, input: 'KEY=1' });
+  await run('sqlite3', [], { ...home, input: 'select 1;' });
+  expect([readdirSync(home.cwd), readFileSync(join(home.cwd, '.bash_history'), 'utf8')]).toEqual([
+    before,
+    history,
+  ]);
+  await run('bash', [], { ...home, env: { ...home.env, HISTFILE: join(home.cwd, 'mine') }, input: 'KEY=1' });
+  expect(readFileSync(join(home.cwd, 'mine'), 'utf8')).toBe('KEY=1\n');
+});
+
+test("a shell's marks do not reach its children, and marks in a printed file cost no text", async () => {
+  const input = String.raw`env | grep -c -e 133 -e SHUCK_BASH; printf '\e]133;A\aa\e]133;B\ab\n'; sleep .2`;
+  expect((await run('bash', ['--norc'], { input, env: { SHUCK_TERMINAL: '' } })).stdout).toMatch(
+    /^\d\nab\n$/,
+  );
+});

@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { bash, connect, httpServer, userHome } from '../../../test/support/binary.js';
+import { visit } from '../../../test/support/page.js';
+import { eventually } from '../../../test/support/system.js';
+
+const LOGIN = bash('read -sp "Password: " p; echo; echo "${#p} $p"', { keep_open: true });
+const placeFor = async (kind) => (kind.includes('stdio') ? userHome() : await httpServer());
+
+async function typePassword(link) {
+  const page = await visit(link);
+  await page.watch((await page.next('list')).terminals[0].sessionId);
+  page.send({ type: 'act', deed: { type: 'password', text: 'hunter22' } });
+}
+
+test.each(['current stdio', 'older stdio', 'current /mcp', 'older /sse'])(
+  'the %s client shows the link itself, and the call waits for the person',
+  async (kind) => {
+    const asked = [];
+    const onElicit = ({ params }) => {
+      asked.push(params);
+      typePassword(params.url);
+      return { action: 'accept' };
+    };
+    const { run } = await connect(kind, { ...(await placeFor(kind)), onElicit });
+    const { session_id } = await run(LOGIN);
+    expect(await run({ session_id, ask_user: 'Please log in' })).toMatchObject({
+      stdout: '\n8 [hidden]\n',
+      exit_code: 0,
+    });
+    expect(asked).toMatchObject([{ mode: 'url', message: 'Please log in' }]);
+  },
+);
+
+test('a user who declines is not waited for', async () => {
+  const { run } = await connect('current stdio', { ...userHome(), onElicit: () => ({ action: 'decline' }) });
+  const { session_id } = await run(LOGIN);
+  expect(await run({ session_id, ask_user: 'Please', timeout_secs: 600 })).toMatchObject({
+    waiting: { kind: 'user' },
+    user_url: expect.any(String),
+  });
+});
+
+test.each(['current stdio', 'older /mcp'])(
+  'the %s client that cannot gets a plain link, which opens its own terminal alone',
+  async (kind) => {
+    const { run } = await connect(kind, await placeFor(kind));
+    await run({ command: 'cat', name: 'other' });
+    const { session_id } = await run(LOGIN);
+    const { user_url, note } = await run({ session_id, ask_user: 'Please log in' });
+    expect(note).toContain(user_url);
+    expect((await run({ session_id, timeout_secs: 1 })).waiting).toEqual({
+      kind: 'user',
+      prompt: 'Password:',
+    });
+    const page = await visit(user_url);
+    expect((await page.next('list')).terminals).toMatchObject([
+      { sessionId: session_id, reason: 'Please log in' },
+    ]);
+    for (const message of [
+      { type: 'watch', id: 'other' },
+      { type: 'act', deed: { type: 'keys', text: 'x\r' } },
+      { type: 'close', id: 'other' },
+    ])
+      page.send(message);
+    await eventually(() => page.messages.filter(({ type }) => type === 'problem').length === 2);
+    expect(await run({ session_id: 'other' })).toMatchObject({ stdout: '', session_id: 'other' });
+    await typePassword(user_url);
+    expect((await run({ session_id })).stdout).toBe('\n8 [hidden]\n');
+    expect((await (await visit(user_url)).next('refused')).type).toBe('refused');
+  },
+);
