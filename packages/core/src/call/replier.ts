@@ -4,6 +4,7 @@ import {
   isAtPrompt,
   type MenuQuestion,
   type Observation,
+  type Past,
   type Question,
   type Situation,
 } from '../detect/situation.js';
@@ -34,6 +35,12 @@ const asQuestion = ({ prompt, block }: CommandPrompt): Question => ({
   question: prompt,
   block,
 });
+
+/** A reply with no echo ends no line, so the question may stand there a second time. */
+function isAskedAgain(question: string, { repliedTo }: Past): boolean {
+  const before = repliedTo?.situation.question;
+  return before !== undefined && question.replaceAll(before, '').trim() === '' && question.includes(before);
+}
 
 /** Gives a call's lines and answers to the prompts, questions and menus that they are meant for. */
 export class Replier {
@@ -168,7 +175,7 @@ export class Replier {
         !modes.canonical &&
         !isLineEditor(seen) &&
         evidence.state === 'reading',
-      comesAgain: isAsked && this.hasReplied && past.repliedTo?.situation.question === situation.question,
+      comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, past),
       readerName: evidence.readerName,
       inShell: this.commandsFor === 'shell',
     });

@@ -49,7 +49,7 @@ export function toggleIn(
 export function valueAfter(title: string, line: string, seen: Observation): string | undefined {
   const value = line.slice(line.indexOf(title) + title.length).replace(/^\s*[›‣…·]?\s*|[█_]?\s*$/g, '');
   const runs = value ? (rowOf(line, seen)?.runs ?? []) : [];
-  const last = runs.findLast(({ text }) => text.trim() && value.includes(text.trim()));
+  const last = runs.findLast(({ start }) => start < line.lastIndexOf(value) + value.length);
   return last && !isFaint(last) && !/^[[(]/.test(value) ? value : undefined;
 }
 

@@ -69,7 +69,7 @@ const commandNotStarted: Rule = {
   read({ view: { line }, modes, past: { statement, newlines }, evidence }) {
     const isSameShell = statement?.isUnstarted && statement.reader === evidence.reader;
     if (!isSameShell || modes.canonical || newlines === 0 || (hasWords(line) && asks(line))) return undefined;
-    if (line.trim().startsWith(statement.prompt)) return undefined;
+    if (statement.prompt && line.trim().startsWith(statement.prompt)) return undefined;
     return { situation: { kind: 'continuation', prompt: line.trim(), lead: '' }, confidence: 'clear' };
   },
 };

@@ -13,6 +13,8 @@ export class Echo {
   constructor(
     prompt: string,
     private readonly literal: string,
+    /** There is no prompt to redraw, so what follows the echo on its line is the program's answer. */
+    private readonly mayAnswerOnLine = prompt === '',
   ) {
     this.prompt = essence(prompt);
     this.typed = essence(literal);
@@ -38,10 +40,9 @@ export class Echo {
     return text.replace(/.*\n?/g, (line) => (isEcho(essence(line)) ? '' : line));
   }
 
-  /** Where there is no prompt to redraw, what follows the echo on its line is the program's answer. */
   private answerOn(line: string): string | undefined {
     const { literal } = this;
-    if (this.prompt || this.matched > 0 || !literal || !line.startsWith(literal)) return undefined;
+    if (!this.mayAnswerOnLine || this.matched > 0 || !literal || !line.startsWith(literal)) return undefined;
     return line.slice(literal.length).trim() ? line.slice(literal.length).replace(/^ /, '') : undefined;
   }
 

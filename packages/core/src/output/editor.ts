@@ -1,3 +1,4 @@
+import type { CommandPrompt } from '../detect/situation.js';
 import { isSamePrompt } from '../detect/wording.js';
 import { Echo } from './echo.js';
 import { keptOfFarewell, MAX_FAREWELL } from './farewell.js';
@@ -37,8 +38,8 @@ export class Editor {
     this.echo = undefined;
   }
 
-  expectEcho(prompt: string, typed: string): void {
-    this.echo = new Echo(prompt, typed);
+  expectEcho({ prompt, isMarked }: CommandPrompt, typed: string): void {
+    this.echo = new Echo(prompt, typed, prompt === '' && !isMarked);
   }
 
   expectNoEcho(): void {

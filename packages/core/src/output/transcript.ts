@@ -271,7 +271,7 @@ export class Transcript {
     this.reachPrompt(prompt);
     this.endPreamble();
     this.typed = this.terminal.redactor.hide(typed);
-    if (!this.wishes.keepsPrompts) this.editor.expectEcho(prompt.prompt, this.typed);
+    if (!this.wishes.keepsPrompts) this.editor.expectEcho(prompt, this.typed);
     this.keysAt = undefined;
   }
 
