@@ -39,6 +39,7 @@ export class Visit {
   private turn: Promise<unknown> = Promise.resolve();
   private waiting = 0;
   private sinceReceipt = 0;
+  private receipt: Promise<void> | undefined;
   private onReceipt: (() => void) | undefined;
   private lastList = '';
   private isListing = false;
@@ -187,18 +188,18 @@ export class Visit {
   /** Gives a promise once the page is too far behind. Its terminal then skips ahead, and never waits. */
   private stream(message: ToPage, length: number): Promise<void> | undefined {
     this.sinceReceipt += length + 64;
-    const wantsReceipt = this.sinceReceipt >= RECEIPT_AFTER;
+    const wantsReceipt = this.sinceReceipt >= RECEIPT_AFTER && !this.receipt;
     this.send(wantsReceipt ? { ...message, wantsReceipt } : message);
-    if (!wantsReceipt) return undefined;
+    // What a host had sent already goes out too, and waits for the same receipt.
+    if (!wantsReceipt) return this.receipt;
     this.sinceReceipt = 0;
-    const earlier = this.onReceipt;
-    return new Promise((resolve) => {
+    this.receipt = new Promise((resolve) => {
       this.onReceipt = () => {
-        this.onReceipt = undefined;
-        earlier?.();
+        this.receipt = undefined;
         resolve();
       };
     });
+    return this.receipt;
   }
 
   private send(message: ToPage): void {
