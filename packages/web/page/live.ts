@@ -11,6 +11,8 @@ export class Live {
   private ending: string | undefined;
   /** The list is a second behind, so a password that was just sent must not be asked for again. */
   private wasAnswered = false;
+  /** The status of a program that the person has just closed would tell them nothing. */
+  private isClosing = false;
 
   constructor(
     readonly id: string,
@@ -28,7 +30,9 @@ export class Live {
     };
     byId('give').onclick = () => this.act({ type: 'hand-back' });
     byId('close').onclick = () => Object.assign(confirm, { returnValue: '' }).showModal();
-    confirm.onclose = () => confirm.returnValue === 'close' && send({ type: 'close', id });
+    confirm.onclose = () => {
+      this.isClosing = confirm.returnValue === 'close' && send({ type: 'close', id });
+    };
     byId('password-form').onsubmit = (event) => {
       event.preventDefault();
       if (!this.act({ type: 'password', text: password.value })) return;
@@ -62,7 +66,7 @@ export class Live {
     }
     if (update.type === 'snapshot' || update.type === 'resize') this.screen.resize(update.size);
     if (update.type === 'control') this.control = update;
-    if (update.type === 'exit')
+    if (update.type === 'exit' && !this.isClosing)
       this.ending = `The program has ended, with status ${update.exit.signal ? 128 + update.exit.signal : update.exit.code}.`;
     this.screen.write('text' in update ? update.text : '', then);
     if (update.type !== 'output') this.draw();

@@ -1,7 +1,5 @@
 /** The page: a list of terminals beside one that is shown live, or a recording. The address says which. */
-import '@xterm/xterm/css/xterm.css';
-import './theme.css';
-import './layout.css';
+import './page.css';
 import type { Listed, RecordingInfo } from '@shuck/core/internal';
 import type { ToPage } from '../src/protocol.js';
 import { Connection } from './connection.js';

@@ -19,7 +19,7 @@ const spelt = (keys: string): string =>
 
 /** Replays one recording. */
 export class Player {
-  private readonly events: { at: number; code: string; data: string }[] = [];
+  private readonly events: { at: number; secs: number; code: string; data: string }[] = [];
   private readonly position = byId<HTMLInputElement>('position');
   private recordedSecs = 0;
   private typist = 'agent';
@@ -43,6 +43,7 @@ export class Player {
     for (const [secs, code, data] of events) {
       this.events.push({
         at: this.length + Math.min(Math.max(secs - this.recordedSecs, 0), LONGEST_PAUSE_SECS),
+        secs,
         code,
         data,
       });
@@ -104,8 +105,10 @@ export class Player {
     }
     this.time = time;
     Object.assign(this.position, { max: this.length + 0.05, value: time });
-    byId('time').textContent = `${clockOf(time)} / ${clockOf(this.length)}`;
     this.catchUp();
+    // The clock tells the time of the recording, as the list of what was typed does.
+    const { at = 0, secs = 0 } = this.events[this.shown - 1] ?? {};
+    byId('time').textContent = `${clockOf(secs + time - at)} / ${clockOf(this.recordedSecs)}`;
   }
 
   private catchUp(): void {

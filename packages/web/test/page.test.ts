@@ -15,6 +15,7 @@ inBrowser('a person watches, takes over, hands back and closes, and a reload los
   const { page, shows, press } = await browse((await webPage(user)).link);
   await shows('No terminal is open');
   expect(page.url()).not.toContain('key');
+  expect(await page.locator('button, input').filter({ visible: true }).count()).toBe(0);
   await user.shuck(['--name', 'sh', '--input', 'echo earlier-$((6*7))', 'bash', '--norc']);
   await shows('earlier-42');
   await shows('The agent has control');
@@ -34,7 +35,7 @@ inBrowser('a person watches, takes over, hands back and closes, and a reload los
   await shows('later-3');
   await press('Close');
   await press('Close it');
-  await shows(/has been closed|has ended/);
+  await shows('This terminal has been closed.');
   expect((await user.shuck(['--list'])).stdout).toBe('No terminal is open.\n');
 });
 
