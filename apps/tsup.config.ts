@@ -7,7 +7,7 @@ export default defineConfig({
   splitting: true,
   clean: true,
   silent: true,
-  // Bundled CommonJS code, such as fastify's, requires Node's own modules.
+  // Bundled CommonJS code, such as that of ws, requires Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

@@ -1,3 +1,6 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import pty from 'node-pty';
 
@@ -28,6 +31,11 @@ export function barePty(file, args) {
     terminal.onData(() => {});
     terminal.onExit(resolve);
   });
+}
+
+export async function node(...args) {
+  const [status] = await once(spawn(process.execPath, args, { stdio: 'ignore' }), 'exit');
+  assert.equal(status, 0);
 }
 
 /** A figure from /proc/PID/status, such as VmHWM, the peak of resident memory. */

@@ -41,8 +41,10 @@ export const CASES = {
   ],
   password: [
     4,
-    ({ call }, n) =>
-      prints(call, bash('read -sp "Key: " k; echo "<$k>"', { input: `secret${n}` }), 'Key: <[hidden]>\n'),
+    async ({ call }, n) => {
+      const { stdout, note } = await call(bash('read -sp "Key: " k; echo "<$k>"', { input: `secret${n}` }));
+      assert.deepEqual([stdout, /hidden/.test(note)], ['Key: <[hidden]>\n', true]);
+    },
   ],
   shell: [
     8,
@@ -101,6 +103,30 @@ export const CASES = {
   timeout: [
     2,
     async ({ call }) => assert.ok((await call(bash('sleep 600 & wait', { timeout_secs: 1 }))).timed_out),
+  ],
+  screenFlood: [
+    1,
+    async ({ call }, n) => {
+      const args = [
+        ['\x1b[2J\x1b[Hframe', '\x1b[?1049h\x1b[44m\x1b[2J\x1b[?1049l', '\x1b[H\x1b[99Lx'][n % 3],
+      ];
+      assert.ok((await call({ command: 'yes', args, rows: 200, cols: 500, timeout_secs: 1 })).timed_out);
+    },
+  ],
+  malformed: [
+    4,
+    async ({ post }, n) => {
+      const deep = `${'['.repeat(5000)}${']'.repeat(5000)}`;
+      const bodies = [
+        `{"jsonrpc":"2.0","id":${deep},"method":"ping"}`,
+        `{"jsonrpc":"2.0","id":${n},"method":"tools/call","params":{"name":"shuck_run","arguments":{"args":${deep}}}}`,
+        `{"jsonrpc":"2.0","id":${n},"method":"tools/ca`,
+        `{"jsonrpc":"2.0","id":${n},"method":7}`,
+        'null',
+      ];
+      const { status, body } = await post(bodies[n % bodies.length]);
+      assert.deepEqual([status, typeof JSON.parse(await body).error.message], [400, 'string']);
+    },
   ],
   cancelled: [3, ({ abandon }, n) => abandon(bash('seq 20000; sleep 600'), 'cancel', n % 300)],
   dropped: [2, ({ abandon }, n) => abandon(bash('setsid sleep 600 & sleep 600'), 'drop', n % 300)],

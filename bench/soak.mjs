@@ -3,12 +3,10 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
-import { request } from 'node:http';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { serveHttp } from './http-server.mjs';
+import { serveHttp, toolCall } from './http-server.mjs';
 import { median, megabytes } from './measure.mjs';
 import { CASES } from './soak-cases.mjs';
 
@@ -17,7 +15,7 @@ const AT_ONCE = 32;
 const LIMIT_MS = 120_000 + TOTAL * 200;
 
 const folder = mkdtempSync(join(tmpdir(), 'shuck-soak-'));
-const server = await serveHttp({ TMPDIR: folder });
+const server = await serveHttp({ TMPDIR: folder }, { agent: false });
 const spin = `for (const end = Date.now() + ${LIMIT_MS}; Date.now() < end; );`;
 const spinners = Array.from({ length: availableParallelism() }, () => spawn(process.execPath, ['-e', spin]));
 process.once('exit', () => {
@@ -26,35 +24,10 @@ process.once('exit', () => {
 });
 setTimeout(() => assert.fail('the soak ran out of time'), LIMIT_MS).unref();
 
-function post(message, signal) {
-  const headers = {
-    'content-type': 'application/json',
-    accept: 'application/json, text/event-stream',
-    'mcp-session-id': 'soak',
-  };
-  return new Promise((resolve, reject) => {
-    request(`${server.url}/mcp`, { method: 'POST', headers, agent: false, signal }, (response) =>
-      resolve({ body: text(response) }),
-    )
-      .on('error', reject)
-      .end(JSON.stringify({ jsonrpc: '2.0', ...message }));
-  });
-}
-
-let lastId = 0;
-const toolCall = (fields) => ({
-  id: ++lastId,
-  method: 'tools/call',
-  params: { name: 'shuck_run', arguments: { timeout_secs: 100, ...fields } },
-});
-
+const { post, call } = server;
 const client = {
-  async call(fields) {
-    const { body } = await post(toolCall(fields));
-    const { result } = JSON.parse(/^data: (.+)$/m.exec(await body)[1]);
-    assert.ok(!result.isError, result.content[0].text);
-    return result.structuredContent;
-  },
+  post,
+  call,
   async abandon(fields, how, afterMs) {
     const message = toolCall(fields);
     const connection = new AbortController();

@@ -42,3 +42,12 @@ export async function connect(flags = []) {
     },
   };
 }
+
+export async function withServer(work) {
+  const server = await connect();
+  try {
+    return await work(server);
+  } finally {
+    await server.close();
+  }
+}
