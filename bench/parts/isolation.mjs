@@ -37,7 +37,6 @@ async function floods(server) {
     turns.push(median(await timesUntil(flooding, turn)));
     overruns.push((await flooding) - FLOOD_SECS * 1000);
   }
-  if (process.env.V) console.log(turns, overruns);
   row(`a turn beside the worst of ${FLOODS.length} floods`, Math.max(...turns), {
     beside: 'alone',
     floor,

@@ -37,6 +37,11 @@ describe('a named terminal', () => {
     expect(result).toMatchObject({ timedOut: false, exitCode: null, ports: [port], sessionId: 'web' });
   });
 
+  test('has all of its ports, however many listen', async () => {
+    const script = 'for (let n = 0; n < 60; n++) net.createServer().listen(0, "127.0.0.1")';
+    expect((await runnerWith().run('node', ['-e', script], { name: 'many' })).ports).toHaveLength(60);
+  });
+
   test.runIf(process.platform === 'linux')(
     'returns once its watcher is idle, but waits for a program that only sleeps',
     async () => {

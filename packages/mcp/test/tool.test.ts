@@ -77,6 +77,16 @@ test('the note is in the structured result, advises keep_open first, and takes a
   expect(await run(bash('exit 3'))).not.toHaveProperty('note');
 });
 
+test('a result of megabytes comes whole, beside a short one', async () => {
+  const { run } = await connect('older stdio');
+  const args = ['-e', 'process.stdout.write("a😀\\"".repeat(7e5))'];
+  const results = await Promise.all([
+    run({ command: 'node', args, max_output_bytes: 1e7 }),
+    run({ command: 'echo' }),
+  ]);
+  expect([results[0].stdout === 'a😀"'.repeat(7e5), results[1].stdout]).toEqual([true, '\n']);
+});
+
 test('mistakes name the field, and the server goes on', async () => {
   const { call, run } = await connect('older stdio');
   for (const [fields, named] of [

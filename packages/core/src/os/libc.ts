@@ -20,6 +20,8 @@ export interface Libc {
   getsid(pid: number): number;
   getenv(name: string): unknown;
   memset(address: unknown, byte: number, length: number): unknown;
+  /** Linux only: on macOS it has more parameters. */
+  getxattr(path: string, name: string, value: Uint8Array, size: number): number;
   /** macOS only. */
   proc_pidinfo(pid: number, flavour: number, argument: number, buffer: Uint8Array, size: number): number;
   proc_listpids(type: number, argument: number, pids: Int32Array, size: number): number;
@@ -41,6 +43,7 @@ const DECLARATIONS: Record<keyof Libc, string> = {
   getsid: 'int getsid(int)',
   getenv: 'void *getenv(const char *)',
   memset: 'void *memset(void *, int, size_t)',
+  getxattr: 'long getxattr(const char *, const char *, void *, size_t)',
   proc_pidinfo: 'int proc_pidinfo(int, int, uint64_t, void *, int)',
   proc_listpids: 'int proc_listpids(uint32_t, uint32_t, void *, int)',
 };

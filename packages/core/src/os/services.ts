@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { CannotLook } from './descriptors.js';
 import type { Services } from './device.js';
 import { SYSTEM } from './libc.js';
+import { listeningPorts } from './ports.js';
 import { listNumbered, readProc, readProcLink } from './proc.js';
 import { descendantsOf, living, processes } from './processes.js';
 
@@ -10,23 +11,15 @@ const MAX_DESCRIPTORS = 4096;
 
 const sorted = (ports: number[]): number[] => [...new Set(ports)].sort((one, other) => one - other);
 
-/** The kernel lists listening sockets first, so one read has them all. */
-function listeningPorts(pid: number, opened: string[]): number[] {
-  if (!opened.some((source) => source.startsWith('socket:'))) return [];
-  const tables = ['tcp', 'tcp6'].map((name) => readProc(`/proc/${pid}/net/${name}`) ?? '').join('');
-  return [...tables.matchAll(/^ *\d+: \w+:(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm)]
-    .filter(([, , inode]) => opened.includes(`socket:[${inode}]`))
-    .map(([, port = '']) => Number.parseInt(port, 16));
-}
-
 function onLinux(pids: number[]): Services {
   const found = pids.map((pid) => {
     const fds = listNumbered(`/proc/${pid}/fd`).slice(0, MAX_DESCRIPTORS);
-    const opened = fds.map((fd) => readProcLink(`/proc/${pid}/fd/${fd}`) ?? '');
-    const watches = (fd: number, at: number): boolean =>
-      opened[at] === 'anon_inode:inotify' &&
-      /^inotify wd:/m.test(readProc(`/proc/${pid}/fdinfo/${fd}`) ?? '');
-    return { ports: listeningPorts(pid, opened), watchesFiles: fds.some(watches) };
+    const opened = fds.map((fd) => ({ fd, target: readProcLink(`/proc/${pid}/fd/${fd}`) ?? '' }));
+    const watchesFiles = opened.some(
+      ({ fd, target }) =>
+        target === 'anon_inode:inotify' && /^inotify wd:/m.test(readProc(`/proc/${pid}/fdinfo/${fd}`) ?? ''),
+    );
+    return { ports: listeningPorts(pid, opened), watchesFiles };
   });
   const isWorking = living(pids).some(({ state }) => state === 'R' || state === 'D');
   return {

@@ -12,14 +12,16 @@ const TAIL_SHARE = 0.75;
 
 /** The first `length` bytes of these pieces, or the last if it is negative. */
 function bytesOf(pieces: string[], length: number): Buffer {
-  const taken: Buffer[] = [];
+  const taken: string[] = [];
   let size = 0;
   for (const piece of length < 0 ? pieces.toReversed() : pieces) {
     if (size >= Math.abs(length)) break;
-    taken.push(Buffer.from(piece));
-    size += taken.at(-1)?.length ?? 0;
+    taken.push(piece);
+    size += Buffer.byteLength(piece);
   }
-  return Buffer.concat(length < 0 ? taken.reverse() : taken);
+  const bytes = Buffer.allocUnsafe(size);
+  (length < 0 ? taken.reverse() : taken).reduce((at, piece) => at + bytes.write(piece, at), 0);
+  return bytes;
 }
 
 /** Keeps text up to a cap. Past it, a file holds everything, and memory holds no more than the two ends. */

@@ -1,5 +1,6 @@
 import type { Cell } from './cells.js';
 import { Emulator } from './emulator.js';
+import { withoutUnseenFrames } from './frames.js';
 import { type Mark, readMark, START_MARK } from './marks.js';
 import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
 import { PlainPage } from './plain-page.js';
@@ -55,6 +56,7 @@ export class Screen {
   private page: PlainPage | Emulator;
   private unfinished = '';
   private undrawn = '';
+  private hasHadRegion = false;
   private cachedView: View | undefined;
   /** Modes that decide what the keyboard and the mouse send. */
   private readonly inputModes = new Set<number>();
@@ -66,7 +68,8 @@ export class Screen {
   }
 
   write(chunk: string): void {
-    const [text, unfinished] = splitUnfinished(this.unfinished + chunk);
+    const [whole, unfinished] = splitUnfinished(this.unfinished + chunk);
+    const text = this.isEmulated && !this.hasHadRegion ? withoutUnseenFrames(whole, this.size) : whole;
     this.unfinished = unfinished;
     let done = 0;
     for (const { 0: sequence, index } of unusualIn(text)) {
@@ -162,6 +165,7 @@ export class Screen {
   private queueDrawing(text: string): void {
     if (text === RESET) for (const mode of [...INPUT_MODES, 1049]) this.setMode(mode, false);
     this.undrawn += text;
+    this.hasHadRegion ||= text.endsWith('r');
     if (/^\x1b\[.*[Hfd]$/.test(text)) this.display.addressed = true;
     else if (/[AFM]$/.test(text)) this.display.movedUp = true;
   }

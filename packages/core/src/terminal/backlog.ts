@@ -4,7 +4,7 @@ import type { Clock } from '../clock.js';
 const SLICE_MS = 0.25;
 /** Once a program is over, how long its last output may still be parsed in full. */
 const LAST_SLICES_MS = 300;
-const PIECE = { emulated: 512, plain: 16 * 1024 };
+const PIECE = { costly: 512, cheap: 8 * 1024, plain: 16 * 1024 };
 
 /** Sequences whose cost grows with the screen. A piece ends after the first of them. */
 const HEAVY = /\x1b(?:\[[\d;?]*[JLMSTbhl]|c)/;
@@ -22,6 +22,8 @@ export interface Parser {
 export class Backlog {
   private text = '';
   private cancel: (() => void) | undefined;
+  /** It follows what the last piece cost. */
+  private emulatedPiece = PIECE.costly;
   private giveUpAt = Infinity;
   private waiting: (() => void)[] = [];
 
@@ -60,7 +62,17 @@ export class Backlog {
       this.text = this.text.replace(SEQUENCES, '');
       this.giveUpAt = Infinity;
     }
-    while (this.text && clock.now() - startedAt < SLICE_MS) parser.parse(this.takePiece());
+    for (let now = startedAt; this.text && now - startedAt < SLICE_MS; ) {
+      const [piece, before] = [this.takePiece(), now];
+      parser.parse(piece);
+      now = clock.now();
+      const fitting = Math.min(
+        (piece.length * SLICE_MS * 2) / (now - before),
+        this.emulatedPiece * 2,
+        PIECE.cheap,
+      );
+      this.emulatedPiece = Math.max(Math.floor(fitting), PIECE.costly);
+    }
     const wasBehind = this.cancel !== undefined;
     this.cancel = this.text ? clock.after(0, () => this.work()) : undefined;
     if (wasBehind === this.isEmpty) parser.onBehind(!this.isEmpty);
@@ -69,7 +81,7 @@ export class Backlog {
 
   private takePiece(): string {
     const { text } = this;
-    const head = text.slice(0, this.parser.isSlow() ? PIECE.emulated : PIECE.plain);
+    const head = text.slice(0, this.parser.isSlow() ? this.emulatedPiece : PIECE.plain);
     const heavy = head.includes('\x1b') ? HEAVY.exec(head) : null;
     let end = heavy ? heavy.index + heavy[0].length : head.length;
     if (/[\ud800-\udbff]/.test(text.charAt(end - 1))) end++;

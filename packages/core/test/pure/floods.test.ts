@@ -1,6 +1,7 @@
 import xterm from '@xterm/headless';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { withoutUnseenFrames } from '../../src/screen/frames.js';
 import { Screen } from '../../src/screen/screen.js';
 import { Intake } from '../../src/terminal/intake.js';
 import { Redactor } from '../../src/terminal/redactor.js';
@@ -56,6 +57,31 @@ test('clearing and reading only the rows in use gives what xterm gives, and so d
     },
   );
   fc.assert(property, { seed: 3, numRuns: 400 });
+});
+
+test('frames that are passed over leave the screen as xterm would', () => {
+  const line = fc.tuple(
+    fc.constantFrom('\x1b[2K', '\x1b[2K', '\x1b[2K', ''),
+    fc.constantFrom('a', 'bcd', '', '\x1b[44me', '世界', 'f\rg', 'hijklmnop'),
+    fc.constantFrom('', '\x1b[K'),
+  );
+  const rewinds = ['\x1b[2A', '\x1b[2F', `${'\x1b[2K\x1b[1A'.repeat(2)}\x1b[2K\x1b[G`];
+  let shortened = 0;
+  const property = fc.property(
+    fc.array(fc.constantFrom(...STEPS), { maxLength: 5 }),
+    fc.constantFrom(...rewinds),
+    fc.array(fc.tuple(line, line), { minLength: 20, maxLength: 30 }),
+    (steps, rewind, frames) => {
+      const text =
+        steps.join('') +
+        frames.map((lines) => rewind + lines.map((parts) => `${parts.join('')}\r\n`).join('')).join('');
+      const short = withoutUnseenFrames(text, SIZE);
+      shortened += Number(short !== text);
+      expect(rowsOf(short)).toEqual(rowsOf(text));
+    },
+  );
+  fc.assert(property, { seed: 5, numRuns: 600 });
+  expect(shortened).toBeGreaterThan(30);
 });
 
 /** An intake on a fake clock, on which parsing a piece takes `costMs`. */

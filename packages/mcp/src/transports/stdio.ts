@@ -3,6 +3,7 @@ import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol
 import { UserHost } from '@shuck/core/internal';
 import { serverFor } from '../server.js';
 import { createService, type ServerOptions } from '../service.js';
+import { lineWriter } from './json-pieces.js';
 import { type Fault, faultIn } from './malformed.js';
 import { wholeLines } from './whole-lines.js';
 
@@ -37,8 +38,7 @@ export function serveStdio(options: ServerOptions = {}): StdioServer {
     },
   });
   const transport = new StdioServerTransport(lines, process.stdout, { maxBufferSize: 2 * MAX_MESSAGE_BYTES });
-  // Each reply that waits for a slow client adds a listener.
-  process.stdout.setMaxListeners(0);
+  transport.send = lineWriter(process.stdout);
   process.stdin.pipe(lines);
   const connection = serve(() => serverFor(service, linkTo), { transport });
 
