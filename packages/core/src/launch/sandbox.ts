@@ -1,5 +1,4 @@
 /** The sandbox is a stage of the launch: it puts bubblewrap before the keeper, and changes nothing else. */
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -99,11 +98,13 @@ function findPrograms(): { bwrap: string; perl: string } {
 }
 
 function tryOut([bwrap = '', ...args]: string[], perl: string): void {
-  const { status, stderr, error } = spawnSync(bwrap, [...args, perl, '-e', '1'], {
-    env: {},
-    encoding: 'utf8',
-    timeout: TRIAL_LIMIT_MS,
-  });
+  const { status, stderr, error } = process
+    .getBuiltinModule('node:child_process')
+    .spawnSync(bwrap, [...args, perl, '-e', '1'], {
+      env: {},
+      encoding: 'utf8',
+      timeout: TRIAL_LIMIT_MS,
+    });
   if (status === 0) return;
   throw refusal(
     `bubblewrap failed with ${quote((stderr || error?.message || '').trim())}. The kernel has to allow user namespaces. Under Docker, ` +

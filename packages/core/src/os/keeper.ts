@@ -6,7 +6,6 @@
  * It is written in Perl, which every Linux and macOS system that shuck knows of has, and which starts in about
  * two milliseconds. Descriptor 3 is a socket to shuck, and descriptor 4 is the terminal's master side.
  */
-import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { Exit, Launch } from './device.js';
 import { SYSTEM } from './libc.js';
@@ -76,12 +75,14 @@ export function startKept(
   // Inside a wrapper the keeper is not the session's leader yet.
   const numbers = [...REQUESTS, before.length > 0 ? SETSID : 0].map(String);
   const stdio = [ends.slave, ends.slave, ends.slave, 'pipe' as const, ends.master];
-  const child = spawn(program, [...before, '-e', SCRIPT, ...numbers], {
-    cwd,
-    env: ownEnv,
-    detached: true,
-    stdio,
-  });
+  const child = process
+    .getBuiltinModule('node:child_process')
+    .spawn(program, [...before, '-e', SCRIPT, ...numbers], {
+      cwd,
+      env: ownEnv,
+      detached: true,
+      stdio,
+    });
   child.on('error', () => {});
   if (child.pid === undefined) throw new Error(`${program} could not be started`);
   const socket = child.stdio[3] as Socket;

@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { CannotLook } from './descriptors.js';
 import type { Services } from './device.js';
 import { SYSTEM } from './libc.js';
@@ -34,10 +33,12 @@ function onDarwin(pids: number[]): Promise<Services> {
   const args = ['-nP', '-Fn', '-iTCP', '-sTCP:LISTEN', '-a', '-p', pids.join()];
   const isWorking = living(pids).some(({ state }) => state === 'R');
   return new Promise((resolve) => {
-    execFile('/usr/sbin/lsof', args, { timeout: LSOF_LIMIT_MS }, (_error, stdout) => {
-      const ports = [...stdout.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => Number(port));
-      resolve({ ports: sorted(ports), watchesFiles: false, isWorking });
-    });
+    process
+      .getBuiltinModule('node:child_process')
+      .execFile('/usr/sbin/lsof', args, { timeout: LSOF_LIMIT_MS }, (_error, stdout) => {
+        const ports = [...stdout.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => Number(port));
+        resolve({ ports: sorted(ports), watchesFiles: false, isWorking });
+      });
   });
 }
 

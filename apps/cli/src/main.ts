@@ -1,0 +1,3 @@
+import { main } from '@shuck/cli';
+
+void main(process.argv.slice(2));
