@@ -45,7 +45,7 @@ export function darwinProcesses(libc: () => Pick<Libc, 'proc_pidinfo' | 'proc_li
   return {
     pids: () => list(LIST.all, 0),
     inGroup: (group) => list(LIST.inGroup, group),
-    childrenOf: (pid) => list(LIST.childrenOf, pid),
+    childrenOf: ({ pid }) => list(LIST.childrenOf, pid),
     read,
     switches: (pid) => info(pid, TASK_INFO)?.readInt32LE(TASK_INFO.switchesAt) ?? 0,
   };

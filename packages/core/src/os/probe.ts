@@ -50,7 +50,7 @@ function loneReader({ group, path }: ProbeRequest): Activity | undefined {
   if (leader?.state !== 'S' || leader.threads > 1) return undefined;
   const activity = askKernel([leader], path, false);
   const isAlone =
-    activity.state === 'reading' && !activity.wroteElsewhere && processes.childrenOf(group).length === 0;
+    activity.state === 'reading' && !activity.wroteElsewhere && processes.childrenOf(leader).length === 0;
   return isAlone ? named(activity, [leader]) : undefined;
 }
 

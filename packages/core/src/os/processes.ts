@@ -21,7 +21,7 @@ export interface ProcessInfo {
 export interface ProcessTable {
   pids(): number[];
   inGroup(group: number): number[];
-  childrenOf(pid: number): number[];
+  childrenOf(parent: ProcessInfo): number[];
   read(pid: number): ProcessInfo | undefined;
   /** How often it has gone to sleep. Any process may read this of another, even of a setuid one on Linux. */
   switches(pid: number): number;
@@ -55,10 +55,10 @@ function readStat(pid: number): ProcessInfo | undefined {
 
 let listsChildren: boolean | undefined;
 
-function childrenOf(pid: number): number[] {
+function childrenOf({ pid, threads }: ProcessInfo): number[] {
   listsChildren ??= existsSync(`/proc/self/task/${process.pid}/children`);
   if (!listsChildren) return listNumbered('/proc').filter((other) => readStat(other)?.parent === pid);
-  const lists = listNumbered(`/proc/${pid}/task`).map(
+  const lists = (threads === 1 ? [pid] : listNumbered(`/proc/${pid}/task`)).map(
     (task) => readProc(`/proc/${pid}/task/${task}/children`) ?? '',
   );
   return lists.join(' ').split(' ').filter(Boolean).map(Number);
@@ -85,9 +85,9 @@ const MAX_DESCENDANTS = 256;
 /** The children of these processes, and theirs in turn. */
 export function descendantsOf(roots: ProcessInfo[], table: ProcessTable = processes): ProcessInfo[] {
   const found = new Map(roots.map((root) => [root.pid, root]));
-  for (const pid of found.keys()) {
+  for (const parent of found.values()) {
     if (found.size > roots.length + MAX_DESCENDANTS) break;
-    const fresh = table.childrenOf(pid).filter((child) => !found.has(child));
+    const fresh = table.childrenOf(parent).filter((child) => !found.has(child));
     for (const child of living(fresh, table)) found.set(child.pid, child);
   }
   return [...found.values()].slice(roots.length);

@@ -3,15 +3,15 @@ import type { Services } from './device.js';
 import { SYSTEM } from './libc.js';
 import { listeningPorts } from './ports.js';
 import { listNumbered, readProc, readProcLink } from './proc.js';
-import { descendantsOf, living, processes } from './processes.js';
+import { descendantsOf, living, type ProcessInfo, processes } from './processes.js';
 
 const LSOF_LIMIT_MS = 3000;
 const MAX_DESCRIPTORS = 4096;
 
 const sorted = (ports: number[]): number[] => [...new Set(ports)].sort((one, other) => one - other);
 
-function onLinux(pids: number[]): Services {
-  const found = pids.map((pid) => {
+function onLinux(all: ProcessInfo[]): Services {
+  const found = all.map(({ pid }) => {
     const fds = listNumbered(`/proc/${pid}/fd`).slice(0, MAX_DESCRIPTORS);
     const opened = fds.map((fd) => ({ fd, target: readProcLink(`/proc/${pid}/fd/${fd}`) ?? '' }));
     const watchesFiles = opened.some(
@@ -20,7 +20,7 @@ function onLinux(pids: number[]): Services {
     );
     return { ports: listeningPorts(pid, opened), watchesFiles };
   });
-  const isWorking = living(pids).some(({ state }) => state === 'R' || state === 'D');
+  const isWorking = all.some(({ state }) => state === 'R' || state === 'D');
   return {
     ports: sorted(found.flatMap(({ ports }) => ports)),
     watchesFiles: found.some((one) => one.watchesFiles),
@@ -29,9 +29,9 @@ function onLinux(pids: number[]): Services {
 }
 
 /** macOS does not show who watches files. */
-function onDarwin(pids: number[]): Promise<Services> {
-  const args = ['-nP', '-Fn', '-iTCP', '-sTCP:LISTEN', '-a', '-p', pids.join()];
-  const isWorking = living(pids).some(({ state }) => state === 'R');
+function onDarwin(all: ProcessInfo[]): Promise<Services> {
+  const args = ['-nP', '-Fn', '-iTCP', '-sTCP:LISTEN', '-a', '-p', all.map(({ pid }) => pid).join()];
+  const isWorking = all.some(({ state }) => state === 'R');
   return new Promise((resolve) => {
     process
       .getBuiltinModule('node:child_process')
@@ -44,19 +44,19 @@ function onDarwin(pids: number[]): Promise<Services> {
 
 type Who = { pid: number } | { group: number };
 
-function withDescendants(who: Who): number[] {
+function withDescendants(who: Who): ProcessInfo[] {
   const inGroup = 'group' in who && who.group > 0 ? processes.inGroup(who.group) : [];
   const roots = living('pid' in who ? [who.pid] : inGroup);
-  return [...roots, ...descendantsOf(roots)].map(({ pid }) => pid);
+  return [...roots, ...descendantsOf(roots)];
 }
 
 /** What a process or a group, with its descendants, stands ready for. */
 export async function servicesOf(who: Who): Promise<Services> {
   const none = { ports: [], watchesFiles: false, isWorking: true };
   try {
-    const pids = withDescendants(who);
-    if (pids.length === 0) return none;
-    return SYSTEM === 'darwin' ? await onDarwin(pids) : onLinux(pids);
+    const all = withDescendants(who);
+    if (all.length === 0) return none;
+    return SYSTEM === 'darwin' ? await onDarwin(all) : onLinux(all);
   } catch (error) {
     if (error instanceof CannotLook) return none;
     throw error;

@@ -11,21 +11,15 @@ import type { Device, Exit, Modes, OpenDevice, Services, Traits } from '../os/de
 import type { Size } from '../screen/page.js';
 import { Screen } from '../screen/screen.js';
 import { lastWords } from '../text.js';
+import { Audience } from './audience.js';
 import { Control } from './control.js';
-import {
-  type Actor,
-  keystrokesOf,
-  type Listener,
-  secretIn,
-  type TerminalEvent,
-  type Typing,
-} from './events.js';
+import { type Actor, keystrokesOf, type Listener, secretIn, type Typing } from './events.js';
 import { History, type HistoryView } from './history.js';
 import { Intake } from './intake.js';
 import { Keyboard } from './keyboard.js';
 import { PlainSight } from './plain-sight.js';
 import { HIDDEN, Redactor } from './redactor.js';
-import { Subscription } from './subscription.js';
+import type { Subscription } from './subscription.js';
 
 export class Terminal {
   readonly screen: Screen;
@@ -36,11 +30,9 @@ export class Terminal {
   private readonly device: Device;
   private readonly keyboard: Keyboard;
   private readonly record: History;
-  private readonly listeners = new Set<Listener>();
-  private readonly subscriptions = new Set<Subscription>();
+  private readonly audience = new Audience();
   private readonly intake: Intake;
   private readonly plainSight: PlainSight;
-  private eventCount = 0;
   private chunkCount = 0;
   private personTypedAt = -Infinity;
   private status: Exit | undefined;
@@ -53,17 +45,17 @@ export class Terminal {
     readonly clock: Clock,
   ) {
     this.record = new History(clock.now());
-    this.control = new Control(clock, (state) => this.emit({ type: 'control', ...state }));
+    this.control = new Control(clock, (state) => this.audience.emit({ type: 'control', ...state }));
     this.plainSight = new PlainSight(args);
     this.screen = new Screen({
       size,
       onReply: (reply) => this.keyboard.holdReply(reply),
-      onFinal: (text) => this.tell((listener) => listener.onFinal?.(text)),
-      onCleared: () => this.tell((listener) => listener.onCleared?.()),
-      onStartMark: () => this.tell((listener) => listener.onStartMark?.()),
+      onFinal: (text) => this.audience.tell((listener) => listener.onFinal?.(text)),
+      onCleared: () => this.audience.tell((listener) => listener.onCleared?.()),
+      onStartMark: () => this.audience.tell((listener) => listener.onStartMark?.()),
       onMark: (mark) => {
         this.record.noteMark(mark, this.screen.view().beforeCursor);
-        this.tell((listener) => listener.onMark?.(mark));
+        this.audience.tell((listener) => listener.onMark?.(mark));
       },
     });
     const outlet = {
@@ -74,7 +66,7 @@ export class Terminal {
     this.intake = new Intake(outlet, this.redactor, clock);
     this.device = open({
       onText: (text) => this.receive(text),
-      onBadBytes: () => this.tell((listener) => listener.onBadBytes?.()),
+      onBadBytes: () => this.audience.tell((listener) => listener.onBadBytes?.()),
       onExit: (exit) => this.intake.finish(() => this.exited(exit)),
     });
     this.keyboard = new Keyboard(this.device, this.screen.display, clock);
@@ -118,24 +110,17 @@ export class Terminal {
 
   /** Returns the way to stop. */
   listen(listener: Listener): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.audience.listen(listener);
   }
 
   /** A snapshot, and then every event, for a client that takes them at its own pace. */
   subscribe(): Subscription {
     const { screen } = this;
-    const subscription: Subscription = new Subscription(
-      () => ({
-        type: 'snapshot',
-        size: { ...screen.size },
-        text: this.redactor.hide(screen.snapshot()),
-        number: this.eventCount,
-      }),
-      () => this.subscriptions.delete(subscription),
-    );
-    this.subscriptions.add(subscription);
-    if (this.status) subscription.add({ type: 'exit', exit: this.status, number: this.eventCount });
+    const subscription = this.audience.subscribe(() => ({
+      size: { ...screen.size },
+      text: this.redactor.hide(screen.snapshot()),
+    }));
+    if (this.status) subscription.add({ type: 'exit', exit: this.status, number: this.audience.eventCount });
     else if (this.closed) subscription.close();
     return subscription;
   }
@@ -146,7 +131,7 @@ export class Terminal {
     const isCallers = actor === 'agent' && !('isNamedSecret' in typing);
     if (secret !== undefined && !(isCallers && this.plainSight.holds(secret))) this.redactor.add(secret);
     if (actor === 'person' && secret === undefined) this.personTypedAt = this.clock.now();
-    this.tell((listener) => listener.onTyping?.(typing, actor));
+    this.audience.tell((listener) => listener.onTyping?.(typing, actor));
     this.record.noteTyping(typing, this.screen.view().line, this.clock.now());
     const strokes = keystrokesOf(typing);
     if (
@@ -159,7 +144,7 @@ export class Terminal {
       this.screen.forgetMoves();
     this.keyboard.type(typing);
     const text = secret === undefined ? this.redactor.hide(strokes) : strokes.replace(/[^\r]+/, HIDDEN);
-    this.emit({ type: 'input', actor, text });
+    this.audience.emit({ type: 'input', actor, text });
   }
 
   /** `queued`: the terminal has not even taken it. `unread`: the program has not read it. */
@@ -199,7 +184,9 @@ export class Terminal {
   async observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined> {
     const { device, record, screen, clock } = this;
     if (!this.isLive || this.intake.isBehind) return undefined;
-    const activity = (): number => this.eventCount + this.chunkCount;
+    // A quick program has answered before the event loop has said so, and the look would be wasted.
+    if (record.latest.sent === 'enter' && !record.latest.printed) device.drain();
+    const activity = (): number => this.audience.eventCount + this.chunkCount;
     const activityBefore = activity();
     const before = device.modes();
     const evidence = await device.probe(before.canonical, clock.now() - record.lastActivityAt);
@@ -249,7 +236,7 @@ export class Terminal {
     screen.resize(size);
     this.device.resize(size);
     this.record.noteResize(screen.display.alternate, this.clock.now());
-    this.emit({ type: 'resize', size });
+    this.audience.emit({ type: 'resize', size });
   }
 
   /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
@@ -271,8 +258,7 @@ export class Terminal {
     this.closed = true;
     this.intake.close();
     this.control.close();
-    this.tell((listener) => listener.onClosed?.());
-    for (const subscription of this.subscriptions) subscription.close();
+    this.audience.close();
     this.device.close();
     this.screen.dispose();
   }
@@ -300,27 +286,17 @@ export class Terminal {
     this.record.noteOutput(text, this.clock.now());
     this.screen.write(text);
     this.sendReplies();
-    this.emit({ type: 'output', text });
+    this.audience.emit({ type: 'output', text });
   }
 
   private exited(exit: Exit): void {
     this.status = exit;
     this.exitedAt = this.clock.now();
     this.control.handBack();
-    this.emit({ type: 'exit', exit });
+    this.audience.emit({ type: 'exit', exit });
   }
 
   private sendReplies(): boolean {
     return this.keyboard.sendReplies(this.record.latest.fed !== undefined);
-  }
-
-  private emit(event: TerminalEvent): void {
-    const number = ++this.eventCount;
-    this.tell((listener) => listener.onEvent?.(event));
-    for (const subscription of this.subscriptions) subscription.add({ ...event, number });
-  }
-
-  private tell(what: (listener: Listener) => void): void {
-    for (const listener of this.listeners) what(listener);
   }
 }
