@@ -8,15 +8,17 @@ RUN cp -r apps/cli/dist /app/cli
 FROM node:22-bookworm-slim
 RUN apt-get update \
   && apt-get install -y --no-install-recommends \
-    tini ca-certificates procps python3 openssh-client postgresql-client mariadb-client redis-tools sqlite3 \
+    tini bubblewrap ca-certificates procps python3 openssh-client postgresql-client mariadb-client redis-tools sqlite3 \
   && rm -rf /var/lib/apt/lists/* \
-  && useradd --create-home --uid 10001 shuck
+  && useradd --create-home --uid 10001 shuck \
+  && install -d -o shuck -g shuck /workspace
 # Owned by root, so that no program can change the server that runs it.
 COPY --from=build /app /app
 RUN ln -s /app/cli/shuck.js /usr/local/bin/shuck
 ENV SHUCK_HOST=0.0.0.0 LANG=C.UTF-8
 USER shuck
-WORKDIR /home/shuck
+# The sandbox does not let programs write to a working folder that is HOME.
+WORKDIR /workspace
 EXPOSE 3000
 # tini collects the background children that programs leave behind.
 ENTRYPOINT ["tini", "--"]

@@ -15,7 +15,8 @@ const blocks = (page, language) => all(new RegExp(`^\`\`\`${language}\n(.*?)^\`\
 const PAGES = [
   'README.md',
   ...all(/\| \[[^\]]+\]\((docs\/[\w-]+\.md)\) \|/g, read('README.md').split('## Pages')[1]),
-  ...['core', 'mcp', 'cli'].map((name) => `packages/${name}/README.md`),
+  ...['core', 'web', 'mcp', 'cli'].map((name) => `packages/${name}/README.md`),
+  'packages/cli/SKILL.md',
 ];
 
 /** The names in the first column of the tables whose first heading is `heading`. */
@@ -32,18 +33,23 @@ function installed() {
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(join(ROOT, 'packages'), join(cwd, 'node_modules/@shuck'));
   symlinkSync(BIN, join(cwd, 'shuck'));
-  return { cwd, env: { PATH: `${cwd}:${process.env.PATH}`, NODE_REPL_HISTORY: '' } };
+  return { cwd, env: { PATH: `${cwd}:${process.env.PATH}`, SHUCK_HOME: join(cwd, 'home') } };
 }
 
 const timeless = (text) => text.replace(/"duration_ms":\d+/, '');
 
 describe.each(PAGES)('%s', (page) => {
-  const sessions = blocks(page, 'console').flatMap((block) => block.split(/^\$ /m).slice(1));
-  for (const session of sessions) {
-    const [command, ...shown] = session.split('\n');
-    needing('python3')(`${command} prints what is shown`, async () => {
-      const { stdout } = await execute('sh', ['-c', command], installed());
-      expect(timeless(stdout)).toBe(timeless(shown.join('\n')));
+  for (const block of blocks(page, 'console')) {
+    const steps = block
+      .split(/^\$ /m)
+      .slice(1)
+      .map((step) => step.split('\n'));
+    needing('python3')(`the session that starts with ${steps[0][0]} prints what is shown`, async () => {
+      const where = installed();
+      for (const [command, ...shown] of steps) {
+        const { stdout } = await execute('sh', ['-c', command], where);
+        expect(timeless(stdout), command).toBe(timeless(shown.join('\n')));
+      }
     });
   }
 
@@ -71,7 +77,7 @@ describe.each(PAGES)('%s', (page) => {
     expect(broken).toEqual([]);
     for (const line of blocks(page, 'json').flatMap(lines)) {
       const json = JSON.parse(line);
-      if (json.command) expect(readCall(json).command).toBe(json.command);
+      if (!json.mcpServers && !json.servers) expect(readCall(json).command).toBe(json.command ?? '');
       const args = json.mcpServers?.shuck.args;
       if (args) expect((await shuck(args)).status).toBe(0);
     }

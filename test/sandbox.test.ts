@@ -1,14 +1,41 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished } from 'vitest';
-import { BIN, connect, execute } from './support/binary.js';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { connect, execute } from './support/binary.js';
 import { needing, pathOf } from './support/programs.js';
 import { UNPRIVILEGED } from './support/services.js';
-import { eventually, lines } from './support/system.js';
+import { eventually, lines, ROOT } from './support/system.js';
 
-const check = needing('bwrap');
+const check = process.platform === 'linux' ? needing('bwrap') : test.skip;
+
+// A copy of the command, since an ordinary user may not be allowed into the checkout.
+const installed = mkdtempSync('/var/tmp/shuck-bin-');
+const BIN = join(installed, 'dist/shuck.js');
+beforeAll(() => {
+  const app = join(ROOT, 'apps/cli');
+  const koffi = realpathSync(join(app, 'node_modules/koffi'));
+  for (const path of ['dist', 'node_modules/node-pty', 'node_modules/koffi', 'node_modules/@xterm'])
+    cpSync(join(app, path), join(installed, path), { recursive: true, dereference: true });
+  cpSync(join(koffi, '../@koromix'), join(installed, 'node_modules/@koromix'), {
+    recursive: true,
+    dereference: true,
+  });
+  execFileSync('chmod', ['-R', 'a+rX', installed]);
+});
+afterAll(() => rmSync(installed, { recursive: true }));
 const USERS = { 'as this user': {}, ...(UNPRIVILEGED.uid && { 'as an ordinary user': UNPRIVILEGED }) };
 
 /** Folders outside /tmp, since the sandbox replaces that as a whole. */

@@ -9,6 +9,8 @@ concurrency: release
 permissions:
   contents: write
   pull-requests: write
+  # npm trusts this workflow by its identity, so no token is stored.
+  id-token: write
 
 jobs:
   release:
@@ -18,6 +20,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 24
+      # Ubuntu keeps bubblewrap from making user namespaces.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
       # Opens a pull request with the new versions, and publishes once that is merged.
       - uses: changesets/action@v1
@@ -26,4 +30,3 @@ jobs:
           publish: npm run release
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
