@@ -6,7 +6,6 @@ import {
   bash,
   eventually,
   fixture,
-  hasKernelProbe,
   lines,
   needing,
   node,
@@ -40,7 +39,7 @@ describe('a line is not spent on a surprise question', () => {
     const cwd = scratch();
     const result = await shell(`${first}\n${next}`, { cwd });
     expect(result).toMatchObject({ waiting: { kind: 'question' }, unsentLines: 1 });
-    if (hasKernelProbe || !/single/.test(why.source)) expect(result.note).toMatch(why);
+    expect(result.note).toMatch(why);
     expect(readdirSync(cwd)).not.toContain('went-on');
   });
 

@@ -36,6 +36,13 @@ const asQuestion = ({ prompt, block }: CommandPrompt): Question => ({
   block,
 });
 
+/** The portable probe cannot tell a blocked reader from an event loop, but an event loop turns the signal keys off. */
+function readsKeys(seen: Observation): boolean {
+  const { modes, evidence } = seen;
+  const isBlocked = evidence.state === 'reading' || (evidence.inferred === true && modes.signals);
+  return !modes.canonical && !isLineEditor(seen) && isBlocked;
+}
+
 /** A reply with no echo ends no line, so the question may stand there a second time. */
 function isAskedAgain(question: string, { repliedTo }: Past): boolean {
   const before = repliedTo?.situation.question;
@@ -165,16 +172,12 @@ export class Replier {
     const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
     if (!this.commandsFor || !('question' in situation || isUnproven) || !('prompt' in situation))
       return undefined;
-    const { modes, evidence, past } = seen;
+    const { evidence, past } = seen;
     const isAsked = 'question' in situation;
     return whyNoReply(this.input.peekLine(), {
       prompt: situation.kind === 'menu' ? '' : situation.prompt,
       isPassword: situation.kind === 'password',
-      takesOneKey:
-        situation.kind === 'question' &&
-        !modes.canonical &&
-        !isLineEditor(seen) &&
-        evidence.state === 'reading',
+      takesOneKey: situation.kind === 'question' && readsKeys(seen),
       comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, past),
       readerName: evidence.readerName,
       inShell: this.commandsFor === 'shell',
