@@ -47,6 +47,24 @@ async function wokenByNudges(
   return stoodStill ? suspects.at(-1)?.member : undefined;
 }
 
+/** Raw mode is the program's own word that it wants keys, though it does not say when. */
+async function inRawMode(
+  foreground: Foreground,
+  leaves: ProcessInfo[],
+  counters: Counters,
+): Promise<Pick<Activity, 'state' | 'reader' | 'dormant'>> {
+  const { members, nudge, mayBeDormant } = foreground;
+  const watching = { state: 'watching', reader: leaves.at(-1)?.pid, dormant: false } as const;
+  if (members.some(isRunning) || leaves.some(isLoop)) return watching;
+  const switches = (): string => `${members.map(({ pid }) => counters.switches(pid))}`;
+  const before = switches();
+  nudge();
+  await sleep(SETTLE_MS);
+  // A notice or a gauge is drawn in raw mode too, by a program that then sleeps through the nudge.
+  if (switches() === before) return { state: 'unknown' };
+  return { ...watching, dormant: mayBeDormant && (await wokenByNudges(foreground, counters)) !== undefined };
+}
+
 /** For macOS, setuid programs and sandboxed kernels: process states, terminal modes and a nudge. */
 export async function askPortably(
   foreground: Foreground,
@@ -59,12 +77,10 @@ export async function askPortably(
     ({ pid, state }) => !'Tt'.includes(state) && !members.some(({ parent }) => parent === pid),
   );
   const deaf = members.length > 0 && leaves.every(({ name }) => isKnownAs('neverReads', name));
-  // Raw mode is the program's own word that it wants keys, though it does not say when.
-  if (!canonical) {
-    const mayBeDormant = foreground.mayBeDormant && !found.running && !leaves.some(isLoop);
-    const dormant = mayBeDormant && (await wokenByNudges(foreground, counters)) !== undefined;
-    return { ...found, state: deaf ? 'busy' : 'watching', reader: leaves.at(-1)?.pid, dormant };
-  }
+  if (!canonical)
+    return deaf
+      ? { ...found, state: 'busy' }
+      : { ...found, ...(await inRawMode(foreground, leaves, counters)) };
   if (found.running) return { ...found, state: 'busy' };
   // On macOS a nudge does not wake a process that waits in kqueue, so there an event loop is taken to listen.
   const unwakeable =
