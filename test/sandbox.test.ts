@@ -108,6 +108,17 @@ describe.runIf(process.platform === 'linux').each(Object.entries(USERS))('the sa
     await shuck(['--close', 'other']);
   });
 
+  check('keeps a hidden path inside its own folder from being moved into sight', async () => {
+    const { at, confined } = place(user);
+    mkdirSync(at('work/ops/keys'), { recursive: true });
+    chmodSync(at('work/ops'), 0o777);
+    const { stdout } = await confined(
+      'mv ops moved 2>/dev/null || echo stays; touch ops/new && echo writes',
+      ['--sandbox-hide', 'ops/keys'],
+    );
+    expect(stdout).toBe('stays\nwrites\n');
+  });
+
   check('leaves it no capability, no other process, and no network unless asked', async () => {
     const { confined } = place(user);
     const server = createServer((socket) => socket.end('reached\n')).listen(0, '127.0.0.1');

@@ -1,4 +1,4 @@
-import { type FlagName, flagNamed, type Given, type Mode, UsageError } from './flags.js';
+import { type FlagName, flagNamed, type Given, type Mode, readSwitch, UsageError } from './flags.js';
 
 export interface Invocation {
   mode: Mode | 'help' | 'version';
@@ -16,8 +16,12 @@ const ASKING: Record<string, 'help' | 'version'> = {
 
 /** A switch may be spelt out, as in `--json=false`. */
 function flagValue(name: string, attached: string | undefined, rest: string[]): string | undefined {
-  if (!flagNamed(name)?.value)
-    return attached === undefined || attached.toLowerCase() === 'true' ? 'true' : undefined;
+  if (!flagNamed(name)?.value) {
+    const isOn = readSwitch(attached ?? 'true');
+    if (isOn === undefined)
+      throw new UsageError(`--${name} must be true or false, not ${JSON.stringify(attached)}`);
+    return isOn ? 'true' : undefined;
+  }
   const value = attached ?? rest.shift();
   if (value === undefined) throw new UsageError(`--${name} needs a value`);
   return value;
@@ -37,7 +41,8 @@ function split(argv: readonly string[]): Omit<Invocation, 'mode'> & { asked?: 'h
     if (!flagNamed(name))
       throw new UsageError(`There is no flag ${JSON.stringify(word.replace(/=.*/s, ''))}`);
     const value = flagValue(name, attached, rest);
-    if (value !== undefined) given[name] = [...(given[name] ?? []), value];
+    if (value === undefined) delete given[name];
+    else given[name] = [...(given[name] ?? []), value];
   }
   return { given, rest };
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type Act, loadSharing, type PersonsHost, type Update } from '@shuck/core/internal';
+import { type Act, hasCode, loadSharing, type PersonsHost, type Update } from '@shuck/core/internal';
 import { UsageError } from './flags.js';
 import { onTermination } from './termination.js';
 
@@ -36,8 +36,10 @@ function connectKeyboard(write: (deed: Deed) => Promise<void>, types: boolean, l
   const { stdin, stdout } = process;
   let sent: Promise<unknown> = Promise.resolve();
   // A key that comes after the program's end has nowhere to go, and the watch reports that end.
+  const report = (error: Error): unknown =>
+    hasCode(error, 'INVALID_OPTION') && stdout.write(`\r\nshuck: ${error.message}.\r\n`);
   const send = (deed: Deed): void => {
-    sent = sent.then(() => write(deed)).catch(() => {});
+    sent = sent.then(() => write(deed)).catch(report);
   };
   const fit = (): void => send({ type: 'resize', size: { rows: stdout.rows, cols: stdout.columns } });
   if (types && stdout.rows > 1) fit();

@@ -91,5 +91,11 @@ export type Given = Partial<Record<FlagName, string[]>>;
 export const flagNamed = (name: string): Flag | undefined =>
   Object.hasOwn(FLAGS, name) ? FLAGS[name as FlagName] : undefined;
 
+/** Nothing for a word that means neither on nor off. */
+export function readSwitch(word: string): boolean | undefined {
+  if (/^(?:true|1|yes|on)$/i.test(word.trim())) return true;
+  return /^(?:false|0|no|off|)$/i.test(word.trim()) ? false : undefined;
+}
+
 /** A mistake in the flags or variables. */
 export class UsageError extends Error {}

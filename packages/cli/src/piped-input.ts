@@ -14,6 +14,14 @@ async function* chain(
   for (let step = await next; !step.done; step = await rest.next()) yield step.value;
 }
 
+function giveUpOn(next: Promise<IteratorResult<Buffer>>): undefined {
+  const note = 'shuck: Standard input came too late, and was not typed. Give it with --input.\n';
+  next.then(
+    ({ done }) => done || process.stderr.write(note),
+    () => {},
+  );
+}
+
 /** What is piped or redirected to standard input. A pipe that stays open becomes a stream. */
 export async function pipedInput({
   giveUpIfSilent,
@@ -34,7 +42,7 @@ export async function pipedInput({
       const next = reader.next();
       const step = await Promise.race([next, late]);
       if (step === 'late')
-        return mayGiveUp && size === 0 ? undefined : chain(Buffer.concat(chunks), next, reader);
+        return mayGiveUp && size === 0 ? giveUpOn(next) : chain(Buffer.concat(chunks), next, reader);
       if (step.done) break;
       chunks.push(step.value);
       size += step.value.length;

@@ -1,4 +1,4 @@
-import { type FlagName, type Given, UsageError } from './flags.js';
+import { type FlagName, type Given, readSwitch, UsageError } from './flags.js';
 
 export function pairOf(text: string, usage: string): [name: string, value: string] {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -47,10 +47,9 @@ export class Settings {
   }
 
   isOn(name: FlagName): boolean {
-    const text = this.text(name)?.toLowerCase() ?? 'false';
-    if (!['true', '1', 'yes', 'on', 'false', '0', 'no', 'off'].includes(text))
-      throw this.refusal(name, 'true or false');
-    return ['true', '1', 'yes', 'on'].includes(text);
+    const isOn = readSwitch(this.text(name) ?? '');
+    if (isOn === undefined) throw this.refusal(name, 'true or false');
+    return isOn;
   }
 
   private refusal(name: FlagName, expected: string): UsageError {

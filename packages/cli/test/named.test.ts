@@ -199,3 +199,20 @@ test('--wait-for, --stop-on, --grep, --output-file and --image work for a comman
     readFileSync(join(ROOT, 'packages/cli/SKILL.md'), 'utf8'),
   );
 });
+
+test("a program gets its caller's umask, and an allowlist cannot replace a terminal outside it", async () => {
+  const user = userHome();
+  await user.shuck(['--name', 'private', '--wait-for', 'up', 'sh', '-c', 'echo up; sleep .5; echo unread']);
+  const masked = ['-c', 'umask 027; exec node "$0" --name mask sh -c umask', BIN];
+  expect((await execute('sh', masked, user)).stdout).toBe('0027\n');
+  await eventually(async () => /exited/.test((await user.shuck(['--list'])).stdout));
+  expect((await user.shuck(['--allow-commands', 'cat', '--name', 'private', 'cat'])).status).toBe(126);
+  expect((await user.shuck(['--session', 'private'])).stdout).toBe('unread\n');
+});
+
+test('a switch is read however it is spelt, and its last value wins', async () => {
+  const outputs = [['--json=1'], ['--JSON=Yes'], ['--json', '--json=false'], ['--json=maybe']].map(
+    async (flags) => (await userHome().shuck([...flags, 'echo', 'hi'])).stdout.charAt(0),
+  );
+  expect(await Promise.all(outputs)).toEqual(['{', '{', 'h', '']);
+});

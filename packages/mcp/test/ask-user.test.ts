@@ -1,7 +1,10 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, connect, httpServer, userHome } from '../../../test/support/binary.js';
 import { visit } from '../../../test/support/page.js';
-import { eventually } from '../../../test/support/system.js';
+import { needing } from '../../../test/support/programs.js';
+import { eventually, scratch } from '../../../test/support/system.js';
 
 const LOGIN = bash('read -sp "Password: " p; echo; echo "${#p} $p"', { keep_open: true });
 const placeFor = async (kind) => (kind.includes('stdio') ? userHome() : await httpServer());
@@ -69,3 +72,39 @@ test.each(['current stdio', 'older /mcp'])(
     expect((await (await visit(user_url)).next('refused')).type).toBe('refused');
   },
 );
+
+test('a link whose page has stalled cannot type in a later terminal of the same name', async () => {
+  const { run } = await connect('current /mcp', await httpServer());
+  await run({ command: 'sh', name: 'a' });
+  const page = await visit((await run({ session_id: 'a', ask_user: 'Look' })).user_url);
+  await page.watch('a');
+  await run({ session_id: 'a', input: 'seq 50000', keep_open: false });
+  await run({ command: 'sh', name: 'a' });
+  page.send({ type: 'act', deed: { type: 'keys', text: 'echo stranger\r' } });
+  await page.next('problem');
+  expect((await run({ session_id: 'a' })).stdout).toBe('');
+});
+
+test('a paste at a password prompt gives its first line, and the rest is refused', async () => {
+  const { run } = await connect('current /mcp', await httpServer());
+  const { session_id } = await run(LOGIN);
+  const page = await visit((await run({ session_id, ask_user: 'Log in' })).user_url);
+  await page.watch(session_id);
+  page.send({ type: 'act', deed: { type: 'keys', text: 'hunter22\r'.repeat(20_000) } });
+  expect((await page.next('problem')).message).toMatch(/one line/);
+  expect((await run({ session_id })).stdout).toBe('\n8 [hidden]\n');
+});
+
+needing('whiptail')("a person's password in a full-screen box is a secret too", async () => {
+  const casts = scratch();
+  const { run } = await connect('current /mcp', await httpServer(['--record', casts]));
+  await run(
+    bash('p=$(whiptail --passwordbox "Your password" 8 40 3>&1 1>&2 2>&3); echo "${#p} $p"', { name: 'a' }),
+  );
+  const page = await visit((await run({ session_id: 'a', ask_user: 'Log in' })).user_url);
+  await page.watch('a');
+  for (const text of 'zyxxyz42\r') page.send({ type: 'act', deed: { type: 'keys', text } });
+  await page.next('gone');
+  expect((await run({ session_id: 'a' })).stdout).toMatch(/8 \[hidden\]\n$/);
+  expect(readFileSync(join(casts, readdirSync(casts)[0]), 'utf8')).not.toMatch(/zyx|"i","[zyx]/);
+});

@@ -140,3 +140,20 @@ test('a client that does not read its /sse stream is refused more calls', async 
   await expect.poll(() => log.at(-1).event, { timeout: 40_000 }).toBe('call');
   await eventually(async () => (await post(PING)) === 429);
 });
+
+test('a request that offers an upgrade to HTTP/2 is served as any other', async () => {
+  const { url } = await httpServer();
+  const headers = {
+    connection: 'Upgrade',
+    upgrade: 'h2c',
+    authorization: `Bearer ${TOKEN}`,
+    'content-type': 'application/json',
+    accept: 'application/json, text/event-stream',
+  };
+  const status = await new Promise((done) =>
+    request(`${url}/mcp`, { method: 'POST', headers }, ({ statusCode }) => done(statusCode)).end(
+      '{"jsonrpc":"2.0","id":1,"method":"ping"}',
+    ),
+  );
+  expect(status).toBe(200);
+});

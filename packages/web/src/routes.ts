@@ -52,7 +52,7 @@ export function createPage(access: Access): Page {
     },
     upgrade(request, socket, head) {
       if (request.url !== '/socket' || !isSameOrigin(request.headers) || sockets.clients.size >= MAX_VISITS)
-        socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+        socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n', () => socket.destroy());
       else sockets.handleUpgrade(request, socket, head, (accepted) => new Visit(accepted, access));
     },
     close() {

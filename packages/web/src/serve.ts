@@ -36,7 +36,7 @@ export async function servePage({
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => {});
     if (isForLoopback(request)) page.upgrade(request, socket, head);
-    else socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+    else socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n', () => socket.destroy());
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
   return {

@@ -83,7 +83,11 @@ export class Visit {
       await this.access.host.close((await this.permitted(message.id)).sessionId);
     else if (message.type === 'act') {
       if (!this.current?.id) throw new Error('That terminal is no longer open, so nothing was typed');
-      await this.access.host.write(this.current.id, { ...deedIn(message.deed), viewer: this.viewer });
+      await this.access.host.write(this.current.id, {
+        ...deedIn(message.deed),
+        viewer: this.viewer,
+        linkKey: this.scope.linkKey,
+      });
     }
     if (message.type !== 'act') await this.refresh();
   }

@@ -6,6 +6,8 @@ import type { Update } from '../terminal/subscription.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Act, Watching } from './host.js';
 
+import { afterEditing, ScreenSecret } from './screen-secret.js';
+
 const MAX_PASSWORD = 64 * 1024;
 const MAX_SIDE = 1000;
 
@@ -17,8 +19,11 @@ export class Desk {
   /** The person took control by typing at a question, so answering that gives control back. */
   private cameToAnswer = false;
   private resized: { viewer: string; before: Size } | undefined;
+  private readonly screenSecret: ScreenSecret;
 
-  constructor(private readonly terminal: Terminal) {}
+  constructor(private readonly terminal: Terminal) {
+    this.screenSecret = new ScreenSecret(terminal);
+  }
 
   async watch({ viewer, signal, onUpdate }: Watching): Promise<void> {
     const { terminal } = this;
@@ -94,7 +99,7 @@ export class Desk {
     if (terminal.control.state.holder === 'agent') this.cameToAnswer = question !== undefined;
     terminal.control.take(viewer);
     if (isWholePassword) this.sendPassword(text.replace(/[\r\n]+$/, ''));
-    else if (question?.isPassword) this.collect(viewer, text);
+    else if (question?.isPassword) this.collect(text);
     else {
       // A prompt that gave up waiting must not get the rest of a password as its next input.
       if (this.password === undefined) this.press(text);
@@ -105,25 +110,26 @@ export class Desk {
   private press(bytes: string): void {
     const { terminal } = this;
     const { canonical, echo } = terminal.modes;
-    terminal.send({ type: 'key', key: { bytes, isText: false } }, 'person');
+    terminal.send(
+      { type: 'key', key: { bytes, isText: false }, isMasked: this.screenSecret.follow(bytes) },
+      'person',
+    );
     const takesOneKey = !canonical && echo;
     if (this.cameToAnswer && (takesOneKey || /[\r\n\x03]/.test(bytes))) terminal.control.handBack();
   }
 
-  private collect(viewer: string, text: string): void {
-    const [, typed = '', end, rest] =
-      /^([^\r\n\x03\x04]*)(\r\n?|[\n\x03\x04])?(.*)$/s.exec(text.replace(/\x1b[[O][\d;]*[~A-Za-z]/g, '')) ??
-      [];
-    const characters = [...(this.password ?? '')];
-    for (const character of typed) {
-      if (character === '\x15') characters.length = 0;
-      else if (character === '\x7f' || character === '\b') characters.pop();
-      else if (characters.length < MAX_PASSWORD) characters.push(character);
-    }
-    this.password = end ? undefined : characters.join('');
+  private collect(text: string): void {
+    const [, typed = '', end, rest] = /^([^\r\n\x03\x04]*)(\r\n?|[\n\x03\x04])?(.*)$/s.exec(text) ?? [];
+    const password = afterEditing(this.password ?? '', typed, MAX_PASSWORD);
+    this.password = end ? undefined : password;
     if (end === '\x03' || end === '\x04') this.press(end);
-    else if (end) this.sendPassword(characters.join(''));
-    if (rest) this.type(viewer, rest, false);
+    else if (end) this.sendPassword(password);
+    // Nobody can say yet what would read the rest, or whether that would show it.
+    if (rest)
+      throw new ShuckError(
+        'INVALID_OPTION',
+        'A password prompt takes one line, so what followed the first was not typed',
+      );
   }
 
   private sendPassword(text: string): void {

@@ -55,8 +55,8 @@ export interface Watching {
   onUpdate(update: Update): unknown;
 }
 
-/** What a person does. */
-export type Act = { viewer: string } & (
+/** What a person does. One who came by a link gives its key, since a name may pass to another terminal. */
+export type Act = { viewer: string; linkKey?: string } & (
   | { type: 'keys'; text: string }
   | { type: 'password'; text: string }
   | { type: 'resize'; size: Size }

@@ -4,7 +4,7 @@ import { exchange } from '../call/exchange.js';
 import { glance } from '../call/lookout.js';
 import type { Call } from '../call/options.js';
 import { systemClock } from '../clock.js';
-import { isWithin } from '../launch/reach.js';
+import { isWithin, type Reach } from '../launch/reach.js';
 import { isInteractiveShell } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
@@ -16,7 +16,7 @@ import { Terminal } from '../terminal/terminal.js';
 import type { Instruments } from '../trace/debugging.js';
 import { closeSession, type Entry, type Session } from './entry.js';
 import type { Act, Host, Listed, Query, Request, Served, Start, Watching } from './host.js';
-import { noSuchFile } from './refusals.js';
+import { noSuchFile, wasClosed } from './refusals.js';
 import { Registry } from './registry.js';
 
 const loadSearch = (): Promise<typeof import('../output/search.js')> => import('../output/search.js');
@@ -46,7 +46,7 @@ export class LocalHost implements Host {
       return (await loadSearch()).readOutputFile(call.outputFile, call);
     }
     const served = await (start
-      ? this.begin(call, start)
+      ? this.begin(call, start, reach)
       : this.goOn(this.registry.find(call.sessionId ?? '', reach), call));
     const isSearched = (call.grep !== undefined || call.fromLine !== undefined) && !served.linkKey;
     return isSearched ? (await loadSearch()).searched(served, call, this.files) : served;
@@ -65,7 +65,9 @@ export class LocalHost implements Host {
   }
 
   async write(id: string, act: Act): Promise<void> {
-    this.registry.find(id).desk.act(act);
+    const entry = this.registry.find(id);
+    if (act.linkKey !== undefined && !isSameKey(entry.linkKey, act.linkKey)) throw wasClosed(id);
+    entry.desk.act(act);
   }
 
   async close(id: string): Promise<void> {
@@ -96,13 +98,14 @@ export class LocalHost implements Host {
     };
   }
 
-  private async begin(call: Call, start: Start): Promise<Served> {
+  private async begin(call: Call, start: Start, reach: Reach): Promise<Served> {
     if (!call.keepOpen) {
       const session = this.open(call, start);
       return this.exchange(session, call, { keepOpen: false, isFirst: true }).finally(() =>
         closeSession(session),
       );
     }
+    if (call.name && this.registry.get(call.name)) this.registry.find(call.name, reach);
     const entry = this.registry.add(call, start, (id) => this.open(call, start, id));
     try {
       return await this.talk(entry, call);
@@ -135,7 +138,8 @@ export class LocalHost implements Host {
   private talk(entry: Entry, call: Call): Promise<Served> {
     const { registry } = this;
     return entry.use(call, async (giveWay) => {
-      const { session, isNamed } = registry.find(entry.id);
+      if (registry.find(entry.id) !== entry) throw wasClosed(entry.id);
+      const { session, isNamed } = entry;
       const keepOpen = call.keepOpen ?? true;
       const how = { keepOpen, isFirst: !call.sessionId, returnsAtRest: isNamed, giveWay };
       const served = await this.exchange(session, call, how).catch(async (error) => {

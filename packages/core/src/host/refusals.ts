@@ -8,6 +8,12 @@ export const noSession = (id: string, why: string): ShuckError =>
 
 export const neverThere = (id: string): ShuckError => noSession(id, 'there never was one here');
 
+export const wasClosed = (id: string): ShuckError =>
+  new ShuckError(
+    'NO_SESSION',
+    `The terminal ${quote(id)} was closed, and another has its name now. Nothing was typed`,
+  );
+
 export const nameInUse = (name: string, command: string): ShuckError =>
   new ShuckError(
     'INVALID_OPTION',

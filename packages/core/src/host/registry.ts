@@ -61,7 +61,7 @@ export class Registry {
     if (!entry) throw fate ? noSession(id, fate) : neverThere(id);
     if (isWithin(reach, entry.start.origin)) return entry;
     const cause = 'its program, environment or sandbox is not one that this caller may start';
-    throw new ShuckError('NOT_ALLOWED', `Going on with the terminal ${quote(id)} is not allowed: ${cause}`);
+    throw new ShuckError('NOT_ALLOWED', `Using the terminal ${quote(id)} is not allowed: ${cause}`);
   }
 
   /** `open` is called only if there is room. */

@@ -105,7 +105,7 @@ export function createFront(given: Limits, setup: Setup = {}): Front {
       return (await host()).run({ call, reach: reachOf(limits, sandbox?.id) });
     return slots.use(call, async () => {
       const start = { ...(await planLaunch(call, limits, sandbox)), recordDir, idleTimeoutMs, maxSessions };
-      return (await host()).run({ call, start, reach: {} });
+      return (await host()).run({ call, start, reach: call.name ? reachOf(limits, sandbox?.id) : {} });
     });
   }
 

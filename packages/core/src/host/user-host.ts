@@ -34,7 +34,10 @@ export class UserHost implements RoutingHost {
   async run(request: Request): Promise<Served> {
     const { start, call } = request;
     if (call.sessionId) return this.withOwner(call.sessionId, (host) => host.run(request));
-    if (start && call.name) return this.remotely((host) => host.run(request), undefined);
+    if (start && call.name) {
+      const launch = { ...start.launch, umask: process.umask() };
+      return this.remotely((host) => host.run({ ...request, start: { ...start, launch } }), undefined);
+    }
     const { outputFile } = call;
     if (outputFile && !isOutputFile(outputFile))
       return this.remotely(

@@ -1,7 +1,7 @@
 /** The sandbox is a stage of the launch: it puts bubblewrap before the keeper, and changes nothing else. */
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import { CREDENTIALS } from '../known-programs.js';
 import type { Launch } from '../os/device.js';
@@ -78,11 +78,28 @@ function hiddenPaths({ sandboxHide = [], secretsDir, recordDir }: Limits): strin
     .map(expanded);
 }
 
-function covering(hidden: string[]): string[] {
+/** The folders between a writable one and `path`. A program could rename them, and `path` would show under the new name. */
+function foldersAbove(path: string, writable: string[]): string[] {
+  const parent = dirname(path);
+  const canMove = writable.some((folder) => parent !== folder && isInside(parent, folder));
+  return canMove ? [...foldersAbove(parent, writable), parent] : [];
+}
+
+function covering(hidden: string[], writable: string[]): string[] {
   const present = [...new Set(hidden.flatMap(real))];
-  return present
-    .filter((path) => !present.some((other) => other !== path && isInside(path, other)))
-    .flatMap((path) => (statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path]));
+  const outermost = present.filter(
+    (path) => !present.some((other) => other !== path && isInside(path, other)),
+  );
+  const isOnShow = (path: string): boolean =>
+    !writable.includes('/') || !PRIVATE_FOLDERS.some((folder) => isInside(path, folder));
+  // A mount point cannot be renamed.
+  const pinned = new Set(outermost.filter(isOnShow).flatMap((path) => foldersAbove(path, writable)));
+  return [
+    ...[...pinned].flatMap((path) => ['--bind', path, path]),
+    ...outermost.flatMap((path) =>
+      statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
+    ),
+  ];
 }
 
 function findPrograms(): { bwrap: string; perl: string } {
@@ -117,6 +134,8 @@ export function openSandbox(limits: Limits): Sandbox {
   const { bwrap, perl } = findPrograms();
   const writable = writablePaths(limits);
   const hidden = hiddenPaths(limits);
+  // A link on the way to a hidden path may be turned elsewhere later.
+  const firstTargets = hidden.flatMap(real);
   const { sandboxNet = false } = limits;
   const binding = (path: string): string[] => ['--bind', path, path];
   // A writable folder goes on top of the private ones, unless it holds them.
@@ -132,7 +151,7 @@ export function openSandbox(limits: Limits): Sandbox {
   function wrapper(cwd: string): string[] {
     const shellFiles = join(scratchPath(), SHELL_FILES);
     const shown = existsSync(shellFiles) ? ['--ro-bind', shellFiles, shellFiles] : [];
-    return [bwrap, ...base, ...covering(hidden), ...shown, '--chdir', cwd];
+    return [bwrap, ...base, ...covering([...hidden, ...firstTargets], writable), ...shown, '--chdir', cwd];
   }
 
   function confine(launch: Launch): Launch {

@@ -13,6 +13,8 @@ export interface Launch {
   env: Record<string, string>;
   /** The command line that starts Perl, with any wrapper before it, for a program that runs under a keeper. */
   keeper?: readonly string[];
+  /** The caller's, where that is another process. */
+  umask?: number;
 }
 
 /** What processes stand ready for, apart from the terminal. */

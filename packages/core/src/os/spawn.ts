@@ -83,6 +83,7 @@ function forkKept(launch: Launch, { rows, cols }: Size, onExit: (exit: Exit) => 
 export function spawnOnPty(launch: Launch, size: Size, onExit: (exit: Exit) => void): Spawned {
   const tag = Math.random().toString(36).slice(2) + process.hrtime.bigint().toString(36);
   const env = { ...launch.env, [TAG_VARIABLE]: `${launch.env[TAG_VARIABLE] ?? ''}:${tag}` };
+  const ownUmask = launch.umask === undefined ? undefined : process.umask(launch.umask);
   try {
     checkHeadroom();
     checkKernel();
@@ -93,5 +94,7 @@ export function spawnOnPty(launch: Launch, size: Size, onExit: (exit: Exit) => v
     const cure =
       'The system may be out of terminals, descriptors or processes: try again when fewer are in use';
     throw new ShuckError('SPAWN_FAILED', `No terminal could be opened (${reason}). ${cure}`, { cause });
+  } finally {
+    if (ownUmask !== undefined) process.umask(ownUmask);
   }
 }

@@ -69,6 +69,5 @@ export async function pictureOf({ screen, redactor }: Terminal): Promise<string 
     wasm: resolve('@resvg/resvg-wasm/index_bg.wasm'),
     fonts,
   };
-  const png = await inWorker(render, job, LIMIT_MS);
-  return png === 'too-slow' ? undefined : png;
+  return inWorker(render, job, { limitMs: LIMIT_MS });
 }

@@ -4,10 +4,13 @@ import type { RunOptions, RunResult } from '../types.js';
 import { inWorker } from './in-worker.js';
 import { OutputFile, type OutputFiles } from './output-file.js';
 
-const LIMIT_MS = 10_000;
+const LIMIT_MS = { least: 2000, most: 10_000 };
 const CONTEXT_LINES = 2;
 
-type Wanted = Pick<RunOptions, 'grep' | 'fromLine'> & { maxOutputBytes: number; timeoutMs: number };
+type Wanted = Pick<RunOptions, 'grep' | 'fromLine' | 'signal'> & {
+  maxOutputBytes: number;
+  timeoutMs: number;
+};
 type Answer = Omit<RunResult, 'durationMs'>;
 
 interface Job {
@@ -70,12 +73,15 @@ async function scan(
 
 async function search(
   source: Job['source'],
-  { grep, fromLine = 1, maxOutputBytes, timeoutMs }: Wanted,
+  { grep, fromLine = 1, maxOutputBytes, timeoutMs, signal }: Wanted,
 ): Promise<{ stdout: string; note: string } | undefined> {
   const pattern = grep === undefined ? undefined : patternOf(grep);
   const job = { source, pattern, fromLine, context: CONTEXT_LINES, cap: maxOutputBytes || 16 * 1024 * 1024 };
-  const found = await inWorker(scan, job, Math.min(timeoutMs, LIMIT_MS));
-  if (found === 'too-slow') return undefined;
+  const found = await inWorker(scan, job, {
+    limitMs: Math.min(Math.max(timeoutMs, LIMIT_MS.least), LIMIT_MS.most),
+    signal,
+  });
+  if (!found) return undefined;
   const { text, lineCount, matchCount, nextLine, cutLine } = found;
   const remarks = [
     pattern ? `${matchCount} of ${lineCount} lines match.` : `The output has ${lineCount} lines.`,
@@ -86,10 +92,11 @@ async function search(
 }
 
 const tooSlow = (grep = ''): string =>
-  `The search for ${quote(grep)} took too long, and was stopped. Use a simpler pattern, with no nested repeats`;
+  `The search for ${quote(grep)} took too long or too much memory, and was stopped. Use a simpler pattern with no nested repeats, or try again when fewer searches run`;
 
 export async function readOutputFile(path: string, wanted: Wanted): Promise<Answer> {
   const found = await search({ path }, wanted);
+  wanted.signal?.throwIfAborted();
   if (!found) throw new ShuckError('INVALID_OPTION', tooSlow(wanted.grep));
   return { ...found, exitCode: 0, timedOut: false, outputFile: path };
 }
@@ -100,10 +107,10 @@ export async function searched<T extends Answer>(answer: T, wanted: Wanted, file
   const noted = (remark: string): string => [answer.note, remark].filter(Boolean).join('\n');
   if (omittedBytes && !answer.outputFile)
     return { ...answer, note: noted('The output could not be searched, since its file is missing.') };
-  const found = await search(answer.outputFile ? { path: answer.outputFile } : { text: answer.stdout }, {
-    ...wanted,
-    timeoutMs: LIMIT_MS,
-  });
+  const found = await search(
+    answer.outputFile ? { path: answer.outputFile } : { text: answer.stdout },
+    wanted,
+  );
   // The program has run, so its result must not be lost over the pattern.
   if (!found) return { ...answer, note: noted(`${tooSlow(wanted.grep)}.`) };
   let { outputFile } = answer;

@@ -143,7 +143,8 @@ export class Terminal {
     )
       this.screen.forgetMoves();
     this.keyboard.type(typing);
-    const text = secret === undefined ? this.redactor.hide(strokes) : strokes.replace(/[^\r]+/, HIDDEN);
+    const isMasked = secret !== undefined || (typing.type === 'key' && typing.isMasked);
+    const text = isMasked ? strokes.replace(/[^\r]+/g, HIDDEN) : this.redactor.hide(strokes);
     this.audience.emit({ type: 'input', actor, text });
   }
 

@@ -25,7 +25,7 @@ export class ReplicaGone extends ShuckError {
   constructor() {
     super(
       'NO_SESSION',
-      'The replica that held this terminal has ended, and the terminal with it. No input was typed twice. Start the program again',
+      "The replica that held this terminal has ended, or has stopped answering. This call's input may have been typed, once. If the terminal is no longer listed, start the program again",
     );
   }
 }

@@ -1,4 +1,4 @@
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer, IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Page } from '@shuck/web';
 import type { Service } from '../service.js';
 import type { createGuard } from './guard.js';
@@ -20,6 +20,19 @@ interface Parts {
   cancellations: Cancellations;
   page(): Promise<Page>;
   isStopping(): boolean;
+}
+
+/** Some clients offer an upgrade to HTTP/2 with each request. Node would take all of those for the page's socket. */
+class Request extends IncomingMessage {
+  get upgrade(): boolean {
+    return (
+      this.url === '/socket' &&
+      this.headers.upgrade?.toLowerCase() === 'websocket' &&
+      /upgrade/i.test(this.headers.connection ?? '')
+    );
+  }
+
+  set upgrade(_offered: boolean) {}
 }
 
 /** Nothing if it is too large. */
@@ -87,7 +100,7 @@ export function createApp({ service, guard, cancellations, page, isStopping }: P
   }
 
   const server = createServer(
-    { requestTimeout: RECEIVE_LIMIT_MS, keepAliveTimeout: KEEP_ALIVE_MS },
+    { IncomingMessage: Request, requestTimeout: RECEIVE_LIMIT_MS, keepAliveTimeout: KEEP_ALIVE_MS },
     (request, response) => {
       handle(request, response).catch(() =>
         response.headersSent ? response.destroy() : refuse(response, 500, 'The request could not be served'),
@@ -97,7 +110,7 @@ export function createApp({ service, guard, cancellations, page, isStopping }: P
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => {});
     if (isStopping() || guard(request.headers)?.status === 403)
-      socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+      socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n', () => socket.destroy());
     else
       page().then(
         ({ upgrade }) => upgrade(request, socket, head),
