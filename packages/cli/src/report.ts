@@ -49,11 +49,12 @@ export function statusOf(
   { exitCode, timedOut, sessionId, waiting, lastExitCode, matched }: RunResult,
   waitedFor: boolean,
 ): number {
-  if (exitCode !== null) return exitCode;
+  // A call that was stopped short has not done what it was asked to.
+  const stopped = matched ? STATUS.waiting : 0;
+  if (exitCode !== null) return exitCode || stopped;
   if (timedOut) return STATUS.timeout;
   const isAtRest = sessionId ? !waiting || waiting.kind === 'prompt' : waitedFor && !waiting;
-  // A call that was stopped short has not done what it was asked to.
-  return isAtRest ? lastExitCode || (matched ? STATUS.waiting : 0) : STATUS.waiting;
+  return isAtRest ? lastExitCode || stopped : STATUS.waiting;
 }
 
 export function statusOfError(error: unknown): number {

@@ -13,6 +13,8 @@ const PROGRAMS = {
   repl: 'psql mysql mariadb sqlite duckdb redis-cli valkey-cli mongosh gdb lldb sftp ftp lftp parted tclsh gnuplot irb ghci',
   /** Ask questions that take only yes or no, and do not say so. */
   asksYesOrNo: 'rm cp mv ln find xargs',
+  /** Their line editors take every tab for a request to complete, even a quoted one. */
+  alwaysCompletes: 'irb busybox ash',
   /** Throw away a last line that has no newline. */
   needsEndedLines: 'ed red',
   /** Never read the terminal, whatever its last line says. */
@@ -42,6 +44,7 @@ export const CONTINUATION_PROMPTS: readonly RegExp[] = [
   /^[\w.-]+(?:[-('"$*][*!?]?|=[*!])[#>]$/, // psql
   /\(TX\)>$/, // redis-cli
   /^(?:(?:[bd]?quote|heredocd?|for|while|if|then|else|case|pipe|cmdand|cmdor|cmdsubst|function|cursh) ?)+>$/, // zsh
+  /^(?:foreach|while|if|else|switch)\?$/, // tcsh
   /^irb\(.*\):\d+(?::\d+)?[*"'/\]]$|^irb\(.*\):\d+:[1-9]\d*>$/, // irb
   /^php (?:[{('"]|\/\* >)$|^<<< >$/, // php
 ];
@@ -51,6 +54,7 @@ export const ODD_PROMPTS: readonly RegExp[] = [
   /^In \[\d+\]:$/, // ipython
   /^➜ {2}\S+(?: git:\(\S+\)(?: ✗)?)?$/, // oh-my-zsh
   /^\d+\](?:\]|\[\d+\])?$|^\d+\[\d+\]$/, // sbcl's debugger
+  /^(?:\d+ )?\?-$/, // Prolog
 ];
 
 /** Prompts at which end-of-file is known to do nothing but leave, wherever they are shown. */
@@ -63,6 +67,9 @@ export const KNOWN_PROMPTS: readonly RegExp[] = [
   /^irb\(.*>$|^scheme@\(.*>$|^iex(?:\(.*\))?>$|^PS .*>$|^DB<\d+>$/,
   /^(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+.*[$#%>]$|^-?(?:ba)?sh-[\d.]+[$#]$/, // shells
 ];
+
+/** These prompts look the same inside a transaction. */
+export const HIDES_TRANSACTIONS: RegExp = /^(?:sqlite|mysql|MariaDB .*|MySQL .*)>$/;
 
 /** The greetings of REPLs whose prompt is a bare sign. */
 export const KNOWN_GREETING: RegExp =

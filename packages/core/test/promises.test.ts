@@ -34,6 +34,7 @@ describe('a line is not spent on a surprise question', () => {
       'ls -l',
       /reads as a command/,
     ],
+    ['that only pauses', 'read -p "Hit return to continue" a; touch went-on', 'make', /only waits for Enter/],
     ['that looks like a prompt', 'read -p "confirm> " a; touch went-on', 'git status', /reads as a command/],
   ])('%s', async (_which, first, next, why) => {
     const cwd = scratch();
@@ -166,6 +167,17 @@ describe('nothing is lost', () => {
     const cwd = scratch();
     await run('ed', ['-s'], { cwd, input: 'a\ntext\n.\nw saved' });
     expect(readFileSync(join(cwd, 'saved'), 'utf8')).toBe('text\n');
+  });
+
+  needing('sqlite3')('of a transaction that the prompt does not show', async () => {
+    const noteAfter = async (input) =>
+      (await run('sqlite3', [], { input: `create table t(a);\n${input}` })).note;
+    expect(await noteAfter('BEGIN;\nsavepoint a; release a;')).toMatch(/rolled it back/);
+    expect(await noteAfter('begin; insert into t values (1);\ncommit;')).toBeUndefined();
+  });
+
+  test("of a last line that a script's read passes over", async () => {
+    expect((await bash('while read l; do echo $l; done', { input: 'a\nb' })).note).toMatch(/no newline/);
   });
 
   test('under tee', async () => {

@@ -108,3 +108,19 @@ needing('whiptail')("a person's password in a full-screen box is a secret too", 
   expect((await run({ session_id: 'a' })).stdout).toMatch(/8 \[hidden\]\n$/);
   expect(readFileSync(join(casts, readdirSync(casts)[0]), 'utf8')).not.toMatch(/zyx|"i","[zyx]/);
 });
+
+test("the agent's line does not join half a line that a person has left", async () => {
+  const { run } = await connect('current /mcp', await httpServer());
+  await run({ command: 'bash', args: ['--norc'], name: 'sh' });
+  const page = await visit((await run({ session_id: 'sh', ask_user: 'Look' })).user_url);
+  await page.watch('sh');
+  for (const deed of [{ type: 'keys', text: 'echo ' }, { type: 'keys', text: 'half' }, { type: 'hand-back' }])
+    page.send({ type: 'act', deed });
+  await run({ session_id: 'sh' });
+  expect(await run({ session_id: 'sh', input: 'echo mine' })).toMatchObject({
+    unsent_lines: 1,
+    note: expect.stringContaining('Ctrl+U'),
+  });
+  await run({ session_id: 'sh', keys: ['Ctrl+U'] });
+  expect((await run({ session_id: 'sh', input: 'echo mine' })).stdout).toBe('mine\n');
+});

@@ -14,6 +14,8 @@ export class Feeder {
   private pieces = 0;
   /** The last thing sent is to be taken back if the program does not read it soon. */
   private isOffer = false;
+  /** A shell's `read` fails on a line that has no end. */
+  private mayDropLastLine = false;
 
   constructor(
     private readonly terminal: Terminal,
@@ -33,6 +35,8 @@ export class Feeder {
       lacksNewline && isKnownAs('needsEndedLines', readerName ?? '')
         ? Buffer.concat([taken, Buffer.of(NEWLINE)])
         : taken;
+    this.mayDropLastLine =
+      bytes.at(-1) !== NEWLINE && this.pieces > 0 && careful && isKnownAs('shell', readerName ?? '');
     this.pieces++;
     this.terminal.send({ type: 'data', bytes, careful, reader: readerName }, 'agent');
   }
@@ -59,6 +63,8 @@ export class Feeder {
 
   /** For when the call ends. */
   remark(): string | undefined {
+    if (this.mayDropLastLine && this.terminal.exit)
+      return 'The last line of input had no newline at its end. A script that reads lines may have passed it over.';
     const { sent, fed } = this.terminal.history.latest;
     if (this.pieces === 0 || sent !== 'data' || fed?.endsWith('\n') || !this.terminal.isLive)
       return undefined;

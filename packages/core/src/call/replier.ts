@@ -13,13 +13,16 @@ import { Answers } from '../input/answers.js';
 import { type Gesture, pickFromMenu, type Stroke, typeReply } from '../input/gestures.js';
 import type { InputQueue } from '../input/input-queue.js';
 import { parseKey } from '../input/keys.js';
-import { whyNoReply } from '../input/line-guard.js';
+import { whyGarbled, whyNoReply } from '../input/line-guard.js';
 import { inPythonBlock } from '../input/python-blocks.js';
 import { BLOCK_PROMPT, isKnownAs, PYTHON_PROMPT } from '../known-programs.js';
 import type { Typing } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Call } from './options.js';
 import { SecretAnswers } from './secret-answers.js';
+
+const TO_INSIST =
+  'To type it here all the same, send it as an answer, or first in the input of the next call on an open terminal';
 
 type Opening = { to: Question; reply: string } | undefined;
 
@@ -97,7 +100,10 @@ export class Replier {
 
   /** Whether there is a line, and nothing speaks against typing it here. */
   hasLine(situation: Situation, seen: Observation): boolean {
-    this.whyHeldBack = this.input.hasLine ? this.objection(situation, seen) : undefined;
+    const garbled =
+      this.input.hasLine && situation.kind !== 'filter' ? whyGarbled(this.input.peekLine(), seen) : undefined;
+    const objection = this.input.hasLine ? this.objection(situation, seen) : undefined;
+    this.whyHeldBack = garbled ?? (objection && `${objection}. ${TO_INSIST}`);
     return this.input.hasLine && !this.whyHeldBack;
   }
 
@@ -154,9 +160,7 @@ export class Replier {
     const parts = unused.slice(0, 5).map(quote).join(', ');
     const asked = situation && 'question' in situation && !this.hasFailed ? situation : undefined;
     return [
-      situation &&
-        this.whyHeldBack &&
-        `The next line was not typed, because ${this.whyHeldBack}. To type it here all the same, send it as an answer, or first in the input of the next call on an open terminal.`,
+      situation && this.whyHeldBack && `The next line was not typed, because ${this.whyHeldBack}.`,
       asked &&
         this.answers.wasAnswered(asked) &&
         'The question came again after its answer, so that was refused.',

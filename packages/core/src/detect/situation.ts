@@ -131,6 +131,8 @@ export interface Past {
   statement?: { prompt: string; text: string; reader?: number; isUnstarted?: boolean };
   /** A shell has marked the start of a prompt, and nothing was typed since. Both are the line up to the cursor. */
   marked?: { atStart: string; atEnd?: string };
+  /** The cursor's line as it was before a person's latest keys, if those were the last thing sent and ended no line. */
+  beforePersonsKeys?: string;
   /** It was seen at this prompt, and nothing was sent since. */
   restingAt?: CommandPrompt;
   /** This group's event loop has shown a prompt, so it is no filter. */

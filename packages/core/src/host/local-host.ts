@@ -10,6 +10,7 @@ import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
 import { isOutputFile, OutputFiles } from '../output/output-file.js';
 import { record } from '../output/recording.js';
+import { watchTransactions } from '../output/transaction-watch.js';
 import { Transcript } from '../output/transcript.js';
 import { DEFAULT_SIZE } from '../screen/page.js';
 import { Terminal } from '../terminal/terminal.js';
@@ -87,6 +88,7 @@ export class LocalHost implements Host {
     const terminal = new Terminal(wrapDevice?.(openPty) ?? openPty, { size, args: call.args }, systemClock);
     onTerminal?.(terminal);
     const transcript = new Transcript(terminal, this.files);
+    terminal.listen(watchTransactions((text) => transcript.remark(text)));
     const about = { command: call.command, name: call.name && id };
     const recordingFile =
       recordDir && record(terminal, recordDir, about, (problem) => transcript.remark(problem));

@@ -1,5 +1,6 @@
 /** Keeps the next command from being spent on a question that nobody expected. */
 import { choicesIn } from '../detect/asking.js';
+import type { Observation } from '../detect/situation.js';
 import { COMMON_COMMANDS, isKnownAs } from '../known-programs.js';
 import { plain } from './answers.js';
 
@@ -16,6 +17,7 @@ export interface Asking {
 }
 
 const YES_OR_NO = /^(?:yes|no|ja|nein|nee|oui|non|s[ií]|sim|n[aã]o|да|нет|tak|nie)$/;
+const ONLY_PAUSES = /^\W*(?:press|hit) \W?(?:return|enter|any key)\W? to (?:continue|proceed)\W*$/i;
 const SHELL_SYNTAX =
   /^(?:\.{0,2}\/\S+ |\.\/\S|\w+=\S+ \S)|\s(?:\|\|?|&&|>>?|2>)\s|\$\(.*\)|^[\w.-]+(?: \S+)* --?[a-z]/i;
 const STATEMENT =
@@ -33,10 +35,33 @@ function readsAsCommand(line: string, inShell: boolean): boolean {
   return SHELL_SYNTAX.test(line) || alone.has(first) || (rest.length > 0 && withArguments.has(first));
 }
 
+/** Why `line` would not arrive as it was written, and what to do, if it would not. */
+export function whyGarbled(
+  line: string,
+  { past, view, display, modes, evidence }: Observation,
+): string | undefined {
+  const before = past.beforePersonsKeys?.trimEnd();
+  const shown = view.line.trimEnd();
+  if (
+    before !== undefined &&
+    shown !== before &&
+    shown.startsWith(before) &&
+    past.newlines === 0 &&
+    !past.marked
+  )
+    return 'a person has left text on the line, which it would join. To clear that, send the key Ctrl+U by itself';
+  const completes =
+    !modes.canonical && !display.bracketedPaste && isKnownAs('alwaysCompletes', evidence.readerName ?? '');
+  return completes && line.includes('\t')
+    ? 'this program would complete a word at its tab. Write spaces or \\t instead'
+    : undefined;
+}
+
 /** Why `line` is evidently no reply to this question, if it is not. */
 export function whyNoReply(line: string, asking: Asking): string | undefined {
   const reply = plain(line);
   if (asking.comesAgain) return 'the question came again, so the last reply was refused';
+  if (ONLY_PAUSES.test(asking.prompt) && reply.length > 1) return 'the program only waits for Enter';
   const takesYesOrNo = isKnownAs('asksYesOrNo', asking.readerName ?? '') && !asking.isPassword;
   const listed = asking.isPassword ? [] : choicesIn(asking.prompt);
   const choices = listed.length === 0 && takesYesOrNo ? ['yes', 'no'] : listed;

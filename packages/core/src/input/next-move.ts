@@ -38,7 +38,7 @@ function givenIn(hand: Hand): Move | undefined {
 function atContinuation(prompt: string, hand: Hand, typed: string): Move {
   // An open terminal can get the rest of the statement later, and an empty line may spoil it.
   const endsBlock = BLOCK_PROMPT.test(prompt) && !/[:\\]\s*$/.test(typed);
-  const mayHelp = prompt !== '' && (!hand.keepOpen || endsBlock);
+  const mayHelp = prompt !== '' && !hand.bytes && (!hand.keepOpen || endsBlock);
   return givenIn(hand) ?? (hand.enter && mayHelp ? 'enter' : 'stop');
 }
 
@@ -64,7 +64,7 @@ export function nextMove(
     case 'filter':
       return hand.bytes ? 'feed' : (givenIn(hand) ?? whenInputRunsOut(hand));
     case 'command':
-      return givenIn(hand) ?? whenInputRunsOut(hand);
+      return givenIn(hand) ?? (hand.bytes ? 'stop' : whenInputRunsOut(hand));
     case 'continuation':
       return atContinuation(situation.prompt, hand, past.typed);
     case 'question':

@@ -2,7 +2,7 @@ import { isAtPrompt, type Past, type Situation } from '../detect/situation.js';
 import { interrupts, type Key } from '../input/keys.js';
 import type { Evidence } from '../os/evidence.js';
 import type { Mark } from '../screen/marks.js';
-import { replyIn, type Typing } from './events.js';
+import { type Actor, replyIn, type Typing } from './events.js';
 
 const MAX_PROMPTS = 32;
 const MAX_FED = 16 * 1024 * 1024;
@@ -126,7 +126,7 @@ export class History {
   }
 
   /** `line` is what the cursor's line shows. */
-  noteTyping(typing: Typing, line: string, now: number): void {
+  noteTyping(typing: Typing, actor: Actor, line: string, now: number): void {
     this.turnBefore = this.turn;
     const opened = replyIn(typing);
     const turn = opened ? { ...this.turn, typed: '', repliedTo: { situation: opened.to, line } } : this.turn;
@@ -139,6 +139,8 @@ export class History {
       repliedTo,
       ...changesBy(typing, turn, this.waiter.reader),
     };
+    if (actor === 'person' && this.turn.sent !== 'enter')
+      this.turn.beforePersonsKeys = turn.beforePersonsKeys ?? line;
     this.hasTyped = true;
     const left = promptLeftBy(typing);
     if (left)

@@ -132,7 +132,7 @@ export class Terminal {
     if (secret !== undefined && !(isCallers && this.plainSight.holds(secret))) this.redactor.add(secret);
     if (actor === 'person' && secret === undefined) this.personTypedAt = this.clock.now();
     this.audience.tell((listener) => listener.onTyping?.(typing, actor));
-    this.record.noteTyping(typing, this.screen.view().line, this.clock.now());
+    this.record.noteTyping(typing, actor, this.screen.view().line, this.clock.now());
     const strokes = keystrokesOf(typing);
     if (
       typing.type === 'line' ||
