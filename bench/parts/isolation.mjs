@@ -49,9 +49,12 @@ export async function isolation() {
   await withServer(floods);
   const server = await serveHttp();
   const many = (fields) => Promise.all(Array.from({ length: 64 }, () => server.call(fields)));
+  const health = async () => (await fetch(`${server.url}/health`)).text();
+  // Node loads its HTTP client on the first fetch.
+  await health();
   const timeouts = many({ command: 'sh', args: ['-c', 'sleep 60 & sleep 60'], timeout_secs: 4 });
   await sleep(3000);
-  const waits = await timesUntil(timeouts, async () => (await fetch(`${server.url}/health`)).text());
+  const waits = await timesUntil(timeouts, health);
   row('the slowest `/health` while 64 calls time out', Math.max(...waits), { most: 200 });
   await many({ command: 'bash', args: ['--norc'], keep_open: true });
   row('from SIGTERM to the exit, with 64 shells open', await timed(server.close), { most: 2000 });
