@@ -62,7 +62,7 @@ describe.each(PAGES)('%s', (page) => {
   }
 
   test('its links lead somewhere, and its calls and settings are valid', async () => {
-    const broken = all(/\]\(([^)]+)\)/g, read(page)).filter((link) => {
+    const broken = all(/\]\((?!https:)([^)]+)\)/g, read(page)).filter((link) => {
       const [file, anchor] = link.split('#');
       const path = file ? join(dirname(page), file) : page;
       if (!existsSync(join(ROOT, path))) return true;

@@ -36,7 +36,7 @@ export class Feeder {
         ? Buffer.concat([taken, Buffer.of(NEWLINE)])
         : taken;
     this.mayDropLastLine =
-      bytes.at(-1) !== NEWLINE && this.pieces > 0 && careful && isKnownAs('shell', readerName ?? '');
+      bytes.at(-1) !== NEWLINE && this.pieces > 0 && isKnownAs('shell', readerName ?? '');
     this.pieces++;
     this.terminal.send({ type: 'data', bytes, careful, reader: readerName }, 'agent');
   }
