@@ -1,5 +1,12 @@
 import { once } from 'node:events';
-import { type Act, hasCode, loadSharing, type PersonsHost, type Update } from '@shuck/core/internal';
+import {
+  type Act,
+  exitCodeOf,
+  hasCode,
+  loadSharing,
+  type PersonsHost,
+  type Update,
+} from '@shuck/core/internal';
 import { UsageError } from './flags.js';
 import { onTermination } from './termination.js';
 
@@ -74,8 +81,7 @@ export async function attach(id: string, types: boolean): Promise<number> {
       if (stdin.isTTY) connectKeyboard((deed) => host.write(id, { ...deed, viewer } as Act), types, leave);
     }
     hasStarted = true;
-    if (update.type === 'exit')
-      ending = `Its program ended, with status ${update.exit.signal ? 128 + update.exit.signal : update.exit.code}`;
+    if (update.type === 'exit') ending = `Its program ended, with status ${exitCodeOf(update.exit)}`;
     return view.show(update);
   }
 

@@ -5,6 +5,7 @@ import {
   forCaller,
   hasCode,
   loadSharing,
+  newLinkKey,
   type PersonsHost,
   tableOf,
   UserHost,
@@ -55,7 +56,7 @@ export async function close(given: Given): Promise<number> {
 
 export async function web(given: Given): Promise<number> {
   const { servePage } = await import('@shuck/web');
-  const key = Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString('base64url');
+  const key = newLinkKey();
   const port = new Settings(given, {}).whole('port', 0, 65_535);
   const page = await servePage({
     host: await allOfUser(),

@@ -40,3 +40,6 @@ export function checkFields(fields: unknown, checks: Record<string, Check>): voi
     if (expected) throw new ShuckError('INVALID_OPTION', `${field} must be ${expected}`);
   }
 }
+
+export const isPromise = (value: unknown): value is PromiseLike<unknown> =>
+  typeof Object(value).then === 'function';

@@ -6,6 +6,7 @@ export {
   type Host,
   keyOfId,
   type Listed,
+  newLinkKey,
   type Query,
   type Request,
   type Served,
@@ -24,6 +25,7 @@ export {
 } from './host/runner.js';
 export { UserHost } from './host/user-host.js';
 export { SECRET_PREFIX, secretNames, secretsIn } from './launch/secrets.js';
+export { exitCodeOf } from './os/device.js';
 export { eraseVariable } from './os/environ.js';
 export { isOutputFile } from './output/output-file.js';
 export type { Update } from './terminal/subscription.js';

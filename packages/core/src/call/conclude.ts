@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { screenPrompt } from '../detect/screen-prompt.js';
 import { isAtPrompt, type Situation } from '../detect/situation.js';
-import type { Exit } from '../os/device.js';
+import { type Exit, exitCodeOf } from '../os/device.js';
 import type { Screen } from '../screen/screen.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { RunResult, Waiting } from '../types.js';
@@ -9,10 +9,12 @@ import type { Outcome, Setting } from './conversation.js';
 
 type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting' | 'lastExitCode'>;
 
-export function statusOf({ code, signal }: Exit): Status {
-  if (!signal) return { exitCode: code };
+export function statusOf(exit: Exit): Status {
+  const { signal } = exit;
+  const exitCode = exitCodeOf(exit);
+  if (!signal) return { exitCode };
   const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
-  return { exitCode: 128 + signal, signal: name ?? `SIG${signal}` };
+  return { exitCode, signal: name ?? `SIG${signal}` };
 }
 
 function describe(situation: Situation, screen: Screen, staysOpen: boolean): Waiting {

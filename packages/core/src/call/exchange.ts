@@ -1,3 +1,4 @@
+import { isPromise } from '../checks.js';
 import { CALL_MS } from '../detect/timings.js';
 import { execFailure } from '../launch/launch.js';
 import type { RunResult } from '../types.js';
@@ -12,8 +13,6 @@ type Callback = Call['onOutput'];
 
 const MAY_BE_AT_WORK =
   'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.';
-
-const isPromise = (value: unknown): value is PromiseLike<unknown> => typeof Object(value).then === 'function';
 
 /** A callback that throws fails the call, not the process. One that `holds` can make the program wait. */
 function guarded(callback: Callback, conversation: Conversation, holds = false): Callback {

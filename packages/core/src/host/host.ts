@@ -74,3 +74,7 @@ export interface Host {
 
 /** Letter case makes no difference to a name. */
 export const keyOfId = (id: string): string => id.trim().toLowerCase();
+
+/** The key in a link to the page. */
+export const newLinkKey = (): string =>
+  Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString('base64url');

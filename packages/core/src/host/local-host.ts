@@ -16,7 +16,17 @@ import { DEFAULT_SIZE } from '../screen/page.js';
 import { Terminal } from '../terminal/terminal.js';
 import type { Instruments } from '../trace/debugging.js';
 import { closeSession, type Entry, type Session } from './entry.js';
-import type { Act, Host, Listed, Query, Request, Served, Start, Watching } from './host.js';
+import {
+  type Act,
+  type Host,
+  type Listed,
+  newLinkKey,
+  type Query,
+  type Request,
+  type Served,
+  type Start,
+  type Watching,
+} from './host.js';
 import { noSuchFile, wasClosed } from './refusals.js';
 import { Registry } from './registry.js';
 
@@ -122,7 +132,7 @@ export class LocalHost implements Host {
     const { terminal } = entry.session;
     if (call.askUser === undefined || !terminal.isLive || !terminal.control.ask(call.askUser))
       return this.talk(entry, call);
-    entry.linkKey ??= Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString('base64url');
+    entry.linkKey ??= newLinkKey();
     // The output stays for the call that waits, since a client that shows the link itself drops this result.
     const situation = terminal.history.waitingFor ?? (await glance(terminal));
     const prompt = situation ? waitingIn(situation, terminal).prompt : '';

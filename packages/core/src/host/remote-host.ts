@@ -1,3 +1,4 @@
+import { isPromise } from '../checks.js';
 import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
 import type { Input } from '../types.js';
@@ -146,7 +147,7 @@ export class RemoteHost implements Host {
     };
     try {
       const result = pending.handlers[name]?.(data as never);
-      if (typeof Object(result).then !== 'function') noteTaken();
+      if (!isPromise(result)) noteTaken();
       else Promise.resolve(result).then(noteTaken, (error) => this.cancel(id, error));
     } catch (error) {
       this.cancel(id, error);

@@ -89,3 +89,6 @@ export interface Device {
 }
 
 export type OpenDevice = (events: DeviceEvents) => Device;
+
+/** As a shell reports it. */
+export const exitCodeOf = ({ code, signal }: Exit): number => (signal ? 128 + signal : code);

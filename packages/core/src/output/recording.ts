@@ -4,6 +4,7 @@
  */
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { exitCodeOf } from '../os/device.js';
 import type { Actor, TerminalEvent } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
 
@@ -19,8 +20,7 @@ interface About {
 function entriesOf(event: TerminalEvent, lastActor: Actor | undefined): [code: string, data: string][] {
   if (event.type === 'output') return [['o', event.text]];
   if (event.type === 'resize') return [['r', `${event.size.cols}x${event.size.rows}`]];
-  if (event.type === 'exit')
-    return [['m', `exit ${event.exit.signal ? 128 + event.exit.signal : event.exit.code}`]];
+  if (event.type === 'exit') return [['m', `exit ${exitCodeOf(event.exit)}`]];
   if (event.type !== 'input') return [];
   return event.actor === lastActor
     ? [['i', event.text]]

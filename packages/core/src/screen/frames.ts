@@ -1,8 +1,8 @@
 /** A program may redraw a block thousands of times in one read. Only the last frame can be seen. */
 import type { Size } from './page.js';
+import { STYLING } from './sequences.js';
 
 const LEAST_WORTH_IT = 256;
-const STYLING = /\x1b\[[\d;:]*m/g;
 /** The way back to the top of a block: in one move, or erasing a line at a time. */
 const REWIND = /\x1b\[\d{0,3}[AF]|(?:\x1b\[2K\x1b\[1A)+\x1b\[2K\x1b\[G/;
 const ERASES_LINE = String.raw`(?=\r?\x1b\[2K|[^\n]*\x1b\[0?K\r+\n)`;

@@ -1,8 +1,8 @@
 import ansiRegex from 'ansi-regex';
 import { Line } from './line.js';
 import type { Cursor, PageEvents, Size, View } from './page.js';
+import { STYLING } from './sequences.js';
 
-const STYLING = /\x1b\[[\d;:]*m/g;
 const TOKEN = new RegExp(String.raw`${ansiRegex().source}|[\r\n\x08\x0e\x0f]`, 'g');
 const NO_EFFECT = /^(?:\x1b\[.*m|\x1b[()]B|\x1b\[4l|\x0e|\x0f)$/;
 const WITHIN_LINE = /^\x1b\[(\d*)([CDGJK])$/;

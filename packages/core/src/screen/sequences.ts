@@ -7,6 +7,8 @@ const STRING = String.raw`\x1b[\]PX^_k]${PAYLOAD}`;
 const CSI = String.raw`\x1b\[[ -?]*`;
 const ESCAPE = String.raw`\x1b[ -/]*`;
 
+export const STYLING: RegExp = /\x1b\[[\d;:]*m/g;
+
 const CONTROL = /[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]/;
 const UNUSUAL = new RegExp(
   String.raw`(?!\x1b\[[\d;:]{0,${MAX_SEQUENCE}}m)(?:${STRING}\x07?|${CSI}[@-~]?|${ESCAPE}[0-~]?)|${CONTROL.source}`,
