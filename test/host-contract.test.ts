@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { LocalHost } from '../packages/core/src/host/local-host.js';
-import { allMethods } from '../packages/core/src/host/responder.js';
-import { createFront } from '../packages/core/src/host/runner.js';
-import { dial } from '../packages/core/src/host/socket-client.js';
-import { serveSocket } from '../packages/core/src/host/socket-server.js';
+import { createFront } from '../packages/core/src/api/runner.js';
+import { allMethods } from '../packages/core/src/daemon/responder.js';
+import { dial } from '../packages/core/src/daemon/socket-client.js';
+import { serveSocket } from '../packages/core/src/daemon/socket-server.js';
+import { LocalHost } from '../packages/core/src/sessions/local-host.js';
 import { replicasOn } from '../packages/mcp/src/replicas/replicas.js';
 import { needing } from './support/programs.js';
 import { redisOnPort } from './support/services.js';

@@ -1,6 +1,20 @@
 /** What shuck's own packages share. It is no part of the released interface, and may change at any time. */
-export { type NextCall, noteFor, type Occasion, type Voice } from './advice.js';
-export { snakeCase, withToolNames } from './field-names.js';
+export { type NextCall, noteFor, type Occasion, type Voice } from './api/advice.js';
+export { snakeCase, withToolNames } from './api/field-names.js';
+export { forCaller, tableOf } from './api/listing.js';
+export {
+  createFront,
+  type Front,
+  type Local,
+  publicPartOf,
+  type RoutingHost,
+  type Setup,
+} from './api/runner.js';
+export { UserHost } from './daemon/user-host.js';
+export type { PersonsHost } from './daemon/user-terminals.js';
+export { exitCodeOf } from './os/device.js';
+export { eraseVariable } from './os/environ.js';
+export { SECRET_PREFIX, secretNames, secretsIn } from './policy/secrets.js';
 export {
   type Act,
   type Host,
@@ -11,30 +25,16 @@ export {
   type Request,
   type Served,
   type Watching,
-} from './host/host.js';
-export { forCaller, tableOf } from './host/listing.js';
-export type { PersonsHost } from './host/persons-host.js';
-export { hasCode, nameInUse, neverThere, noSession, noSuchFile } from './host/refusals.js';
-export {
-  createFront,
-  type Front,
-  type Local,
-  publicPartOf,
-  type RoutingHost,
-  type Setup,
-} from './host/runner.js';
-export { UserHost } from './host/user-host.js';
-export { SECRET_PREFIX, secretNames, secretsIn } from './launch/secrets.js';
-export { exitCodeOf } from './os/device.js';
-export { eraseVariable } from './os/environ.js';
-export { isOutputFile } from './output/output-file.js';
+} from './sessions/host.js';
+export { hasCode, nameInUse, neverThere, noSession, noSuchFile } from './sessions/refusals.js';
+export { isOutputFile } from './storage/output-file.js';
 export type { Update } from './terminal/subscription.js';
 export type { Instruments } from './trace/debugging.js';
 
 // What only some runs need is loaded by these.
 export const loadDebugging = (): Promise<typeof import('./trace/debugging.js')> =>
   import('./trace/debugging.js');
-export const loadSharing = (): Promise<typeof import('./host/sharing.js')> => import('./host/sharing.js');
-export type { RemoteHost } from './host/remote-host.js';
-export type { Methods, Responder } from './host/responder.js';
-export type { RecordedEvent, RecordingInfo } from './output/recordings.js';
+export const loadSharing = (): Promise<typeof import('./api/sharing.js')> => import('./api/sharing.js');
+export type { RemoteHost } from './daemon/remote-host.js';
+export type { Methods, Responder } from './daemon/responder.js';
+export type { RecordedEvent, RecordingInfo } from './storage/read-recording.js';

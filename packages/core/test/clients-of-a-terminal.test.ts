@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { exchange } from '../src/call/exchange.js';
 import { checkCall } from '../src/call/options.js';
+import { exchange } from '../src/call/run-call.js';
 import { systemClock } from '../src/clock.js';
-import { parseKey } from '../src/input/keys.js';
 import { Pty } from '../src/os/pty.js';
-import { OutputFiles } from '../src/output/output-file.js';
-import { Transcript } from '../src/output/transcript.js';
+import { OutputFiles } from '../src/storage/output-file.js';
+import { parseKey } from '../src/terminal/keys.js';
 import { Terminal } from '../src/terminal/terminal.js';
+import { Transcript } from '../src/transcript/transcript.js';
 import { eventually } from './helpers.js';
 
 function terminalOf(script) {

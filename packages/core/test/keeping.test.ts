@@ -13,7 +13,7 @@ import { dirname, join } from 'node:path';
 import { createRunner } from '@shuck/core';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../../test/support/system.js';
-import { readRecording } from '../src/output/recordings.js';
+import { readRecording } from '../src/storage/read-recording.js';
 import { eventually, fixture, lines, needing, pidsIn, scratch } from './helpers.js';
 
 function runnerWith(limits) {

@@ -1,12 +1,13 @@
 // Runs the engine on a recorded trace, with no process and on a fake clock.
-import { exchange } from '../src/call/exchange.js';
+
 import { checkCall } from '../src/call/options.js';
+import { exchange } from '../src/call/run-call.js';
 import { isInteractiveShell } from '../src/launch/shells.js';
-import { OutputFiles } from '../src/output/output-file.js';
-import { Transcript } from '../src/output/transcript.js';
-import { DEFAULT_SIZE } from '../src/screen/page.js';
+import { DEFAULT_SIZE } from '../src/screen/view.js';
+import { OutputFiles } from '../src/storage/output-file.js';
 import { Terminal } from '../src/terminal/terminal.js';
 import { traced } from '../src/trace/trace.js';
+import { Transcript } from '../src/transcript/transcript.js';
 
 const TURN_MS = 0.05;
 const LOOK_MS = 3;

@@ -7,8 +7,8 @@ import { visit } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
 import { daemon, redisOnPort } from '../../../test/support/services.js';
 import { eventually, pidsIn, scratch } from '../../../test/support/system.js';
-import { Link } from '../src/replicas/link.js';
-import { sealOf } from '../src/replicas/seal.js';
+import { Link } from '../src/replicas/channel.js';
+import { sealOf } from '../src/replicas/cipher.js';
 
 const check = needing('redis-server');
 

@@ -2,12 +2,12 @@
 import './page.css';
 import type { Listed, RecordingInfo } from '@shuck/core/internal';
 import type { ToPage } from '../src/protocol.js';
-import { Connection } from './connection.js';
 import { asBadge, byId, show, showText } from './dom.js';
 import { Live } from './live.js';
 import { drawNotice, type NoticeName } from './notices.js';
 import { Player } from './player.js';
 import { ScreenView } from './screen.js';
+import { Connection } from './server-socket.js';
 import { drawSidebar, inOrder, needsPerson } from './sidebar.js';
 
 const PROBLEM_MS = 8000;

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import assets from 'page-assets';
 import { WebSocketServer } from 'ws';
-import { type Access, Visit } from './visit.js';
+import { type Access, Visit } from './viewer-connection.js';
 
 const MAX_VISITS = 256;
 const MAX_MESSAGE_BYTES = 1024 * 1024;

@@ -14,8 +14,8 @@ import {
 import { MAX_TIMER_MS } from '../clock.js';
 import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
-import { type Key, parseKey } from '../input/keys.js';
-import type { SecretAnswer } from '../launch/secrets.js';
+import type { SecretAnswer } from '../policy/secrets.js';
+import { type Key, parseKey } from '../terminal/keys.js';
 import { patternOf } from '../text.js';
 import type { RunOptions } from '../types.js';
 

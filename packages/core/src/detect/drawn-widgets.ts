@@ -1,5 +1,5 @@
 /** Widgets that only their styling gives away. */
-import type { Run, StyledRow } from '../screen/page.js';
+import type { Run, StyledRow } from '../screen/view.js';
 import { asks } from './asking.js';
 import type { MenuQuestion, Observation } from './situation.js';
 

@@ -1,5 +1,5 @@
 import { asks } from './asking.js';
-import { isLineEditor } from './clues.js';
+import { isLineEditor } from './rule-helpers.js';
 import type { Observation, Patience } from './situation.js';
 import { QUIET_MS, VERDICT_MS } from './timings.js';
 import { isCommandPrompt } from './wording.js';

@@ -1,4 +1,4 @@
-import type { Run, StyledRow } from '../screen/page.js';
+import type { Run, StyledRow } from '../screen/view.js';
 
 const WORDS = /[\p{L}\p{N}]/u;
 const ITEM = /^([\s│┃|]*)([❯›>▸▶►➜→➤] ?)?\s*([●○◉◯◻◼☐☑☒✔✓] ?|[[(][ xX*][\])] ?)?\s*(\S.*?)[\s│┃]*$/;

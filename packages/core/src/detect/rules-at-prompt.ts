@@ -1,8 +1,8 @@
 /** The rules for a cursor that stands after some text. */
-import { isKnownAs, KNOWN_GREETING, KNOWN_PROMPTS } from '../known-programs.js';
+import { isKnownAs, KNOWN_GREETING, KNOWN_PROMPTS } from '../programs/prompts.js';
 import { lastWords } from '../text.js';
 import { asks, asksForSecret, asksOutright } from './asking.js';
-import { isLineEditor, ownLastWords, printedLines, question } from './clues.js';
+import { isLineEditor, ownLastWords, printedLines, question } from './rule-helpers.js';
 import type { Confidence, Observation, Rule } from './situation.js';
 import {
   isBarePrompt,

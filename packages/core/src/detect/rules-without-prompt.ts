@@ -1,7 +1,7 @@
 /** The rules for a cursor on an empty line. */
 import { lastWords } from '../text.js';
 import { asks, asksByForm, asksOutright } from './asking.js';
-import { FILTER, isLineEditor, isLoop, ownLastWords, printedLines, question } from './clues.js';
+import { FILTER, isLineEditor, isLoop, ownLastWords, printedLines, question } from './rule-helpers.js';
 import type { Rule } from './situation.js';
 
 /** "Press h for help" tells what a key would do, where "Press Enter to continue" asks for one. */

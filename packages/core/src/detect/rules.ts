@@ -1,7 +1,7 @@
-import { isKnownAs } from '../known-programs.js';
+import { isKnownAs } from '../programs/prompts.js';
 import { lastWords, tailOf } from '../text.js';
 import { asks, asksOutright, repeats } from './asking.js';
-import { FILTER, ownLastWords } from './clues.js';
+import { FILTER, ownLastWords } from './rule-helpers.js';
 import { PROMPT_RULES } from './rules-at-prompt.js';
 import { WIDGET_RULES } from './rules-in-widget.js';
 import { PROMPTLESS_RULES } from './rules-without-prompt.js';

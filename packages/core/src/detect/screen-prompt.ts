@@ -1,4 +1,4 @@
-import type { Cursor, StyledRow } from '../screen/page.js';
+import type { Cursor, StyledRow } from '../screen/view.js';
 import { bars, oddOneOut, pointedLine, readItem } from './highlight.js';
 
 const BUTTON = /^<.*>$/;

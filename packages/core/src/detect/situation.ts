@@ -1,7 +1,7 @@
 import type { Modes } from '../os/device.js';
 import type { Evidence } from '../os/evidence.js';
-import type { StyledRow, View } from '../screen/page.js';
 import type { Display } from '../screen/screen.js';
+import type { StyledRow, View } from '../screen/view.js';
 
 export interface MenuItem {
   label: string;

@@ -1,5 +1,5 @@
-import { CLACK_TITLE, INQUIRER_TITLE, NODE_WARNING } from '../known-programs.js';
-import { wholeText } from '../screen/page.js';
+import { CLACK_TITLE, INQUIRER_TITLE, NODE_WARNING } from '../programs/prompts.js';
+import { wholeText } from '../screen/view.js';
 import { asks, asksOutright } from './asking.js';
 import { type Field, fieldAtDrawnCursor, isGreyedOut, toggleIn, valueAfter } from './drawn-widgets.js';
 import { bars, oddOneOut, pointedLine, readItem } from './highlight.js';

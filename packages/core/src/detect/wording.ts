@@ -1,5 +1,5 @@
 /** What prompts look like. */
-import { BARE_CONTINUATION, CONTINUATION_PROMPTS, ODD_PROMPTS } from '../known-programs.js';
+import { BARE_CONTINUATION, CONTINUATION_PROMPTS, ODD_PROMPTS } from '../programs/prompts.js';
 import { tailOf } from '../text.js';
 import { asksForSecret, choicesIn } from './asking.js';
 

@@ -1,7 +1,7 @@
 import { quote } from '../errors.js';
-import type { StyledRow } from '../screen/page.js';
 import type { Screen } from '../screen/screen.js';
-import type { Key } from './keys.js';
+import type { StyledRow } from '../screen/view.js';
+import type { Key } from '../terminal/keys.js';
 
 /** The oldest encoding has one byte for a column, and other bytes than ASCII would not survive as text. */
 const LAST_PLAIN_CELL = 95;

@@ -1,7 +1,7 @@
 /** Keeps the next command from being spent on a question that nobody expected. */
 import { choicesIn } from '../detect/asking.js';
 import type { Observation } from '../detect/situation.js';
-import { COMMON_COMMANDS, isKnownAs } from '../known-programs.js';
+import { COMMON_COMMANDS, isKnownAs } from '../programs/prompts.js';
 import { plain } from './answers.js';
 
 /** The question that a line of input is about to go to. */

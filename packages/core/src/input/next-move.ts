@@ -1,5 +1,5 @@
 import type { Past, Situation } from '../detect/situation.js';
-import { BLOCK_PROMPT, HARMLESS_EXIT_QUESTION } from '../known-programs.js';
+import { BLOCK_PROMPT, HARMLESS_EXIT_QUESTION } from '../programs/prompts.js';
 
 /** `rest` returns from a terminal that stays open; `stop` reports that the program lacks something. */
 export type Move = 'answer' | 'line' | 'feed' | 'key' | 'enter' | 'end-of-file' | 'wait' | 'rest' | 'stop';

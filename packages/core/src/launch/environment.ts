@@ -1,4 +1,4 @@
-import { SECRET_PREFIX } from './secrets.js';
+import { SECRET_PREFIX } from '../policy/secrets.js';
 
 const PAGERS = [
   'PAGER',

@@ -1,11 +1,11 @@
 import { quote, ShuckError } from '../errors.js';
 import type { Launch } from '../os/device.js';
+import { locate, workingFolder } from '../os/locate.js';
+import type { Origin } from '../policy/access-scope.js';
+import { checkProgram, identity } from '../policy/allowlist.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Limits } from '../types.js';
 import { environmentFor } from './environment.js';
-import { locate, workingFolder } from './locate.js';
-import { checkProgram, identity } from './policy.js';
-import type { Origin } from './reach.js';
-import type { Sandbox } from './sandbox.js';
 import { INTERPRETER_CURE, withKeeper } from './script.js';
 import { withShellMarks } from './shells.js';
 

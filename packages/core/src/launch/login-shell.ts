@@ -3,8 +3,8 @@ import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import type { Writable } from 'node:stream';
 import type { Launch } from '../os/device.js';
+import { locate } from '../os/locate.js';
 import { START_MARK } from '../screen/marks.js';
-import { locate } from './locate.js';
 
 const LOOKUP_LIMIT_MS = 10_000;
 const KEPT_OUTPUT = 256 * 1024;

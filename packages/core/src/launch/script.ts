@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
-import { isKnownAs } from '../known-programs.js';
 import type { Launch } from '../os/device.js';
-import { readProcBytes } from '../os/proc.js';
+import { readProcBytes } from '../os/linux/proc.js';
+import { isKnownAs } from '../programs/prompts.js';
 
 const PERLS = ['/usr/bin/perl', '/usr/local/bin/perl'];
 

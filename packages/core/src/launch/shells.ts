@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isKnownAs } from '../known-programs.js';
 import type { Launch } from '../os/device.js';
-import { scratchFolder } from '../private-folder.js';
+import { scratchFolder } from '../paths.js';
+import { isKnownAs } from '../programs/prompts.js';
 import { BASH, FISH, ZSH } from './shell-scripts.js';
 
 /** Options that leave a shell reading commands from the terminal. With any other, shuck does not meddle. */

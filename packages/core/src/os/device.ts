@@ -2,7 +2,7 @@
  * All that the engine asks of the operating system. `Pty` is the real thing, and a trace's replay stands in
  * for it. Descriptors, signals and /proc stay behind this interface.
  */
-import type { Size } from '../screen/page.js';
+import type { Size } from '../screen/view.js';
 import type { Evidence } from './evidence.js';
 
 /** What to run, with every choice made. */

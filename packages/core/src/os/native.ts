@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { ShuckError } from '../errors.js';
-import { readProc } from './proc.js';
+import { readProc } from './linux/proc.js';
 
 /**
  * node-pty's binding, without its wrapper. That one loses the end of the output, closes the terminal under

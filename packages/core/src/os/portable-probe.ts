@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isKnownAs } from '../known-programs.js';
+import { isKnownAs } from '../programs/prompts.js';
 import type { Activity } from './evidence.js';
 import type { System } from './libc.js';
 import type { ProcessInfo, ProcessTable } from './processes.js';

@@ -1,9 +1,9 @@
 import { accessSync, constants } from 'node:fs';
-import { isKnownAs } from '../known-programs.js';
+import { isKnownAs } from '../programs/prompts.js';
 import { looking } from './descriptors.js';
 import type { Activity, Evidence } from './evidence.js';
-import { askKernel, kernelTells } from './kernel-probe.js';
 import { SYSTEM } from './libc.js';
+import { askKernel, kernelTells } from './linux/kernel-probe.js';
 import { askPortably } from './portable-probe.js';
 import { descendantsOf, living, type ProcessInfo, processes } from './processes.js';
 

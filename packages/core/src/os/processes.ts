@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { darwinProcesses } from './darwin-processes.js';
+import { darwinProcesses } from './darwin/processes.js';
 import { libc, SYSTEM } from './libc.js';
-import { listNumbered, readProc } from './proc.js';
+import { listNumbered, readProc } from './linux/proc.js';
 
 export interface ProcessInfo {
   pid: number;

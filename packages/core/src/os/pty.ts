@@ -2,18 +2,18 @@ import { closeSync, openSync } from 'node:fs';
 import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { StringDecoder } from 'node:string_decoder';
 import { ReadStream } from 'node:tty';
-import type { Size } from '../screen/page.js';
+import type { Size } from '../screen/view.js';
 import { CannotLook, looking } from './descriptors.js';
 import type { Device, DeviceEvents, Exit, Launch, Modes, Services, Traits } from './device.js';
 import type { Evidence } from './evidence.js';
-import { InputSide } from './input-side.js';
-import { kernelTells } from './kernel-probe.js';
 import { libc, SYSTEM } from './libc.js';
+import { kernelTells } from './linux/kernel-probe.js';
 import { loadNative } from './native.js';
 import { probe } from './probe.js';
+import { Tree } from './process-tree.js';
+import { InputSide } from './pty-input.js';
 import { servicesOf } from './services.js';
 import { type Spawned, spawnOnPty, TTY_FLAGS } from './spawn.js';
-import { Tree } from './tree.js';
 import { LINE_TRAITS, Tty } from './tty.js';
 
 /** More than a terminal can hold, yet an end to a background child that never stops printing. */

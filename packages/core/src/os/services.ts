@@ -1,8 +1,8 @@
 import { CannotLook } from './descriptors.js';
 import type { Services } from './device.js';
 import { SYSTEM } from './libc.js';
-import { listeningPorts } from './ports.js';
-import { listNumbered, readProc, readProcLink } from './proc.js';
+import { listeningPorts } from './linux/ports.js';
+import { listNumbered, readProc, readProcLink } from './linux/proc.js';
 import { descendantsOf, living, type ProcessInfo, processes } from './processes.js';
 
 const LSOF_LIMIT_MS = 3000;

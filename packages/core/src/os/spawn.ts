@@ -1,12 +1,12 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { ShuckError } from '../errors.js';
-import type { Size } from '../screen/page.js';
-import { TAG_VARIABLE } from './census.js';
+import type { Size } from '../screen/view.js';
 import { checkHeadroom } from './descriptors.js';
 import type { Exit, Launch } from './device.js';
-import { startKept } from './keeper.js';
 import { libc, SYSTEM } from './libc.js';
 import { loadNative, whyUnfit } from './native.js';
+import { TAG_VARIABLE } from './process-snapshot.js';
+import { startKept } from './session-leader.js';
 import { Tty } from './tty.js';
 
 const F_SETFD = 2;

@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import type { IBuffer, IBufferLine } from '@xterm/headless';
 import { type Cell, cellsOf } from './cells.js';
-import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
 import { drawGrid } from './snapshot.js';
 import { readStyledRow } from './styled-row.js';
 import { type Insides, UsedRows } from './used-rows.js';
+import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
 
 // A grid has no tabs, so two private-use characters stand in the cells that a tab skipped.
 const TAB_START = '\u{10fffc}';

@@ -1,6 +1,7 @@
 /** A program may redraw a block thousands of times in one read. Only the last frame can be seen. */
-import type { Size } from './page.js';
+
 import { STYLING } from './sequences.js';
+import type { Size } from './view.js';
 
 const LEAST_WORTH_IT = 256;
 /** The way back to the top of a block: in one move, or erasing a line at a time. */

@@ -1,4 +1,4 @@
-import type { Cursor, Size } from './page.js';
+import type { Cursor, Size } from './view.js';
 
 export interface TerminalFacts {
   size: Size;

@@ -1,6 +1,6 @@
 import { ShuckError } from '../errors.js';
-import { DEFAULT_SIZE } from './page.js';
 import { Screen } from './screen.js';
+import { DEFAULT_SIZE } from './view.js';
 
 /** The text that a person would read if `output` were printed to a terminal. */
 export function sanitize(output: string): string {

@@ -2,10 +2,10 @@ import type { Cell } from './cells.js';
 import { Emulator } from './emulator.js';
 import { withoutUnseenFrames } from './frames.js';
 import { type Mark, readMark, START_MARK } from './marks.js';
-import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './page.js';
-import { PlainPage } from './plain-page.js';
+import { PlainPage } from './plain-screen.js';
 import { replyTo } from './queries.js';
 import { readSequence, splitUnfinished, unusualIn } from './sequences.js';
+import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
 
 export interface ScreenOptions extends PageEvents {
   size: Size;

@@ -1,5 +1,5 @@
 import type { IBufferCell, IBufferLine } from '@xterm/headless';
-import type { Run, StyledRow } from './page.js';
+import type { Run, StyledRow } from './view.js';
 
 function looksOf(cell: IBufferCell): Pick<Run, 'ink' | 'paper' | 'dim' | 'underlined'> {
   const front = cell.isFgDefault() ? '' : String(cell.getFgColor());

@@ -1,10 +1,9 @@
 import type { CommandPrompt, Question, Situation } from '../detect/situation.js';
-import type { Key } from '../input/keys.js';
 import type { Exit } from '../os/device.js';
 import type { Mark } from '../screen/marks.js';
-import type { Size } from '../screen/page.js';
-
+import type { Size } from '../screen/view.js';
 import type { ControlState } from './control.js';
+import type { Key } from './keys.js';
 
 /** Who types. */
 export type Actor = 'agent' | 'person';

@@ -1,10 +1,10 @@
 import type { Clock } from '../clock.js';
 import { TERMINAL_MS } from '../detect/timings.js';
-import { END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor } from '../input/encode.js';
-import type { Key } from '../input/keys.js';
 import type { Device } from '../os/device.js';
 import type { Display } from '../screen/screen.js';
+import { END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor } from './encode.js';
 import type { Typing } from './events.js';
+import type { Key } from './keys.js';
 
 const MAX_QUEUED_REPLIES = 4096;
 const NEWLINE = 0x0a;

@@ -1,4 +1,4 @@
-import type { Size } from '../screen/page.js';
+import type { Size } from '../screen/view.js';
 import type { TerminalEvent } from './events.js';
 
 const MAX_BUFFERED = 512 * 1024;

@@ -8,18 +8,18 @@ import { decide } from '../detect/decide.js';
 import type { Intent, Observation, Situation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import type { Device, Exit, Modes, OpenDevice, Services, Traits } from '../os/device.js';
-import type { Size } from '../screen/page.js';
 import { Screen } from '../screen/screen.js';
+import type { Size } from '../screen/view.js';
 import { lastWords } from '../text.js';
-import { Audience } from './audience.js';
 import { Control } from './control.js';
+import { Audience } from './event-hub.js';
 import { type Actor, keystrokesOf, type Listener, secretIn, type Typing } from './events.js';
-import { History, type HistoryView } from './history.js';
-import { Intake } from './intake.js';
+import { PlainSight } from './exposed-text.js';
 import { Keyboard } from './keyboard.js';
-import { PlainSight } from './plain-sight.js';
+import { Intake } from './output-reader.js';
 import { HIDDEN, Redactor } from './redactor.js';
 import type { Subscription } from './subscription.js';
+import { History, type HistoryView } from './turn-log.js';
 
 export class Terminal {
   readonly screen: Screen;

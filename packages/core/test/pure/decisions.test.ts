@@ -1,11 +1,11 @@
 import { expect, test, vi } from 'vitest';
 import { repeats } from '../../src/detect/asking.js';
 import { decide } from '../../src/detect/decide.js';
-import { labelFor } from '../../src/input/gestures.js';
+import { labelFor } from '../../src/input/key-sequences.js';
 import { nextMove } from '../../src/input/next-move.js';
-import { weighWaits } from '../../src/os/kernel-probe.js';
+import { weighWaits } from '../../src/os/linux/kernel-probe.js';
 import { whyUnsupported } from '../../src/os/native.js';
-import { Echo } from '../../src/output/echo.js';
+import { Echo } from '../../src/transcript/echo.js';
 
 const LINE_MODE = { canonical: true, echo: true, signals: true, mapsReturn: true };
 const EDITOR = { canonical: false, echo: false, signals: true, mapsReturn: false };

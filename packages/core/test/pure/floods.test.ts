@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withoutUnseenFrames } from '../../src/screen/frames.js';
 import { Screen } from '../../src/screen/screen.js';
-import { Intake } from '../../src/terminal/intake.js';
+import { Intake } from '../../src/terminal/output-reader.js';
 import { Redactor } from '../../src/terminal/redactor.js';
 import { FakeClock } from '../replay.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseKey } from '../../src/input/keys.js';
+import { parseKey } from '../../src/terminal/keys.js';
 
 test.each([
   [['Enter', 'return', ' ENTER '], '\r'],

@@ -5,17 +5,17 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../../../../test/support/system.js';
-import { forCanonical } from '../../src/input/encode.js';
 import { planLaunch } from '../../src/launch/launch.js';
-import { darwinProcesses } from '../../src/os/darwin-processes.js';
+import { darwinProcesses } from '../../src/os/darwin/processes.js';
 import { CannotLook } from '../../src/os/descriptors.js';
-import { InputSide } from '../../src/os/input-side.js';
-import { tableFits } from '../../src/os/kernel-probe.js';
+import { tableFits } from '../../src/os/linux/kernel-probe.js';
 import { whyUnfit } from '../../src/os/native.js';
 import { askPortably } from '../../src/os/portable-probe.js';
+import { Tree } from '../../src/os/process-tree.js';
 import { descendantsOf, living } from '../../src/os/processes.js';
-import { Tree } from '../../src/os/tree.js';
+import { InputSide } from '../../src/os/pty-input.js';
 import { LINE_TRAITS, Tty } from '../../src/os/tty.js';
+import { forCanonical } from '../../src/terminal/encode.js';
 import { XnuTerminal, xnuProcesses } from './xnu-model.js';
 
 function onXnu() {

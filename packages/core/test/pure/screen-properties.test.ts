@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { joinEnds } from '../../src/output/head-tail.js';
 import { Screen } from '../../src/screen/screen.js';
+import { joinEnds } from '../../src/storage/head-tail.js';
 
 const SEEDED = { seed: 1, numRuns: 1000 };
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { asksOutright, choicesIn } from '../../src/detect/asking.js';
 import { isSamePrompt } from '../../src/detect/wording.js';
 import { whyNoReply } from '../../src/input/line-guard.js';
-import { inPythonBlock } from '../../src/input/python-blocks.js';
+import { inPythonBlock } from '../../src/programs/python-blocks.js';
 
 test.each([
   ['Continue [Y/n]', ['y', 'n']],

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '@redis/client';
 import { ShuckError } from '@shuck/core';
 import type { Log } from '../log.js';
-import type { Seal } from './seal.js';
+import type { Seal } from './cipher.js';
 
 const RECONNECT_MS = 200;
 const COMMAND_LIMIT_MS = 2000;

@@ -1,7 +1,7 @@
 import { ShuckError } from '@shuck/core';
 import type { loadSharing, Methods, RemoteHost, Responder } from '@shuck/core/internal';
 import type { Bus } from './bus.js';
-import { type Frame, Link } from './link.js';
+import { type Frame, Link } from './channel.js';
 
 const TICK_MS = 500;
 /** A replica that has not answered for this long, while Redis worked, has ended. */

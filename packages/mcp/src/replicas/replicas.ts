@@ -5,8 +5,8 @@
 import type { Local, RoutingHost } from '@shuck/core/internal';
 import type { Log } from '../log.js';
 import { Bus } from './bus.js';
+import { sealOf } from './cipher.js';
 import { ReplicaHost } from './replica-host.js';
-import { sealOf } from './seal.js';
 
 export interface Replicas {
   route(local: Local): RoutingHost;

@@ -1,0 +1,145 @@
+/** Tells a caller what happened and what to send next. The tool and the command each lend it their words. */
+import type { RunResult, Waiting, WaitKind } from '../types.js';
+
+export interface NextCall {
+  input?: string;
+  keys?: string[];
+}
+
+/** How one front spells things. */
+export interface Voice {
+  input: string;
+  answers: string;
+  keys: string;
+  secrets: string;
+  askUser: string;
+  /** What makes a terminal stay open. */
+  keepOpen: string;
+  timeout: string;
+  /** What to do to go on with an open terminal, starting with a verb. */
+  goOn(sessionId: string, next: NextCall): string;
+  close(sessionId: string): string;
+  readRest(outputFile: string): string;
+}
+
+/** What the caller asked for. */
+export interface Occasion {
+  /** The call started the program, so its caller may not yet know how to go on. */
+  isFirst: boolean;
+  /** The call was meant to close an open terminal. */
+  closes: boolean;
+  /** The link that a person should be given. */
+  userUrl?: string;
+}
+
+const WAITS_FOR: Record<WaitKind, string> = {
+  question: 'asks',
+  password: 'wants a password',
+  continuation: 'waits for the rest of a statement, or the end of a transaction, at',
+  screen: 'shows a screen or menu. Highlighted',
+  prompt: 'is ready for input at',
+  user: 'waits for a person at',
+};
+
+const WITHOUT_PROMPT: Partial<Record<WaitKind, string>> = {
+  question:
+    'The program waits for an answer, and shows no question. If its output goes to a pipe, the question is there.',
+  continuation: 'The program waits for the rest of a statement.',
+  prompt: 'The program is ready for input.',
+};
+
+const NEXT_CALLS: Record<WaitKind, NextCall> = {
+  question: { input: '<answer>' },
+  password: { input: '<password>' },
+  continuation: { input: '<the rest>' },
+  screen: { keys: ['<key>', '...'] },
+  prompt: { input: '<next line>' },
+  user: {},
+};
+
+const HINTS: Partial<Record<WaitKind, string>> = {
+  question: 'A newline alone presses Enter.',
+  screen: 'Keys are names such as Down, Space, Enter and Escape, or text.',
+};
+
+const retries = ({ input, answers, keys, secrets }: Voice): Record<WaitKind, string> => ({
+  question: `with the answer added to ${input} or ${answers}`,
+  password: `with the password added to ${input} or ${answers}, or named in ${secrets}`,
+  continuation: 'with the statement finished (a semicolon, a closing quote, a commit)',
+  screen: `with ${keys}`,
+  user: 'later',
+  prompt: 'with its own exit command as the last line of input, since end-of-file does not safely leave it',
+});
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function aboutWaiting(
+  { kind, prompt }: Waiting,
+  sessionId: string | undefined,
+  voice: Voice,
+  occasion: Occasion,
+): string {
+  const what =
+    (!prompt && WITHOUT_PROMPT[kind]) || `The program ${WAITS_FOR[kind]}: ${JSON.stringify(prompt)}.`;
+  if (!sessionId && occasion.closes)
+    return `${what} The terminal was closed there, and nothing was typed for it.`;
+  if (!sessionId)
+    return `${what} It was stopped, unanswered. Call again ${retries(voice)[kind]}, or with ${voice.keepOpen} to go step by step.`;
+  if (kind === 'prompt' && !occasion.isFirst) return '';
+  const next = kind === 'prompt' && !prompt ? { input: '<next line>\n' } : NEXT_CALLS[kind];
+  const advice = `${voice.goOn(sessionId, next)}, or ${voice.close(sessionId)} to close it.`;
+  const hint =
+    kind === 'password'
+      ? `To keep it from you, use ${voice.secrets}, or ${voice.askUser} for a person to type it.`
+      : HINTS[kind];
+  return [what, advice, hint].filter(Boolean).join(' ');
+}
+
+function aboutPerson(sessionId: string, voice: Voice, { userUrl }: Occasion): string {
+  const what = userUrl
+    ? `Give the user this link, which opens the terminal: ${userUrl}\n`
+    : "It is a person's turn at this terminal, so nothing was typed. ";
+  return `${what}${voice.goOn(sessionId, {})} to wait until they are done.`;
+}
+
+function aboutRunning(
+  { sessionId, timedOut, timeoutCapMs, ports }: RunResult,
+  voice: Voice,
+  { closes }: Occasion,
+): string {
+  const cap = timeoutCapMs ? ` at this server's limit of ${timeoutCapMs / 1000} s` : '';
+  const late = timedOut ? `The call timed out${cap}. ` : '';
+  if (sessionId) {
+    const ways = `${voice.goOn(sessionId, {})} for more output; add the key Ctrl+C to interrupt it, or ${voice.close(sessionId)} to end it`;
+    return `${late}The program is still running${ports ? `, and listens on port ${ports.join(', ')}` : ''}. ${ways}.`;
+  }
+  if (!timedOut) return closes ? '' : 'The program was still running, and has been ended.';
+  const longer = cap ? '' : `, or with a larger ${voice.timeout}`;
+  return `${late}The program was ended. Call again with ${voice.keepOpen} to leave it running${longer}.`;
+}
+
+function aboutOutcome(result: RunResult, voice: Voice, occasion: Occasion): string {
+  const { waiting, exitCode, signal, sessionId } = result;
+  if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, voice, occasion);
+  if (waiting) return aboutWaiting(waiting, sessionId, voice, occasion);
+  if (signal) return `The program was killed by ${signal} (exit code ${exitCode}).`;
+  return exitCode === null ? aboutRunning(result, voice, occasion) : '';
+}
+
+/** Empty after a plain exit. */
+export function noteFor(result: RunResult, voice: Voice, occasion: Occasion): string {
+  const { unsentLines, unsentKeys, omittedBytes, outputFile } = result;
+  const rest = outputFile
+    ? voice.readRest(outputFile)
+    : 'The output file is missing, as it could not be written';
+  return [
+    result.matched && `The output holds ${JSON.stringify(result.matched)}, so nothing more was typed.`,
+    aboutOutcome(result, voice, occasion),
+    result.note,
+    unsentLines && `Not typed: ${counted(unsentLines, 'line')} of input.`,
+    unsentKeys && `Not sent: ${counted(unsentKeys, 'key')}.`,
+    omittedBytes && `${omittedBytes} bytes of output were left out. ${rest}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,40 @@
+import type { Listed } from '../sessions/host.js';
+import type { OpenTerminal } from '../types.js';
+
+const MAX_CELL = 80;
+
+export function forCaller({ isNamed, control, reason, ...terminal }: Listed): OpenTerminal {
+  const isPersons = control === 'person' || reason !== undefined;
+  if (!isPersons || terminal.state === 'exited') return terminal;
+  return { ...terminal, state: 'waiting', waiting: { kind: 'user', prompt: terminal.waiting?.prompt ?? '' } };
+}
+
+function stateOf({ state, waiting, exitCode }: OpenTerminal): string {
+  if (state === 'exited') return `exited ${exitCode}`;
+  return waiting ? `waiting: ${waiting.kind}` : state;
+}
+
+export function tableOf(terminals: OpenTerminal[]): string {
+  if (terminals.length === 0) return 'No terminal is open.\n';
+  const rows = [
+    ['SESSION', 'COMMAND', 'STATE', 'IDLE', 'FOLDER', 'LAST LINE'],
+    ...terminals.map((one) => [
+      one.sessionId,
+      one.command,
+      stateOf(one),
+      `${one.idleSecs}s`,
+      one.cwd,
+      one.lastLine,
+    ]),
+  ].map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, ' ').slice(-MAX_CELL)));
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows
+    .map(
+      (row) =>
+        `${row
+          .map((cell, column) => cell.padEnd(width(column)))
+          .join('  ')
+          .trimEnd()}\n`,
+    )
+    .join('');
+}

@@ -1,0 +1,197 @@
+import { resolve } from 'node:path';
+import { type Call, checkCall } from '../call/options.js';
+import { MAX_TIMER_MS } from '../clock.js';
+import { UserHost } from '../daemon/user-host.js';
+import { planLaunch } from '../launch/launch.js';
+import { reachOf } from '../policy/access-scope.js';
+import { allowlistWarnings, checkEnv, checkLimits } from '../policy/allowlist.js';
+import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
+import { openSandbox, type Sandbox } from '../sandbox/sandbox.js';
+import type { Host, Served } from '../sessions/host.js';
+import type { LocalHost } from '../sessions/local-host.js';
+import { shuttingDown } from '../sessions/refusals.js';
+import { Slots } from '../sessions/semaphore.js';
+import { OutputFiles } from '../storage/output-file.js';
+import type { Instruments } from '../trace/debugging.js';
+import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
+import { forCaller, tableOf } from './listing.js';
+import { openTerminal, type StartOptions, type Terminal } from './terminal-handle.js';
+
+/** `run` and `start` under an operator's limits, with open terminals of their own. */
+export interface Runner {
+  /** `command` may be empty with `sessionId`, `outputFile` or `list`. */
+  run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;
+  start(command: string, args?: readonly string[], options?: StartOptions): Promise<Terminal>;
+  /** The open terminals that this runner can go on with. */
+  list(): Promise<OpenTerminal[]>;
+  /**
+   * Takes no more calls, gives running ones `graceMs` to finish, then ends every program and removes the
+   * output files. Named terminals on the user's host live on.
+   */
+  close(graceMs?: number): Promise<void>;
+  readonly limits: Readonly<Limits>;
+  /** What the operator should know about these limits. */
+  readonly warnings: readonly string[];
+}
+
+/** The host in this process. It is loaded on first use. */
+export interface Local {
+  get(): Promise<LocalHost>;
+  readonly loaded: LocalHost | undefined;
+}
+
+export interface RoutingHost extends Host {
+  /** Waits for the calls that it serves for others. */
+  drain?(graceMs: number): Promise<void>;
+  disconnect(): Promise<void>;
+}
+
+export interface Setup {
+  /** Puts a host that also reaches terminals elsewhere before the local one. */
+  route?(local: Local): RoutingHost;
+  instruments?: Instruments;
+}
+
+/** A runner as shuck's own packages use it. */
+export interface Front extends Runner {
+  /** As `run`, and with what only a front needs. */
+  serve(command: string, args: readonly string[], options: RunOptions): Promise<RunResult & Served>;
+  host(): Promise<Host>;
+  readonly sandbox: Sandbox | undefined;
+}
+
+function lazyLocal({ hideSessionIds }: Limits, { instruments }: Setup): Local {
+  let loading: Promise<LocalHost> | undefined;
+  const local = {
+    loaded: undefined as LocalHost | undefined,
+    get(): Promise<LocalHost> {
+      loading ??= import('../sessions/local-host.js').then(({ LocalHost }) => {
+        local.loaded = new LocalHost(hideSessionIds, instruments);
+        return local.loaded;
+      });
+      return loading;
+    },
+  };
+  return local;
+}
+
+export function createFront(given: Limits, setup: Setup = {}): Front {
+  checkLimits(given);
+  const { secrets, ...limits } = structuredClone(given);
+  const secretSources = { ...limits, secrets };
+  if (limits.secretsDir || limits.secretsFor) checkSecretSources(secretSources);
+  const { maxRunning = 64, maxQueued = 256, maxTimeoutMs = Infinity, idleTimeoutMs, maxSessions } = limits;
+  const recordDir = limits.recordDir && resolve(limits.recordDir);
+  const sandbox = limits.sandbox ? openSandbox(limits) : undefined;
+  const slots = new Slots(maxRunning, maxQueued, `The limit of ${maxRunning} running programs is reached`);
+  const local = lazyLocal(limits, setup);
+  const routing = setup.route?.(local);
+  const host = async (): Promise<Host> => routing ?? local.loaded ?? local.get();
+  const pictures = new OutputFiles();
+  const calls = new Map<AbortController, Promise<unknown>>();
+  let closed = false;
+
+  async function list(): Promise<OpenTerminal[]> {
+    const query = { reach: reachOf(limits, sandbox?.id), namedOnly: limits.hideSessionIds };
+    return (await (await host()).list(query)).map(forCaller);
+  }
+
+  async function dispatch(call: Call): Promise<Served> {
+    if (call.list) {
+      const terminals = await list();
+      return { stdout: tableOf(terminals), exitCode: 0, timedOut: false, terminals };
+    }
+    if (call.sessionId || call.outputFile)
+      return (await host()).run({ call, reach: reachOf(limits, sandbox?.id) });
+    return slots.use(call, async () => {
+      const start = { ...(await planLaunch(call, limits, sandbox)), recordDir, idleTimeoutMs, maxSessions };
+      return (await host()).run({ call, start, reach: call.name ? reachOf(limits, sandbox?.id) : {} });
+    });
+  }
+
+  async function serve(
+    command: string,
+    args: readonly string[],
+    options: RunOptions,
+  ): Promise<RunResult & Served> {
+    const startedAt = performance.now();
+    const asked = checkCall(command, args, options);
+    checkEnv(Object.keys(asked.env ?? {}), limits);
+    const secretAnswers = asked.secrets && resolveSecrets(asked.secrets, secretSources);
+    asked.signal?.throwIfAborted();
+    if (closed) throw shuttingDown();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(asked.signal?.reason);
+    const timeoutMs = Math.min(asked.timeoutMs, maxTimeoutMs);
+    asked.signal?.addEventListener('abort', abort);
+    try {
+      const running = dispatch({ ...asked, secretAnswers, timeoutMs, signal: controller.signal });
+      calls.set(controller, running);
+      const { stdout, exitCode, ...rest } = await running;
+      const wasCapped = rest.timedOut && asked.timeoutMs > maxTimeoutMs;
+      const picture = rest.image && pictures.savePicture(Buffer.from(rest.image, 'base64'), rest.note);
+      const durationMs = Math.round(performance.now() - startedAt);
+      return {
+        stdout,
+        exitCode,
+        durationMs,
+        ...rest,
+        ...picture,
+        ...(wasCapped && { timeoutCapMs: maxTimeoutMs }),
+      };
+    } finally {
+      calls.delete(controller);
+      asked.signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  async function run(
+    command: string,
+    args: readonly string[] = [],
+    options: RunOptions = {},
+  ): Promise<RunResult> {
+    return publicPartOf(await serve(command, args, options));
+  }
+
+  async function close(graceMs = 0): Promise<void> {
+    closed = true;
+    const abortAll = (): void => {
+      for (const controller of calls.keys()) controller.abort(shuttingDown());
+    };
+    const timer = setTimeout(abortAll, Math.min(graceMs, MAX_TIMER_MS));
+    await Promise.allSettled([...calls.values(), routing?.drain?.(graceMs)]);
+    clearTimeout(timer);
+    await local.loaded?.shutDown();
+    await routing?.disconnect();
+    pictures.removeAll();
+  }
+
+  const start: Runner['start'] = (command, args = [], options = {}) =>
+    openTerminal(run, command, args, options);
+  return { run, start, list, close, limits, warnings: allowlistWarnings(limits), serve, host, sandbox };
+}
+
+export function publicPartOf({
+  linkKey,
+  isNewRequest,
+  image,
+  recordingFile,
+  ...result
+}: RunResult & Served): RunResult {
+  return result;
+}
+
+const asRunner = ({ run, start, list, close, limits, warnings }: Front): Runner => ({
+  run,
+  start,
+  list,
+  close,
+  limits,
+  warnings,
+});
+
+export const createRunner = (limits: Limits = {}): Runner => asRunner(createFront(limits));
+
+/** A runner whose named terminals live on the user's host, where the command and every stdio server find them. */
+export const connect = (limits: Limits = {}): Runner =>
+  asRunner(createFront(limits, { route: (local) => new UserHost(local) }));

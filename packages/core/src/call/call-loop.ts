@@ -1,0 +1,263 @@
+/**
+ * One call on a terminal. It looks whenever the program may have become ready, lets the driver make a move
+ * when it is, and stops when there is a reason to return. All state that lasts for one call is held here.
+ */
+import type { Verdict } from '../detect/decide.js';
+import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
+import { CALL_MS, LOOK_MS } from '../detect/timings.js';
+import { ShuckError } from '../errors.js';
+import { Driver } from '../input/input-driver.js';
+import { InputQueue } from '../input/input-queue.js';
+import type { Move } from '../input/next-move.js';
+import type { Exit } from '../os/device.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { AwaitedText } from '../transcript/awaited-text.js';
+import type { Transcript } from '../transcript/transcript.js';
+import { RestWatch } from './idle-server.js';
+import { type Call, typesSomething } from './options.js';
+import { Lookout } from './wait-monitor.js';
+import { Alarm } from './wakeable-sleep.js';
+
+/** Why a call returns. `user`: it is a person's turn. `enough`: the awaited text came, the program is at rest, or a
+ * busy terminal is being closed or interrupted. */
+export type Outcome =
+  | { type: 'exited'; exit: Exit }
+  | { type: 'waiting'; situation: Situation }
+  | { type: 'timeout' }
+  | { type: 'user' }
+  | { type: 'enough' };
+
+/** A verdict, and the move made on it if it had come to count. */
+export interface Step {
+  seen: Observation;
+  verdict: Verdict;
+  move?: Move;
+}
+
+/** What a call works on, and how it stands to the others. */
+export interface Setting {
+  terminal: Terminal;
+  transcript: Transcript;
+  keepOpen: boolean;
+  /** The call is the one that started the program. */
+  isFirst: boolean;
+  /** The program is an interactive shell. */
+  isShell?: boolean;
+  /** A server or a watcher that has come up ends the call. */
+  returnsAtRest?: boolean;
+  /** Is given the way to make this call return, for when another caller has to interrupt the program. */
+  giveWay?(act: () => void): void;
+  onStep?(step: Step): void;
+}
+
+/** An outcome, or the milliseconds until the next look. */
+type Next = Outcome | number;
+
+export class Conversation {
+  readonly driver: Driver;
+  /** The texts of `stopOn`, and then that of `waitFor`. */
+  readonly awaited: AwaitedText[];
+  /** The text of `stopOn` that came. */
+  matched: string | undefined;
+  private readonly terminal: Terminal;
+  private readonly alarm: Alarm;
+  private readonly lookout: Lookout;
+  private readonly input: InputQueue;
+  private readonly startedAt: number;
+  private failure: { reason: unknown } | undefined;
+  private readonly restWatch: RestWatch;
+  private mustGiveWay = false;
+  private holds = 0;
+  /** When the awaited text came. */
+  private seenAt: number | undefined;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly call: Call,
+  ) {
+    const { terminal } = setting;
+    this.terminal = terminal;
+    this.startedAt = terminal.clock.now();
+    this.alarm = new Alarm(terminal.clock);
+    this.lookout = new Lookout(terminal);
+    this.restWatch = new RestWatch(terminal);
+    this.awaited = [...(call.stopOn ?? []), call.waitFor].flatMap((text) =>
+      text ? [new AwaitedText(text)] : [],
+    );
+    this.input = new InputQueue(call.input, this.wake, this.fail);
+    this.driver = new Driver(terminal, call, this.input, setting);
+  }
+
+  readonly fail = (reason: unknown): void => {
+    this.failure ??= { reason };
+    this.wake();
+  };
+
+  throwIfFailed(): void {
+    if (this.failure) throw this.failure.reason;
+  }
+
+  /** Leaves the program's output unread until a slow consumer has caught up. */
+  holdUntil(caughtUp: PromiseLike<unknown>): void {
+    this.holds++;
+    this.terminal.setPaused(true);
+    caughtUp.then(() => {
+      if (--this.holds === 0) this.terminal.setPaused(false);
+    }, this.fail);
+  }
+
+  /** Waits, within the timeout, so that the consumer's last failure is the call's. */
+  async consumerCaughtUp(): Promise<void> {
+    while (this.holds > 0 && !this.failure && this.timeLeft > 0) await this.alarm.sleep(LOOK_MS.flood);
+  }
+
+  noticeAwaitedText(): void {
+    if (this.awaited.length === 0 || this.matched !== undefined) return;
+    const unread = this.setting.transcript.unread();
+    const index = this.awaited.findIndex((text) => text.isSeen(unread));
+    if (index < 0) return;
+    this.seenAt ??= this.now;
+    this.matched = this.call.stopOn?.[index];
+    if (this.matched !== undefined) this.driver.halt();
+  }
+
+  async outcome(): Promise<Outcome> {
+    const { terminal, alarm, setting } = this;
+    const stopListening = terminal.listen({
+      onEvent: (event) => {
+        if (event.type === 'output') alarm.ringWithin(this.lookout.pauseAfter(event.text));
+        else if (event.type === 'exit' || event.type === 'control') this.wake();
+      },
+      onClosed: this.wake,
+    });
+    setting.giveWay?.(() => {
+      this.mustGiveWay = true;
+      this.wake();
+    });
+    try {
+      let next: Next = setting.isFirst ? LOOK_MS.first : await this.step();
+      while (typeof next === 'number') {
+        await alarm.sleep(Math.min(next, this.timeLeft));
+        next = await this.step();
+      }
+      return next;
+    } finally {
+      stopListening();
+      this.input.abandon();
+    }
+  }
+
+  private readonly wake = (): void => this.alarm.ringWithin(0);
+
+  private get now(): number {
+    return this.terminal.clock.now();
+  }
+
+  private get timeLeft(): number {
+    return this.startedAt + this.call.timeoutMs - this.now;
+  }
+
+  private async step(): Promise<Next> {
+    const { terminal } = this;
+    this.throwIfFailed();
+    if (terminal.wasEnded)
+      throw new ShuckError(
+        'NO_SESSION',
+        'The terminal was closed during this call, by a person or another caller',
+      );
+    if (terminal.exit) return { type: 'exited', exit: terminal.exit };
+    const whilePersons = this.whileItIsAPersonsTurn();
+    if (whilePersons) return whilePersons;
+    if (this.timeLeft <= 0) return { type: 'timeout' };
+    if (this.mustGiveWay) return { type: 'enough' };
+    if (this.holds > 0) return LOOK_MS.flood;
+    this.noticeAwaitedText();
+    const pauseMs = this.driver.pauseMs();
+    return pauseMs > 0 ? pauseMs : (this.whileInputIsPending() ?? this.look());
+  }
+
+  /** A call that has nothing to type waits for the person. One that has returns, and types nothing. */
+  private whileItIsAPersonsTurn(): Next | undefined {
+    const { control } = this.terminal;
+    const { holder, reason } = control.state;
+    const wantsTurn = !this.setting.keepOpen || this.driver.hasMore;
+    if (holder === 'agent' && (reason === undefined || wantsTurn || typesSomething(this.call))) {
+      control.forgetRequest();
+      return undefined;
+    }
+    return wantsTurn || this.mustGiveWay || this.timeLeft <= 0 ? { type: 'user' } : this.timeLeft;
+  }
+
+  private whileInputIsPending(): Next | undefined {
+    const { terminal, driver } = this;
+    const pending = terminal.pendingInput();
+    if (!pending) {
+      driver.feeder.noteRead();
+      return terminal.settleInput() ? this.moved() : undefined;
+    }
+    driver.feeder.withdrawStaleOffer();
+    const slowest = pending === 'queued' ? LOOK_MS.slowest : LOOK_MS.pending;
+    return this.whileBusy(false, Math.min(this.lookout.backOffMs, slowest));
+  }
+
+  private async look(): Promise<Next> {
+    const { input, setting } = this;
+    const { fed, restingAt } = this.terminal.history.latest;
+    const hasNothingToType = !input.hasBytes && !restingAt && this.now - this.startedAt > CALL_MS.silentPipe;
+    if (fed !== undefined || hasNothingToType) setting.transcript.expectNoPreamble();
+    const { judged, isReady, pauseMs } = await this.lookout.look({
+      hasInput: input.hasBytes,
+      keepOpen: setting.keepOpen,
+      goesOn: !setting.isFirst,
+    });
+    if (!judged) return this.terminal.isLive ? this.whileBusy(false, pauseMs) : 0;
+    const { seen, verdict } = judged;
+    if (this.terminal.control.state.holder === 'person') return 0;
+    if (isReady && verdict.situation) return this.play(verdict.situation, judged);
+    setting.onStep?.(judged);
+    const mayRest =
+      setting.returnsAtRest && setting.keepOpen && !this.driver.hasMore && this.call.waitFor === undefined;
+    if (mayRest && !verdict.situation && (await this.restWatch.isAtRest(seen))) return { type: 'enough' };
+    return this.whileBusy(!verdict.situation && seen.evidence.state !== 'busy', pauseMs);
+  }
+
+  private play(found: Situation, { seen, verdict }: Step): Next {
+    const { driver, setting } = this;
+    const { doubtful = false } = verdict;
+    this.noticeAwaitedText();
+    if (this.seenAt !== undefined && doubtful && !driver.hasMore) return { type: 'enough' };
+    const awaiting = this.call.waitFor !== undefined && this.seenAt === undefined;
+    const situation = driver.interpret(found, seen);
+    this.terminal.accept(situation, seen);
+    const move = driver.play(situation, seen, { doubtful, awaiting });
+    setting.onStep?.({ seen, verdict, move });
+    if (move === 'rest' || move === 'stop') return { type: 'waiting', situation };
+    if (move !== 'wait') return this.moved();
+    // What a background job prints during the wait would join the prompt on its line.
+    if (awaiting && isAtPrompt(situation)) setting.transcript.reachPrompt(situation);
+    return Math.min(this.lookout.backOffMs, LOOK_MS.printing);
+  }
+
+  private whileBusy(listening: boolean, pauseMs: number): Next {
+    if (this.driver.pressKeyUnasked(listening)) return this.moved();
+    return this.hasHadEnough() ? { type: 'enough' } : pauseMs;
+  }
+
+  private moved(): number {
+    this.lookout.noteMove();
+    return LOOK_MS.afterMove;
+  }
+
+  /** Whether to return although the program is busy. */
+  private hasHadEnough(): boolean {
+    const { driver, seenAt, setting, now } = this;
+    const { lastSentAt } = this.terminal.history;
+    const lingered = now - Math.max(lastSentAt, this.startedAt) >= CALL_MS.linger;
+    // The prompt that follows an error is worth a moment, since it brings the status.
+    if (this.matched !== undefined) return now - (seenAt ?? now) >= CALL_MS.afterMatch;
+    if (seenAt !== undefined)
+      return (!driver.hasMore && seenAt > lastSentAt) || (lingered && now - seenAt >= CALL_MS.linger);
+    const onlyCloses = !setting.isFirst && !setting.keepOpen && this.call.waitFor === undefined;
+    return onlyCloses && !driver.hasSent && !driver.hasMore && lingered;
+  }
+}

@@ -1,0 +1,119 @@
+import { isPromise } from '../checks.js';
+import { CALL_MS } from '../detect/timings.js';
+import { execFailure } from '../launch/launch.js';
+import type { RunResult } from '../types.js';
+import { Conversation, type Setting } from './call-loop.js';
+import { conclude } from './conclude.js';
+import { ShellWatch } from './failed-lines.js';
+import type { Call } from './options.js';
+
+/** `image` is a PNG in base64. */
+export type Answer = Omit<RunResult, 'durationMs'> & { image?: string };
+type Callback = Call['onOutput'];
+
+const MAY_BE_AT_WORK =
+  'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.';
+
+/** A callback that throws fails the call, not the process. One that `holds` can make the program wait. */
+function guarded(callback: Callback, conversation: Conversation, holds = false): Callback {
+  if (!callback) return undefined;
+  return (text) => {
+    try {
+      const result = callback(text);
+      if (isPromise(result) && holds) conversation.holdUntil(result);
+      else if (isPromise(result)) result.then(undefined, conversation.fail);
+    } catch (error) {
+      conversation.fail(error);
+    }
+  };
+}
+
+/** Calls `act` at a steady rate. Returns the way to stop. */
+function every({ terminal }: Setting, ms: number, act: () => void): () => void {
+  let cancel: () => void;
+  const schedule = (): void => {
+    cancel = terminal.clock.after(ms, () => {
+      schedule();
+      act();
+    });
+  };
+  schedule();
+  return () => cancel();
+}
+
+/** Connects the caller's callbacks and signal. Returns the way back. */
+function connect(setting: Setting, call: Call, conversation: Conversation): () => void {
+  const { terminal, transcript } = setting;
+  const onProgress = guarded(call.onProgress, conversation);
+  const abort = (): void => conversation.fail(call.signal?.reason);
+  call.signal?.addEventListener('abort', abort);
+  const undo = [
+    terminal.attend(),
+    transcript.open({
+      cap: call.maxOutputBytes,
+      keepsPrompts: call.view === 'transcript',
+      willType: conversation.driver.hasMore,
+      awaited: conversation.awaited,
+      onOutput: guarded(call.onOutput, conversation, true),
+      onPreamble: guarded(call.onPreamble, conversation),
+    }),
+    call.onOutput && every(setting, CALL_MS.streamTick, () => transcript.tick()),
+    onProgress && every(setting, CALL_MS.progress, () => onProgress(terminal.lastLine)),
+  ];
+  return () => {
+    for (const step of undo) step?.();
+    call.signal?.removeEventListener('abort', abort);
+    terminal.setPaused(false);
+  };
+}
+
+/** Runs one call on a terminal. If it throws, output that no `onOutput` got is kept for a later call. */
+export async function exchange(setting: Setting, call: Call): Promise<Answer> {
+  const { terminal, transcript } = setting;
+  call.signal?.throwIfAborted();
+  terminal.resize({
+    rows: call.rows ?? terminal.screen.size.rows,
+    cols: call.cols ?? terminal.screen.size.cols,
+  });
+  for (const { value } of call.secretAnswers ?? []) terminal.redactor.add(value);
+  const pictures = call.view === 'image' ? await import('../screen/picture.js') : undefined;
+  const conversation = new Conversation(setting, call);
+  const { driver } = conversation;
+  const disconnect = connect(setting, call, conversation);
+  const shell = new ShellWatch();
+  const stopWatching = terminal.listen(shell);
+  try {
+    const outcome = await conversation.outcome();
+    const failure = terminal.exit?.code === 1 && execFailure(call.command, terminal.opening);
+    if (failure) throw failure;
+    conversation.noticeAwaitedText();
+    // The screen is read now, before ending the program wipes it.
+    const drawing = pictures?.pictureOf(terminal).catch(() => undefined);
+    const { exitCode, ...status } = await conclude(setting, outcome);
+    conversation.throwIfFailed();
+    const stoppedAt = outcome.type === 'waiting' ? outcome.situation : undefined;
+    const { lines, keys, remarks } = driver.finish(stoppedAt);
+    const { stdout, remarks: aboutText, ...delivered } = transcript.finish();
+    await conversation.consumerCaughtUp();
+    conversation.throwIfFailed();
+    const image = await drawing;
+    if (pictures && !image) remarks.push('The picture could not be drawn.');
+    const aboutRelay = stoppedAt && 'mayBeAtWork' in stoppedAt && MAY_BE_AT_WORK;
+    const note = terminal.redactor.hide(
+      [aboutRelay, shell.remark(), ...remarks, ...aboutText].filter(Boolean).join('\n'),
+    );
+    const extras = { unsentLines: lines, unsentKeys: keys, matched: conversation.matched, note, image };
+    const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
+    return { stdout, exitCode, timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present };
+  } catch (error) {
+    const { lines, keys } = driver.finish();
+    if (lines + keys > 0)
+      transcript.remark(
+        `An earlier call was broken off. Lines that it had not typed: ${lines}. Keys not sent: ${keys}.`,
+      );
+    throw error;
+  } finally {
+    stopWatching();
+    disconnect();
+  }
+}

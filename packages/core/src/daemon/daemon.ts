@@ -1,0 +1,32 @@
+/** What the host and the link server share: each is started on first need, and only one of it may run. */
+import { spawn } from 'node:child_process';
+import { openSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { libc } from '../os/libc.js';
+import { homePath } from '../paths.js';
+
+const LOCK_EXCLUSIVE_AT_ONCE = 2 | 4;
+/** It gets nothing else of its starter's environment, which may hold tokens. */
+const PASSED_ON = ['HOME', 'TMPDIR', 'SHUCK_PROBE'];
+
+/** Runs the module at `url` as a process of its own, whichever file a bundler has put it in. */
+export function startDaemon(url: string, role: string): void {
+  const env = {
+    ...Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]])),
+    SHUCK_HOME: homePath(),
+  };
+  const child = spawn(process.execPath, [fileURLToPath(url), role], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: 'ignore',
+  });
+  child.on('error', () => {}).unref();
+}
+
+export const isRunAs = (url: string, role: string): boolean =>
+  process.argv[2] === role && process.argv[1] === fileURLToPath(url);
+
+/** The lock is held until this process ends, however that happens. */
+export const takeLock = (path: string): boolean =>
+  libc().flock(openSync(path, 'a', 0o600), LOCK_EXCLUSIVE_AT_ONCE) === 0;

@@ -1,0 +1,144 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Local, RoutingHost } from '../api/runner.js';
+import { ShuckError } from '../errors.js';
+import type { Act, Host, Listed, Query, Request, Served, Watching } from '../sessions/host.js';
+import { noSession, noSuchFile } from '../sessions/refusals.js';
+import { isOutputFile } from '../storage/output-file.js';
+import { HostLeft } from './remote-host.js';
+import type { Connection, Dialled } from './socket-client.js';
+import { hostSocket, ownServerSocket, socketFolder } from './socket-folder.js';
+import type { SocketServer } from './socket-server.js';
+
+const START_LIMIT_MS = 15_000;
+/** A host that was started while another was leaving has given up by then. */
+const RESTART_MS = 1500;
+const POLL_MS = 10;
+
+const WHY_NO_HOST = {
+  absent: 'there never was one, or it ended or expired some time ago',
+  dead: 'the host that kept named terminals was killed, and they ended with it',
+};
+
+/** Named terminals go to the user's host, behind its socket. All others stay in this process. */
+export class UserHost implements RoutingHost {
+  private connection: Connection | undefined;
+  private dialling: Promise<Dialled> | undefined;
+  private ownSocket: Promise<SocketServer | undefined> | undefined;
+
+  /** One that `showsUnnamed` lets its user watch the terminals of this process too. */
+  constructor(
+    private readonly local: Local,
+    private readonly showsUnnamed = false,
+  ) {}
+
+  async run(request: Request): Promise<Served> {
+    const { start, call } = request;
+    if (call.sessionId) return this.withOwner(call.sessionId, (host) => host.run(request));
+    if (start && call.name) {
+      const launch = { ...start.launch, umask: process.umask() };
+      return this.remotely((host) => host.run({ ...request, start: { ...start, launch } }), undefined);
+    }
+    const { outputFile } = call;
+    if (outputFile && !isOutputFile(outputFile))
+      return this.remotely(
+        (host) => host.run(request),
+        () => Promise.reject(noSuchFile(outputFile)),
+      );
+    const local = this.local.loaded ?? (await this.local.get());
+    if (call.keepOpen && this.showsUnnamed) await this.openOwnSocket(local);
+    return local.run(request);
+  }
+
+  async list(query: Query): Promise<Listed[]> {
+    const named = await this.remotely(
+      (host) => host.list(query),
+      async () => [],
+    );
+    return [...named, ...((await this.local.loaded?.list(query)) ?? [])];
+  }
+
+  watch(id: string, watching: Watching): Promise<void> {
+    return this.withOwner(id, (host) => host.watch(id, watching));
+  }
+
+  write(id: string, act: Act): Promise<void> {
+    return this.withOwner(id, (host) => host.write(id, act));
+  }
+
+  close(id: string): Promise<void> {
+    return this.withOwner(id, (host) => host.close(id));
+  }
+
+  async disconnect(): Promise<void> {
+    this.connection?.end();
+    await (await this.ownSocket)?.close();
+  }
+
+  private withOwner<T>(id: string, act: (host: Host) => Promise<T>): Promise<T> {
+    const { loaded } = this.local;
+    if (loaded?.registry.knows(id)) return act(loaded);
+    return this.remotely(act, (why) => Promise.reject(noSession(id, WHY_NO_HOST[why])));
+  }
+
+  /** Without `ifNoHost`, a host is started. */
+  private async remotely<T>(
+    act: (host: Host) => Promise<T>,
+    ifNoHost: ((why: 'absent' | 'dead') => Promise<T>) | undefined,
+  ): Promise<T> {
+    for (;;) {
+      const dialled = await this.dial(!ifNoHost);
+      if (typeof dialled === 'string' && ifNoHost) return ifNoHost(dialled);
+      try {
+        return await act((typeof dialled === 'string' ? await this.startHost() : dialled).host);
+      } catch (error) {
+        if (!(error instanceof HostLeft)) throw error;
+      }
+    }
+  }
+
+  private async dial(makesFolder: boolean): Promise<Dialled> {
+    if (this.connection && !this.connection.host.isBroken) return this.connection;
+    const folder = socketFolder(makesFolder);
+    if (!folder) return 'absent';
+    this.dialling ??= import('./socket-client.js')
+      .then(({ dial }) => dial(hostSocket(folder)))
+      .finally(() => {
+        this.dialling = undefined;
+      });
+    const dialled = await this.dialling;
+    if (typeof dialled !== 'string') this.connection = dialled;
+    return dialled;
+  }
+
+  private async startHost(): Promise<Connection> {
+    const { startHost } = await import('./host-process.js');
+    const deadline = performance.now() + START_LIMIT_MS;
+    for (let restartAt = 0, pause = RESTART_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+      if (performance.now() >= restartAt) {
+        startHost();
+        restartAt = performance.now() + pause;
+        pause *= 2;
+      }
+      const dialled = await this.dial(true);
+      if (typeof dialled !== 'string') return dialled;
+    }
+    throw new ShuckError(
+      'SPAWN_FAILED',
+      `shuck's host did not start. Check that ${socketFolder(true)} can hold a socket and a lock, or set SHUCK_HOME`,
+    );
+  }
+
+  /** A folder that cannot hold it only means that no person can watch, which must not cost the call. */
+  private openOwnSocket(local: Host): Promise<unknown> {
+    this.ownSocket ??= Promise.all([import('./socket-server.js'), import('./responder.js')])
+      .then(([{ serveSocket }, { personsMethods }]) =>
+        serveSocket(
+          ownServerSocket(socketFolder(true)),
+          personsMethods(local),
+          () => 'That server belongs to another version of shuck',
+        ),
+      )
+      .catch(() => undefined);
+    return this.ownSocket;
+  }
+}

@@ -1,0 +1,73 @@
+import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Act, type Host, keyOfId, type Listed, type Query, type Watching } from '../sessions/host.js';
+import { hasCode, neverThere } from '../sessions/refusals.js';
+import { type Connection, dial } from './socket-client.js';
+import { hostSocket, serverSockets, socketFolder } from './socket-folder.js';
+
+/** A stdio server that has been suspended must not hold up the list. */
+const LIST_LIMIT_MS = 3000;
+
+export type PersonsHost = Omit<Host, 'run'>;
+
+/** Every open terminal of this user: the host's, and each stdio server's. It starts nothing. */
+export class AllOfUser implements PersonsHost {
+  private readonly connections = new Map<string, Connection>();
+  private readonly owners = new Map<string, Host>();
+
+  async list(query: Query): Promise<Listed[]> {
+    const lists = (await this.hosts()).map(async ({ host, isTheHost }) => {
+      const late = sleep(LIST_LIMIT_MS, [], { ref: false });
+      const listed = await Promise.race([host.list(query), late]).catch((error) => {
+        if (isTheHost && hasCode(error, 'SPAWN_FAILED')) throw error;
+        return [];
+      });
+      return listed.map((terminal) => ({ terminal, host }));
+    });
+    const found = (await Promise.all(lists)).flat();
+    if (query.linkKey === undefined) this.owners.clear();
+    for (const { terminal, host } of found) this.owners.set(keyOfId(terminal.sessionId), host);
+    return found.map(({ terminal }) => terminal);
+  }
+
+  async watch(id: string, watching: Watching): Promise<void> {
+    this.owners.delete(keyOfId(id));
+    await (await this.ownerOf(id)).watch(id, watching);
+  }
+
+  async write(id: string, act: Act): Promise<void> {
+    await (await this.ownerOf(id)).write(id, act);
+  }
+
+  async close(id: string): Promise<void> {
+    await (await this.ownerOf(id)).close(id);
+  }
+
+  /** Of a terminal that is gone, the host may still know what became of it. */
+  private async ownerOf(id: string): Promise<Host> {
+    if (!this.owners.has(keyOfId(id))) await this.list({});
+    const owner =
+      this.owners.get(keyOfId(id)) ?? (await this.hosts()).find(({ isTheHost }) => isTheHost)?.host;
+    if (!owner) throw neverThere(id);
+    return owner;
+  }
+
+  private async hosts(): Promise<{ host: Host; isTheHost: boolean }[]> {
+    const folder = socketFolder(false);
+    const paths = folder ? [hostSocket(folder), ...serverSockets(folder)] : [];
+    for (const [path, { host }] of this.connections) if (host.isBroken) this.connections.delete(path);
+    const found = await Promise.all(paths.map((path, index) => this.reach(path, index === 0)));
+    return found.flatMap((host, index) => (host ? [{ host, isTheHost: index === 0 }] : []));
+  }
+
+  private async reach(path: string, isTheHost: boolean): Promise<Host | undefined> {
+    const dialled = this.connections.get(path) ?? (await dial(path));
+    // A server that was killed has left its socket behind.
+    if (dialled === 'dead' && !isTheHost) rmSync(path, { force: true });
+    if (typeof dialled === 'string') return undefined;
+    const kept = this.connections.get(path) ?? dialled;
+    if (kept !== dialled) dialled.end();
+    this.connections.set(path, kept);
+    return kept.host;
+  }
+}

@@ -1,0 +1,80 @@
+import { CALL_MS } from '../detect/timings.js';
+import type { Evidence } from '../os/evidence.js';
+import { isKnownAs } from '../programs/prompts.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { countLines, type InputQueue } from './input-queue.js';
+
+/** The first lines go one at a time, since a program that starts as a filter may still ask something. */
+const CAREFUL_PIECES = 16;
+const MAX_PIECE = 256;
+const NEWLINE = 0x0a;
+
+/** Gives a filter exactly the bytes of the input. */
+export class Feeder {
+  private pieces = 0;
+  /** The last thing sent is to be taken back if the program does not read it soon. */
+  private isOffer = false;
+  /** A shell's `read` fails on a line that has no end. */
+  private mayDropLastLine = false;
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly input: InputQueue,
+    /** The output may give a reason to stop, so no line goes before the last was read. */
+    private readonly goesByLine: boolean,
+  ) {}
+
+  /** Where it is not sure that the program reads, the first piece is an offer. */
+  feed({ state, inferred, readerName }: Evidence): void {
+    const sure = state === 'reading' && !inferred;
+    this.isOffer = !sure && this.terminal.history.latest.fed === undefined;
+    const careful = this.isOffer || (sure && (this.pieces < CAREFUL_PIECES || this.goesByLine));
+    const taken = careful ? this.input.takeLineBytes(MAX_PIECE) : this.input.takeBytes();
+    const lacksNewline = taken.at(-1) !== NEWLINE && !this.input.hasBytes && !this.input.open;
+    const bytes =
+      lacksNewline && isKnownAs('needsEndedLines', readerName ?? '')
+        ? Buffer.concat([taken, Buffer.of(NEWLINE)])
+        : taken;
+    this.mayDropLastLine =
+      bytes.at(-1) !== NEWLINE && this.pieces > 0 && isKnownAs('shell', readerName ?? '');
+    this.pieces++;
+    this.terminal.send({ type: 'data', bytes, careful, reader: readerName }, 'agent');
+  }
+
+  /** End-of-file is always an offer: left lying unread, it would answer whatever is asked next. */
+  end(): void {
+    this.pieces++;
+    this.isOffer = true;
+    this.terminal.send({ type: 'end-of-file' }, 'agent');
+  }
+
+  /** For when the program has read all that was written. */
+  noteRead(): void {
+    this.isOffer = false;
+  }
+
+  /** For while input lies unread. */
+  withdrawStaleOffer(): void {
+    const { terminal } = this;
+    if (!this.isOffer || terminal.clock.now() - terminal.history.lastSentAt < CALL_MS.offerStands) return;
+    this.isOffer = false;
+    this.input.putBack(terminal.withdraw());
+  }
+
+  /** For when the call ends. */
+  remark(): string | undefined {
+    if (this.mayDropLastLine && this.terminal.exit)
+      return 'The last line of input had no newline at its end. A script that reads lines may have passed it over.';
+    const { sent, fed } = this.terminal.history.latest;
+    if (this.pieces === 0 || sent !== 'data' || fed?.endsWith('\n') || !this.terminal.isLive)
+      return undefined;
+    return 'The program shows no prompt, so it got the input exactly as given, with no newline at its end. If it waits for one, send a newline.';
+  }
+
+  /** Takes back what the program did not read, and says how many lines that was. */
+  finish(): number {
+    if (this.pieces === 0) return 0;
+    this.pieces = 0;
+    return countLines(this.terminal.retract());
+  }
+}

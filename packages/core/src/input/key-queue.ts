@@ -1,0 +1,58 @@
+import type { Situation } from '../detect/situation.js';
+import { KEY_PATIENCE_MS } from '../detect/timings.js';
+import { interrupts, type Key } from '../terminal/keys.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { clickAt } from './click.js';
+
+/** A call's keys, and when each is due. */
+export class KeyQueue {
+  /** Why the rest of the keys cannot be sent. */
+  problem: string | undefined;
+  private readonly keys: Key[];
+  private waitsUntil = 0;
+
+  constructor(
+    private readonly terminal: Terminal,
+    keys: readonly Key[],
+  ) {
+    this.keys = keys.filter(({ bytes, waitMs, clickOn }) => bytes || waitMs || clickOn);
+  }
+
+  get length(): number {
+    return this.keys.length;
+  }
+
+  /** How long the call still has to stand back. A wait starts when it is the next key. */
+  pauseMs(): number {
+    const now = this.terminal.clock.now();
+    const waitMs = this.keys[0]?.waitMs;
+    if (waitMs && now >= this.waitsUntil) {
+      this.keys.shift();
+      this.waitsUntil = now + waitMs;
+    }
+    return this.waitsUntil - now;
+  }
+
+  /** Some keys are meant for a program that shows no prompt: Ctrl+C, or a dev server's shortcuts. */
+  isDueUnasked(listening: boolean, interruptsAtOnce: boolean): boolean {
+    const [key] = this.keys;
+    const { history, clock } = this.terminal;
+    const waited = clock.now() - history.lastSentAt;
+    if (!key || this.problem) return false;
+    if (interrupts(key))
+      return interruptsAtOnce || this.waitsUntil > history.lastSentAt || waited >= KEY_PATIENCE_MS.interrupt;
+    const quietMs = clock.now() - history.lastActivityAt;
+    return listening && (quietMs >= KEY_PATIENCE_MS.quiet || waited >= KEY_PATIENCE_MS.printing);
+  }
+
+  /** `at` is absent for a busy program. */
+  press(at: Situation | undefined): void {
+    const [key] = this.keys;
+    const pressed = key?.clickOn ? clickAt(key.clickOn, this.terminal.screen) : key;
+    if (typeof pressed === 'string') this.problem = pressed;
+    else if (pressed) {
+      this.keys.shift();
+      this.terminal.send({ type: 'key', key: pressed, at }, 'agent');
+    }
+  }
+}

@@ -1,0 +1,220 @@
+import type { Call } from '../call/options.js';
+import { isLineEditor } from '../detect/rule-helpers.js';
+import {
+  type CommandPrompt,
+  isAtPrompt,
+  type MenuQuestion,
+  type Observation,
+  type Past,
+  type Question,
+  type Situation,
+} from '../detect/situation.js';
+import { quote } from '../errors.js';
+import { BLOCK_PROMPT, isKnownAs, PYTHON_PROMPT } from '../programs/prompts.js';
+import { inPythonBlock } from '../programs/python-blocks.js';
+import type { Typing } from '../terminal/events.js';
+import { parseKey } from '../terminal/keys.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { Answers } from './answers.js';
+import type { InputQueue } from './input-queue.js';
+import { type Gesture, pickFromMenu, type Stroke, typeReply } from './key-sequences.js';
+import { whyGarbled, whyNoReply } from './line-guard.js';
+import { SecretAnswers } from './secret-answers.js';
+
+const TO_INSIST =
+  'To type it here all the same, send it as an answer, or first in the input of the next call on an open terminal';
+
+type Opening = { to: Question; reply: string } | undefined;
+
+function typingOf(stroke: Stroke, opens: Opening): Typing {
+  if ('text' in stroke) return { type: 'text', text: stroke.text, opens };
+  const key = parseKey(stroke.key);
+  return { type: 'key', key: stroke.times ? { ...key, bytes: key.bytes.repeat(stroke.times) } : key, opens };
+}
+
+const asQuestion = ({ prompt, block }: CommandPrompt): Question => ({
+  kind: 'question',
+  prompt,
+  question: prompt,
+  block,
+});
+
+/** The portable probe cannot tell a blocked reader from an event loop, but an event loop turns the signal keys off. */
+function readsKeys(seen: Observation): boolean {
+  const { modes, evidence } = seen;
+  const isBlocked = evidence.state === 'reading' || (evidence.inferred === true && modes.signals);
+  return !modes.canonical && !isLineEditor(seen) && isBlocked;
+}
+
+/** A reply with no echo ends no line, so the question may stand there a second time. */
+function isAskedAgain(question: string, { repliedTo }: Past): boolean {
+  const before = repliedTo?.situation.question;
+  return before !== undefined && question.replaceAll(before, '').trim() === '' && question.includes(before);
+}
+
+/** Gives a call's lines and answers to the prompts, questions and menus that they are meant for. */
+export class Replier {
+  /** Lines that were taken, and turned out not to fit. */
+  refusedLines = 0;
+  /** A reply could not be given as it was meant, so the call has to stop. */
+  hasFailed = false;
+  readonly remarks: string[] = [];
+  private readonly answers: Answers;
+  private readonly secrets: SecretAnswers;
+  private gesture: { strokes: Gesture; isLine: boolean; opens?: Opening } | undefined;
+  /** Set once the lines are known to be commands, so that a question comes as a surprise. */
+  private commandsFor: 'shell' | 'repl' | undefined;
+  private hasReplied = false;
+  private whyHeldBack: string | undefined;
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly input: InputQueue,
+    call: Pick<Call, 'answers' | 'secretAnswers'>,
+    startsShell: boolean,
+  ) {
+    this.answers = new Answers(call.answers);
+    this.secrets = new SecretAnswers(call.secretAnswers);
+    this.commandsFor = startsShell ? 'shell' : undefined;
+  }
+
+  get isBusy(): boolean {
+    return this.gesture !== undefined;
+  }
+
+  /** A prompt that has not proved itself counts as one only for a line that is there to be typed at it. */
+  interpret(situation: Situation, seen: Observation, mayGetMore: boolean): Situation {
+    if (situation.kind !== 'command' || situation.trust === 'sure') return situation;
+    const asked = asQuestion(situation);
+    if (this.hasAnswer(asked, seen)) return asked;
+    const isUsed = this.input.hasLine ? this.hasLine(situation, seen) : mayGetMore;
+    return isUsed || situation.trust === 'repeated' ? situation : asked;
+  }
+
+  hasAnswer(situation: Situation, { evidence }: Observation): boolean {
+    if (!('question' in situation)) return false;
+    return (
+      this.secrets.replyTo(situation, evidence) !== undefined || this.answers.replyTo(situation) !== undefined
+    );
+  }
+
+  /** Whether there is a line, and nothing speaks against typing it here. */
+  hasLine(situation: Situation, seen: Observation): boolean {
+    const garbled =
+      this.input.hasLine && situation.kind !== 'filter' ? whyGarbled(this.input.peekLine(), seen) : undefined;
+    const objection = this.input.hasLine ? this.objection(situation, seen) : undefined;
+    this.whyHeldBack = garbled ?? (objection && `${objection}. ${TO_INSIST}`);
+    return this.input.hasLine && !this.whyHeldBack;
+  }
+
+  typeLine(situation: Situation, seen: Observation): void {
+    if (isAtPrompt(situation)) this.command(situation, seen);
+    else if ('question' in situation) this.reply(situation, seen, this.input.takeLine(), true);
+  }
+
+  answer(situation: Situation, seen: Observation): void {
+    if (!('question' in situation)) return;
+    const secret = this.secrets.take(situation, seen.evidence);
+    if (secret !== undefined && situation.kind === 'password') {
+      this.hasReplied = true;
+      this.terminal.send({ type: 'reply', text: secret, to: situation, isNamedSecret: true }, 'agent');
+      return;
+    }
+    const reply = this.answers.replyTo(situation) ?? '';
+    this.answers.markAnswered(situation);
+    this.reply(
+      situation.kind === 'menu' ? situation : { ...situation, mayBePrompt: undefined },
+      seen,
+      reply,
+      false,
+    );
+  }
+
+  /** Makes the next stroke of a reply that takes several. Says whether there was one. */
+  advance(situation: Situation): boolean {
+    const { gesture } = this;
+    if (!gesture) return false;
+    const step = gesture.strokes.next(situation);
+    if (step.done || ('key' in step.value && step.value.key === 'Enter')) this.gesture = undefined;
+    if (!step.done) this.terminal.send(typingOf(step.value, gesture.opens), 'agent');
+    else if (step.value) {
+      this.remarks.push(step.value.remark);
+      this.hasFailed = step.value.isFailure;
+      if (step.value.isFailure && gesture.isLine) this.refusedLines++;
+    }
+    gesture.opens = undefined;
+    return !step.done;
+  }
+
+  /** For when the call ends, or a key cuts in, while a reply is being typed. */
+  abandon(): void {
+    const step = this.gesture?.strokes.next({ kind: 'filter' });
+    this.gesture = undefined;
+    if (step?.done && step.value && !step.value.isFailure) this.remarks.push(step.value.remark);
+    else if (step?.done && step.value) this.remarks.push('A reply was broken off before its Enter.');
+  }
+
+  /** Why nothing that the call had was given at the place where it stopped. */
+  explain(situation: Situation | undefined): string[] {
+    const { unused } = this.answers;
+    const parts = unused.slice(0, 5).map(quote).join(', ');
+    const asked = situation && 'question' in situation && !this.hasFailed ? situation : undefined;
+    return [
+      situation && this.whyHeldBack && `The next line was not typed, because ${this.whyHeldBack}.`,
+      asked &&
+        this.answers.wasAnswered(asked) &&
+        'The question came again after its answer, so that was refused.',
+      asked && parts && `No unused answer matches this question: ${parts}.`,
+      situation?.kind === 'screen' &&
+        parts &&
+        `Answers are not given on a full screen, so these were not: ${parts}. Use keys.`,
+      asked && this.secrets.whyWithheld,
+    ].filter((remark) => typeof remark === 'string' && remark !== '') as string[];
+  }
+
+  private objection(situation: Situation, seen: Observation): string | undefined {
+    const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
+    if (!this.commandsFor || !('question' in situation || isUnproven) || !('prompt' in situation))
+      return undefined;
+    const { evidence, past } = seen;
+    const isAsked = 'question' in situation;
+    return whyNoReply(this.input.peekLine(), {
+      prompt: situation.kind === 'menu' ? '' : situation.prompt,
+      isPassword: situation.kind === 'password',
+      takesOneKey: situation.kind === 'question' && readsKeys(seen),
+      comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, past),
+      readerName: evidence.readerName,
+      inShell: this.commandsFor === 'shell',
+    });
+  }
+
+  private command(at: CommandPrompt, { past, evidence }: Observation): void {
+    if (at.trust === 'sure') {
+      const isShell =
+        at.isMarked || isKnownAs('shell', evidence.readerName ?? '') || /(?<!=)[$#%❯]$/.test(at.prompt);
+      this.commandsFor = isShell ? 'shell' : 'repl';
+    }
+    const isPython =
+      at.kind === 'continuation' &&
+      BLOCK_PROMPT.test(at.prompt) &&
+      PYTHON_PROMPT.test(past.statement?.prompt ?? '');
+    const text = isPython ? this.nextInBlock(past.statement?.text ?? '') : this.input.takeLine();
+    this.terminal.send({ type: 'line', text, at }, 'agent');
+  }
+
+  private nextInBlock(statement: string): string {
+    const { input } = this;
+    const step = (): string => inPythonBlock(statement, input.peekLine(), input.peekPastBlankLines());
+    while (step() === 'skip') input.takeLine();
+    return step() === 'end-block' ? '' : input.takeLine();
+  }
+
+  private reply(to: Question | MenuQuestion, { modes }: Observation, text: string, isLine: boolean): void {
+    this.hasReplied = true;
+    if (to.kind === 'menu') this.gesture = { strokes: pickFromMenu(to, text), isLine };
+    else if (modes.canonical || to.kind === 'password')
+      this.terminal.send({ type: 'reply', text, to }, 'agent');
+    else this.gesture = { strokes: typeReply(to, text), isLine, opens: { to, reply: text } };
+    this.advance(to);
+  }
+}

@@ -1,0 +1,41 @@
+import type { MenuQuestion, Question } from '../detect/situation.js';
+import { quote } from '../errors.js';
+import type { Evidence } from '../os/evidence.js';
+import type { SecretAnswer } from '../policy/secrets.js';
+import { Answers } from './answers.js';
+
+/** The kernel cuts a process's name to this length. */
+const NAME_LENGTH = 15;
+
+/** A call's named secrets. Each is typed only at a password prompt, and only for a reader that may have it. */
+export class SecretAnswers {
+  /** Why the secret for the latest question was not typed. */
+  whyWithheld: string | undefined;
+  private readonly indexes: Answers;
+
+  constructor(private readonly secrets: readonly SecretAnswer[] = []) {
+    this.indexes = new Answers(Object.fromEntries(secrets.map(({ part }, index) => [part, String(index)])));
+  }
+
+  replyTo(asked: Question | MenuQuestion, { readerName = '' }: Evidence): string | undefined {
+    const secret = this.secrets[Number(this.indexes.replyTo(asked) ?? -1)];
+    const withheld = (reason: string): string =>
+      `The secret ${quote(secret?.name ?? '')} was not typed, because ${reason}.`;
+    this.whyWithheld = this.indexes.wasAnswered(asked)
+      ? 'The question came again after its secret, so that was refused.'
+      : undefined;
+    if (!secret) return undefined;
+    if (asked.kind !== 'password') this.whyWithheld = withheld('this is no password prompt');
+    else if (secret.readers && !secret.readers.some((name) => name.slice(0, NAME_LENGTH) === readerName))
+      this.whyWithheld = withheld(
+        `it is only for ${secret.readers.join(', ')}, and the reader is ${readerName || 'unknown'}`,
+      );
+    return this.whyWithheld ? undefined : secret.value;
+  }
+
+  take(asked: Question | MenuQuestion, evidence: Evidence): string | undefined {
+    const value = this.replyTo(asked, evidence);
+    if (value !== undefined) this.indexes.markAnswered(asked);
+    return value;
+  }
+}

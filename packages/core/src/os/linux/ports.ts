@@ -1,0 +1,36 @@
+import { readFileSync } from 'node:fs';
+import { looking } from '../descriptors.js';
+import { libc } from '../libc.js';
+
+const MAX_REMEMBERED = 10_000;
+const LISTENING = '0A';
+
+/** By inode, the port on which a socket listens, or 0 if it is connected. Reading the tables takes milliseconds. */
+const known = new Map<string, number>();
+const protocol = Buffer.alloc(32);
+
+function isTcp(path: string): boolean {
+  const length = libc().getxattr(path, 'system.sockprotoname', protocol, protocol.length);
+  return length < 0 || /^(?:MP)?TCP/.test(protocol.toString('latin1', 0, length));
+}
+
+function learn(pid: number, inodes: Set<string>): void {
+  for (const name of ['tcp', 'tcp6']) {
+    const table = looking(() => readFileSync(`/proc/${pid}/net/${name}`, 'latin1')) ?? '';
+    for (const [, port = '', state, inode = ''] of table.matchAll(
+      /^ *\d+: \w+:(\w+) \S+ (\w+)(?: +\S+){5} +(\d+)/gm,
+    ))
+      if (inodes.has(inode)) known.set(inode, state === LISTENING ? Number.parseInt(port, 16) : 0);
+  }
+}
+
+/** The TCP ports on which a Linux process listens. `opened` says what each of its descriptors leads to. */
+export function listeningPorts(pid: number, opened: { fd: number; target: string }[]): number[] {
+  if (known.size > MAX_REMEMBERED) known.clear();
+  const sockets = opened.flatMap(({ fd, target }) =>
+    target.startsWith('socket:[') ? { fd, inode: target.slice('socket:['.length, -1) } : [],
+  );
+  const unknown = sockets.filter(({ fd, inode }) => !known.has(inode) && isTcp(`/proc/${pid}/fd/${fd}`));
+  if (unknown.length > 0) learn(pid, new Set(unknown.map(({ inode }) => inode)));
+  return sockets.flatMap(({ inode }) => known.get(inode) || []);
+}

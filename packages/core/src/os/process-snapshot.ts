@@ -1,0 +1,86 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { libc } from './libc.js';
+import { readProc } from './linux/proc.js';
+import { living, type ProcessInfo, processes } from './processes.js';
+
+/** Every descendant inherits this variable, so even a daemon that left its parent and session is found. */
+export const TAG_VARIABLE = 'SHUCK_TERMINAL';
+const TAGS = new RegExp(`(?:^|\0)${TAG_VARIABLE}=([^\0]*)`);
+const READ_AT_ONCE = 100;
+
+export interface Counted extends ProcessInfo {
+  session: number;
+}
+
+/** All living processes at one time. */
+export class Census {
+  private readonly byPid: Map<number, Counted>;
+  private readonly byParent = new Map<number, Counted[]>();
+  private orphans: { orphan: Counted; tags: string }[] | undefined;
+
+  constructor(readonly all: Counted[]) {
+    this.byPid = new Map(all.map((info) => [info.pid, info]));
+    for (const info of all) {
+      const siblings = this.byParent.get(info.parent);
+      if (siblings) siblings.push(info);
+      else this.byParent.set(info.parent, [info]);
+    }
+  }
+
+  withDescendants(roots: Counted[]): Counted[] {
+    const found = new Set(roots);
+    for (const { pid } of found) for (const child of this.byParent.get(pid) ?? []) found.add(child);
+    return [...found];
+  }
+
+  /** Those that have lost their parent and carry this tag. Only Linux shows a process's environment. */
+  orphansTagged(tag: string): Counted[] {
+    this.orphans ??= this.mayBeOurOrphans().map((orphan) => ({
+      orphan,
+      tags: TAGS.exec(readProc(`/proc/${orphan.pid}/environ`) ?? '')?.[1] ?? '',
+    }));
+    return this.orphans.filter(({ tags }) => tags.split(':').includes(tag)).map(({ orphan }) => orphan);
+  }
+
+  /** An orphan is adopted by one of this process's ancestors, and is younger than this process. */
+  private mayBeOurOrphans(): Counted[] {
+    const self = this.byPid.get(process.pid);
+    const adopters = new Set([1]);
+    for (let info = self; info && !adopters.has(info.parent); info = this.byPid.get(info.parent))
+      adopters.add(info.parent);
+    return [...adopters]
+      .flatMap((pid) => this.byParent.get(pid) ?? [])
+      .filter(({ startedAt = -1, pid }) => pid !== process.pid && startedAt >= (self?.startedAt ?? 0));
+  }
+}
+
+const count = (pids: number[]): Counted[] =>
+  living(pids).map((info) => ({ ...info, session: libc().getsid(info.pid) }));
+
+/** For when this process is about to exit, and cannot wait. */
+export const censusNow = (): Census => new Census(count(processes.pids()));
+
+let upcoming: Promise<Census> | undefined;
+let running: Promise<unknown> = Promise.resolve();
+
+async function takeCensus(): Promise<Census> {
+  await running;
+  await nextTurn();
+  upcoming = undefined;
+  const pids = processes.pids();
+  const all: Counted[] = [];
+  for (let from = 0; from < pids.length; from += READ_AT_ONCE) {
+    if (from > 0) await nextTurn();
+    all.push(...count(pids.slice(from, from + READ_AT_ONCE)));
+  }
+  return new Census(all);
+}
+
+/** One that starts after this call. All who ask meanwhile share it, and it leaves the event loop free. */
+export function census(): Promise<Census> {
+  if (!upcoming) {
+    upcoming = takeCensus();
+    running = upcoming.catch(() => {});
+  }
+  return upcoming;
+}

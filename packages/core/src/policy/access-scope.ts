@@ -1,0 +1,34 @@
+import type { Limits } from '../types.js';
+import { allowedPrograms } from './allowlist.js';
+
+/** What was needed to start a terminal. */
+export interface Origin {
+  /** As an allowlist knows it. Absent for a function of the login shell. */
+  program?: string;
+  envNames: string[];
+  sandbox?: string;
+}
+
+/** What a caller may start, which is also all that it may go on with. What is absent is not limited. */
+export interface Reach {
+  programs?: string[];
+  envNames?: readonly string[];
+  sandbox?: string;
+}
+
+export function reachOf(limits: Limits, sandbox: string | undefined): Reach {
+  const { allowCommands, allowEnv } = limits;
+  return {
+    programs: allowCommands && allowedPrograms(allowCommands),
+    envNames: allowEnv ?? (allowCommands && []),
+    sandbox,
+  };
+}
+
+export function isWithin({ programs, envNames, sandbox }: Reach, origin: Origin): boolean {
+  return (
+    (!programs || programs.includes(origin.program ?? '')) &&
+    (!envNames || origin.envNames.every((name) => envNames.includes(name))) &&
+    (!sandbox || sandbox === origin.sandbox)
+  );
+}

@@ -1,0 +1,73 @@
+import { createRequire } from 'node:module';
+import { inWorker } from '../in-worker.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { type Cell, DEFAULT_COLOURS } from './cells.js';
+
+/** DejaVu Sans Mono at this size fills a cell exactly, so that box drawing joins up. */
+const CELL = { width: 9, height: 17, fontSize: 15, baseline: 13.5 };
+const MOST = { rows: 120, cols: 300 };
+const LEAST = { rows: 6, cols: 40 };
+const LIMIT_MS = 20_000;
+
+const escaped = (text: string): string =>
+  text.replace(/[<>&]|[^\P{C}\p{Cf}]/gu, (sign) => ({ '<': '&lt;', '>': '&gt;', '&': '&amp;' })[sign] ?? '');
+
+function background({ row, col, width, paper }: Cell): string {
+  if (paper === DEFAULT_COLOURS.paper) return '';
+  return `<rect x="${col * CELL.width}" y="${row * CELL.height}" width="${width * CELL.width}" height="${CELL.height}" fill="${paper}"/>`;
+}
+
+function glyph({ text, row, col, ink, bold, underlined, dim }: Cell): string {
+  const looks = [
+    bold && 'font-weight="bold"',
+    underlined && 'text-decoration="underline"',
+    dim && 'opacity=".6"',
+  ].filter(Boolean);
+  return (
+    text &&
+    `<text x="${col * CELL.width}" y="${row * CELL.height + CELL.baseline}" fill="${ink}" ${looks.join(' ')}>${escaped(text)}</text>`
+  );
+}
+
+/** It is as large as what the screen holds, so that a few lines do not cost a whole screen of pixels. */
+function drawing(cells: Cell[]): string {
+  const rows = cells.reduce((most, { row }) => Math.max(most, row + 1), LEAST.rows);
+  const cols = cells.reduce((most, { col, width }) => Math.max(most, col + width), LEAST.cols);
+  return (
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${cols * CELL.width}" height="${rows * CELL.height}">` +
+    `<rect width="100%" height="100%" fill="${DEFAULT_COLOURS.paper}"/><g shape-rendering="crispEdges">${cells.map(background).join('')}</g>` +
+    `<g font-family="DejaVu Sans Mono" font-size="${CELL.fontSize}">${cells.map(glyph).join('')}</g></svg>`
+  );
+}
+
+/** Runs in a worker. */
+async function render(
+  job: { svg: string; library: string; wasm: string; fonts: string[] },
+  require: NodeJS.Require,
+): Promise<string> {
+  const { readFileSync } = require('node:fs');
+  const { initWasm, Resvg } = require(job.library);
+  await initWasm(readFileSync(job.wasm));
+  const font = { fontBuffers: job.fonts.map((path) => readFileSync(path)) };
+  return Buffer.from(new Resvg(job.svg, { font }).render().asPng()).toString('base64');
+}
+
+/** The screen as it is now, as a PNG in base64. Nothing if drawing it took too long. */
+export async function pictureOf({ screen, redactor }: Terminal): Promise<string | undefined> {
+  // A program can put a secret together by moving the cursor, which only the finished row shows.
+  const lines = screen.styledRows().map(({ text }) => text);
+  const cells = screen
+    .cells(MOST)
+    .filter(({ row }) => redactor.hide(lines[row] ?? '') === (lines[row] ?? ''));
+  const { resolve } = createRequire(import.meta.url);
+  const fonts = ['DejaVuSansMono', 'DejaVuSansMono-Bold', 'DejaVuSans'].map((name) =>
+    resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`),
+  );
+  const job = {
+    svg: drawing(cells),
+    library: resolve('@resvg/resvg-wasm'),
+    wasm: resolve('@resvg/resvg-wasm/index_bg.wasm'),
+    fonts,
+  };
+  return inWorker(render, job, { limitMs: LIMIT_MS });
+}

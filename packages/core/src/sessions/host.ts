@@ -1,0 +1,80 @@
+/**
+ * A host keeps terminals. It comes in three forms: in this process, behind a socket, and across replicas.
+ * The command, the tool and the page know nothing else.
+ */
+import type { Call } from '../call/options.js';
+import type { Plan } from '../launch/launch.js';
+import type { Reach } from '../policy/access-scope.js';
+import type { Size } from '../screen/view.js';
+import type { Update } from '../terminal/subscription.js';
+import type { OpenTerminal, RunResult } from '../types.js';
+
+/** How a program is to be started. Its caller has settled all of it, so that a host adds nothing of its own. */
+export interface Start extends Plan {
+  recordDir?: string;
+  idleTimeoutMs?: number;
+  maxSessions?: number;
+}
+
+export interface Request {
+  call: Call;
+  /** Absent for going on with a terminal, and for reading an output file. */
+  start?: Start;
+  reach: Reach;
+}
+
+export interface Served extends Omit<RunResult, 'durationMs'> {
+  /** The key of the person's link. */
+  linkKey?: string;
+  /** This is the call that asked for the person, and not one that has waited for them. */
+  isNewRequest?: boolean;
+  /** A PNG, in base64. */
+  image?: string;
+  recordingFile?: string;
+}
+
+export interface Listed extends OpenTerminal {
+  isNamed: boolean;
+  control: 'agent' | 'person';
+  /** Why the agent has asked for a person. */
+  reason?: string;
+}
+
+export interface Query {
+  reach?: Reach;
+  namedOnly?: boolean;
+  /** Only the terminal that this key opens. */
+  linkKey?: string;
+}
+
+export interface Watching {
+  /** Tells this person's writes from another's. */
+  viewer: string;
+  signal: AbortSignal;
+  /** A returned promise holds back the next update, and never the program. */
+  onUpdate(update: Update): unknown;
+}
+
+/** What a person does. One who came by a link gives its key, since a name may pass to another terminal. */
+export type Act = { viewer: string; linkKey?: string } & (
+  | { type: 'keys'; text: string }
+  | { type: 'password'; text: string }
+  | { type: 'resize'; size: Size }
+  | { type: 'take-over' | 'hand-back' }
+);
+
+export interface Host {
+  run(request: Request): Promise<Served>;
+  list(query: Query): Promise<Listed[]>;
+  /** Settles when the program has ended, the terminal is closed, or the signal is aborted. */
+  watch(id: string, watching: Watching): Promise<void>;
+  write(id: string, act: Act): Promise<void>;
+  close(id: string): Promise<void>;
+}
+
+/** Letter case makes no difference to a name. */
+export const keyOfId = (id: string): string => id.trim().toLowerCase();
+
+/** The key in a link to the page. */
+export const newLinkKey = (): string =>
+  Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString('base64url');

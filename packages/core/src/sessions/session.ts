@@ -1,0 +1,144 @@
+import { basename, resolve } from 'node:path';
+import type { Setting } from '../call/call-loop.js';
+import { statusOf, waitingIn } from '../call/conclude.js';
+import { type Call, typesSomething } from '../call/options.js';
+import { glance } from '../call/wait-monitor.js';
+import { quote, ShuckError } from '../errors.js';
+import { interrupts } from '../terminal/keys.js';
+import type { Terminal } from '../terminal/terminal.js';
+import type { Transcript } from '../transcript/transcript.js';
+import type { Listed, Start } from './host.js';
+import { Desk } from './human-input.js';
+import { Slots } from './semaphore.js';
+
+const MAX_WAITING_CALLS = 32;
+const IDLE_TIMEOUT_MS = 30 * 60 * 1000;
+const MAX_LAST_LINE = 200;
+
+/** A terminal, and its caller's view of it. */
+export interface Session {
+  terminal: Terminal;
+  transcript: Transcript;
+  isShell: boolean;
+  recordingFile?: string;
+}
+
+export async function closeSession({ terminal, transcript }: Session): Promise<void> {
+  transcript.discard();
+  await terminal.close();
+}
+
+/** One terminal that stays open between calls. */
+export class Entry {
+  readonly desk: Desk;
+  readonly isNamed: boolean;
+  /** Opens this terminal, and no other, to a person. */
+  linkKey: string | undefined;
+  private readonly startedWith: Pick<Call, 'command' | 'env'>;
+  private readonly turns = new Slots(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
+  /** Makes the call whose turn it is return. */
+  private giveWay: (() => void) | undefined;
+  private expiry: NodeJS.Timeout | undefined;
+  private isClosed = false;
+
+  constructor(
+    readonly id: string,
+    readonly session: Session,
+    readonly start: Start,
+    { command, env, name }: Call,
+    private readonly onExpired: () => void,
+  ) {
+    this.desk = new Desk(session.terminal);
+    this.isNamed = name !== undefined;
+    this.startedWith = { command, env };
+  }
+
+  get command(): string {
+    return this.startedWith.command;
+  }
+
+  get isInUse(): boolean {
+    return !this.turns.idle;
+  }
+
+  /** Runs `work` once the terminal is free. An interrupt does not wait for the call that holds it. */
+  async use<T>(call: Call, work: (giveWay: Setting['giveWay']) => Promise<T>): Promise<T> {
+    this.checkSameProgram(call);
+    clearTimeout(this.expiry);
+    const [key] = call.keys;
+    const isInterrupt = key !== undefined && interrupts(key) && !typesSomething({ input: call.input });
+    if (isInterrupt) this.giveWay?.();
+    try {
+      return await this.turns.use(
+        call,
+        () => work((act) => Object.assign(this, { giveWay: act })),
+        isInterrupt,
+      );
+    } finally {
+      if (this.turns.idle) this.expireAfter(this.idleTimeoutMs);
+    }
+  }
+
+  async describe(): Promise<Listed> {
+    const { terminal } = this.session;
+    const situation = terminal.history.waitingFor ?? (this.isInUse ? undefined : await glance(terminal));
+    const { holder, reason } = terminal.control.state;
+    const { exit, clock, history } = terminal;
+    const waits = terminal.isLive && situation && !('isIdle' in situation && situation.isIdle);
+    const liveState = waits ? 'waiting' : 'running';
+    return {
+      sessionId: this.id,
+      command: this.command,
+      cwd: this.start.launch.cwd,
+      state: exit ? 'exited' : liveState,
+      ...(waits && { waiting: waitingIn(situation, terminal) }),
+      exitCode: exit ? statusOf(exit).exitCode : null,
+      idleSecs: Math.floor((clock.now() - history.lastActivityAt) / 1000),
+      lastLine: this.isClosed ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),
+      isNamed: this.isNamed,
+      control: holder,
+      reason,
+    };
+  }
+
+  close(): Promise<void> {
+    this.isClosed = true;
+    clearTimeout(this.expiry);
+    return closeSession(this.session);
+  }
+
+  private get idleTimeoutMs(): number {
+    return this.start.idleTimeoutMs ?? IDLE_TIMEOUT_MS;
+  }
+
+  private expireAfter(ms: number): void {
+    clearTimeout(this.expiry);
+    if (!this.isClosed) this.expiry = setTimeout(() => void this.expireUnlessNeeded(), ms).unref();
+  }
+
+  /** A named terminal is idle only while its program waits or has ended. */
+  private async expireUnlessNeeded(): Promise<void> {
+    const { terminal } = this.session;
+    const works = this.isNamed && (await this.describe()).state === 'running';
+    const quietMs = terminal.clock.now() - Math.max(terminal.history.lastActivityAt, terminal.exitedAt);
+    if (this.isInUse || this.isClosed) return;
+    if (works || this.desk.viewers > 0) this.expireAfter(this.idleTimeoutMs);
+    else if (this.isNamed && quietMs < this.idleTimeoutMs) this.expireAfter(this.idleTimeoutMs - quietMs);
+    else this.onExpired();
+  }
+
+  /** A later call may repeat how the program was started, but cannot change it. */
+  private checkSameProgram(call: Call): void {
+    const { command, env } = this.startedWith;
+    const refusal = (cause: string): ShuckError =>
+      new ShuckError('INVALID_OPTION', `${cause}, or leave out sessionId to start another`);
+    if (call.command && basename(command) !== basename(call.command))
+      throw refusal(
+        `That terminal runs ${quote(command)}, not ${quote(call.command)}. Leave out the command`,
+      );
+    const moves = call.cwd !== undefined && resolve(call.cwd) !== this.start.launch.cwd;
+    const sets = Object.entries(call.env ?? {}).some(([name, value]) => env?.[name] !== value);
+    if (moves || sets)
+      throw refusal(`${moves ? 'cwd' : 'env'} cannot change once a program runs. Type the change as input`);
+  }
+}

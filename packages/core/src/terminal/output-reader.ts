@@ -1,0 +1,103 @@
+import type { Clock } from '../clock.js';
+import { TERMINAL_MS } from '../detect/timings.js';
+import { Backlog } from './parse-queue.js';
+import type { Redactor } from './redactor.js';
+
+/** So few characters give nothing of a secret away. */
+const HARMLESS_START = 3;
+/** A terminal that nobody attends to may print this much at full speed, and then this much in each second. */
+const UNATTENDED = { burst: 8 * 1024 * 1024, perSecond: 256 * 1024, parsingBurstMs: 1000 };
+
+type Hold = 'consumer' | 'backlog' | 'unattended';
+
+interface Outlet {
+  isSlow(): boolean;
+  /** Gets all output, in order and without secrets. */
+  show(text: string): void;
+  setPaused(paused: boolean): void;
+}
+
+/** Takes a program's output in: past the redactor, and no faster than it can be dealt with. */
+export class Intake {
+  private readonly backlog: Backlog;
+  private readonly holds = new Set<Hold>();
+  private attendants = 0;
+  /** What may still be taken in while nobody attends, as a part of the burst. */
+  private allowance = { left: 1, at: 0 };
+  private cancelRelease: (() => void) | undefined;
+  private cancelRest: (() => void) | undefined;
+
+  constructor(
+    private readonly outlet: Outlet,
+    private readonly redactor: Redactor,
+    private readonly clock: Clock,
+  ) {
+    const onBehind = (isBehind: boolean): void => this.hold('backlog', isBehind);
+    this.backlog = new Backlog({ isSlow: outlet.isSlow, parse: (text) => this.parse(text), onBehind }, clock);
+  }
+
+  get isBehind(): boolean {
+    return !this.backlog.isEmpty;
+  }
+
+  /** `isEchoed`: a person is typing, and must see the keys that happen to start like a secret. */
+  add(text: string, isEchoed: boolean): void {
+    this.cancelRelease?.();
+    this.backlog.add(this.redactor.push(text));
+    const { heldLength } = this.redactor;
+    if (heldLength > 0 && (heldLength <= HARMLESS_START || isEchoed))
+      this.cancelRelease = this.clock.after(TERMINAL_MS.secretStart, () => this.release());
+  }
+
+  /** For when no more is coming soon: what only starts like a secret is let through. */
+  release(): void {
+    const text = this.redactor.release();
+    if (text) this.backlog.add(text);
+  }
+
+  finish(then: () => void): void {
+    this.release();
+    this.backlog.finish(then);
+  }
+
+  /** Output flows at full speed until the function that this returns is called. */
+  attend(): () => void {
+    this.attendants++;
+    this.allowance.left = 1;
+    this.cancelRest?.();
+    this.hold('unattended', false);
+    return () => void this.attendants--;
+  }
+
+  hold(reason: Hold, isHeld: boolean): void {
+    const wasHeld = this.holds.size > 0;
+    this.holds[isHeld ? 'add' : 'delete'](reason);
+    if (wasHeld !== this.holds.size > 0) this.outlet.setPaused(!wasHeld);
+  }
+
+  close(): void {
+    this.cancelRelease?.();
+    this.cancelRest?.();
+    this.backlog.drop();
+  }
+
+  private parse(text: string): void {
+    const startedAt = this.clock.now();
+    this.outlet.show(text);
+    if (this.attendants === 0) this.charge(text.length, this.clock.now() - startedAt);
+  }
+
+  private charge(length: number, parsingMs: number): void {
+    const { burst, perSecond, parsingBurstMs } = UNATTENDED;
+    const now = this.clock.now();
+    const perMs = perSecond / burst / 1000;
+    const cost = Math.max(length / burst, parsingMs / parsingBurstMs);
+    const left = Math.min(this.allowance.left + (now - this.allowance.at) * perMs, 1) - cost;
+    this.allowance = { left, at: now };
+    if (left >= 0 || this.holds.has('unattended')) return;
+    this.hold('unattended', true);
+    this.cancelRest = this.clock.after(Math.max(-left / perMs, TERMINAL_MS.unattendedRest), () =>
+      this.hold('unattended', false),
+    );
+  }
+}

@@ -1,0 +1,199 @@
+import { isAtPrompt, type Past, type Situation } from '../detect/situation.js';
+import type { Evidence } from '../os/evidence.js';
+import type { Mark } from '../screen/marks.js';
+import { type Actor, replyIn, type Typing } from './events.js';
+import { interrupts, type Key } from './keys.js';
+
+const MAX_PROMPTS = 32;
+const MAX_FED = 16 * 1024 * 1024;
+
+type Turn = Omit<Past, 'prompts' | 'typedAt' | 'loopHasPrompted'>;
+
+/** Enough for the lines of a question. */
+const MAX_NEWLINES = 12;
+const MAX_STATEMENT = 64 * 1024;
+
+function sentBy(key: Key): Past['sent'] {
+  if (/[\r\n\x04]$/.test(key.bytes) || interrupts(key)) return 'enter';
+  return key.bytes === '\x1b' ? 'escape' : 'key';
+}
+
+function statementWith(
+  { text, at }: Typing & { type: 'line' },
+  { statement }: Turn,
+  reader?: number,
+): Turn['statement'] {
+  if (at.kind === 'command') return { prompt: at.prompt, text, reader, isUnstarted: at.isMarked };
+  return statement && { ...statement, text: `${statement.text}\n${text}`.slice(-MAX_STATEMENT) };
+}
+
+/** The prompt that would prove to be one if it came back after this. */
+function promptLeftBy(typing: Typing): { prompt: string; line: string } | undefined {
+  const opened = replyIn(typing);
+  if (opened?.to.mayBePrompt) return { prompt: opened.to.mayBePrompt, line: opened.reply };
+  const at = 'at' in typing && typing.at?.kind === 'command' ? typing.at : undefined;
+  return at?.prompt
+    ? { prompt: at.prompt, line: typing.type === 'line' ? typing.text.slice(0, 200) : '' }
+    : undefined;
+}
+
+/** What `typing` changes. All else about the turn is forgotten, but for the last reply and its question. */
+function changesBy(typing: Typing, turn: Turn, reader?: number): Partial<Turn> {
+  switch (typing.type) {
+    case 'line':
+      return {
+        sent: 'enter',
+        typed: typing.text,
+        repliedTo: undefined,
+        statement: statementWith(typing, turn, reader),
+      };
+    case 'reply':
+      return { sent: 'enter', typed: typing.text };
+    case 'text':
+      return { sent: 'text', typed: turn.typed + typing.text };
+    case 'key':
+      return {
+        sent: sentBy(typing.key),
+        ...(typing.at && isAtPrompt(typing.at) && { repliedTo: undefined }),
+      };
+    case 'data': {
+      const fed = ((turn.fed ?? '') + typing.bytes.toString().toLowerCase()).slice(-MAX_FED);
+      return { sent: 'data', fed, fedReader: typing.reader };
+    }
+    case 'end-of-file':
+      if (typing.lead !== undefined) return { sent: 'end-of-file', typed: '' };
+      // No newline is echoed for it, so the first one is already the program's own.
+      return { sent: 'end-of-file', fed: turn.fed, newlines: turn.fed === undefined ? 1 : 0 };
+  }
+}
+
+/** What one terminal has been sent and has shown. Only its terminal writes to it, whoever types. */
+export class History {
+  private turn: Turn = { sent: 'nothing', printed: false, newlines: 0, typed: '' };
+  private turnBefore = this.turn;
+  private prompts: { group: number; prompt: string }[] = [];
+  private typedAt: { group: number; prompt: string; line: string }[] = [];
+  /** Who was last found waiting. */
+  private waiter: Pick<Evidence, 'group' | 'reader'> = { group: 0 };
+  private status: number | undefined;
+  private hasTyped = false;
+  private promptingLoop = 0;
+  private outputAt = 0;
+  private situation: Situation | undefined;
+
+  constructor(private sentAt: number) {}
+
+  /** Since the last thing sent. */
+  get latest(): Readonly<Turn> {
+    return this.turn;
+  }
+
+  get lastSentAt(): number {
+    return this.sentAt;
+  }
+
+  get lastActivityAt(): number {
+    return Math.max(this.sentAt, this.outputAt);
+  }
+
+  /** What the program was found to wait for, if nothing was typed or printed since. */
+  get waitingFor(): Situation | undefined {
+    return this.situation;
+  }
+
+  /** The status of the last command, if a shell has given one. */
+  get lastExitCode(): number | undefined {
+    return this.hasTyped ? this.status : undefined;
+  }
+
+  past(foreground: number): Past {
+    const prompts = this.prompts.filter(({ group }) => group === foreground).map(({ prompt }) => prompt);
+    const typedAt = this.typedAt.filter(({ group }) => group === foreground);
+    return { ...this.turn, prompts, typedAt, loopHasPrompted: this.promptingLoop === foreground };
+  }
+
+  noteOutput(text: string, now: number): void {
+    const { turn } = this;
+    this.outputAt = now;
+    this.situation = undefined;
+    turn.printed = true;
+    for (
+      let at = text.indexOf('\n');
+      at >= 0 && turn.newlines < MAX_NEWLINES;
+      at = text.indexOf('\n', at + 1)
+    )
+      turn.newlines++;
+  }
+
+  /** `line` is what the cursor's line shows. */
+  noteTyping(typing: Typing, actor: Actor, line: string, now: number): void {
+    this.turnBefore = this.turn;
+    const opened = replyIn(typing);
+    const turn = opened ? { ...this.turn, typed: '', repliedTo: { situation: opened.to, line } } : this.turn;
+    const { sent, typed, repliedTo } = turn;
+    this.turn = {
+      sent,
+      printed: false,
+      newlines: 0,
+      typed,
+      repliedTo,
+      ...changesBy(typing, turn, this.waiter.reader),
+    };
+    if (actor === 'person' && this.turn.sent !== 'enter')
+      this.turn.beforePersonsKeys = turn.beforePersonsKeys ?? line;
+    this.hasTyped = true;
+    const left = promptLeftBy(typing);
+    if (left)
+      this.typedAt = [
+        ...this.typedAt.filter(({ prompt }) => prompt !== left.prompt).slice(-MAX_PROMPTS),
+        { ...left, group: this.waiter.group },
+      ];
+    this.sentAt = now;
+    this.situation = undefined;
+  }
+
+  /** `line` is the cursor's line, up to the cursor. */
+  noteMark(mark: Mark, line: string): void {
+    const { turn } = this;
+    if (mark.type === 'status') this.status = mark.code;
+    if (mark.type !== 'ready') turn.statement &&= { ...turn.statement, isUnstarted: false };
+    if (mark.type === 'prompt') turn.marked = { atStart: line };
+    else turn.marked = mark.type === 'ready' && turn.marked ? { ...turn.marked, atEnd: line } : undefined;
+  }
+
+  /** The last thing sent was taken back unread. */
+  noteWithdrawn(): void {
+    const { printed, newlines } = this.turn;
+    const before = this.turnBefore;
+    this.turn = {
+      ...before,
+      printed: before.printed || printed,
+      newlines: before.newlines + (printed ? newlines : 0),
+    };
+  }
+
+  /** The program will redraw as it does after a key. */
+  noteResize(isFullScreen: boolean, now: number): void {
+    this.sentAt = now;
+    if (isFullScreen) this.turn.printed = false;
+  }
+
+  noteWaiting(situation: Situation, { group, reader, state, inferred }: Evidence, canonical: boolean): void {
+    this.waiter = { group, reader };
+    this.situation = situation;
+    const isSurelyLoop = state === 'watching' && !(inferred && canonical);
+    if (situation.kind !== 'filter' && !('isIdle' in situation && situation.isIdle) && isSurelyLoop)
+      this.promptingLoop = group;
+    if (!isAtPrompt(situation)) return;
+    this.turn.restingAt = situation;
+    const { prompt, kind } = situation;
+    if (kind !== 'command' || !prompt) return;
+    const others = this.prompts.filter((known) => known.group !== group || known.prompt !== prompt);
+    this.prompts = [...others.slice(-MAX_PROMPTS), { group, prompt }];
+  }
+}
+
+export type HistoryView = Pick<
+  History,
+  'latest' | 'lastSentAt' | 'lastActivityAt' | 'waitingFor' | 'lastExitCode'
+>;

@@ -1,0 +1,13 @@
+import { EXIT_ECHO, FAREWELL } from '../programs/prompts.js';
+
+/** More than this is no farewell. */
+export const MAX_FAREWELL: number = 8 * 1024;
+
+/** What to keep of the text that followed an end-of-file at a command prompt. */
+export function keptOfFarewell(text: string, hasFailed: boolean): string {
+  const isDropped = (line: string, index: number): boolean =>
+    (index < 2 && EXIT_ECHO.test(line)) || (!hasFailed && FAREWELL.test(line.trim()));
+  const lines = text.replace(/^\^D/, '').split(/(?<=\n)/);
+  const firstKept = lines.findIndex((line, index) => !isDropped(line, index));
+  return firstKept < 0 ? '' : lines.slice(firstKept).join('');
+}

@@ -1,0 +1,298 @@
+/**
+ * One reader's view of a terminal: its text without prompts, echoes and farewells. It follows the terminal
+ * for as long as that lives, so what comes between two calls is kept for the next.
+ */
+import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
+import { linePadding } from '../programs/prompts.js';
+import type { Mark } from '../screen/marks.js';
+import type { Screen } from '../screen/screen.js';
+import type { OutputFiles } from '../storage/output-file.js';
+import { ENTER } from '../terminal/encode.js';
+import { replyIn, type Typing } from '../terminal/events.js';
+import { HIDDEN } from '../terminal/redactor.js';
+import type { Terminal } from '../terminal/terminal.js';
+import type { AwaitedText } from './awaited-text.js';
+import { type Delivered, Destination, type Listeners } from './call-output.js';
+import { Handover } from './emitted-text.js';
+import { Editor } from './prompt-filter.js';
+import { Settling } from './stable-lines.js';
+
+/** More than the widest terminal. It bounds the pattern's work. */
+const MAX_PADDING = 1024;
+
+const REMARKS = {
+  person: 'A person has typed in this terminal, and the output holds what happened.',
+  hidden: `A password that the program printed is shown as ${HIDDEN}.`,
+  badBytes:
+    'Some output was not UTF-8, and is shown as \ufffd. For the exact bytes, send it through base64 or iconv.',
+};
+
+/** How one call wants its text. */
+export interface Wishes extends Listeners {
+  cap: number;
+  keepsPrompts: boolean;
+  /** The call has something to type, so what comes before a first prompt is a preamble. */
+  willType: boolean;
+  awaited: AwaitedText[];
+}
+
+type PromptPlace = Pick<CommandPrompt, 'lead'> & Partial<CommandPrompt>;
+
+function withoutPadding(text: string, cols: number): string {
+  const end = text.slice(-MAX_PADDING);
+  const padding = / \n?$/.test(end) ? (linePadding(cols).exec(end)?.[0] ?? '') : '';
+  return text.slice(0, text.length - padding.length);
+}
+
+export class Transcript {
+  private readonly screen: Screen;
+  private readonly destination: Destination;
+  private readonly editor = new Editor((text) => this.emit(text));
+  private readonly settling = new Settling();
+  private readonly remarks = new Set<string>();
+  private wishes: Pick<Wishes, 'keepsPrompts' | 'awaited'> = { keepsPrompts: false, awaited: [] };
+  private handover = new Handover();
+  /** The command prompt on whose line keys are being typed. */
+  private keysAt: CommandPrompt | undefined;
+  /** The line that a shell has been given, and has not started to run. */
+  private typed: string | undefined;
+  /** A line was typed at a command prompt, or a call ended at one: nothing later is a preamble. */
+  private pastGreeting = false;
+  private isPersonsTurn = false;
+  private endsLine = true;
+  private sealed = false;
+
+  constructor(
+    private readonly terminal: Terminal,
+    files: OutputFiles,
+  ) {
+    this.screen = terminal.screen;
+    this.destination = new Destination(files);
+    terminal.listen({
+      onTyping: (typing, actor) => (actor === 'person' ? this.followPerson() : this.follow(typing)),
+      onMark: (mark) => this.followMark(mark),
+      onBadBytes: () => this.remarks.add(REMARKS.badBytes),
+      onFinal: (text) => {
+        this.settling.noteScrolledOff(text);
+        this.pass(this.handover.ofFinal(text));
+      },
+      onCleared: () => {
+        this.handover = new Handover();
+      },
+      onStartMark: () => {
+        this.handover.ofVisible(this.screen.rest());
+        this.destination.restart();
+      },
+    });
+  }
+
+  /** Serves one call, until the function that it returns is called. */
+  open(wishes: Wishes): () => void {
+    const { keepsPrompts, awaited, cap, willType } = wishes;
+    this.wishes = { keepsPrompts, awaited };
+    for (const text of awaited) text.add(this.destination.soFar());
+    this.destination.open(cap, wishes, willType && !this.pastGreeting && !keepsPrompts);
+    return () => {
+      this.wishes = { keepsPrompts, awaited: [] };
+      this.destination.detach();
+    };
+  }
+
+  /** The call's text, and how it differs from what was printed. The next result starts on a new line. */
+  finish(): Delivered & { remarks: string[] } {
+    const remarks = [...this.remarks];
+    this.remarks.clear();
+    this.endsLine = true;
+    return { ...this.destination.finish(), remarks };
+  }
+
+  /** Something for the next result to say. */
+  remark(text: string): void {
+    this.remarks.add(text);
+  }
+
+  /** No line is waiting for a first prompt, so a stream need not wait for one either. */
+  expectNoPreamble(): void {
+    this.destination.stopHolding();
+  }
+
+  /** Hands on all before a command prompt, and passes over the prompt itself. */
+  reachPrompt({ lead, prompt = '', isMarked }: PromptPlace): void {
+    const { editor, handover } = this;
+    const { above, line } = this.screen.view();
+    if (editor.holding === 'prompt') this.passOverPrompt();
+    if (handover.length >= (above + line).length && !handover.peek(above + line)) return;
+    // A theme may redraw its prompt at any time, which adds no line.
+    const isRedrawn = isMarked && !lead && !handover.lacksLinesOf(above);
+    const before = isRedrawn ? '' : handover.peek(above + lead);
+    const shown = handover.ofVisible(above + line).slice(before.length);
+    this.pass(this.wishes.keepsPrompts ? before : withoutPadding(before, this.screen.size.cols));
+    if (editor.isProvedBy(prompt)) {
+      this.endPreamble();
+      editor.confirm();
+    } else editor.release(false);
+    editor.expectNoEcho();
+    for (const text of this.wishes.awaited) text.add(shown);
+    if (this.wishes.keepsPrompts) this.emit(shown);
+  }
+
+  /** For a call that ends at a prompt. */
+  restAt(prompt: CommandPrompt): void {
+    this.reachPrompt(prompt);
+    this.pastGreeting = true;
+  }
+
+  /** Lets go of all that is held back. Unless the program `hasFailed`, a farewell is left out. */
+  settle(hasFailed: boolean): void {
+    this.editor.release(hasFailed);
+  }
+
+  /** Hands on all that is on the screen. Lines from `repeatFrom` on are given even if they were before. */
+  flush(repeatFrom?: number): void {
+    const rest = this.screen.rest();
+    if (repeatFrom !== undefined) this.handover.forgetAfter(repeatFrom);
+    this.pass(this.handover.ofVisible(rest));
+    if (this.screen.display.alternate) this.passScreen();
+  }
+
+  /** For a full-screen program, which may have painted over the normal screen. */
+  flushScreen(): void {
+    const fresh = this.handover.ofVisible(this.screen.rest());
+    if (this.screen.display.alternate) this.pass(fresh);
+    this.passScreen();
+  }
+
+  /** Nothing that is printed from now on is handed on. */
+  seal(): void {
+    this.sealed = true;
+  }
+
+  /** Drops what no call has taken, and its file. */
+  discard(): void {
+    this.seal();
+    this.destination.restart();
+  }
+
+  /** Called at a steady rate while streaming. A line that has stood for a while is taken as final. */
+  tick(): void {
+    const settled = this.settling.tick(this.screen);
+    if (settled.length <= this.handover.length) return;
+    this.pass(this.handover.ofVisible(settled));
+    if (this.editor.holding === 'trial') this.editor.release(false);
+  }
+
+  /** What is on the screen and has not been handed on. */
+  unread(): string {
+    const { screen } = this;
+    return screen.display.alternate ? screen.text() : this.handover.peek(screen.rest());
+  }
+
+  /** The agent does not know what a person typed, so their prompts and echoes are kept. */
+  private followPerson(): void {
+    this.editor.expectNoEcho();
+    this.editor.release(true);
+    this.pastGreeting = true;
+    this.isPersonsTurn = true;
+    this.remarks.add(REMARKS.person);
+  }
+
+  private follow(typing: Typing): void {
+    this.isPersonsTurn = false;
+    const opened = replyIn(typing);
+    if (opened) this.startReply(opened.to, opened.reply);
+    else if (typing.type === 'key') this.followKey(typing);
+    else if (typing.type === 'line') {
+      this.leavePrompt(typing.at, typing.text);
+      this.expectInEcho(typing.text);
+    } else if (typing.type === 'end-of-file' && typing.lead !== undefined) {
+      this.reachPrompt({ lead: typing.lead, ...this.terminal.history.latest.restingAt });
+      if (!this.wishes.keepsPrompts) this.editor.startHolding({ why: 'farewell' });
+    }
+  }
+
+  private followMark(mark: Mark): void {
+    const { editor, typed } = this;
+    if (this.screen.display.alternate || this.wishes.keepsPrompts || this.isPersonsTurn) return;
+    if (mark.type === 'prompt') {
+      if (editor.holding === 'prompt') editor.release(false);
+      this.reachPrompt({ lead: this.screen.view().line });
+      editor.startHolding({ why: 'prompt' });
+    } else if (editor.holding === 'prompt') {
+      // Marks in a file that is being printed come in line mode.
+      if (mark.type === 'ready' && !this.terminal.modes.canonical) this.passOverPrompt();
+      else editor.release(false);
+    }
+    if (mark.type !== 'command' || typed === undefined) return;
+    const fresh = this.handover.ofVisible(this.screen.rest());
+    for (const text of this.wishes.awaited) text.add(fresh);
+    editor.addEcho(fresh, typed);
+    this.typed = undefined;
+  }
+
+  private passOverPrompt(): void {
+    const { above, line } = this.screen.view();
+    this.pass(this.handover.ofVisible(above + line));
+    this.editor.confirm();
+  }
+
+  private startReply({ kind, mayBePrompt }: Question, line: string): void {
+    const { editor } = this;
+    // If the program asked as it was leaving, what it printed was no farewell.
+    if (editor.holding) this.pass(this.handover.ofVisible(this.screen.view().above));
+    editor.release(true);
+    if (kind !== 'password') this.expectInEcho(line);
+    if (mayBePrompt === undefined || this.wishes.keepsPrompts) return;
+    const { above } = this.screen.view();
+    if (above.length > this.handover.length) this.pass(this.handover.ofVisible(above));
+    editor.startHolding({ why: 'trial', prompt: mayBePrompt, line });
+  }
+
+  private followKey({ key, at }: Typing & { type: 'key' }): void {
+    if (at && isAtPrompt(at)) {
+      this.keysAt = at;
+      this.reachPrompt(at);
+      this.endPreamble();
+    } else if (this.terminal.history.latest.newlines > 0 || at?.kind !== 'question') this.keysAt = undefined;
+    if (this.keysAt && key.bytes.endsWith(ENTER))
+      this.leavePrompt({ ...this.keysAt, lead: '' }, key.isText ? key.bytes : '');
+    if (key.isText && at?.kind !== 'password' && at?.kind !== 'screen') this.expectInEcho(key.bytes);
+  }
+
+  private expectInEcho(typed: string): void {
+    for (const text of this.wishes.awaited) text.expectEcho(typed);
+  }
+
+  private endPreamble(): void {
+    if (!this.pastGreeting && !this.wishes.keepsPrompts) this.destination.endPreamble();
+    this.pastGreeting = true;
+  }
+
+  private leavePrompt(prompt: CommandPrompt, typed: string): void {
+    this.reachPrompt(prompt);
+    this.endPreamble();
+    this.typed = this.terminal.redactor.hide(typed);
+    if (!this.wishes.keepsPrompts) this.editor.expectEcho(prompt, this.typed);
+    this.keysAt = undefined;
+  }
+
+  private passScreen(): void {
+    const text = this.screen.text();
+    this.editor.expectNoEcho();
+    this.editor.release(true);
+    this.pass(this.endsLine || !text ? text : `\n${text}`);
+  }
+
+  private pass(fresh: string): void {
+    for (const text of this.wishes.awaited) text.add(fresh);
+    this.editor.add(fresh);
+  }
+
+  private emit(edited: string): void {
+    if (!edited || this.sealed) return;
+    const { redactor } = this.terminal;
+    const text = redactor.hide(edited);
+    if (redactor.hasHidden && text.includes(HIDDEN)) this.remarks.add(REMARKS.hidden);
+    this.endsLine = text.endsWith('\n');
+    this.destination.add(text);
+  }
+}
