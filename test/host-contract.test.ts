@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createFront } from '../packages/core/src/api/runner.js';
+import { createInternalRunner } from '../packages/core/src/api/runner.js';
 import { allMethods } from '../packages/core/src/daemon/responder.js';
 import { dial } from '../packages/core/src/daemon/socket-client.js';
 import { serveSocket } from '../packages/core/src/daemon/socket-server.js';
@@ -13,7 +13,7 @@ import { redisOnPort } from './support/services.js';
 import { allEnd, eventually, lines, pidsIn, scratch } from './support/system.js';
 
 function frontOn(host, limits = {}) {
-  const front = createFront(limits, { route: () => host });
+  const front = createInternalRunner(limits, { route: () => host });
   return { ...front, on: (sessionId, options) => front.serve('', [], { sessionId, ...options }) };
 }
 
@@ -30,7 +30,7 @@ async function replicaHost(url) {
     () => {},
     () => {},
   );
-  const front = createFront({}, { route: replicas.route });
+  const front = createInternalRunner({}, { route: replicas.route });
   await replicas.join();
   onTestFinished(() => front.close());
   return front.host();

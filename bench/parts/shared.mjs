@@ -61,7 +61,7 @@ async function viewerOf(link, id) {
   send({ type: 'hello', key: hash.replace('#key=', '') });
   await textAfter({ type: 'watch', id });
   return {
-    press: (text) => textAfter({ type: 'act', deed: { type: 'keys', text } }),
+    press: (text) => textAfter({ type: 'act', action: { type: 'keys', text } }),
     leave: () => socket.terminate(),
   };
 }

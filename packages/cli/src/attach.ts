@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import {
-  type Act,
   exitCodeOf,
   hasCode,
   loadSharing,
-  type PersonsHost,
   type Update,
+  type ViewerHost,
+  type ViewerInput,
 } from '@shuck/core/internal';
 import { UsageError } from './flags.js';
 import { onTermination } from './termination.js';
@@ -36,17 +36,21 @@ class View {
   }
 }
 
-type Deed = { type: 'keys'; text: string } | { type: 'resize'; size: { rows: number; cols: number } };
+type ViewerAction = { type: 'keys'; text: string } | { type: 'resize'; size: { rows: number; cols: number } };
 
 /** Sends what the person does, in order. */
-function connectKeyboard(write: (deed: Deed) => Promise<void>, types: boolean, leave: () => void): void {
+function connectKeyboard(
+  write: (action: ViewerAction) => Promise<void>,
+  types: boolean,
+  leave: () => void,
+): void {
   const { stdin, stdout } = process;
   let sent: Promise<unknown> = Promise.resolve();
   // A key that comes after the program's end has nowhere to go, and the watch reports that end.
   const report = (error: Error): unknown =>
     hasCode(error, 'INVALID_OPTION') && stdout.write(`\r\nshuck: ${error.message}.\r\n`);
-  const send = (deed: Deed): void => {
-    sent = sent.then(() => write(deed)).catch(report);
+  const send = (action: ViewerAction): void => {
+    sent = sent.then(() => write(action)).catch(report);
   };
   const fit = (): void => send({ type: 'resize', size: { rows: stdout.rows, cols: stdout.columns } });
   if (types && stdout.rows > 1) fit();
@@ -64,7 +68,7 @@ export async function attach(id: string, types: boolean): Promise<number> {
   const { stdin, stdout, stderr } = process;
   if (types && !(stdin.isTTY && stdout.isTTY))
     throw new UsageError('--attach needs a terminal. From a script, use --session');
-  const host: PersonsHost = new (await loadSharing()).AllOfUser();
+  const host: ViewerHost = new (await loadSharing()).UserTerminals();
   const viewer = crypto.randomUUID();
   const left = new AbortController();
   const leave = (): void => left.abort();
@@ -78,7 +82,8 @@ export async function attach(id: string, types: boolean): Promise<number> {
     if (!hasStarted) {
       // The hint scrolls out of sight, and stays in the scrollback with all that was on the screen.
       if (stdout.isTTY) stdout.write(`shuck: Ctrl+] detaches.${'\r\n'.repeat(stdout.rows)}`);
-      if (stdin.isTTY) connectKeyboard((deed) => host.write(id, { ...deed, viewer } as Act), types, leave);
+      if (stdin.isTTY)
+        connectKeyboard((action) => host.write(id, { ...action, viewer } as ViewerInput), types, leave);
     }
     hasStarted = true;
     if (update.type === 'exit') ending = `Its program ended, with status ${exitCodeOf(update.exit)}`;

@@ -1,5 +1,5 @@
 import { type RunResult, ShuckError, type ShuckErrorCode } from '@shuck/core';
-import type { NextCall, Voice } from '@shuck/core/internal';
+import type { NextCall, Vocabulary } from '@shuck/core/internal';
 
 const STATUS = { waiting: 123, timeout: 124, ownError: 125 };
 const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
@@ -14,7 +14,7 @@ function flagsFor({ input, keys }: NextCall): string {
   return input.endsWith('\n') ? ` --input $'${input.trim()}\\n'` : ` --input '${input}'`;
 }
 
-export const VOICE: Voice = {
+export const VOCABULARY: Vocabulary = {
   input: '--input',
   answers: '--answer',
   keys: '--keys',

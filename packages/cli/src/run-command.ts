@@ -2,29 +2,33 @@ import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import type { RunOptions, RunResult } from '@shuck/core';
 import {
-  createFront,
-  type Instruments,
+  type CallResult,
+  createInternalRunner,
+  type DebugHooks,
   loadDebugging,
   noteFor,
   publicPartOf,
-  type Served,
   UserHost,
   withToolNames,
 } from '@shuck/core/internal';
 import { callOptions } from './call-options.js';
 import { type Given, UsageError } from './flags.js';
 import { sharedLimits, takeVariable } from './limits.js';
-import { statusOf, VOICE } from './report.js';
+import { statusOf, VOCABULARY } from './report.js';
 import { Settings } from './settings.js';
 import { exitOn, onTermination } from './termination.js';
 
-type Result = RunResult & Served;
+type Result = RunResult & CallResult;
 
 async function run([command = '', ...args]: string[], options: RunOptions, given: Given): Promise<Result> {
   const limits = sharedLimits(new Settings(given, process.env));
   for (const name of ['SHUCK_TOKEN', 'SHUCK_REDIS_URL']) takeVariable(name);
-  const runWith = (final: RunOptions, instruments: Instruments): Promise<Result> =>
-    createFront(limits, { instruments, route: (local) => new UserHost(local) }).serve(command, args, final);
+  const runWith = (final: RunOptions, debugHooks: DebugHooks): Promise<Result> =>
+    createInternalRunner(limits, { debugHooks, route: (local) => new UserHost(local) }).serve(
+      command,
+      args,
+      final,
+    );
   if (!given.explain && !given.trace) return runWith(options, {});
   if (options.name || options.sessionId)
     throw new UsageError(
@@ -59,7 +63,7 @@ class Printer {
 
   async finish(result: Result): Promise<void> {
     const userUrl = result.linkKey && (await (await import('@shuck/web')).linkTo(result.linkKey));
-    const note = noteFor(result, VOICE, { isFirst: !this.given.session, closes: false, userUrl });
+    const note = noteFor(result, VOCABULARY, { isFirst: !this.given.session, closes: false, userUrl });
     if (this.given.json) {
       this.write(
         `${JSON.stringify(withToolNames({ ...publicPartOf(result), ...(note && { note }), ...(userUrl && { userUrl }) }))}\n`,

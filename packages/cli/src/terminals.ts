@@ -1,14 +1,14 @@
 /** --list, --close and --web: what a user does with all of their open terminals. */
 import {
-  createFront,
-  type Front,
+  createInternalRunner,
   forCaller,
   hasCode,
+  type InternalRunner,
   loadSharing,
   newLinkKey,
-  type PersonsHost,
   tableOf,
   UserHost,
+  type ViewerHost,
   withToolNames,
 } from '@shuck/core/internal';
 import type { Given } from './flags.js';
@@ -18,36 +18,39 @@ import { onTermination } from './termination.js';
 
 const CLOSE_LIMIT_MS = 5000;
 
-const allOfUser = async (): Promise<PersonsHost> => new (await loadSharing()).AllOfUser();
+const userTerminals = async (): Promise<ViewerHost> => new (await loadSharing()).UserTerminals();
 
-const frontFor = (given: Given): Front =>
-  createFront(sharedLimits(new Settings(given, process.env)), { route: (local) => new UserHost(local) });
+const runnerFor = (given: Given): InternalRunner =>
+  createInternalRunner(sharedLimits(new Settings(given, process.env)), {
+    route: (local) => new UserHost(local),
+  });
 
-const isLimited = ({ limits }: Front): boolean => Boolean(limits.allowCommands || limits.sandbox);
+const isLimited = ({ limits }: InternalRunner): boolean => Boolean(limits.allowCommands || limits.sandbox);
 
 export async function list(given: Given): Promise<number> {
-  const front = frontFor(given);
-  const terminals = isLimited(front)
-    ? await front.list()
-    : (await (await allOfUser()).list({})).map(forCaller);
+  const runner = runnerFor(given);
+  const terminals = isLimited(runner)
+    ? await runner.list()
+    : (await (await userTerminals()).list({})).map(forCaller);
   process.stdout.write(given.json ? `${JSON.stringify(withToolNames({ terminals }))}\n` : tableOf(terminals));
   return 0;
 }
 
 /** A prompt is left in good order, and what the program had still to say is printed. */
 export async function close(given: Given): Promise<number> {
-  const front = frontFor(given);
+  const runner = runnerFor(given);
   const timeoutMs = new Settings(given, {}).milliseconds('timeout', 1) ?? CLOSE_LIMIT_MS;
   for (const sessionId of given.close ?? []) {
-    const result = await front.run('', [], { sessionId, keepOpen: false, timeoutMs }).catch((error) => {
+    const result = await runner.run('', [], { sessionId, keepOpen: false, timeoutMs }).catch((error) => {
       // It may be a stdio server's own, or another call may hold it.
-      if (isLimited(front) || !(hasCode(error, 'NO_SESSION') || hasCode(error, 'LIMIT_REACHED'))) throw error;
+      if (isLimited(runner) || !(hasCode(error, 'NO_SESSION') || hasCode(error, 'LIMIT_REACHED')))
+        throw error;
       return { stdout: '', sessionId, refusal: error };
     });
     process.stdout.write(result.stdout);
     if ('note' in result) process.stderr.write(`${result.note?.replace(/^/gm, 'shuck: ')}\n`);
     if (!result.sessionId) continue;
-    await (await allOfUser())
+    await (await userTerminals())
       .close(sessionId)
       .catch((error) => Promise.reject('refusal' in result ? result.refusal : error));
   }
@@ -59,7 +62,7 @@ export async function web(given: Given): Promise<number> {
   const key = newLinkKey();
   const port = new Settings(given, {}).whole('port', 0, 65_535);
   const page = await servePage({
-    host: await allOfUser(),
+    host: await userTerminals(),
     key,
     port,
     recordDir: new Settings(given, process.env).text('record'),

@@ -1,6 +1,6 @@
 export { run, start } from './api/run.js';
 export { connect, createRunner, type Runner } from './api/runner.js';
-export type { SendOptions, StartOptions, Terminal } from './api/terminal-handle.js';
+export type { SendOptions, StartOptions, TerminalHandle as Terminal } from './api/terminal-handle.js';
 export { ShuckError, type ShuckErrorCode } from './errors.js';
 export { sanitize } from './screen/sanitize.js';
 export type { Input, Limits, OpenTerminal, RunOptions, RunResult, Waiting, WaitKind } from './types.js';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { checkCall } from '../src/call/options.js';
-import { exchange } from '../src/call/run-call.js';
+import { runCall } from '../src/call/run-call.js';
 import { systemClock } from '../src/clock.js';
 import { Pty } from '../src/os/pty.js';
 import { OutputFiles } from '../src/storage/output-file.js';
@@ -17,7 +17,7 @@ function terminalOf(script) {
   const transcript = new Transcript(terminal, files);
   onTestFinished(() => terminal.close().then(() => files.removeAll()));
   const call = (options) =>
-    exchange({ terminal, transcript, keepOpen: true, isFirst: false }, checkCall('bash', [], options));
+    runCall({ terminal, transcript, keepOpen: true, isFirst: false }, checkCall('bash', [], options));
   return { terminal, call };
 }
 

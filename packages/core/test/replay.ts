@@ -1,7 +1,7 @@
 // Runs the engine on a recorded trace, with no process and on a fake clock.
 
 import { checkCall } from '../src/call/options.js';
-import { exchange } from '../src/call/run-call.js';
+import { runCall } from '../src/call/run-call.js';
 import { isInteractiveShell } from '../src/launch/shells.js';
 import { DEFAULT_SIZE } from '../src/screen/view.js';
 import { OutputFiles } from '../src/storage/output-file.js';
@@ -161,14 +161,14 @@ export async function replay(trace) {
   const results = [];
   for (const { options } of trace.calls) {
     const isFirst = results.length === 0;
-    const setting = {
+    const context = {
       terminal,
       transcript,
       isFirst,
       isShell: isInteractiveShell({ file: trace.command, args: trace.args }),
       keepOpen: options.keepOpen ?? !isFirst,
     };
-    results.push(traced(await clock.run(exchange(setting, checkCall(trace.command, trace.args, options)))));
+    results.push(traced(await clock.run(runCall(context, checkCall(trace.command, trace.args, options)))));
   }
   files.removeAll();
   return { results, mistakes: device.mistakes };

@@ -81,9 +81,9 @@ needing('zsh')('a question in a start-up file does not get the first command', a
 });
 
 needing('zsh', 'sqlite3')('typed lines reach no history file, unless env asks for one', async () => {
-  const history = 'old\n'.repeat(1500);
+  const turns = 'old\n'.repeat(1500);
   const home = homeWith({
-    '.bash_history': history,
+    '.bash_history': turns,
     '.zshrc': 'HISTFILE=~/.zsh_history; SAVEHIST=99; setopt inc_append_history',
   });
   const before = readdirSync(home.cwd);
@@ -91,7 +91,7 @@ needing('zsh', 'sqlite3')('typed lines reach no history file, unless env asks fo
   await run('sqlite3', [], { ...home, input: 'select 1;' });
   expect([readdirSync(home.cwd), readFileSync(join(home.cwd, '.bash_history'), 'utf8')]).toEqual([
     before,
-    history,
+    turns,
   ]);
   await run('bash', [], { ...home, env: { ...home.env, HISTFILE: join(home.cwd, 'mine') }, input: 'KEY=1' });
   expect(readFileSync(join(home.cwd, 'mine'), 'utf8')).toBe('KEY=1\n');

@@ -1,4 +1,4 @@
-import type { Front } from '@shuck/core/internal';
+import type { InternalRunner } from '@shuck/core/internal';
 
 const OPENING = `Run a program in a real terminal and get clean text back. Types each line of input when the program is ready, and returns as soon as it ends or waits: no sleeping, no polling.
 Use it for REPLs and clients (psql, python3, ssh), anything that prompts or needs a TTY, menus, editors and dev servers.`;
@@ -18,7 +18,7 @@ function listed(items: readonly string[], most: number): string {
 }
 
 export function describeTool(
-  { limits: { allowCommands, sandboxNet }, sandbox }: Pick<Front, 'limits' | 'sandbox'>,
+  { limits: { allowCommands, sandboxNet }, sandbox }: Pick<InternalRunner, 'limits' | 'sandbox'>,
   secrets: string[],
 ): string {
   const confined =

@@ -1,5 +1,5 @@
 import { ShuckError } from '@shuck/core';
-import type { Served } from '@shuck/core/internal';
+import type { CallResult } from '@shuck/core/internal';
 
 /** One line of the log. It never holds input, answers, keys, environment values, output or the token. */
 export interface LogEntry {
@@ -33,7 +33,7 @@ export function outcomeOf({
   timedOut,
   waiting,
   sessionId,
-}: Served): Record<string, unknown> {
+}: CallResult): Record<string, unknown> {
   if (exitCode !== null) return { outcome: 'exited', exit_code: exitCode, signal };
   if (waiting) return { outcome: 'waiting', kind: waiting.kind };
   if (timedOut) return { outcome: 'timeout' };

@@ -1,16 +1,16 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { RunResult } from '@shuck/core';
 import {
+  type CallResult,
   noteFor,
   publicPartOf,
-  type Served,
   snakeCase,
-  type Voice,
+  type Vocabulary,
   withToolNames,
 } from '@shuck/core/internal';
 import type { ToolCall } from './schema.js';
 
-const VOICE: Voice = {
+const VOCABULARY: Vocabulary = {
   input: 'input',
   answers: 'answers',
   keys: 'keys',
@@ -25,13 +25,17 @@ const VOICE: Voice = {
 };
 
 export function toolResult(
-  served: RunResult & Served,
+  served: RunResult & CallResult,
   { options, asJson }: ToolCall,
   userUrl?: string,
 ): CallToolResult {
   const result = publicPartOf(served);
   const isFirst = options.sessionId === undefined;
-  const note = noteFor(result, VOICE, { isFirst, closes: !isFirst && options.keepOpen === false, userUrl });
+  const note = noteFor(result, VOCABULARY, {
+    isFirst,
+    closes: !isFirst && options.keepOpen === false,
+    userUrl,
+  });
   // Some clients show the model the structured result and nothing else, so the note stands in both.
   const structuredContent = withToolNames({ ...result, ...(note && { note }), ...(userUrl && { userUrl }) });
   const pictures = served.image

@@ -6,7 +6,7 @@ import {
   type ServerContext,
   type StandardSchemaWithJSON,
 } from '@modelcontextprotocol/server';
-import type { Served } from '@shuck/core/internal';
+import type { CallResult } from '@shuck/core/internal';
 import manifest from '../package.json' with { type: 'json' };
 import { failureOf, outcomeOf, programOf } from './log.js';
 import { toolError, toolResult } from './result.js';
@@ -18,7 +18,7 @@ type Fields = Record<string, unknown>;
 /** Gives the link at which a person finds the terminal that this key opens. */
 export type LinkTo = (key: string) => Promise<string>;
 
-interface Connection {
+interface ToolContext {
   service: Service;
   linkTo?: LinkTo;
   /** Whether the client can show its user a link by itself. */
@@ -54,7 +54,7 @@ function progressReporter({ mcpReq }: ServerContext): ((line: string) => void) |
   };
 }
 
-function terminalIn(served: Served, { options }: ToolCall): Fields {
+function terminalIn(served: CallResult, { options }: ToolCall): Fields {
   const id = served.sessionId ?? options.sessionId ?? options.name;
   return {
     terminal: id && UNNAMED_ID.test(id) ? id.slice(0, LOGGED_ID) : id,
@@ -63,7 +63,7 @@ function terminalIn(served: Served, { options }: ToolCall): Fields {
 }
 
 async function callTool(
-  { service, linkTo, elicitsUrls }: Connection,
+  { service, linkTo, elicitsUrls }: ToolContext,
   fields: Fields,
   context: ServerContext,
 ): Promise<CallToolResult | InputRequiredResult> {

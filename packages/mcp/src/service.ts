@@ -1,5 +1,5 @@
 import type { Limits } from '@shuck/core';
-import { createFront, type Front, type Setup, secretNames } from '@shuck/core/internal';
+import { createInternalRunner, type InternalRunner, type Setup, secretNames } from '@shuck/core/internal';
 import { describeTool } from './description.js';
 import { type Log, type LogEntry, logTo } from './log.js';
 
@@ -12,7 +12,7 @@ export interface ServerOptions extends Limits {
 
 /** What all the connections of one server share. */
 export interface Service {
-  runner: Front;
+  runner: InternalRunner;
   description: string;
   log: Log;
   logArgs: boolean;
@@ -22,7 +22,7 @@ export function createService(
   { log: write, logArgs = false, ...limits }: ServerOptions,
   setup?: Setup,
 ): Service {
-  const runner = createFront({ ...limits, maxTimeoutMs: limits.maxTimeoutMs ?? 3_600_000 }, setup);
+  const runner = createInternalRunner({ ...limits, maxTimeoutMs: limits.maxTimeoutMs ?? 3_600_000 }, setup);
   const log = logTo(write);
   for (const message of runner.warnings) log('warning', { message });
   return { runner, description: describeTool(runner, secretNames(limits)), log, logArgs };

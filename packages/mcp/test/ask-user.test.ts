@@ -12,7 +12,7 @@ const placeFor = async (kind) => (kind.includes('stdio') ? userHome() : await ht
 async function typePassword(link) {
   const page = await visit(link);
   await page.watch((await page.next('list')).terminals[0].sessionId);
-  page.send({ type: 'act', deed: { type: 'password', text: 'hunter22' } });
+  page.send({ type: 'act', action: { type: 'password', text: 'hunter22' } });
 }
 
 test.each(['current stdio', 'older stdio', 'current /mcp', 'older /sse'])(
@@ -61,7 +61,7 @@ test.each(['current stdio', 'older /mcp'])(
     ]);
     for (const message of [
       { type: 'watch', id: 'other' },
-      { type: 'act', deed: { type: 'keys', text: 'x\r' } },
+      { type: 'act', action: { type: 'keys', text: 'x\r' } },
       { type: 'close', id: 'other' },
     ])
       page.send(message);
@@ -80,7 +80,7 @@ test('a link whose page has stalled cannot type in a later terminal of the same 
   await page.watch('a');
   await run({ session_id: 'a', input: 'seq 50000', keep_open: false });
   await run({ command: 'sh', name: 'a' });
-  page.send({ type: 'act', deed: { type: 'keys', text: 'echo stranger\r' } });
+  page.send({ type: 'act', action: { type: 'keys', text: 'echo stranger\r' } });
   await page.next('problem');
   expect((await run({ session_id: 'a' })).stdout).toBe('');
 });
@@ -90,7 +90,7 @@ test('a paste at a password prompt gives its first line, and the rest is refused
   const { session_id } = await run(LOGIN);
   const page = await visit((await run({ session_id, ask_user: 'Log in' })).user_url);
   await page.watch(session_id);
-  page.send({ type: 'act', deed: { type: 'keys', text: 'hunter22\r'.repeat(20_000) } });
+  page.send({ type: 'act', action: { type: 'keys', text: 'hunter22\r'.repeat(20_000) } });
   expect((await page.next('problem')).message).toMatch(/one line/);
   expect((await run({ session_id })).stdout).toBe('\n8 [hidden]\n');
 });
@@ -103,7 +103,7 @@ needing('whiptail')("a person's password in a full-screen box is a secret too", 
   );
   const page = await visit((await run({ session_id: 'a', ask_user: 'Log in' })).user_url);
   await page.watch('a');
-  for (const text of 'zyxxyz42\r') page.send({ type: 'act', deed: { type: 'keys', text } });
+  for (const text of 'zyxxyz42\r') page.send({ type: 'act', action: { type: 'keys', text } });
   await page.next('gone');
   expect((await run({ session_id: 'a' })).stdout).toMatch(/8 \[hidden\]\n$/);
   expect(readFileSync(join(casts, readdirSync(casts)[0]), 'utf8')).not.toMatch(/zyx|"i","[zyx]/);
@@ -114,8 +114,12 @@ test("the agent's line does not join half a line that a person has left", async 
   await run({ command: 'bash', args: ['--norc'], name: 'sh' });
   const page = await visit((await run({ session_id: 'sh', ask_user: 'Look' })).user_url);
   await page.watch('sh');
-  for (const deed of [{ type: 'keys', text: 'echo ' }, { type: 'keys', text: 'half' }, { type: 'hand-back' }])
-    page.send({ type: 'act', deed });
+  for (const action of [
+    { type: 'keys', text: 'echo ' },
+    { type: 'keys', text: 'half' },
+    { type: 'hand-back' },
+  ])
+    page.send({ type: 'act', action });
   await run({ session_id: 'sh' });
   expect(await run({ session_id: 'sh', input: 'echo mine' })).toMatchObject({
     unsent_lines: 1,

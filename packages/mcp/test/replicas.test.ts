@@ -7,8 +7,8 @@ import { visit } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
 import { daemon, redisOnPort } from '../../../test/support/services.js';
 import { eventually, pidsIn, scratch } from '../../../test/support/system.js';
-import { Link } from '../src/replicas/channel.js';
-import { sealOf } from '../src/replicas/cipher.js';
+import { Channel } from '../src/replicas/channel.js';
+import { cipherOf } from '../src/replicas/cipher.js';
 
 const check = needing('redis-server');
 
@@ -34,12 +34,12 @@ test('a link delivers each text once and in order, whatever is lost, repeated or
           onTheWay[fate === 'late' ? 'unshift' : 'push'](arrive, ...(fate === 'twice' ? [arrive] : []));
       };
       const ends = [
-        new Link(
+        new Channel(
           to(1),
           () => {},
           () => time,
         ),
-        new Link(
+        new Channel(
           to(0),
           (text) => {
             got += text;
@@ -59,14 +59,14 @@ test('a link delivers each text once and in order, whatever is lost, repeated or
 });
 
 test('a sealed message opens only unchanged, for its own replica, under its own token', () => {
-  const sealed = sealOf('a').close('text', 'one');
+  const sealed = cipherOf('a').close('text', 'one');
   const changed = Buffer.from(sealed).fill(sealed[13] ^ 1, 13, 14);
   const opened = [
-    sealOf('a').open(sealed, 'one'),
-    sealOf('b').open(sealed, 'one'),
-    sealOf('a').open(sealed, 'two'),
-    sealOf('a').open(changed, 'one'),
-    sealOf('a').open(Buffer.of(1), 'one'),
+    cipherOf('a').open(sealed, 'one'),
+    cipherOf('b').open(sealed, 'one'),
+    cipherOf('a').open(sealed, 'two'),
+    cipherOf('a').open(changed, 'one'),
+    cipherOf('a').open(Buffer.of(1), 'one'),
   ];
   expect(opened).toEqual(['text', undefined, undefined, undefined, undefined]);
 });
@@ -115,7 +115,7 @@ check("another replica serves an output file, a link and an older client's cance
   const { session_id } = await a.run(bash('read -p "Name? " n; echo "hi $n"', { keep_open: true }));
   const page = await visit((await b.run({ session_id, ask_user: 'Please' })).user_url);
   await page.watch(session_id);
-  page.send({ type: 'act', deed: { type: 'keys', text: 'ada\r' } });
+  page.send({ type: 'act', action: { type: 'keys', text: 'ada\r' } });
   expect((await b.run({ session_id })).stdout).toBe('ada\nhi ada\n');
 
   const cwd = scratch();

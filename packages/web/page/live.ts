@@ -1,12 +1,12 @@
-import type { Listed, Update } from '@shuck/core/internal';
-import type { Deed, FromPage } from '../src/protocol.js';
+import type { ListedTerminal, Update } from '@shuck/core/internal';
+import type { FromPage, ViewerAction } from '../src/protocol.js';
 import { asBadge, byId, show, showText } from './dom.js';
 import type { ScreenView } from './screen.js';
 import { titleOf } from './sidebar.js';
 
 /** The terminal that is being watched, and the controls for it. */
 export class Live {
-  private about: Listed | undefined;
+  private about: ListedTerminal | undefined;
   private control: { holder: string; reason?: string } = { holder: 'agent' };
   private ending: string | undefined;
   /** The list is a second behind, so a password that was just sent must not be asked for again. */
@@ -50,11 +50,11 @@ export class Live {
     return this.ending !== undefined;
   }
 
-  act(deed: Deed): boolean {
-    return !this.isOver && this.send({ type: 'act', deed });
+  act(action: ViewerAction): boolean {
+    return !this.isOver && this.send({ type: 'act', action });
   }
 
-  learn(terminals: Listed[]): void {
+  learn(terminals: ListedTerminal[]): void {
     this.about = terminals.find(({ sessionId }) => sessionId === this.id) ?? this.about;
     this.wasAnswered = false;
   }

@@ -1,13 +1,13 @@
 /** The page: a list of terminals beside one that is shown live, or a recording. The address says which. */
 import './page.css';
-import type { Listed, RecordingInfo } from '@shuck/core/internal';
+import type { ListedTerminal, RecordingInfo } from '@shuck/core/internal';
 import type { ToPage } from '../src/protocol.js';
 import { asBadge, byId, show, showText } from './dom.js';
 import { Live } from './live.js';
 import { drawNotice, type NoticeName } from './notices.js';
 import { Player } from './player.js';
 import { ScreenView } from './screen.js';
-import { Connection } from './server-socket.js';
+import { ServerSocket } from './server-socket.js';
 import { drawSidebar, inOrder, needsPerson } from './sidebar.js';
 
 const PROBLEM_MS = 8000;
@@ -15,12 +15,12 @@ const PROBLEM_MS = 8000;
 let scope: 'all' | 'one' | undefined;
 let refusal: NoticeName | undefined;
 let link: 'connecting' | 'live' | 'lost' = 'connecting';
-let terminals: Listed[] | undefined;
+let terminals: ListedTerminal[] | undefined;
 let recordings: RecordingInfo[] | undefined;
 let shown: Live | Player | undefined;
 let problemTimer: ReturnType<typeof setTimeout> | undefined;
 
-const connection = new Connection({
+const connection = new ServerSocket({
   onMessage: receive,
   onLost: () => {
     link = 'lost';

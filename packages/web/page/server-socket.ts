@@ -8,7 +8,7 @@ interface Listeners {
 }
 
 /** The socket to the server. It comes back by itself, until the server refuses its key. */
-export class Connection {
+export class ServerSocket {
   private socket: WebSocket | undefined;
   private retry: ReturnType<typeof setTimeout> | undefined;
   private retryMs = RETRY_MS.first;

@@ -1,4 +1,4 @@
-import type { Listed, RecordingInfo } from '@shuck/core/internal';
+import type { ListedTerminal, RecordingInfo } from '@shuck/core/internal';
 import { asBadge, type Badge, byId, element, show } from './dom.js';
 
 const WAITS: Record<string, string> = {
@@ -8,12 +8,13 @@ const WAITS: Record<string, string> = {
   continuation: 'Mid-statement',
 };
 
-const asks = ({ waiting }: Listed): boolean => waiting?.kind === 'question' || waiting?.kind === 'password';
+const asks = ({ waiting }: ListedTerminal): boolean =>
+  waiting?.kind === 'question' || waiting?.kind === 'password';
 
-export const needsPerson = (terminal: Listed): boolean =>
+export const needsPerson = (terminal: ListedTerminal): boolean =>
   terminal.reason !== undefined || terminal.waiting?.kind === 'password';
 
-function rankOf(terminal: Listed): number {
+function rankOf(terminal: ListedTerminal): number {
   const ranks = [
     terminal.reason !== undefined,
     needsPerson(terminal),
@@ -24,10 +25,10 @@ function rankOf(terminal: Listed): number {
   return ranks.indexOf(true);
 }
 
-export const inOrder = (terminals: Listed[]): Listed[] =>
+export const inOrder = (terminals: ListedTerminal[]): ListedTerminal[] =>
   terminals.toSorted((one, other) => rankOf(one) - rankOf(other));
 
-function badgeOf(terminal: Listed): Badge {
+function badgeOf(terminal: ListedTerminal): Badge {
   const { state, exitCode, waiting, reason } = terminal;
   if (state === 'exited') return { text: `Exited ${exitCode}`, tone: exitCode === 0 ? undefined : 'bad' };
   if (reason !== undefined) return { text: 'Needs you', tone: 'alert' };
@@ -35,7 +36,8 @@ function badgeOf(terminal: Listed): Badge {
   return { text: WAITS[waiting.kind] ?? 'Ready', tone: asks(terminal) ? 'alert' : undefined };
 }
 
-export const titleOf = ({ isNamed, sessionId, command }: Listed): string => (isNamed ? sessionId : command);
+export const titleOf = ({ isNamed, sessionId, command }: ListedTerminal): string =>
+  isNamed ? sessionId : command;
 
 /** A file is called TIME-LABEL-RANDOM.cast. */
 export const labelOf = (name: string): string => /^\d+T\d+Z-(.+)-\w+\.cast$/.exec(name)?.[1] ?? name;
@@ -61,7 +63,7 @@ function fill(list: HTMLElement, items: Item[]): void {
   if (focused instanceof HTMLElement && list.contains(focused)) focused.focus();
 }
 
-function terminalItem(terminal: Listed): Item {
+function terminalItem(terminal: ListedTerminal): Item {
   const { sessionId, command, reason, waiting, lastLine, isNamed } = terminal;
   const words = asks(terminal) ? waiting?.prompt : lastLine;
   return {
@@ -88,7 +90,7 @@ function recordingItem({ name, changedAt }: RecordingInfo): Item {
   };
 }
 
-export function drawSidebar(terminals: Listed[], recordings: RecordingInfo[] | undefined): void {
+export function drawSidebar(terminals: ListedTerminal[], recordings: RecordingInfo[] | undefined): void {
   fill(byId('terminals'), inOrder(terminals).map(terminalItem));
   fill(byId('recordings'), (recordings ?? []).map(recordingItem));
   show({

@@ -42,10 +42,10 @@ export async function linkTo(key: string): Promise<string> {
 }
 
 async function serveLinks(): Promise<void> {
-  const { socketFolder, takeLock, AllOfUser } = await loadSharing();
+  const { socketFolder, takeLock, UserTerminals } = await loadSharing();
   const folder = socketFolder(true);
   if (!takeLock(join(folder, 'links.lock'))) return;
-  const host = new AllOfUser();
+  const host = new UserTerminals();
   const { url } = await servePage({ host });
   const path = socketIn(folder);
   let neededAt = performance.now();

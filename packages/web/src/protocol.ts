@@ -1,7 +1,7 @@
 /** What the page and its server say to each other. */
-import type { Listed, RecordedEvent, RecordingInfo, Update } from '@shuck/core/internal';
+import type { ListedTerminal, RecordedEvent, RecordingInfo, Update } from '@shuck/core/internal';
 
-export type Deed =
+export type ViewerAction =
   | { type: 'keys' | 'password'; text: string }
   | { type: 'resize'; size: { rows: number; cols: number } }
   | { type: 'take-over' | 'hand-back' };
@@ -11,7 +11,7 @@ export type FromPage =
   | { type: 'hello'; key: string }
   /** Without an id, it only stops watching or replaying. */
   | { type: 'watch'; id?: string }
-  | { type: 'act'; deed: Deed }
+  | { type: 'act'; action: ViewerAction }
   | { type: 'close'; id: string }
   | { type: 'replay'; name: string }
   /** The page has dealt with a message that asked for this. */
@@ -20,7 +20,7 @@ export type FromPage =
 export type ToPage = { wantsReceipt?: boolean } & (
   | { type: 'welcome'; scope: 'all' | 'one' }
   | { type: 'refused'; takesToken: boolean; hasNoToken: boolean }
-  | { type: 'list'; terminals: Listed[]; recordings?: RecordingInfo[] }
+  | { type: 'list'; terminals: ListedTerminal[]; recordings?: RecordingInfo[] }
   | { type: 'update'; id: string; update: Update }
   /** The watch is over. */
   | { type: 'gone'; id: string }

@@ -2,9 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import assets from 'page-assets';
 import { WebSocketServer } from 'ws';
-import { type Access, Visit } from './viewer-connection.js';
+import { type Access, ViewerConnection } from './viewer-connection.js';
 
-const MAX_VISITS = 256;
+const MAX_VIEWERS = 256;
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 
 const FILES: Record<string, { type: string; body: string }> = {
@@ -51,9 +51,9 @@ export function createPage(access: Access): Page {
       response.end(path === '/' ? file?.body.replace('NONCE', nonce) : (file?.body ?? 'Not found\n'));
     },
     upgrade(request, socket, head) {
-      if (request.url !== '/socket' || !isSameOrigin(request.headers) || sockets.clients.size >= MAX_VISITS)
+      if (request.url !== '/socket' || !isSameOrigin(request.headers) || sockets.clients.size >= MAX_VIEWERS)
         socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n', () => socket.destroy());
-      else sockets.handleUpgrade(request, socket, head, (accepted) => new Visit(accepted, access));
+      else sockets.handleUpgrade(request, socket, head, (accepted) => new ViewerConnection(accepted, access));
     },
     close() {
       for (const socket of sockets.clients) socket.terminate();

@@ -2,11 +2,11 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { PersonsHost } from '@shuck/core/internal';
+import type { ViewerHost } from '@shuck/core/internal';
 import { createPage } from './routes.js';
 
 interface Options {
-  host: PersonsHost;
+  host: ViewerHost;
   /** Opens every terminal. Without it, only links work. */
   key?: string;
   port?: number;

@@ -1,7 +1,7 @@
-import type { Deed } from './protocol.js';
+import type { ViewerAction } from './protocol.js';
 
-/** Takes from a page's message only what a deed has, and only in the right types. */
-export function deedIn(given: unknown): Deed {
+/** Takes from a page's message only what an action has, and only in the right types. */
+export function parseAction(given: unknown): ViewerAction {
   const { type, text, size } = Object(given);
   if ((type === 'keys' || type === 'password') && typeof text === 'string') return { type, text };
   if (type === 'resize') return { type, size: { rows: Number(size?.rows), cols: Number(size?.cols) } };

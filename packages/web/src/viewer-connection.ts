@@ -1,13 +1,13 @@
 import {
-  type Listed,
+  type ListedTerminal,
   loadSharing,
-  type PersonsHost,
   type Query,
   type RecordedEvent,
+  type ViewerHost,
 } from '@shuck/core/internal';
 import type { WebSocket } from 'ws';
 import type { FromPage, ToPage } from './protocol.js';
-import { deedIn } from './viewer-action.js';
+import { parseAction } from './viewer-action.js';
 
 const HELLO_LIMIT_MS = 5000;
 const LIST_MS = 1000;
@@ -18,7 +18,7 @@ const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 const MAX_WAITING_MESSAGES = 1000;
 
 export interface Access {
-  host: PersonsHost;
+  host: ViewerHost;
   /** Whether this key opens every terminal. Any other can only be a link's, which opens one. */
   opensAll?(key: string): boolean;
   /** That key is the server's token, which a person may be asked for. */
@@ -29,7 +29,7 @@ export interface Access {
 }
 
 /** One open page. */
-export class Visit {
+export class ViewerConnection {
   private readonly viewer = crypto.randomUUID();
   private readonly timers: NodeJS.Timeout[];
   /** What the key has opened. */
@@ -84,7 +84,7 @@ export class Visit {
     else if (message.type === 'act') {
       if (!this.current?.id) throw new Error('That terminal is no longer open, so nothing was typed');
       await this.access.host.write(this.current.id, {
-        ...deedIn(message.deed),
+        ...parseAction(message.action),
         viewer: this.viewer,
         linkKey: this.scope.linkKey,
       });
@@ -110,7 +110,7 @@ export class Visit {
   }
 
   /** Asked anew each time, since a name may have passed to another terminal. */
-  private async permitted(id: string): Promise<Listed> {
+  private async permitted(id: string): Promise<ListedTerminal> {
     const found = (await this.access.host.list(this.scope ?? { linkKey: '' })).find(
       ({ sessionId }) => sessionId === id,
     );
@@ -158,7 +158,7 @@ export class Visit {
     this.send({ type: 'events', name, events, isLast: true });
   }
 
-  private begin(): NonNullable<Visit['current']> {
+  private begin(): NonNullable<ViewerConnection['current']> {
     this.stop();
     this.current = { stop: new AbortController() };
     return this.current;

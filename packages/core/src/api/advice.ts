@@ -6,8 +6,8 @@ export interface NextCall {
   keys?: string[];
 }
 
-/** How one front spells things. */
-export interface Voice {
+/** How the tool, or the command, spells things. */
+export interface Vocabulary {
   input: string;
   answers: string;
   keys: string;
@@ -23,7 +23,7 @@ export interface Voice {
 }
 
 /** What the caller asked for. */
-export interface Occasion {
+export interface AdviceContext {
   /** The call started the program, so its caller may not yet know how to go on. */
   isFirst: boolean;
   /** The call was meant to close an open terminal. */
@@ -62,7 +62,7 @@ const HINTS: Partial<Record<WaitKind, string>> = {
   screen: 'Keys are names such as Down, Space, Enter and Escape, or text.',
 };
 
-const retries = ({ input, answers, keys, secrets }: Voice): Record<WaitKind, string> => ({
+const retries = ({ input, answers, keys, secrets }: Vocabulary): Record<WaitKind, string> => ({
   question: `with the answer added to ${input} or ${answers}`,
   password: `with the password added to ${input} or ${answers}, or named in ${secrets}`,
   continuation: 'with the statement finished (a semicolon, a closing quote, a commit)',
@@ -76,65 +76,65 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 function aboutWaiting(
   { kind, prompt }: Waiting,
   sessionId: string | undefined,
-  voice: Voice,
-  occasion: Occasion,
+  words: Vocabulary,
+  context: AdviceContext,
 ): string {
   const what =
     (!prompt && WITHOUT_PROMPT[kind]) || `The program ${WAITS_FOR[kind]}: ${JSON.stringify(prompt)}.`;
-  if (!sessionId && occasion.closes)
+  if (!sessionId && context.closes)
     return `${what} The terminal was closed there, and nothing was typed for it.`;
   if (!sessionId)
-    return `${what} It was stopped, unanswered. Call again ${retries(voice)[kind]}, or with ${voice.keepOpen} to go step by step.`;
-  if (kind === 'prompt' && !occasion.isFirst) return '';
+    return `${what} It was stopped, unanswered. Call again ${retries(words)[kind]}, or with ${words.keepOpen} to go step by step.`;
+  if (kind === 'prompt' && !context.isFirst) return '';
   const next = kind === 'prompt' && !prompt ? { input: '<next line>\n' } : NEXT_CALLS[kind];
-  const advice = `${voice.goOn(sessionId, next)}, or ${voice.close(sessionId)} to close it.`;
+  const advice = `${words.goOn(sessionId, next)}, or ${words.close(sessionId)} to close it.`;
   const hint =
     kind === 'password'
-      ? `To keep it from you, use ${voice.secrets}, or ${voice.askUser} for a person to type it.`
+      ? `To keep it from you, use ${words.secrets}, or ${words.askUser} for a person to type it.`
       : HINTS[kind];
   return [what, advice, hint].filter(Boolean).join(' ');
 }
 
-function aboutPerson(sessionId: string, voice: Voice, { userUrl }: Occasion): string {
+function aboutPerson(sessionId: string, words: Vocabulary, { userUrl }: AdviceContext): string {
   const what = userUrl
     ? `Give the user this link, which opens the terminal: ${userUrl}\n`
     : "It is a person's turn at this terminal, so nothing was typed. ";
-  return `${what}${voice.goOn(sessionId, {})} to wait until they are done.`;
+  return `${what}${words.goOn(sessionId, {})} to wait until they are done.`;
 }
 
 function aboutRunning(
   { sessionId, timedOut, timeoutCapMs, ports }: RunResult,
-  voice: Voice,
-  { closes }: Occasion,
+  words: Vocabulary,
+  { closes }: AdviceContext,
 ): string {
   const cap = timeoutCapMs ? ` at this server's limit of ${timeoutCapMs / 1000} s` : '';
   const late = timedOut ? `The call timed out${cap}. ` : '';
   if (sessionId) {
-    const ways = `${voice.goOn(sessionId, {})} for more output; add the key Ctrl+C to interrupt it, or ${voice.close(sessionId)} to end it`;
+    const ways = `${words.goOn(sessionId, {})} for more output; add the key Ctrl+C to interrupt it, or ${words.close(sessionId)} to end it`;
     return `${late}The program is still running${ports ? `, and listens on port ${ports.join(', ')}` : ''}. ${ways}.`;
   }
   if (!timedOut) return closes ? '' : 'The program was still running, and has been ended.';
-  const longer = cap ? '' : `, or with a larger ${voice.timeout}`;
-  return `${late}The program was ended. Call again with ${voice.keepOpen} to leave it running${longer}.`;
+  const longer = cap ? '' : `, or with a larger ${words.timeout}`;
+  return `${late}The program was ended. Call again with ${words.keepOpen} to leave it running${longer}.`;
 }
 
-function aboutOutcome(result: RunResult, voice: Voice, occasion: Occasion): string {
+function aboutOutcome(result: RunResult, words: Vocabulary, context: AdviceContext): string {
   const { waiting, exitCode, signal, sessionId } = result;
-  if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, voice, occasion);
-  if (waiting) return aboutWaiting(waiting, sessionId, voice, occasion);
+  if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, words, context);
+  if (waiting) return aboutWaiting(waiting, sessionId, words, context);
   if (signal) return `The program was killed by ${signal} (exit code ${exitCode}).`;
-  return exitCode === null ? aboutRunning(result, voice, occasion) : '';
+  return exitCode === null ? aboutRunning(result, words, context) : '';
 }
 
 /** Empty after a plain exit. */
-export function noteFor(result: RunResult, voice: Voice, occasion: Occasion): string {
+export function noteFor(result: RunResult, words: Vocabulary, context: AdviceContext): string {
   const { unsentLines, unsentKeys, omittedBytes, outputFile } = result;
   const rest = outputFile
-    ? voice.readRest(outputFile)
+    ? words.readRest(outputFile)
     : 'The output file is missing, as it could not be written';
   return [
     result.matched && `The output holds ${JSON.stringify(result.matched)}, so nothing more was typed.`,
-    aboutOutcome(result, voice, occasion),
+    aboutOutcome(result, words, context),
     result.note,
     unsentLines && `Not typed: ${counted(unsentLines, 'line')} of input.`,
     unsentKeys && `Not sent: ${counted(unsentKeys, 'key')}.`,

@@ -1,9 +1,9 @@
-import type { Listed } from '../sessions/host.js';
+import type { ListedTerminal } from '../sessions/host.js';
 import type { OpenTerminal } from '../types.js';
 
 const MAX_CELL = 80;
 
-export function forCaller({ isNamed, control, reason, ...terminal }: Listed): OpenTerminal {
+export function forCaller({ isNamed, control, reason, ...terminal }: ListedTerminal): OpenTerminal {
   const isPersons = control === 'person' || reason !== undefined;
   if (!isPersons || terminal.state === 'exited') return terminal;
   return { ...terminal, state: 'waiting', waiting: { kind: 'user', prompt: terminal.waiting?.prompt ?? '' } };

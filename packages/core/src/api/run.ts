@@ -1,6 +1,6 @@
 import type { RunOptions, RunResult } from '../types.js';
 import { createRunner, type Runner } from './runner.js';
-import type { StartOptions, Terminal } from './terminal-handle.js';
+import type { StartOptions, TerminalHandle } from './terminal-handle.js';
 
 let shared: Runner | undefined;
 
@@ -16,6 +16,10 @@ export function run(command: string, args?: readonly string[], options?: RunOpti
 }
 
 /** Starts a program that stays open, and returns once it is ready for input. */
-export function start(command: string, args?: readonly string[], options?: StartOptions): Promise<Terminal> {
+export function start(
+  command: string,
+  args?: readonly string[],
+  options?: StartOptions,
+): Promise<TerminalHandle> {
   return runner().start(command, args, options);
 }

@@ -3,25 +3,25 @@ import { type Call, checkCall } from '../call/options.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { UserHost } from '../daemon/user-host.js';
 import { planLaunch } from '../launch/launch.js';
-import { reachOf } from '../policy/access-scope.js';
+import { scopeOf } from '../policy/access-scope.js';
 import { allowlistWarnings, checkEnv, checkLimits } from '../policy/allowlist.js';
 import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
 import { openSandbox, type Sandbox } from '../sandbox/sandbox.js';
-import type { Host, Served } from '../sessions/host.js';
+import type { CallResult, Host } from '../sessions/host.js';
 import type { LocalHost } from '../sessions/local-host.js';
 import { shuttingDown } from '../sessions/refusals.js';
-import { Slots } from '../sessions/semaphore.js';
+import { Semaphore } from '../sessions/semaphore.js';
 import { OutputFiles } from '../storage/output-file.js';
-import type { Instruments } from '../trace/debugging.js';
+import type { DebugHooks } from '../trace/debugging.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { forCaller, tableOf } from './listing.js';
-import { openTerminal, type StartOptions, type Terminal } from './terminal-handle.js';
+import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';
 
 /** `run` and `start` under an operator's limits, with open terminals of their own. */
 export interface Runner {
   /** `command` may be empty with `sessionId`, `outputFile` or `list`. */
   run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;
-  start(command: string, args?: readonly string[], options?: StartOptions): Promise<Terminal>;
+  start(command: string, args?: readonly string[], options?: StartOptions): Promise<TerminalHandle>;
   /** The open terminals that this runner can go on with. */
   list(): Promise<OpenTerminal[]>;
   /**
@@ -49,24 +49,24 @@ export interface RoutingHost extends Host {
 export interface Setup {
   /** Puts a host that also reaches terminals elsewhere before the local one. */
   route?(local: Local): RoutingHost;
-  instruments?: Instruments;
+  debugHooks?: DebugHooks;
 }
 
 /** A runner as shuck's own packages use it. */
-export interface Front extends Runner {
-  /** As `run`, and with what only a front needs. */
-  serve(command: string, args: readonly string[], options: RunOptions): Promise<RunResult & Served>;
+export interface InternalRunner extends Runner {
+  /** As `run`, and with what only the command and the tool need. */
+  serve(command: string, args: readonly string[], options: RunOptions): Promise<RunResult & CallResult>;
   host(): Promise<Host>;
   readonly sandbox: Sandbox | undefined;
 }
 
-function lazyLocal({ hideSessionIds }: Limits, { instruments }: Setup): Local {
+function lazyLocal({ hideSessionIds }: Limits, { debugHooks }: Setup): Local {
   let loading: Promise<LocalHost> | undefined;
   const local = {
     loaded: undefined as LocalHost | undefined,
     get(): Promise<LocalHost> {
       loading ??= import('../sessions/local-host.js').then(({ LocalHost }) => {
-        local.loaded = new LocalHost(hideSessionIds, instruments);
+        local.loaded = new LocalHost(hideSessionIds, debugHooks);
         return local.loaded;
       });
       return loading;
@@ -75,7 +75,7 @@ function lazyLocal({ hideSessionIds }: Limits, { instruments }: Setup): Local {
   return local;
 }
 
-export function createFront(given: Limits, setup: Setup = {}): Front {
+export function createInternalRunner(given: Limits, setup: Setup = {}): InternalRunner {
   checkLimits(given);
   const { secrets, ...limits } = structuredClone(given);
   const secretSources = { ...limits, secrets };
@@ -83,7 +83,11 @@ export function createFront(given: Limits, setup: Setup = {}): Front {
   const { maxRunning = 64, maxQueued = 256, maxTimeoutMs = Infinity, idleTimeoutMs, maxSessions } = limits;
   const recordDir = limits.recordDir && resolve(limits.recordDir);
   const sandbox = limits.sandbox ? openSandbox(limits) : undefined;
-  const slots = new Slots(maxRunning, maxQueued, `The limit of ${maxRunning} running programs is reached`);
+  const slots = new Semaphore(
+    maxRunning,
+    maxQueued,
+    `The limit of ${maxRunning} running programs is reached`,
+  );
   const local = lazyLocal(limits, setup);
   const routing = setup.route?.(local);
   const host = async (): Promise<Host> => routing ?? local.loaded ?? local.get();
@@ -92,20 +96,20 @@ export function createFront(given: Limits, setup: Setup = {}): Front {
   let closed = false;
 
   async function list(): Promise<OpenTerminal[]> {
-    const query = { reach: reachOf(limits, sandbox?.id), namedOnly: limits.hideSessionIds };
+    const query = { scope: scopeOf(limits, sandbox?.id), namedOnly: limits.hideSessionIds };
     return (await (await host()).list(query)).map(forCaller);
   }
 
-  async function dispatch(call: Call): Promise<Served> {
+  async function dispatch(call: Call): Promise<CallResult> {
     if (call.list) {
       const terminals = await list();
       return { stdout: tableOf(terminals), exitCode: 0, timedOut: false, terminals };
     }
     if (call.sessionId || call.outputFile)
-      return (await host()).run({ call, reach: reachOf(limits, sandbox?.id) });
+      return (await host()).run({ call, scope: scopeOf(limits, sandbox?.id) });
     return slots.use(call, async () => {
       const start = { ...(await planLaunch(call, limits, sandbox)), recordDir, idleTimeoutMs, maxSessions };
-      return (await host()).run({ call, start, reach: call.name ? reachOf(limits, sandbox?.id) : {} });
+      return (await host()).run({ call, start, scope: call.name ? scopeOf(limits, sandbox?.id) : {} });
     });
   }
 
@@ -113,7 +117,7 @@ export function createFront(given: Limits, setup: Setup = {}): Front {
     command: string,
     args: readonly string[],
     options: RunOptions,
-  ): Promise<RunResult & Served> {
+  ): Promise<RunResult & CallResult> {
     const startedAt = performance.now();
     const asked = checkCall(command, args, options);
     checkEnv(Object.keys(asked.env ?? {}), limits);
@@ -177,11 +181,11 @@ export function publicPartOf({
   image,
   recordingFile,
   ...result
-}: RunResult & Served): RunResult {
+}: RunResult & CallResult): RunResult {
   return result;
 }
 
-const asRunner = ({ run, start, list, close, limits, warnings }: Front): Runner => ({
+const asRunner = ({ run, start, list, close, limits, warnings }: InternalRunner): Runner => ({
   run,
   start,
   list,
@@ -190,8 +194,8 @@ const asRunner = ({ run, start, list, close, limits, warnings }: Front): Runner 
   warnings,
 });
 
-export const createRunner = (limits: Limits = {}): Runner => asRunner(createFront(limits));
+export const createRunner = (limits: Limits = {}): Runner => asRunner(createInternalRunner(limits));
 
 /** A runner whose named terminals live on the user's host, where the command and every stdio server find them. */
 export const connect = (limits: Limits = {}): Runner =>
-  asRunner(createFront(limits, { route: (local) => new UserHost(local) }));
+  asRunner(createInternalRunner(limits, { route: (local) => new UserHost(local) }));

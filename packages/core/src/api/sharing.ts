@@ -4,5 +4,5 @@ export { startDaemon, takeLock } from '../daemon/daemon.js';
 export { RemoteHost } from '../daemon/remote-host.js';
 export { allMethods, Responder } from '../daemon/responder.js';
 export { socketFolder } from '../daemon/socket-folder.js';
-export { AllOfUser } from '../daemon/user-terminals.js';
+export { UserTerminals } from '../daemon/user-terminals.js';
 export { listRecordings, readRecording } from '../storage/read-recording.js';

@@ -5,7 +5,7 @@ export type StartOptions = Omit<RunOptions, 'keepOpen' | 'sessionId' | 'list' | 
 export type SendOptions = Omit<StartOptions, 'cwd' | 'env' | 'name'>;
 
 /** A program that stays open. Each call returns what is new, once the program is ready again. */
-export interface Terminal extends AsyncDisposable {
+export interface TerminalHandle extends AsyncDisposable {
   /** The result of starting it: its greeting, and what it waits for. */
   readonly started: RunResult;
   send(input: Input, options?: Omit<SendOptions, 'input'>): Promise<RunResult>;
@@ -23,7 +23,7 @@ export async function openTerminal(
   command: string,
   args: readonly string[],
   options: StartOptions,
-): Promise<Terminal> {
+): Promise<TerminalHandle> {
   const started = await run(command, args, { ...options, keepOpen: true });
   const { sessionId } = started;
   const { timeoutMs, maxOutputBytes, view, onOutput } = options;

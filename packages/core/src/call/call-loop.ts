@@ -6,17 +6,17 @@ import type { Verdict } from '../detect/decide.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS, LOOK_MS } from '../detect/timings.js';
 import { ShuckError } from '../errors.js';
-import { Driver } from '../input/input-driver.js';
+import { InputDriver } from '../input/input-driver.js';
 import { InputQueue } from '../input/input-queue.js';
 import type { Move } from '../input/next-move.js';
 import type { Exit } from '../os/device.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { AwaitedText } from '../transcript/awaited-text.js';
 import type { Transcript } from '../transcript/transcript.js';
-import { RestWatch } from './idle-server.js';
+import { IdleServerCheck } from './idle-server.js';
 import { type Call, typesSomething } from './options.js';
-import { Lookout } from './wait-monitor.js';
-import { Alarm } from './wakeable-sleep.js';
+import { WaitMonitor } from './wait-monitor.js';
+import { WakeableSleep } from './wakeable-sleep.js';
 
 /** Why a call returns. `user`: it is a person's turn. `enough`: the awaited text came, the program is at rest, or a
  * busy terminal is being closed or interrupted. */
@@ -35,7 +35,7 @@ export interface Step {
 }
 
 /** What a call works on, and how it stands to the others. */
-export interface Setting {
+export interface CallContext {
   terminal: Terminal;
   transcript: Transcript;
   keepOpen: boolean;
@@ -53,39 +53,39 @@ export interface Setting {
 /** An outcome, or the milliseconds until the next look. */
 type Next = Outcome | number;
 
-export class Conversation {
-  readonly driver: Driver;
+export class CallLoop {
+  readonly driver: InputDriver;
   /** The texts of `stopOn`, and then that of `waitFor`. */
   readonly awaited: AwaitedText[];
   /** The text of `stopOn` that came. */
   matched: string | undefined;
   private readonly terminal: Terminal;
-  private readonly alarm: Alarm;
-  private readonly lookout: Lookout;
+  private readonly sleeper: WakeableSleep;
+  private readonly monitor: WaitMonitor;
   private readonly input: InputQueue;
   private readonly startedAt: number;
   private failure: { reason: unknown } | undefined;
-  private readonly restWatch: RestWatch;
+  private readonly idleServer: IdleServerCheck;
   private mustGiveWay = false;
   private holds = 0;
   /** When the awaited text came. */
   private seenAt: number | undefined;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly context: CallContext,
     private readonly call: Call,
   ) {
-    const { terminal } = setting;
+    const { terminal } = context;
     this.terminal = terminal;
     this.startedAt = terminal.clock.now();
-    this.alarm = new Alarm(terminal.clock);
-    this.lookout = new Lookout(terminal);
-    this.restWatch = new RestWatch(terminal);
+    this.sleeper = new WakeableSleep(terminal.clock);
+    this.monitor = new WaitMonitor(terminal);
+    this.idleServer = new IdleServerCheck(terminal);
     this.awaited = [...(call.stopOn ?? []), call.waitFor].flatMap((text) =>
       text ? [new AwaitedText(text)] : [],
     );
     this.input = new InputQueue(call.input, this.wake, this.fail);
-    this.driver = new Driver(terminal, call, this.input, setting);
+    this.driver = new InputDriver(terminal, call, this.input, context);
   }
 
   readonly fail = (reason: unknown): void => {
@@ -108,12 +108,12 @@ export class Conversation {
 
   /** Waits, within the timeout, so that the consumer's last failure is the call's. */
   async consumerCaughtUp(): Promise<void> {
-    while (this.holds > 0 && !this.failure && this.timeLeft > 0) await this.alarm.sleep(LOOK_MS.flood);
+    while (this.holds > 0 && !this.failure && this.timeLeft > 0) await this.sleeper.sleep(LOOK_MS.flood);
   }
 
   noticeAwaitedText(): void {
     if (this.awaited.length === 0 || this.matched !== undefined) return;
-    const unread = this.setting.transcript.unread();
+    const unread = this.context.transcript.unread();
     const index = this.awaited.findIndex((text) => text.isSeen(unread));
     if (index < 0) return;
     this.seenAt ??= this.now;
@@ -122,22 +122,22 @@ export class Conversation {
   }
 
   async outcome(): Promise<Outcome> {
-    const { terminal, alarm, setting } = this;
+    const { terminal, sleeper, context } = this;
     const stopListening = terminal.listen({
       onEvent: (event) => {
-        if (event.type === 'output') alarm.ringWithin(this.lookout.pauseAfter(event.text));
+        if (event.type === 'output') sleeper.wakeWithin(this.monitor.pauseAfter(event.text));
         else if (event.type === 'exit' || event.type === 'control') this.wake();
       },
       onClosed: this.wake,
     });
-    setting.giveWay?.(() => {
+    context.giveWay?.(() => {
       this.mustGiveWay = true;
       this.wake();
     });
     try {
-      let next: Next = setting.isFirst ? LOOK_MS.first : await this.step();
+      let next: Next = context.isFirst ? LOOK_MS.first : await this.step();
       while (typeof next === 'number') {
-        await alarm.sleep(Math.min(next, this.timeLeft));
+        await sleeper.sleep(Math.min(next, this.timeLeft));
         next = await this.step();
       }
       return next;
@@ -147,7 +147,7 @@ export class Conversation {
     }
   }
 
-  private readonly wake = (): void => this.alarm.ringWithin(0);
+  private readonly wake = (): void => this.sleeper.wakeWithin(0);
 
   private get now(): number {
     return this.terminal.clock.now();
@@ -180,7 +180,7 @@ export class Conversation {
   private whileItIsAPersonsTurn(): Next | undefined {
     const { control } = this.terminal;
     const { holder, reason } = control.state;
-    const wantsTurn = !this.setting.keepOpen || this.driver.hasMore;
+    const wantsTurn = !this.context.keepOpen || this.driver.hasMore;
     if (holder === 'agent' && (reason === undefined || wantsTurn || typesSomething(this.call))) {
       control.forgetRequest();
       return undefined;
@@ -192,50 +192,50 @@ export class Conversation {
     const { terminal, driver } = this;
     const pending = terminal.pendingInput();
     if (!pending) {
-      driver.feeder.noteRead();
+      driver.filterInput.noteRead();
       return terminal.settleInput() ? this.moved() : undefined;
     }
-    driver.feeder.withdrawStaleOffer();
+    driver.filterInput.withdrawStaleOffer();
     const slowest = pending === 'queued' ? LOOK_MS.slowest : LOOK_MS.pending;
-    return this.whileBusy(false, Math.min(this.lookout.backOffMs, slowest));
+    return this.whileBusy(false, Math.min(this.monitor.backOffMs, slowest));
   }
 
   private async look(): Promise<Next> {
-    const { input, setting } = this;
-    const { fed, restingAt } = this.terminal.history.latest;
+    const { input, context } = this;
+    const { fed, restingAt } = this.terminal.turns.latest;
     const hasNothingToType = !input.hasBytes && !restingAt && this.now - this.startedAt > CALL_MS.silentPipe;
-    if (fed !== undefined || hasNothingToType) setting.transcript.expectNoPreamble();
-    const { judged, isReady, pauseMs } = await this.lookout.look({
+    if (fed !== undefined || hasNothingToType) context.transcript.expectNoPreamble();
+    const { judged, isReady, pauseMs } = await this.monitor.look({
       hasInput: input.hasBytes,
-      keepOpen: setting.keepOpen,
-      goesOn: !setting.isFirst,
+      keepOpen: context.keepOpen,
+      goesOn: !context.isFirst,
     });
     if (!judged) return this.terminal.isLive ? this.whileBusy(false, pauseMs) : 0;
     const { seen, verdict } = judged;
     if (this.terminal.control.state.holder === 'person') return 0;
-    if (isReady && verdict.situation) return this.play(verdict.situation, judged);
-    setting.onStep?.(judged);
+    if (isReady && verdict.situation) return this.makeMove(verdict.situation, judged);
+    context.onStep?.(judged);
     const mayRest =
-      setting.returnsAtRest && setting.keepOpen && !this.driver.hasMore && this.call.waitFor === undefined;
-    if (mayRest && !verdict.situation && (await this.restWatch.isAtRest(seen))) return { type: 'enough' };
+      context.returnsAtRest && context.keepOpen && !this.driver.hasMore && this.call.waitFor === undefined;
+    if (mayRest && !verdict.situation && (await this.idleServer.isAtRest(seen))) return { type: 'enough' };
     return this.whileBusy(!verdict.situation && seen.evidence.state !== 'busy', pauseMs);
   }
 
-  private play(found: Situation, { seen, verdict }: Step): Next {
-    const { driver, setting } = this;
+  private makeMove(found: Situation, { seen, verdict }: Step): Next {
+    const { driver, context } = this;
     const { doubtful = false } = verdict;
     this.noticeAwaitedText();
     if (this.seenAt !== undefined && doubtful && !driver.hasMore) return { type: 'enough' };
     const awaiting = this.call.waitFor !== undefined && this.seenAt === undefined;
     const situation = driver.interpret(found, seen);
     this.terminal.accept(situation, seen);
-    const move = driver.play(situation, seen, { doubtful, awaiting });
-    setting.onStep?.({ seen, verdict, move });
+    const move = driver.makeMove(situation, seen, { doubtful, awaiting });
+    context.onStep?.({ seen, verdict, move });
     if (move === 'rest' || move === 'stop') return { type: 'waiting', situation };
     if (move !== 'wait') return this.moved();
     // What a background job prints during the wait would join the prompt on its line.
-    if (awaiting && isAtPrompt(situation)) setting.transcript.reachPrompt(situation);
-    return Math.min(this.lookout.backOffMs, LOOK_MS.printing);
+    if (awaiting && isAtPrompt(situation)) context.transcript.reachPrompt(situation);
+    return Math.min(this.monitor.backOffMs, LOOK_MS.printing);
   }
 
   private whileBusy(listening: boolean, pauseMs: number): Next {
@@ -244,20 +244,20 @@ export class Conversation {
   }
 
   private moved(): number {
-    this.lookout.noteMove();
+    this.monitor.noteMove();
     return LOOK_MS.afterMove;
   }
 
   /** Whether to return although the program is busy. */
   private hasHadEnough(): boolean {
-    const { driver, seenAt, setting, now } = this;
-    const { lastSentAt } = this.terminal.history;
+    const { driver, seenAt, context, now } = this;
+    const { lastSentAt } = this.terminal.turns;
     const lingered = now - Math.max(lastSentAt, this.startedAt) >= CALL_MS.linger;
     // The prompt that follows an error is worth a moment, since it brings the status.
     if (this.matched !== undefined) return now - (seenAt ?? now) >= CALL_MS.afterMatch;
     if (seenAt !== undefined)
       return (!driver.hasMore && seenAt > lastSentAt) || (lingered && now - seenAt >= CALL_MS.linger);
-    const onlyCloses = !setting.isFirst && !setting.keepOpen && this.call.waitFor === undefined;
+    const onlyCloses = !context.isFirst && !context.keepOpen && this.call.waitFor === undefined;
     return onlyCloses && !driver.hasSent && !driver.hasMore && lingered;
   }
 }

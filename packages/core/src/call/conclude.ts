@@ -5,7 +5,7 @@ import { type Exit, exitCodeOf } from '../os/device.js';
 import type { Screen } from '../screen/screen.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { RunResult, Waiting } from '../types.js';
-import type { Outcome, Setting } from './call-loop.js';
+import type { CallContext, Outcome } from './call-loop.js';
 
 type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting' | 'lastExitCode'>;
 
@@ -48,25 +48,28 @@ export function waitingIn(situation: Situation, { screen, redactor }: Terminal, 
   return { kind, prompt: redactor.hide(prompt) };
 }
 
-function concludeWaiting({ terminal, transcript, keepOpen }: Setting, situation: Situation): Status {
+function concludeWaiting({ terminal, transcript, keepOpen }: CallContext, situation: Situation): Status {
   const waiting = waitingIn(situation, terminal, keepOpen);
   if (isAtPrompt(situation)) transcript.restAt(situation);
   else if (situation.kind === 'screen') transcript.flushScreen();
   else transcript.flush(situation.kind === 'menu' ? situation.top : undefined);
   transcript.settle(true);
   const lastExitCode =
-    situation.kind === 'command' && situation.isMarked ? terminal.history.lastExitCode : undefined;
+    situation.kind === 'command' && situation.isMarked ? terminal.turns.lastExitCode : undefined;
   return { exitCode: null, waiting, ...(lastExitCode !== undefined && { lastExitCode }) };
 }
 
-function concludeExited({ transcript }: Setting, exit: Exit): Status {
+function concludeExited({ transcript }: CallContext, exit: Exit): Status {
   const status = statusOf(exit);
   transcript.flush();
   transcript.settle(status.exitCode !== 0);
   return status;
 }
 
-async function concludeBusy({ terminal, transcript, keepOpen }: Setting, timedOut: boolean): Promise<Status> {
+async function concludeBusy(
+  { terminal, transcript, keepOpen }: CallContext,
+  timedOut: boolean,
+): Promise<Status> {
   // What a program says as it is ended is kept, but a full-screen one would wipe its screen.
   if (!keepOpen && timedOut && !terminal.screen.display.alternate) await terminal.end();
   transcript.flush();
@@ -74,25 +77,25 @@ async function concludeBusy({ terminal, transcript, keepOpen }: Setting, timedOu
   return { exitCode: null };
 }
 
-function concludeUser(setting: Setting): Status {
-  const { terminal, transcript } = setting;
-  const situation = terminal.history.waitingFor;
+function concludeUser(context: CallContext): Status {
+  const { terminal, transcript } = context;
+  const situation = terminal.turns.waitingFor;
   if (!situation) transcript.flush();
-  const prompt = situation ? concludeWaiting(setting, situation).waiting?.prompt : undefined;
+  const prompt = situation ? concludeWaiting(context, situation).waiting?.prompt : undefined;
   return { exitCode: null, waiting: { kind: 'user', prompt: prompt ?? '' } };
 }
 
 /** Brings the transcript up to date and, unless the terminal stays open, ends the program. */
-export async function conclude(setting: Setting, outcome: Outcome): Promise<Status> {
-  if (outcome.type === 'exited') return concludeExited(setting, outcome.exit);
-  if (outcome.type === 'user') return concludeUser(setting);
+export async function conclude(context: CallContext, outcome: Outcome): Promise<Status> {
+  if (outcome.type === 'exited') return concludeExited(context, outcome.exit);
+  if (outcome.type === 'user') return concludeUser(context);
   const status =
     outcome.type === 'waiting'
-      ? concludeWaiting(setting, outcome.situation)
-      : await concludeBusy(setting, outcome.type === 'timeout');
-  if (!setting.keepOpen) {
-    setting.transcript.seal();
-    await setting.terminal.end();
+      ? concludeWaiting(context, outcome.situation)
+      : await concludeBusy(context, outcome.type === 'timeout');
+  if (!context.keepOpen) {
+    context.transcript.seal();
+    await context.terminal.end();
   }
   return status;
 }

@@ -4,7 +4,7 @@ import type { Listener } from '../terminal/events.js';
 const MAX_NAMED = 3;
 
 /** Follows a shell's marks during one call, to tell of lines that failed before the last one. */
-export class ShellWatch implements Listener {
+export class FailedLines implements Listener {
   private line: string | undefined;
   private isRunning = false;
   private lastFailure: string | undefined;

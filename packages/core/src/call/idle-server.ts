@@ -3,7 +3,7 @@ import { CALL_MS } from '../detect/timings.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 /** Tells when a server or a watcher has come up, and only stands ready. */
-export class RestWatch {
+export class IdleServerCheck {
   private idleSince: number | undefined;
 
   constructor(private readonly terminal: Terminal) {}

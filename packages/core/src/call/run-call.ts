@@ -2,9 +2,9 @@ import { isPromise } from '../checks.js';
 import { CALL_MS } from '../detect/timings.js';
 import { execFailure } from '../launch/launch.js';
 import type { RunResult } from '../types.js';
-import { Conversation, type Setting } from './call-loop.js';
+import { type CallContext, CallLoop } from './call-loop.js';
 import { conclude } from './conclude.js';
-import { ShellWatch } from './failed-lines.js';
+import { FailedLines } from './failed-lines.js';
 import type { Call } from './options.js';
 
 /** `image` is a PNG in base64. */
@@ -15,21 +15,21 @@ const MAY_BE_AT_WORK =
   'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.';
 
 /** A callback that throws fails the call, not the process. One that `holds` can make the program wait. */
-function guarded(callback: Callback, conversation: Conversation, holds = false): Callback {
+function guarded(callback: Callback, loop: CallLoop, holds = false): Callback {
   if (!callback) return undefined;
   return (text) => {
     try {
       const result = callback(text);
-      if (isPromise(result) && holds) conversation.holdUntil(result);
-      else if (isPromise(result)) result.then(undefined, conversation.fail);
+      if (isPromise(result) && holds) loop.holdUntil(result);
+      else if (isPromise(result)) result.then(undefined, loop.fail);
     } catch (error) {
-      conversation.fail(error);
+      loop.fail(error);
     }
   };
 }
 
 /** Calls `act` at a steady rate. Returns the way to stop. */
-function every({ terminal }: Setting, ms: number, act: () => void): () => void {
+function every({ terminal }: CallContext, ms: number, act: () => void): () => void {
   let cancel: () => void;
   const schedule = (): void => {
     cancel = terminal.clock.after(ms, () => {
@@ -42,23 +42,23 @@ function every({ terminal }: Setting, ms: number, act: () => void): () => void {
 }
 
 /** Connects the caller's callbacks and signal. Returns the way back. */
-function connect(setting: Setting, call: Call, conversation: Conversation): () => void {
-  const { terminal, transcript } = setting;
-  const onProgress = guarded(call.onProgress, conversation);
-  const abort = (): void => conversation.fail(call.signal?.reason);
+function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
+  const { terminal, transcript } = context;
+  const onProgress = guarded(call.onProgress, loop);
+  const abort = (): void => loop.fail(call.signal?.reason);
   call.signal?.addEventListener('abort', abort);
   const undo = [
     terminal.attend(),
     transcript.open({
       cap: call.maxOutputBytes,
       keepsPrompts: call.view === 'transcript',
-      willType: conversation.driver.hasMore,
-      awaited: conversation.awaited,
-      onOutput: guarded(call.onOutput, conversation, true),
-      onPreamble: guarded(call.onPreamble, conversation),
+      willType: loop.driver.hasMore,
+      awaited: loop.awaited,
+      onOutput: guarded(call.onOutput, loop, true),
+      onPreamble: guarded(call.onPreamble, loop),
     }),
-    call.onOutput && every(setting, CALL_MS.streamTick, () => transcript.tick()),
-    onProgress && every(setting, CALL_MS.progress, () => onProgress(terminal.lastLine)),
+    call.onOutput && every(context, CALL_MS.streamTick, () => transcript.tick()),
+    onProgress && every(context, CALL_MS.progress, () => onProgress(terminal.lastLine)),
   ];
   return () => {
     for (const step of undo) step?.();
@@ -68,8 +68,8 @@ function connect(setting: Setting, call: Call, conversation: Conversation): () =
 }
 
 /** Runs one call on a terminal. If it throws, output that no `onOutput` got is kept for a later call. */
-export async function exchange(setting: Setting, call: Call): Promise<Answer> {
-  const { terminal, transcript } = setting;
+export async function runCall(context: CallContext, call: Call): Promise<Answer> {
+  const { terminal, transcript } = context;
   call.signal?.throwIfAborted();
   terminal.resize({
     rows: call.rows ?? terminal.screen.size.rows,
@@ -77,32 +77,32 @@ export async function exchange(setting: Setting, call: Call): Promise<Answer> {
   });
   for (const { value } of call.secretAnswers ?? []) terminal.redactor.add(value);
   const pictures = call.view === 'image' ? await import('../screen/picture.js') : undefined;
-  const conversation = new Conversation(setting, call);
-  const { driver } = conversation;
-  const disconnect = connect(setting, call, conversation);
-  const shell = new ShellWatch();
+  const loop = new CallLoop(context, call);
+  const { driver } = loop;
+  const disconnect = connect(context, call, loop);
+  const shell = new FailedLines();
   const stopWatching = terminal.listen(shell);
   try {
-    const outcome = await conversation.outcome();
+    const outcome = await loop.outcome();
     const failure = terminal.exit?.code === 1 && execFailure(call.command, terminal.opening);
     if (failure) throw failure;
-    conversation.noticeAwaitedText();
+    loop.noticeAwaitedText();
     // The screen is read now, before ending the program wipes it.
     const drawing = pictures?.pictureOf(terminal).catch(() => undefined);
-    const { exitCode, ...status } = await conclude(setting, outcome);
-    conversation.throwIfFailed();
+    const { exitCode, ...status } = await conclude(context, outcome);
+    loop.throwIfFailed();
     const stoppedAt = outcome.type === 'waiting' ? outcome.situation : undefined;
     const { lines, keys, remarks } = driver.finish(stoppedAt);
     const { stdout, remarks: aboutText, ...delivered } = transcript.finish();
-    await conversation.consumerCaughtUp();
-    conversation.throwIfFailed();
+    await loop.consumerCaughtUp();
+    loop.throwIfFailed();
     const image = await drawing;
     if (pictures && !image) remarks.push('The picture could not be drawn.');
     const aboutRelay = stoppedAt && 'mayBeAtWork' in stoppedAt && MAY_BE_AT_WORK;
     const note = terminal.redactor.hide(
       [aboutRelay, shell.remark(), ...remarks, ...aboutText].filter(Boolean).join('\n'),
     );
-    const extras = { unsentLines: lines, unsentKeys: keys, matched: conversation.matched, note, image };
+    const extras = { unsentLines: lines, unsentKeys: keys, matched: loop.matched, note, image };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
     return { stdout, exitCode, timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present };
   } catch (error) {

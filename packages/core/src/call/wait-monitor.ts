@@ -17,7 +17,7 @@ export interface Look {
 }
 
 /** Decides when a terminal is worth a look, looks, and keeps track of how long a verdict has stood. */
-export class Lookout {
+export class WaitMonitor {
   private lastLookAt: number;
   /** Looks since the last move. The more there were, the less eagerly output brings another. */
   private idleLooks = 0;
@@ -68,7 +68,7 @@ export class Lookout {
   }
 
   private get quietMs(): number {
-    return this.terminal.clock.now() - this.terminal.history.lastActivityAt;
+    return this.terminal.clock.now() - this.terminal.turns.lastActivityAt;
   }
 
   private wantedQuietMs(): number {
@@ -79,10 +79,10 @@ export class Lookout {
 
 /** What a terminal that no call is using waits for, if that can be told in a moment. */
 export async function glance(terminal: Terminal): Promise<Situation | undefined> {
-  const lookout = new Lookout(terminal);
+  const monitor = new WaitMonitor(terminal);
   const deadline = terminal.clock.now() + CALL_MS.glance;
   while (terminal.isLive && !terminal.pendingInput()) {
-    const { judged, isReady, pauseMs } = await lookout.look({ hasInput: false, keepOpen: true });
+    const { judged, isReady, pauseMs } = await monitor.look({ hasInput: false, keepOpen: true });
     const situation = judged?.verdict.situation;
     if (judged && situation && isReady) {
       terminal.accept(situation, judged.seen);

@@ -1,7 +1,7 @@
 import type { Clock } from '../clock.js';
 
 /** A sleep that events can cut short. */
-export class Alarm {
+export class WakeableSleep {
   private due = Infinity;
   private cancel: (() => void) | undefined;
   private wake: (() => void) | undefined;
@@ -14,20 +14,20 @@ export class Alarm {
       const asked = this.due - this.clock.now();
       this.wake = resolve;
       this.due = Infinity;
-      this.ringWithin(Math.min(ms, asked));
+      this.wakeWithin(Math.min(ms, asked));
     });
   }
 
-  ringWithin(ms: number): void {
+  wakeWithin(ms: number): void {
     const due = this.clock.now() + ms;
     if (due >= this.due) return;
     this.due = due;
     if (!this.wake) return;
     this.cancel?.();
-    this.cancel = this.clock.after(ms, () => this.ring());
+    this.cancel = this.clock.after(ms, () => this.wakeNow());
   }
 
-  private ring(): void {
+  private wakeNow(): void {
     const { wake } = this;
     this.wake = undefined;
     this.due = Infinity;

@@ -2,7 +2,7 @@
 import type { ShuckErrorCode } from '../errors.js';
 
 /** Raise it with any change that a host or a caller of another version would misread. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 /** How much of a stream may be on its way before its sender has to wait. */
 export const WINDOW = 256 * 1024;
 
@@ -32,5 +32,5 @@ export function decoder(onMessage: (message: Message) => void): (piece: string) 
   };
 }
 
-/** The callbacks of a call that cross the wire as events. */
+/** The callbacks of a call that cross the connection as events. */
 export const CALLBACKS = ['onOutput', 'onPreamble', 'onProgress'] as const;

@@ -1,7 +1,15 @@
 import { isPromise } from '../checks.js';
 import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
-import type { Act, Host, Listed, Query, Request, Served, Watching } from '../sessions/host.js';
+import type {
+  CallResult,
+  Host,
+  ListedTerminal,
+  Query,
+  Request,
+  ViewerInput,
+  WatchOptions,
+} from '../sessions/host.js';
 import type { Input } from '../types.js';
 import { CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
@@ -27,7 +35,7 @@ interface Extras {
 const isWhole = (input: Input): input is string | Uint8Array =>
   typeof input === 'string' || input instanceof Uint8Array;
 
-/** The near end of a wire to a host. */
+/** The caller's end of a connection to a host. */
 export class RemoteHost implements Host {
   /** Takes what the far end has sent. */
   readonly receive: (piece: string) => void = decoder((message) => this.handle(message));
@@ -48,7 +56,7 @@ export class RemoteHost implements Host {
     return this.pending.size > 0;
   }
 
-  run({ call, ...rest }: Request): Promise<Served> {
+  run({ call, ...rest }: Request): Promise<CallResult> {
     const { input, signal, onOutput, onPreamble, onProgress, ...plain } = call;
     const handlers = { onOutput, onPreamble, onProgress };
     const stream = input === undefined || isWhole(input) ? undefined : input;
@@ -63,17 +71,17 @@ export class RemoteHost implements Host {
     return this.call('run', params, { handlers, signal, stream });
   }
 
-  list(query: Query): Promise<Listed[]> {
+  list(query: Query): Promise<ListedTerminal[]> {
     return this.call('list', query);
   }
 
-  async watch(id: string, { viewer, signal, onUpdate }: Watching): Promise<void> {
+  async watch(id: string, { viewer, signal, onUpdate }: WatchOptions): Promise<void> {
     await this.call('watch', { id, viewer }, { handlers: { onUpdate }, signal }).catch((error) => {
       if (!signal.aborted) throw error;
     });
   }
 
-  async write(id: string, act: Act): Promise<void> {
+  async write(id: string, act: ViewerInput): Promise<void> {
     await this.call('write', { id, act });
   }
 
@@ -101,7 +109,7 @@ export class RemoteHost implements Host {
     }
   }
 
-  /** The wire is gone. Every call on it fails with this reason. */
+  /** The connection is gone. Every call on it fails with this reason. */
   fail(reason: unknown): void {
     this.failure ??= reason;
     for (const { reject } of this.pending.values()) reject(this.failure);

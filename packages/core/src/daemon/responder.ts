@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { ShuckError } from '../errors.js';
-import type { Act, Host, Query, Request } from '../sessions/host.js';
+import type { Host, Query, Request, ViewerInput } from '../sessions/host.js';
 import { type CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
 /** What an event counts for beside its text. */
@@ -22,7 +22,7 @@ interface RunParams extends Request {
 }
 
 /** What a person needs of a host. */
-export function personsMethods(host: Host): Methods {
+export function viewerMethods(host: Host): Methods {
   return {
     list: (query: Query) => host.list(query),
     watch: ({ id, viewer }: { id: string; viewer: string }, { signal, emit }) =>
@@ -31,14 +31,14 @@ export function personsMethods(host: Host): Methods {
         signal,
         onUpdate: (update) => emit('onUpdate', update, 'text' in update ? update.text.length : 0),
       }),
-    write: ({ id, act }: { id: string; act: Act }) => host.write(id, act),
+    write: ({ id, act }: { id: string; act: ViewerInput }) => host.write(id, act),
     close: ({ id }: { id: string }) => host.close(id),
   };
 }
 
 export function allMethods(host: Host): Methods {
   const run = (
-    { call, start, reach, base64, isStreamed, callbacks }: RunParams,
+    { call, start, scope, base64, isStreamed, callbacks }: RunParams,
     { signal, emit, input }: Context,
   ): Promise<unknown> => {
     const listeners = Object.fromEntries(
@@ -47,11 +47,11 @@ export function allMethods(host: Host): Methods {
     const whole = base64 === undefined ? undefined : Buffer.from(base64, 'base64');
     return host.run({
       start,
-      reach,
+      scope,
       call: { ...call, ...listeners, signal, input: isStreamed ? input() : whole },
     });
   };
-  return { ...personsMethods(host), run };
+  return { ...viewerMethods(host), run };
 }
 
 interface Running {
@@ -61,7 +61,7 @@ interface Running {
   waiting: (() => void)[];
 }
 
-/** The far end of a wire: it makes each call that comes, and sends back its events and its result. */
+/** The host's end of a connection: it makes each call that comes, and sends back its events and its result. */
 export class Responder {
   /** Takes what the near end has sent. */
   readonly receive: (piece: string) => void = decoder((message) => this.handle(message));
@@ -77,7 +77,7 @@ export class Responder {
     return this.running.size > 0;
   }
 
-  /** The wire is gone. */
+  /** The connection is gone. */
   cancelAll(): void {
     for (const running of this.running.values()) cancel(running);
   }

@@ -2,13 +2,13 @@ import { connect } from 'node:net';
 import { ShuckError } from '../errors.js';
 import { RemoteHost } from './remote-host.js';
 
-export interface Connection {
+export interface HostSocket {
   host: RemoteHost;
   end(): void;
 }
 
 /** `absent`: there is no socket. `dead`: there is one, and nobody listens on it. */
-export type Dialled = Connection | 'absent' | 'dead';
+export type Dialled = HostSocket | 'absent' | 'dead';
 
 const lost = (): ShuckError =>
   new ShuckError(

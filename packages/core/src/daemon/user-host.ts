@@ -1,11 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Local, RoutingHost } from '../api/runner.js';
 import { ShuckError } from '../errors.js';
-import type { Act, Host, Listed, Query, Request, Served, Watching } from '../sessions/host.js';
+import type {
+  CallResult,
+  Host,
+  ListedTerminal,
+  Query,
+  Request,
+  ViewerInput,
+  WatchOptions,
+} from '../sessions/host.js';
 import { noSession, noSuchFile } from '../sessions/refusals.js';
 import { isOutputFile } from '../storage/output-file.js';
 import { HostLeft } from './remote-host.js';
-import type { Connection, Dialled } from './socket-client.js';
+import type { Dialled, HostSocket } from './socket-client.js';
 import { hostSocket, ownServerSocket, socketFolder } from './socket-folder.js';
 import type { SocketServer } from './socket-server.js';
 
@@ -21,7 +29,7 @@ const WHY_NO_HOST = {
 
 /** Named terminals go to the user's host, behind its socket. All others stay in this process. */
 export class UserHost implements RoutingHost {
-  private connection: Connection | undefined;
+  private connection: HostSocket | undefined;
   private dialling: Promise<Dialled> | undefined;
   private ownSocket: Promise<SocketServer | undefined> | undefined;
 
@@ -31,7 +39,7 @@ export class UserHost implements RoutingHost {
     private readonly showsUnnamed = false,
   ) {}
 
-  async run(request: Request): Promise<Served> {
+  async run(request: Request): Promise<CallResult> {
     const { start, call } = request;
     if (call.sessionId) return this.withOwner(call.sessionId, (host) => host.run(request));
     if (start && call.name) {
@@ -49,7 +57,7 @@ export class UserHost implements RoutingHost {
     return local.run(request);
   }
 
-  async list(query: Query): Promise<Listed[]> {
+  async list(query: Query): Promise<ListedTerminal[]> {
     const named = await this.remotely(
       (host) => host.list(query),
       async () => [],
@@ -57,11 +65,11 @@ export class UserHost implements RoutingHost {
     return [...named, ...((await this.local.loaded?.list(query)) ?? [])];
   }
 
-  watch(id: string, watching: Watching): Promise<void> {
-    return this.withOwner(id, (host) => host.watch(id, watching));
+  watch(id: string, options: WatchOptions): Promise<void> {
+    return this.withOwner(id, (host) => host.watch(id, options));
   }
 
-  write(id: string, act: Act): Promise<void> {
+  write(id: string, act: ViewerInput): Promise<void> {
     return this.withOwner(id, (host) => host.write(id, act));
   }
 
@@ -110,7 +118,7 @@ export class UserHost implements RoutingHost {
     return dialled;
   }
 
-  private async startHost(): Promise<Connection> {
+  private async startHost(): Promise<HostSocket> {
     const { startHost } = await import('./host-process.js');
     const deadline = performance.now() + START_LIMIT_MS;
     for (let restartAt = 0, pause = RESTART_MS; performance.now() < deadline; await sleep(POLL_MS)) {
@@ -131,10 +139,10 @@ export class UserHost implements RoutingHost {
   /** A folder that cannot hold it only means that no person can watch, which must not cost the call. */
   private openOwnSocket(local: Host): Promise<unknown> {
     this.ownSocket ??= Promise.all([import('./socket-server.js'), import('./responder.js')])
-      .then(([{ serveSocket }, { personsMethods }]) =>
+      .then(([{ serveSocket }, { viewerMethods }]) =>
         serveSocket(
           ownServerSocket(socketFolder(true)),
-          personsMethods(local),
+          viewerMethods(local),
           () => 'That server belongs to another version of shuck',
         ),
       )

@@ -1,21 +1,28 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Act, type Host, keyOfId, type Listed, type Query, type Watching } from '../sessions/host.js';
+import {
+  type Host,
+  keyOfId,
+  type ListedTerminal,
+  type Query,
+  type ViewerInput,
+  type WatchOptions,
+} from '../sessions/host.js';
 import { hasCode, neverThere } from '../sessions/refusals.js';
-import { type Connection, dial } from './socket-client.js';
+import { dial, type HostSocket } from './socket-client.js';
 import { hostSocket, serverSockets, socketFolder } from './socket-folder.js';
 
 /** A stdio server that has been suspended must not hold up the list. */
 const LIST_LIMIT_MS = 3000;
 
-export type PersonsHost = Omit<Host, 'run'>;
+export type ViewerHost = Omit<Host, 'run'>;
 
 /** Every open terminal of this user: the host's, and each stdio server's. It starts nothing. */
-export class AllOfUser implements PersonsHost {
-  private readonly connections = new Map<string, Connection>();
+export class UserTerminals implements ViewerHost {
+  private readonly connections = new Map<string, HostSocket>();
   private readonly owners = new Map<string, Host>();
 
-  async list(query: Query): Promise<Listed[]> {
+  async list(query: Query): Promise<ListedTerminal[]> {
     const lists = (await this.hosts()).map(async ({ host, isTheHost }) => {
       const late = sleep(LIST_LIMIT_MS, [], { ref: false });
       const listed = await Promise.race([host.list(query), late]).catch((error) => {
@@ -30,12 +37,12 @@ export class AllOfUser implements PersonsHost {
     return found.map(({ terminal }) => terminal);
   }
 
-  async watch(id: string, watching: Watching): Promise<void> {
+  async watch(id: string, options: WatchOptions): Promise<void> {
     this.owners.delete(keyOfId(id));
-    await (await this.ownerOf(id)).watch(id, watching);
+    await (await this.ownerOf(id)).watch(id, options);
   }
 
-  async write(id: string, act: Act): Promise<void> {
+  async write(id: string, act: ViewerInput): Promise<void> {
     await (await this.ownerOf(id)).write(id, act);
   }
 
@@ -56,11 +63,11 @@ export class AllOfUser implements PersonsHost {
     const folder = socketFolder(false);
     const paths = folder ? [hostSocket(folder), ...serverSockets(folder)] : [];
     for (const [path, { host }] of this.connections) if (host.isBroken) this.connections.delete(path);
-    const found = await Promise.all(paths.map((path, index) => this.reach(path, index === 0)));
+    const found = await Promise.all(paths.map((path, index) => this.connectTo(path, index === 0)));
     return found.flatMap((host, index) => (host ? [{ host, isTheHost: index === 0 }] : []));
   }
 
-  private async reach(path: string, isTheHost: boolean): Promise<Host | undefined> {
+  private async connectTo(path: string, isTheHost: boolean): Promise<Host | undefined> {
     const dialled = this.connections.get(path) ?? (await dial(path));
     // A server that was killed has left its socket behind.
     if (dialled === 'dead' && !isTheHost) rmSync(path, { force: true });

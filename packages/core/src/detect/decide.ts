@@ -4,9 +4,9 @@
  */
 import { asksOutright } from './asking.js';
 import { blockAbove } from './block.js';
-import { isFullScreen, screenPatience } from './full-screen.js';
+import { isFullScreen, screenDelay } from './full-screen.js';
 import { recognise } from './rules.js';
-import type { Confidence, Observation, Patience, Reading, Situation } from './situation.js';
+import type { Confidence, Delay, Observation, Reading, Situation } from './situation.js';
 import { QUIET_MS, VERDICT_MS } from './timings.js';
 import { isCommandPrompt, promptStart } from './wording.js';
 
@@ -20,7 +20,7 @@ export interface Verdict {
   doubtful?: boolean;
 }
 
-interface Finding extends Partial<Patience> {
+interface Finding extends Partial<Delay> {
   rule: string;
   situation?: Situation;
 }
@@ -46,7 +46,7 @@ function confidenceNow(reading: Reading, seen: Observation): Confidence {
   return confidence === 'none' && seen.intent.keepOpen ? 'weak' : confidence;
 }
 
-function patienceWithReader({ situation }: Reading, { evidence, intent, past, view }: Observation): Patience {
+function delayWithReader({ situation }: Reading, { evidence, intent, past, view }: Observation): Delay {
   // End-of-file cannot be taken back once it is read, so it does not go on one inference alone.
   const mayEnd = evidence.inferred && situation.kind === 'filter' && !intent.hasInput;
   const promptMayFollow = evidence.wroteElsewhere && past.fed === undefined && view.line === '';
@@ -56,7 +56,7 @@ function patienceWithReader({ situation }: Reading, { evidence, intent, past, vi
   };
 }
 
-function patienceWithListener(reading: Reading, seen: Observation): Patience | undefined {
+function delayWithListener(reading: Reading, seen: Observation): Delay | undefined {
   const { evidence, past } = seen;
   const confidence = confidenceNow(reading, seen);
   if (confidence === 'none') return undefined;
@@ -76,11 +76,8 @@ function findInText(seen: Observation): Finding {
   if (seen.evidence.state === 'busy') return { rule: 'not-listening' };
   const { rule, reading } = recognise(seen);
   if (!reading) return { rule };
-  const patience = (seen.evidence.state === 'reading' ? patienceWithReader : patienceWithListener)(
-    reading,
-    seen,
-  );
-  return patience ? { rule, situation: reading.situation, ...patience } : { rule: `${rule}, not trusted` };
+  const delay = (seen.evidence.state === 'reading' ? delayWithReader : delayWithListener)(reading, seen);
+  return delay ? { rule, situation: reading.situation, ...delay } : { rule: `${rule}, not trusted` };
 }
 
 /** An event loop that shows no prompt may yet ask, unless nothing but the terminal can wake it. */
@@ -98,8 +95,8 @@ function warierOfRelay(finding: Finding, { evidence, display }: Observation): Fi
     situation?.kind === 'question' && rule === 'question-on-line' && !asksOutright(situation.prompt);
   if (evidence.relay !== 'remote' || !onlyByColon || display.parked || isCommandPrompt(situation.prompt))
     return finding;
-  const patience = { quietMs: Math.max(quietMs, VERDICT_MS.remoteColon), atMostMs: undefined };
-  return { ...finding, ...patience, situation: { ...situation, mayBeAtWork: true } };
+  const delay = { quietMs: Math.max(quietMs, VERDICT_MS.remoteColon), atMostMs: undefined };
+  return { ...finding, ...delay, situation: { ...situation, mayBeAtWork: true } };
 }
 
 function withBlock(situation: Situation, seen: Observation): Situation {
@@ -111,8 +108,8 @@ function withBlock(situation: Situation, seen: Observation): Situation {
 
 function find(seen: Observation): Finding {
   if (isFullScreen(seen)) {
-    const patience = screenPatience(seen);
-    return patience ? { rule: 'full-screen', situation: { kind: 'screen' }, ...patience } : { rule: 'gauge' };
+    const delay = screenDelay(seen);
+    return delay ? { rule: 'full-screen', situation: { kind: 'screen' }, ...delay } : { rule: 'gauge' };
   }
   const finding = findInText(seen);
   return finding.situation ? warierOfRelay(finding, seen) : (findIfDormant(seen) ?? finding);

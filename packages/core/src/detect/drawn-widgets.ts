@@ -16,7 +16,7 @@ const TOGGLE = /^(.*?) [›‣…·] (\S.*?) \/ (\S.*)$/;
 const GREYS = ['8', '240', '241', '242', '243', '244', '245'];
 const LAST_ROWS = 6;
 
-const isFaint = ({ dim, ink }: Run): boolean => dim || GREYS.includes(ink.replace(/\D/g, ''));
+const isFaint = ({ dim, foreground }: Run): boolean => dim || GREYS.includes(foreground.replace(/\D/g, ''));
 
 const rowOf = (line: string, seen: Observation): StyledRow | undefined =>
   seen.styledRows().findLast(({ text }) => text === line.trimEnd());
@@ -57,7 +57,7 @@ export function valueAfter(title: string, line: string, seen: Observation): stri
 export function fieldAtDrawnCursor(seen: Observation): Field | undefined {
   if (!seen.display.cursorHidden) return undefined;
   const all = seen.styledRows();
-  const isCursor = ({ paper, text }: Run): boolean => paper === 'reverse' && [...text].length === 1;
+  const isCursor = ({ background, text }: Run): boolean => background === 'reverse' && [...text].length === 1;
   const end = all.findLastIndex(({ text, runs }) => text !== '' || runs.some(isCursor)) + 1;
   const rows = all.slice(Math.max(end - LAST_ROWS, 0), end);
   const at = rows.findLastIndex(({ runs }) => runs.some(isCursor));

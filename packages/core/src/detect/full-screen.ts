@@ -1,6 +1,6 @@
 import { asks } from './asking.js';
 import { isLineEditor } from './rule-helpers.js';
-import type { Observation, Patience } from './situation.js';
+import type { Delay, Observation } from './situation.js';
 import { QUIET_MS, VERDICT_MS } from './timings.js';
 import { isCommandPrompt } from './wording.js';
 
@@ -23,7 +23,7 @@ export function isFullScreen(seen: Observation): boolean {
 
 const textOf = (seen: Observation): string => seen.styledRows().reduce((all, row) => all + row.text, '');
 
-function patienceWithListener(seen: Observation): Patience {
+function delayWithListener(seen: Observation): Delay {
   if (!textOf(seen)) return { quietMs: QUIET_MS.watching.weak };
   const settled = seen.past.printed ? VERDICT_MS.paintedScreen : VERDICT_MS.unansweredKey;
   const quietMs = seen.evidence.running ? VERDICT_MS.whileRunning : settled;
@@ -31,10 +31,10 @@ function patienceWithListener(seen: Observation): Patience {
 }
 
 /** Nothing for a screen that shows work in progress. */
-export function screenPatience(seen: Observation): Patience | undefined {
+export function screenDelay(seen: Observation): Delay | undefined {
   const { state, running } = seen.evidence;
   if (state === 'reading' && !running) return { quietMs: 0 };
-  if (state === 'reading' || state === 'watching') return patienceWithListener(seen);
+  if (state === 'reading' || state === 'watching') return delayWithListener(seen);
   // `watch` never listens and never ends. But a gauge is work in progress, which stopping would wreck.
   if (!seen.intent.keepOpen && /\d ?%/.test(textOf(seen))) return undefined;
   const isParked = !seen.modes.canonical && !running;

@@ -42,24 +42,26 @@ export interface Highlight {
 }
 
 /** The stretches of text whose background differs from the rows above and below, as a selection bar's does. */
-export function bars(rows: StyledRow[]): (Highlight & { paper: string; start: number; end: number })[] {
+export function bars(rows: StyledRow[]): (Highlight & { background: string; start: number; end: number })[] {
   return rows.flatMap((row, y) => {
     const stretches: Run[] = [];
     for (const run of row.runs) {
       const last = stretches.at(-1);
-      if (last?.paper === run.paper) last.text += run.text;
+      if (last?.background === run.background) last.text += run.text;
       else stretches.push({ ...run });
     }
     return stretches
-      .filter(({ paper, text, start }) => {
+      .filter(({ background, text, start }) => {
         const column = start + text.search(WORDS);
-        const standsOut = [y - 1, y + 1].every((other) => runAt(rows[other], column)?.paper !== paper);
-        return paper !== '' && WORDS.test(text) && standsOut;
+        const standsOut = [y - 1, y + 1].every(
+          (other) => runAt(rows[other], column)?.background !== background,
+        );
+        return background !== '' && WORDS.test(text) && standsOut;
       })
-      .map(({ text, paper, start }) => ({
+      .map(({ text, background, start }) => ({
         row: y,
         text: text.trim(),
-        paper,
+        background,
         start,
         end: start + text.length,
       }));
@@ -79,11 +81,13 @@ export function oddOneOut(rows: StyledRow[]): Highlight | undefined {
     else lists.push([entry]);
   });
   for (const list of lists.reverse().filter(({ length }) => length > 1)) {
-    const lone = list.filter(({ run }) => list.filter((other) => other.run.ink === run.ink).length === 1);
+    const lone = list.filter(
+      ({ run }) => list.filter((other) => other.run.foreground === run.foreground).length === 1,
+    );
     const bright = lone.filter(({ run }) => !run.dim);
     // A title is often set in a style of its own, and an item that is merely plain is not the active one.
     const best =
-      bright.findLast(({ run }) => run.ink !== '') ??
+      bright.findLast(({ run }) => run.foreground !== '') ??
       (list.some(({ run }) => run.dim) ? bright[0] : undefined);
     if (best) return { row: best.row, text: best.text };
   }

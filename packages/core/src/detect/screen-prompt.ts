@@ -16,7 +16,7 @@ function selectionBar(rows: StyledRow[], cursor: Cursor): string | undefined {
     .sort((one, other) => other.end - other.start - (one.end - one.start) || other.row - one.row);
   // A dialog highlights an item, in as many pieces as it has columns, and also the button that Enter presses.
   const pieces = inner.filter(
-    (bar) => bar === atCursor || (bar.row === widest?.row && bar.paper === widest.paper),
+    (bar) => bar === atCursor || (bar.row === widest?.row && bar.background === widest.background),
   );
   return (
     pieces.map(({ text }) => text).join('  ') ||

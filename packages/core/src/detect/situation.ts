@@ -83,7 +83,7 @@ export interface Rule {
 }
 
 /** The program waits once it has been quiet for `quietMs`, or has kept repainting the same for `atMostMs`. */
-export interface Patience {
+export interface Delay {
   quietMs: number;
   atMostMs?: number;
   /** It counts only once it has been the verdict for this long. */

@@ -63,7 +63,7 @@ export const CALL_MS = {
 };
 
 /** How long a key waits for a prompt before it goes to a program that shows none. */
-export const KEY_PATIENCE_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
+export const KEY_DELAY_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
 
 export const TERMINAL_MS = {
   /** A reply to a query that the program has not come to read by then is dropped. */

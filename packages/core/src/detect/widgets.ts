@@ -21,14 +21,14 @@ function menuOf(question: string, line: string, top: number, seen: Observation):
 }
 
 /** The line among `lines` that only its colours set apart. */
-function colouredLine(lines: string[], seen: Observation, byInkToo: boolean): number | undefined {
+function colouredLine(lines: string[], seen: Observation, byForegroundToo: boolean): number | undefined {
   const rows = seen.styledRows();
   const texts = lines.map((line) => line.trimEnd());
   const start = rows.findLastIndex((_, y) => texts.every((text, offset) => rows[y + offset]?.text === text));
   const own = start < 0 ? [] : rows.slice(start, start + lines.length);
   const isWholeItem = ({ row, text }: { row: number; text: string }): boolean =>
     own.length > 1 && text.length * 2 > (readItem(texts[row] ?? '')?.label.length ?? Infinity);
-  return (bars(own).findLast(isWholeItem) ?? (byInkToo ? oddOneOut(own) : undefined))?.row;
+  return (bars(own).findLast(isWholeItem) ?? (byForegroundToo ? oddOneOut(own) : undefined))?.row;
 }
 
 function activeItem(lines: string[], seen: Observation): number | undefined {

@@ -10,7 +10,7 @@ const MAX_PIECE = 256;
 const NEWLINE = 0x0a;
 
 /** Gives a filter exactly the bytes of the input. */
-export class Feeder {
+export class FilterInput {
   private pieces = 0;
   /** The last thing sent is to be taken back if the program does not read it soon. */
   private isOffer = false;
@@ -27,7 +27,7 @@ export class Feeder {
   /** Where it is not sure that the program reads, the first piece is an offer. */
   feed({ state, inferred, readerName }: Evidence): void {
     const sure = state === 'reading' && !inferred;
-    this.isOffer = !sure && this.terminal.history.latest.fed === undefined;
+    this.isOffer = !sure && this.terminal.turns.latest.fed === undefined;
     const careful = this.isOffer || (sure && (this.pieces < CAREFUL_PIECES || this.goesByLine));
     const taken = careful ? this.input.takeLineBytes(MAX_PIECE) : this.input.takeBytes();
     const lacksNewline = taken.at(-1) !== NEWLINE && !this.input.hasBytes && !this.input.open;
@@ -56,7 +56,7 @@ export class Feeder {
   /** For while input lies unread. */
   withdrawStaleOffer(): void {
     const { terminal } = this;
-    if (!this.isOffer || terminal.clock.now() - terminal.history.lastSentAt < CALL_MS.offerStands) return;
+    if (!this.isOffer || terminal.clock.now() - terminal.turns.lastSentAt < CALL_MS.offerStands) return;
     this.isOffer = false;
     this.input.putBack(terminal.withdraw());
   }
@@ -65,7 +65,7 @@ export class Feeder {
   remark(): string | undefined {
     if (this.mayDropLastLine && this.terminal.exit)
       return 'The last line of input had no newline at its end. A script that reads lines may have passed it over.';
-    const { sent, fed } = this.terminal.history.latest;
+    const { sent, fed } = this.terminal.turns.latest;
     if (this.pieces === 0 || sent !== 'data' || fed?.endsWith('\n') || !this.terminal.isLive)
       return undefined;
     return 'The program shows no prompt, so it got the input exactly as given, with no newline at its end. If it waits for one, send a newline.';

@@ -2,33 +2,33 @@ import type { Call } from '../call/options.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { Feeder } from './filter-input.js';
+import { FilterInput } from './filter-input.js';
 import type { InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
-import { Replier } from './line-input.js';
-import { type Hand, type Move, nextMove } from './next-move.js';
+import { LineInput } from './line-input.js';
+import { type Available, type Move, nextMove } from './next-move.js';
 
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
 const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
 
-interface Mood {
+interface MoveConditions {
   /** Only a long quiet speaks for the verdict. */
   doubtful: boolean;
   /** The text of `waitFor` has not come yet. */
   awaiting: boolean;
 }
 
-export interface Leftovers {
+export interface Undelivered {
   lines: number;
   keys: number;
   remarks: string[];
 }
 
 /** Spends one call's answers, input and keys on the program, a move each time that it is ready. */
-export class Driver {
-  readonly feeder: Feeder;
+export class InputDriver {
+  readonly filterInput: FilterInput;
   hasSent = false;
-  private readonly replier: Replier;
+  private readonly lineInput: LineInput;
   private readonly keys: KeyQueue;
   private isHalted = false;
   private mayPressEnter: boolean;
@@ -38,16 +38,16 @@ export class Driver {
     private readonly terminal: Terminal,
     call: Call,
     private readonly input: InputQueue,
-    private readonly setting: { keepOpen: boolean; isFirst: boolean; isShell?: boolean },
+    private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean },
   ) {
-    this.feeder = new Feeder(terminal, input, call.stopOn !== undefined);
-    this.replier = new Replier(terminal, input, call, setting.isFirst && setting.isShell === true);
+    this.filterInput = new FilterInput(terminal, input, call.stopOn !== undefined);
+    this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true);
     this.keys = new KeyQueue(terminal, call.keys);
-    this.mayPressEnter = !setting.keepOpen;
+    this.mayPressEnter = !context.keepOpen;
   }
 
   get hasMore(): boolean {
-    return !this.isHalted && (this.hasInput || this.keys.length > 0 || this.replier.isBusy);
+    return !this.isHalted && (this.hasInput || this.keys.length > 0 || this.lineInput.isBusy);
   }
 
   /** Nothing more of the caller's is typed. */
@@ -57,27 +57,27 @@ export class Driver {
 
   /** How long the key `wait` still holds the call back. */
   pauseMs(): number {
-    return this.isHalted || this.hasInput || this.replier.isBusy ? 0 : this.keys.pauseMs();
+    return this.isHalted || this.hasInput || this.lineInput.isBusy ? 0 : this.keys.pauseMs();
   }
 
   /** Takes back what a filter has not read, and accounts for all that was not delivered. */
-  finish(stoppedAt?: Situation): Leftovers {
-    const { replier, feeder, keys } = this;
-    replier.abandon();
+  finish(stoppedAt?: Situation): Undelivered {
+    const { lineInput, filterInput, keys } = this;
+    lineInput.abandon();
     const remarks = [
-      ...replier.remarks,
-      ...(this.isHalted ? [] : replier.explain(stoppedAt)),
+      ...lineInput.remarks,
+      ...(this.isHalted ? [] : lineInput.explain(stoppedAt)),
       keys.problem,
-      feeder.remark(),
+      filterInput.remark(),
     ];
-    const lines = feeder.finish() + replier.refusedLines + this.input.linesLeft;
+    const lines = filterInput.finish() + lineInput.refusedLines + this.input.linesLeft;
     this.terminal.settleInput();
     return { lines, keys: keys.length, remarks: remarks.filter((remark) => remark !== undefined) };
   }
 
   /** What the program's prompt amounts to for this call. */
   interpret(situation: Situation, seen: Observation): Situation {
-    return this.replier.interpret(
+    return this.lineInput.interpret(
       situation,
       seen,
       this.keys.length > 0 || (this.input.open && this.isStreamFresh),
@@ -85,12 +85,12 @@ export class Driver {
   }
 
   /** Makes the move that a waiting program calls for, and says which. */
-  play(situation: Situation, seen: Observation, { doubtful, awaiting }: Mood): Move {
+  makeMove(situation: Situation, seen: Observation, { doubtful, awaiting }: MoveConditions): Move {
     if (this.isHalted) return this.leaveIfSafe(situation, seen);
-    if (this.replier.advance(situation)) return 'key';
-    if (this.replier.hasFailed || this.keys.problem) return 'stop';
+    if (this.lineInput.advance(situation)) return 'key';
+    if (this.lineInput.hasFailed || this.keys.problem) return 'stop';
     if (this.pauseMs() > 0) return 'wait';
-    const move = nextMove(situation, doubtful, this.hand(situation, seen, awaiting), seen.past);
+    const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.past);
     this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
     this.make(move, situation, seen);
     return move;
@@ -98,9 +98,9 @@ export class Driver {
 
   /** For while the program shows no prompt. Says whether a key was pressed. */
   pressKeyUnasked(listening: boolean): boolean {
-    const opensLaterCall = !this.setting.isFirst && !this.hasSent;
+    const opensLaterCall = !this.context.isFirst && !this.hasSent;
     if (this.isHalted || this.hasInput || !this.keys.isDueUnasked(listening, opensLaterCall)) return false;
-    this.replier.abandon();
+    this.lineInput.abandon();
     this.keys.press(undefined);
     this.hasSent = true;
     return true;
@@ -111,17 +111,17 @@ export class Driver {
   }
 
   private get isStreamFresh(): boolean {
-    return this.terminal.clock.now() - this.terminal.history.lastActivityAt < CALL_MS.streamPatience;
+    return this.terminal.clock.now() - this.terminal.turns.lastActivityAt < CALL_MS.streamPatience;
   }
 
   private make(move: Move, situation: Situation, seen: Observation): void {
-    if (move === 'answer') this.replier.answer(situation, seen);
+    if (move === 'answer') this.lineInput.answer(situation, seen);
     else if (move === 'key') this.keys.press(situation);
-    else if (move === 'feed') this.feeder.feed(seen.evidence);
+    else if (move === 'feed') this.filterInput.feed(seen.evidence);
     else if (move === 'end-of-file') this.endFile(situation);
     else if (move === 'line') {
       this.mayPressEnter ||= isAtPrompt(situation);
-      this.replier.typeLine(situation, seen);
+      this.lineInput.typeLine(situation, seen);
     } else if (move === 'enter' && isAtPrompt(situation)) {
       this.mayPressEnter = false;
       this.terminal.send({ type: 'line', text: '', at: situation }, 'agent');
@@ -138,21 +138,21 @@ export class Driver {
   private leaveIfSafe(situation: Situation, seen: Observation): Move {
     const isSafe =
       situation.kind === 'command' && situation.trust === 'sure' && this.mayEndFile(situation, seen);
-    if (this.setting.keepOpen || !isSafe) return 'stop';
+    if (this.context.keepOpen || !isSafe) return 'stop';
     this.endFile(situation);
     return 'end-of-file';
   }
 
-  private hand(situation: Situation, seen: Observation, awaiting: boolean): Hand {
-    const { input, replier } = this;
+  private available(situation: Situation, seen: Observation, awaiting: boolean): Available {
+    const { input, lineInput } = this;
     const isPatient = situation.kind === 'filter' || isAtPrompt(situation);
     return {
-      answer: replier.hasAnswer(situation, seen),
-      line: replier.hasLine(situation, seen),
+      answer: lineInput.hasAnswer(situation, seen),
+      line: lineInput.hasLine(situation, seen),
       bytes: input.hasBytes,
       moreInput: input.open && !input.hasLine && (isPatient || this.isStreamFresh),
       key: this.keys.length > 0,
-      keepOpen: this.setting.keepOpen,
+      keepOpen: this.context.keepOpen,
       awaiting,
       enter: this.mayPressEnter,
       endOfFile:
@@ -162,7 +162,7 @@ export class Driver {
 
   private endFile(situation: Situation): void {
     this.endOfFiles.count++;
-    if (situation.kind === 'filter') this.feeder.end();
+    if (situation.kind === 'filter') this.filterInput.end();
     else
       this.terminal.send(
         { type: 'end-of-file', lead: situation.kind === 'command' ? situation.lead : '' },

@@ -1,5 +1,5 @@
 import type { Situation } from '../detect/situation.js';
-import { KEY_PATIENCE_MS } from '../detect/timings.js';
+import { KEY_DELAY_MS } from '../detect/timings.js';
 import { interrupts, type Key } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { clickAt } from './click.js';
@@ -36,13 +36,13 @@ export class KeyQueue {
   /** Some keys are meant for a program that shows no prompt: Ctrl+C, or a dev server's shortcuts. */
   isDueUnasked(listening: boolean, interruptsAtOnce: boolean): boolean {
     const [key] = this.keys;
-    const { history, clock } = this.terminal;
-    const waited = clock.now() - history.lastSentAt;
+    const { turns, clock } = this.terminal;
+    const waited = clock.now() - turns.lastSentAt;
     if (!key || this.problem) return false;
     if (interrupts(key))
-      return interruptsAtOnce || this.waitsUntil > history.lastSentAt || waited >= KEY_PATIENCE_MS.interrupt;
-    const quietMs = clock.now() - history.lastActivityAt;
-    return listening && (quietMs >= KEY_PATIENCE_MS.quiet || waited >= KEY_PATIENCE_MS.printing);
+      return interruptsAtOnce || this.waitsUntil > turns.lastSentAt || waited >= KEY_DELAY_MS.interrupt;
+    const quietMs = clock.now() - turns.lastActivityAt;
+    return listening && (quietMs >= KEY_DELAY_MS.quiet || waited >= KEY_DELAY_MS.printing);
   }
 
   /** `at` is absent for a busy program. */

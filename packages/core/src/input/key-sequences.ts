@@ -4,17 +4,18 @@ import { plain } from './answers.js';
 
 type Direction = 'Up' | 'Down' | 'Left' | 'Right';
 
-export type Stroke = { text: string } | { key: Direction | 'Enter' | 'Space' | 'Backspace'; times?: number };
+export type Keystroke =
+  { text: string } | { key: Direction | 'Enter' | 'Space' | 'Backspace'; times?: number };
 
 /** How a reply fell short. After a failure nothing more is typed. */
-export interface Shortfall {
+export interface ReplyProblem {
   remark: string;
   isFailure: boolean;
 }
 
 /** A reply that takes several strokes. After each it is told what the program then waits for. */
-export type Gesture = Generator<Stroke, Shortfall | undefined, Situation>;
-type Steps = Generator<Stroke, boolean, Situation>;
+export type KeySequence = Generator<Keystroke, ReplyProblem | undefined, Situation>;
+type Steps = Generator<Keystroke, boolean, Situation>;
 
 const MAX_MENU_STEPS = 1000;
 const MAX_ITEMS_NAMED = 20;
@@ -38,7 +39,7 @@ function shows({ value, prompt }: Question, reply: string): boolean {
  * For a question in raw mode. It may take a single key as its whole answer, and whatever was typed after
  * that key would answer the next question. So the rest follows only while this question still stands.
  */
-export function* typeReply(asked: Question, reply: string): Gesture {
+export function* typeReply(asked: Question, reply: string): KeySequence {
   if (asked.leftOver) yield { key: 'Backspace', times: asked.leftOver };
   const [first = ''] = reply;
   let rest = reply.slice(first.length);
@@ -77,7 +78,7 @@ export function labelFor(name: string, labels: string[]): string | undefined {
 }
 
 /** Walks a menu, which may scroll and may or may not wrap around, and notes what it passes. */
-class Walk {
+class MenuCursor {
   readonly ticked = new Map<string, boolean>();
 
   constructor(public menu: MenuQuestion) {
@@ -108,36 +109,36 @@ class Walk {
   }
 }
 
-function* pickOne(walk: Walk, name: string): Steps {
-  if (yield* walk.to((label) => isNamed(label, name))) return true;
-  const meant = labelFor(name, [...walk.ticked.keys()]);
-  return meant !== undefined && (yield* walk.to((label) => label === meant));
+function* pickOne(cursor: MenuCursor, name: string): Steps {
+  if (yield* cursor.to((label) => isNamed(label, name))) return true;
+  const meant = labelFor(name, [...cursor.ticked.keys()]);
+  return meant !== undefined && (yield* cursor.to((label) => label === meant));
 }
 
-function* tickExactly(walk: Walk, reply: string): Steps {
-  yield* walk.to(() => false);
-  const labels = [...walk.ticked.keys()];
+function* tickExactly(cursor: MenuCursor, reply: string): Steps {
+  yield* cursor.to(() => false);
+  const labels = [...cursor.ticked.keys()];
   const names = labels.some((label) => isNamed(label, reply))
     ? [reply]
     : reply.split(',').filter((name) => name.trim());
   const wanted = names.map((name) => labelFor(name.trim(), labels));
   if (wanted.includes(undefined)) return false;
-  const isWrong = (label: string): boolean => walk.ticked.get(label) !== wanted.includes(label);
+  const isWrong = (label: string): boolean => cursor.ticked.get(label) !== wanted.includes(label);
   for (const _ of labels.filter(isWrong)) {
-    if (!(yield* walk.to(isWrong)) || !(yield* walk.press('Space'))) return false;
+    if (!(yield* cursor.to(isWrong)) || !(yield* cursor.press('Space'))) return false;
   }
   return !labels.some(isWrong);
 }
 
 /** Chooses the item that `reply` names, or ticks exactly those that it lists. An empty reply takes what is offered. */
-export function* pickFromMenu(menu: MenuQuestion, reply: string): Gesture {
-  const walk = new Walk(menu);
-  const picked = !reply.trim() || (yield* (menu.multiple ? tickExactly : pickOne)(walk, reply));
+export function* pickFromMenu(menu: MenuQuestion, reply: string): KeySequence {
+  const cursor = new MenuCursor(menu);
+  const picked = !reply.trim() || (yield* (menu.multiple ? tickExactly : pickOne)(cursor, reply));
   if (picked) {
     yield { key: 'Enter' };
     return undefined;
   }
-  const items = [...walk.ticked.keys()].slice(0, MAX_ITEMS_NAMED).map(quote).join(', ');
+  const items = [...cursor.ticked.keys()].slice(0, MAX_ITEMS_NAMED).map(quote).join(', ');
   return {
     remark: `Enter was not pressed: ${quote(reply)} could not be chosen among ${items}.`,
     isFailure: true,

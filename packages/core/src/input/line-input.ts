@@ -17,7 +17,7 @@ import { parseKey } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { Answers } from './answers.js';
 import type { InputQueue } from './input-queue.js';
-import { type Gesture, pickFromMenu, type Stroke, typeReply } from './key-sequences.js';
+import { type KeySequence, type Keystroke, pickFromMenu, typeReply } from './key-sequences.js';
 import { whyGarbled, whyNoReply } from './line-guard.js';
 import { SecretAnswers } from './secret-answers.js';
 
@@ -26,7 +26,7 @@ const TO_INSIST =
 
 type Opening = { to: Question; reply: string } | undefined;
 
-function typingOf(stroke: Stroke, opens: Opening): Typing {
+function typingOf(stroke: Keystroke, opens: Opening): Typing {
   if ('text' in stroke) return { type: 'text', text: stroke.text, opens };
   const key = parseKey(stroke.key);
   return { type: 'key', key: stroke.times ? { ...key, bytes: key.bytes.repeat(stroke.times) } : key, opens };
@@ -53,7 +53,7 @@ function isAskedAgain(question: string, { repliedTo }: Past): boolean {
 }
 
 /** Gives a call's lines and answers to the prompts, questions and menus that they are meant for. */
-export class Replier {
+export class LineInput {
   /** Lines that were taken, and turned out not to fit. */
   refusedLines = 0;
   /** A reply could not be given as it was meant, so the call has to stop. */
@@ -61,7 +61,7 @@ export class Replier {
   readonly remarks: string[] = [];
   private readonly answers: Answers;
   private readonly secrets: SecretAnswers;
-  private gesture: { strokes: Gesture; isLine: boolean; opens?: Opening } | undefined;
+  private sequence: { strokes: KeySequence; isLine: boolean; opens?: Opening } | undefined;
   /** Set once the lines are known to be commands, so that a question comes as a surprise. */
   private commandsFor: 'shell' | 'repl' | undefined;
   private hasReplied = false;
@@ -79,7 +79,7 @@ export class Replier {
   }
 
   get isBusy(): boolean {
-    return this.gesture !== undefined;
+    return this.sequence !== undefined;
   }
 
   /** A prompt that has not proved itself counts as one only for a line that is there to be typed at it. */
@@ -132,24 +132,24 @@ export class Replier {
 
   /** Makes the next stroke of a reply that takes several. Says whether there was one. */
   advance(situation: Situation): boolean {
-    const { gesture } = this;
-    if (!gesture) return false;
-    const step = gesture.strokes.next(situation);
-    if (step.done || ('key' in step.value && step.value.key === 'Enter')) this.gesture = undefined;
-    if (!step.done) this.terminal.send(typingOf(step.value, gesture.opens), 'agent');
+    const { sequence } = this;
+    if (!sequence) return false;
+    const step = sequence.strokes.next(situation);
+    if (step.done || ('key' in step.value && step.value.key === 'Enter')) this.sequence = undefined;
+    if (!step.done) this.terminal.send(typingOf(step.value, sequence.opens), 'agent');
     else if (step.value) {
       this.remarks.push(step.value.remark);
       this.hasFailed = step.value.isFailure;
-      if (step.value.isFailure && gesture.isLine) this.refusedLines++;
+      if (step.value.isFailure && sequence.isLine) this.refusedLines++;
     }
-    gesture.opens = undefined;
+    sequence.opens = undefined;
     return !step.done;
   }
 
   /** For when the call ends, or a key cuts in, while a reply is being typed. */
   abandon(): void {
-    const step = this.gesture?.strokes.next({ kind: 'filter' });
-    this.gesture = undefined;
+    const step = this.sequence?.strokes.next({ kind: 'filter' });
+    this.sequence = undefined;
     if (step?.done && step.value && !step.value.isFailure) this.remarks.push(step.value.remark);
     else if (step?.done && step.value) this.remarks.push('A reply was broken off before its Enter.');
   }
@@ -211,10 +211,10 @@ export class Replier {
 
   private reply(to: Question | MenuQuestion, { modes }: Observation, text: string, isLine: boolean): void {
     this.hasReplied = true;
-    if (to.kind === 'menu') this.gesture = { strokes: pickFromMenu(to, text), isLine };
+    if (to.kind === 'menu') this.sequence = { strokes: pickFromMenu(to, text), isLine };
     else if (modes.canonical || to.kind === 'password')
       this.terminal.send({ type: 'reply', text, to }, 'agent');
-    else this.gesture = { strokes: typeReply(to, text), isLine, opens: { to, reply: text } };
+    else this.sequence = { strokes: typeReply(to, text), isLine, opens: { to, reply: text } };
     this.advance(to);
   }
 }

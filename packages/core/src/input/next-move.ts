@@ -5,7 +5,7 @@ import { BLOCK_PROMPT, HARMLESS_EXIT_QUESTION } from '../programs/prompts.js';
 export type Move = 'answer' | 'line' | 'feed' | 'key' | 'enter' | 'end-of-file' | 'wait' | 'rest' | 'stop';
 
 /** What the call still has to give, and how it wants to end. */
-export interface Hand {
+export interface Available {
   answer: boolean;
   line: boolean;
   bytes: boolean;
@@ -21,58 +21,60 @@ export interface Hand {
   endOfFile: boolean;
 }
 
-function whenInputRunsOut(hand: Hand): Move {
-  if (hand.awaiting) return 'wait';
-  if (hand.keepOpen) return 'rest';
-  return hand.endOfFile ? 'end-of-file' : 'stop';
+function whenInputRunsOut(available: Available): Move {
+  if (available.awaiting) return 'wait';
+  if (available.keepOpen) return 'rest';
+  return available.endOfFile ? 'end-of-file' : 'stop';
 }
 
-const keyIn = (hand: Hand): Move | undefined => (hand.key && !hand.bytes ? 'key' : undefined);
+const keyIn = (available: Available): Move | undefined =>
+  available.key && !available.bytes ? 'key' : undefined;
 
 /** What the caller gave for a reader of lines. */
-function givenIn(hand: Hand): Move | undefined {
-  if (hand.line) return 'line';
-  return hand.moreInput ? 'wait' : keyIn(hand);
+function givenIn(available: Available): Move | undefined {
+  if (available.line) return 'line';
+  return available.moreInput ? 'wait' : keyIn(available);
 }
 
-function atContinuation(prompt: string, hand: Hand, typed: string): Move {
+function atContinuation(prompt: string, available: Available, typed: string): Move {
   // An open terminal can get the rest of the statement later, and an empty line may spoil it.
   const endsBlock = BLOCK_PROMPT.test(prompt) && !/[:\\]\s*$/.test(typed);
-  const mayHelp = prompt !== '' && !hand.bytes && (!hand.keepOpen || endsBlock);
-  return givenIn(hand) ?? (hand.enter && mayHelp ? 'enter' : 'stop');
+  const mayHelp = prompt !== '' && !available.bytes && (!available.keepOpen || endsBlock);
+  return givenIn(available) ?? (available.enter && mayHelp ? 'enter' : 'stop');
 }
 
-function atQuestion(prompt: string, doubtful: boolean, hand: Hand, sent: Past['sent']): Move {
-  if (hand.answer) return 'answer';
-  if (sent === 'end-of-file' && HARMLESS_EXIT_QUESTION.test(prompt) && hand.endOfFile) return 'end-of-file';
-  return givenIn(hand) ?? (hand.awaiting && doubtful ? 'wait' : 'stop');
+function atQuestion(prompt: string, doubtful: boolean, available: Available, sent: Past['sent']): Move {
+  if (available.answer) return 'answer';
+  if (sent === 'end-of-file' && HARMLESS_EXIT_QUESTION.test(prompt) && available.endOfFile)
+    return 'end-of-file';
+  return givenIn(available) ?? (available.awaiting && doubtful ? 'wait' : 'stop');
 }
 
-function atMenu(sideways: boolean, hand: Hand): Move {
-  if (hand.answer) return 'answer';
-  return (sideways ? givenIn(hand) : keyIn(hand)) ?? 'stop';
+function atMenu(sideways: boolean, available: Available): Move {
+  if (available.answer) return 'answer';
+  return (sideways ? givenIn(available) : keyIn(available)) ?? 'stop';
 }
 
 /** The table of what each kind of reader gets. No path through it makes up an answer. */
 export function nextMove(
   situation: Situation,
   doubtful: boolean,
-  hand: Hand,
+  available: Available,
   past: Pick<Past, 'sent' | 'typed'>,
 ): Move {
   switch (situation.kind) {
     case 'filter':
-      return hand.bytes ? 'feed' : (givenIn(hand) ?? whenInputRunsOut(hand));
+      return available.bytes ? 'feed' : (givenIn(available) ?? whenInputRunsOut(available));
     case 'command':
-      return givenIn(hand) ?? (hand.bytes ? 'stop' : whenInputRunsOut(hand));
+      return givenIn(available) ?? (available.bytes ? 'stop' : whenInputRunsOut(available));
     case 'continuation':
-      return atContinuation(situation.prompt, hand, past.typed);
+      return atContinuation(situation.prompt, available, past.typed);
     case 'question':
     case 'password':
-      return atQuestion(situation.prompt, doubtful, hand, past.sent);
+      return atQuestion(situation.prompt, doubtful, available, past.sent);
     case 'menu':
-      return atMenu(situation.sideways, hand);
+      return atMenu(situation.sideways, available);
     case 'screen':
-      return keyIn(hand) ?? (hand.awaiting && !hand.bytes ? 'wait' : 'stop');
+      return keyIn(available) ?? (available.awaiting && !available.bytes ? 'wait' : 'stop');
   }
 }

@@ -6,7 +6,7 @@ import { checkProgram, identity } from '../policy/allowlist.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Limits } from '../types.js';
 import { environmentFor } from './environment.js';
-import { INTERPRETER_CURE, withKeeper } from './script.js';
+import { INTERPRETER_CURE, withSessionLeader } from './script.js';
 import { withShellMarks } from './shells.js';
 
 function notFound(command: string): ShuckError {
@@ -40,7 +40,7 @@ function notExecutable(path: string): ShuckError {
 
 /**
  * Settles what will run, so that a missing program is an error and not a line of output. The stages are:
- * the environment, finding the program, the policy, a shell's marks, the keeper, and the sandbox.
+ * the environment, finding the program, the policy, a shell's marks, the session leader, and the sandbox.
  */
 export async function planLaunch(call: LaunchRequest, limits: Limits, sandbox?: Sandbox): Promise<Plan> {
   const { command, args, env: added = {} } = call;
@@ -58,7 +58,7 @@ export async function planLaunch(call: LaunchRequest, limits: Limits, sandbox?: 
   if (located.type === 'program') {
     // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
     const launch = { file: limits.allowCommands ? located.path : command, args, cwd, env };
-    return planned(withKeeper(withShellMarks(launch, 'HISTFILE' in added), located.path));
+    return planned(withSessionLeader(withShellMarks(launch, 'HISTFILE' in added), located.path));
   }
   if (limits.allowCommands || /[\s/]|^-|^.{256}/.test(command)) throw notFound(command);
   const { throughLoginShell } = await import('./login-shell.js');
@@ -68,7 +68,7 @@ export async function planLaunch(call: LaunchRequest, limits: Limits, sandbox?: 
     sandbox?.wrapper(cwd),
   );
   if (!known) throw notFound(command);
-  return planned(withKeeper(known, known.file));
+  return planned(withSessionLeader(known, known.file));
 }
 
 /** node-pty's child prints this, and exits with 1, when the system refuses to start the program. */

@@ -23,9 +23,9 @@ function checkedInterpreter(path: string, cwd: string): string | undefined {
   );
 }
 
-/** A program that may start background jobs gets a keeper, so that they outlive it. */
-export function withKeeper(launch: Launch, path: string): Launch {
+/** A program that may start background jobs runs under shuck's session leader, so that they outlive it. */
+export function withSessionLeader(launch: Launch, path: string): Launch {
   const isScript = checkedInterpreter(path, launch.cwd) !== undefined;
   const perl = isScript || isKnownAs('runsOtherPrograms', basename(path)) ? findPerl() : undefined;
-  return perl ? { ...launch, keeper: [perl] } : launch;
+  return perl ? { ...launch, sessionLeader: [perl] } : launch;
 }

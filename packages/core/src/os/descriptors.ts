@@ -5,7 +5,7 @@ import { ShuckError } from '../errors.js';
 const HEADROOM = 12;
 
 /** The system could not be asked. That is no answer, and least of all the answer that nothing is there. */
-export class CannotLook extends Error {}
+export class ProbeFailed extends Error {}
 
 const isShortage = (error: unknown): boolean =>
   ['EMFILE', 'ENFILE', 'ENOMEM'].includes((error as NodeJS.ErrnoException).code ?? '');
@@ -24,17 +24,17 @@ function holdSpare(): void {
  * Runs a read that needs one descriptor for a moment, on one that is kept for it if no other is left.
  * Processes come and go, and some are another user's, so any other failure gives nothing.
  */
-export function looking<T>(read: () => T): T | undefined {
+export function tryRead<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
     if (!isShortage(error)) return undefined;
-    if (spare === undefined) throw new CannotLook('No descriptor is left', { cause: error });
+    if (spare === undefined) throw new ProbeFailed('No descriptor is left', { cause: error });
   }
   closeSync(spare);
   spare = undefined;
   try {
-    return looking(read);
+    return tryRead(read);
   } finally {
     holdSpare();
   }

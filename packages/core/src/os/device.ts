@@ -11,8 +11,8 @@ export interface Launch {
   args: readonly string[];
   cwd: string;
   env: Record<string, string>;
-  /** The command line that starts Perl, with any wrapper before it, for a program that runs under a keeper. */
-  keeper?: readonly string[];
+  /** The command line that starts Perl, with any wrapper before it, for a program that runs under shuck's session leader. */
+  sessionLeader?: readonly string[];
   /** The caller's, where that is another process. */
   umask?: number;
 }

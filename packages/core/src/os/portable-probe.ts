@@ -54,15 +54,15 @@ async function inRawMode(
   counters: Counters,
 ): Promise<Pick<Activity, 'state' | 'reader' | 'dormant'>> {
   const { members, nudge, mayBeDormant } = foreground;
-  const watching = { state: 'watching', reader: leaves.at(-1)?.pid, dormant: false } as const;
-  if (members.some(isRunning) || leaves.some(isLoop)) return watching;
+  const options = { state: 'watching', reader: leaves.at(-1)?.pid, dormant: false } as const;
+  if (members.some(isRunning) || leaves.some(isLoop)) return options;
   const switches = (): string => `${members.map(({ pid }) => counters.switches(pid))}`;
   const before = switches();
   nudge();
   await sleep(SETTLE_MS);
   // A notice or a gauge is drawn in raw mode too, by a program that then sleeps through the nudge.
   if (switches() === before) return { state: 'unknown' };
-  return { ...watching, dormant: mayBeDormant && (await wokenByNudges(foreground, counters)) !== undefined };
+  return { ...options, dormant: mayBeDormant && (await wokenByNudges(foreground, counters)) !== undefined };
 }
 
 /** For macOS, setuid programs and sandboxed kernels: process states, terminal modes and a nudge. */

@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import { isKnownAs } from '../programs/prompts.js';
-import { looking } from './descriptors.js';
+import { tryRead } from './descriptors.js';
 import type { Activity, Evidence } from './evidence.js';
 import { SYSTEM } from './libc.js';
 import { askKernel, kernelTells } from './linux/kernel-probe.js';
@@ -73,7 +73,7 @@ function innerTerminal(members: ProcessInfo[], outerPath: string): ProcessInfo['
     ({ terminal }) => terminal && terminal.path !== outerPath,
   )?.terminal;
   const mayOpen = (path: string): boolean =>
-    looking(() => accessSync(path, constants.R_OK | constants.W_OK) ?? true) ?? false;
+    tryRead(() => accessSync(path, constants.R_OK | constants.W_OK) ?? true) ?? false;
   return inner && inner.foreground > 0 && mayOpen(inner.path) ? inner : undefined;
 }
 

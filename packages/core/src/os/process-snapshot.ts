@@ -8,17 +8,17 @@ export const TAG_VARIABLE = 'SHUCK_TERMINAL';
 const TAGS = new RegExp(`(?:^|\0)${TAG_VARIABLE}=([^\0]*)`);
 const READ_AT_ONCE = 100;
 
-export interface Counted extends ProcessInfo {
+export interface ProcessInSession extends ProcessInfo {
   session: number;
 }
 
 /** All living processes at one time. */
-export class Census {
-  private readonly byPid: Map<number, Counted>;
-  private readonly byParent = new Map<number, Counted[]>();
-  private orphans: { orphan: Counted; tags: string }[] | undefined;
+export class ProcessSnapshot {
+  private readonly byPid: Map<number, ProcessInSession>;
+  private readonly byParent = new Map<number, ProcessInSession[]>();
+  private orphans: { orphan: ProcessInSession; tags: string }[] | undefined;
 
-  constructor(readonly all: Counted[]) {
+  constructor(readonly all: ProcessInSession[]) {
     this.byPid = new Map(all.map((info) => [info.pid, info]));
     for (const info of all) {
       const siblings = this.byParent.get(info.parent);
@@ -27,14 +27,14 @@ export class Census {
     }
   }
 
-  withDescendants(roots: Counted[]): Counted[] {
+  withDescendants(roots: ProcessInSession[]): ProcessInSession[] {
     const found = new Set(roots);
     for (const { pid } of found) for (const child of this.byParent.get(pid) ?? []) found.add(child);
     return [...found];
   }
 
   /** Those that have lost their parent and carry this tag. Only Linux shows a process's environment. */
-  orphansTagged(tag: string): Counted[] {
+  orphansTagged(tag: string): ProcessInSession[] {
     this.orphans ??= this.mayBeOurOrphans().map((orphan) => ({
       orphan,
       tags: TAGS.exec(readProc(`/proc/${orphan.pid}/environ`) ?? '')?.[1] ?? '',
@@ -43,7 +43,7 @@ export class Census {
   }
 
   /** An orphan is adopted by one of this process's ancestors, and is younger than this process. */
-  private mayBeOurOrphans(): Counted[] {
+  private mayBeOurOrphans(): ProcessInSession[] {
     const self = this.byPid.get(process.pid);
     const adopters = new Set([1]);
     for (let info = self; info && !adopters.has(info.parent); info = this.byPid.get(info.parent))
@@ -54,32 +54,32 @@ export class Census {
   }
 }
 
-const count = (pids: number[]): Counted[] =>
+const count = (pids: number[]): ProcessInSession[] =>
   living(pids).map((info) => ({ ...info, session: libc().getsid(info.pid) }));
 
 /** For when this process is about to exit, and cannot wait. */
-export const censusNow = (): Census => new Census(count(processes.pids()));
+export const snapshotProcessesNow = (): ProcessSnapshot => new ProcessSnapshot(count(processes.pids()));
 
-let upcoming: Promise<Census> | undefined;
+let upcoming: Promise<ProcessSnapshot> | undefined;
 let running: Promise<unknown> = Promise.resolve();
 
-async function takeCensus(): Promise<Census> {
+async function takeSnapshot(): Promise<ProcessSnapshot> {
   await running;
   await nextTurn();
   upcoming = undefined;
   const pids = processes.pids();
-  const all: Counted[] = [];
+  const all: ProcessInSession[] = [];
   for (let from = 0; from < pids.length; from += READ_AT_ONCE) {
     if (from > 0) await nextTurn();
     all.push(...count(pids.slice(from, from + READ_AT_ONCE)));
   }
-  return new Census(all);
+  return new ProcessSnapshot(all);
 }
 
 /** One that starts after this call. All who ask meanwhile share it, and it leaves the event loop free. */
-export function census(): Promise<Census> {
+export function snapshotProcesses(): Promise<ProcessSnapshot> {
   if (!upcoming) {
-    upcoming = takeCensus();
+    upcoming = takeSnapshot();
     running = upcoming.catch(() => {});
   }
   return upcoming;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Census, census, censusNow } from './process-snapshot.js';
+import { type ProcessSnapshot, snapshotProcesses, snapshotProcessesNow } from './process-snapshot.js';
 
 /** Interactive shells heed only the second, which would cut short a clean-up that the first set off. */
 const POLITE_SIGNALS = [
@@ -22,30 +22,30 @@ export interface Root {
   leader: number;
   tag: string;
   /** The leader only looks after the program, and leaves when that does. */
-  isKeeper: boolean;
+  isHelper: boolean;
   /** The process groups that are surely the program's: the leader's while it lives, and the terminal's foreground. */
   groups(): number[];
 }
 
 /** All that one program started. Members are found anew each time, so a reused pid is never signalled. */
-export class Tree {
+export class ProcessTree {
   /** Members in sessions of their own, which would be out of sight once their parents have ended. */
   private readonly sessions: Set<number>;
 
   constructor(
     private readonly root: Root,
-    private readonly look: () => Promise<Census> = census,
+    private readonly look: () => Promise<ProcessSnapshot> = snapshotProcesses,
   ) {
     this.sessions = new Set([root.leader]);
   }
 
   /** For when this process is about to exit. */
-  static killAllNow(trees: Tree[]): void {
+  static killAllNow(trees: ProcessTree[]): void {
     const stopped = new Set<number>();
     try {
       for (let size = -1, round = 0; size < stopped.size && round < MAX_ROUNDS; round++) {
         size = stopped.size;
-        const all = censusNow();
+        const all = snapshotProcessesNow();
         for (const tree of trees) stop(tree.membersIn(all), stopped);
       }
     } catch {
@@ -66,11 +66,11 @@ export class Tree {
 
   /** Asks first, unless `noHandlerMayRun`, and kills what is left after a short grace. */
   async end(noHandlerMayRun: () => Promise<boolean>): Promise<void> {
-    const { leader, isKeeper } = this.root;
+    const { leader, isHelper } = this.root;
     for (const [polite, graceMs] of POLITE_SIGNALS) {
       const members = await this.members();
       if (!members || (await noHandlerMayRun())) break;
-      for (const pid of members.filter((member) => !isKeeper || member !== leader)) {
+      for (const pid of members.filter((member) => !isHelper || member !== leader)) {
         signal(pid, polite);
         signal(pid, 'SIGCONT');
       }
@@ -104,7 +104,7 @@ export class Tree {
     return false;
   }
 
-  private membersIn(all: Census): number[] {
+  private membersIn(all: ProcessSnapshot): number[] {
     const { leader, tag } = this.root;
     const roots = all.all.filter(
       ({ pid, parent, session }) => this.sessions.has(session) || (pid === leader && parent === process.pid),

@@ -7,7 +7,7 @@ const KEPT_WRITTEN = 4096;
 const NOTHING: Buffer = Buffer.alloc(0);
 
 /** Input on its way to a program. It is written at the pace at which the terminal takes it, and accounted for. */
-export class InputSide {
+export class PtyInput {
   private queue = NOTHING;
   private retry: NodeJS.Timeout | undefined;
   private retryMs = 1;

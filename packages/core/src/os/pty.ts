@@ -3,15 +3,15 @@ import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { StringDecoder } from 'node:string_decoder';
 import { ReadStream } from 'node:tty';
 import type { Size } from '../screen/view.js';
-import { CannotLook, looking } from './descriptors.js';
+import { ProbeFailed, tryRead } from './descriptors.js';
 import type { Device, DeviceEvents, Exit, Launch, Modes, Services, Traits } from './device.js';
 import type { Evidence } from './evidence.js';
 import { libc, SYSTEM } from './libc.js';
 import { kernelTells } from './linux/kernel-probe.js';
 import { loadNative } from './native.js';
 import { probe } from './probe.js';
-import { Tree } from './process-tree.js';
-import { InputSide } from './pty-input.js';
+import { ProcessTree } from './process-tree.js';
+import { PtyInput } from './pty-input.js';
 import { servicesOf } from './services.js';
 import { type Spawned, spawnOnPty, TTY_FLAGS } from './spawn.js';
 import { LINE_TRAITS, Tty } from './tty.js';
@@ -27,12 +27,12 @@ const REPLACEMENT = '\ufffd';
 
 // Shared by all terminals: each read is decoded before the next one starts.
 const readBuffer = Buffer.allocUnsafeSlow(64 * 1024);
-const livingTrees = new Set<Tree>();
+const livingTrees = new Set<ProcessTree>();
 
 /** Closing a terminal is end-of-file to a program that ignores the hangup, so none may outlive this process. */
-const killLiving = (): void => Tree.killAllNow([...livingTrees]);
+const killLiving = (): void => ProcessTree.killAllNow([...livingTrees]);
 
-function track(tree: Tree, isLiving: boolean): void {
+function track(tree: ProcessTree, isLiving: boolean): void {
   process.off('exit', killLiving);
   livingTrees[isLiving ? 'add' : 'delete'](tree);
   if (livingTrees.size > 0) process.on('exit', killLiving);
@@ -43,8 +43,8 @@ export class Pty implements Device {
   readonly traits: Traits = { kernelTells: kernelTells(), ...LINE_TRAITS[SYSTEM] };
   private readonly spawned: Spawned;
   private readonly tty: Tty;
-  private readonly input: InputSide;
-  private readonly tree: Tree;
+  private readonly input: PtyInput;
+  private readonly tree: ProcessTree;
   private readonly reader: ReadStream;
   private readonly decoder = new StringDecoder('utf8');
   /** The terminal that a relay on this machine has opened for the program behind it. */
@@ -63,9 +63,9 @@ export class Pty implements Device {
     this.spawned = spawnOnPty(launch, size, (exit) => this.spawned && this.exited(exit));
     const { master, slave, pid, tag } = this.spawned;
     this.tty = new Tty(slave, libc(), SYSTEM);
-    this.input = new InputSide(master, this.tty, libc(), SYSTEM);
+    this.input = new PtyInput(master, this.tty, libc(), SYSTEM);
     const groups = (): number[] => (this.hasExited ? [] : [this.foreground(), pid]);
-    this.tree = new Tree({ leader: pid, tag, isKeeper: launch.keeper !== undefined, groups });
+    this.tree = new ProcessTree({ leader: pid, tag, isHelper: launch.sessionLeader !== undefined, groups });
     const onread: OnReadOpts = { buffer: readBuffer, callback: (length) => this.deliver(length) };
     this.reader = new ReadStream(master, { onread } as SocketConstructorOpts);
     // macOS revokes the terminal when the program ends. The exit, not this error, ends the call.
@@ -99,7 +99,7 @@ export class Pty implements Device {
     try {
       return await probe({ path: this.spawned.path, group, canonical, quietMs, nudge, enter });
     } catch (error) {
-      if (error instanceof CannotLook) return undefined;
+      if (error instanceof ProbeFailed) return undefined;
       throw error;
     }
   }
@@ -175,7 +175,7 @@ export class Pty implements Device {
     if (!this.slaveIsOpen) return act(new Tty(-1, libc(), SYSTEM));
     let fd: number | undefined;
     try {
-      fd = innerPath === undefined ? undefined : looking(() => openSync(innerPath, TTY_FLAGS));
+      fd = innerPath === undefined ? undefined : tryRead(() => openSync(innerPath, TTY_FLAGS));
     } catch {
       // With no descriptor left, the relay's own side has to do.
     }

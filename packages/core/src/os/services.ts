@@ -1,4 +1,4 @@
-import { CannotLook } from './descriptors.js';
+import { ProbeFailed } from './descriptors.js';
 import type { Services } from './device.js';
 import { SYSTEM } from './libc.js';
 import { listeningPorts } from './linux/ports.js';
@@ -58,7 +58,7 @@ export async function servicesOf(who: Who): Promise<Services> {
     if (all.length === 0) return none;
     return SYSTEM === 'darwin' ? await onDarwin(all) : onLinux(all);
   } catch (error) {
-    if (error instanceof CannotLook) return none;
+    if (error instanceof ProbeFailed) return none;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 /**
  * When a session's leader exits, the kernel hangs up the terminal's foreground group, which holds a script's
- * background jobs. So a script is not the leader. A keeper is: it gives the program a foreground group of its
+ * background jobs. So a script is not the leader. This helper is: it gives the program a foreground group of its
  * own, and takes the foreground back before it leaves. No signal has to be ignored for that.
  *
  * It is written in Perl, which every Linux and macOS system that shuck knows of has, and which starts in about
@@ -12,7 +12,7 @@ import { SYSTEM } from './libc.js';
 
 const SCRIPT = String.raw`
 my ($take_terminal, $set_foreground, $setsid) = map { $_ + 0 } @ARGV;
-$0 = 'shuck-keeper';
+$0 = 'shuck-session-leader';
 open my $shuck, '+<&=3' or exit 125;
 open my $master, '+<&=4' or exit 125;
 fcntl $_, 2, 1 for $shuck, $master;
@@ -65,14 +65,14 @@ function exitOf(status: number): Exit {
 }
 
 /** Gives the leader's process id. Arguments and environment go by the socket, so they cannot affect a wrapper. */
-export function startKept(
-  { file, args, cwd, env, keeper = [] }: Launch,
+export function startUnderLeader(
+  { file, args, cwd, env, sessionLeader = [] }: Launch,
   ends: { master: number; slave: number },
   ownEnv: Record<string, string>,
   onExit: (exit: Exit) => void,
 ): number {
-  const [program = '', ...before] = keeper;
-  // Inside a wrapper the keeper is not the session's leader yet.
+  const [program = '', ...before] = sessionLeader;
+  // Inside a wrapper the helper is not the session's leader yet.
   const numbers = [...REQUESTS, before.length > 0 ? SETSID : 0].map(String);
   const stdio = [ends.slave, ends.slave, ends.slave, 'pipe' as const, ends.master];
   const child = process

@@ -6,7 +6,7 @@ import type { Exit, Launch } from './device.js';
 import { libc, SYSTEM } from './libc.js';
 import { loadNative, whyUnfit } from './native.js';
 import { TAG_VARIABLE } from './process-snapshot.js';
-import { startKept } from './session-leader.js';
+import { startUnderLeader } from './session-leader.js';
 import { Tty } from './tty.js';
 
 const F_SETFD = 2;
@@ -60,7 +60,7 @@ function forkDirectly(
   }
 }
 
-function forkKept(launch: Launch, { rows, cols }: Size, onExit: (exit: Exit) => void): Ends {
+function forkUnderLeader(launch: Launch, { rows, cols }: Size, onExit: (exit: Exit) => void): Ends {
   const { master, slave, pty: path } = loadNative().binding.open(cols, rows);
   let theirs: number | undefined;
   try {
@@ -69,7 +69,7 @@ function forkKept(launch: Launch, { rows, cols }: Size, onExit: (exit: Exit) => 
     // The program gets an opening of its own, since shuck's does not block.
     theirs = openSync(path, constants.O_RDWR | constants.O_NOCTTY);
     const ownEnv = { [TAG_VARIABLE]: launch.env[TAG_VARIABLE] ?? '' };
-    return { master, slave, path, pid: startKept(launch, { master, slave: theirs }, ownEnv, onExit) };
+    return { master, slave, path, pid: startUnderLeader(launch, { master, slave: theirs }, ownEnv, onExit) };
   } catch (error) {
     closeSync(master);
     closeSync(slave);
@@ -87,7 +87,10 @@ export function spawnOnPty(launch: Launch, size: Size, onExit: (exit: Exit) => v
   try {
     checkHeadroom();
     checkKernel();
-    return { tag, ...(launch.keeper ? forkKept : forkDirectly)({ ...launch, env }, size, onExit) };
+    return {
+      tag,
+      ...(launch.sessionLeader ? forkUnderLeader : forkDirectly)({ ...launch, env }, size, onExit),
+    };
   } catch (cause) {
     if (cause instanceof ShuckError) throw cause;
     const reason = cause instanceof Error ? cause.message.split('\n')[0] : String(cause);

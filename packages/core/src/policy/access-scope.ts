@@ -10,13 +10,13 @@ export interface Origin {
 }
 
 /** What a caller may start, which is also all that it may go on with. What is absent is not limited. */
-export interface Reach {
+export interface AccessScope {
   programs?: string[];
   envNames?: readonly string[];
   sandbox?: string;
 }
 
-export function reachOf(limits: Limits, sandbox: string | undefined): Reach {
+export function scopeOf(limits: Limits, sandbox: string | undefined): AccessScope {
   const { allowCommands, allowEnv } = limits;
   return {
     programs: allowCommands && allowedPrograms(allowCommands),
@@ -25,7 +25,7 @@ export function reachOf(limits: Limits, sandbox: string | undefined): Reach {
   };
 }
 
-export function isWithin({ programs, envNames, sandbox }: Reach, origin: Origin): boolean {
+export function isWithin({ programs, envNames, sandbox }: AccessScope, origin: Origin): boolean {
   return (
     (!programs || programs.includes(origin.program ?? '')) &&
     (!envNames || origin.envNames.every((name) => envNames.includes(name))) &&

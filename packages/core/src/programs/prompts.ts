@@ -109,7 +109,7 @@ export const HARMLESS_EXIT_QUESTION: RegExp = /^Do you really want to exit \(\[y
 export const EXIT_ECHO: RegExp = /^\s*(?:exit|logout|quit|\\q|\^D)?\s*$/;
 
 /** What a REPL says as it leaves. All else that follows end-of-file is kept. */
-export const FAREWELL: RegExp =
+export const EXIT_MESSAGE: RegExp =
   /^\W*(?:(?:good)?bye\b.{0,30}|exit(?:ing)?|logout|quit|\\q|leaving \w+|now exiting \w+|Connection to \S+ closed|)\W*$/i;
 
 /** The first line of a question in @clack/prompts, and in Inquirer and its kin. */

@@ -1,4 +1,4 @@
-/** The sandbox is a stage of the launch: it puts bubblewrap before the keeper, and changes nothing else. */
+/** The sandbox is a stage of the launch: it puts bubblewrap before the session leader, and changes nothing else. */
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -164,7 +164,7 @@ export function openSandbox(limits: Limits): Sandbox {
         'NOT_ALLOWED',
         `cwd ${quote(cwd)} cannot be seen in the sandbox. Use ${writable[0] ?? '/tmp'}`,
       );
-    return { ...launch, env: { ...launch.env, TMPDIR: '/tmp' }, keeper: [...wrapper(cwd), perl] };
+    return { ...launch, env: { ...launch.env, TMPDIR: '/tmp' }, sessionLeader: [...wrapper(cwd), perl] };
   }
 
   tryOut(wrapper('/'), perl);

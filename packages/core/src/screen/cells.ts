@@ -6,14 +6,14 @@ export interface Cell {
   row: number;
   col: number;
   width: number;
-  ink: string;
-  paper: string;
+  foreground: string;
+  background: string;
   bold: boolean;
   underlined: boolean;
   dim: boolean;
 }
 
-export const DEFAULT_COLOURS = { ink: '#e5e5e5', paper: '#000000' };
+export const DEFAULT_COLOURS = { foreground: '#e5e5e5', background: '#000000' };
 const BASIC =
   '000000 cd3131 0dbc79 e5e510 2472c8 bc3fbc 11a8cd e5e5e5 666666 f14c4c 23d18b f5f543 3b8eea d670d6 29b8db ffffff'.split(
     ' ',
@@ -32,16 +32,16 @@ const colourOf = (value: number, isRgb: boolean): string =>
   `#${isRgb ? value.toString(16).padStart(6, '0') : fromPalette(value)}`;
 
 function cellOf(cell: IBufferCell, row: number, col: number): Cell {
-  const front = cell.isFgDefault() ? DEFAULT_COLOURS.ink : colourOf(cell.getFgColor(), cell.isFgRGB());
-  const back = cell.isBgDefault() ? DEFAULT_COLOURS.paper : colourOf(cell.getBgColor(), cell.isBgRGB());
-  const [ink, paper] = cell.isInverse() ? [back, front] : [front, back];
+  const front = cell.isFgDefault() ? DEFAULT_COLOURS.foreground : colourOf(cell.getFgColor(), cell.isFgRGB());
+  const back = cell.isBgDefault() ? DEFAULT_COLOURS.background : colourOf(cell.getBgColor(), cell.isBgRGB());
+  const [foreground, background] = cell.isInverse() ? [back, front] : [front, back];
   const text = cell.isInvisible() ? '' : cell.getChars().replace(/[\s\u{10fffc}\u{10fffd}]/gu, '');
   const looks = {
     bold: Boolean(cell.isBold()),
     underlined: Boolean(cell.isUnderline()),
     dim: Boolean(cell.isDim()),
   };
-  return { text, row, col, width: cell.getWidth(), ink, paper, ...looks };
+  return { text, row, col, width: cell.getWidth(), foreground, background, ...looks };
 }
 
 /** The cells of the top left part of a grid that are not empty. */

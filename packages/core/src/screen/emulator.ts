@@ -3,8 +3,8 @@ import type { IBuffer, IBufferLine } from '@xterm/headless';
 import { type Cell, cellsOf } from './cells.js';
 import { drawGrid } from './snapshot.js';
 import { readStyledRow } from './styled-row.js';
-import { type Insides, UsedRows } from './used-rows.js';
-import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
+import { UsedRows, type XtermInternals } from './used-rows.js';
+import { type Cursor, type ScreenEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
 
 // A grid has no tabs, so two private-use characters stand in the cells that a tab skipped.
 const TAB_START = '\u{10fffc}';
@@ -24,7 +24,7 @@ function withTabs(text: string): string {
 
 /** The slow path: a real grid, for programs that move between lines. */
 export class Emulator {
-  private readonly terminal: Insides;
+  private readonly terminal: XtermInternals;
   private readonly usedRows: UsedRows;
   private scrolledOff = '';
   private justHomed = false;
@@ -34,11 +34,15 @@ export class Emulator {
   constructor(
     size: Size,
     lineFeedReturns: boolean,
-    private readonly events: PageEvents,
+    private readonly events: ScreenEvents,
   ) {
     const xterm: typeof import('@xterm/headless') = createRequire(import.meta.url)('@xterm/headless');
     const options = { scrollback: 1, allowProposedApi: true, logLevel: 'off' } as const;
-    this.terminal = new xterm.Terminal({ ...size, ...options, convertEol: lineFeedReturns }) as Insides;
+    this.terminal = new xterm.Terminal({
+      ...size,
+      ...options,
+      convertEol: lineFeedReturns,
+    }) as XtermInternals;
     // The handler that is added last runs first, and a screen has to be saved before it is cleared.
     this.usedRows = new UsedRows(this.terminal);
     this.saveWhatLeavesTheScreen();

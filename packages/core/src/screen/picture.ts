@@ -12,12 +12,12 @@ const LIMIT_MS = 20_000;
 const escaped = (text: string): string =>
   text.replace(/[<>&]|[^\P{C}\p{Cf}]/gu, (sign) => ({ '<': '&lt;', '>': '&gt;', '&': '&amp;' })[sign] ?? '');
 
-function background({ row, col, width, paper }: Cell): string {
-  if (paper === DEFAULT_COLOURS.paper) return '';
-  return `<rect x="${col * CELL.width}" y="${row * CELL.height}" width="${width * CELL.width}" height="${CELL.height}" fill="${paper}"/>`;
+function backgroundRect({ row, col, width, background }: Cell): string {
+  if (background === DEFAULT_COLOURS.background) return '';
+  return `<rect x="${col * CELL.width}" y="${row * CELL.height}" width="${width * CELL.width}" height="${CELL.height}" fill="${background}"/>`;
 }
 
-function glyph({ text, row, col, ink, bold, underlined, dim }: Cell): string {
+function glyph({ text, row, col, foreground, bold, underlined, dim }: Cell): string {
   const looks = [
     bold && 'font-weight="bold"',
     underlined && 'text-decoration="underline"',
@@ -25,7 +25,7 @@ function glyph({ text, row, col, ink, bold, underlined, dim }: Cell): string {
   ].filter(Boolean);
   return (
     text &&
-    `<text x="${col * CELL.width}" y="${row * CELL.height + CELL.baseline}" fill="${ink}" ${looks.join(' ')}>${escaped(text)}</text>`
+    `<text x="${col * CELL.width}" y="${row * CELL.height + CELL.baseline}" fill="${foreground}" ${looks.join(' ')}>${escaped(text)}</text>`
   );
 }
 
@@ -35,7 +35,7 @@ function drawing(cells: Cell[]): string {
   const cols = cells.reduce((most, { col, width }) => Math.max(most, col + width), LEAST.cols);
   return (
     `<svg xmlns="http://www.w3.org/2000/svg" width="${cols * CELL.width}" height="${rows * CELL.height}">` +
-    `<rect width="100%" height="100%" fill="${DEFAULT_COLOURS.paper}"/><g shape-rendering="crispEdges">${cells.map(background).join('')}</g>` +
+    `<rect width="100%" height="100%" fill="${DEFAULT_COLOURS.background}"/><g shape-rendering="crispEdges">${cells.map(backgroundRect).join('')}</g>` +
     `<g font-family="DejaVu Sans Mono" font-size="${CELL.fontSize}">${cells.map(glyph).join('')}</g></svg>`
   );
 }

@@ -1,7 +1,7 @@
 import ansiRegex from 'ansi-regex';
 import { Line } from './line.js';
 import { STYLING } from './sequences.js';
-import type { Cursor, PageEvents, Size, View } from './view.js';
+import type { Cursor, ScreenEvents, Size, View } from './view.js';
 
 const TOKEN = new RegExp(String.raw`${ansiRegex().source}|[\r\n\x08\x0e\x0f]`, 'g');
 const NO_EFFECT = /^(?:\x1b\[.*m|\x1b[()]B|\x1b\[4l|\x0e|\x0f)$/;
@@ -10,7 +10,7 @@ const LINE_RESTART = /\r|\x1b\[[01]?G/;
 const BATCH = 64 * 1024;
 
 /** The fast path: text, styling and moves within one line, with no grid of cells. */
-export class PlainPage {
+export class PlainScreen {
   private above = '';
   private line = new Line();
   /** The latest text with its styling, so that the emulator can start with a menu's colours. */
@@ -18,7 +18,7 @@ export class PlainPage {
 
   constructor(
     private readonly size: Size,
-    private readonly events: PageEvents,
+    private readonly events: ScreenEvents,
   ) {}
 
   /** Returns the rest of `text` from the first thing that needs the emulator; empty if nothing does. */
@@ -44,7 +44,7 @@ export class PlainPage {
     return { row: Math.min(row, rows - 1), col: this.line.column % cols };
   }
 
-  /** What to write to an empty terminal for it to show this page. */
+  /** What to write to an empty terminal for it to show this screen. */
   replay(): string {
     const { above, line } = this.view();
     const styled = this.styled.split('\n').map(
@@ -120,7 +120,7 @@ export class PlainPage {
   private put(text: string): boolean {
     const { line } = this;
     if (!line.put(text)) return false;
-    const kept = 2 * this.reach();
+    const kept = 2 * this.editableLength();
     const excess = Math.floor(line.column / kept - 1) * kept;
     if (excess > 0) {
       const end = /[\ud800-\udbff]/.test(line.text.charAt(excess - 1)) ? excess - 1 : excess;
@@ -133,7 +133,7 @@ export class PlainPage {
   }
 
   /** How many characters back a cursor could possibly go. */
-  private reach(): number {
+  private editableLength(): number {
     return 2 * this.size.rows * this.size.cols;
   }
 
@@ -142,7 +142,7 @@ export class PlainPage {
     let start = above.length;
     for (let kept = 1; kept < this.size.rows && start > 0; kept++) {
       const previous = start > 1 ? above.lastIndexOf('\n', start - 2) + 1 : 0;
-      if (above.length - previous > this.reach()) break;
+      if (above.length - previous > this.editableLength()) break;
       start = previous;
     }
     if (start === 0) return;

@@ -2,12 +2,12 @@ import type { Cell } from './cells.js';
 import { Emulator } from './emulator.js';
 import { withoutUnseenFrames } from './frames.js';
 import { type Mark, readMark, START_MARK } from './marks.js';
-import { PlainPage } from './plain-screen.js';
+import { PlainScreen } from './plain-screen.js';
 import { replyTo } from './queries.js';
 import { readSequence, splitUnfinished, unusualIn } from './sequences.js';
-import { type Cursor, type PageEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
+import { type Cursor, type ScreenEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
 
-export interface ScreenOptions extends PageEvents {
+export interface ScreenOptions extends ScreenEvents {
   size: Size;
   /** For text that has not been through a terminal, where a line feed alone starts a line. */
   lineFeedReturns?: boolean;
@@ -53,7 +53,7 @@ export class Screen {
     parked: false,
     beforeEditor: undefined,
   };
-  private page: PlainPage | Emulator;
+  private model: PlainScreen | Emulator;
   private unfinished = '';
   private undrawn = '';
   private hasHadRegion = false;
@@ -64,7 +64,7 @@ export class Screen {
 
   constructor(private readonly options: ScreenOptions) {
     this.size = { ...options.size };
-    this.page = new PlainPage(this.size, options);
+    this.model = new PlainScreen(this.size, options);
   }
 
   write(chunk: string): void {
@@ -84,7 +84,7 @@ export class Screen {
 
   /** The fast path has been left. */
   get isEmulated(): boolean {
-    return this.page instanceof Emulator;
+    return this.model instanceof Emulator;
   }
 
   usesMode(mode: number): boolean {
@@ -92,13 +92,13 @@ export class Screen {
   }
 
   view(): View {
-    this.cachedView ??= this.page.view();
+    this.cachedView ??= this.model.view();
     return this.cachedView;
   }
 
   cursor(): Cursor {
     this.draw();
-    return this.page.cursor();
+    return this.model.cursor();
   }
 
   /** The screen as it is on show now, without the empty rows around it. */
@@ -110,7 +110,7 @@ export class Screen {
   /** What to write to an empty terminal for it to show the same, and to send the same for each key. */
   snapshot(): string {
     const modes = [...this.inputModes].map((mode) => `\x1b[?${mode}h`).join('');
-    return this.page.replay() + modes + (this.display.cursorHidden ? '\x1b[?25l' : '');
+    return this.model.replay() + modes + (this.display.cursorHidden ? '\x1b[?25l' : '');
   }
 
   /** All that has not become final. */
@@ -130,7 +130,7 @@ export class Screen {
   resize(size: Size): void {
     Object.assign(this.size, size);
     this.cachedView = undefined;
-    if (this.page instanceof Emulator) this.page.resize(size);
+    if (this.model instanceof Emulator) this.model.resize(size);
   }
 
   forgetMoves(): void {
@@ -139,7 +139,7 @@ export class Screen {
   }
 
   dispose(): void {
-    if (this.page instanceof Emulator) this.page.dispose();
+    if (this.model instanceof Emulator) this.model.dispose();
   }
 
   private interpret(text: string): void {
@@ -201,15 +201,15 @@ export class Screen {
     if (!text) return;
     this.undrawn = '';
     this.cachedView = undefined;
-    const rest = this.page instanceof PlainPage ? this.page.write(text) : text;
+    const rest = this.model instanceof PlainScreen ? this.model.write(text) : text;
     if (rest) this.emulator().write(rest);
   }
 
   private emulator(): Emulator {
-    if (this.page instanceof Emulator) return this.page;
+    if (this.model instanceof Emulator) return this.model;
     const emulator = new Emulator(this.size, this.options.lineFeedReturns ?? false, this.options);
-    emulator.write(this.page.replay());
-    this.page = emulator;
+    emulator.write(this.model.replay());
+    this.model = emulator;
     this.cachedView = undefined;
     return emulator;
   }

@@ -1,13 +1,13 @@
 import type { IBufferCell, IBufferLine } from '@xterm/headless';
 import type { Run, StyledRow } from './view.js';
 
-function looksOf(cell: IBufferCell): Pick<Run, 'ink' | 'paper' | 'dim' | 'underlined'> {
+function looksOf(cell: IBufferCell): Pick<Run, 'foreground' | 'background' | 'dim' | 'underlined'> {
   const front = cell.isFgDefault() ? '' : String(cell.getFgColor());
   const back = cell.isBgDefault() ? '' : String(cell.getBgColor());
   const dim = Boolean(cell.isDim());
   return {
-    ink: `${front}${cell.isBold() ? 'b' : ''}${cell.isUnderline() ? 'u' : ''}${dim ? 'd' : ''}`,
-    paper: cell.isInverse() ? front || 'reverse' : back,
+    foreground: `${front}${cell.isBold() ? 'b' : ''}${cell.isUnderline() ? 'u' : ''}${dim ? 'd' : ''}`,
+    background: cell.isInverse() ? front || 'reverse' : back,
     dim,
     underlined: Boolean(cell.isUnderline()),
   };
@@ -22,7 +22,7 @@ export function readStyledRow(row: IBufferLine | undefined, scratch: IBufferCell
     const text = cell.getChars().replace(/^$|[\u{10fffc}\u{10fffd}]/u, ' ');
     const looks = looksOf(cell);
     const last = runs.at(-1);
-    if (last?.ink === looks.ink && last.paper === looks.paper) last.text += text;
+    if (last?.foreground === looks.foreground && last.background === looks.background) last.text += text;
     else runs.push({ text, start, ...looks });
   }
   const text = runs.map((run) => run.text).join('');

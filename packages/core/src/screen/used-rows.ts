@@ -1,7 +1,7 @@
-import type { Terminal } from '@xterm/headless';
+import type { Terminal as Xterm } from '@xterm/headless';
 
 /** What the emulator uses of xterm's insides. Its version is pinned for this. */
-export interface Insides extends Terminal {
+export interface XtermInternals extends Xterm {
   _core: {
     /** The public `write` parses on a timer. A look at the screen must see all that was read, so it cannot wait. */
     writeSync(data: string): void;
@@ -23,7 +23,7 @@ const PUSHES = [...'LT'];
 export class UsedRows {
   private readonly counts = { normal: 0, alternate: 0 };
 
-  constructor(private readonly terminal: Insides) {
+  constructor(private readonly terminal: XtermInternals) {
     const { parser } = terminal;
     const noting =
       (pushed: (count: number) => number) =>

@@ -21,7 +21,7 @@ export interface Cursor {
   col: number;
 }
 
-export interface PageEvents {
+export interface ScreenEvents {
   /** Text that has left the screen, and so can no longer change. */
   onFinal(text: string): void;
   /** The screen's text has become final, and what follows stands on an empty screen. */
@@ -33,9 +33,9 @@ export interface Run {
   text: string;
   start: number;
   /** Equal for equal colours and attributes; empty for the terminal's default. */
-  ink: string;
+  foreground: string;
   /** The colour behind the text, reverse video included; empty for the terminal's default. */
-  paper: string;
+  background: string;
   dim: boolean;
   underlined: boolean;
 }

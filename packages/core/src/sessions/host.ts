@@ -4,13 +4,13 @@
  */
 import type { Call } from '../call/options.js';
 import type { Plan } from '../launch/launch.js';
-import type { Reach } from '../policy/access-scope.js';
+import type { AccessScope } from '../policy/access-scope.js';
 import type { Size } from '../screen/view.js';
 import type { Update } from '../terminal/subscription.js';
 import type { OpenTerminal, RunResult } from '../types.js';
 
 /** How a program is to be started. Its caller has settled all of it, so that a host adds nothing of its own. */
-export interface Start extends Plan {
+export interface StartRequest extends Plan {
   recordDir?: string;
   idleTimeoutMs?: number;
   maxSessions?: number;
@@ -19,11 +19,11 @@ export interface Start extends Plan {
 export interface Request {
   call: Call;
   /** Absent for going on with a terminal, and for reading an output file. */
-  start?: Start;
-  reach: Reach;
+  start?: StartRequest;
+  scope: AccessScope;
 }
 
-export interface Served extends Omit<RunResult, 'durationMs'> {
+export interface CallResult extends Omit<RunResult, 'durationMs'> {
   /** The key of the person's link. */
   linkKey?: string;
   /** This is the call that asked for the person, and not one that has waited for them. */
@@ -33,7 +33,7 @@ export interface Served extends Omit<RunResult, 'durationMs'> {
   recordingFile?: string;
 }
 
-export interface Listed extends OpenTerminal {
+export interface ListedTerminal extends OpenTerminal {
   isNamed: boolean;
   control: 'agent' | 'person';
   /** Why the agent has asked for a person. */
@@ -41,13 +41,13 @@ export interface Listed extends OpenTerminal {
 }
 
 export interface Query {
-  reach?: Reach;
+  scope?: AccessScope;
   namedOnly?: boolean;
   /** Only the terminal that this key opens. */
   linkKey?: string;
 }
 
-export interface Watching {
+export interface WatchOptions {
   /** Tells this person's writes from another's. */
   viewer: string;
   signal: AbortSignal;
@@ -56,7 +56,7 @@ export interface Watching {
 }
 
 /** What a person does. One who came by a link gives its key, since a name may pass to another terminal. */
-export type Act = { viewer: string; linkKey?: string } & (
+export type ViewerInput = { viewer: string; linkKey?: string } & (
   | { type: 'keys'; text: string }
   | { type: 'password'; text: string }
   | { type: 'resize'; size: Size }
@@ -64,11 +64,11 @@ export type Act = { viewer: string; linkKey?: string } & (
 );
 
 export interface Host {
-  run(request: Request): Promise<Served>;
-  list(query: Query): Promise<Listed[]>;
+  run(request: Request): Promise<CallResult>;
+  list(query: Query): Promise<ListedTerminal[]>;
   /** Settles when the program has ended, the terminal is closed, or the signal is aborted. */
-  watch(id: string, watching: Watching): Promise<void>;
-  write(id: string, act: Act): Promise<void>;
+  watch(id: string, options: WatchOptions): Promise<void>;
+  write(id: string, act: ViewerInput): Promise<void>;
   close(id: string): Promise<void>;
 }
 

@@ -4,7 +4,7 @@ import { forViewer } from '../screen/for-viewer.js';
 import type { Size } from '../screen/view.js';
 import type { Update } from '../terminal/subscription.js';
 import type { Terminal } from '../terminal/terminal.js';
-import type { Act, Watching } from './host.js';
+import type { ViewerInput, WatchOptions } from './host.js';
 
 import { afterEditing, ScreenSecret } from './screen-secret.js';
 
@@ -12,7 +12,7 @@ const MAX_PASSWORD = 64 * 1024;
 const MAX_SIDE = 1000;
 
 /** Where people watch a terminal, and type at it. */
-export class Desk {
+export class HumanInput {
   viewers = 0;
   /** A password is kept here until its Enter, so that no part of it is ever echoed, recorded or shown. */
   private password: string | undefined;
@@ -25,7 +25,7 @@ export class Desk {
     this.screenSecret = new ScreenSecret(terminal);
   }
 
-  async watch({ viewer, signal, onUpdate }: Watching): Promise<void> {
+  async watch({ viewer, signal, onUpdate }: WatchOptions): Promise<void> {
     const { terminal } = this;
     const subscription = terminal.subscribe();
     const stop = (): void => subscription.close();
@@ -45,7 +45,7 @@ export class Desk {
     }
   }
 
-  act(act: Act): void {
+  act(act: ViewerInput): void {
     const { control } = this.terminal;
     if (act.type === 'resize') this.resize(act.viewer, act.size);
     else if (act.type === 'keys' || act.type === 'password')
@@ -63,7 +63,7 @@ export class Desk {
   private async relay(
     updates: AsyncIterable<Update>,
     signal: AbortSignal,
-    onUpdate: Watching['onUpdate'],
+    onUpdate: WatchOptions['onUpdate'],
   ): Promise<void> {
     let filter = forViewer();
     for await (const update of updates) {
@@ -78,9 +78,9 @@ export class Desk {
 
   /** The line's text counts only if the program wrote it, and not the person. */
   private get question(): { isPassword: boolean; line: string } | undefined {
-    const { history, screen, modes } = this.terminal;
+    const { turns, screen, modes } = this.terminal;
     const { line } = screen.view();
-    const { waitingFor, latest } = history;
+    const { waitingFor, latest } = turns;
     if (waitingFor?.kind === 'password' || (modes.canonical && !modes.echo && latest.fed === undefined))
       return { isPassword: true, line };
     if (waitingFor) return waitingFor.kind === 'question' ? { isPassword: false, line } : undefined;

@@ -1,34 +1,34 @@
-import type { Setting } from '../call/call-loop.js';
+import type { CallContext } from '../call/call-loop.js';
 import { waitingIn } from '../call/conclude.js';
 import type { Call } from '../call/options.js';
-import { exchange } from '../call/run-call.js';
+import { runCall } from '../call/run-call.js';
 import { glance } from '../call/wait-monitor.js';
 import { systemClock } from '../clock.js';
 import { isInteractiveShell } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
-import { isWithin, type Reach } from '../policy/access-scope.js';
+import { type AccessScope, isWithin } from '../policy/access-scope.js';
 import { DEFAULT_SIZE } from '../screen/view.js';
 import { isOutputFile, OutputFiles } from '../storage/output-file.js';
 import { record } from '../storage/write-recording.js';
 import { Terminal } from '../terminal/terminal.js';
-import type { Instruments } from '../trace/debugging.js';
+import type { DebugHooks } from '../trace/debugging.js';
 import { watchTransactions } from '../transcript/transactions.js';
 import { Transcript } from '../transcript/transcript.js';
 import {
-  type Act,
+  type CallResult,
   type Host,
-  type Listed,
+  type ListedTerminal,
   newLinkKey,
   type Query,
   type Request,
-  type Served,
-  type Start,
-  type Watching,
+  type StartRequest,
+  type ViewerInput,
+  type WatchOptions,
 } from './host.js';
 import { noSuchFile, wasClosed } from './refusals.js';
 import { Registry } from './registry.js';
-import { closeSession, type Entry, type Session } from './session.js';
+import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 
 const loadSearch = (): Promise<typeof import('../storage/search.js')> => import('../storage/search.js');
 
@@ -44,41 +44,41 @@ export class LocalHost implements Host {
 
   constructor(
     hidesIds = false,
-    private readonly instruments: Instruments = {},
+    private readonly debugHooks: DebugHooks = {},
   ) {
     this.registry = new Registry(hidesIds);
   }
 
-  async run(request: Request): Promise<Served> {
-    const { call, start, reach } = request;
+  async run(request: Request): Promise<CallResult> {
+    const { call, start, scope } = request;
     call.signal?.throwIfAborted();
     if (call.outputFile !== undefined) {
       if (!isOutputFile(call.outputFile)) throw noSuchFile(call.outputFile);
       return (await loadSearch()).readOutputFile(call.outputFile, call);
     }
-    const served = await (start
-      ? this.begin(call, start, reach)
-      : this.goOn(this.registry.find(call.sessionId ?? '', reach), call));
-    const isSearched = (call.grep !== undefined || call.fromLine !== undefined) && !served.linkKey;
-    return isSearched ? (await loadSearch()).searched(served, call, this.files) : served;
+    const result = await (start
+      ? this.begin(call, start, scope)
+      : this.goOn(this.registry.find(call.sessionId ?? '', scope), call));
+    const isSearched = (call.grep !== undefined || call.fromLine !== undefined) && !result.linkKey;
+    return isSearched ? (await loadSearch()).searched(result, call, this.files) : result;
   }
 
-  list({ reach = {}, namedOnly, linkKey }: Query): Promise<Listed[]> {
-    const wanted = (entry: Entry): boolean =>
-      isWithin(reach, entry.start.origin) &&
-      (entry.isNamed || !namedOnly) &&
-      (linkKey === undefined || isSameKey(entry.linkKey, linkKey));
-    return Promise.all(this.registry.all.filter(wanted).map((entry) => entry.describe()));
+  list({ scope = {}, namedOnly, linkKey }: Query): Promise<ListedTerminal[]> {
+    const wanted = (session: Session): boolean =>
+      isWithin(scope, session.start.origin) &&
+      (session.isNamed || !namedOnly) &&
+      (linkKey === undefined || isSameKey(session.linkKey, linkKey));
+    return Promise.all(this.registry.all.filter(wanted).map((session) => session.describe()));
   }
 
-  async watch(id: string, watching: Watching): Promise<void> {
-    await this.registry.find(id).desk.watch(watching);
+  async watch(id: string, options: WatchOptions): Promise<void> {
+    await this.registry.find(id).humanInput.watch(options);
   }
 
-  async write(id: string, act: Act): Promise<void> {
-    const entry = this.registry.find(id);
-    if (act.linkKey !== undefined && !isSameKey(entry.linkKey, act.linkKey)) throw wasClosed(id);
-    entry.desk.act(act);
+  async write(id: string, act: ViewerInput): Promise<void> {
+    const session = this.registry.find(id);
+    if (act.linkKey !== undefined && !isSameKey(session.linkKey, act.linkKey)) throw wasClosed(id);
+    session.humanInput.act(act);
   }
 
   async close(id: string): Promise<void> {
@@ -91,8 +91,8 @@ export class LocalHost implements Host {
     this.files.removeAll();
   }
 
-  private open(call: Call, { launch, recordDir }: Start, id?: string): Session {
-    const { wrapDevice, onTerminal } = this.instruments;
+  private open(call: Call, { launch, recordDir }: StartRequest, id?: string): LaunchedProgram {
+    const { wrapDevice, onTerminal } = this.debugHooks;
     const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
     const openPty: OpenDevice = (events) => new Pty(launch, size, events);
     const terminal = new Terminal(wrapDevice?.(openPty) ?? openPty, { size, args: call.args }, systemClock);
@@ -110,82 +110,86 @@ export class LocalHost implements Host {
     };
   }
 
-  private async begin(call: Call, start: Start, reach: Reach): Promise<Served> {
+  private async begin(call: Call, start: StartRequest, scope: AccessScope): Promise<CallResult> {
     if (!call.keepOpen) {
-      const session = this.open(call, start);
-      return this.exchange(session, call, { keepOpen: false, isFirst: true }).finally(() =>
-        closeSession(session),
+      const program = this.open(call, start);
+      return this.runCall(program, call, { keepOpen: false, isFirst: true }).finally(() =>
+        closeProgram(program),
       );
     }
-    if (call.name && this.registry.get(call.name)) this.registry.find(call.name, reach);
-    const entry = this.registry.add(call, start, (id) => this.open(call, start, id));
+    if (call.name && this.registry.get(call.name)) this.registry.find(call.name, scope);
+    const session = this.registry.add(call, start, (id) => this.open(call, start, id));
     try {
-      return await this.talk(entry, call);
+      return await this.talk(session, call);
     } catch (error) {
       // Nobody would learn the id of a terminal whose first call failed.
-      if (!entry.isNamed || !entry.session.terminal.isLive) await this.registry.remove(entry, 'closed');
+      if (!session.isNamed || !session.program.terminal.isLive) await this.registry.remove(session, 'closed');
       throw error;
     }
   }
 
-  private async goOn(entry: Entry, call: Call): Promise<Served> {
-    const { terminal } = entry.session;
+  private async goOn(session: Session, call: Call): Promise<CallResult> {
+    const { terminal } = session.program;
     if (call.askUser === undefined || !terminal.isLive || !terminal.control.ask(call.askUser))
-      return this.talk(entry, call);
-    entry.linkKey ??= newLinkKey();
+      return this.talk(session, call);
+    session.linkKey ??= newLinkKey();
     // The output stays for the call that waits, since a client that shows the link itself drops this result.
-    const situation = terminal.history.waitingFor ?? (await glance(terminal));
+    const situation = terminal.turns.waitingFor ?? (await glance(terminal));
     const prompt = situation ? waitingIn(situation, terminal).prompt : '';
     return {
       stdout: '',
       exitCode: null,
       timedOut: false,
       waiting: { kind: 'user', prompt },
-      sessionId: entry.id,
-      linkKey: entry.linkKey,
+      sessionId: session.id,
+      linkKey: session.linkKey,
       isNewRequest: true,
     };
   }
 
-  private talk(entry: Entry, call: Call): Promise<Served> {
+  private talk(session: Session, call: Call): Promise<CallResult> {
     const { registry } = this;
-    return entry.use(call, async (giveWay) => {
-      if (registry.find(entry.id) !== entry) throw wasClosed(entry.id);
-      const { session, isNamed } = entry;
+    return session.use(call, async (giveWay) => {
+      if (registry.find(session.id) !== session) throw wasClosed(session.id);
+      const { program, isNamed } = session;
       const keepOpen = call.keepOpen ?? true;
       const how = { keepOpen, isFirst: !call.sessionId, returnsAtRest: isNamed, giveWay };
-      const served = await this.exchange(session, call, how).catch(async (error) => {
-        if (session.terminal.wasEnded) await registry.remove(entry, 'closed');
+      const result = await this.runCall(program, call, how).catch(async (error) => {
+        if (program.terminal.wasEnded) await registry.remove(session, 'closed');
         throw error;
       });
-      const isPersons = served.waiting?.kind === 'user';
-      if (served.exitCode === null && (keepOpen || isPersons)) {
-        const linkKey = isPersons && call.askUser !== undefined ? entry.linkKey : undefined;
+      const isPersons = result.waiting?.kind === 'user';
+      if (result.exitCode === null && (keepOpen || isPersons)) {
+        const linkKey = isPersons && call.askUser !== undefined ? session.linkKey : undefined;
         return {
-          ...served,
-          ...(await this.portsOf(entry, served)),
-          sessionId: entry.id,
+          ...result,
+          ...(await this.portsOf(session, result)),
+          sessionId: session.id,
           ...(linkKey && { linkKey }),
         };
       }
-      await registry.remove(entry, served.exitCode === null ? 'closed' : 'ended');
-      return served;
+      await registry.remove(session, result.exitCode === null ? 'closed' : 'ended');
+      return result;
     });
   }
 
   private async portsOf(
-    { isNamed, session: { terminal } }: Entry,
-    { waiting }: Served,
-  ): Promise<Pick<Served, 'ports'>> {
+    { isNamed, program: { terminal } }: Session,
+    { waiting }: CallResult,
+  ): Promise<Pick<CallResult, 'ports'>> {
     // Without /proc this takes another program, which is too slow for each turn at a prompt.
     if (!isNamed || (waiting?.prompt && process.platform !== 'linux')) return {};
     const { ports } = await terminal.services(true);
     return ports.length > 0 ? { ports } : {};
   }
 
-  private async exchange(session: Session, call: Call, how: Omit<Setting, keyof Session>): Promise<Served> {
-    const { recordingFile } = session;
-    const served = await exchange({ ...session, ...how, onStep: this.instruments.onStep }, call);
-    return recordingFile ? { ...served, recordingFile } : served;
+  private async runCall(
+    program: LaunchedProgram,
+    call: Call,
+    how: Omit<CallContext, keyof LaunchedProgram>,
+  ): Promise<CallResult> {
+    const { recordingFile } = program;
+    const result = await runCall({ ...program, ...how, onStep: this.debugHooks.onStep }, call);
+    return recordingFile ? { ...result, recordingFile } : result;
   }
 }

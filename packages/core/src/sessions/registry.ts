@@ -1,10 +1,10 @@
 import { statusOf } from '../call/conclude.js';
 import type { Call } from '../call/options.js';
 import { quote, ShuckError } from '../errors.js';
-import { isWithin, type Reach } from '../policy/access-scope.js';
-import { keyOfId, type Start } from './host.js';
+import { type AccessScope, isWithin } from '../policy/access-scope.js';
+import { keyOfId, type StartRequest } from './host.js';
 import { nameInUse, neverThere, noSession } from './refusals.js';
-import { Entry, type Session } from './session.js';
+import { type LaunchedProgram, Session } from './session.js';
 
 /** Terminals whose program has ended, kept so that a later call can learn how. */
 const MAX_ENDED = 64;
@@ -19,26 +19,26 @@ const newId = (): string =>
     (byte) => ID_LETTERS[byte % ID_LETTERS.length],
   ).join('');
 
-type Fate = 'ended' | 'expired' | 'closed';
+type EndReason = 'ended' | 'expired' | 'closed';
 
-function fateOf({ session: { terminal } }: Entry, fate: Fate): string {
-  if (fate === 'expired') return 'it expired, having been idle for too long';
-  return fate === 'ended' && terminal.exit
+function describeEnd({ program: { terminal } }: Session, reason: EndReason): string {
+  if (reason === 'expired') return 'it expired, having been idle for too long';
+  return reason === 'ended' && terminal.exit
     ? `its program ended, with status ${statusOf(terminal.exit).exitCode}`
     : 'it was closed';
 }
 
 /** The terminals that stay open between calls, by id, and what became of those that have gone. */
 export class Registry {
-  private readonly entries = new Map<string, Entry>();
+  private readonly sessions = new Map<string, Session>();
   private readonly gone = new Map<string, string>();
   private readonly ending = new Set<Promise<void>>();
   private readonly listeners = new Set<(id: string) => void>();
 
   constructor(private readonly hidesIds: boolean) {}
 
-  get all(): Entry[] {
-    return [...this.entries.values()];
+  get all(): Session[] {
+    return [...this.sessions.values()];
   }
 
   /** Calls back with the id of each terminal that goes. */
@@ -46,65 +46,71 @@ export class Registry {
     this.listeners.add(listener);
   }
 
-  get(id: string): Entry | undefined {
-    return this.entries.get(keyOfId(id));
+  get(id: string): Session | undefined {
+    return this.sessions.get(keyOfId(id));
   }
 
   /** Whether it is open here, or was. */
   knows(id: string): boolean {
-    return this.entries.has(keyOfId(id)) || this.gone.has(keyOfId(id));
+    return this.sessions.has(keyOfId(id)) || this.gone.has(keyOfId(id));
   }
 
-  find(id: string, reach: Reach = {}): Entry {
-    const entry = this.get(id);
-    const fate = this.gone.get(keyOfId(id));
-    if (!entry) throw fate ? noSession(id, fate) : neverThere(id);
-    if (isWithin(reach, entry.start.origin)) return entry;
+  find(id: string, scope: AccessScope = {}): Session {
+    const session = this.get(id);
+    const reason = this.gone.get(keyOfId(id));
+    if (!session) throw reason ? noSession(id, reason) : neverThere(id);
+    if (isWithin(scope, session.start.origin)) return session;
     const cause = 'its program, environment or sandbox is not one that this caller may start';
     throw new ShuckError('NOT_ALLOWED', `Using the terminal ${quote(id)} is not allowed: ${cause}`);
   }
 
   /** `open` is called only if there is room. */
-  add(call: Call, start: Start, open: (id: string) => Session): Entry {
+  add(call: Call, start: StartRequest, open: (id: string) => LaunchedProgram): Session {
     const id = call.name ?? newId();
     const earlier = this.get(id);
-    if (earlier && (earlier.session.terminal.isLive || earlier.isInUse)) throw nameInUse(id, earlier.command);
+    if (earlier && (earlier.program.terminal.isLive || earlier.isInUse)) throw nameInUse(id, earlier.command);
     this.checkRoom(start.maxSessions ?? 64);
-    const ended = this.all.filter((entry) => !entry.session.terminal.isLive && !entry.isInUse);
-    for (const entry of ended.slice(0, -MAX_ENDED)) void this.remove(entry, 'ended');
-    const entry: Entry = new Entry(id, open(id), start, call, () => void this.remove(entry, 'expired'));
-    this.entries.set(keyOfId(id), entry);
+    const ended = this.all.filter((session) => !session.program.terminal.isLive && !session.isInUse);
+    for (const session of ended.slice(0, -MAX_ENDED)) void this.remove(session, 'ended');
+    const session: Session = new Session(
+      id,
+      open(id),
+      start,
+      call,
+      () => void this.remove(session, 'expired'),
+    );
+    this.sessions.set(keyOfId(id), session);
     if (earlier) {
-      const { lastLine } = earlier.session.terminal;
-      entry.session.transcript.remark(
-        `This replaces an earlier ${quote(id)} that nobody had read: ${fateOf(earlier, 'ended')}, after ${quote(lastLine)}.`,
+      const { lastLine } = earlier.program.terminal;
+      session.program.transcript.remark(
+        `This replaces an earlier ${quote(id)} that nobody had read: ${describeEnd(earlier, 'ended')}, after ${quote(lastLine)}.`,
       );
       void earlier.close();
     }
-    return entry;
+    return session;
   }
 
   /** Ends its program, if that still runs. */
-  async remove(entry: Entry, fate: Fate): Promise<void> {
-    const key = keyOfId(entry.id);
-    if (this.entries.get(key) !== entry) return;
-    this.entries.delete(key);
+  async remove(session: Session, reason: EndReason): Promise<void> {
+    const key = keyOfId(session.id);
+    if (this.sessions.get(key) !== session) return;
+    this.sessions.delete(key);
     this.gone.delete(key);
-    this.gone.set(key, fateOf(entry, fate));
+    this.gone.set(key, describeEnd(session, reason));
     for (const oldest of [...this.gone.keys()].slice(0, -MAX_REMEMBERED)) this.gone.delete(oldest);
-    for (const listener of this.listeners) listener(entry.id);
-    const ending = entry.close();
+    for (const listener of this.listeners) listener(session.id);
+    const ending = session.close();
     this.ending.add(ending);
     await ending;
     this.ending.delete(ending);
   }
 
   async removeAll(): Promise<void> {
-    await Promise.all([...this.ending, ...this.all.map((entry) => this.remove(entry, 'closed'))]);
+    await Promise.all([...this.ending, ...this.all.map((session) => this.remove(session, 'closed'))]);
   }
 
   private checkRoom(maxSessions: number): void {
-    const live = this.all.filter(({ session }) => session.terminal.isLive);
+    const live = this.all.filter(({ program }) => program.terminal.isLive);
     if (live.length < maxSessions) return;
     const ids = live
       .filter(({ isNamed }) => isNamed || !this.hidesIds)

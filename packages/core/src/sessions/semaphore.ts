@@ -1,7 +1,7 @@
 import { ShuckError } from '../errors.js';
 
 /** Lets a number of calls run at once, and a number more wait in order. */
-export class Slots {
+export class Semaphore {
   private taken = 0;
   private waiting = new Set<() => void>();
 

@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import type { Setting } from '../call/call-loop.js';
+import type { CallContext } from '../call/call-loop.js';
 import { statusOf, waitingIn } from '../call/conclude.js';
 import { type Call, typesSomething } from '../call/options.js';
 import { glance } from '../call/wait-monitor.js';
@@ -7,35 +7,35 @@ import { quote, ShuckError } from '../errors.js';
 import { interrupts } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
-import type { Listed, Start } from './host.js';
-import { Desk } from './human-input.js';
-import { Slots } from './semaphore.js';
+import type { ListedTerminal, StartRequest } from './host.js';
+import { HumanInput } from './human-input.js';
+import { Semaphore } from './semaphore.js';
 
 const MAX_WAITING_CALLS = 32;
 const IDLE_TIMEOUT_MS = 30 * 60 * 1000;
 const MAX_LAST_LINE = 200;
 
 /** A terminal, and its caller's view of it. */
-export interface Session {
+export interface LaunchedProgram {
   terminal: Terminal;
   transcript: Transcript;
   isShell: boolean;
   recordingFile?: string;
 }
 
-export async function closeSession({ terminal, transcript }: Session): Promise<void> {
+export async function closeProgram({ terminal, transcript }: LaunchedProgram): Promise<void> {
   transcript.discard();
   await terminal.close();
 }
 
 /** One terminal that stays open between calls. */
-export class Entry {
-  readonly desk: Desk;
+export class Session {
+  readonly humanInput: HumanInput;
   readonly isNamed: boolean;
   /** Opens this terminal, and no other, to a person. */
   linkKey: string | undefined;
   private readonly startedWith: Pick<Call, 'command' | 'env'>;
-  private readonly turns = new Slots(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
+  private readonly turns = new Semaphore(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
   /** Makes the call whose turn it is return. */
   private giveWay: (() => void) | undefined;
   private expiry: NodeJS.Timeout | undefined;
@@ -43,12 +43,12 @@ export class Entry {
 
   constructor(
     readonly id: string,
-    readonly session: Session,
-    readonly start: Start,
+    readonly program: LaunchedProgram,
+    readonly start: StartRequest,
     { command, env, name }: Call,
     private readonly onExpired: () => void,
   ) {
-    this.desk = new Desk(session.terminal);
+    this.humanInput = new HumanInput(program.terminal);
     this.isNamed = name !== undefined;
     this.startedWith = { command, env };
   }
@@ -62,7 +62,7 @@ export class Entry {
   }
 
   /** Runs `work` once the terminal is free. An interrupt does not wait for the call that holds it. */
-  async use<T>(call: Call, work: (giveWay: Setting['giveWay']) => Promise<T>): Promise<T> {
+  async use<T>(call: Call, work: (giveWay: CallContext['giveWay']) => Promise<T>): Promise<T> {
     this.checkSameProgram(call);
     clearTimeout(this.expiry);
     const [key] = call.keys;
@@ -79,11 +79,11 @@ export class Entry {
     }
   }
 
-  async describe(): Promise<Listed> {
-    const { terminal } = this.session;
-    const situation = terminal.history.waitingFor ?? (this.isInUse ? undefined : await glance(terminal));
+  async describe(): Promise<ListedTerminal> {
+    const { terminal } = this.program;
+    const situation = terminal.turns.waitingFor ?? (this.isInUse ? undefined : await glance(terminal));
     const { holder, reason } = terminal.control.state;
-    const { exit, clock, history } = terminal;
+    const { exit, clock, turns } = terminal;
     const waits = terminal.isLive && situation && !('isIdle' in situation && situation.isIdle);
     const liveState = waits ? 'waiting' : 'running';
     return {
@@ -93,7 +93,7 @@ export class Entry {
       state: exit ? 'exited' : liveState,
       ...(waits && { waiting: waitingIn(situation, terminal) }),
       exitCode: exit ? statusOf(exit).exitCode : null,
-      idleSecs: Math.floor((clock.now() - history.lastActivityAt) / 1000),
+      idleSecs: Math.floor((clock.now() - turns.lastActivityAt) / 1000),
       lastLine: this.isClosed ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),
       isNamed: this.isNamed,
       control: holder,
@@ -104,7 +104,7 @@ export class Entry {
   close(): Promise<void> {
     this.isClosed = true;
     clearTimeout(this.expiry);
-    return closeSession(this.session);
+    return closeProgram(this.program);
   }
 
   private get idleTimeoutMs(): number {
@@ -118,11 +118,11 @@ export class Entry {
 
   /** A named terminal is idle only while its program waits or has ended. */
   private async expireUnlessNeeded(): Promise<void> {
-    const { terminal } = this.session;
+    const { terminal } = this.program;
     const works = this.isNamed && (await this.describe()).state === 'running';
-    const quietMs = terminal.clock.now() - Math.max(terminal.history.lastActivityAt, terminal.exitedAt);
+    const quietMs = terminal.clock.now() - Math.max(terminal.turns.lastActivityAt, terminal.exitedAt);
     if (this.isInUse || this.isClosed) return;
-    if (works || this.desk.viewers > 0) this.expireAfter(this.idleTimeoutMs);
+    if (works || this.humanInput.viewers > 0) this.expireAfter(this.idleTimeoutMs);
     else if (this.isNamed && quietMs < this.idleTimeoutMs) this.expireAfter(this.idleTimeoutMs - quietMs);
     else this.onExpired();
   }

@@ -4,7 +4,7 @@ import { Subscription, type Update } from './subscription.js';
 type Snapshot = Omit<Update & { type: 'snapshot' }, 'type' | 'number'>;
 
 /** A terminal's clients. A listener is told at once, and a subscriber takes numbered events at its own pace. */
-export class Audience {
+export class EventHub {
   eventCount = 0;
   private readonly listeners = new Set<Listener>();
   private readonly subscriptions = new Set<Subscription>();

@@ -1,7 +1,7 @@
 const KEPT = 64 * 1024;
 
 /** What a caller has been shown in any case: the arguments, and the start and the end of the output. */
-export class PlainSight {
+export class ExposedText {
   private start = '';
   private older = '';
   private recent = '';

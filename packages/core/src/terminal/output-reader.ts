@@ -1,6 +1,6 @@
 import type { Clock } from '../clock.js';
 import { TERMINAL_MS } from '../detect/timings.js';
-import { Backlog } from './parse-queue.js';
+import { ParseQueue } from './parse-queue.js';
 import type { Redactor } from './redactor.js';
 
 /** So few characters give nothing of a secret away. */
@@ -10,7 +10,7 @@ const UNATTENDED = { burst: 8 * 1024 * 1024, perSecond: 256 * 1024, parsingBurst
 
 type Hold = 'consumer' | 'backlog' | 'unattended';
 
-interface Outlet {
+interface OutputSink {
   isSlow(): boolean;
   /** Gets all output, in order and without secrets. */
   show(text: string): void;
@@ -18,8 +18,8 @@ interface Outlet {
 }
 
 /** Takes a program's output in: past the redactor, and no faster than it can be dealt with. */
-export class Intake {
-  private readonly backlog: Backlog;
+export class OutputReader {
+  private readonly queue: ParseQueue;
   private readonly holds = new Set<Hold>();
   private attendants = 0;
   /** What may still be taken in while nobody attends, as a part of the burst. */
@@ -28,22 +28,22 @@ export class Intake {
   private cancelRest: (() => void) | undefined;
 
   constructor(
-    private readonly outlet: Outlet,
+    private readonly sink: OutputSink,
     private readonly redactor: Redactor,
     private readonly clock: Clock,
   ) {
     const onBehind = (isBehind: boolean): void => this.hold('backlog', isBehind);
-    this.backlog = new Backlog({ isSlow: outlet.isSlow, parse: (text) => this.parse(text), onBehind }, clock);
+    this.queue = new ParseQueue({ isSlow: sink.isSlow, parse: (text) => this.parse(text), onBehind }, clock);
   }
 
   get isBehind(): boolean {
-    return !this.backlog.isEmpty;
+    return !this.queue.isEmpty;
   }
 
   /** `isEchoed`: a person is typing, and must see the keys that happen to start like a secret. */
   add(text: string, isEchoed: boolean): void {
     this.cancelRelease?.();
-    this.backlog.add(this.redactor.push(text));
+    this.queue.add(this.redactor.push(text));
     const { heldLength } = this.redactor;
     if (heldLength > 0 && (heldLength <= HARMLESS_START || isEchoed))
       this.cancelRelease = this.clock.after(TERMINAL_MS.secretStart, () => this.release());
@@ -52,12 +52,12 @@ export class Intake {
   /** For when no more is coming soon: what only starts like a secret is let through. */
   release(): void {
     const text = this.redactor.release();
-    if (text) this.backlog.add(text);
+    if (text) this.queue.add(text);
   }
 
   finish(then: () => void): void {
     this.release();
-    this.backlog.finish(then);
+    this.queue.finish(then);
   }
 
   /** Output flows at full speed until the function that this returns is called. */
@@ -72,18 +72,18 @@ export class Intake {
   hold(reason: Hold, isHeld: boolean): void {
     const wasHeld = this.holds.size > 0;
     this.holds[isHeld ? 'add' : 'delete'](reason);
-    if (wasHeld !== this.holds.size > 0) this.outlet.setPaused(!wasHeld);
+    if (wasHeld !== this.holds.size > 0) this.sink.setPaused(!wasHeld);
   }
 
   close(): void {
     this.cancelRelease?.();
     this.cancelRest?.();
-    this.backlog.drop();
+    this.queue.drop();
   }
 
   private parse(text: string): void {
     const startedAt = this.clock.now();
-    this.outlet.show(text);
+    this.sink.show(text);
     if (this.attendants === 0) this.charge(text.length, this.clock.now() - startedAt);
   }
 

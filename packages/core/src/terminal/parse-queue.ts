@@ -19,7 +19,7 @@ export interface Parser {
 }
 
 /** Output that has been read and not yet parsed. It is parsed in slices of time, so no flood stalls the process. */
-export class Backlog {
+export class ParseQueue {
   private text = '';
   private cancel: (() => void) | undefined;
   /** It follows what the last piece cost. */

@@ -12,14 +12,14 @@ import { Screen } from '../screen/screen.js';
 import type { Size } from '../screen/view.js';
 import { lastWords } from '../text.js';
 import { Control } from './control.js';
-import { Audience } from './event-hub.js';
+import { EventHub } from './event-hub.js';
 import { type Actor, keystrokesOf, type Listener, secretIn, type Typing } from './events.js';
-import { PlainSight } from './exposed-text.js';
+import { ExposedText } from './exposed-text.js';
 import { Keyboard } from './keyboard.js';
-import { Intake } from './output-reader.js';
+import { OutputReader } from './output-reader.js';
 import { HIDDEN, Redactor } from './redactor.js';
 import type { Subscription } from './subscription.js';
-import { History, type HistoryView } from './turn-log.js';
+import { TurnLog, type TurnView } from './turn-log.js';
 
 export class Terminal {
   readonly screen: Screen;
@@ -29,10 +29,10 @@ export class Terminal {
   exitedAt = 0;
   private readonly device: Device;
   private readonly keyboard: Keyboard;
-  private readonly record: History;
-  private readonly audience = new Audience();
-  private readonly intake: Intake;
-  private readonly plainSight: PlainSight;
+  private readonly turnLog: TurnLog;
+  private readonly events = new EventHub();
+  private readonly reader: OutputReader;
+  private readonly exposedText: ExposedText;
   private chunkCount = 0;
   private personTypedAt = -Infinity;
   private status: Exit | undefined;
@@ -44,36 +44,36 @@ export class Terminal {
     { size, args }: { size: Size; args: readonly string[] },
     readonly clock: Clock,
   ) {
-    this.record = new History(clock.now());
-    this.control = new Control(clock, (state) => this.audience.emit({ type: 'control', ...state }));
-    this.plainSight = new PlainSight(args);
+    this.turnLog = new TurnLog(clock.now());
+    this.control = new Control(clock, (state) => this.events.emit({ type: 'control', ...state }));
+    this.exposedText = new ExposedText(args);
     this.screen = new Screen({
       size,
       onReply: (reply) => this.keyboard.holdReply(reply),
-      onFinal: (text) => this.audience.tell((listener) => listener.onFinal?.(text)),
-      onCleared: () => this.audience.tell((listener) => listener.onCleared?.()),
-      onStartMark: () => this.audience.tell((listener) => listener.onStartMark?.()),
+      onFinal: (text) => this.events.tell((listener) => listener.onFinal?.(text)),
+      onCleared: () => this.events.tell((listener) => listener.onCleared?.()),
+      onStartMark: () => this.events.tell((listener) => listener.onStartMark?.()),
       onMark: (mark) => {
-        this.record.noteMark(mark, this.screen.view().beforeCursor);
-        this.audience.tell((listener) => listener.onMark?.(mark));
+        this.turnLog.noteMark(mark, this.screen.view().beforeCursor);
+        this.events.tell((listener) => listener.onMark?.(mark));
       },
     });
-    const outlet = {
+    const sink = {
       isSlow: () => this.screen.isEmulated,
       show: (text: string) => this.show(text),
       setPaused: (paused: boolean) => this.closed || this.device.setPaused(paused),
     };
-    this.intake = new Intake(outlet, this.redactor, clock);
+    this.reader = new OutputReader(sink, this.redactor, clock);
     this.device = open({
       onText: (text) => this.receive(text),
-      onBadBytes: () => this.audience.tell((listener) => listener.onBadBytes?.()),
-      onExit: (exit) => this.intake.finish(() => this.exited(exit)),
+      onBadBytes: () => this.events.tell((listener) => listener.onBadBytes?.()),
+      onExit: (exit) => this.reader.finish(() => this.exited(exit)),
     });
     this.keyboard = new Keyboard(this.device, this.screen.display, clock);
   }
 
-  get history(): HistoryView {
-    return this.record;
+  get turns(): TurnView {
+    return this.turnLog;
   }
 
   get traits(): Traits {
@@ -86,7 +86,7 @@ export class Terminal {
 
   /** The first few characters that the program printed, untouched. */
   get opening(): string {
-    return this.plainSight.opening;
+    return this.exposedText.opening;
   }
 
   get modes(): Modes {
@@ -110,17 +110,17 @@ export class Terminal {
 
   /** Returns the way to stop. */
   listen(listener: Listener): () => void {
-    return this.audience.listen(listener);
+    return this.events.listen(listener);
   }
 
   /** A snapshot, and then every event, for a client that takes them at its own pace. */
   subscribe(): Subscription {
     const { screen } = this;
-    const subscription = this.audience.subscribe(() => ({
+    const subscription = this.events.subscribe(() => ({
       size: { ...screen.size },
       text: this.redactor.hide(screen.snapshot()),
     }));
-    if (this.status) subscription.add({ type: 'exit', exit: this.status, number: this.audience.eventCount });
+    if (this.status) subscription.add({ type: 'exit', exit: this.status, number: this.events.eventCount });
     else if (this.closed) subscription.close();
     return subscription;
   }
@@ -129,10 +129,10 @@ export class Terminal {
     if (!this.isLive) return;
     const secret = secretIn(typing);
     const isCallers = actor === 'agent' && !('isNamedSecret' in typing);
-    if (secret !== undefined && !(isCallers && this.plainSight.holds(secret))) this.redactor.add(secret);
+    if (secret !== undefined && !(isCallers && this.exposedText.holds(secret))) this.redactor.add(secret);
     if (actor === 'person' && secret === undefined) this.personTypedAt = this.clock.now();
-    this.audience.tell((listener) => listener.onTyping?.(typing, actor));
-    this.record.noteTyping(typing, actor, this.screen.view().line, this.clock.now());
+    this.events.tell((listener) => listener.onTyping?.(typing, actor));
+    this.turnLog.noteTyping(typing, actor, this.screen.view().line, this.clock.now());
     const strokes = keystrokesOf(typing);
     if (
       typing.type === 'line' ||
@@ -145,7 +145,7 @@ export class Terminal {
     this.keyboard.type(typing);
     const isMasked = secret !== undefined || (typing.type === 'key' && typing.isMasked);
     const text = isMasked ? strokes.replace(/[^\r]+/g, HIDDEN) : this.redactor.hide(strokes);
-    this.audience.emit({ type: 'input', actor, text });
+    this.events.emit({ type: 'input', actor, text });
   }
 
   /** `queued`: the terminal has not even taken it. `unread`: the program has not read it. */
@@ -174,7 +174,7 @@ export class Terminal {
   /** Takes back the last thing sent as though it had never been, unless the program has just read it. */
   withdraw(): Buffer {
     const unread = this.retract();
-    if (this.record.latest.sent !== 'data' || unread.length > 0) this.record.noteWithdrawn();
+    if (this.turnLog.latest.sent !== 'data' || unread.length > 0) this.turnLog.noteWithdrawn();
     return unread;
   }
 
@@ -183,21 +183,21 @@ export class Terminal {
    * consumed first and its output read last, a program that was seen blocked has nothing in flight.
    */
   async observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined> {
-    const { device, record, screen, clock } = this;
-    if (!this.isLive || this.intake.isBehind) return undefined;
+    const { device, turnLog, screen, clock } = this;
+    if (!this.isLive || this.reader.isBehind) return undefined;
     // A quick program has answered before the event loop has said so, and the look would be wasted.
-    if (record.latest.sent === 'enter' && !record.latest.printed) device.drain();
-    const activity = (): number => this.audience.eventCount + this.chunkCount;
+    if (turnLog.latest.sent === 'enter' && !turnLog.latest.printed) device.drain();
+    const activity = (): number => this.events.eventCount + this.chunkCount;
     const activityBefore = activity();
     const before = device.modes();
-    const evidence = await device.probe(before.canonical, clock.now() - record.lastActivityAt);
+    const evidence = await device.probe(before.canonical, clock.now() - turnLog.lastActivityAt);
     if (!evidence || !this.isLive) return undefined;
     device.drain();
-    if (evidence.state === 'reading' && activity() === activityBefore) this.intake.release();
+    if (evidence.state === 'reading' && activity() === activityBefore) this.reader.release();
     const modes = device.modes();
     const changed = modes.canonical !== before.canonical || modes.echo !== before.echo || this.sendReplies();
     const printed = activity() !== activityBefore;
-    if (changed || this.intake.isBehind || (printed && !evenIfPrinting)) return undefined;
+    if (changed || this.reader.isBehind || (printed && !evenIfPrinting)) return undefined;
     return {
       // What was seen of a program that has printed since is no longer sure.
       evidence: printed ? { ...evidence, running: true } : evidence,
@@ -205,26 +205,26 @@ export class Terminal {
       display: screen.display,
       view: screen.view(),
       styledRows: () => screen.styledRows(),
-      past: record.past(evidence.group),
+      past: turnLog.past(evidence.group),
       intent,
       now: clock.now(),
-      lastActivityAt: record.lastActivityAt,
+      lastActivityAt: turnLog.lastActivityAt,
     };
   }
 
   /** Takes note that a verdict on this observation has come to count. */
   accept(situation: Situation, { evidence, modes }: Observation): void {
-    this.record.noteWaiting(situation, evidence, modes.canonical);
+    this.turnLog.noteWaiting(situation, evidence, modes.canonical);
   }
 
   /** For a consumer that cannot keep up. */
   setPaused(paused: boolean): void {
-    this.intake.hold('consumer', paused);
+    this.reader.hold('consumer', paused);
   }
 
   /** A flood that nobody attends to is slowed down. Returns the way to stop attending. */
   attend(): () => void {
-    return this.intake.attend();
+    return this.reader.attend();
   }
 
   services(everywhere: boolean): Promise<Services> {
@@ -236,8 +236,8 @@ export class Terminal {
     if (!this.isLive || (size.rows === screen.size.rows && size.cols === screen.size.cols)) return;
     screen.resize(size);
     this.device.resize(size);
-    this.record.noteResize(screen.display.alternate, this.clock.now());
-    this.audience.emit({ type: 'resize', size });
+    this.turnLog.noteResize(screen.display.alternate, this.clock.now());
+    this.events.emit({ type: 'resize', size });
   }
 
   /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
@@ -247,7 +247,7 @@ export class Terminal {
       this.attend();
       this.ending = this.device
         .end(() => this.isAsking())
-        .then(() => new Promise((done) => this.intake.finish(done)));
+        .then(() => new Promise((done) => this.reader.finish(done)));
     }
     await this.ending;
   }
@@ -257,16 +257,16 @@ export class Terminal {
     await this.end();
     if (this.closed) return;
     this.closed = true;
-    this.intake.close();
+    this.reader.close();
     this.control.close();
-    this.audience.close();
+    this.events.close();
     this.device.close();
     this.screen.dispose();
   }
 
   /** A signal handler can break off a read, and the program would go on as though the default had been chosen. */
   private async isAsking(): Promise<boolean> {
-    if ('question' in (this.record.waitingFor ?? {})) return true;
+    if ('question' in (this.turnLog.waitingFor ?? {})) return true;
     if (asks(this.screen.view().line)) await sleep(this.clock, TERMINAL_MS.aboutToRead);
     const seen = await this.observe({ hasInput: false, keepOpen: true }, true);
     const { situation, doubtful } = seen ? decide(seen) : {};
@@ -277,27 +277,27 @@ export class Terminal {
     if (!text) return;
     const now = this.clock.now();
     this.chunkCount++;
-    this.record.noteOutput('', now);
-    this.intake.add(text, now - this.personTypedAt < TERMINAL_MS.echo);
+    this.turnLog.noteOutput('', now);
+    this.reader.add(text, now - this.personTypedAt < TERMINAL_MS.echo);
   }
 
   private show(text: string): void {
     if (this.closed) return;
-    this.plainSight.add(text);
-    this.record.noteOutput(text, this.clock.now());
+    this.exposedText.add(text);
+    this.turnLog.noteOutput(text, this.clock.now());
     this.screen.write(text);
     this.sendReplies();
-    this.audience.emit({ type: 'output', text });
+    this.events.emit({ type: 'output', text });
   }
 
   private exited(exit: Exit): void {
     this.status = exit;
     this.exitedAt = this.clock.now();
     this.control.handBack();
-    this.audience.emit({ type: 'exit', exit });
+    this.events.emit({ type: 'exit', exit });
   }
 
   private sendReplies(): boolean {
-    return this.keyboard.sendReplies(this.record.latest.fed !== undefined);
+    return this.keyboard.sendReplies(this.turnLog.latest.fed !== undefined);
   }
 }

@@ -68,7 +68,7 @@ function changesBy(typing: Typing, turn: Turn, reader?: number): Partial<Turn> {
 }
 
 /** What one terminal has been sent and has shown. Only its terminal writes to it, whoever types. */
-export class History {
+export class TurnLog {
   private turn: Turn = { sent: 'nothing', printed: false, newlines: 0, typed: '' };
   private turnBefore = this.turn;
   private prompts: { group: number; prompt: string }[] = [];
@@ -193,7 +193,7 @@ export class History {
   }
 }
 
-export type HistoryView = Pick<
-  History,
+export type TurnView = Pick<
+  TurnLog,
   'latest' | 'lastSentAt' | 'lastActivityAt' | 'waitingFor' | 'lastExitCode'
 >;

@@ -8,7 +8,7 @@ import { Recorder } from './recorder.js';
 import { formatTrace } from './trace.js';
 
 /** Ways to look into the engine. */
-export interface Instruments {
+export interface DebugHooks {
   onStep?(step: Step): void;
   wrapDevice?(open: OpenDevice): OpenDevice;
   onTerminal?(terminal: Terminal): void;
@@ -34,7 +34,7 @@ async function* copied(
 export async function debugRun(
   { command, args, options }: Run,
   { explain, traceFile }: { explain?(line: string): void; traceFile?: string },
-  run: (options: RunOptions, instruments: Instruments) => Promise<RunResult>,
+  run: (options: RunOptions, debugHooks: DebugHooks) => Promise<RunResult>,
 ): Promise<RunResult> {
   const onStep = explain && explainer(explain);
   if (!traceFile) return run(options, { onStep });

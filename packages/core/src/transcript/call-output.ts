@@ -10,7 +10,7 @@ export type Listeners = Pick<RunOptions, 'onOutput' | 'onPreamble'>;
 export type Delivered = Pick<RunResult, 'stdout' | 'preamble' | 'omittedBytes' | 'outputFile'>;
 
 /** Where one call's text goes: the result, the caller's stream, or the preamble. */
-export class Destination {
+export class CallOutput {
   private capture: Capture;
   private listeners: Listeners = {};
   private preamble: string | undefined;

@@ -4,7 +4,7 @@ import { firstLine } from '../text.js';
  * Text often has to be handed on while it is still on the screen: at a prompt, at the end of a call, when
  * streaming. This remembers it, so that it is not handed on twice, unless the program has changed it.
  */
-export class Handover {
+export class EmittedText {
   /** What was handed on, from the top of the screen. */
   private given = '';
 

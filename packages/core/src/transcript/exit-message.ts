@@ -1,12 +1,12 @@
-import { EXIT_ECHO, FAREWELL } from '../programs/prompts.js';
+import { EXIT_ECHO, EXIT_MESSAGE } from '../programs/prompts.js';
 
-/** More than this is no farewell. */
-export const MAX_FAREWELL: number = 8 * 1024;
+/** More than this is no exit message. */
+export const MAX_EXIT_MESSAGE: number = 8 * 1024;
 
 /** What to keep of the text that followed an end-of-file at a command prompt. */
-export function keptOfFarewell(text: string, hasFailed: boolean): string {
+export function withoutExitMessage(text: string, hasFailed: boolean): string {
   const isDropped = (line: string, index: number): boolean =>
-    (index < 2 && EXIT_ECHO.test(line)) || (!hasFailed && FAREWELL.test(line.trim()));
+    (index < 2 && EXIT_ECHO.test(line)) || (!hasFailed && EXIT_MESSAGE.test(line.trim()));
   const lines = text.replace(/^\^D/, '').split(/(?<=\n)/);
   const firstKept = lines.findIndex((line, index) => !isDropped(line, index));
   return firstKept < 0 ? '' : lines.slice(firstKept).join('');

@@ -1,16 +1,16 @@
 import type { CommandPrompt } from '../detect/situation.js';
 import { isSamePrompt } from '../detect/wording.js';
 import { Echo } from './echo.js';
-import { keptOfFarewell, MAX_FAREWELL } from './exit-message.js';
+import { MAX_EXIT_MESSAGE, withoutExitMessage } from './exit-message.js';
 
 /** Text is held back only for so long as it may be a prompt, or the answer to a first line. */
-const MAX_HELD = { prompt: 8 * 1024, trial: 1024 * 1024, farewell: MAX_FAREWELL };
+const MAX_HELD = { prompt: 8 * 1024, trial: 1024 * 1024, 'exit-message': MAX_EXIT_MESSAGE };
 
 /** Why text is being held back. `trial`: a line was typed at what may turn out to be a command prompt. */
-type Hold = { why: 'prompt' | 'farewell' } | { why: 'trial'; prompt: string; line: string };
+type Hold = { why: 'prompt' | 'exit-message' } | { why: 'trial'; prompt: string; line: string };
 
-/** Takes echoes, prompts and farewells out of text, and holds text back until it is known to be one of them. */
-export class Editor {
+/** Takes echoes, prompts and exit messages out of text, and holds text back until it is known to be one of them. */
+export class PromptFilter {
   private echo: Echo | undefined;
   private hold: Hold | undefined;
   private held = '';
@@ -47,7 +47,7 @@ export class Editor {
   }
 
   startHolding(hold: Hold): void {
-    if (this.hold?.why === 'farewell' && hold.why === 'farewell') return;
+    if (this.hold?.why === 'exit-message' && hold.why === 'exit-message') return;
     this.release(false);
     this.hold = hold;
   }
@@ -63,10 +63,10 @@ export class Editor {
     if (hold?.why === 'trial') this.emit(new Echo(hold.prompt, hold.line).removeFrom(held));
   }
 
-  /** What was held is output after all, but for the echo of an exit and, unless that `hasFailed`, a farewell. */
+  /** What was held is output after all, but for the echo of an exit and, unless that `hasFailed`, an exit message. */
   release(hasFailed: boolean): void {
     const { hold, held } = this.take();
-    this.emit(hold?.why === 'farewell' ? keptOfFarewell(held, hasFailed) : held);
+    this.emit(hold?.why === 'exit-message' ? withoutExitMessage(held, hasFailed) : held);
   }
 
   private take(): { hold: Hold | undefined; held: string } {

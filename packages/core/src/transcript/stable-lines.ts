@@ -4,7 +4,7 @@ import type { Screen } from '../screen/screen.js';
 const TICKS = { plain: 1, redrawing: 8 };
 
 /** Finds the lines on a screen that have stood for a while, so that a stream need not wait for them to scroll off. */
-export class Settling {
+export class StableLines {
   private text = '';
   private ticks = 0;
 

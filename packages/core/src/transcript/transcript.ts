@@ -1,5 +1,5 @@
 /**
- * One reader's view of a terminal: its text without prompts, echoes and farewells. It follows the terminal
+ * One reader's view of a terminal: its text without prompts, echoes and exit messages. It follows the terminal
  * for as long as that lives, so what comes between two calls is kept for the next.
  */
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
@@ -12,10 +12,10 @@ import { replyIn, type Typing } from '../terminal/events.js';
 import { HIDDEN } from '../terminal/redactor.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { AwaitedText } from './awaited-text.js';
-import { type Delivered, Destination, type Listeners } from './call-output.js';
-import { Handover } from './emitted-text.js';
-import { Editor } from './prompt-filter.js';
-import { Settling } from './stable-lines.js';
+import { CallOutput, type Delivered, type Listeners } from './call-output.js';
+import { EmittedText } from './emitted-text.js';
+import { PromptFilter } from './prompt-filter.js';
+import { StableLines } from './stable-lines.js';
 
 /** More than the widest terminal. It bounds the pattern's work. */
 const MAX_PADDING = 1024;
@@ -28,7 +28,7 @@ const REMARKS = {
 };
 
 /** How one call wants its text. */
-export interface Wishes extends Listeners {
+export interface OutputOptions extends Listeners {
   cap: number;
   keepsPrompts: boolean;
   /** The call has something to type, so what comes before a first prompt is a preamble. */
@@ -46,12 +46,12 @@ function withoutPadding(text: string, cols: number): string {
 
 export class Transcript {
   private readonly screen: Screen;
-  private readonly destination: Destination;
-  private readonly editor = new Editor((text) => this.emit(text));
-  private readonly settling = new Settling();
+  private readonly output: CallOutput;
+  private readonly filter = new PromptFilter((text) => this.emit(text));
+  private readonly stableLines = new StableLines();
   private readonly remarks = new Set<string>();
-  private wishes: Pick<Wishes, 'keepsPrompts' | 'awaited'> = { keepsPrompts: false, awaited: [] };
-  private handover = new Handover();
+  private options: Pick<OutputOptions, 'keepsPrompts' | 'awaited'> = { keepsPrompts: false, awaited: [] };
+  private emitted = new EmittedText();
   /** The command prompt on whose line keys are being typed. */
   private keysAt: CommandPrompt | undefined;
   /** The line that a shell has been given, and has not started to run. */
@@ -67,34 +67,34 @@ export class Transcript {
     files: OutputFiles,
   ) {
     this.screen = terminal.screen;
-    this.destination = new Destination(files);
+    this.output = new CallOutput(files);
     terminal.listen({
       onTyping: (typing, actor) => (actor === 'person' ? this.followPerson() : this.follow(typing)),
       onMark: (mark) => this.followMark(mark),
       onBadBytes: () => this.remarks.add(REMARKS.badBytes),
       onFinal: (text) => {
-        this.settling.noteScrolledOff(text);
-        this.pass(this.handover.ofFinal(text));
+        this.stableLines.noteScrolledOff(text);
+        this.pass(this.emitted.ofFinal(text));
       },
       onCleared: () => {
-        this.handover = new Handover();
+        this.emitted = new EmittedText();
       },
       onStartMark: () => {
-        this.handover.ofVisible(this.screen.rest());
-        this.destination.restart();
+        this.emitted.ofVisible(this.screen.rest());
+        this.output.restart();
       },
     });
   }
 
   /** Serves one call, until the function that it returns is called. */
-  open(wishes: Wishes): () => void {
-    const { keepsPrompts, awaited, cap, willType } = wishes;
-    this.wishes = { keepsPrompts, awaited };
-    for (const text of awaited) text.add(this.destination.soFar());
-    this.destination.open(cap, wishes, willType && !this.pastGreeting && !keepsPrompts);
+  open(options: OutputOptions): () => void {
+    const { keepsPrompts, awaited, cap, willType } = options;
+    this.options = { keepsPrompts, awaited };
+    for (const text of awaited) text.add(this.output.soFar());
+    this.output.open(cap, options, willType && !this.pastGreeting && !keepsPrompts);
     return () => {
-      this.wishes = { keepsPrompts, awaited: [] };
-      this.destination.detach();
+      this.options = { keepsPrompts, awaited: [] };
+      this.output.detach();
     };
   }
 
@@ -103,7 +103,7 @@ export class Transcript {
     const remarks = [...this.remarks];
     this.remarks.clear();
     this.endsLine = true;
-    return { ...this.destination.finish(), remarks };
+    return { ...this.output.finish(), remarks };
   }
 
   /** Something for the next result to say. */
@@ -113,27 +113,27 @@ export class Transcript {
 
   /** No line is waiting for a first prompt, so a stream need not wait for one either. */
   expectNoPreamble(): void {
-    this.destination.stopHolding();
+    this.output.stopHolding();
   }
 
   /** Hands on all before a command prompt, and passes over the prompt itself. */
   reachPrompt({ lead, prompt = '', isMarked }: PromptPlace): void {
-    const { editor, handover } = this;
+    const { filter, emitted } = this;
     const { above, line } = this.screen.view();
-    if (editor.holding === 'prompt') this.passOverPrompt();
-    if (handover.length >= (above + line).length && !handover.peek(above + line)) return;
+    if (filter.holding === 'prompt') this.passOverPrompt();
+    if (emitted.length >= (above + line).length && !emitted.peek(above + line)) return;
     // A theme may redraw its prompt at any time, which adds no line.
-    const isRedrawn = isMarked && !lead && !handover.lacksLinesOf(above);
-    const before = isRedrawn ? '' : handover.peek(above + lead);
-    const shown = handover.ofVisible(above + line).slice(before.length);
-    this.pass(this.wishes.keepsPrompts ? before : withoutPadding(before, this.screen.size.cols));
-    if (editor.isProvedBy(prompt)) {
+    const isRedrawn = isMarked && !lead && !emitted.lacksLinesOf(above);
+    const before = isRedrawn ? '' : emitted.peek(above + lead);
+    const shown = emitted.ofVisible(above + line).slice(before.length);
+    this.pass(this.options.keepsPrompts ? before : withoutPadding(before, this.screen.size.cols));
+    if (filter.isProvedBy(prompt)) {
       this.endPreamble();
-      editor.confirm();
-    } else editor.release(false);
-    editor.expectNoEcho();
-    for (const text of this.wishes.awaited) text.add(shown);
-    if (this.wishes.keepsPrompts) this.emit(shown);
+      filter.confirm();
+    } else filter.release(false);
+    filter.expectNoEcho();
+    for (const text of this.options.awaited) text.add(shown);
+    if (this.options.keepsPrompts) this.emit(shown);
   }
 
   /** For a call that ends at a prompt. */
@@ -142,22 +142,22 @@ export class Transcript {
     this.pastGreeting = true;
   }
 
-  /** Lets go of all that is held back. Unless the program `hasFailed`, a farewell is left out. */
+  /** Lets go of all that is held back. Unless the program `hasFailed`, an exit message is left out. */
   settle(hasFailed: boolean): void {
-    this.editor.release(hasFailed);
+    this.filter.release(hasFailed);
   }
 
   /** Hands on all that is on the screen. Lines from `repeatFrom` on are given even if they were before. */
   flush(repeatFrom?: number): void {
     const rest = this.screen.rest();
-    if (repeatFrom !== undefined) this.handover.forgetAfter(repeatFrom);
-    this.pass(this.handover.ofVisible(rest));
+    if (repeatFrom !== undefined) this.emitted.forgetAfter(repeatFrom);
+    this.pass(this.emitted.ofVisible(rest));
     if (this.screen.display.alternate) this.passScreen();
   }
 
   /** For a full-screen program, which may have painted over the normal screen. */
   flushScreen(): void {
-    const fresh = this.handover.ofVisible(this.screen.rest());
+    const fresh = this.emitted.ofVisible(this.screen.rest());
     if (this.screen.display.alternate) this.pass(fresh);
     this.passScreen();
   }
@@ -170,27 +170,27 @@ export class Transcript {
   /** Drops what no call has taken, and its file. */
   discard(): void {
     this.seal();
-    this.destination.restart();
+    this.output.restart();
   }
 
   /** Called at a steady rate while streaming. A line that has stood for a while is taken as final. */
   tick(): void {
-    const settled = this.settling.tick(this.screen);
-    if (settled.length <= this.handover.length) return;
-    this.pass(this.handover.ofVisible(settled));
-    if (this.editor.holding === 'trial') this.editor.release(false);
+    const settled = this.stableLines.tick(this.screen);
+    if (settled.length <= this.emitted.length) return;
+    this.pass(this.emitted.ofVisible(settled));
+    if (this.filter.holding === 'trial') this.filter.release(false);
   }
 
   /** What is on the screen and has not been handed on. */
   unread(): string {
     const { screen } = this;
-    return screen.display.alternate ? screen.text() : this.handover.peek(screen.rest());
+    return screen.display.alternate ? screen.text() : this.emitted.peek(screen.rest());
   }
 
   /** The agent does not know what a person typed, so their prompts and echoes are kept. */
   private followPerson(): void {
-    this.editor.expectNoEcho();
-    this.editor.release(true);
+    this.filter.expectNoEcho();
+    this.filter.release(true);
     this.pastGreeting = true;
     this.isPersonsTurn = true;
     this.remarks.add(REMARKS.person);
@@ -205,46 +205,46 @@ export class Transcript {
       this.leavePrompt(typing.at, typing.text);
       this.expectInEcho(typing.text);
     } else if (typing.type === 'end-of-file' && typing.lead !== undefined) {
-      this.reachPrompt({ lead: typing.lead, ...this.terminal.history.latest.restingAt });
-      if (!this.wishes.keepsPrompts) this.editor.startHolding({ why: 'farewell' });
+      this.reachPrompt({ lead: typing.lead, ...this.terminal.turns.latest.restingAt });
+      if (!this.options.keepsPrompts) this.filter.startHolding({ why: 'exit-message' });
     }
   }
 
   private followMark(mark: Mark): void {
-    const { editor, typed } = this;
-    if (this.screen.display.alternate || this.wishes.keepsPrompts || this.isPersonsTurn) return;
+    const { filter, typed } = this;
+    if (this.screen.display.alternate || this.options.keepsPrompts || this.isPersonsTurn) return;
     if (mark.type === 'prompt') {
-      if (editor.holding === 'prompt') editor.release(false);
+      if (filter.holding === 'prompt') filter.release(false);
       this.reachPrompt({ lead: this.screen.view().line });
-      editor.startHolding({ why: 'prompt' });
-    } else if (editor.holding === 'prompt') {
+      filter.startHolding({ why: 'prompt' });
+    } else if (filter.holding === 'prompt') {
       // Marks in a file that is being printed come in line mode.
       if (mark.type === 'ready' && !this.terminal.modes.canonical) this.passOverPrompt();
-      else editor.release(false);
+      else filter.release(false);
     }
     if (mark.type !== 'command' || typed === undefined) return;
-    const fresh = this.handover.ofVisible(this.screen.rest());
-    for (const text of this.wishes.awaited) text.add(fresh);
-    editor.addEcho(fresh, typed);
+    const fresh = this.emitted.ofVisible(this.screen.rest());
+    for (const text of this.options.awaited) text.add(fresh);
+    filter.addEcho(fresh, typed);
     this.typed = undefined;
   }
 
   private passOverPrompt(): void {
     const { above, line } = this.screen.view();
-    this.pass(this.handover.ofVisible(above + line));
-    this.editor.confirm();
+    this.pass(this.emitted.ofVisible(above + line));
+    this.filter.confirm();
   }
 
   private startReply({ kind, mayBePrompt }: Question, line: string): void {
-    const { editor } = this;
-    // If the program asked as it was leaving, what it printed was no farewell.
-    if (editor.holding) this.pass(this.handover.ofVisible(this.screen.view().above));
-    editor.release(true);
+    const { filter } = this;
+    // If the program asked as it was leaving, what it printed was no exit message.
+    if (filter.holding) this.pass(this.emitted.ofVisible(this.screen.view().above));
+    filter.release(true);
     if (kind !== 'password') this.expectInEcho(line);
-    if (mayBePrompt === undefined || this.wishes.keepsPrompts) return;
+    if (mayBePrompt === undefined || this.options.keepsPrompts) return;
     const { above } = this.screen.view();
-    if (above.length > this.handover.length) this.pass(this.handover.ofVisible(above));
-    editor.startHolding({ why: 'trial', prompt: mayBePrompt, line });
+    if (above.length > this.emitted.length) this.pass(this.emitted.ofVisible(above));
+    filter.startHolding({ why: 'trial', prompt: mayBePrompt, line });
   }
 
   private followKey({ key, at }: Typing & { type: 'key' }): void {
@@ -252,18 +252,18 @@ export class Transcript {
       this.keysAt = at;
       this.reachPrompt(at);
       this.endPreamble();
-    } else if (this.terminal.history.latest.newlines > 0 || at?.kind !== 'question') this.keysAt = undefined;
+    } else if (this.terminal.turns.latest.newlines > 0 || at?.kind !== 'question') this.keysAt = undefined;
     if (this.keysAt && key.bytes.endsWith(ENTER))
       this.leavePrompt({ ...this.keysAt, lead: '' }, key.isText ? key.bytes : '');
     if (key.isText && at?.kind !== 'password' && at?.kind !== 'screen') this.expectInEcho(key.bytes);
   }
 
   private expectInEcho(typed: string): void {
-    for (const text of this.wishes.awaited) text.expectEcho(typed);
+    for (const text of this.options.awaited) text.expectEcho(typed);
   }
 
   private endPreamble(): void {
-    if (!this.pastGreeting && !this.wishes.keepsPrompts) this.destination.endPreamble();
+    if (!this.pastGreeting && !this.options.keepsPrompts) this.output.endPreamble();
     this.pastGreeting = true;
   }
 
@@ -271,20 +271,20 @@ export class Transcript {
     this.reachPrompt(prompt);
     this.endPreamble();
     this.typed = this.terminal.redactor.hide(typed);
-    if (!this.wishes.keepsPrompts) this.editor.expectEcho(prompt, this.typed);
+    if (!this.options.keepsPrompts) this.filter.expectEcho(prompt, this.typed);
     this.keysAt = undefined;
   }
 
   private passScreen(): void {
     const text = this.screen.text();
-    this.editor.expectNoEcho();
-    this.editor.release(true);
+    this.filter.expectNoEcho();
+    this.filter.release(true);
     this.pass(this.endsLine || !text ? text : `\n${text}`);
   }
 
   private pass(fresh: string): void {
-    for (const text of this.wishes.awaited) text.add(fresh);
-    this.editor.add(fresh);
+    for (const text of this.options.awaited) text.add(fresh);
+    this.filter.add(fresh);
   }
 
   private emit(edited: string): void {
@@ -293,6 +293,6 @@ export class Transcript {
     const text = redactor.hide(edited);
     if (redactor.hasHidden && text.includes(HIDDEN)) this.remarks.add(REMARKS.hidden);
     this.endsLine = text.endsWith('\n');
-    this.destination.add(text);
+    this.output.add(text);
   }
 }

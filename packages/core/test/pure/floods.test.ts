@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withoutUnseenFrames } from '../../src/screen/frames.js';
 import { Screen } from '../../src/screen/screen.js';
-import { Intake } from '../../src/terminal/output-reader.js';
+import { OutputReader } from '../../src/terminal/output-reader.js';
 import { Redactor } from '../../src/terminal/redactor.js';
 import { FakeClock } from '../replay.js';
 
@@ -92,33 +92,33 @@ function intakeWith(costMs) {
     seen.text += text;
     clock.time += costMs;
   };
-  const intake = new Intake(
+  const reader = new OutputReader(
     { isSlow: () => true, show, setPaused: (paused) => Object.assign(seen, { paused }) },
     new Redactor(),
     clock,
   );
-  return { clock, seen, intake };
+  return { clock, seen, reader };
 }
 
 test('costly output is parsed a slice at a time, with the program held back, and none of its text is lost at the end', async () => {
-  const { clock, seen, intake } = intakeWith(5);
-  intake.attend();
-  intake.add('frame\x1b[2J'.repeat(1000), false);
+  const { clock, seen, reader } = intakeWith(5);
+  reader.attend();
+  reader.add('frame\x1b[2J'.repeat(1000), false);
   expect(seen).toEqual({ text: 'frame\x1b[2J', paused: true });
   const startedAt = clock.now();
-  await clock.run(new Promise((done) => intake.finish(done)));
+  await clock.run(new Promise((done) => reader.finish(done)));
   expect([seen.text.split('frame').length - 1, seen.paused]).toEqual([1000, false]);
   expect(clock.now() - startedAt).toBeLessThan(1000);
 });
 
 test('a flood that nobody attends to is held back, until somebody does', () => {
-  const { seen, intake } = intakeWith(0);
+  const { seen, reader } = intakeWith(0);
   const megabyte = 'y\n'.repeat(512 * 1024);
-  intake.add(megabyte, false);
+  reader.add(megabyte, false);
   expect(seen.paused).toBe(false);
-  for (let count = 0; count < 8; count++) intake.add(megabyte, false);
+  for (let count = 0; count < 8; count++) reader.add(megabyte, false);
   expect(seen.paused).toBe(true);
-  intake.attend();
-  intake.add(megabyte, false);
+  reader.attend();
+  reader.add(megabyte, false);
   expect(seen.paused).toBe(false);
 });

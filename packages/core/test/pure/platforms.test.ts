@@ -7,13 +7,13 @@ import { describe, expect, test } from 'vitest';
 import { scratch } from '../../../../test/support/system.js';
 import { planLaunch } from '../../src/launch/launch.js';
 import { darwinProcesses } from '../../src/os/darwin/processes.js';
-import { CannotLook } from '../../src/os/descriptors.js';
+import { ProbeFailed } from '../../src/os/descriptors.js';
 import { tableFits } from '../../src/os/linux/kernel-probe.js';
 import { whyUnfit } from '../../src/os/native.js';
 import { askPortably } from '../../src/os/portable-probe.js';
-import { Tree } from '../../src/os/process-tree.js';
+import { ProcessTree } from '../../src/os/process-tree.js';
 import { descendantsOf, living } from '../../src/os/processes.js';
-import { InputSide } from '../../src/os/pty-input.js';
+import { PtyInput } from '../../src/os/pty-input.js';
 import { LINE_TRAITS, Tty } from '../../src/os/tty.js';
 import { forCanonical } from '../../src/terminal/encode.js';
 import { XnuTerminal, xnuProcesses } from './xnu-model.js';
@@ -21,7 +21,7 @@ import { XnuTerminal, xnuProcesses } from './xnu-model.js';
 function onXnu() {
   const kernel = new XnuTerminal();
   const tty = new Tty(1, kernel, 'darwin');
-  return { kernel, tty, input: new InputSide(0, tty, kernel, 'darwin') };
+  return { kernel, tty, input: new PtyInput(0, tty, kernel, 'darwin') };
 }
 
 /** What a program gets that reads with a buffer of this size until end-of-file, or until nothing is left. */
@@ -92,7 +92,7 @@ describe('on a model of macOS', () => {
       { name: 'node', parent: 10, threads: 7 },
     ]);
     expect(descendantsOf(members, table)).toMatchObject([{ name: 'cc', state: 'R' }]);
-    expect(() => darwinProcesses(() => xnuProcesses([])).pids()).toThrow(CannotLook);
+    expect(() => darwinProcesses(() => xnuProcesses([])).pids()).toThrow(ProbeFailed);
   });
 
   test('an event loop counts as listening, though no nudge wakes it', async () => {
@@ -121,8 +121,8 @@ describe('on a model of macOS', () => {
 test("where processes cannot be listed, the leader's group is killed unseen", async () => {
   const child = spawn('sleep', ['60'], { detached: true });
   const exited = once(child, 'exit');
-  const root = { leader: child.pid, tag: 'none', isKeeper: false, groups: () => [child.pid] };
-  await new Tree(root, () => Promise.reject(new CannotLook())).end(async () => false);
+  const root = { leader: child.pid, tag: 'none', isHelper: false, groups: () => [child.pid] };
+  await new ProcessTree(root, () => Promise.reject(new ProbeFailed())).end(async () => false);
   expect(await exited).toEqual([null, 'SIGKILL']);
 });
 

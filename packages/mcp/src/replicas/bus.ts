@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '@redis/client';
 import { ShuckError } from '@shuck/core';
 import type { Log } from '../log.js';
-import type { Seal } from './cipher.js';
+import type { Cipher } from './cipher.js';
 
 const RECONNECT_MS = 200;
 const COMMAND_LIMIT_MS = 2000;
@@ -47,12 +47,12 @@ export class Bus {
 
   constructor(
     url: string,
-    private readonly seal: Seal,
+    private readonly cipher: Cipher,
     private readonly log: Log,
   ) {
     this.commands = clientFor(url);
     this.inbox = clientFor(url);
-    this.prefix = `shuck:${seal.alias('namespace').slice(0, 16)}`;
+    this.prefix = `shuck:${cipher.alias('namespace').slice(0, 16)}`;
   }
 
   get isUp(): boolean {
@@ -67,7 +67,7 @@ export class Bus {
   /** Returns once connected, or after a short wait, and goes on trying in any case. */
   async start(onMessage: (text: string) => void, onUp: () => void): Promise<void> {
     const listener = (sealed: Buffer): void => {
-      const text = this.seal.open(sealed, this.self);
+      const text = this.cipher.open(sealed, this.self);
       if (text !== undefined) onMessage(text);
     };
     const noteReady = async (): Promise<void> => {
@@ -96,7 +96,7 @@ export class Bus {
   }
 
   keyOf(name: string): string {
-    return `${this.prefix}:terminal:${this.seal.alias(name)}`;
+    return `${this.prefix}:terminal:${this.cipher.alias(name)}`;
   }
 
   async command<T>(...words: (string | Buffer)[]): Promise<T> {
@@ -120,7 +120,7 @@ export class Bus {
     const listeners = await this.command<number>(
       'PUBLISH',
       this.channelOf(to),
-      this.seal.close(text, to),
+      this.cipher.close(text, to),
     ).catch(() => 1);
     return listeners > 0 || !wasSettled || !this.isSettled;
   }

@@ -16,7 +16,7 @@ export interface Frame {
  * One end of a stream of text between two replicas. Redis may lose a message, and whoever reaches it may
  * repeat one, so frames are numbered, sent again until confirmed, and taken exactly once.
  */
-export class Link {
+export class Channel {
   heardAt: number;
   private unsent = '';
   private unconfirmed: { number: number; text: string }[] = [];

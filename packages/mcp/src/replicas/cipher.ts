@@ -4,7 +4,7 @@ const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
 /** Keeps what passes through Redis from all who do not hold the token. */
-export interface Seal {
+export interface Cipher {
   /** Stands for `text` in a key or a channel's name, and gives nothing of it away. */
   alias(text: string): string;
   /** Only the replica `to` will accept it. */
@@ -13,7 +13,7 @@ export interface Seal {
   open(sealed: Buffer, to: string): string | undefined;
 }
 
-export function sealOf(token: string): Seal {
+export function cipherOf(token: string): Cipher {
   const derive = (purpose: string): Buffer =>
     Buffer.from(hkdfSync('sha256', token, 'shuck replicas 1', purpose, 32));
   const [aliasKey, messageKey] = [derive('aliases'), derive('messages')];

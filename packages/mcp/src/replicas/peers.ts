@@ -1,20 +1,20 @@
 import { ShuckError } from '@shuck/core';
 import type { loadSharing, Methods, RemoteHost, Responder } from '@shuck/core/internal';
 import type { Bus } from './bus.js';
-import { type Frame, Link } from './channel.js';
+import { Channel, type Frame } from './channel.js';
 
 const TICK_MS = 500;
 /** A replica that has not answered for this long, while Redis worked, has ended. */
 const SILENCE_MS = 3500;
 /** How long a call that is under way waits for Redis to come back. */
 const OUTAGE_MS = 15_000;
-/** An older frame is refused, so a link that has been silent for longer can be forgotten without risk of a replay. */
+/** An older frame is refused, so a channel that has been silent for longer can be forgotten without risk of a replay. */
 const FRAME_LIFETIME_MS = 5 * 60_000;
 
 type Sharing = Awaited<ReturnType<typeof loadSharing>>;
 
 interface Envelope extends Frame {
-  link: string;
+  channel: string;
   from: string;
   /** It goes from the caller to the replica that has the terminal. */
   isCall: boolean;
@@ -36,12 +36,12 @@ const outage = (): ShuckError =>
     'Redis went down during this call. Its input may have been typed, once: read the terminal before you send it again',
   );
 
-/** The wires between this replica and the others: one for the calls that it makes to each, and one for each that calls it. */
+/** The channels between this replica and the others: one for the calls that it makes to each, and one for each that calls it. */
 export class Peers {
-  private readonly outgoing = new Map<string, { id: string; link: Link; host: RemoteHost }>();
-  private readonly incoming = new Map<string, { link: Link; responder: Responder }>();
+  private readonly outgoing = new Map<string, { id: string; channel: Channel; host: RemoteHost }>();
+  private readonly incoming = new Map<string, { channel: Channel; responder: Responder }>();
   private readonly timer = setInterval(() => this.tick(), TICK_MS).unref();
-  private readonly waitingSince = new WeakMap<Link, number>();
+  private readonly waitingSince = new WeakMap<Channel, number>();
   private unsettledAt = 0;
 
   constructor(
@@ -56,22 +56,22 @@ export class Peers {
 
   hostAt(replica: string): RemoteHost {
     const known = this.outgoing.get(replica);
-    const isFresh = known && performance.now() - known.link.heardAt < FRAME_LIFETIME_MS;
+    const isFresh = known && performance.now() - known.channel.heardAt < FRAME_LIFETIME_MS;
     if (known && !known.host.isBroken && isFresh) return known.host;
     const id = crypto.randomUUID();
     const onGone = (): void => host.fail(new ReplicaGone());
-    const link = new Link(
-      (frame) => this.transmit(replica, { ...frame, link: id, isCall: true }, onGone),
+    const channel = new Channel(
+      (frame) => this.transmit(replica, { ...frame, channel: id, isCall: true }, onGone),
       (text) => host.receive(text),
     );
     let wasBusy = false;
     const onBusy = (isBusy: boolean): void => {
       // Silence counts only from when an answer is due.
-      if (isBusy && !wasBusy) this.waitingSince.set(link, performance.now());
+      if (isBusy && !wasBusy) this.waitingSince.set(channel, performance.now());
       wasBusy = isBusy;
     };
-    const host: RemoteHost = new this.sharing.RemoteHost((text) => link.send(text), onBusy);
-    this.outgoing.set(replica, { id, link, host });
+    const host: RemoteHost = new this.sharing.RemoteHost((text) => channel.send(text), onBusy);
+    this.outgoing.set(replica, { id, channel, host });
     return host;
   }
 
@@ -79,8 +79,9 @@ export class Peers {
     const envelope: Envelope = JSON.parse(text);
     if (Math.abs(Date.now() - envelope.at) > FRAME_LIFETIME_MS) return;
     const outgoing = this.outgoing.get(envelope.from);
-    if (envelope.isCall) (this.incoming.get(envelope.link) ?? this.accept(envelope)).link.receive(envelope);
-    else if (outgoing?.id === envelope.link) outgoing.link.receive(envelope);
+    if (envelope.isCall)
+      (this.incoming.get(envelope.channel) ?? this.accept(envelope)).channel.receive(envelope);
+    else if (outgoing?.id === envelope.channel) outgoing.channel.receive(envelope);
   }
 
   stop(): void {
@@ -88,21 +89,21 @@ export class Peers {
     for (const { responder } of this.incoming.values()) responder.cancelAll();
   }
 
-  private accept({ link: id, from }: Envelope): { link: Link } {
+  private accept({ channel: id, from }: Envelope): { channel: Channel } {
     const onGone = (): void => responder.cancelAll();
-    const link = new Link(
-      (frame) => this.transmit(from, { ...frame, link: id, isCall: false }, onGone),
+    const channel = new Channel(
+      (frame) => this.transmit(from, { ...frame, channel: id, isCall: false }, onGone),
       (text) => responder.receive(text),
     );
     const onOtherVersion = (): string =>
       'That terminal is on a replica of another version of shuck. Try again until a call reaches that version';
     const responder: Responder = new this.sharing.Responder(
       this.methods,
-      (text) => link.send(text),
+      (text) => channel.send(text),
       onOtherVersion,
     );
-    this.incoming.set(id, { link, responder });
-    return { link };
+    this.incoming.set(id, { channel, responder });
+    return { channel };
   }
 
   private transmit(to: string, frame: Omit<Envelope, 'from' | 'at'>, onGone: () => void): void {
@@ -115,22 +116,22 @@ export class Peers {
   private tick(): void {
     const now = performance.now();
     if (!this.bus.isSettled) this.unsettledAt = now;
-    for (const [replica, { link, host }] of this.outgoing) {
-      const since = Math.max(link.heardAt, this.waitingSince.get(link) ?? 0);
+    for (const [replica, { channel, host }] of this.outgoing) {
+      const since = Math.max(channel.heardAt, this.waitingSince.get(channel) ?? 0);
       if (host.isBusy && now - Math.max(since, this.unsettledAt) > SILENCE_MS) host.fail(new ReplicaGone());
       if (host.isBusy && now - since > OUTAGE_MS) host.fail(outage());
       if (host.isBroken || now - since > FRAME_LIFETIME_MS) this.outgoing.delete(replica);
-      else link.tick(host.isBusy);
+      else channel.tick(host.isBusy);
     }
     this.tickIncoming(now);
   }
 
   private tickIncoming(now: number): void {
-    for (const [id, { link, responder }] of this.incoming) {
-      const silentMs = now - link.heardAt;
+    for (const [id, { channel, responder }] of this.incoming) {
+      const silentMs = now - channel.heardAt;
       if (silentMs > 2 * FRAME_LIFETIME_MS) this.incoming.delete(id);
       else if (silentMs > OUTAGE_MS) responder.cancelAll();
-      else link.tick(false);
+      else channel.tick(false);
     }
   }
 }

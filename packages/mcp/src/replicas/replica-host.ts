@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  type Act,
+  type CallResult,
   type Host,
   isOutputFile,
   keyOfId,
-  type Listed,
+  type ListedTerminal,
   type Local,
   loadSharing,
   nameInUse,
@@ -14,8 +14,8 @@ import {
   type RemoteHost,
   type Request,
   type RoutingHost,
-  type Served,
-  type Watching,
+  type ViewerInput,
+  type WatchOptions,
 } from '@shuck/core/internal';
 import type { Bus } from './bus.js';
 import { Owners } from './owners.js';
@@ -55,7 +55,7 @@ export class ReplicaHost implements RoutingHost {
     );
   }
 
-  async run(request: Request): Promise<Served> {
+  async run(request: Request): Promise<CallResult> {
     const { sessionId, outputFile, name } = request.call;
     if (sessionId) return this.withOwner(sessionId, (host) => host.run(request));
     if (outputFile && !isOutputFile(outputFile)) {
@@ -70,7 +70,7 @@ export class ReplicaHost implements RoutingHost {
   }
 
   /** A list that lacks other replicas' terminals would say that they are gone, so without Redis there is none. */
-  async list(query: Query): Promise<Listed[]> {
+  async list(query: Query): Promise<ListedTerminal[]> {
     const own = await this.here.list(query);
     if (query.linkKey !== undefined && own.length > 0) return own;
     const others = await this.askAll((host) => host.list(query));
@@ -79,11 +79,11 @@ export class ReplicaHost implements RoutingHost {
     );
   }
 
-  watch(id: string, watching: Watching): Promise<void> {
-    return this.withOwner(id, (host) => host.watch(id, watching));
+  watch(id: string, options: WatchOptions): Promise<void> {
+    return this.withOwner(id, (host) => host.watch(id, options));
   }
 
-  write(id: string, act: Act): Promise<void> {
+  write(id: string, act: ViewerInput): Promise<void> {
     return this.withOwner(id, (host) => host.write(id, act));
   }
 
@@ -108,7 +108,7 @@ export class ReplicaHost implements RoutingHost {
     this.bus.stop();
   }
 
-  private async startNamed(name: string, request: Request): Promise<Served> {
+  private async startNamed(name: string, request: Request): Promise<CallResult> {
     if (this.here.registry.get(name)) return this.here.run(request);
     await this.bus.settled(PATIENCE_MS);
     const owner = await this.owners.claim(name);

@@ -5,7 +5,7 @@
 import type { Local, RoutingHost } from '@shuck/core/internal';
 import type { Log } from '../log.js';
 import { Bus } from './bus.js';
-import { sealOf } from './cipher.js';
+import { cipherOf } from './cipher.js';
 import { ReplicaHost } from './replica-host.js';
 
 export interface Replicas {
@@ -15,7 +15,7 @@ export interface Replicas {
 }
 
 export function replicasOn(url: string, token: string, log: Log, onCancel: (key: string) => void): Replicas {
-  const bus = new Bus(url, sealOf(token), log);
+  const bus = new Bus(url, cipherOf(token), log);
   let host: ReplicaHost | undefined;
   return {
     route(local) {

@@ -1,4 +1,4 @@
-import { CannotLook } from '../descriptors.js';
+import { ProbeFailed } from '../descriptors.js';
 import type { Libc } from '../libc.js';
 import type { ProcessInfo, ProcessTable } from '../processes.js';
 
@@ -17,7 +17,7 @@ export function darwinProcesses(libc: () => Pick<Libc, 'proc_pidinfo' | 'proc_li
     pids ??= new Int32Array(MAX_PIDS);
     const bytes = libc().proc_listpids(type, argument, pids, pids.byteLength);
     // libproc gives 0 for a failure too, and there is always at least this process.
-    if (bytes <= 0 && type === LIST.all) throw new CannotLook('The processes could not be listed');
+    if (bytes <= 0 && type === LIST.all) throw new ProbeFailed('The processes could not be listed');
     return [...pids.subarray(0, Math.max(bytes, 0) / 4)].filter((pid) => pid > 0);
   }
 

@@ -1,4 +1,4 @@
-import { CannotLook } from '../descriptors.js';
+import { ProbeFailed } from '../descriptors.js';
 import { readProc, readProcBytes, readProcLink } from './proc.js';
 import { type Syscall, syscallNamed } from './syscalls.js';
 
@@ -99,7 +99,7 @@ export function blockedCall(thread: string): ThreadCall {
     if (fds.length > 0 && readProc(`${thread}/syscall`) !== line) return 'running';
     return { syscall, sources, timeoutMs };
   } catch (error) {
-    if (error instanceof CannotLook) throw error;
+    if (error instanceof ProbeFailed) throw error;
     return 'unknown';
   }
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { looking } from '../descriptors.js';
+import { tryRead } from '../descriptors.js';
 import { libc } from '../libc.js';
 
 const MAX_REMEMBERED = 10_000;
@@ -16,7 +16,7 @@ function isTcp(path: string): boolean {
 
 function learn(pid: number, inodes: Set<string>): void {
   for (const name of ['tcp', 'tcp6']) {
-    const table = looking(() => readFileSync(`/proc/${pid}/net/${name}`, 'latin1')) ?? '';
+    const table = tryRead(() => readFileSync(`/proc/${pid}/net/${name}`, 'latin1')) ?? '';
     for (const [, port = '', state, inode = ''] of table.matchAll(
       /^ *\d+: \w+:(\w+) \S+ (\w+)(?: +\S+){5} +(\d+)/gm,
     ))
