@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { openSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { libc } from '../os/libc.js';
+import { system } from '../os/system.js';
 import { homePath } from '../paths.js';
 
 const LOCK_EXCLUSIVE_AT_ONCE = 2 | 4;
@@ -29,4 +29,4 @@ export const isRunAs = (url: string, role: string): boolean =>
 
 /** The lock is held until this process ends, however that happens. */
 export const takeLock = (path: string): boolean =>
-  libc().flock(openSync(path, 'a', 0o600), LOCK_EXCLUSIVE_AT_ONCE) === 0;
+  system.libc().flock(openSync(path, 'a', 0o600), LOCK_EXCLUSIVE_AT_ONCE) === 0;

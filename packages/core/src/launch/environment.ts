@@ -1,3 +1,4 @@
+import { system } from '../os/system.js';
 import { SECRET_PREFIX } from '../policy/secrets.js';
 
 const PAGERS = [
@@ -74,7 +75,7 @@ export function environmentFor(
   for (const pager of PAGERS) env[pager] = added.PAGER ?? 'cat';
   const locale = ['LC_ALL', 'LC_CTYPE'].find((name) => env[name]) ?? 'LANG';
   if (['', 'C', 'POSIX'].includes(env[locale] ?? '')) {
-    env[locale] = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
+    env[locale] = system.utf8Locale;
   }
   return Object.assign(env, FOR_A_READER, WITHOUT_HISTORY, { PWD: cwd }, added);
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
+import { readOnce } from '../os/descriptors.js';
 import type { Launch } from '../os/device.js';
-import { readProcBytes } from '../os/linux/proc.js';
 import { isKnownAs } from '../programs/prompts.js';
 
 const PERLS = ['/usr/bin/perl', '/usr/local/bin/perl'];
@@ -14,7 +14,7 @@ export const findPerl = (): string | undefined => PERLS.find((path) => existsSyn
 
 /** macOS says nothing when it cannot start a script, so this is settled beforehand. */
 function checkedInterpreter(path: string, cwd: string): string | undefined {
-  const [, interpreter] = /^#![ \t]*([^ \t\n]+)/.exec(readProcBytes(path, 256)?.toString() ?? '') ?? [];
+  const [, interpreter] = /^#![ \t]*([^ \t\n]+)/.exec(readOnce(path, 256)?.toString() ?? '') ?? [];
   if (interpreter === undefined || existsSync(resolve(cwd, interpreter))) return interpreter;
   const reason = `its interpreter ${quote(interpreter)} does not exist`;
   throw new ShuckError(

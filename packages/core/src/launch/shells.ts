@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Launch } from '../os/device.js';
+import { system } from '../os/system.js';
 import { scratchFolder } from '../paths.js';
 import { isKnownAs } from '../programs/prompts.js';
 import { BASH, FISH, ZSH } from './shell-scripts.js';
@@ -37,8 +38,7 @@ type Changes = Pick<Launch, 'args' | 'env'>;
 function forBash({ args, env }: Launch): Changes {
   const script = join(scriptFolder(), 'bashrc');
   const isLogin = hasOption(args, 'l', '--login');
-  // The bash that comes with macOS does not read ENV.
-  if (isLogin && !args.includes('--noprofile') && process.platform === 'linux')
+  if (isLogin && !args.includes('--noprofile') && system.bashReadsEnv)
     return { args: ['--posix', ...args], env: { SHUCK_BASH: 'login', ENV: script } };
   if (isLogin || args.includes('--norc')) {
     const start = {

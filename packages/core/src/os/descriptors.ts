@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { ShuckError } from '../errors.js';
 
 /** What a new terminal needs, and enough beside it for the calls that are running. */
@@ -38,6 +38,23 @@ export function tryRead<T>(read: () => T): T | undefined {
   } finally {
     holdSpare();
   }
+}
+
+const scratch = Buffer.allocUnsafeSlow(256 * 1024);
+
+/** What one read gives, valid until the next. */
+export function readOnce(path: string, length = scratch.length, position?: bigint): Buffer | undefined {
+  return tryRead(() => {
+    const fd = openSync(path, 'r');
+    try {
+      return scratch.subarray(
+        0,
+        readSync(fd, scratch, 0, Math.min(length, scratch.length), position ?? null),
+      );
+    } finally {
+      closeSync(fd);
+    }
+  });
 }
 
 /** Refuses new work while so few descriptors are left that running work could suffer. */

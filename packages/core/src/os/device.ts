@@ -1,6 +1,7 @@
 /**
  * All that the engine asks of the operating system. `Pty` is the real thing, and a trace's replay stands in
- * for it. Descriptors, signals and /proc stay behind this interface.
+ * for it. Descriptors, signals and /proc stay behind this interface. What differs between Linux and macOS is in
+ * linux/ and darwin/, and system.ts chooses between them.
  */
 import type { Size } from '../screen/view.js';
 import type { Evidence } from './evidence.js';
@@ -57,6 +58,8 @@ export interface Traits {
   pushesLines: boolean;
   /** A longer line has to be pushed on in pieces, or the terminal would drop its end. */
   pieceBytes: number;
+  /** Finding a program's ports takes no other program, so it can be done at each turn. */
+  listsPortsQuickly: boolean;
 }
 
 export interface Device {

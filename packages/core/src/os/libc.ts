@@ -1,9 +1,5 @@
 import { createRequire } from 'node:module';
 
-export type System = 'linux' | 'darwin';
-
-export const SYSTEM: System = process.platform === 'darwin' ? 'darwin' : 'linux';
-
 /** The calls that Node lacks, and two that it has only with an exception for every empty queue. */
 export interface Libc {
   read(fd: number, buffer: Uint8Array, length: number): number;
@@ -20,11 +16,6 @@ export interface Libc {
   getsid(pid: number): number;
   getenv(name: string): unknown;
   memset(address: unknown, byte: number, length: number): unknown;
-  /** Linux only: on macOS it has more parameters. */
-  getxattr(path: string, name: string, value: Uint8Array, size: number): number;
-  /** macOS only. */
-  proc_pidinfo(pid: number, flavour: number, argument: number, buffer: Uint8Array, size: number): number;
-  proc_listpids(type: number, argument: number, pids: Int32Array, size: number): number;
 }
 
 const DECLARATIONS: Record<keyof Libc, string> = {
@@ -43,25 +34,19 @@ const DECLARATIONS: Record<keyof Libc, string> = {
   getsid: 'int getsid(int)',
   getenv: 'void *getenv(const char *)',
   memset: 'void *memset(void *, int, size_t)',
-  getxattr: 'long getxattr(const char *, const char *, void *, size_t)',
-  proc_pidinfo: 'int proc_pidinfo(int, int, uint64_t, void *, int)',
-  proc_listpids: 'int proc_listpids(uint32_t, uint32_t, void *, int)',
 };
 
-let loaded: Libc | undefined;
-
-function load(): Libc {
-  const koffi: typeof import('koffi') = createRequire(import.meta.url)('koffi');
-  const library = koffi.load(SYSTEM === 'darwin' ? '/usr/lib/libSystem.B.dylib' : 'libc.so.6');
-  const present = Object.entries(DECLARATIONS).filter(
-    ([name]) => SYSTEM === 'darwin' || !name.startsWith('proc_'),
-  );
-  return Object.fromEntries(
-    present.map(([name, declaration]) => [name, library.func(declaration)]),
-  ) as unknown as Libc;
-}
-
-export function libc(): Libc {
-  loaded ??= load();
-  return loaded;
+/** The C library at `path`, with the calls that only its system has. It is loaded on first use. */
+export function lazyLibc<Own>(path: string, own: Record<keyof Own, string>): () => Libc & Own {
+  let loaded: (Libc & Own) | undefined;
+  function load(): Libc & Own {
+    const koffi: typeof import('koffi') = createRequire(import.meta.url)('koffi');
+    const library = koffi.load(path);
+    const declarations = Object.entries<string>({ ...DECLARATIONS, ...own });
+    return Object.fromEntries(declarations.map(([name, text]) => [name, library.func(text)])) as Libc & Own;
+  }
+  return () => {
+    loaded ??= load();
+    return loaded;
+  };
 }

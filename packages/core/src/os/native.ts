@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { ShuckError } from '../errors.js';
-import { readProc } from './linux/proc.js';
+import { system } from './system.js';
 
 /**
  * node-pty's binding, without its wrapper. That one loses the end of the output, closes the terminal under
@@ -61,15 +61,11 @@ export function loadNative(): { binding: Binding; helperPath: string } {
   if (loaded) return loaded;
   const require = createRequire(import.meta.url);
   const { platform: os, arch } = process;
-  const musl = os === 'linux' && runsOnMusl();
+  // A glibc binary may load under musl and crash later, so this is settled before loading it.
+  const musl = system.usesMusl();
   const problem = whyUnsupported({ os, arch, musl, mainThread: isMainThread });
   if (problem) throw new ShuckError('SPAWN_FAILED', problem);
   const folder = join(dirname(require.resolve('node-pty/package.json')), 'prebuilds', `${os}-${arch}`);
   loaded = { binding: require(join(folder, 'pty.node')), helperPath: join(folder, 'spawn-helper') };
   return loaded;
-}
-
-/** A glibc binary may load under musl and crash later, so this is settled before loading it. */
-function runsOnMusl(): boolean {
-  return readProc('/proc/self/maps')?.includes('/ld-musl-') ?? false;
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isKnownAs } from '../programs/prompts.js';
 import type { Activity } from './evidence.js';
-import type { System } from './libc.js';
 import type { ProcessInfo, ProcessTable } from './processes.js';
+import type { System } from './system-interface.js';
 
 const NUDGE_ROUNDS = 3;
 const SETTLE_MS = 3;
@@ -68,8 +68,7 @@ async function inRawMode(
 /** For macOS, setuid programs and sandboxed kernels: process states, terminal modes and a nudge. */
 export async function askPortably(
   foreground: Foreground,
-  counters: Counters,
-  system: System,
+  { processes: counters, nudgesEventLoops }: Pick<System, 'processes' | 'nudgesEventLoops'>,
 ): Promise<Activity> {
   const { members, canonical } = foreground;
   const found = { running: members.some(isRunning), inferred: true };
@@ -83,8 +82,9 @@ export async function askPortably(
       : { ...found, ...(await inRawMode(foreground, leaves, counters)) };
   if (found.running) return { ...found, state: 'busy' };
   // On macOS a nudge does not wake a process that waits in kqueue, so there an event loop is taken to listen.
-  const unwakeable =
-    system === 'darwin' ? leaves.findLast(({ name }) => isKnownAs('eventLoop', name)) : undefined;
+  const unwakeable = nudgesEventLoops
+    ? undefined
+    : leaves.findLast(({ name }) => isKnownAs('eventLoop', name));
   const woken = (await wokenByNudges(foreground, counters)) ?? unwakeable;
   if (!woken) return { ...found, state: deaf ? 'busy' : 'unknown' };
   // What it has written cannot be seen, so any reader in a pipeline may have asked into the pipe.

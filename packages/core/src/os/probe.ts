@@ -2,10 +2,9 @@ import { accessSync, constants } from 'node:fs';
 import { isKnownAs } from '../programs/prompts.js';
 import { tryRead } from './descriptors.js';
 import type { Activity, Evidence } from './evidence.js';
-import { SYSTEM } from './libc.js';
-import { askKernel, kernelTells } from './linux/kernel-probe.js';
 import { askPortably } from './portable-probe.js';
-import { descendantsOf, living, type ProcessInfo, processes } from './processes.js';
+import { descendantsOf, living, type ProcessInfo } from './processes.js';
+import { system } from './system.js';
 
 export interface ProbeRequest {
   /** The terminal's, such as /dev/pts/3. */
@@ -25,6 +24,10 @@ const DORMANT_AFTER_MS = 100;
 /** Looking beyond the foreground group costs more too. */
 const STRAYS_AFTER_MS = 20;
 
+const { processes } = system;
+
+const membersOf = (group: number): ProcessInfo[] => living(processes.inGroup(group), processes);
+
 const named = (activity: Activity, members: ProcessInfo[]): Activity => ({
   ...activity,
   readerName: members.find(({ pid }) => pid === activity.reader)?.name,
@@ -38,16 +41,17 @@ async function ask(
 ): Promise<Activity> {
   const { path, canonical, nudge, quietMs } = request;
   const mayBeDormant = quietMs >= DORMANT_AFTER_MS;
-  const told = kernelTells() ? askKernel(members, path, mayBeDormant) : undefined;
+  const told = system.kernelProbe()?.(members, path, mayBeDormant);
   if (told && told.state !== 'unknown') return named(told, members);
   const foreground = { members, canonical, mayBeDormant, nudge, listAgain: list };
-  return named(await askPortably(foreground, processes, SYSTEM), members);
+  return named(await askPortably(foreground, system), members);
 }
 
 /** Most turns find a REPL that has no child and is blocked on the terminal, which a few reads settle. */
 function loneReader({ group, path }: ProbeRequest): Activity | undefined {
-  const leader = kernelTells() ? processes.read(group) : undefined;
-  if (leader?.state !== 'S' || leader.threads > 1) return undefined;
+  const askKernel = system.kernelProbe();
+  const leader = askKernel && processes.read(group);
+  if (!askKernel || leader?.state !== 'S' || leader.threads > 1) return undefined;
   const activity = askKernel([leader], path, false);
   const isAlone =
     activity.state === 'reading' && !activity.wroteElsewhere && processes.childrenOf(leader).length === 0;
@@ -55,11 +59,11 @@ function loneReader({ group, path }: ProbeRequest): Activity | undefined {
 }
 
 async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<Activity> {
-  const inGroup = (): ProcessInfo[] => living(processes.inGroup(request.group));
+  const inGroup = (): ProcessInfo[] => membersOf(request.group);
   const activity = await ask(inGroup, members, request);
   if (activity.reader !== undefined || activity.running || request.quietMs < STRAYS_AFTER_MS) return activity;
   // Under setsid a program has left the terminal's session, and still reads the terminal that it inherited.
-  const strays = (): ProcessInfo[] => descendantsOf(members).filter(({ terminal }) => !terminal);
+  const strays = (): ProcessInfo[] => descendantsOf(members, processes).filter(({ terminal }) => !terminal);
   const others = strays();
   if (others.length === 0) return activity;
   const wider = await ask(() => [...inGroup(), ...strays()], [...members, ...others], request);
@@ -69,7 +73,7 @@ async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<
 /** The terminal that a relay such as sudo has opened for its command, if this user may look at it. */
 function innerTerminal(members: ProcessInfo[], outerPath: string): ProcessInfo['terminal'] {
   const relays = members.filter(({ name }) => isKnownAs('localRelay', name));
-  const inner = descendantsOf(relays).find(
+  const inner = descendantsOf(relays, processes).find(
     ({ terminal }) => terminal && terminal.path !== outerPath,
   )?.terminal;
   const mayOpen = (path: string): boolean =>
@@ -80,7 +84,7 @@ function innerTerminal(members: ProcessInfo[], outerPath: string): ProcessInfo['
 export async function probe(request: ProbeRequest): Promise<Evidence> {
   const { group } = request;
   const lone = loneReader(request);
-  const members = lone ? [] : living(processes.inGroup(group));
+  const members = lone ? [] : membersOf(group);
   const inner = innerTerminal(members, request.path);
   const canonical = request.enter(inner?.path);
   if (lone) return { ...lone, group };
@@ -92,10 +96,7 @@ export async function probe(request: ProbeRequest): Promise<Evidence> {
     return { ...activity, group, ...(isRemote && activity.state === 'watching' && { relay: 'remote' }) };
   }
   const { path, foreground } = inner;
-  const activity = await askGroup(
-    { ...request, path, group: foreground, canonical },
-    living(processes.inGroup(foreground)),
-  );
+  const activity = await askGroup({ ...request, path, group: foreground, canonical }, membersOf(foreground));
   // What it printed may still be inside the relay, so even a blocked reader needs a moment's quiet.
   const delayed = activity.state === 'reading' && { state: 'watching' as const, dormant: true };
   return { ...activity, ...delayed, group: foreground, relay: 'local' };

@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { libc } from './libc.js';
-import { readProc } from './linux/proc.js';
-import { living, type ProcessInfo, processes } from './processes.js';
+import { living, type ProcessInfo } from './processes.js';
+import { system } from './system.js';
+
+const { libc, processes } = system;
 
 /** Every descendant inherits this variable, so even a daemon that left its parent and session is found. */
 export const TAG_VARIABLE = 'SHUCK_TERMINAL';
@@ -37,7 +38,7 @@ export class ProcessSnapshot {
   orphansTagged(tag: string): ProcessInSession[] {
     this.orphans ??= this.mayBeOurOrphans().map((orphan) => ({
       orphan,
-      tags: TAGS.exec(readProc(`/proc/${orphan.pid}/environ`) ?? '')?.[1] ?? '',
+      tags: TAGS.exec(processes.environmentOf(orphan.pid))?.[1] ?? '',
     }));
     return this.orphans.filter(({ tags }) => tags.split(':').includes(tag)).map(({ orphan }) => orphan);
   }
@@ -55,7 +56,7 @@ export class ProcessSnapshot {
 }
 
 const count = (pids: number[]): ProcessInSession[] =>
-  living(pids).map((info) => ({ ...info, session: libc().getsid(info.pid) }));
+  living(pids, processes).map((info) => ({ ...info, session: libc().getsid(info.pid) }));
 
 /** For when this process is about to exit, and cannot wait. */
 export const snapshotProcessesNow = (): ProcessSnapshot => new ProcessSnapshot(count(processes.pids()));

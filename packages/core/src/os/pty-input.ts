@@ -1,4 +1,5 @@
-import type { Libc, System } from './libc.js';
+import type { Libc } from './libc.js';
+import type { System } from './system-interface.js';
 import type { Tty } from './tty.js';
 
 const SLOWEST_RETRY_MS = 64;
@@ -21,7 +22,7 @@ export class PtyInput {
     private readonly master: number,
     private readonly tty: Tty,
     private readonly libc: Libc,
-    private readonly system: System,
+    private readonly system: Pick<System, 'revokesTerminalAtExit'>,
   ) {}
 
   get queuedBytes(): number {
@@ -37,8 +38,7 @@ export class PtyInput {
   hasUnread(): boolean {
     if (this.leftAtExit) return false;
     this.sample();
-    if (this.queue.length > 0 || this.tty.hasUnreadInput() || this.tty.hasBacklog(this.unconfirmedBytes))
-      return true;
+    if (this.queue.length > 0 || this.tty.hasUnreadInput(this.unconfirmedBytes)) return true;
     this.unconfirmedBytes = 0;
     return false;
   }
@@ -57,7 +57,7 @@ export class PtyInput {
     this.lastUnread = NOTHING;
     this.leftAtExit &&= NOTHING;
     if (leftAtExit) return leftAtExit;
-    const wasRevoked = this.system === 'darwin' && this.tty.readableBytes() === undefined;
+    const wasRevoked = this.system.revokesTerminalAtExit && this.tty.readableBytes() === undefined;
     return Buffer.concat([wasRevoked ? lastUnread : this.tty.takeUnread(scratch), queue]);
   }
 
@@ -75,7 +75,7 @@ export class PtyInput {
         this.retryMs = Math.min(this.retryMs * 2, SLOWEST_RETRY_MS);
         return;
       }
-      if (this.system === 'darwin')
+      if (this.system.revokesTerminalAtExit)
         this.lastUnread = Buffer.concat([this.lastUnread, this.queue.subarray(0, written)]).subarray(
           -KEPT_WRITTEN,
         );

@@ -6,15 +6,16 @@ import type { Size } from '../screen/view.js';
 import { ProbeFailed, tryRead } from './descriptors.js';
 import type { Device, DeviceEvents, Exit, Launch, Modes, Services, Traits } from './device.js';
 import type { Evidence } from './evidence.js';
-import { libc, SYSTEM } from './libc.js';
-import { kernelTells } from './linux/kernel-probe.js';
 import { loadNative } from './native.js';
 import { probe } from './probe.js';
 import { ProcessTree } from './process-tree.js';
 import { PtyInput } from './pty-input.js';
 import { servicesOf } from './services.js';
 import { type Spawned, spawnOnPty, TTY_FLAGS } from './spawn.js';
-import { LINE_TRAITS, Tty } from './tty.js';
+import { system } from './system.js';
+import type { Tty } from './tty.js';
+
+const { libc } = system;
 
 /** More than a terminal can hold, yet an end to a background child that never stops printing. */
 const MAX_DRAIN_BYTES = 128 * 1024;
@@ -40,7 +41,7 @@ function track(tree: ProcessTree, isLiving: boolean): void {
 
 /** One program on one pseudo-terminal. */
 export class Pty implements Device {
-  readonly traits: Traits = { kernelTells: kernelTells(), ...LINE_TRAITS[SYSTEM] };
+  readonly traits: Traits = { kernelTells: system.kernelProbe() !== undefined, ...system.traits };
   private readonly spawned: Spawned;
   private readonly tty: Tty;
   private readonly input: PtyInput;
@@ -62,8 +63,8 @@ export class Pty implements Device {
   ) {
     this.spawned = spawnOnPty(launch, size, (exit) => this.spawned && this.exited(exit));
     const { master, slave, pid, tag } = this.spawned;
-    this.tty = new Tty(slave, libc(), SYSTEM);
-    this.input = new PtyInput(master, this.tty, libc(), SYSTEM);
+    this.tty = system.tty(slave);
+    this.input = new PtyInput(master, this.tty, libc(), system);
     const groups = (): number[] => (this.hasExited ? [] : [this.foreground(), pid]);
     this.tree = new ProcessTree({ leader: pid, tag, isHelper: launch.sessionLeader !== undefined, groups });
     const onread: OnReadOpts = { buffer: readBuffer, callback: (length) => this.deliver(length) };
@@ -172,7 +173,7 @@ export class Pty implements Device {
   /** On the terminal that the program reads, which behind a relay is the relay's. */
   private onReadersTty<T>(act: (tty: Tty) => T): T {
     const { innerPath } = this;
-    if (!this.slaveIsOpen) return act(new Tty(-1, libc(), SYSTEM));
+    if (!this.slaveIsOpen) return act(system.tty(-1));
     let fd: number | undefined;
     try {
       fd = innerPath === undefined ? undefined : tryRead(() => openSync(innerPath, TTY_FLAGS));
@@ -181,7 +182,7 @@ export class Pty implements Device {
     }
     if (fd === undefined) return act(this.tty);
     try {
-      return act(new Tty(fd, libc(), SYSTEM));
+      return act(system.tty(fd));
     } finally {
       closeSync(fd);
     }
@@ -209,7 +210,7 @@ export class Pty implements Device {
   private isHeldByAJob(): boolean {
     const pollfd = Buffer.alloc(8);
     pollfd.writeInt32LE(this.spawned.master);
-    if (SYSTEM === 'darwin' || this.reader.destroyed) return false;
+    if (system.revokesTerminalAtExit || this.reader.destroyed) return false;
     return libc().poll(pollfd, 1, 0) <= 0 || !(pollfd.readInt16LE(6) & POLLHUP);
   }
 

@@ -7,8 +7,9 @@
  * two milliseconds. Descriptor 3 is a socket to shuck, and descriptor 4 is the terminal's master side.
  */
 import type { Socket } from 'node:net';
+import { constants } from 'node:os';
 import type { Exit, Launch } from './device.js';
-import { SYSTEM } from './libc.js';
+import { system } from './system.js';
 
 const SCRIPT = String.raw`
 my ($take_terminal, $set_foreground, $setsid) = map { $_ + 0 } @ARGV;
@@ -49,15 +50,14 @@ while (waitpid($program, 2) > 0) {
   $status = ${'$'}{^CHILD_ERROR_NATIVE};
   last if ($status & 255) != 127;
   # Ctrl+Z does nothing to a program that no shell could bring back.
-  kill 'CONT', -$program if $status >> 8 == ${SYSTEM === 'darwin' ? 18 : 20};
+  kill 'CONT', -$program if $status >> 8 == ${constants.signals.SIGTSTP};
 }
 foreground;
 kill 'KILL', $guard and waitpid $guard, 0 if $guard;
 syswrite $shuck, $status;
 `;
 
-/** TIOCSCTTY and TIOCSPGRP. */
-const REQUESTS = SYSTEM === 'darwin' ? [0x20007461, 0x80047476] : [0x540e, 0x5410];
+/** Only the sandbox, and so only Linux, needs this system call. */
 const SETSID = process.arch === 'x64' ? 112 : 157;
 
 function exitOf(status: number): Exit {
@@ -73,7 +73,7 @@ export function startUnderLeader(
 ): number {
   const [program = '', ...before] = sessionLeader;
   // Inside a wrapper the helper is not the session's leader yet.
-  const numbers = [...REQUESTS, before.length > 0 ? SETSID : 0].map(String);
+  const numbers = [...system.sessionRequests, before.length > 0 ? SETSID : 0].map(String);
   const stdio = [ends.slave, ends.slave, ends.slave, 'pipe' as const, ends.master];
   const child = process
     .getBuiltinModule('node:child_process')

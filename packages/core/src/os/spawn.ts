@@ -3,11 +3,12 @@ import { ShuckError } from '../errors.js';
 import type { Size } from '../screen/view.js';
 import { checkHeadroom } from './descriptors.js';
 import type { Exit, Launch } from './device.js';
-import { libc, SYSTEM } from './libc.js';
 import { loadNative, whyUnfit } from './native.js';
 import { TAG_VARIABLE } from './process-snapshot.js';
 import { startUnderLeader } from './session-leader.js';
-import { Tty } from './tty.js';
+import { system } from './system.js';
+
+const { libc } = system;
 
 const F_SETFD = 2;
 const FD_CLOEXEC = 1;
@@ -28,7 +29,7 @@ type Ends = Omit<Spawned, 'tag'>;
 let isFit = false;
 
 function checkKernel(): void {
-  if (isFit || SYSTEM === 'darwin') return;
+  if (isFit || !system.namesForegroundWhenEmpty) return;
   const { master, slave } = loadNative().binding.open(80, 24);
   const problem = whyUnfit({ tellsForeground: libc().tcgetpgrp(master) >= 0 });
   closeSync(master);
@@ -65,7 +66,7 @@ function forkUnderLeader(launch: Launch, { rows, cols }: Size, onExit: (exit: Ex
   let theirs: number | undefined;
   try {
     for (const fd of [master, slave]) libc().fcntl(fd, F_SETFD, 'int', FD_CLOEXEC);
-    new Tty(slave, libc(), SYSTEM).useUtf8();
+    system.tty(slave).useUtf8();
     // The program gets an opening of its own, since shuck's does not block.
     theirs = openSync(path, constants.O_RDWR | constants.O_NOCTTY);
     const ownEnv = { [TAG_VARIABLE]: launch.env[TAG_VARIABLE] ?? '' };

@@ -7,6 +7,7 @@ import { findPerl } from '../launch/script.js';
 import { SHELL_FILES } from '../launch/shells.js';
 import type { Launch } from '../os/device.js';
 import { locate } from '../os/locate.js';
+import { system } from '../os/system.js';
 import { homePath, scratchPath } from '../paths.js';
 import { CREDENTIALS } from '../programs/prompts.js';
 import type { Limits } from '../types.js';
@@ -103,7 +104,7 @@ function covering(hidden: string[], writable: string[]): string[] {
 }
 
 function findPrograms(): { bwrap: string; perl: string } {
-  if (process.platform !== 'linux')
+  if (!system.hasNamespaces)
     throw refusal('it needs Linux. On macOS, run shuck in a Linux virtual machine, or leave the sandbox off');
   // The system's own comes first, since PATH may lead through a folder that programs can write.
   const located = locate('bwrap', `/usr/bin:${process.env.PATH ?? ''}`, '/');

@@ -177,8 +177,7 @@ export class LocalHost implements Host {
     { isNamed, program: { terminal } }: Session,
     { waiting }: CallResult,
   ): Promise<Pick<CallResult, 'ports'>> {
-    // Without /proc this takes another program, which is too slow for each turn at a prompt.
-    if (!isNamed || (waiting?.prompt && process.platform !== 'linux')) return {};
+    if (!isNamed || (waiting?.prompt && !terminal.traits.listsPortsQuickly)) return {};
     const { ports } = await terminal.services(true);
     return ports.length > 0 ? { ports } : {};
   }

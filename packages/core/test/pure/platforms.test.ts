@@ -6,22 +6,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../../../../test/support/system.js';
 import { planLaunch } from '../../src/launch/launch.js';
+import { darwin } from '../../src/os/darwin/darwin.js';
 import { darwinProcesses } from '../../src/os/darwin/processes.js';
+import { DarwinTty } from '../../src/os/darwin/tty.js';
 import { ProbeFailed } from '../../src/os/descriptors.js';
 import { tableFits } from '../../src/os/linux/kernel-probe.js';
+import { linux } from '../../src/os/linux/linux.js';
 import { whyUnfit } from '../../src/os/native.js';
 import { askPortably } from '../../src/os/portable-probe.js';
 import { ProcessTree } from '../../src/os/process-tree.js';
 import { descendantsOf, living } from '../../src/os/processes.js';
 import { PtyInput } from '../../src/os/pty-input.js';
-import { LINE_TRAITS, Tty } from '../../src/os/tty.js';
 import { forCanonical } from '../../src/terminal/encode.js';
 import { XnuTerminal, xnuProcesses } from './xnu-model.js';
 
 function onXnu() {
   const kernel = new XnuTerminal();
-  const tty = new Tty(1, kernel, 'darwin');
-  return { kernel, tty, input: new PtyInput(0, tty, kernel, 'darwin') };
+  const tty = new DarwinTty(1, kernel);
+  return { kernel, tty, input: new PtyInput(0, tty, kernel, darwin) };
 }
 
 /** What a program gets that reads with a buffer of this size until end-of-file, or until nothing is left. */
@@ -51,14 +53,14 @@ describe('on a model of macOS', () => {
     (size) => {
       const { kernel, input } = onXnu();
       const line = `${'x'.repeat(5000)}\n`;
-      input.write(forCanonical(Buffer.from(line), LINE_TRAITS.darwin.pieceBytes));
+      input.write(forCanonical(Buffer.from(line), darwin.traits.pieceBytes));
       expect(readAll(kernel, size)).toBe(line);
     },
   );
 
   test("the model does cut that line short with Linux's pieces", () => {
     const { kernel, input } = onXnu();
-    input.write(forCanonical(Buffer.alloc(5000, 'x'), LINE_TRAITS.linux.pieceBytes));
+    input.write(forCanonical(Buffer.alloc(5000, 'x'), linux.traits.pieceBytes));
     expect(readAll(kernel, 128)).toHaveLength(512);
   });
 
@@ -104,8 +106,11 @@ describe('on a model of macOS', () => {
       nudge() {},
       listAgain: () => members,
     };
-    expect(await askPortably(foreground, table, 'darwin')).toMatchObject({ state: 'watching', reader: 11 });
-    expect((await askPortably(foreground, table, 'linux')).state).toBe('unknown');
+    expect(await askPortably(foreground, { ...darwin, processes: table })).toMatchObject({
+      state: 'watching',
+      reader: 11,
+    });
+    expect((await askPortably(foreground, { ...linux, processes: table })).state).toBe('unknown');
   });
 
   test('a missing interpreter is found before the system is asked, which would say nothing', async () => {

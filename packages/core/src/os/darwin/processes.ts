@@ -1,5 +1,4 @@
 import { ProbeFailed } from '../descriptors.js';
-import type { Libc } from '../libc.js';
 import type { ProcessInfo, ProcessTable } from '../processes.js';
 
 // From macOS's <sys/proc_info.h>. libproc is asked directly, since /bin/ps is setuid and sandboxes refuse it.
@@ -10,7 +9,12 @@ const STATE_OF_STATUS: Record<number, string> = { 4: 'T', 5: 'Z' };
 /** Above the highest process id. */
 const MAX_PIDS = 100_000;
 
-export function darwinProcesses(libc: () => Pick<Libc, 'proc_pidinfo' | 'proc_listpids'>): ProcessTable {
+export interface Libproc {
+  proc_pidinfo(pid: number, flavour: number, argument: number, buffer: Uint8Array, size: number): number;
+  proc_listpids(type: number, argument: number, pids: Int32Array, size: number): number;
+}
+
+export function darwinProcesses(libc: () => Libproc): ProcessTable {
   let pids: Int32Array | undefined;
 
   function list(type: number, argument: number): number[] {
@@ -47,6 +51,7 @@ export function darwinProcesses(libc: () => Pick<Libc, 'proc_pidinfo' | 'proc_li
     inGroup: (group) => list(LIST.inGroup, group),
     childrenOf: ({ pid }) => list(LIST.childrenOf, pid),
     read,
+    environmentOf: () => '',
     switches: (pid) => info(pid, TASK_INFO)?.readInt32LE(TASK_INFO.switchesAt) ?? 0,
   };
 }

@@ -1,5 +1,5 @@
-import { ProbeFailed } from '../descriptors.js';
-import { readProc, readProcBytes, readProcLink } from './proc.js';
+import { ProbeFailed, readOnce } from '../descriptors.js';
+import { readProc, readProcLink } from './proc.js';
 import { type Syscall, syscallNamed } from './syscalls.js';
 
 const READABLE = 1;
@@ -22,8 +22,7 @@ interface Watched {
 }
 
 function memory(thread: string, address: bigint, length: number): Buffer {
-  const bytes =
-    address === 0n || length === 0 ? Buffer.alloc(0) : readProcBytes(`${thread}/mem`, length, address);
+  const bytes = address === 0n || length === 0 ? Buffer.alloc(0) : readOnce(`${thread}/mem`, length, address);
   if (!bytes) throw new Error('unreadable');
   return bytes;
 }

@@ -1,7 +1,8 @@
+import { readOnce } from '../descriptors.js';
 import type { Activity } from '../evidence.js';
 import type { ProcessInfo } from '../processes.js';
 import { blockedCall, type ThreadCall } from './blocked-call.js';
-import { listNumbered, readProc, readProcBytes, readProcLink } from './proc.js';
+import { listNumbered, readProc, readProcLink } from './proc.js';
 import { syscallNamed } from './syscalls.js';
 import { isTerminal, onlyTerminalWakes, type ThreadWait, threadWait } from './thread-wait.js';
 
@@ -19,7 +20,7 @@ export const tableFits = (ownCall: string | undefined): boolean =>
 
 let fits: boolean | undefined;
 
-/** False on macOS, and wherever SHUCK_PROBE=portable asks to go the way that macOS goes. */
+/** False under an emulator, and wherever SHUCK_PROBE=portable asks to go the way that macOS goes. */
 export function kernelTells(): boolean {
   fits ??= tableFits(readProc('/proc/self/syscall'));
   return fits && process.env.SHUCK_PROBE?.trim().toLowerCase() !== 'portable';
@@ -28,7 +29,7 @@ export function kernelTells(): boolean {
 const ELF_CLASS_AT = 4;
 
 /** Its system calls have other numbers. */
-const is32Bit = ({ pid }: ProcessInfo): boolean => readProcBytes(`/proc/${pid}/exe`, 8)?.[ELF_CLASS_AT] === 1;
+const is32Bit = ({ pid }: ProcessInfo): boolean => readOnce(`/proc/${pid}/exe`, 8)?.[ELF_CLASS_AT] === 1;
 
 export function weighWaits(processes: ProcessWaits[]): Activity {
   const having = (wait: ThreadWait): ProcessWaits | undefined =>

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { tryRead } from '../descriptors.js';
-import { libc } from '../libc.js';
+import { libc } from './libc.js';
 
 const MAX_REMEMBERED = 10_000;
 const LISTENING = '0A';

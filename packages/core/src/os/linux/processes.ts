@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import type { ProcessInfo, ProcessTable } from '../processes.js';
+import { libc } from './libc.js';
+import { listNumbered, readProc } from './proc.js';
+
+const PTY_MAJOR = 136;
+
+function terminalOf(device: number, foreground: number): ProcessInfo['terminal'] {
+  if (device === 0) return undefined;
+  const minor = (device & 0xff) | ((device >>> 12) & 0xfff00);
+  return { path: `/dev/pts/${(((device >> 8) & 0xfff) - PTY_MAJOR) * 256 + minor}`, foreground };
+}
+
+function readStat(pid: number): ProcessInfo | undefined {
+  const [, name = '', rest] = /\((.*)\) (\S .*)/s.exec(readProc(`/proc/${pid}/stat`) ?? '') ?? [];
+  if (!rest) return undefined;
+  const fields = rest.split(' ', 20);
+  const at = (index: number): number => Number(fields[index]);
+  const terminal = terminalOf(at(4), at(5));
+  return {
+    pid,
+    name,
+    state: rest.charAt(0),
+    parent: at(1),
+    group: at(2),
+    terminal,
+    threads: at(17),
+    startedAt: at(19),
+  };
+}
+
+let listsChildren: boolean | undefined;
+
+function childrenOf({ pid, threads }: ProcessInfo): number[] {
+  listsChildren ??= existsSync(`/proc/self/task/${process.pid}/children`);
+  if (!listsChildren) return listNumbered('/proc').filter((other) => readStat(other)?.parent === pid);
+  const lists = (threads === 1 ? [pid] : listNumbered(`/proc/${pid}/task`)).map(
+    (task) => readProc(`/proc/${pid}/task/${task}/children`) ?? '',
+  );
+  return lists.join(' ').split(' ').filter(Boolean).map(Number);
+}
+
+export const linuxProcesses: ProcessTable = {
+  pids: () => listNumbered('/proc'),
+  inGroup: (group) => listNumbered('/proc').filter((pid) => libc().getpgid(pid) === group),
+  childrenOf,
+  read: readStat,
+  environmentOf: (pid) => readProc(`/proc/${pid}/environ`) ?? '',
+  switches: (pid) =>
+    Number(/^voluntary_ctxt_switches:\s+(\d+)/m.exec(readProc(`/proc/${pid}/status`) ?? '')?.[1] ?? 0),
+};
