@@ -1,5 +1,5 @@
 /** The rules for a cursor that stands after some text. */
-import { isKnownAs, KNOWN_GREETING, KNOWN_PROMPTS } from '../programs/prompts.js';
+import { KNOWN_GREETING, KNOWN_PROMPTS } from '../programs/prompts.js';
 import { lastWords } from '../text.js';
 import { asks, asksForSecret, asksOutright } from './asking.js';
 import { isLineEditor, ownLastWords, printedLines, question } from './rule-helpers.js';
@@ -51,13 +51,12 @@ function wordsBefore(seen: Observation): string {
   return isNew ? wordsAboveList(seen) : ownLastWords(seen);
 }
 
-function isKnownPrompt(prompt: string, { evidence, view }: Observation): boolean {
-  const reader = evidence.readerName ?? '';
+function isKnownPrompt(prompt: string, { evidence, reader, view }: Observation): boolean {
   const isShells =
-    /[$#%❯]$/.test(prompt) && (isKnownAs('shell', reader) || evidence.relay !== undefined || !reader);
+    /[$#%❯]$/.test(prompt) && (reader.isShell || evidence.relay !== undefined || !evidence.readerName);
   return (
     isShells ||
-    isKnownAs('repl', reader) ||
+    reader.isRepl ||
     KNOWN_PROMPTS.some((form) => form.test(prompt)) ||
     (!hasWords(prompt) && KNOWN_GREETING.test(view.above))
   );

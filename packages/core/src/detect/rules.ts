@@ -1,4 +1,3 @@
-import { isKnownAs } from '../programs/prompts.js';
 import { lastWords, tailOf } from '../text.js';
 import { asks, asksOutright, repeats } from './asking.js';
 import { FILTER, ownLastWords } from './rule-helpers.js';
@@ -45,9 +44,9 @@ const echoOff: Rule = {
 const plainFilter: Rule = {
   name: 'plain-filter',
   // Its output is no question, whatever that says, and nor is a heading that a script printed before it.
-  read({ evidence: { readerName }, modes, view, past, intent }) {
+  read({ evidence: { readerName }, reader, modes, view, past, intent }) {
     const takesData = past.fedReader === readerName || (intent.hasInput && !view.line.trim());
-    return takesData && modes.canonical && isKnownAs('plainFilter', readerName ?? '') ? FILTER : undefined;
+    return takesData && modes.canonical && reader.isPlainFilter ? FILTER : undefined;
   },
 };
 

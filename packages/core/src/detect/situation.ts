@@ -1,5 +1,6 @@
 import type { Modes } from '../os/device.js';
 import type { Evidence } from '../os/evidence.js';
+import type { Profile } from '../programs/profile.js';
 import type { Display } from '../screen/screen.js';
 import type { StyledRow, View } from '../screen/view.js';
 
@@ -101,6 +102,8 @@ export interface Observation {
   past: Past;
   intent: Intent;
   evidence: Evidence;
+  /** Of the process that listens. */
+  reader: Profile;
   modes: Modes;
   display: Display;
   view: View;

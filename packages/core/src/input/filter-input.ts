@@ -1,6 +1,5 @@
+import type { Observation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
-import type { Evidence } from '../os/evidence.js';
-import { isKnownAs } from '../programs/prompts.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { countLines, type InputQueue } from './input-queue.js';
 
@@ -25,18 +24,14 @@ export class FilterInput {
   ) {}
 
   /** Where it is not sure that the program reads, the first piece is an offer. */
-  feed({ state, inferred, readerName }: Evidence): void {
+  feed({ evidence: { state, inferred, readerName }, reader }: Observation): void {
     const sure = state === 'reading' && !inferred;
     this.isOffer = !sure && this.terminal.turns.latest.fed === undefined;
     const careful = this.isOffer || (sure && (this.pieces < CAREFUL_PIECES || this.goesByLine));
     const taken = careful ? this.input.takeLineBytes(MAX_PIECE) : this.input.takeBytes();
     const lacksNewline = taken.at(-1) !== NEWLINE && !this.input.hasBytes && !this.input.open;
-    const bytes =
-      lacksNewline && isKnownAs('needsEndedLines', readerName ?? '')
-        ? Buffer.concat([taken, Buffer.of(NEWLINE)])
-        : taken;
-    this.mayDropLastLine =
-      bytes.at(-1) !== NEWLINE && this.pieces > 0 && isKnownAs('shell', readerName ?? '');
+    const bytes = lacksNewline && reader.needsEndedLines ? Buffer.concat([taken, Buffer.of(NEWLINE)]) : taken;
+    this.mayDropLastLine = bytes.at(-1) !== NEWLINE && this.pieces > 0 && reader.isShell === true;
     this.pieces++;
     this.terminal.send({ type: 'data', bytes, careful, reader: readerName }, 'agent');
   }

@@ -117,7 +117,7 @@ export class InputDriver {
   private make(move: Move, situation: Situation, seen: Observation): void {
     if (move === 'answer') this.lineInput.answer(situation, seen);
     else if (move === 'key') this.keys.press(situation);
-    else if (move === 'feed') this.filterInput.feed(seen.evidence);
+    else if (move === 'feed') this.filterInput.feed(seen);
     else if (move === 'end-of-file') this.endFile(situation);
     else if (move === 'line') {
       this.mayPressEnter ||= isAtPrompt(situation);

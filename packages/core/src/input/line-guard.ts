@@ -1,7 +1,8 @@
 /** Keeps the next command from being spent on a question that nobody expected. */
 import { choicesIn } from '../detect/asking.js';
 import type { Observation } from '../detect/situation.js';
-import { COMMON_COMMANDS, isKnownAs } from '../programs/prompts.js';
+import { COMMON_COMMANDS } from '../programs/common-commands.js';
+import type { Profile } from '../programs/profile.js';
 import { plain } from './answers.js';
 
 /** The question that a line of input is about to go to. */
@@ -11,7 +12,7 @@ export interface Asking {
   takesOneKey: boolean;
   /** It is the question that was last replied to. */
   comesAgain: boolean;
-  readerName?: string;
+  reader?: Profile;
   /** The lines are meant for a shell, and not for some other REPL. */
   inShell: boolean;
 }
@@ -38,7 +39,7 @@ function readsAsCommand(line: string, inShell: boolean): boolean {
 /** Why `line` would not arrive as it was written, and what to do, if it would not. */
 export function whyGarbled(
   line: string,
-  { past, view, display, modes, evidence }: Observation,
+  { past, view, display, modes, reader }: Observation,
 ): string | undefined {
   const before = past.beforePersonsKeys?.trimEnd();
   const shown = view.line.trimEnd();
@@ -50,8 +51,7 @@ export function whyGarbled(
     !past.marked
   )
     return 'a person has left text on the line, which it would join. To clear that, send the key Ctrl+U by itself';
-  const completes =
-    !modes.canonical && !display.bracketedPaste && isKnownAs('alwaysCompletes', evidence.readerName ?? '');
+  const completes = !modes.canonical && !display.bracketedPaste && reader.alwaysCompletes;
   return completes && line.includes('\t')
     ? 'this program would complete a word at its tab. Write spaces or \\t instead'
     : undefined;
@@ -62,7 +62,7 @@ export function whyNoReply(line: string, asking: Asking): string | undefined {
   const reply = plain(line);
   if (asking.comesAgain) return 'the question came again, so the last reply was refused';
   if (ONLY_PAUSES.test(asking.prompt) && reply.length > 1) return 'the program only waits for Enter';
-  const takesYesOrNo = isKnownAs('asksYesOrNo', asking.readerName ?? '') && !asking.isPassword;
+  const takesYesOrNo = asking.reader?.asksYesOrNo && !asking.isPassword;
   const listed = asking.isPassword ? [] : choicesIn(asking.prompt);
   const choices = listed.length === 0 && takesYesOrNo ? ['yes', 'no'] : listed;
   if (choices.length > 0)

@@ -10,7 +10,7 @@ import {
   type Situation,
 } from '../detect/situation.js';
 import { quote } from '../errors.js';
-import { BLOCK_PROMPT, isKnownAs, PYTHON_PROMPT } from '../programs/prompts.js';
+import { BLOCK_PROMPT, PYTHON_PROMPT } from '../programs/prompts.js';
 import { inPythonBlock } from '../programs/python-blocks.js';
 import type { Typing } from '../terminal/events.js';
 import { parseKey } from '../terminal/keys.js';
@@ -176,22 +176,21 @@ export class LineInput {
     const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
     if (!this.commandsFor || !('question' in situation || isUnproven) || !('prompt' in situation))
       return undefined;
-    const { evidence, past } = seen;
+    const { reader, past } = seen;
     const isAsked = 'question' in situation;
     return whyNoReply(this.input.peekLine(), {
       prompt: situation.kind === 'menu' ? '' : situation.prompt,
       isPassword: situation.kind === 'password',
       takesOneKey: situation.kind === 'question' && readsKeys(seen),
       comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, past),
-      readerName: evidence.readerName,
+      reader,
       inShell: this.commandsFor === 'shell',
     });
   }
 
-  private command(at: CommandPrompt, { past, evidence }: Observation): void {
+  private command(at: CommandPrompt, { past, reader }: Observation): void {
     if (at.trust === 'sure') {
-      const isShell =
-        at.isMarked || isKnownAs('shell', evidence.readerName ?? '') || /(?<!=)[$#%❯]$/.test(at.prompt);
+      const isShell = at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt);
       this.commandsFor = isShell ? 'shell' : 'repl';
     }
     const isPython =

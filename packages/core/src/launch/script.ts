@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import { readOnce } from '../os/descriptors.js';
 import type { Launch } from '../os/device.js';
-import { isKnownAs } from '../programs/prompts.js';
+import { profileOf } from '../programs/profile.js';
 
 const PERLS = ['/usr/bin/perl', '/usr/local/bin/perl'];
 
@@ -26,6 +26,6 @@ function checkedInterpreter(path: string, cwd: string): string | undefined {
 /** A program that may start background jobs runs under shuck's session leader, so that they outlive it. */
 export function withSessionLeader(launch: Launch, path: string): Launch {
   const isScript = checkedInterpreter(path, launch.cwd) !== undefined;
-  const perl = isScript || isKnownAs('runsOtherPrograms', basename(path)) ? findPerl() : undefined;
+  const perl = isScript || profileOf(path).runsOtherPrograms ? findPerl() : undefined;
   return perl ? { ...launch, sessionLeader: [perl] } : launch;
 }

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { Launch } from '../os/device.js';
 import { system } from '../os/system.js';
 import { scratchFolder } from '../paths.js';
-import { isKnownAs } from '../programs/prompts.js';
+import { profileOf } from '../programs/profile.js';
 import { BASH, FISH, ZSH } from './shell-scripts.js';
 
 /** Options that leave a shell reading commands from the terminal. With any other, shuck does not meddle. */
@@ -16,7 +16,7 @@ const withoutRcFile = (args: readonly string[]): string[] =>
   args.filter((arg, at) => !RC_OPTIONS.includes(arg) && !RC_OPTIONS.includes(args[at - 1] ?? ''));
 
 export const isInteractiveShell = ({ file, args }: Pick<Launch, 'file' | 'args'>): boolean =>
-  isKnownAs('shell', basename(file)) && withoutRcFile(args).every((arg) => INTERACTIVE_OPTION.test(arg));
+  profileOf(file).isShell === true && withoutRcFile(args).every((arg) => INTERACTIVE_OPTION.test(arg));
 
 const hasOption = (args: readonly string[], letter: string, long: string): boolean =>
   args.some((arg) => arg === long || (/^-\w+$/.test(arg) && arg.includes(letter)));

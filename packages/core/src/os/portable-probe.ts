@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isKnownAs } from '../programs/prompts.js';
 import type { Activity } from './evidence.js';
 import type { ProcessInfo, ProcessTable } from './processes.js';
 import type { System } from './system-interface.js';
@@ -19,7 +18,7 @@ export interface Foreground {
 type Counters = Pick<ProcessTable, 'switches'>;
 
 const isRunning = ({ state }: ProcessInfo): boolean => 'RDU'.includes(state);
-const isLoop = ({ name, threads }: ProcessInfo): boolean => isKnownAs('eventLoop', name) || threads > 1;
+const isLoop = ({ profile, threads }: ProcessInfo): boolean => profile.isEventLoop || threads > 1;
 
 /**
  * The process that wakes once each time that the terminal is nudged, and at no other time, is blocked on
@@ -75,19 +74,17 @@ export async function askPortably(
   const leaves = members.filter(
     ({ pid, state }) => !'Tt'.includes(state) && !members.some(({ parent }) => parent === pid),
   );
-  const deaf = members.length > 0 && leaves.every(({ name }) => isKnownAs('neverReads', name));
+  const deaf = members.length > 0 && leaves.every(({ profile }) => profile.neverReads);
   if (!canonical)
     return deaf
       ? { ...found, state: 'busy' }
       : { ...found, ...(await inRawMode(foreground, leaves, counters)) };
   if (found.running) return { ...found, state: 'busy' };
   // On macOS a nudge does not wake a process that waits in kqueue, so there an event loop is taken to listen.
-  const unwakeable = nudgesEventLoops
-    ? undefined
-    : leaves.findLast(({ name }) => isKnownAs('eventLoop', name));
+  const unwakeable = nudgesEventLoops ? undefined : leaves.findLast(({ profile }) => profile.isEventLoop);
   const woken = (await wokenByNudges(foreground, counters)) ?? unwakeable;
   if (!woken) return { ...found, state: deaf ? 'busy' : 'unknown' };
   // What it has written cannot be seen, so any reader in a pipeline may have asked into the pipe.
-  const wroteElsewhere = leaves.some(({ pid }) => pid !== woken.pid) && !isKnownAs('plainFilter', woken.name);
+  const wroteElsewhere = leaves.some(({ pid }) => pid !== woken.pid) && !woken.profile.isPlainFilter;
   return { ...found, state: isLoop(woken) ? 'watching' : 'reading', reader: woken.pid, wroteElsewhere };
 }

@@ -1,5 +1,4 @@
 import { accessSync, constants } from 'node:fs';
-import { isKnownAs } from '../programs/prompts.js';
 import { tryRead } from './descriptors.js';
 import type { Activity, Evidence } from './evidence.js';
 import { askPortably } from './portable-probe.js';
@@ -72,7 +71,7 @@ async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<
 
 /** The terminal that a relay such as sudo has opened for its command, if this user may look at it. */
 function innerTerminal(members: ProcessInfo[], outerPath: string): ProcessInfo['terminal'] {
-  const relays = members.filter(({ name }) => isKnownAs('localRelay', name));
+  const relays = members.filter(({ profile }) => profile.isLocalRelay);
   const inner = descendantsOf(relays, processes).find(
     ({ terminal }) => terminal && terminal.path !== outerPath,
   )?.terminal;
@@ -91,8 +90,7 @@ export async function probe(request: ProbeRequest): Promise<Evidence> {
   if (!inner) {
     const activity = await askGroup({ ...request, canonical }, members);
     const isRemote =
-      !canonical &&
-      members.some(({ name }) => isKnownAs('remoteRelay', name) || isKnownAs('localRelay', name));
+      !canonical && members.some(({ profile }) => profile.isRemoteRelay || profile.isLocalRelay);
     return { ...activity, group, ...(isRemote && activity.state === 'watching' && { relay: 'remote' }) };
   }
   const { path, foreground } = inner;

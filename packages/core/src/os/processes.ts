@@ -1,3 +1,5 @@
+import type { Profile } from '../programs/profile.js';
+
 export interface ProcessInfo {
   pid: number;
   parent: number;
@@ -5,6 +7,7 @@ export interface ProcessInfo {
   /** R runs, S sleeps, D waits for a disk, T is stopped, Z has ended. */
   state: string;
   name: string;
+  profile: Profile;
   threads: number;
   /** Linux only: its controlling terminal, and that terminal's foreground group. */
   terminal?: { path: string; foreground: number };

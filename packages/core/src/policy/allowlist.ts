@@ -4,7 +4,7 @@ import { type Check, check, checkFields, flag, integer, isRecord, isText, texts,
 import { MAX_TIMER_MS } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
 import { type Located, locate } from '../os/locate.js';
-import { isKnownAs } from '../programs/prompts.js';
+import { profileOf } from '../programs/profile.js';
 import type { Limits } from '../types.js';
 
 const count = (least: number): Check => integer(least, Number.MAX_SAFE_INTEGER);
@@ -81,7 +81,7 @@ export function checkEnv(names: string[], { allowCommands, allowEnv }: Limits): 
 
 export function allowlistWarnings({ allowCommands = [], sandbox }: Limits): string[] {
   const missing = allowCommands.filter((name) => locateAllowed(name).type !== 'program');
-  const escaping = allowCommands.filter((name) => !sandbox && isKnownAs('runsOtherPrograms', basename(name)));
+  const escaping = allowCommands.filter((name) => !sandbox && profileOf(name).runsOtherPrograms);
   return [
     missing.length > 0 && `Allowed but not installed: ${missing.join(', ')}`,
     escaping.length > 0 &&

@@ -9,7 +9,7 @@ import type { Launch } from '../os/device.js';
 import { locate } from '../os/locate.js';
 import { system } from '../os/system.js';
 import { homePath, scratchPath } from '../paths.js';
-import { CREDENTIALS } from '../programs/prompts.js';
+import { CREDENTIALS } from '../programs/credentials.js';
 import type { Limits } from '../types.js';
 
 const PRIVATE_FOLDERS = ['/tmp', '/run'];

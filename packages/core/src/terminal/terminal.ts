@@ -8,6 +8,7 @@ import { decide } from '../detect/decide.js';
 import type { Intent, Observation, Situation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import type { Device, Exit, Modes, OpenDevice, Services, Traits } from '../os/device.js';
+import { profileOf } from '../programs/profile.js';
 import { Screen } from '../screen/screen.js';
 import type { Size } from '../screen/view.js';
 import { lastWords } from '../text.js';
@@ -201,6 +202,7 @@ export class Terminal {
     return {
       // What was seen of a program that has printed since is no longer sure.
       evidence: printed ? { ...evidence, running: true } : evidence,
+      reader: profileOf(evidence.readerName),
       modes: before,
       display: screen.display,
       view: screen.view(),

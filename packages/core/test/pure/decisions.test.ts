@@ -19,7 +19,14 @@ function kindOf(text, { state = 'reading', modes = LINE_MODE, hasInput = false, 
     beforeCursor: text.slice(split),
     below: '',
   };
-  const sight = { evidence: { state, running: false }, modes, display: {}, view, styledRows: () => [] };
+  const sight = {
+    evidence: { state, running: false },
+    reader: {},
+    modes,
+    display: {},
+    view,
+    styledRows: () => [],
+  };
   const newlines = text.split('\n').length - 1;
   const before = {
     sent: 'nothing',

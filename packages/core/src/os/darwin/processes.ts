@@ -1,3 +1,4 @@
+import { profileOf } from '../../programs/profile.js';
 import { ProbeFailed } from '../descriptors.js';
 import type { ProcessInfo, ProcessTable } from '../processes.js';
 
@@ -36,12 +37,14 @@ export function darwinProcesses(libc: () => Libproc): ProcessTable {
     // The status says "runnable" of every process that lives. Only its threads say whether it runs.
     const task = info(pid, TASK_INFO);
     const awake = task?.readInt32LE(TASK_INFO.runningAt) ? 'R' : 'S';
+    const name = short.toString('utf8', SHORT_INFO.nameAt, SHORT_INFO.nameEnd).replace(/\0.*/s, '');
     return {
       pid,
       parent: short.readInt32LE(SHORT_INFO.parentAt),
       group: short.readInt32LE(SHORT_INFO.groupAt),
       state: STATE_OF_STATUS[short.readInt32LE(SHORT_INFO.statusAt)] ?? awake,
-      name: short.toString('utf8', SHORT_INFO.nameAt, SHORT_INFO.nameEnd).replace(/\0.*/s, ''),
+      name,
+      profile: profileOf(name),
       threads: task?.readInt32LE(TASK_INFO.threadsAt) ?? 1,
     };
   }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { profileOf } from '../../programs/profile.js';
 import type { ProcessInfo, ProcessTable } from '../processes.js';
 import { libc } from './libc.js';
 import { listNumbered, readProc } from './proc.js';
@@ -20,6 +21,7 @@ function readStat(pid: number): ProcessInfo | undefined {
   return {
     pid,
     name,
+    profile: profileOf(name),
     state: rest.charAt(0),
     parent: at(1),
     group: at(2),

@@ -1,0 +1,51 @@
+/**
+ * Every fact about a particular program stands in this folder, and the rest of shuck has only signals that hold for
+ * any program. A program's name is looked up here once, and its profile is passed on from there.
+ */
+
+const PROGRAMS = {
+  /** Watch the terminal whether or not they want input. */
+  isEventLoop:
+    'node deno bun ssh mosh-client telnet nc ncat socat docker podman kubectl sudo script tmux screen gdb',
+  /** Run their command on a terminal of their own, on this machine. */
+  isLocalRelay: 'sudo sudo-rs doas su runuser script',
+  /** Pass the terminal on to a place that cannot be probed. */
+  isRemoteRelay: 'ssh mosh-client telnet docker podman kubectl nerdctl',
+  isShell: 'sh bash dash zsh ksh mksh ash fish tcsh csh',
+  /** What looks like a command prompt in these is one, since they run no script that could ask in that form. */
+  isRepl:
+    'psql mysql mariadb sqlite duckdb redis-cli valkey-cli mongosh gdb lldb sftp ftp lftp parted tclsh gnuplot irb ghci',
+  /** Ask questions that take only yes or no, and do not say so. */
+  asksYesOrNo: 'rm cp mv ln find xargs',
+  /** Their line editors take every tab for a request to complete, even a quoted one. */
+  alwaysCompletes: 'irb busybox ash',
+  /** Throw away a last line that has no newline. */
+  needsEndedLines: 'ed red',
+  /** Never read the terminal, whatever its last line says. */
+  neverReads: 'sleep',
+  /** Read to the end of their input, and never ask anything. */
+  isPlainFilter:
+    'cat tac tee sed grep egrep rg tr cut paste rev nl fold fmt expand sort uniq wc tail column base64 iconv jq',
+  /** Interpreters, and clients with a shell escape. */
+  runsOtherPrograms:
+    'sh bash dash zsh ksh fish busybox env xargs find awk gawk sed make sudo su nice nohup timeout watch script ' +
+    'tar rsync git python ipython pip node npm npx pnpm yarn deno bun perl ruby irb php lua tclsh expect R java ' +
+    'psql mysql mariadb sqlite mongosh ssh scp sftp docker podman kubectl gdb lldb vi vim nano ed emacs less ' +
+    'more man tmux screen apt apt-get',
+};
+
+type Fact = keyof typeof PROGRAMS;
+
+export type Profile = Readonly<Partial<Record<Fact, true>>>;
+
+const UNKNOWN: Profile = {};
+const PROFILES = new Map<string, Profile>();
+
+for (const [fact, names] of Object.entries(PROGRAMS))
+  for (const name of names.split(' ')) PROFILES.set(name, { ...PROFILES.get(name), [fact]: true });
+
+/** A folder before the name, or a version after it as in `python3.12`, makes no difference. */
+export function profileOf(program = ''): Profile {
+  const name = program.slice(program.lastIndexOf('/') + 1);
+  return PROFILES.get(name) ?? PROFILES.get(name.replace(/[\d.]+$/, '')) ?? UNKNOWN;
+}
