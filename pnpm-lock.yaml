@@ -354,18 +354,27 @@ importers:
       '@modelcontextprotocol/server':
         specifier: ~2.6.0
         version: 2.6.0
-      '@redis/client':
-        specifier: ^6.4.0
-        version: 6.4.0(@opentelemetry/api@1.9.1)
       '@shuck/core':
         specifier: workspace:*
         version: link:../core
+      '@shuck/replicas':
+        specifier: workspace:*
+        version: link:../replicas
       '@shuck/web':
         specifier: workspace:*
         version: link:../web
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+
+  packages/replicas:
+    dependencies:
+      '@redis/client':
+        specifier: ^6.4.0
+        version: 6.4.0(@opentelemetry/api@1.9.1)
+      '@shuck/core':
+        specifier: workspace:*
+        version: link:../core
 
   packages/web:
     dependencies:

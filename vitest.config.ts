@@ -13,6 +13,8 @@ export default defineConfig({
   resolve: {
     alias: {
       '@shuck/core/internal': source('core/src/internal.ts'),
+      '@shuck/core/sharing': source('core/src/sharing.ts'),
+      '@shuck/replicas': source('replicas/src/index.ts'),
       '@shuck/core': source('core/src/index.ts'),
       '@shuck/mcp': source('mcp/src/index.ts'),
     },
@@ -30,7 +32,7 @@ export default defineConfig({
       project('pure', ['packages/core/test/pure/*.test.ts']),
       project('engine', ENGINE),
       project('portable', ENGINE, { SHUCK_PROBE: 'portable' }),
-      project('binary', ['packages/{web,mcp,cli}/test/*.test.ts', 'test/*.test.ts']),
+      project('binary', ['packages/{web,replicas,mcp,cli}/test/*.test.ts', 'test/*.test.ts']),
     ],
   },
 });

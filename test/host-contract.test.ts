@@ -7,7 +7,7 @@ import { allMethods } from '../packages/core/src/daemon/responder.js';
 import { dial } from '../packages/core/src/daemon/socket-client.js';
 import { serveSocket } from '../packages/core/src/daemon/socket-server.js';
 import { LocalHost } from '../packages/core/src/sessions/local-host.js';
-import { replicasOn } from '../packages/mcp/src/replicas/replicas.js';
+import { ReplicaHost } from '../packages/replicas/src/index.js';
 import { needing } from './support/programs.js';
 import { redisOnPort } from './support/services.js';
 import { allEnd, eventually, lines, pidsIn, scratch } from './support/system.js';
@@ -24,14 +24,9 @@ function localHost() {
 }
 
 async function replicaHost(url) {
-  const replicas = replicasOn(
-    url,
-    'token',
-    () => {},
-    () => {},
-  );
-  const front = createInternalRunner({}, { route: replicas.route });
-  await replicas.join();
+  const route = (local) => new ReplicaHost(local, { url, token: 'token', warn() {}, onCancel() {} });
+  const front = createInternalRunner({}, { route });
+  await (await front.host()).join();
   onTestFinished(() => front.close());
   return front.host();
 }
@@ -142,6 +137,20 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
       (await frontOn(host, { allowCommands: ['bash'], allowEnv: ['A'] }).on('job', { input: 'echo $A' }))
         .stdout,
     ).toBe('1\n');
+  });
+
+  check('says which terminals and output files it has, or has had', async () => {
+    const { started, host } = await opened('seq 9000; read -p "More? "', { maxOutputBytes: 100 });
+    const sought = [
+      { sessionId: 'JOB' },
+      { sessionId: 'other' },
+      { outputFile: started.outputFile },
+      { outputFile: '/etc/passwd' },
+    ];
+    const found = () => Promise.all(sought.map((one) => host.find(one)));
+    expect(await found()).toEqual(['here', 'unknown', 'here', 'unknown']);
+    await host.close('job');
+    expect(await found()).toEqual(['gone', 'unknown', 'here', 'unknown']);
   });
 
   check('searches an output file', async () => {

@@ -1,12 +1,6 @@
 import { once } from 'node:events';
-import {
-  exitCodeOf,
-  hasCode,
-  loadSharing,
-  type Update,
-  type ViewerHost,
-  type ViewerInput,
-} from '@shuck/core/internal';
+import { exitCodeOf, hasCode, type Update, type ViewerInput } from '@shuck/core/internal';
+import { UserTerminals } from '@shuck/core/sharing';
 import { UsageError } from './flags.js';
 import { onTermination } from './termination.js';
 
@@ -68,7 +62,7 @@ export async function attach(id: string, types: boolean): Promise<number> {
   const { stdin, stdout, stderr } = process;
   if (types && !(stdin.isTTY && stdout.isTTY))
     throw new UsageError('--attach needs a terminal. From a script, use --session');
-  const host: ViewerHost = new (await loadSharing()).UserTerminals();
+  const host = new UserTerminals();
   const viewer = crypto.randomUUID();
   const left = new AbortController();
   const leave = (): void => left.abort();

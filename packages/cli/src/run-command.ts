@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
-import type { RunOptions, RunResult } from '@shuck/core';
+import type { RunOptions } from '@shuck/core';
 import {
   type CallResult,
   createInternalRunner,
@@ -18,12 +18,14 @@ import { statusOf, VOCABULARY } from './report.js';
 import { Settings } from './settings.js';
 import { exitOn, onTermination } from './termination.js';
 
-type Result = RunResult & CallResult;
-
-async function run([command = '', ...args]: string[], options: RunOptions, given: Given): Promise<Result> {
+async function run(
+  [command = '', ...args]: string[],
+  options: RunOptions,
+  given: Given,
+): Promise<CallResult> {
   const limits = sharedLimits(new Settings(given, process.env));
   for (const name of ['SHUCK_TOKEN', 'SHUCK_REDIS_URL']) takeVariable(name);
-  const runWith = (final: RunOptions, debugHooks: DebugHooks): Promise<Result> =>
+  const runWith = (final: RunOptions, debugHooks: DebugHooks): Promise<CallResult> =>
     createInternalRunner(limits, { debugHooks, route: (local) => new UserHost(local) }).serve(
       command,
       args,
@@ -39,7 +41,7 @@ async function run([command = '', ...args]: string[], options: RunOptions, given
   return debugRun({ command, args, options }, { explain, traceFile: given.trace?.at(-1) }, runWith);
 }
 
-function withPictureAt(path: string | undefined, result: Result): Result {
+function withPictureAt(path: string | undefined, result: CallResult): CallResult {
   if (!path || !result.image) return result;
   if (result.imageFile) rmSync(result.imageFile, { force: true });
   writeFileSync(path, result.image, 'base64');
@@ -61,7 +63,7 @@ class Printer {
     onOutput: (text) => this.write(text) || once(process.stdout, 'drain'),
   };
 
-  async finish(result: Result): Promise<void> {
+  async finish(result: CallResult): Promise<void> {
     const userUrl = result.linkKey && (await (await import('@shuck/web')).linkTo(result.linkKey));
     const note = noteFor(result, VOCABULARY, { isFirst: !this.given.session, closes: false, userUrl });
     if (this.given.json) {

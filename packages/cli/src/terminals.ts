@@ -4,21 +4,18 @@ import {
   forCaller,
   hasCode,
   type InternalRunner,
-  loadSharing,
   newLinkKey,
   tableOf,
   UserHost,
-  type ViewerHost,
   withToolNames,
 } from '@shuck/core/internal';
+import { UserTerminals } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
 import { sharedLimits } from './limits.js';
 import { Settings } from './settings.js';
 import { onTermination } from './termination.js';
 
 const CLOSE_LIMIT_MS = 5000;
-
-const userTerminals = async (): Promise<ViewerHost> => new (await loadSharing()).UserTerminals();
 
 const runnerFor = (given: Given): InternalRunner =>
   createInternalRunner(sharedLimits(new Settings(given, process.env)), {
@@ -31,7 +28,7 @@ export async function list(given: Given): Promise<number> {
   const runner = runnerFor(given);
   const terminals = isLimited(runner)
     ? await runner.list()
-    : (await (await userTerminals()).list({})).map(forCaller);
+    : (await new UserTerminals().list({})).map(forCaller);
   process.stdout.write(given.json ? `${JSON.stringify(withToolNames({ terminals }))}\n` : tableOf(terminals));
   return 0;
 }
@@ -50,7 +47,7 @@ export async function close(given: Given): Promise<number> {
     process.stdout.write(result.stdout);
     if ('note' in result) process.stderr.write(`${result.note?.replace(/^/gm, 'shuck: ')}\n`);
     if (!result.sessionId) continue;
-    await (await userTerminals())
+    await new UserTerminals()
       .close(sessionId)
       .catch((error) => Promise.reject('refusal' in result ? result.refusal : error));
   }
@@ -62,7 +59,7 @@ export async function web(given: Given): Promise<number> {
   const key = newLinkKey();
   const port = new Settings(given, {}).whole('port', 0, 65_535);
   const page = await servePage({
-    host: await userTerminals(),
+    host: new UserTerminals(),
     key,
     port,
     recordDir: new Settings(given, process.env).text('record'),

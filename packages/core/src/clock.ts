@@ -23,3 +23,6 @@ export const systemClock: Clock = {
 
 export const sleep = (clock: Clock, ms: number): Promise<void> =>
   new Promise((resolve) => void clock.after(ms, resolve));
+
+export const isPromise = (value: unknown): value is PromiseLike<unknown> =>
+  typeof Object(value).then === 'function';

@@ -1,5 +1,4 @@
-export { run, start } from './api/run.js';
-export { connect, createRunner, type Runner } from './api/runner.js';
+export { connect, createRunner, type Runner, run, start } from './api/runner.js';
 export type { SendOptions, StartOptions, TerminalHandle as Terminal } from './api/terminal-handle.js';
 export { ShuckError, type ShuckErrorCode } from './errors.js';
 export { sanitize } from './screen/sanitize.js';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { checkCall } from '../src/call/options.js';
+import { checkCall } from '../src/api/options.js';
 import { runCall } from '../src/call/run-call.js';
 import { systemClock } from '../src/clock.js';
 import { Pty } from '../src/os/pty.js';

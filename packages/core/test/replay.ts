@@ -1,6 +1,6 @@
 // Runs the engine on a recorded trace, with no process and on a fake clock.
 
-import { checkCall } from '../src/call/options.js';
+import { checkCall } from '../src/api/options.js';
 import { runCall } from '../src/call/run-call.js';
 import { isInteractiveShell } from '../src/launch/shells.js';
 import { DEFAULT_SIZE } from '../src/screen/view.js';

@@ -1,5 +1,4 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import type { RunResult } from '@shuck/core';
 import {
   type CallResult,
   noteFor,
@@ -25,7 +24,7 @@ const VOCABULARY: Vocabulary = {
 };
 
 export function toolResult(
-  served: RunResult & CallResult,
+  served: CallResult,
   { options, asJson }: ToolCall,
   userUrl?: string,
 ): CallToolResult {

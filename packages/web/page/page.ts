@@ -1,6 +1,7 @@
 /** The page: a list of terminals beside one that is shown live, or a recording. The address says which. */
 import './page.css';
-import type { ListedTerminal, RecordingInfo } from '@shuck/core/internal';
+import type { ListedTerminal } from '@shuck/core/internal';
+import type { RecordingInfo } from '@shuck/core/sharing';
 import type { ToPage } from '../src/protocol.js';
 import { asBadge, byId, show, showText } from './dom.js';
 import { Live } from './live.js';

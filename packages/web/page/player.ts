@@ -1,4 +1,4 @@
-import type { RecordedEvent } from '@shuck/core/internal';
+import type { RecordedEvent } from '@shuck/core/sharing';
 import { byId, element, show, showText } from './dom.js';
 import type { ScreenView } from './screen.js';
 import { labelOf } from './sidebar.js';

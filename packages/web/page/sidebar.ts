@@ -1,4 +1,5 @@
-import type { ListedTerminal, RecordingInfo } from '@shuck/core/internal';
+import type { ListedTerminal } from '@shuck/core/internal';
+import type { RecordingInfo } from '@shuck/core/sharing';
 import { asBadge, type Badge, byId, element, show } from './dom.js';
 
 const WAITS: Record<string, string> = {

@@ -10,7 +10,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { ShuckError } from '@shuck/core';
-import { loadSharing } from '@shuck/core/internal';
+import { socketFolder, startDaemon, takeLock, UserTerminals } from '@shuck/core/sharing';
 import { servePage } from './serve.js';
 
 const ROLE = 'shuck-links';
@@ -25,7 +25,6 @@ const socketIn = (folder: string): string => join(folder, 'links.sock');
 
 /** The link that opens the terminal with this key. */
 export async function linkTo(key: string): Promise<string> {
-  const { socketFolder, startDaemon } = await loadSharing();
   const path = socketIn(socketFolder(true));
   const deadline = performance.now() + START_LIMIT_MS;
   for (let restartAt = 0; performance.now() < deadline; await sleep(20)) {
@@ -42,7 +41,6 @@ export async function linkTo(key: string): Promise<string> {
 }
 
 async function serveLinks(): Promise<void> {
-  const { socketFolder, takeLock, UserTerminals } = await loadSharing();
   const folder = socketFolder(true);
   if (!takeLock(join(folder, 'links.lock'))) return;
   const host = new UserTerminals();

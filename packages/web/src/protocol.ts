@@ -1,5 +1,6 @@
 /** What the page and its server say to each other. */
-import type { ListedTerminal, RecordedEvent, RecordingInfo, Update } from '@shuck/core/internal';
+import type { ListedTerminal, Update } from '@shuck/core/internal';
+import type { RecordedEvent, RecordingInfo } from '@shuck/core/sharing';
 
 export type ViewerAction =
   | { type: 'keys' | 'password'; text: string }

@@ -1,10 +1,5 @@
-import {
-  type ListedTerminal,
-  loadSharing,
-  type Query,
-  type RecordedEvent,
-  type ViewerHost,
-} from '@shuck/core/internal';
+import type { ListedTerminal, Query, ViewerHost } from '@shuck/core/internal';
+import { listRecordings, type RecordedEvent, readRecording } from '@shuck/core/sharing';
 import type { WebSocket } from 'ws';
 import type { FromPage, ToPage } from './protocol.js';
 import { parseAction } from './viewer-action.js';
@@ -147,7 +142,7 @@ export class ViewerConnection {
     if (!recordDir || this.scope?.linkKey) throw new Error('There are no recordings here');
     let events: RecordedEvent[] = [];
     let length = 0;
-    for await (const event of (await loadSharing()).readRecording(recordDir, name)) {
+    for await (const event of readRecording(recordDir, name)) {
       if (signal.aborted) return;
       events.push(event);
       length += event[2].length + 16;
@@ -175,8 +170,7 @@ export class ViewerConnection {
     if (!scope || this.isListing || this.socket.bufferedAmount > RECEIPT_AFTER) return;
     this.isListing = true;
     try {
-      const recordings =
-        recordDir && !scope.linkKey ? await (await loadSharing()).listRecordings(recordDir) : undefined;
+      const recordings = recordDir && !scope.linkKey ? await listRecordings(recordDir) : undefined;
       const message: ToPage = { type: 'list', terminals: await host.list(scope), recordings };
       const text = JSON.stringify(message);
       if (text !== this.lastList) this.send(message);

@@ -1,20 +1,26 @@
+/**
+ * The library's entry. A runner checks a call, settles its launch under the operator's limits, and hands it to a host.
+ * The command and the tool use the same runner, and word its results with advice.ts.
+ */
 import { resolve } from 'node:path';
-import { type Call, checkCall } from '../call/options.js';
+import { type Call, type CallResult, publicPartOf, resultWith } from '../call/call.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { UserHost } from '../daemon/user-host.js';
-import { planLaunch } from '../launch/launch.js';
+import { planLaunch, type Sandbox } from '../launch/launch.js';
 import { scopeOf } from '../policy/access-scope.js';
-import { allowlistWarnings, checkEnv, checkLimits } from '../policy/allowlist.js';
+import { allowlistWarnings, checkEnv } from '../policy/allowlist.js';
 import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
-import { openSandbox, type Sandbox } from '../sandbox/sandbox.js';
-import type { CallResult, Host } from '../sessions/host.js';
+import { openSandbox } from '../sandbox/sandbox.js';
+import type { Host, LazyHost, RoutingHost } from '../sessions/host.js';
 import type { LocalHost } from '../sessions/local-host.js';
 import { shuttingDown } from '../sessions/refusals.js';
 import { Semaphore } from '../sessions/semaphore.js';
 import { OutputFiles } from '../storage/output-file.js';
 import type { DebugHooks } from '../trace/debugging.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
+import { checkLimits } from './limits.js';
 import { forCaller, tableOf } from './listing.js';
+import { checkCall } from './options.js';
 import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';
 
 /** `run` and `start` under an operator's limits, with open terminals of their own. */
@@ -34,33 +40,24 @@ export interface Runner {
   readonly warnings: readonly string[];
 }
 
-/** The host in this process. It is loaded on first use. */
-export interface Local {
-  get(): Promise<LocalHost>;
-  readonly loaded: LocalHost | undefined;
-}
-
-export interface RoutingHost extends Host {
-  /** Waits for the calls that it serves for others. */
-  drain?(graceMs: number): Promise<void>;
-  disconnect(): Promise<void>;
-}
-
 export interface Setup {
   /** Puts a host that also reaches terminals elsewhere before the local one. */
-  route?(local: Local): RoutingHost;
+  route?(local: LazyHost): RoutingHost;
   debugHooks?: DebugHooks;
 }
 
 /** A runner as shuck's own packages use it. */
 export interface InternalRunner extends Runner {
   /** As `run`, and with what only the command and the tool need. */
-  serve(command: string, args: readonly string[], options: RunOptions): Promise<RunResult & CallResult>;
+  serve(command: string, args: readonly string[], options: RunOptions): Promise<CallResult>;
   host(): Promise<Host>;
   readonly sandbox: Sandbox | undefined;
 }
 
-function lazyLocal({ hideSessionIds }: Limits, { debugHooks }: Setup): Local {
+function lazyLocal(
+  { hideSessionIds }: Limits,
+  { debugHooks }: Setup,
+): LazyHost & { loaded: LocalHost | undefined } {
   let loading: Promise<LocalHost> | undefined;
   const local = {
     loaded: undefined as LocalHost | undefined,
@@ -103,7 +100,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   async function dispatch(call: Call): Promise<CallResult> {
     if (call.list) {
       const terminals = await list();
-      return { stdout: tableOf(terminals), exitCode: 0, timedOut: false, terminals };
+      return resultWith({ stdout: tableOf(terminals), exitCode: 0, terminals });
     }
     if (call.sessionId || call.outputFile)
       return (await host()).run({ call, scope: scopeOf(limits, sandbox?.id) });
@@ -113,11 +110,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     });
   }
 
-  async function serve(
-    command: string,
-    args: readonly string[],
-    options: RunOptions,
-  ): Promise<RunResult & CallResult> {
+  async function serve(command: string, args: readonly string[], options: RunOptions): Promise<CallResult> {
     const startedAt = performance.now();
     const asked = checkCall(command, args, options);
     checkEnv(Object.keys(asked.env ?? {}), limits);
@@ -131,15 +124,13 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     try {
       const running = dispatch({ ...asked, secretAnswers, timeoutMs, signal: controller.signal });
       calls.set(controller, running);
-      const { stdout, exitCode, ...rest } = await running;
-      const wasCapped = rest.timedOut && asked.timeoutMs > maxTimeoutMs;
-      const picture = rest.image && pictures.savePicture(Buffer.from(rest.image, 'base64'), rest.note);
+      const result = await running;
+      const wasCapped = result.timedOut && asked.timeoutMs > maxTimeoutMs;
+      const picture = result.image && pictures.savePicture(Buffer.from(result.image, 'base64'), result.note);
       const durationMs = Math.round(performance.now() - startedAt);
       return {
-        stdout,
-        exitCode,
+        ...result,
         durationMs,
-        ...rest,
         ...picture,
         ...(wasCapped && { timeoutCapMs: maxTimeoutMs }),
       };
@@ -175,16 +166,6 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   return { run, start, list, close, limits, warnings: allowlistWarnings(limits), serve, host, sandbox };
 }
 
-export function publicPartOf({
-  linkKey,
-  isNewRequest,
-  image,
-  recordingFile,
-  ...result
-}: RunResult & CallResult): RunResult {
-  return result;
-}
-
 const asRunner = ({ run, start, list, close, limits, warnings }: InternalRunner): Runner => ({
   run,
   start,
@@ -199,3 +180,25 @@ export const createRunner = (limits: Limits = {}): Runner => asRunner(createInte
 /** A runner whose named terminals live on the user's host, where the command and every stdio server find them. */
 export const connect = (limits: Limits = {}): Runner =>
   asRunner(createInternalRunner(limits, { route: (local) => new UserHost(local) }));
+
+let shared: Runner | undefined;
+
+/** A program's own calls are never refused for their number: they wait their turn. */
+function sharedRunner(): Runner {
+  shared ??= createRunner({ maxQueued: Number.MAX_SAFE_INTEGER });
+  return shared;
+}
+
+/** Runs a program in a terminal, types its input when it is ready, and returns what a person would have read. */
+export function run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult> {
+  return sharedRunner().run(command, args, options);
+}
+
+/** Starts a program that stays open, and returns once it is ready for input. */
+export function start(
+  command: string,
+  args?: readonly string[],
+  options?: StartOptions,
+): Promise<TerminalHandle> {
+  return sharedRunner().start(command, args, options);
+}

@@ -2,53 +2,17 @@
  * One call on a terminal. It looks whenever the program may have become ready, lets the driver make a move
  * when it is, and stops when there is a reason to return. All state that lasts for one call is held here.
  */
-import type { Verdict } from '../detect/decide.js';
-import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
+import { isAtPrompt, type Situation } from '../detect/situation.js';
 import { CALL_MS, LOOK_MS } from '../detect/timings.js';
 import { ShuckError } from '../errors.js';
 import { InputDriver } from '../input/input-driver.js';
 import { InputQueue } from '../input/input-queue.js';
-import type { Move } from '../input/next-move.js';
-import type { Exit } from '../os/device.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { AwaitedText } from '../transcript/awaited-text.js';
-import type { Transcript } from '../transcript/transcript.js';
+import { type Call, type CallContext, type Outcome, type Step, typesSomething } from './call.js';
 import { IdleServerCheck } from './idle-server.js';
-import { type Call, typesSomething } from './options.js';
 import { WaitMonitor } from './wait-monitor.js';
 import { WakeableSleep } from './wakeable-sleep.js';
-
-/** Why a call returns. `user`: it is a person's turn. `enough`: the awaited text came, the program is at rest, or a
- * busy terminal is being closed or interrupted. */
-export type Outcome =
-  | { type: 'exited'; exit: Exit }
-  | { type: 'waiting'; situation: Situation }
-  | { type: 'timeout' }
-  | { type: 'user' }
-  | { type: 'enough' };
-
-/** A verdict, and the move made on it if it had come to count. */
-export interface Step {
-  seen: Observation;
-  verdict: Verdict;
-  move?: Move;
-}
-
-/** What a call works on, and how it stands to the others. */
-export interface CallContext {
-  terminal: Terminal;
-  transcript: Transcript;
-  keepOpen: boolean;
-  /** The call is the one that started the program. */
-  isFirst: boolean;
-  /** The program is an interactive shell. */
-  isShell?: boolean;
-  /** A server or a watcher that has come up ends the call. */
-  returnsAtRest?: boolean;
-  /** Is given the way to make this call return, for when another caller has to interrupt the program. */
-  giveWay?(act: () => void): void;
-  onStep?(step: Step): void;
-}
 
 /** An outcome, or the milliseconds until the next look. */
 type Next = Outcome | number;

@@ -5,7 +5,7 @@ import { type Exit, exitCodeOf } from '../os/device.js';
 import type { Screen } from '../screen/screen.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { RunResult, Waiting } from '../types.js';
-import type { CallContext, Outcome } from './call-loop.js';
+import type { CallContext, Outcome } from './call.js';
 
 type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting' | 'lastExitCode'>;
 

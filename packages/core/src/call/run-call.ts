@@ -1,14 +1,11 @@
-import { isPromise } from '../checks.js';
+import { isPromise } from '../clock.js';
 import { CALL_MS } from '../detect/timings.js';
 import { execFailure } from '../launch/launch.js';
-import type { RunResult } from '../types.js';
-import { type CallContext, CallLoop } from './call-loop.js';
+import { type Call, type CallContext, type CallResult, resultWith } from './call.js';
+import { CallLoop } from './call-loop.js';
 import { conclude } from './conclude.js';
 import { FailedLines } from './failed-lines.js';
-import type { Call } from './options.js';
 
-/** `image` is a PNG in base64. */
-export type Answer = Omit<RunResult, 'durationMs'> & { image?: string };
 type Callback = Call['onOutput'];
 
 const MAY_BE_AT_WORK =
@@ -68,7 +65,7 @@ function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
 }
 
 /** Runs one call on a terminal. If it throws, output that no `onOutput` got is kept for a later call. */
-export async function runCall(context: CallContext, call: Call): Promise<Answer> {
+export async function runCall(context: CallContext, call: Call): Promise<CallResult> {
   const { terminal, transcript } = context;
   call.signal?.throwIfAborted();
   terminal.resize({
@@ -88,12 +85,14 @@ export async function runCall(context: CallContext, call: Call): Promise<Answer>
     if (failure) throw failure;
     loop.noticeAwaitedText();
     // The screen is read now, before ending the program wipes it.
-    const drawing = pictures?.pictureOf(terminal).catch(() => undefined);
-    const { exitCode, ...status } = await conclude(context, outcome);
+    const drawing = pictures
+      ?.pictureOf(terminal.screen, (text) => terminal.redactor.hide(text))
+      .catch(() => undefined);
+    const status = await conclude(context, outcome);
     loop.throwIfFailed();
     const stoppedAt = outcome.type === 'waiting' ? outcome.situation : undefined;
     const { lines, keys, remarks } = driver.finish(stoppedAt);
-    const { stdout, remarks: aboutText, ...delivered } = transcript.finish();
+    const { remarks: aboutText, ...delivered } = transcript.finish();
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
     const image = await drawing;
@@ -104,7 +103,7 @@ export async function runCall(context: CallContext, call: Call): Promise<Answer>
     );
     const extras = { unsentLines: lines, unsentKeys: keys, matched: loop.matched, note, image };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
-    return { stdout, exitCode, timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present };
+    return resultWith({ timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present });
   } catch (error) {
     const { lines, keys } = driver.finish();
     if (lines + keys > 0)

@@ -1,12 +1,14 @@
-import { isPromise } from '../checks.js';
+import type { CallResult } from '../call/call.js';
+import { isPromise } from '../clock.js';
 import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
 import type {
-  CallResult,
+  Found,
   Host,
   ListedTerminal,
   Query,
   Request,
+  Sought,
   ViewerInput,
   WatchOptions,
 } from '../sessions/host.js';
@@ -73,6 +75,10 @@ export class RemoteHost implements Host {
 
   list(query: Query): Promise<ListedTerminal[]> {
     return this.call('list', query);
+  }
+
+  find(sought: Sought): Promise<Found> {
+    return this.call('find', sought);
   }
 
   async watch(id: string, { viewer, signal, onUpdate }: WatchOptions): Promise<void> {

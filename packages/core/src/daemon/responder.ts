@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { ShuckError } from '../errors.js';
-import type { Host, Query, Request, ViewerInput } from '../sessions/host.js';
+import type { Host, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
 import { type CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
 /** What an event counts for beside its text. */
@@ -51,7 +51,7 @@ export function allMethods(host: Host): Methods {
       call: { ...call, ...listeners, signal, input: isStreamed ? input() : whole },
     });
   };
-  return { ...viewerMethods(host), run };
+  return { ...viewerMethods(host), run, find: (sought: Sought) => host.find(sought) };
 }
 
 interface Running {

@@ -1,12 +1,19 @@
+/**
+ * Named terminals live in one process of the user's, host-process.ts, so that they outlive their callers. This file is the
+ * way there. A call crosses the socket in the messages of protocol.ts, from a remote-host.ts to a responder.ts.
+ */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Local, RoutingHost } from '../api/runner.js';
+import type { CallResult } from '../call/call.js';
 import { ShuckError } from '../errors.js';
 import type {
-  CallResult,
+  Found,
   Host,
+  LazyHost,
   ListedTerminal,
   Query,
   Request,
+  RoutingHost,
+  Sought,
   ViewerInput,
   WatchOptions,
 } from '../sessions/host.js';
@@ -35,7 +42,7 @@ export class UserHost implements RoutingHost {
 
   /** One that `showsUnnamed` lets its user watch the terminals of this process too. */
   constructor(
-    private readonly local: Local,
+    private readonly local: LazyHost,
     private readonly showsUnnamed = false,
   ) {}
 
@@ -65,6 +72,16 @@ export class UserHost implements RoutingHost {
     return [...named, ...((await this.local.loaded?.list(query)) ?? [])];
   }
 
+  async find(sought: Sought): Promise<Found> {
+    const own = (await this.local.loaded?.find(sought)) ?? 'unknown';
+    return own === 'unknown'
+      ? this.remotely(
+          (host) => host.find(sought),
+          async () => own,
+        )
+      : own;
+  }
+
   watch(id: string, options: WatchOptions): Promise<void> {
     return this.withOwner(id, (host) => host.watch(id, options));
   }
@@ -82,9 +99,9 @@ export class UserHost implements RoutingHost {
     await (await this.ownSocket)?.close();
   }
 
-  private withOwner<T>(id: string, act: (host: Host) => Promise<T>): Promise<T> {
+  private async withOwner<T>(id: string, act: (host: Host) => Promise<T>): Promise<T> {
     const { loaded } = this.local;
-    if (loaded?.registry.knows(id)) return act(loaded);
+    if (loaded && (await loaded.find({ sessionId: id })) !== 'unknown') return act(loaded);
     return this.remotely(act, (why) => Promise.reject(noSession(id, WHY_NO_HOST[why])));
   }
 

@@ -5,6 +5,7 @@ import {
   keyOfId,
   type ListedTerminal,
   type Query,
+  type ViewerHost,
   type ViewerInput,
   type WatchOptions,
 } from '../sessions/host.js';
@@ -14,8 +15,6 @@ import { hostSocket, serverSockets, socketFolder } from './socket-folder.js';
 
 /** A stdio server that has been suspended must not hold up the list. */
 const LIST_LIMIT_MS = 3000;
-
-export type ViewerHost = Omit<Host, 'run'>;
 
 /** Every open terminal of this user: the host's, and each stdio server's. It starts nothing. */
 export class UserTerminals implements ViewerHost {

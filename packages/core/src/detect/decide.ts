@@ -3,8 +3,8 @@
  * the program would be waiting for. This file then says from when that is to be believed.
  */
 import { asksOutright } from './asking.js';
-import { blockAbove } from './block.js';
 import { isFullScreen, screenDelay } from './full-screen.js';
+import { blockAbove } from './rule-helpers.js';
 import { recognise } from './rules.js';
 import type { Confidence, Delay, Observation, Reading, Situation } from './situation.js';
 import { QUIET_MS, VERDICT_MS } from './timings.js';

@@ -1,11 +1,16 @@
-import type { Call } from '../call/options.js';
+/**
+ * What to type next. Each time that the program is ready, next-move.ts chooses among what the call still has, and
+ * the driver has that typed: lines and answers by line-input.ts, data by filter-input.ts, and keys by key-queue.ts.
+ */
+
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
+import type { Key } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { FilterInput } from './filter-input.js';
 import type { InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
-import { LineInput } from './line-input.js';
+import { LineInput, type Replies } from './line-input.js';
 import { type Available, type Move, nextMove } from './next-move.js';
 
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
@@ -36,7 +41,7 @@ export class InputDriver {
 
   constructor(
     private readonly terminal: Terminal,
-    call: Call,
+    call: Replies & { keys: readonly Key[]; stopOn?: readonly string[] },
     private readonly input: InputQueue,
     private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean },
   ) {

@@ -1,4 +1,3 @@
-import type { Call } from '../call/options.js';
 import { isLineEditor } from '../detect/rule-helpers.js';
 import {
   type CommandPrompt,
@@ -10,6 +9,7 @@ import {
   type Situation,
 } from '../detect/situation.js';
 import { quote } from '../errors.js';
+import type { SecretAnswer } from '../policy/secrets.js';
 import { BLOCK_PROMPT, PYTHON_PROMPT } from '../programs/prompts.js';
 import { inPythonBlock } from '../programs/python-blocks.js';
 import type { Typing } from '../terminal/events.js';
@@ -23,6 +23,11 @@ import { SecretAnswers } from './secret-answers.js';
 
 const TO_INSIST =
   'To type it here all the same, send it as an answer, or first in the input of the next call on an open terminal';
+
+export interface Replies {
+  answers?: Readonly<Record<string, string>>;
+  secretAnswers?: readonly SecretAnswer[];
+}
 
 type Opening = { to: Question; reply: string } | undefined;
 
@@ -70,7 +75,7 @@ export class LineInput {
   constructor(
     private readonly terminal: Terminal,
     private readonly input: InputQueue,
-    call: Pick<Call, 'answers' | 'secretAnswers'>,
+    call: Replies,
     startsShell: boolean,
   ) {
     this.answers = new Answers(call.answers);

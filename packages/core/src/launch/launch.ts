@@ -1,9 +1,9 @@
+/** Turns a command into a launch: the file to run, with its arguments, folder and environment. Nothing is started here. */
 import { quote, ShuckError } from '../errors.js';
 import type { Launch } from '../os/device.js';
 import { locate, workingFolder } from '../os/locate.js';
 import type { Origin } from '../policy/access-scope.js';
 import { checkProgram, identity } from '../policy/allowlist.js';
-import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Limits } from '../types.js';
 import { environmentFor } from './environment.js';
 import { INTERPRETER_CURE, withSessionLeader } from './script.js';
@@ -26,6 +26,15 @@ export interface LaunchRequest {
   env?: Readonly<Record<string, string>>;
   keepOpen?: boolean;
   signal?: AbortSignal;
+}
+
+export interface Sandbox {
+  /** Equal for two sandboxes that confine alike. */
+  id: string;
+  writable: string[];
+  /** bubblewrap and its arguments, up to the command. */
+  wrapper(cwd: string): string[];
+  confine(launch: Launch): Launch;
 }
 
 export interface Plan {

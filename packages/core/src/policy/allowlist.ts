@@ -1,45 +1,13 @@
+/**
+ * What an operator lets a caller do. The allowlist says which programs may start, access-scope.ts which open terminals
+ * a caller may go on with, and secrets.ts which passwords it may have typed.
+ */
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { type Check, check, checkFields, flag, integer, isRecord, isText, texts, word } from '../checks.js';
-import { MAX_TIMER_MS } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
 import { type Located, locate } from '../os/locate.js';
 import { profileOf } from '../programs/profile.js';
 import type { Limits } from '../types.js';
-
-const count = (least: number): Check => integer(least, Number.MAX_SAFE_INTEGER);
-
-const RULES: Record<keyof Limits, Check> = {
-  allowCommands: texts,
-  allowEnv: texts,
-  maxTimeoutMs: integer(1, Number.MAX_SAFE_INTEGER),
-  maxRunning: count(1),
-  maxQueued: count(0),
-  maxSessions: count(0),
-  idleTimeoutMs: integer(1, MAX_TIMER_MS),
-  hideSessionIds: flag,
-  secrets: check('an object of strings', (value) => isRecord(value) && Object.values(value).every(isText)),
-  secretsDir: word,
-  secretsFor: check(
-    'an object of arrays of names',
-    (value) => isRecord(value) && !Object.values(value).some(texts),
-  ),
-  recordDir: word,
-  sandbox: flag,
-  sandboxWrite: texts,
-  sandboxHide: texts,
-  sandboxNet: flag,
-};
-
-export function checkLimits(limits: Limits): void {
-  checkFields(limits, RULES);
-  const { sandbox, sandboxWrite = [], sandboxHide = [], sandboxNet } = limits;
-  if (!sandbox && (sandboxNet || sandboxWrite.length + sandboxHide.length > 0))
-    throw new ShuckError(
-      'INVALID_OPTION',
-      'A setting of the sandbox is given, but the sandbox is off, so nothing would be confined. Turn it on',
-    );
-}
 
 /** Links in the folders are followed and the last is not: psql and dropdb can be links to one script. */
 export function identity(located: Located): string | undefined {

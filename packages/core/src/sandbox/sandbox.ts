@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
+import type { Sandbox } from '../launch/launch.js';
 import { findPerl } from '../launch/script.js';
 import { SHELL_FILES } from '../launch/shells.js';
 import type { Launch } from '../os/device.js';
@@ -14,15 +15,6 @@ import type { Limits } from '../types.js';
 
 const PRIVATE_FOLDERS = ['/tmp', '/run'];
 const TRIAL_LIMIT_MS = 10_000;
-
-export interface Sandbox {
-  /** Equal for two sandboxes that confine alike. */
-  id: string;
-  writable: string[];
-  /** bubblewrap and its arguments, up to the command. */
-  wrapper(cwd: string): string[];
-  confine(launch: Launch): Launch;
-}
 
 const isInside = (path: string, folder: string): boolean =>
   `${path}/`.startsWith(folder.replace(/\/?$/, '/'));

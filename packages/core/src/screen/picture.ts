@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { inWorker } from '../in-worker.js';
-import type { Terminal } from '../terminal/terminal.js';
 import { type Cell, DEFAULT_COLOURS } from './cells.js';
+import type { Screen } from './screen.js';
 
 /** DejaVu Sans Mono at this size fills a cell exactly, so that box drawing joins up. */
 const CELL = { width: 9, height: 17, fontSize: 15, baseline: 13.5 };
@@ -53,12 +53,13 @@ async function render(
 }
 
 /** The screen as it is now, as a PNG in base64. Nothing if drawing it took too long. */
-export async function pictureOf({ screen, redactor }: Terminal): Promise<string | undefined> {
+export async function pictureOf(
+  screen: Screen,
+  hideSecrets: (text: string) => string,
+): Promise<string | undefined> {
   // A program can put a secret together by moving the cursor, which only the finished row shows.
   const lines = screen.styledRows().map(({ text }) => text);
-  const cells = screen
-    .cells(MOST)
-    .filter(({ row }) => redactor.hide(lines[row] ?? '') === (lines[row] ?? ''));
+  const cells = screen.cells(MOST).filter(({ row }) => hideSecrets(lines[row] ?? '') === (lines[row] ?? ''));
   const { resolve } = createRequire(import.meta.url);
   const fonts = ['DejaVuSansMono', 'DejaVuSansMono-Bold', 'DejaVuSans'].map((name) =>
     resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`),

@@ -1,13 +1,14 @@
 /**
- * A host keeps terminals. It comes in three forms: in this process, behind a socket, and across replicas.
- * The command, the tool and the page know nothing else.
+ * A host keeps terminals. It comes in three forms: in this process, behind a socket, and across replicas. The command,
+ * the tool, the page and the replicas know only this interface. local-host.ts is the form that the others lead to: its
+ * registry has a session for each terminal that stays open between calls.
  */
-import type { Call } from '../call/options.js';
+import type { Call, CallResult } from '../call/call.js';
 import type { Plan } from '../launch/launch.js';
 import type { AccessScope } from '../policy/access-scope.js';
 import type { Size } from '../screen/view.js';
 import type { Update } from '../terminal/subscription.js';
-import type { OpenTerminal, RunResult } from '../types.js';
+import type { OpenTerminal } from '../types.js';
 
 /** How a program is to be started. Its caller has settled all of it, so that a host adds nothing of its own. */
 export interface StartRequest extends Plan {
@@ -21,16 +22,6 @@ export interface Request {
   /** Absent for going on with a terminal, and for reading an output file. */
   start?: StartRequest;
   scope: AccessScope;
-}
-
-export interface CallResult extends Omit<RunResult, 'durationMs'> {
-  /** The key of the person's link. */
-  linkKey?: string;
-  /** This is the call that asked for the person, and not one that has waited for them. */
-  isNewRequest?: boolean;
-  /** A PNG, in base64. */
-  image?: string;
-  recordingFile?: string;
 }
 
 export interface ListedTerminal extends OpenTerminal {
@@ -63,13 +54,34 @@ export type ViewerInput = { viewer: string; linkKey?: string } & (
   | { type: 'take-over' | 'hand-back' }
 );
 
+export type Sought = { sessionId: string } | { outputFile: string };
+export type Found = 'here' | 'gone' | 'unknown';
+
 export interface Host {
   run(request: Request): Promise<CallResult>;
   list(query: Query): Promise<ListedTerminal[]>;
+  /** Says whether this host has a terminal or an output file. `gone`: it had that terminal, and knows what became of it. */
+  find(sought: Sought): Promise<Found>;
   /** Settles when the program has ended, the terminal is closed, or the signal is aborted. */
   watch(id: string, options: WatchOptions): Promise<void>;
   write(id: string, act: ViewerInput): Promise<void>;
   close(id: string): Promise<void>;
+}
+
+/** What a person needs of a host. */
+export type ViewerHost = Omit<Host, 'run' | 'find'>;
+
+/** The host in this process. It is loaded on first use. */
+export interface LazyHost {
+  get(): Promise<Host>;
+  readonly loaded: Host | undefined;
+}
+
+/** Stands before the host in this process, and also reaches terminals elsewhere. */
+export interface RoutingHost extends Host {
+  /** Waits for the calls that it serves for others. */
+  drain?(graceMs: number): Promise<void>;
+  disconnect(): Promise<void>;
 }
 
 /** Letter case makes no difference to a name. */

@@ -1,6 +1,5 @@
-import type { CallContext } from '../call/call-loop.js';
+import { type Call, type CallContext, type CallResult, resultWith } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
-import type { Call } from '../call/options.js';
 import { runCall } from '../call/run-call.js';
 import { glance } from '../call/wait-monitor.js';
 import { systemClock } from '../clock.js';
@@ -16,12 +15,13 @@ import type { DebugHooks } from '../trace/debugging.js';
 import { watchTransactions } from '../transcript/transactions.js';
 import { Transcript } from '../transcript/transcript.js';
 import {
-  type CallResult,
+  type Found,
   type Host,
   type ListedTerminal,
   newLinkKey,
   type Query,
   type Request,
+  type Sought,
   type StartRequest,
   type ViewerInput,
   type WatchOptions,
@@ -54,7 +54,7 @@ export class LocalHost implements Host {
     call.signal?.throwIfAborted();
     if (call.outputFile !== undefined) {
       if (!isOutputFile(call.outputFile)) throw noSuchFile(call.outputFile);
-      return (await loadSearch()).readOutputFile(call.outputFile, call);
+      return resultWith(await (await loadSearch()).readOutputFile(call.outputFile, call));
     }
     const result = await (start
       ? this.begin(call, start, scope)
@@ -69,6 +69,11 @@ export class LocalHost implements Host {
       (session.isNamed || !namedOnly) &&
       (linkKey === undefined || isSameKey(session.linkKey, linkKey));
     return Promise.all(this.registry.all.filter(wanted).map((session) => session.describe()));
+  }
+
+  async find(sought: Sought): Promise<Found> {
+    if ('sessionId' in sought) return this.registry.whereIs(sought.sessionId);
+    return isOutputFile(sought.outputFile) ? 'here' : 'unknown';
   }
 
   async watch(id: string, options: WatchOptions): Promise<void> {
@@ -136,15 +141,12 @@ export class LocalHost implements Host {
     // The output stays for the call that waits, since a client that shows the link itself drops this result.
     const situation = terminal.turns.waitingFor ?? (await glance(terminal));
     const prompt = situation ? waitingIn(situation, terminal).prompt : '';
-    return {
-      stdout: '',
-      exitCode: null,
-      timedOut: false,
+    return resultWith({
       waiting: { kind: 'user', prompt },
       sessionId: session.id,
       linkKey: session.linkKey,
       isNewRequest: true,
-    };
+    });
   }
 
   private talk(session: Session, call: Call): Promise<CallResult> {

@@ -1,8 +1,8 @@
+import type { Call } from '../call/call.js';
 import { statusOf } from '../call/conclude.js';
-import type { Call } from '../call/options.js';
 import { quote, ShuckError } from '../errors.js';
 import { type AccessScope, isWithin } from '../policy/access-scope.js';
-import { keyOfId, type StartRequest } from './host.js';
+import { type Found, keyOfId, type StartRequest } from './host.js';
 import { nameInUse, neverThere, noSession } from './refusals.js';
 import { type LaunchedProgram, Session } from './session.js';
 
@@ -33,7 +33,6 @@ export class Registry {
   private readonly sessions = new Map<string, Session>();
   private readonly gone = new Map<string, string>();
   private readonly ending = new Set<Promise<void>>();
-  private readonly listeners = new Set<(id: string) => void>();
 
   constructor(private readonly hidesIds: boolean) {}
 
@@ -41,18 +40,13 @@ export class Registry {
     return [...this.sessions.values()];
   }
 
-  /** Calls back with the id of each terminal that goes. */
-  onRemoved(listener: (id: string) => void): void {
-    this.listeners.add(listener);
-  }
-
   get(id: string): Session | undefined {
     return this.sessions.get(keyOfId(id));
   }
 
-  /** Whether it is open here, or was. */
-  knows(id: string): boolean {
-    return this.sessions.has(keyOfId(id)) || this.gone.has(keyOfId(id));
+  whereIs(id: string): Found {
+    if (this.sessions.has(keyOfId(id))) return 'here';
+    return this.gone.has(keyOfId(id)) ? 'gone' : 'unknown';
   }
 
   find(id: string, scope: AccessScope = {}): Session {
@@ -98,7 +92,6 @@ export class Registry {
     this.gone.delete(key);
     this.gone.set(key, describeEnd(session, reason));
     for (const oldest of [...this.gone.keys()].slice(0, -MAX_REMEMBERED)) this.gone.delete(oldest);
-    for (const listener of this.listeners) listener(session.id);
     const ending = session.close();
     this.ending.add(ending);
     await ending;

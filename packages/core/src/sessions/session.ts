@@ -1,7 +1,6 @@
 import { basename, resolve } from 'node:path';
-import type { CallContext } from '../call/call-loop.js';
+import { type Call, type CallContext, typesSomething } from '../call/call.js';
 import { statusOf, waitingIn } from '../call/conclude.js';
-import { type Call, typesSomething } from '../call/options.js';
 import { glance } from '../call/wait-monitor.js';
 import { quote, ShuckError } from '../errors.js';
 import { interrupts } from '../terminal/keys.js';

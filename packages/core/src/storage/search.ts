@@ -11,7 +11,6 @@ type Wanted = Pick<RunOptions, 'grep' | 'fromLine' | 'signal'> & {
   maxOutputBytes: number;
   timeoutMs: number;
 };
-type Answer = Omit<RunResult, 'durationMs'>;
 
 interface Job {
   source: { path: string } | { text: string };
@@ -94,15 +93,19 @@ async function search(
 const tooSlow = (grep = ''): string =>
   `The search for ${quote(grep)} took too long or too much memory, and was stopped. Use a simpler pattern with no nested repeats, or try again when fewer searches run`;
 
-export async function readOutputFile(path: string, wanted: Wanted): Promise<Answer> {
+export async function readOutputFile(path: string, wanted: Wanted): Promise<Partial<RunResult>> {
   const found = await search({ path }, wanted);
   wanted.signal?.throwIfAborted();
   if (!found) throw new ShuckError('INVALID_OPTION', tooSlow(wanted.grep));
-  return { ...found, exitCode: 0, timedOut: false, outputFile: path };
+  return { ...found, exitCode: 0, outputFile: path };
 }
 
 /** A call's result with only the wanted lines. All of its output stays in a file. */
-export async function searched<T extends Answer>(answer: T, wanted: Wanted, files: OutputFiles): Promise<T> {
+export async function searched<T extends RunResult>(
+  answer: T,
+  wanted: Wanted,
+  files: OutputFiles,
+): Promise<T> {
   const { omittedBytes, ...whole } = answer;
   const noted = (remark: string): string => [answer.note, remark].filter(Boolean).join('\n');
   if (omittedBytes && !answer.outputFile)

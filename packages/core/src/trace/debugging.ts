@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import type { Step } from '../call/call-loop.js';
+import type { Step } from '../call/call.js';
 import type { OpenDevice } from '../os/device.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Input, RunOptions, RunResult } from '../types.js';

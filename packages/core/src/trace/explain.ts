@@ -1,4 +1,4 @@
-import type { Step } from '../call/call-loop.js';
+import type { Step } from '../call/call.js';
 import { keyOf } from '../detect/decide.js';
 
 function evidenceIn({ seen: { evidence, modes } }: Step): string {

@@ -1,13 +1,22 @@
 import type { CommandPrompt } from '../detect/situation.js';
 import { isSamePrompt } from '../detect/wording.js';
+import { EXIT_ECHO, EXIT_MESSAGE } from '../programs/prompts.js';
 import { Echo } from './echo.js';
-import { MAX_EXIT_MESSAGE, withoutExitMessage } from './exit-message.js';
 
 /** Text is held back only for so long as it may be a prompt, or the answer to a first line. */
-const MAX_HELD = { prompt: 8 * 1024, trial: 1024 * 1024, 'exit-message': MAX_EXIT_MESSAGE };
+const MAX_HELD = { prompt: 8 * 1024, trial: 1024 * 1024, 'exit-message': 8 * 1024 };
 
 /** Why text is being held back. `trial`: a line was typed at what may turn out to be a command prompt. */
 type Hold = { why: 'prompt' | 'exit-message' } | { why: 'trial'; prompt: string; line: string };
+
+/** What to keep of the text that followed an end-of-file at a command prompt. */
+function withoutExitMessage(text: string, hasFailed: boolean): string {
+  const isDropped = (line: string, index: number): boolean =>
+    (index < 2 && EXIT_ECHO.test(line)) || (!hasFailed && EXIT_MESSAGE.test(line.trim()));
+  const lines = text.replace(/^\^D/, '').split(/(?<=\n)/);
+  const firstKept = lines.findIndex((line, index) => !isDropped(line, index));
+  return firstKept < 0 ? '' : lines.slice(firstKept).join('');
+}
 
 /** Takes echoes, prompts and exit messages out of text, and holds text back until it is known to be one of them. */
 export class PromptFilter {

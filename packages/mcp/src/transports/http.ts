@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Setup } from '@shuck/core/internal';
+import type { ReplicaHost } from '@shuck/replicas';
 import type { Page } from '@shuck/web';
 import { logTo } from '../log.js';
 import { createService, type ServerOptions } from '../service.js';
@@ -48,10 +50,16 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
   const guard = createGuard({ host, token, publicHosts });
   const running: Cancellations['running'] = new Map();
   const onCancel = (key: string): void => running.get(key)?.();
-  const replicas = redisUrl
-    ? (await import('../replicas/replicas.js')).replicasOn(redisUrl, token ?? '', logTo(rest.log), onCancel)
-    : undefined;
-  const service = createService({ hideSessionIds: true, ...rest }, { route: replicas?.route });
+  const warn = (message: string): void => logTo(rest.log)('warning', { message });
+  const shared = redisUrl ? { url: redisUrl, ...(await import('@shuck/replicas')) } : undefined;
+  let replicas: ReplicaHost | undefined;
+  const route: Setup['route'] =
+    shared &&
+    ((local) => {
+      replicas = new shared.ReplicaHost(local, { url: shared.url, token: token ?? '', warn, onCancel });
+      return replicas;
+    });
+  const service = createService({ hideSessionIds: true, ...rest }, { route });
   let page: Promise<Page> | undefined;
   const openPage = async (): Promise<Page> =>
     (await import('@shuck/web')).createPage({
@@ -65,7 +73,7 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
   const server = createApp({
     service,
     guard,
-    cancellations: { running, cancelElsewhere: replicas?.cancelElsewhere },
+    cancellations: { running, cancelElsewhere: (key) => replicas?.cancelElsewhere(key) },
     page: () => {
       page ??= openPage();
       return page;
@@ -77,7 +85,7 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
     service.runner.close().then(() => Promise.reject(error)),
   );
   // A connection that cannot be accepted, for want of descriptors, is no reason to end the others.
-  server.on('error', ({ message }) => service.log('warning', { message }));
+  server.on('error', ({ message }) => warn(message));
   const url = `http://${inUrl(host)}:${(server.address() as AddressInfo).port}`;
   service.log('listening', { url });
 

@@ -7,8 +7,8 @@ import { visit } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
 import { daemon, redisOnPort } from '../../../test/support/services.js';
 import { eventually, pidsIn, scratch } from '../../../test/support/system.js';
-import { Channel } from '../src/replicas/channel.js';
-import { cipherOf } from '../src/replicas/cipher.js';
+import { Channel } from '../src/channel.js';
+import { cipherOf } from '../src/cipher.js';
 
 const check = needing('redis-server');
 

@@ -2,7 +2,6 @@ import { keyOfId } from '@shuck/core/internal';
 import type { Bus } from './bus.js';
 
 const LIFETIME_MS = 12_000;
-const RENEW_MS = 3000;
 
 /** Takes each key that is free, is this replica's, or belongs to the one in ARGV[3]. Gives the last key's owner. */
 const CLAIM = `local owner
@@ -19,9 +18,13 @@ const RELEASE = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL',
 /** Which replica has which terminal. A key expires by itself unless its replica goes on renewing it. */
 export class Owners {
   private readonly mine = new Set<string>();
-  private readonly timer = setInterval(() => this.renew(), RENEW_MS).unref();
 
   constructor(private readonly bus: Bus) {}
+
+  /** The ids that this replica renews. */
+  get claimed(): string[] {
+    return [...this.mine];
+  }
 
   /** Gives the owner, which is this replica if the claim held. `from` is an owner that is known to have ended. */
   async claim(id: string, from = ''): Promise<string> {
@@ -35,19 +38,19 @@ export class Owners {
       `${LIFETIME_MS}`,
       from,
     );
-    if (owner === this.bus.self) this.mine.add(key);
+    if (owner === this.bus.self) this.mine.add(keyOfId(id));
     return owner;
   }
 
   /** For an id that nobody else can have. If Redis is down, it is told later. */
   async announce(id: string): Promise<void> {
-    this.mine.add(this.keyOf(id));
+    this.mine.add(keyOfId(id));
     if (this.bus.isUp) await this.claim(id).catch(() => {});
   }
 
   release(id: string): Promise<unknown> {
     const key = this.keyOf(id);
-    this.mine.delete(key);
+    this.mine.delete(keyOfId(id));
     return this.bus.command('EVAL', RELEASE, '1', key, this.bus.self).catch(() => {});
   }
 
@@ -56,15 +59,11 @@ export class Owners {
   }
 
   renew(): void {
-    const keys = [...this.mine];
+    const keys = this.claimed.map((id) => this.keyOf(id));
     if (keys.length === 0 || !this.bus.isUp) return;
     this.bus
       .command('EVAL', CLAIM, `${keys.length}`, ...keys, this.bus.self, `${LIFETIME_MS}`, '')
       .catch(() => {});
-  }
-
-  stop(): void {
-    clearInterval(this.timer);
   }
 
   private keyOf(id: string): string {

@@ -1,4 +1,4 @@
-import { quote, ShuckError } from './errors.js';
+import { quote, ShuckError } from '../errors.js';
 
 /** Gives what the value should have been, or nothing if it is fine. */
 export type Check = (value: unknown) => string | undefined;
@@ -40,6 +40,3 @@ export function checkFields(fields: unknown, checks: Record<string, Check>): voi
     if (expected) throw new ShuckError('INVALID_OPTION', `${field} must be ${expected}`);
   }
 }
-
-export const isPromise = (value: unknown): value is PromiseLike<unknown> =>
-  typeof Object(value).then === 'function';

@@ -1,5 +1,5 @@
 import { ShuckError } from '@shuck/core';
-import type { loadSharing, Methods, RemoteHost, Responder } from '@shuck/core/internal';
+import { type Methods, RemoteHost, Responder } from '@shuck/core/sharing';
 import type { Bus } from './bus.js';
 import { Channel, type Frame } from './channel.js';
 
@@ -10,8 +10,6 @@ const SILENCE_MS = 3500;
 const OUTAGE_MS = 15_000;
 /** An older frame is refused, so a channel that has been silent for longer can be forgotten without risk of a replay. */
 const FRAME_LIFETIME_MS = 5 * 60_000;
-
-type Sharing = Awaited<ReturnType<typeof loadSharing>>;
 
 interface Envelope extends Frame {
   channel: string;
@@ -46,7 +44,6 @@ export class Peers {
 
   constructor(
     private readonly bus: Bus,
-    private readonly sharing: Sharing,
     private readonly methods: Methods,
   ) {}
 
@@ -70,7 +67,7 @@ export class Peers {
       if (isBusy && !wasBusy) this.waitingSince.set(channel, performance.now());
       wasBusy = isBusy;
     };
-    const host: RemoteHost = new this.sharing.RemoteHost((text) => channel.send(text), onBusy);
+    const host: RemoteHost = new RemoteHost((text) => channel.send(text), onBusy);
     this.outgoing.set(replica, { id, channel, host });
     return host;
   }
@@ -97,11 +94,7 @@ export class Peers {
     );
     const onOtherVersion = (): string =>
       'That terminal is on a replica of another version of shuck. Try again until a call reaches that version';
-    const responder: Responder = new this.sharing.Responder(
-      this.methods,
-      (text) => channel.send(text),
-      onOtherVersion,
-    );
+    const responder: Responder = new Responder(this.methods, (text) => channel.send(text), onOtherVersion);
     this.incoming.set(id, { channel, responder });
     return { channel };
   }

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '@redis/client';
 import { ShuckError } from '@shuck/core';
-import type { Log } from '../log.js';
 import type { Cipher } from './cipher.js';
 
 const RECONNECT_MS = 200;
@@ -48,7 +47,7 @@ export class Bus {
   constructor(
     url: string,
     private readonly cipher: Cipher,
-    private readonly log: Log,
+    private readonly warn: (message: string) => void,
   ) {
     this.commands = clientFor(url);
     this.inbox = clientFor(url);
@@ -75,7 +74,7 @@ export class Bus {
         await this.inbox.subscribe(this.channelOf(this.self), listener, true);
       this.isSubscribed ||= this.inbox.isReady;
       if (!this.isUp) return;
-      if (this.lastProblem) this.log('warning', { message: 'Redis can be reached again' });
+      if (this.lastProblem) this.warn('Redis can be reached again');
       this.lastProblem = '';
       this.upSince = performance.now();
       onUp();
@@ -143,7 +142,7 @@ export class Bus {
   private noteDown({ message, name }: Error): void {
     this.wasEverDown = true;
     this.upSince = performance.now();
-    if (!this.lastProblem) this.log('warning', { message: `Redis cannot be used: ${message || name}` });
+    if (!this.lastProblem) this.warn(`Redis cannot be used: ${message || name}`);
     this.lastProblem = message || name;
   }
 }

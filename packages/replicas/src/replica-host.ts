@@ -1,54 +1,72 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CallResult,
+  type Found,
   type Host,
-  isOutputFile,
   keyOfId,
+  type LazyHost,
   type ListedTerminal,
-  type Local,
-  loadSharing,
   nameInUse,
   noSession,
   noSuchFile,
   type Query,
-  type RemoteHost,
   type Request,
   type RoutingHost,
+  type Sought,
   type ViewerInput,
   type WatchOptions,
 } from '@shuck/core/internal';
-import type { Bus } from './bus.js';
+import { allMethods, type RemoteHost } from '@shuck/core/sharing';
+import { Bus } from './bus.js';
+import { cipherOf } from './cipher.js';
 import { Owners } from './owners.js';
 import { Peers, ReplicaGone } from './peers.js';
 
 /** How long a call waits for Redis to come back before it is refused. */
 const PATIENCE_MS = 3000;
 
-type LocalHost = Awaited<ReturnType<Local['get']>>;
+const RENEW_MS = 3000;
+
+interface Options {
+  url: string;
+  /** Only replicas that have the same one see each other. */
+  token: string;
+  warn(message: string): void;
+  /** Another replica was told to cancel the request with this key. */
+  onCancel(key: string): void;
+}
 
 /** A terminal runs on the replica that started it, and every other replica passes calls for it on. */
 export class ReplicaHost implements RoutingHost {
+  private readonly bus: Bus;
   private readonly owners: Owners;
-  private here!: LocalHost;
+  /** The names whose first call is under way here, so that they may not be open yet. */
+  private readonly starting = new Set<{ key: string }>();
+  private renewal: NodeJS.Timeout | undefined;
+  private here!: Host;
   private peers!: Peers;
 
   constructor(
-    private readonly local: Local,
-    private readonly bus: Bus,
+    private readonly local: LazyHost,
+    private readonly options: Options,
   ) {
-    this.owners = new Owners(bus);
+    this.bus = new Bus(options.url, cipherOf(options.token), options.warn);
+    this.owners = new Owners(this.bus);
   }
 
-  async join(onCancel: (key: string) => void): Promise<void> {
-    const sharing = await loadSharing();
+  /** It comes before any other use. */
+  async join(): Promise<void> {
     this.here = await this.local.get();
-    this.here.registry.onRemoved((id) => void this.owners.release(id));
-    this.peers = new Peers(this.bus, sharing, {
-      ...sharing.allMethods(this.here),
-      cancel: async ({ key }: { key: string }) => onCancel(key),
-      has: async ({ id, file }: { id?: string; file?: string }) =>
-        file ? isOutputFile(file) : this.here.registry.knows(id ?? ''),
+    this.peers = new Peers(this.bus, {
+      ...allMethods(this.here),
+      cancel: async ({ key }: { key: string }) => this.options.onCancel(key),
+      release: ({ id }: { id: string }) => this.releaseIfGone(id),
     });
+    this.renewal = setInterval(() => {
+      void Promise.all(this.owners.claimed.map((id) => this.releaseIfGone(id))).then(() =>
+        this.owners.renew(),
+      );
+    }, RENEW_MS).unref();
     await this.bus.start(
       (text) => this.peers.receive(text),
       () => this.owners.renew(),
@@ -58,10 +76,10 @@ export class ReplicaHost implements RoutingHost {
   async run(request: Request): Promise<CallResult> {
     const { sessionId, outputFile, name } = request.call;
     if (sessionId) return this.withOwner(sessionId, (host) => host.run(request));
-    if (outputFile && !isOutputFile(outputFile)) {
-      const holder = await this.whoHas({ file: outputFile });
+    if (outputFile && !(await this.isHere({ outputFile }))) {
+      const holder = await this.whoKnows({ outputFile });
       if (!holder) throw noSuchFile(outputFile);
-      return holder.run(request);
+      return holder.host.run(request);
     }
     if (name) return this.startNamed(name, request);
     const served = await this.here.run(request);
@@ -77,6 +95,11 @@ export class ReplicaHost implements RoutingHost {
     return [...own, ...others.flatMap(({ answer }) => answer)].sort((one, other) =>
       one.sessionId.localeCompare(other.sessionId),
     );
+  }
+
+  async find(sought: Sought): Promise<Found> {
+    const own = await this.here.find(sought);
+    return own === 'here' ? own : ((await this.whoKnows(sought))?.answer ?? own);
   }
 
   watch(id: string, options: WatchOptions): Promise<void> {
@@ -101,23 +124,33 @@ export class ReplicaHost implements RoutingHost {
   }
 
   async disconnect(): Promise<void> {
-    this.owners.stop();
+    clearInterval(this.renewal);
     this.peers?.stop();
-    // Redis answers in order, so the names have been released once this has come back.
-    if (this.bus.isUp) await this.bus.command('PING').catch(() => {});
+    if (this.bus.isUp) await Promise.all(this.owners.claimed.map((id) => this.owners.release(id)));
     this.bus.stop();
   }
 
+  private async isHere(sought: Sought): Promise<boolean> {
+    return (await this.here.find(sought)) === 'here';
+  }
+
+  private async releaseIfGone(id: string): Promise<void> {
+    const isOpen = await this.isHere({ sessionId: id });
+    if (!isOpen && ![...this.starting].some(({ key }) => key === keyOfId(id))) await this.owners.release(id);
+  }
+
   private async startNamed(name: string, request: Request): Promise<CallResult> {
-    if (this.here.registry.get(name)) return this.here.run(request);
-    await this.bus.settled(PATIENCE_MS);
-    const owner = await this.owners.claim(name);
-    const remark = owner === this.bus.self ? undefined : await this.takeName(name, owner);
+    const start = { key: keyOfId(name) };
+    this.starting.add(start);
     try {
-      const served = await this.here.run(request);
-      return remark ? { ...served, note: [remark, served.note].filter(Boolean).join('\n') } : served;
+      if (await this.isHere({ sessionId: name })) return await this.here.run(request);
+      await this.bus.settled(PATIENCE_MS);
+      const owner = await this.owners.claim(name);
+      const remark = owner === this.bus.self ? undefined : await this.takeName(name, owner);
+      const result = await this.here.run(request);
+      return remark ? { ...result, note: [remark, result.note].filter(Boolean).join('\n') } : result;
     } finally {
-      if (!this.here.registry.get(name)) void this.owners.release(name);
+      this.starting.delete(start);
     }
   }
 
@@ -128,10 +161,11 @@ export class ReplicaHost implements RoutingHost {
       .list({ namedOnly: true })
       .catch((error) => (error instanceof ReplicaGone ? undefined : Promise.reject(error)));
     const holder = listed?.find(({ sessionId }) => keyOfId(sessionId) === keyOfId(name));
-    if (listed && holder?.state !== 'exited')
-      throw nameInUse(name, holder?.command ?? 'a program that is starting');
+    if (holder && holder.state !== 'exited') throw nameInUse(name, holder.command);
     if (holder) await host.close(name);
-    if ((await this.owners.claim(name, owner)) !== this.bus.self)
+    // Only the owner knows that it is not about to use the name again.
+    if (listed) await host.call('release', { id: name });
+    if ((await this.owners.claim(name, listed ? '' : owner)) !== this.bus.self)
       throw nameInUse(name, 'a program that is starting');
     return (
       holder &&
@@ -140,20 +174,22 @@ export class ReplicaHost implements RoutingHost {
   }
 
   private async withOwner<T>(id: string, act: (host: Host) => Promise<T>): Promise<T> {
-    if (this.here.registry.get(id)) return act(this.here);
+    const own = await this.here.find({ sessionId: id });
+    if (own === 'here') return act(this.here);
     if (!this.bus.isUp) await this.bus.settled(PATIENCE_MS);
     // The owner is asked for each time: a name may have passed on, and input that was sent can never be sent again.
     let owner = await this.owners.lookUp(id);
     if (!owner) owner = await this.bus.settled(PATIENCE_MS).then(() => this.owners.lookUp(id));
     if (owner && owner !== this.bus.self) return act(this.peers.hostAt(owner));
     // Whoever had it last knows what became of it.
-    const witness = this.here.registry.knows(id) ? this.here : await this.whoHas({ id });
+    const witness = own === 'gone' ? this.here : (await this.whoKnows({ sessionId: id }))?.host;
     if (!witness) throw noSession(id, 'there never was one, or its replica has ended');
     return act(witness);
   }
 
-  private async whoHas(what: { id: string } | { file: string }): Promise<RemoteHost | undefined> {
-    return (await this.askAll((host) => host.call<boolean>('has', what))).find(({ answer }) => answer)?.host;
+  private async whoKnows(sought: Sought): Promise<{ host: Host; answer: Found } | undefined> {
+    const answers = await this.askAll((host) => host.find(sought));
+    return answers.find(({ answer }) => answer === 'here') ?? answers.find(({ answer }) => answer === 'gone');
   }
 
   /** A replica that ends meanwhile has nothing to say. */

@@ -1,4 +1,11 @@
 import { resolve } from 'node:path';
+import { type Call, typesSomething } from '../call/call.js';
+import { MAX_TIMER_MS } from '../clock.js';
+import { ShuckError } from '../errors.js';
+import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
+import { parseKey } from '../terminal/keys.js';
+import { patternOf } from '../text.js';
+import type { RunOptions } from '../types.js';
 import {
   type Check,
   check,
@@ -10,14 +17,7 @@ import {
   isText,
   texts,
   word,
-} from '../checks.js';
-import { MAX_TIMER_MS } from '../clock.js';
-import { ShuckError } from '../errors.js';
-import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
-import type { SecretAnswer } from '../policy/secrets.js';
-import { type Key, parseKey } from '../terminal/keys.js';
-import { patternOf } from '../text.js';
-import type { RunOptions } from '../types.js';
+} from './checks.js';
 
 const MAX_OUTPUT_BYTES = 128 * 1024 * 1024;
 const MAX_SIDE = 1000;
@@ -27,16 +27,6 @@ const MAX_WAIT_FOR = 10_000;
 const MAX_STOP_ON = 100;
 const MAX_PATTERN = 1000;
 const MAX_REASON = 1000;
-
-/** A call whose every field has been checked. */
-export interface Call extends Omit<RunOptions, 'keys'> {
-  command: string;
-  args: readonly string[];
-  keys: readonly Key[];
-  secretAnswers?: readonly SecretAnswer[];
-  timeoutMs: number;
-  maxOutputBytes: number;
-}
 
 const isAwaitable = (value: unknown): boolean =>
   isText(value) && value !== '' && value.length <= MAX_WAIT_FOR;
@@ -115,16 +105,6 @@ const CHECKS: Record<keyof RunOptions, Check> = {
   onPreamble: callback,
   onProgress: callback,
 };
-
-export const typesSomething = ({
-  input,
-  keys,
-  answers,
-  secrets,
-}: Pick<RunOptions, 'input' | 'answers' | 'secrets'> & { keys?: readonly unknown[] }): boolean =>
-  (input !== undefined && Object(input).length !== 0) ||
-  Boolean(keys?.length) ||
-  Object.keys({ ...answers, ...secrets }).length > 0;
 
 /** What is wrong with these fields together, if anything. */
 function conflictIn(command: string, options: RunOptions): string | undefined {

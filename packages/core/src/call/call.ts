@@ -1,0 +1,93 @@
+/**
+ * A call is one request on a terminal. run-call.ts makes it from start to end: call-loop.ts waits and types until
+ * there is an outcome, and conclude.ts turns that outcome into the result. This file has the shapes that they share.
+ */
+import type { Verdict } from '../detect/decide.js';
+import type { Observation, Situation } from '../detect/situation.js';
+import type { Move } from '../input/next-move.js';
+import type { Exit } from '../os/device.js';
+import type { SecretAnswer } from '../policy/secrets.js';
+import type { Key } from '../terminal/keys.js';
+import type { Terminal } from '../terminal/terminal.js';
+import type { Transcript } from '../transcript/transcript.js';
+import type { RunOptions, RunResult } from '../types.js';
+
+/** A call whose every field has been checked. */
+export interface Call extends Omit<RunOptions, 'keys'> {
+  command: string;
+  args: readonly string[];
+  keys: readonly Key[];
+  secretAnswers?: readonly SecretAnswer[];
+  timeoutMs: number;
+  maxOutputBytes: number;
+}
+
+/** A result keeps this one shape from the terminal to the command or the tool. A caller gets its `publicPartOf`. */
+export interface CallResult extends RunResult {
+  /** The key of the person's link. */
+  linkKey?: string;
+  /** This is the call that asked for the person, and not one that has waited for them. */
+  isNewRequest?: boolean;
+  /** A PNG, in base64. */
+  image?: string;
+  recordingFile?: string;
+}
+
+/** In the order in which results show their fields. The runner fills in the duration. */
+export const resultWith = (fields: Partial<CallResult>): CallResult => ({
+  stdout: '',
+  exitCode: null,
+  durationMs: 0,
+  timedOut: false,
+  ...fields,
+});
+
+export const publicPartOf = ({
+  linkKey,
+  isNewRequest,
+  image,
+  recordingFile,
+  ...result
+}: CallResult): RunResult => result;
+
+/** Why a call returns. `user`: it is a person's turn. `enough`: the awaited text came, the program is at rest, or a
+ * busy terminal is being closed or interrupted. */
+export type Outcome =
+  | { type: 'exited'; exit: Exit }
+  | { type: 'waiting'; situation: Situation }
+  | { type: 'timeout' }
+  | { type: 'user' }
+  | { type: 'enough' };
+
+/** A verdict, and the move made on it if it had come to count. */
+export interface Step {
+  seen: Observation;
+  verdict: Verdict;
+  move?: Move;
+}
+
+/** What a call works on, and how it stands to the others. */
+export interface CallContext {
+  terminal: Terminal;
+  transcript: Transcript;
+  keepOpen: boolean;
+  /** The call is the one that started the program. */
+  isFirst: boolean;
+  /** The program is an interactive shell. */
+  isShell?: boolean;
+  /** A server or a watcher that has come up ends the call. */
+  returnsAtRest?: boolean;
+  /** Is given the way to make this call return, for when another caller has to interrupt the program. */
+  giveWay?(act: () => void): void;
+  onStep?(step: Step): void;
+}
+
+export const typesSomething = ({
+  input,
+  keys,
+  answers,
+  secrets,
+}: Pick<RunOptions, 'input' | 'answers' | 'secrets'> & { keys?: readonly unknown[] }): boolean =>
+  (input !== undefined && Object(input).length !== 0) ||
+  Boolean(keys?.length) ||
+  Object.keys({ ...answers, ...secrets }).length > 0;
