@@ -1,9 +1,10 @@
 /**
- * One call on a terminal. It looks whenever the program may have become ready, lets the driver make a move
+ * The loop of one call. It has the monitor look whenever the program may have become ready, lets the driver make a move
  * when it is, and stops when there is a reason to return. All state that lasts for one call is held here.
  */
-import { isAtPrompt, type Situation } from '../detect/situation.js';
+import { isAtPrompt, type Situation, unlessUsed } from '../detect/situation.js';
 import { CALL_MS, LOOK_MS } from '../detect/timings.js';
+import type { WaitMonitor } from '../detect/wait-monitor.js';
 import { ShuckError } from '../errors.js';
 import { InputDriver } from '../input/input-driver.js';
 import { InputQueue } from '../input/input-queue.js';
@@ -11,7 +12,6 @@ import type { Terminal } from '../terminal/terminal.js';
 import { AwaitedText } from '../transcript/awaited-text.js';
 import { type Call, type CallContext, type Outcome, type Step, typesSomething } from './call.js';
 import { IdleServerCheck } from './idle-server.js';
-import { WaitMonitor } from './wait-monitor.js';
 import { WakeableSleep } from './wakeable-sleep.js';
 
 /** An outcome, or the milliseconds until the next look. */
@@ -43,7 +43,7 @@ export class CallLoop {
     this.terminal = terminal;
     this.startedAt = terminal.clock.now();
     this.sleeper = new WakeableSleep(terminal.clock);
-    this.monitor = new WaitMonitor(terminal);
+    this.monitor = terminal.monitor;
     this.idleServer = new IdleServerCheck(terminal);
     this.awaited = [...(call.stopOn ?? []), call.waitFor].flatMap((text) =>
       text ? [new AwaitedText(text)] : [],
@@ -94,6 +94,11 @@ export class CallLoop {
       },
       onClosed: this.wake,
     });
+    const stopAttending = this.monitor.attend(() => ({
+      hasInput: this.input.hasBytes,
+      keepOpen: context.keepOpen,
+      goesOn: !context.isFirst,
+    }));
     context.giveWay?.(() => {
       this.mustGiveWay = true;
       this.wake();
@@ -107,6 +112,7 @@ export class CallLoop {
       return next;
     } finally {
       stopListening();
+      stopAttending();
       this.input.abandon();
     }
   }
@@ -157,7 +163,7 @@ export class CallLoop {
     const pending = terminal.pendingInput();
     if (!pending) {
       driver.filterInput.noteRead();
-      return terminal.settleInput() ? this.moved() : undefined;
+      return terminal.settleInput() ? LOOK_MS.afterMove : undefined;
     }
     driver.filterInput.withdrawStaleOffer();
     const slowest = pending === 'queued' ? LOOK_MS.slowest : LOOK_MS.pending;
@@ -169,11 +175,7 @@ export class CallLoop {
     const { fed, restingAt } = this.terminal.turns.latest;
     const hasNothingToType = !input.hasBytes && !restingAt && this.now - this.startedAt > CALL_MS.silentPipe;
     if (fed !== undefined || hasNothingToType) context.transcript.expectNoPreamble();
-    const { judged, isReady, pauseMs } = await this.monitor.look({
-      hasInput: input.hasBytes,
-      keepOpen: context.keepOpen,
-      goesOn: !context.isFirst,
-    });
+    const { judged, isReady, pauseMs } = await this.monitor.look();
     if (!judged) return this.terminal.isLive ? this.whileBusy(false, pauseMs) : 0;
     const { seen, verdict } = judged;
     if (this.terminal.control.state.holder === 'person') return 0;
@@ -192,24 +194,18 @@ export class CallLoop {
     if (this.seenAt !== undefined && doubtful && !driver.hasMore) return { type: 'enough' };
     const awaiting = this.call.waitFor !== undefined && this.seenAt === undefined;
     const situation = driver.interpret(found, seen);
-    this.terminal.accept(situation, seen);
     const move = driver.makeMove(situation, seen, { doubtful, awaiting });
     context.onStep?.({ seen, verdict, move });
-    if (move === 'rest' || move === 'stop') return { type: 'waiting', situation };
-    if (move !== 'wait') return this.moved();
+    if (move === 'rest' || move === 'stop') return { type: 'waiting', situation: unlessUsed(found) };
+    if (move !== 'wait') return LOOK_MS.afterMove;
     // What a background job prints during the wait would join the prompt on its line.
     if (awaiting && isAtPrompt(situation)) context.transcript.reachPrompt(situation);
     return Math.min(this.monitor.backOffMs, LOOK_MS.printing);
   }
 
   private whileBusy(listening: boolean, pauseMs: number): Next {
-    if (this.driver.pressKeyUnasked(listening)) return this.moved();
+    if (this.driver.pressKeyUnasked(listening)) return LOOK_MS.afterMove;
     return this.hasHadEnough() ? { type: 'enough' } : pauseMs;
-  }
-
-  private moved(): number {
-    this.monitor.noteMove();
-    return LOOK_MS.afterMove;
   }
 
   /** Whether to return although the program is busy. */

@@ -77,9 +77,10 @@ async function concludeBusy(
   return { exitCode: null };
 }
 
-function concludeUser(context: CallContext): Status {
+async function concludeUser(context: CallContext): Promise<Status> {
   const { terminal, transcript } = context;
-  const situation = terminal.turns.waitingFor;
+  await terminal.monitor.current();
+  const situation = terminal.monitor.confirmed;
   if (!situation) transcript.flush();
   const prompt = situation ? concludeWaiting(context, situation).waiting?.prompt : undefined;
   return { exitCode: null, waiting: { kind: 'user', prompt: prompt ?? '' } };

@@ -1,6 +1,6 @@
 /**
- * Whether a program waits, and for what. The first rule in rules.ts that fits the observation says what
- * the program would be waiting for. This file then says from when that is to be believed.
+ * The first rule in rules.ts that fits the observation says what the program would be waiting for. This file then
+ * says from when that is to be believed.
  */
 import { asksOutright } from './asking.js';
 import { isFullScreen, screenDelay } from './full-screen.js';

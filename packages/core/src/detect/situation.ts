@@ -69,6 +69,30 @@ export type Situation = Question | CommandPrompt | MenuQuestion | { kind: 'filte
 export const isAtPrompt = (situation: Situation): situation is CommandPrompt =>
   situation.kind === 'command' || situation.kind === 'continuation';
 
+export const asQuestion = ({ prompt, block }: CommandPrompt): Question => ({
+  kind: 'question',
+  prompt,
+  question: prompt,
+  block,
+});
+
+/** A prompt that has not proved itself is a question, but for a call that has a line to type at it. */
+export const unlessUsed = (situation: Situation): Situation =>
+  situation.kind === 'command' && situation.trust === 'unproven' ? asQuestion(situation) : situation;
+
+/** Nothing says that it asks, as with a dev server that takes shortcuts. */
+export const isIdle = (situation: Situation): boolean =>
+  situation.kind === 'question' && situation.isIdle === true;
+
+/** Whether a person has added text to the cursor's line, and has not entered it. */
+export function endsInPersonsText(
+  { beforePersonsKeys, newlines, marked }: Pick<Past, 'beforePersonsKeys' | 'newlines' | 'marked'>,
+  line: string,
+): boolean {
+  const [before, shown] = [beforePersonsKeys?.trimEnd(), line.trimEnd()];
+  return before !== undefined && shown !== before && shown.startsWith(before) && newlines === 0 && !marked;
+}
+
 /** How well the text alone shows that the program waits. It matters where the kernel does not say. */
 export type Confidence = 'certain' | 'clear' | 'likely' | 'weak' | 'none';
 

@@ -44,14 +44,24 @@ export const LOOK_MS = {
   slowest: 250,
 };
 
+/** The looks that no call has asked for. The pause between them grows with the quiet. */
+export const MONITOR_MS = {
+  /** It is longer than any pause between a call's looks, so that these do not add to those. */
+  soonest: 400,
+  slowest: 30_000,
+  afterOutput: 50,
+  /** A list relies on a look that is younger than this. */
+  fresh: 100,
+  /** How long a list waits for a verdict to count. */
+  forList: 400,
+};
+
 export const CALL_MS = {
   /** After the last thing sent, how long a call that has what it came for still waits for a prompt. */
   linger: 400,
   afterMatch: 150,
   /** A named terminal that has been idle for this long, and listens or watches, is at rest. */
   rest: 1000,
-  /** How long a list waits for a verdict to count. */
-  glance: 400,
   /** A stream of input that has given nothing for this long no longer holds back the output. */
   silentPipe: 1000,
   /** How long a question waits for a stream of input that has nothing to give. */

@@ -1,6 +1,6 @@
 /** Keeps the next command from being spent on a question that nobody expected. */
 import { choicesIn } from '../detect/asking.js';
-import type { Observation } from '../detect/situation.js';
+import { endsInPersonsText, type Observation } from '../detect/situation.js';
 import { COMMON_COMMANDS } from '../programs/common-commands.js';
 import type { Profile } from '../programs/profile.js';
 import { plain } from './answers.js';
@@ -41,15 +41,7 @@ export function whyGarbled(
   line: string,
   { past, view, display, modes, reader }: Observation,
 ): string | undefined {
-  const before = past.beforePersonsKeys?.trimEnd();
-  const shown = view.line.trimEnd();
-  if (
-    before !== undefined &&
-    shown !== before &&
-    shown.startsWith(before) &&
-    past.newlines === 0 &&
-    !past.marked
-  )
+  if (endsInPersonsText(past, view.line))
     return 'a person has left text on the line, which it would join. To clear that, send the key Ctrl+U by itself';
   const completes = !modes.canonical && !display.bracketedPaste && reader.alwaysCompletes;
   return completes && line.includes('\t')

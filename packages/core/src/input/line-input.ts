@@ -1,5 +1,6 @@
 import { isLineEditor } from '../detect/rule-helpers.js';
 import {
+  asQuestion,
   type CommandPrompt,
   isAtPrompt,
   type MenuQuestion,
@@ -7,6 +8,7 @@ import {
   type Past,
   type Question,
   type Situation,
+  unlessUsed,
 } from '../detect/situation.js';
 import { quote } from '../errors.js';
 import type { SecretAnswer } from '../policy/secrets.js';
@@ -36,13 +38,6 @@ function typingOf(stroke: Keystroke, opens: Opening): Typing {
   const key = parseKey(stroke.key);
   return { type: 'key', key: stroke.times ? { ...key, bytes: key.bytes.repeat(stroke.times) } : key, opens };
 }
-
-const asQuestion = ({ prompt, block }: CommandPrompt): Question => ({
-  kind: 'question',
-  prompt,
-  question: prompt,
-  block,
-});
 
 /** The portable probe cannot tell a blocked reader from an event loop, but an event loop turns the signal keys off. */
 function readsKeys(seen: Observation): boolean {
@@ -93,7 +88,7 @@ export class LineInput {
     const asked = asQuestion(situation);
     if (this.hasAnswer(asked, seen)) return asked;
     const isUsed = this.input.hasLine ? this.hasLine(situation, seen) : mayGetMore;
-    return isUsed || situation.trust === 'repeated' ? situation : asked;
+    return isUsed ? situation : unlessUsed(situation);
   }
 
   hasAnswer(situation: Situation, { evidence }: Observation): boolean {

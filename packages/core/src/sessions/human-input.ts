@@ -1,4 +1,5 @@
 import { asks, asksForSecret } from '../detect/asking.js';
+import { endsInPersonsText } from '../detect/situation.js';
 import { ShuckError } from '../errors.js';
 import { forViewer } from '../screen/for-viewer.js';
 import type { Size } from '../screen/view.js';
@@ -78,9 +79,10 @@ export class HumanInput {
 
   /** The line's text counts only if the program wrote it, and not the person. */
   private get question(): { isPassword: boolean; line: string } | undefined {
-    const { turns, screen, modes } = this.terminal;
+    const { turns, screen, modes, monitor } = this.terminal;
     const { line } = screen.view();
-    const { waitingFor, latest } = turns;
+    const { latest } = turns;
+    const waitingFor = endsInPersonsText(latest, line) ? undefined : monitor.confirmed;
     if (waitingFor?.kind === 'password' || (modes.canonical && !modes.echo && latest.fed === undefined))
       return { isPassword: true, line };
     if (waitingFor) return waitingFor.kind === 'question' ? { isPassword: false, line } : undefined;

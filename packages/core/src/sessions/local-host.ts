@@ -1,7 +1,6 @@
 import { type Call, type CallContext, type CallResult, resultWith } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
 import { runCall } from '../call/run-call.js';
-import { glance } from '../call/wait-monitor.js';
 import { systemClock } from '../clock.js';
 import { isInteractiveShell } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
@@ -139,8 +138,8 @@ export class LocalHost implements Host {
       return this.talk(session, call);
     session.linkKey ??= newLinkKey();
     // The output stays for the call that waits, since a client that shows the link itself drops this result.
-    const situation = terminal.turns.waitingFor ?? (await glance(terminal));
-    const prompt = situation ? waitingIn(situation, terminal).prompt : '';
+    const state = await terminal.monitor.current();
+    const prompt = state.type === 'waiting' ? waitingIn(state.situation, terminal).prompt : '';
     return resultWith({
       waiting: { kind: 'user', prompt },
       sessionId: session.id,

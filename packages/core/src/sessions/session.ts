@@ -1,8 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { type Call, type CallContext, typesSomething } from '../call/call.js';
-import { statusOf, waitingIn } from '../call/conclude.js';
-import { glance } from '../call/wait-monitor.js';
+import { waitingIn } from '../call/conclude.js';
+import { isIdle } from '../detect/situation.js';
 import { quote, ShuckError } from '../errors.js';
+import { exitCodeOf } from '../os/device.js';
 import { interrupts } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
@@ -80,18 +81,16 @@ export class Session {
 
   async describe(): Promise<ListedTerminal> {
     const { terminal } = this.program;
-    const situation = terminal.turns.waitingFor ?? (this.isInUse ? undefined : await glance(terminal));
+    const state = await terminal.monitor.current();
     const { holder, reason } = terminal.control.state;
-    const { exit, clock, turns } = terminal;
-    const waits = terminal.isLive && situation && !('isIdle' in situation && situation.isIdle);
-    const liveState = waits ? 'waiting' : 'running';
+    const { clock, turns } = terminal;
     return {
       sessionId: this.id,
       command: this.command,
       cwd: this.start.launch.cwd,
-      state: exit ? 'exited' : liveState,
-      ...(waits && { waiting: waitingIn(situation, terminal) }),
-      exitCode: exit ? statusOf(exit).exitCode : null,
+      state: state.type,
+      ...(state.type === 'waiting' && !this.isClosed && { waiting: waitingIn(state.situation, terminal) }),
+      exitCode: state.type === 'exited' ? exitCodeOf(state.exit) : null,
       idleSecs: Math.floor((clock.now() - turns.lastActivityAt) / 1000),
       lastLine: this.isClosed ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),
       isNamed: this.isNamed,
@@ -118,8 +117,10 @@ export class Session {
   /** A named terminal is idle only while its program waits or has ended. */
   private async expireUnlessNeeded(): Promise<void> {
     const { terminal } = this.program;
-    const works = this.isNamed && (await this.describe()).state === 'running';
-    const quietMs = terminal.clock.now() - Math.max(terminal.turns.lastActivityAt, terminal.exitedAt);
+    const state = await terminal.monitor.current();
+    const works =
+      this.isNamed && (state.type === 'running' || (state.type === 'waiting' && isIdle(state.situation)));
+    const quietMs = terminal.clock.now() - Math.max(terminal.turns.lastActivityAt, state.since);
     if (this.isInUse || this.isClosed) return;
     if (works || this.humanInput.viewers > 0) this.expireAfter(this.idleTimeoutMs);
     else if (this.isNamed && quietMs < this.idleTimeoutMs) this.expireAfter(this.idleTimeoutMs - quietMs);

@@ -1,4 +1,5 @@
 import type { CommandPrompt, Question, Situation } from '../detect/situation.js';
+import type { TerminalState } from '../detect/wait-monitor.js';
 import type { Exit } from '../os/device.js';
 import type { Mark } from '../screen/marks.js';
 import type { Size } from '../screen/view.js';
@@ -36,6 +37,8 @@ export interface Listener {
   onEvent?(event: TerminalEvent): void;
   /** Comes just before the bytes are written. */
   onTyping?(typing: Typing, actor: Actor): void;
+  /** The program has begun or stopped to wait, waits for something else, or has ended. */
+  onState?(state: TerminalState): void;
   onMark?(mark: Mark): void;
   onClosed?(): void;
   /** Some output stands for bytes that are no UTF-8. */

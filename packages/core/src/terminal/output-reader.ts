@@ -40,6 +40,10 @@ export class OutputReader {
     return !this.queue.isEmpty;
   }
 
+  get isPaused(): boolean {
+    return this.holds.size > 0;
+  }
+
   /** `isEchoed`: a person is typing, and must see the keys that happen to start like a secret. */
   add(text: string, isEchoed: boolean): void {
     this.cancelRelease?.();

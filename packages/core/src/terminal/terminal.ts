@@ -1,12 +1,13 @@
 /**
- * One program on its terminal, from start to end. Output passes the redactor, then the history and the
- * screen, and goes out as events. Input from anyone comes in through `send`. Everything else is a client.
+ * One program on its terminal, from start to end. Output passes the redactor, then the turn log and the
+ * screen, and goes out as events. Input from anyone comes in through `send`. Its monitor keeps its state.
  */
 import { type Clock, sleep } from '../clock.js';
 import { asks } from '../detect/asking.js';
 import { decide } from '../detect/decide.js';
-import type { Intent, Observation, Situation } from '../detect/situation.js';
+import type { Intent, Observation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
+import { WaitMonitor } from '../detect/wait-monitor.js';
 import type { Device, Exit, Modes, OpenDevice, Services, Traits } from '../os/device.js';
 import { profileOf } from '../programs/profile.js';
 import { Screen } from '../screen/screen.js';
@@ -26,8 +27,7 @@ export class Terminal {
   readonly screen: Screen;
   readonly redactor = new Redactor();
   readonly control: Control;
-  /** When the program ended, or 0. */
-  exitedAt = 0;
+  readonly monitor: WaitMonitor;
   private readonly device: Device;
   private readonly keyboard: Keyboard;
   private readonly turnLog: TurnLog;
@@ -36,7 +36,6 @@ export class Terminal {
   private readonly exposedText: ExposedText;
   private chunkCount = 0;
   private personTypedAt = -Infinity;
-  private status: Exit | undefined;
   private ending: Promise<void> | undefined;
   private closed = false;
 
@@ -65,6 +64,17 @@ export class Terminal {
       setPaused: (paused: boolean) => this.closed || this.device.setPaused(paused),
     };
     this.reader = new OutputReader(sink, this.redactor, clock);
+    this.monitor = new WaitMonitor(
+      {
+        kernelTells: () => this.traits.kernelTells,
+        lastActivityAt: () => this.turnLog.lastActivityAt,
+        isBackedUp: () => this.reader.isPaused || this.pendingInput() !== undefined,
+        observe: (intent, evenIfPrinting) => this.observe(intent, evenIfPrinting),
+        onWaiting: (situation, seen) => this.turnLog.noteWaiting(situation, seen),
+        onChange: (state) => this.events.tell((listener) => listener.onState?.(state)),
+      },
+      clock,
+    );
     this.device = open({
       onText: (text) => this.receive(text),
       onBadBytes: () => this.events.tell((listener) => listener.onBadBytes?.()),
@@ -82,7 +92,8 @@ export class Terminal {
   }
 
   get exit(): Exit | undefined {
-    return this.status;
+    const { state } = this.monitor;
+    return state.type === 'exited' ? state.exit : undefined;
   }
 
   /** The first few characters that the program printed, untouched. */
@@ -101,7 +112,7 @@ export class Terminal {
   }
 
   get isLive(): boolean {
-    return !this.status && !this.closed;
+    return !this.exit && !this.closed;
   }
 
   /** shuck has begun to end the program. */
@@ -121,7 +132,7 @@ export class Terminal {
       size: { ...screen.size },
       text: this.redactor.hide(screen.snapshot()),
     }));
-    if (this.status) subscription.add({ type: 'exit', exit: this.status, number: this.events.eventCount });
+    if (this.exit) subscription.add({ type: 'exit', exit: this.exit, number: this.events.eventCount });
     else if (this.closed) subscription.close();
     return subscription;
   }
@@ -134,6 +145,7 @@ export class Terminal {
     if (actor === 'person' && secret === undefined) this.personTypedAt = this.clock.now();
     this.events.tell((listener) => listener.onTyping?.(typing, actor));
     this.turnLog.noteTyping(typing, actor, this.screen.view().line, this.clock.now());
+    this.monitor.noteInput();
     const strokes = keystrokesOf(typing);
     if (
       typing.type === 'line' ||
@@ -157,7 +169,9 @@ export class Terminal {
 
   /** For when no input is pending, or nobody will wait for that. Says whether it typed the end of a secret. */
   settleInput(): boolean {
-    return !this.closed && this.keyboard.settle();
+    const hasTyped = !this.closed && this.keyboard.settle();
+    if (hasTyped) this.monitor.noteInput();
+    return hasTyped;
   }
 
   /** For a writer who makes no further looks. */
@@ -179,11 +193,60 @@ export class Terminal {
     return unread;
   }
 
+  /** For a consumer that cannot keep up. */
+  setPaused(paused: boolean): void {
+    this.reader.hold('consumer', paused);
+  }
+
+  /** A flood that nobody attends to is slowed down. Returns the way to stop attending. */
+  attend(): () => void {
+    return this.reader.attend();
+  }
+
+  services(everywhere: boolean): Promise<Services> {
+    return this.device.services(everywhere);
+  }
+
+  resize(size: Size): void {
+    const { screen } = this;
+    if (!this.isLive || (size.rows === screen.size.rows && size.cols === screen.size.cols)) return;
+    screen.resize(size);
+    this.device.resize(size);
+    this.turnLog.noteResize(screen.display.alternate, this.clock.now());
+    this.monitor.noteOutput();
+    this.events.emit({ type: 'resize', size });
+  }
+
+  /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
+  async end(): Promise<void> {
+    if (this.isLive && !this.ending) {
+      this.monitor.stop();
+      this.setPaused(false);
+      this.attend();
+      this.ending = this.device
+        .end(() => this.isAsking())
+        .then(() => new Promise((done) => this.reader.finish(done)));
+    }
+    await this.ending;
+  }
+
+  /** Ends the program, if it still runs, and frees all that the terminal holds. */
+  async close(): Promise<void> {
+    await this.end();
+    if (this.closed) return;
+    this.closed = true;
+    this.reader.close();
+    this.control.close();
+    this.events.close();
+    this.device.close();
+    this.screen.dispose();
+  }
+
   /**
    * Nothing if the program printed meanwhile, unless `evenIfPrinting`. The order matters: with its input
    * consumed first and its output read last, a program that was seen blocked has nothing in flight.
    */
-  async observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined> {
+  private async observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined> {
     const { device, turnLog, screen, clock } = this;
     if (!this.isLive || this.reader.isBehind) return undefined;
     // A quick program has answered before the event loop has said so, and the look would be wasted.
@@ -214,61 +277,9 @@ export class Terminal {
     };
   }
 
-  /** Takes note that a verdict on this observation has come to count. */
-  accept(situation: Situation, { evidence, modes }: Observation): void {
-    this.turnLog.noteWaiting(situation, evidence, modes.canonical);
-  }
-
-  /** For a consumer that cannot keep up. */
-  setPaused(paused: boolean): void {
-    this.reader.hold('consumer', paused);
-  }
-
-  /** A flood that nobody attends to is slowed down. Returns the way to stop attending. */
-  attend(): () => void {
-    return this.reader.attend();
-  }
-
-  services(everywhere: boolean): Promise<Services> {
-    return this.device.services(everywhere);
-  }
-
-  resize(size: Size): void {
-    const { screen } = this;
-    if (!this.isLive || (size.rows === screen.size.rows && size.cols === screen.size.cols)) return;
-    screen.resize(size);
-    this.device.resize(size);
-    this.turnLog.noteResize(screen.display.alternate, this.clock.now());
-    this.events.emit({ type: 'resize', size });
-  }
-
-  /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
-  async end(): Promise<void> {
-    if (this.isLive && !this.ending) {
-      this.setPaused(false);
-      this.attend();
-      this.ending = this.device
-        .end(() => this.isAsking())
-        .then(() => new Promise((done) => this.reader.finish(done)));
-    }
-    await this.ending;
-  }
-
-  /** Ends the program, if it still runs, and frees all that the terminal holds. */
-  async close(): Promise<void> {
-    await this.end();
-    if (this.closed) return;
-    this.closed = true;
-    this.reader.close();
-    this.control.close();
-    this.events.close();
-    this.device.close();
-    this.screen.dispose();
-  }
-
   /** A signal handler can break off a read, and the program would go on as though the default had been chosen. */
   private async isAsking(): Promise<boolean> {
-    if ('question' in (this.turnLog.waitingFor ?? {})) return true;
+    if ('question' in (this.monitor.confirmed ?? {})) return true;
     if (asks(this.screen.view().line)) await sleep(this.clock, TERMINAL_MS.aboutToRead);
     const seen = await this.observe({ hasInput: false, keepOpen: true }, true);
     const { situation, doubtful } = seen ? decide(seen) : {};
@@ -280,6 +291,7 @@ export class Terminal {
     const now = this.clock.now();
     this.chunkCount++;
     this.turnLog.noteOutput('', now);
+    this.monitor.noteOutput();
     this.reader.add(text, now - this.personTypedAt < TERMINAL_MS.echo);
   }
 
@@ -293,8 +305,7 @@ export class Terminal {
   }
 
   private exited(exit: Exit): void {
-    this.status = exit;
-    this.exitedAt = this.clock.now();
+    this.monitor.noteExit(exit);
     this.control.handBack();
     this.events.emit({ type: 'exit', exit });
   }

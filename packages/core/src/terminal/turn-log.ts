@@ -1,4 +1,12 @@
-import { isAtPrompt, type Past, type Situation } from '../detect/situation.js';
+import {
+  type CommandPrompt,
+  endsInPersonsText,
+  isAtPrompt,
+  isIdle,
+  type Observation,
+  type Past,
+  type Situation,
+} from '../detect/situation.js';
 import type { Evidence } from '../os/evidence.js';
 import type { Mark } from '../screen/marks.js';
 import { type Actor, replyIn, type Typing } from './events.js';
@@ -79,7 +87,6 @@ export class TurnLog {
   private hasTyped = false;
   private promptingLoop = 0;
   private outputAt = 0;
-  private situation: Situation | undefined;
 
   constructor(private sentAt: number) {}
 
@@ -96,11 +103,6 @@ export class TurnLog {
     return Math.max(this.sentAt, this.outputAt);
   }
 
-  /** What the program was found to wait for, if nothing was typed or printed since. */
-  get waitingFor(): Situation | undefined {
-    return this.situation;
-  }
-
   /** The status of the last command, if a shell has given one. */
   get lastExitCode(): number | undefined {
     return this.hasTyped ? this.status : undefined;
@@ -115,7 +117,6 @@ export class TurnLog {
   noteOutput(text: string, now: number): void {
     const { turn } = this;
     this.outputAt = now;
-    this.situation = undefined;
     turn.printed = true;
     for (
       let at = text.indexOf('\n');
@@ -142,6 +143,7 @@ export class TurnLog {
     if (actor === 'person' && this.turn.sent !== 'enter')
       this.turn.beforePersonsKeys = turn.beforePersonsKeys ?? line;
     this.hasTyped = true;
+    if ('at' in typing && typing.at?.kind === 'command') this.notePrompt(typing.at);
     const left = promptLeftBy(typing);
     if (left)
       this.typedAt = [
@@ -149,7 +151,6 @@ export class TurnLog {
         { ...left, group: this.waiter.group },
       ];
     this.sentAt = now;
-    this.situation = undefined;
   }
 
   /** `line` is the cursor's line, up to the cursor. */
@@ -178,22 +179,23 @@ export class TurnLog {
     if (isFullScreen) this.turn.printed = false;
   }
 
-  noteWaiting(situation: Situation, { group, reader, state, inferred }: Evidence, canonical: boolean): void {
+  noteWaiting(situation: Situation, { evidence, modes, view }: Observation): void {
+    const { group, reader, state, inferred } = evidence;
     this.waiter = { group, reader };
-    this.situation = situation;
-    const isSurelyLoop = state === 'watching' && !(inferred && canonical);
-    if (situation.kind !== 'filter' && !('isIdle' in situation && situation.isIdle) && isSurelyLoop)
-      this.promptingLoop = group;
+    if (endsInPersonsText(this.turn, view.line)) return;
+    const isSurelyLoop = state === 'watching' && !(inferred && modes.canonical);
+    if (situation.kind !== 'filter' && !isIdle(situation) && isSurelyLoop) this.promptingLoop = group;
     if (!isAtPrompt(situation)) return;
     this.turn.restingAt = situation;
-    const { prompt, kind } = situation;
+    this.notePrompt(situation);
+  }
+
+  private notePrompt({ kind, prompt }: CommandPrompt): void {
     if (kind !== 'command' || !prompt) return;
+    const { group } = this.waiter;
     const others = this.prompts.filter((known) => known.group !== group || known.prompt !== prompt);
     this.prompts = [...others.slice(-MAX_PROMPTS), { group, prompt }];
   }
 }
 
-export type TurnView = Pick<
-  TurnLog,
-  'latest' | 'lastSentAt' | 'lastActivityAt' | 'waitingFor' | 'lastExitCode'
->;
+export type TurnView = Pick<TurnLog, 'latest' | 'lastSentAt' | 'lastActivityAt' | 'lastExitCode'>;

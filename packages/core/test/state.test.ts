@@ -1,0 +1,118 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createRunner } from '@shuck/core';
+import { expect, onTestFinished, test } from 'vitest';
+import { systemClock } from '../src/clock.js';
+import { Pty } from '../src/os/pty.js';
+import { parseKey } from '../src/terminal/keys.js';
+import { Terminal } from '../src/terminal/terminal.js';
+import { eventually, needing, scratch } from './helpers.js';
+
+const UNTIL_GO = 'until [ -e go ]; do sleep .05; done';
+
+function runnerWith(limits) {
+  const runner = createRunner(limits);
+  onTestFinished(() => runner.close());
+  const listed = async () => (await runner.list())[0];
+  return { ...runner, listed, on: (options) => runner.run('', [], { sessionId: 'job', ...options }) };
+}
+
+/** A terminal on which no call is ever made, and the states that it has announced. */
+function unattended(script, cwd = '/') {
+  const size = { rows: 10, cols: 40 };
+  const launch = { file: 'bash', args: ['-c', script], cwd, env: { PATH: process.env.PATH } };
+  const terminal = new Terminal((events) => new Pty(launch, size, events), { size, args: [] }, systemClock);
+  onTestFinished(() => terminal.close());
+  const states = [];
+  terminal.listen({ onState: ({ type, situation }) => states.push(situation?.kind ?? type) });
+  return { terminal, states };
+}
+
+test('a terminal announces each change of its state, with nobody asking', async () => {
+  const cwd = scratch();
+  const { terminal, states } = unattended(`read -p "Sure? " a; ${UNTIL_GO}; read -sp "Password: " p`, cwd);
+  await eventually(() => states.length === 1);
+  terminal.send({ type: 'key', key: parseKey('text:y\n') }, 'person');
+  writeFileSync(join(cwd, 'go'), '');
+  await eventually(() => states.length === 3);
+  terminal.send({ type: 'key', key: parseKey('Enter') }, 'person');
+  await eventually(() => terminal.exit);
+  expect(states).toEqual(['question', 'running', 'password', 'running', 'exited']);
+});
+
+test('a question that gives up without a word is no longer waiting, and its job does not expire', async () => {
+  const cwd = scratch();
+  const { run, listed } = runnerWith({ idleTimeoutMs: 2500 });
+  const script = 'read -t 2 -p "Continue? "; sleep 4; touch done; read -p "More? "';
+  expect((await run('bash', ['-c', script], { name: 'job', cwd })).waiting.prompt).toBe('Continue?');
+  await eventually(() => existsSync(join(cwd, 'done')));
+  await eventually(async () => (await listed()) === undefined);
+});
+
+test('a list sees at once that a question has given up', async () => {
+  const cwd = scratch();
+  const { run, listed } = runnerWith();
+  await run('bash', ['-c', 'read -t 2 -p "Continue? "; touch late; sleep 60'], { name: 'job', cwd });
+  await eventually(() => existsSync(join(cwd, 'late')));
+  await eventually(async () => (await listed()).state === 'running');
+  expect((await listed()).waiting).toBeUndefined();
+});
+
+needing('python3', 'less').each([
+  ['a prompt that was seen once', 'read -p "confirm> " a', { kind: 'question', prompt: 'confirm>' }],
+  ['a known prompt', 'python3 -q', { kind: 'prompt', prompt: '>>>' }],
+  ['a password', 'read -sp "Key: " a', { kind: 'password', prompt: 'Key:' }],
+  ['a filter', 'cat', { kind: 'prompt', prompt: '' }],
+  ['a pager', 'seq 200 | less', { kind: 'screen', prompt: ':' }],
+  [
+    'a server that takes shortcuts',
+    `node -e 'console.log("press h for help"); process.stdin.resume(); setInterval(() => {}, 1e6)'`,
+    { kind: 'prompt', prompt: '' },
+  ],
+])('a list and a call agree on %s that came between calls', async (_name, script, waiting) => {
+  const cwd = scratch();
+  const { run, on, listed } = runnerWith();
+  await run('bash', ['-c', `printf 'up\\r'; ${UNTIL_GO}; printf '\\033[K'; ${script}`], {
+    name: 'job',
+    cwd,
+    waitFor: 'up',
+  });
+  writeFileSync(join(cwd, 'go'), '');
+  await eventually(async () => (await listed()).state === 'waiting');
+  expect([(await listed()).waiting, (await on()).waiting, (await listed()).waiting]).toEqual(
+    Array(3).fill(waiting),
+  );
+});
+
+test('a list does not turn a question into a prompt that would get end-of-file', async () => {
+  const cwd = scratch();
+  const { run, on, listed } = runnerWith();
+  await run('bash', ['-c', `echo up; ${UNTIL_GO}; read -p "confirm> " a; touch went-on`], {
+    name: 'job',
+    cwd,
+    waitFor: 'up',
+  });
+  writeFileSync(join(cwd, 'go'), '');
+  await eventually(async () => (await listed()).state === 'waiting');
+  expect(await on({ keepOpen: false })).toMatchObject({ stdout: 'confirm> ', waiting: { kind: 'question' } });
+  expect(existsSync(join(cwd, 'went-on'))).toBe(false);
+});
+
+test('the state stays current while a call stands back', async () => {
+  const { run, on, listed } = runnerWith();
+  await run('bash', ['-c', 'read -p "One? " a; read -sp "Password: " p'], { name: 'job' });
+  const controller = new AbortController();
+  const call = on({ input: 'a', keys: ['wait:50'], timeoutMs: 55_000, signal: controller.signal });
+  await eventually(async () => (await listed()).waiting?.kind === 'password');
+  controller.abort();
+  await expect(call).rejects.toThrow();
+});
+
+test('a screen that repaints stays in one wait', async () => {
+  const { terminal, states } = unattended(
+    String.raw`printf '\e[?1049h'; for n in 1 2 3 4 5 6 7 8 9; do sleep .2; printf '\e[Hframe %s' $n; done & read -rsn1`,
+  );
+  await eventually(() => terminal.lastLine === 'frame 9');
+  await terminal.monitor.current();
+  expect(states).toEqual(['screen']);
+});
