@@ -24,7 +24,7 @@ export const VOCABULARY: Vocabulary = {
   timeout: '--timeout',
   goOn: (name, next) => `Run \`shuck --session ${name}${flagsFor(next)}\``,
   close: (name) => `\`shuck --close ${name}\``,
-  readRest: (file) => `All of it is in ${file}`,
+  readRest: (file, isWhole) => `${isWhole ? 'All of it' : 'What was kept'} is in ${file}`,
 };
 
 /** The library's messages name its own options. The caller's words, which stand in quotes, stay as they are. */

@@ -78,7 +78,7 @@ class Printer {
       !this.streams &&
       !this.given['output-file'] &&
       result.outputFile &&
-      `All output is in ${result.outputFile}, for --output-file.`;
+      `${result.droppedBytes ? 'What was kept' : 'All output'} is in ${result.outputFile}, for --output-file.`;
     const notes = [note, kept].filter(Boolean).join('\n');
     if (notes) process.stderr.write(`${this.endsLine ? '' : '\n'}${notes.replace(/^/gm, 'shuck: ')}\n`);
   }

@@ -3,7 +3,7 @@ export { type AdviceContext, type NextCall, noteFor, type Vocabulary } from './a
 export { snakeCase, withToolNames } from './api/field-names.js';
 export { forCaller, tableOf } from './api/listing.js';
 export { createInternalRunner, type InternalRunner, type Setup } from './api/runner.js';
-export { type CallResult, publicPartOf } from './call/call.js';
+export { type CallResult, publicPartOf, withNote } from './call/call.js';
 export { UserHost } from './daemon/user-host.js';
 export { exitCodeOf } from './os/device.js';
 export { eraseVariable } from './os/environ.js';

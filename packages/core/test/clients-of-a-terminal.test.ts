@@ -3,6 +3,7 @@ import { checkCall } from '../src/api/options.js';
 import { runCall } from '../src/call/run-call.js';
 import { systemClock } from '../src/clock.js';
 import { Pty } from '../src/os/pty.js';
+import { Journal } from '../src/storage/journal.js';
 import { OutputFiles } from '../src/storage/output-file.js';
 import { parseKey } from '../src/terminal/keys.js';
 import { Terminal } from '../src/terminal/terminal.js';
@@ -14,7 +15,7 @@ function terminalOf(script) {
   const launch = { file: 'bash', args: ['-c', script], cwd: '/', env: { PATH: process.env.PATH } };
   const terminal = new Terminal((events) => new Pty(launch, size, events), { size, args: [] }, systemClock);
   const files = new OutputFiles();
-  const transcript = new Transcript(terminal, files);
+  const transcript = new Transcript(terminal, new Journal(files, false));
   onTestFinished(() => terminal.close().then(() => files.removeAll()));
   const call = (options) =>
     runCall({ terminal, transcript, keepOpen: true, isFirst: false }, checkCall('bash', [], options));

@@ -4,6 +4,7 @@ import { checkCall } from '../src/api/options.js';
 import { runCall } from '../src/call/run-call.js';
 import { isInteractiveShell } from '../src/launch/shells.js';
 import { DEFAULT_SIZE } from '../src/screen/view.js';
+import { Journal } from '../src/storage/journal.js';
 import { OutputFiles } from '../src/storage/output-file.js';
 import { Terminal } from '../src/terminal/terminal.js';
 import { traced } from '../src/trace/trace.js';
@@ -157,7 +158,7 @@ export async function replay(trace) {
   };
   const terminal = new Terminal(open, { size: { rows, cols }, args: trace.args }, clock);
   const files = new OutputFiles();
-  const transcript = new Transcript(terminal, files);
+  const transcript = new Transcript(terminal, new Journal(files, false));
   const results = [];
   for (const { options } of trace.calls) {
     const isFirst = results.length === 0;

@@ -15,6 +15,7 @@ import {
   type Sought,
   type ViewerInput,
   type WatchOptions,
+  withNote,
 } from '@shuck/core/internal';
 import { allMethods, type RemoteHost } from '@shuck/core/sharing';
 import { Bus } from './bus.js';
@@ -148,7 +149,7 @@ export class ReplicaHost implements RoutingHost {
       const owner = await this.owners.claim(name);
       const remark = owner === this.bus.self ? undefined : await this.takeName(name, owner);
       const result = await this.here.run(request);
-      return remark ? { ...result, note: [remark, result.note].filter(Boolean).join('\n') } : result;
+      return remark ? withNote(result, remark) : result;
     } finally {
       this.starting.delete(start);
     }

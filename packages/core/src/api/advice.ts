@@ -1,4 +1,5 @@
 /** Tells a caller what happened and what to send next. The tool and the command each lend it their words. */
+import type { CallResult } from '../call/call.js';
 import type { RunResult, Waiting, WaitKind } from '../types.js';
 
 export interface NextCall {
@@ -19,7 +20,7 @@ export interface Vocabulary {
   /** What to do to go on with an open terminal, starting with a verb. */
   goOn(sessionId: string, next: NextCall): string;
   close(sessionId: string): string;
-  readRest(outputFile: string): string;
+  readRest(outputFile: string, isWhole: boolean): string;
 }
 
 /** What the caller asked for. */
@@ -127,10 +128,10 @@ function aboutOutcome(result: RunResult, words: Vocabulary, context: AdviceConte
 }
 
 /** Empty after a plain exit. */
-export function noteFor(result: RunResult, words: Vocabulary, context: AdviceContext): string {
+export function noteFor(result: CallResult, words: Vocabulary, context: AdviceContext): string {
   const { unsentLines, unsentKeys, omittedBytes, outputFile } = result;
   const rest = outputFile
-    ? words.readRest(outputFile)
+    ? words.readRest(outputFile, !result.droppedBytes)
     : 'The output file is missing, as it could not be written';
   return [
     result.matched && `The output holds ${JSON.stringify(result.matched)}, so nothing more was typed.`,

@@ -3,7 +3,7 @@
  * The command and the tool use the same runner, and word its results with advice.ts.
  */
 import { resolve } from 'node:path';
-import { type Call, type CallResult, publicPartOf, resultWith } from '../call/call.js';
+import { type Call, type CallResult, publicPartOf, resultWith, withNote } from '../call/call.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { UserHost } from '../daemon/user-host.js';
 import { planLaunch, type Sandbox } from '../launch/launch.js';
@@ -110,6 +110,13 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     });
   }
 
+  async function withPictureFile(result: CallResult, image: string): Promise<CallResult> {
+    const saved = await pictures.savePicture(Buffer.from(image, 'base64'));
+    return 'path' in saved
+      ? { ...result, imageFile: saved.path }
+      : withNote(result, `The picture could not be saved: ${saved.cause}.`);
+  }
+
   async function serve(command: string, args: readonly string[], options: RunOptions): Promise<CallResult> {
     const startedAt = performance.now();
     const asked = checkCall(command, args, options);
@@ -126,14 +133,9 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       calls.set(controller, running);
       const result = await running;
       const wasCapped = result.timedOut && asked.timeoutMs > maxTimeoutMs;
-      const picture = result.image && pictures.savePicture(Buffer.from(result.image, 'base64'), result.note);
+      const finished = result.image ? await withPictureFile(result, result.image) : result;
       const durationMs = Math.round(performance.now() - startedAt);
-      return {
-        ...result,
-        durationMs,
-        ...picture,
-        ...(wasCapped && { timeoutCapMs: maxTimeoutMs }),
-      };
+      return { ...finished, durationMs, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };
     } finally {
       calls.delete(controller);
       asked.signal?.removeEventListener('abort', abort);

@@ -31,6 +31,8 @@ export interface CallResult extends RunResult {
   /** A PNG, in base64. */
   image?: string;
   recordingFile?: string;
+  /** How many bytes the output file lacks. */
+  droppedBytes?: number;
 }
 
 /** In the order in which results show their fields. The runner fills in the duration. */
@@ -42,11 +44,18 @@ export const resultWith = (fields: Partial<CallResult>): CallResult => ({
   ...fields,
 });
 
+/** `result`, with one more line in its note. */
+export const withNote = (result: CallResult, line: string): CallResult => ({
+  ...result,
+  note: [result.note, line].filter(Boolean).join('\n'),
+});
+
 export const publicPartOf = ({
   linkKey,
   isNewRequest,
   image,
   recordingFile,
+  droppedBytes,
   ...result
 }: CallResult): RunResult => result;
 

@@ -1,31 +1,20 @@
 import { quote } from '../errors.js';
-import type { Listener } from '../terminal/events.js';
+import type { CommandRecord } from '../storage/journal.js';
 
 const MAX_NAMED = 3;
 
-/** Follows a shell's marks during one call, to tell of lines that failed before the last one. */
-export class FailedLines implements Listener {
-  private line: string | undefined;
-  private isRunning = false;
-  private lastFailure: string | undefined;
+/** Follows the commands of one call, to tell of those that failed before the last one. */
+export class FailedLines {
+  private last: CommandRecord | undefined;
   private readonly named: string[] = [];
   private count = 0;
 
-  readonly onTyping: Listener['onTyping'] = (typing) => {
-    if (typing.type !== 'line' || typing.at.kind !== 'command' || /^\s*(?:#|$)/.test(typing.text)) return;
-    if (this.lastFailure && this.count++ < MAX_NAMED) this.named.push(this.lastFailure);
-    this.lastFailure = undefined;
-    if (typing.at.isMarked) this.line = typing.text;
-  };
-
-  readonly onMark: Listener['onMark'] = (mark) => {
-    if (mark.type === 'command') this.isRunning = true;
-    if (mark.type !== 'status') return;
-    // A line that the shell could not parse has a status, though it never ran.
-    if (mark.code !== 0 && this.line !== undefined && (this.isRunning || mark.code <= 2))
-      this.lastFailure = `${quote(this.line)} with status ${mark.code}`;
-    this.line = undefined;
-    this.isRunning = false;
+  readonly add = (record: CommandRecord): void => {
+    if (record.actor !== 'agent') return;
+    const { last } = this;
+    if (last?.exitCode && this.count++ < MAX_NAMED)
+      this.named.push(`${quote(last.line.replace(/\n.*/s, ''))} with status ${last.exitCode}`);
+    this.last = record;
   };
 
   remark(): string | undefined {

@@ -46,14 +46,7 @@ function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
   call.signal?.addEventListener('abort', abort);
   const undo = [
     terminal.attend(),
-    transcript.open({
-      cap: call.maxOutputBytes,
-      keepsPrompts: call.view === 'transcript',
-      willType: loop.driver.hasMore,
-      awaited: loop.awaited,
-      onOutput: guarded(call.onOutput, loop, true),
-      onPreamble: guarded(call.onPreamble, loop),
-    }),
+    () => transcript.detach(),
     call.onOutput && every(context, CALL_MS.streamTick, () => transcript.tick()),
     onProgress && every(context, CALL_MS.progress, () => onProgress(terminal.lastLine)),
   ];
@@ -77,9 +70,17 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
   const loop = new CallLoop(context, call);
   const { driver } = loop;
   const disconnect = connect(context, call, loop);
-  const shell = new FailedLines();
-  const stopWatching = terminal.listen(shell);
+  const failedLines = new FailedLines();
+  const stopWatching = transcript.commands.listen(failedLines.add);
   try {
+    await transcript.open({
+      cap: call.maxOutputBytes,
+      keepsPrompts: call.view === 'transcript',
+      willType: driver.hasMore,
+      awaited: loop.awaited,
+      onOutput: guarded(call.onOutput, loop, true),
+      onPreamble: guarded(call.onPreamble, loop),
+    });
     const outcome = await loop.outcome();
     const failure = terminal.exit?.code === 1 && execFailure(call.command, terminal.opening);
     if (failure) throw failure;
@@ -92,14 +93,14 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     loop.throwIfFailed();
     const stoppedAt = outcome.type === 'waiting' ? outcome.situation : undefined;
     const { lines, keys, remarks } = driver.finish(stoppedAt);
-    const { remarks: aboutText, ...delivered } = transcript.finish();
+    const { remarks: aboutText, ...delivered } = await transcript.finish();
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
     const image = await drawing;
     if (pictures && !image) remarks.push('The picture could not be drawn.');
     const aboutRelay = stoppedAt && 'mayBeAtWork' in stoppedAt && MAY_BE_AT_WORK;
     const note = terminal.redactor.hide(
-      [aboutRelay, shell.remark(), ...remarks, ...aboutText].filter(Boolean).join('\n'),
+      [aboutRelay, failedLines.remark(), ...remarks, ...aboutText].filter(Boolean).join('\n'),
     );
     const extras = { unsentLines: lines, unsentKeys: keys, matched: loop.matched, note, image };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));

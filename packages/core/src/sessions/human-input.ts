@@ -3,11 +3,11 @@ import { endsInPersonsText } from '../detect/situation.js';
 import { ShuckError } from '../errors.js';
 import { forViewer } from '../screen/for-viewer.js';
 import type { Size } from '../screen/view.js';
+import { afterEditing } from '../terminal/keys.js';
 import type { Update } from '../terminal/subscription.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { ViewerInput, WatchOptions } from './host.js';
-
-import { afterEditing, ScreenSecret } from './screen-secret.js';
+import { ScreenSecret } from './screen-secret.js';
 
 const MAX_PASSWORD = 64 * 1024;
 const MAX_SIDE = 1000;

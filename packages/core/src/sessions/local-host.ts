@@ -7,6 +7,7 @@ import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
 import { type AccessScope, isWithin } from '../policy/access-scope.js';
 import { DEFAULT_SIZE } from '../screen/view.js';
+import { Journal } from '../storage/journal.js';
 import { isOutputFile, OutputFiles } from '../storage/output-file.js';
 import { record } from '../storage/write-recording.js';
 import { Terminal } from '../terminal/terminal.js';
@@ -101,7 +102,7 @@ export class LocalHost implements Host {
     const openPty: OpenDevice = (events) => new Pty(launch, size, events);
     const terminal = new Terminal(wrapDevice?.(openPty) ?? openPty, { size, args: call.args }, systemClock);
     onTerminal?.(terminal);
-    const transcript = new Transcript(terminal, this.files);
+    const transcript = new Transcript(terminal, new Journal(this.files, !call.keepOpen));
     terminal.listen(watchTransactions((text) => transcript.remark(text)));
     const about = { command: call.command, name: call.name && id };
     const recordingFile =

@@ -1,21 +1,11 @@
 import { asksForSecret } from '../detect/asking.js';
+import { afterEditing } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 /** A dialog's question stands this near above its field. */
 const ROWS_ABOVE = 6;
 const MAX_LENGTH = 1024;
 const FRAME = /[\u2500-\u259f]+/;
-
-/** What a line of keys leaves in its field. */
-export function afterEditing(before: string, keys: string, most: number): string {
-  const characters = [...before];
-  for (const character of keys.replace(/\x1b[[O][\d;]*[~A-Za-z]/g, '')) {
-    if (character === '\x15') characters.length = 0;
-    else if (character === '\x7f' || character === '\b') characters.pop();
-    else if (characters.length < most) characters.push(character);
-  }
-  return characters.join('');
-}
 
 /**
  * A password that a person types into a full-screen program. That may as well be an editor with such words on

@@ -24,7 +24,7 @@ export interface LaunchedProgram {
 }
 
 export async function closeProgram({ terminal, transcript }: LaunchedProgram): Promise<void> {
-  transcript.discard();
+  transcript.close();
   await terminal.close();
 }
 

@@ -2,14 +2,15 @@ const isContinuationByte = (byte: number | undefined): boolean => byte !== undef
 const NEWLINE = 10;
 
 /** At most `room` bytes from the start, ending with a whole line where that costs less than half. */
-function headOf(bytes: Buffer, room: number): Buffer {
+export function headOf(bytes: Buffer, room: number): Buffer {
   let end = Math.min(room, bytes.length);
   while (end > 0 && isContinuationByte(bytes[end])) end--;
   const lineEnd = bytes.subarray(0, end).lastIndexOf(NEWLINE) + 1;
   return bytes.subarray(0, lineEnd > end / 2 ? lineEnd : end);
 }
 
-function tailOf(bytes: Buffer, room: number): Buffer {
+/** At most `room` bytes from the end, starting with a whole line where that costs less than half. */
+export function tailOf(bytes: Buffer, room: number): Buffer {
   let start = Math.max(bytes.length - room, 0);
   while (isContinuationByte(bytes[start])) start++;
   const lineStart = bytes.indexOf(NEWLINE, Math.max(start - 1, 0)) + 1;

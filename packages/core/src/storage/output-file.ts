@@ -1,17 +1,7 @@
-import {
-  closeSync,
-  existsSync,
-  lstatSync,
-  openSync,
-  readdirSync,
-  readSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { scratchFolder, scratchPath } from '../paths.js';
 
-const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const MAX_FOLDER_BYTES = 1024 * 1024 * 1024;
 const MAX_FILES = 1000;
 const LIFETIME_MS = 60 * 60 * 1000;
@@ -53,34 +43,68 @@ function makeRoom(folder: string): void {
   });
 }
 
+/** The line that stands in an output file for what a journal has dropped. */
+export const gapNotice = (bytes: number): string =>
+  `[${bytes} bytes were dropped here: only the start and the newest 256 MiB are kept]`;
+export const GAP_NOTICE: RegExp = /^\[(\d+) bytes were dropped here: /;
+
+export const causeOf = (error: unknown): string =>
+  (error as NodeJS.ErrnoException).code ?? (error as Error).message;
+
 /** The files that one runner handed out. They expire, and go when it closes. */
 export class OutputFiles {
   private readonly timers = new Map<string, NodeJS.Timeout>();
 
-  expireLater(path: string): void {
-    this.timers.set(path, setTimeout(() => this.remove(path), LIFETIME_MS).unref());
+  /** Opens a new file that no caller can read yet, and that this process will not sweep. */
+  create(ending: string): { fd: number; path: string } {
+    const folder = scratchFolder();
+    makeRoom(folder);
+    const path = newPath(folder, ending);
+    const fd = openSync(path, 'wx+', 0o600);
+    beingWritten.add(path);
+    return { fd, path };
   }
 
-  /** Gives the fields of a result that has this picture. */
-  savePicture(png: Buffer, note: string | undefined): { imageFile: string } | { note: string } {
+  /** Gives a file from `create` the name of a finished one. Nothing if another process, making room, has deleted it. */
+  handOut(unfinished: string, path = newPath(scratchPath(), '.txt')): string | undefined {
     try {
-      const folder = scratchFolder();
-      makeRoom(folder);
-      const imageFile = newPath(folder, '.png');
-      writeFileSync(imageFile, png, { flag: 'wx', mode: 0o600 });
-      this.expireLater(imageFile);
-      return { imageFile };
-    } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      return {
-        note: [note, `The picture could not be saved: ${code ?? message}.`].filter(Boolean).join('\n'),
-      };
+      renameSync(unfinished, path);
+    } catch {
+      return undefined;
     }
+    beingWritten.delete(unfinished);
+    clearTimeout(this.timers.get(path));
+    this.timers.set(path, setTimeout(() => this.remove(path), LIFETIME_MS).unref());
+    return path;
+  }
+
+  /** Writes an output file, or with that `path` any other. A failure is reported, never thrown. */
+  async save(
+    blocks: Iterable<Buffer> | AsyncIterable<Buffer>,
+    path?: string,
+  ): Promise<{ path: string } | { cause: string }> {
+    let file: { fd: number; path: string } | undefined;
+    try {
+      file = this.create('.part');
+      for await (const block of blocks) writeFileSync(file.fd, block);
+      const finished = this.handOut(file.path, path);
+      return finished ? { path: finished } : { cause: 'ENOENT' };
+    } catch (error) {
+      return { cause: causeOf(error) };
+    } finally {
+      if (file) closeSync(file.fd);
+      if (file) this.remove(file.path);
+    }
+  }
+
+  savePicture(png: Buffer): ReturnType<OutputFiles['save']> {
+    return this.save([png], newPath(scratchPath(), '.png'));
   }
 
   remove(path: string): void {
     clearTimeout(this.timers.get(path));
     this.timers.delete(path);
+    beingWritten.delete(path);
     try {
       rmSync(path, { force: true });
     } catch {
@@ -90,84 +114,5 @@ export class OutputFiles {
 
   removeAll(): void {
     for (const path of this.timers.keys()) this.remove(path);
-  }
-}
-
-/** Holds the whole of an output that was cut. A failure to write is reported, never thrown. */
-export class OutputFile {
-  private open: { path: string; fd: number } | undefined;
-  private failure = '';
-  private size = 0;
-
-  constructor(private readonly files: OutputFiles) {
-    this.attempt(() => {
-      const folder = scratchFolder();
-      makeRoom(folder);
-      const path = newPath(folder, '.txt');
-      this.open = { path, fd: openSync(path, 'wx+', 0o600) };
-      beingWritten.add(path);
-    });
-  }
-
-  append(bytes: Buffer): void {
-    const room = MAX_FILE_BYTES - this.size;
-    this.size += bytes.length;
-    const { open } = this;
-    if (open && room > 0) this.attempt(() => writeFileSync(open.fd, bytes.subarray(0, room)));
-  }
-
-  /** Tells a reader where the rest of the output is. */
-  where(): string {
-    this.restoreIfSwept();
-    if (!this.open) return `the output file is missing, as it could not be written: ${this.failure}`;
-    return `${this.size > MAX_FILE_BYTES ? 'the first 256 MiB are' : 'all output is'} in ${this.open.path}`;
-  }
-
-  handOut(): string | undefined {
-    const { open } = this;
-    if (!open) return undefined;
-    this.open = undefined;
-    beingWritten.delete(open.path);
-    closeSync(open.fd);
-    this.files.expireLater(open.path);
-    return open.path;
-  }
-
-  discard(): void {
-    if (!this.open) return;
-    closeSync(this.open.fd);
-    beingWritten.delete(this.open.path);
-    this.files.remove(this.open.path);
-    this.open = undefined;
-  }
-
-  /** Another process, making room, may have deleted it. The open descriptor still has all of it. */
-  private restoreIfSwept(): void {
-    const { open } = this;
-    if (!open || existsSync(open.path)) return;
-    this.attempt(() => {
-      scratchFolder();
-      const swept = open.fd;
-      open.fd = openSync(open.path, 'wx+', 0o600);
-      const block = Buffer.allocUnsafe(1024 * 1024);
-      try {
-        for (let at = 0, length = 1; length > 0; at += length) {
-          length = readSync(swept, block, 0, block.length, at);
-          writeFileSync(open.fd, block.subarray(0, length));
-        }
-      } finally {
-        closeSync(swept);
-      }
-    });
-  }
-
-  private attempt(write: () => void): void {
-    try {
-      write();
-    } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      this.failure = code ?? message;
-      this.discard();
-    }
   }
 }

@@ -1,90 +1,58 @@
+import { statSync } from 'node:fs';
 import { quote, ShuckError } from '../errors.js';
 import { inWorker } from '../in-worker.js';
 import { patternOf } from '../text.js';
 import type { RunOptions, RunResult } from '../types.js';
-import { OutputFile, type OutputFiles } from './output-file.js';
+import { JOURNAL_LIMITS } from './journal.js';
+import { GAP_NOTICE, type OutputFiles } from './output-file.js';
+import { type ScanJob, type Scanned, scan } from './scan.js';
 
 const LIMIT_MS = { least: 2000, most: 10_000 };
 const CONTEXT_LINES = 2;
+const MAX_NAMED_LINES = 5;
 
 type Wanted = Pick<RunOptions, 'grep' | 'fromLine' | 'signal'> & {
   maxOutputBytes: number;
   timeoutMs: number;
 };
 
-interface Job {
-  source: { path: string } | { text: string };
-  pattern?: RegExp;
-  fromLine: number;
-  context: number;
-  cap: number;
+function aboutCutLines({ cutLines }: Scanned, hasPattern: boolean): string {
+  const [first, ...others] = cutLines.slice(0, MAX_NAMED_LINES);
+  const more = cutLines.length > MAX_NAMED_LINES ? ' and more' : '';
+  if (first === undefined) return '';
+  const which = others.length > 0 ? `Lines ${[first, ...others].join(', ')}${more} are` : `Line ${first} is`;
+  return `${which} longer than the cap, and ${others.length > 0 ? 'were' : 'was'} cut${hasPattern ? ' down to the match or the start' : ''}.`;
 }
 
-interface Found {
-  text: string;
-  lineCount: number;
-  matchCount: number;
-  /** The first line that there was no room for. */
-  nextLine?: number;
-  /** A line that is longer than the cap, and was cut. */
-  cutLine?: number;
-}
-
-/** Runs in a worker. As in grep, a colon follows the number of a match, and a dash that of its context. */
-async function scan(
-  { source, pattern, fromLine, context, cap }: Job,
-  require: NodeJS.Require,
-): Promise<Found> {
-  const input =
-    'path' in source
-      ? require('node:fs').createReadStream(source.path)
-      : require('node:stream').Readable.from([source.text]);
-  const found: Found = { text: '', lineCount: 0, matchCount: 0 };
-  let room = cap;
-  let shownUpTo = 0;
-  let contextUpTo = 0;
-  let before: string[] = [];
-  const show = (number: number, sign: string, line: string): void => {
-    if (found.nextLine) return;
-    const whole = Buffer.from(
-      `${shownUpTo && number > shownUpTo + 1 ? '--\n' : ''}${number}${sign}${line}\n`,
-    );
-    if (whole.length > room && found.text) found.nextLine = number;
-    else found.text += whole.subarray(0, room).toString();
-    if (whole.length > room && !found.nextLine) found.cutLine = number;
-    room = Math.max(room - whole.length, 0);
-    shownUpTo = number;
-  };
-  for await (const line of require('node:readline').createInterface({ input, crlfDelay: Infinity })) {
-    const number = ++found.lineCount;
-    if (number < fromLine) continue;
-    if (!pattern || pattern.test(line)) {
-      found.matchCount++;
-      for (const [at, earlier] of before.entries()) show(number - before.length + at, '-', earlier);
-      show(number, ':', line);
-      before = [];
-      contextUpTo = number + context;
-    } else if (number <= contextUpTo) show(number, '-', line);
-    else before = [...before, line].slice(-context);
-  }
-  return found;
-}
+/** Only a file that is longer than a journal can have a gap. */
+const mayHaveGap = (source: ScanJob['source']): boolean =>
+  'path' in source &&
+  (statSync(source.path, { throwIfNoEntry: false })?.size ?? 0) > JOURNAL_LIMITS.fileBytes;
 
 async function search(
-  source: Job['source'],
+  source: ScanJob['source'],
   { grep, fromLine = 1, maxOutputBytes, timeoutMs, signal }: Wanted,
 ): Promise<{ stdout: string; note: string } | undefined> {
   const pattern = grep === undefined ? undefined : patternOf(grep);
-  const job = { source, pattern, fromLine, context: CONTEXT_LINES, cap: maxOutputBytes || 16 * 1024 * 1024 };
+  const cap = maxOutputBytes || 16 * 1024 * 1024;
+  const job = {
+    source,
+    pattern,
+    fromLine,
+    context: CONTEXT_LINES,
+    cap,
+    gap: mayHaveGap(source) ? GAP_NOTICE : undefined,
+  };
   const found = await inWorker(scan, job, {
     limitMs: Math.min(Math.max(timeoutMs, LIMIT_MS.least), LIMIT_MS.most),
     signal,
   });
   if (!found) return undefined;
-  const { text, lineCount, matchCount, nextLine, cutLine } = found;
+  const { text, lineCount, matchCount, nextLine, gap } = found;
   const remarks = [
     pattern ? `${matchCount} of ${lineCount} lines match.` : `The output has ${lineCount} lines.`,
-    cutLine && `Line ${cutLine} is longer than the cap, and was cut.`,
+    gap && `Line ${gap.line} stands for ${gap.bytes} bytes that were dropped, and so could not be read.`,
+    aboutCutLines(found, pattern !== undefined),
     nextLine && `There is more from line ${nextLine} on.`,
   ];
   return { stdout: text, note: remarks.filter(Boolean).join(' ') };
@@ -102,26 +70,23 @@ export async function readOutputFile(path: string, wanted: Wanted): Promise<Part
 
 /** A call's result with only the wanted lines. All of its output stays in a file. */
 export async function searched<T extends RunResult>(
-  answer: T,
+  result: T,
   wanted: Wanted,
   files: OutputFiles,
 ): Promise<T> {
-  const { omittedBytes, ...whole } = answer;
-  const noted = (remark: string): string => [answer.note, remark].filter(Boolean).join('\n');
-  if (omittedBytes && !answer.outputFile)
-    return { ...answer, note: noted('The output could not be searched, since its file is missing.') };
+  const { omittedBytes, ...whole } = result;
+  const noted = (remark: string): string => [result.note, remark].filter(Boolean).join('\n');
+  if (omittedBytes && !result.outputFile)
+    return { ...result, note: noted('The output could not be searched, since its file is missing.') };
   const found = await search(
-    answer.outputFile ? { path: answer.outputFile } : { text: answer.stdout },
+    result.outputFile ? { path: result.outputFile } : { text: result.stdout },
     wanted,
   );
   // The program has run, so its result must not be lost over the pattern.
-  if (!found) return { ...answer, note: noted(`${tooSlow(wanted.grep)}.`) };
-  let { outputFile } = answer;
-  if (!outputFile && answer.stdout) {
-    const file = new OutputFile(files);
-    file.append(Buffer.from(answer.stdout));
-    outputFile = file.handOut();
-  }
+  if (!found) return { ...result, note: noted(`${tooSlow(wanted.grep)}.`) };
+  const saved =
+    result.outputFile || !result.stdout ? undefined : await files.save([Buffer.from(result.stdout)]);
+  const outputFile = saved && 'path' in saved ? saved.path : result.outputFile;
   return {
     ...(whole as T),
     stdout: found.stdout,

@@ -140,3 +140,14 @@ export function parseKey(spelling: string): Key {
 
 /** Ctrl+C, Ctrl+Z and Ctrl+\ are meant for a program that is not listening. */
 export const interrupts = (key: Key): boolean => ['\x03', '\x1a', '\x1c'].includes(key.bytes);
+
+/** What a line of keys leaves in its field. */
+export function afterEditing(before: string, keys: string, most: number): string {
+  const characters = [...before];
+  for (const character of keys.replace(/\x1b[[O][\d;]*[~A-Za-z]/g, '')) {
+    if (character === '\x15') characters.length = 0;
+    else if (character === '\x7f' || character === '\b') characters.pop();
+    else if (characters.length < most) characters.push(character);
+  }
+  return characters.join('');
+}

@@ -1,55 +1,77 @@
-import { Capture } from '../storage/capture.js';
-import type { OutputFiles } from '../storage/output-file.js';
-import type { RunOptions, RunResult } from '../types.js';
+import { Cursor } from '../storage/cursor.js';
+import type { Journal } from '../storage/journal.js';
+import type { Cut, Span } from '../storage/span.js';
+import type { RunOptions } from '../types.js';
 
 const MAX_HELD_BYTES = 8 * 1024;
-/** Between calls, an open terminal keeps at least this much in memory, whatever the last call's cap. */
-const LEAST_KEPT_BYTES = 1024 * 1024;
+/** Of what came between calls, a stream gets at least this much uncut, whatever the call's cap. */
+const LEAST_STREAMED_BYTES = 1024 * 1024;
 
 export type Listeners = Pick<RunOptions, 'onOutput' | 'onPreamble'>;
-export type Delivered = Pick<RunResult, 'stdout' | 'preamble' | 'omittedBytes' | 'outputFile'>;
 
-/** Where one call's text goes: the result, the caller's stream, or the preamble. */
+/** Puts text into the journal, and gives each call what is new there: as its result, its stream, or its preamble. */
 export class CallOutput {
-  private capture: Capture;
+  private readonly cursor: Cursor;
+  private cap = 0;
   private listeners: Listeners = {};
-  private preamble: string | undefined;
+  private preamble: Promise<Cut> | undefined;
   /** Kept from the stream while it may yet turn out to be a preamble. */
   private held: string | undefined;
+  /** What came between calls, if the stream got it cut. */
+  private backlog: Cut | undefined;
+  /** Nobody could ever read it back. */
+  private keepsNothing = false;
 
-  constructor(private readonly files: OutputFiles) {
-    this.capture = new Capture(LEAST_KEPT_BYTES, files);
+  constructor(private readonly journal: Journal) {
+    this.cursor = new Cursor(journal);
   }
 
-  /** Whatever came since the last call is part of this one. */
-  open(cap: number, listeners: Listeners, mayBePreamble: boolean): void {
+  /** Whatever came since the last call is part of this one. `onEarlier` gets that whole, and is done before more comes. */
+  async open(
+    cap: number,
+    listeners: Listeners,
+    mayBePreamble: boolean,
+    onEarlier?: (text: string) => void,
+  ): Promise<void> {
+    const { cursor, journal } = this;
+    const earlier = cursor.unread;
+    this.cap = cap;
+    cursor.wantedBytes = cap;
+    if (onEarlier) for await (const text of earlier.texts()) onEarlier(text);
+    const backlog =
+      listeners.onOutput && earlier.size > 0
+        ? await earlier.cut(Math.max(cap, LEAST_STREAMED_BYTES))
+        : undefined;
+    const meanwhile = journal.read(Math.max(earlier.to, journal.start), journal.end).toString();
+    onEarlier?.(meanwhile);
+    this.keepsNothing = cap === 0 && journal.isTransient;
+    this.backlog = backlog?.omittedBytes ? backlog : undefined;
     this.listeners = listeners;
     this.held = mayBePreamble ? '' : undefined;
-    if (listeners.onOutput) this.stream(this.soFar());
-    this.capture.cap = cap;
-  }
-
-  soFar(): string {
-    return this.capture.soFar();
+    this.stream((backlog?.text ?? '') + meanwhile);
   }
 
   add(text: string): void {
-    if (!text) return;
-    this.capture.add(text);
+    if (!this.keepsNothing) this.journal.append(text);
     this.stream(text);
   }
 
   /** All so far was a preamble, unless there was so much that the stream has had it as output. */
   endPreamble(): void {
-    const { held, capture } = this;
+    const { held, listeners } = this;
     if (held === undefined) return;
-    const { text } = capture.finish();
-    this.restart();
+    const span = this.cursor.take();
+    const whole = this.cap === 0 ? held : span.textWithin(this.cap);
     this.held = undefined;
-    const preamble = text || held;
-    if (!preamble.trim()) return;
-    this.preamble = preamble;
-    this.listeners.onPreamble?.(held || text);
+    if (whole?.trim() === '') return;
+    this.preamble = whole === undefined ? span.cut(this.cap) : Promise.resolve({ text: whole });
+    if (held || whole) listeners.onPreamble?.(held || (whole ?? ''));
+    // The call's end awaits it too, and so meets any failure.
+    else
+      this.preamble.then(
+        ({ text }) => listeners.onPreamble?.(text),
+        () => {},
+      );
   }
 
   /** No line is waiting for a first prompt, so a stream need not wait for one either. */
@@ -57,33 +79,37 @@ export class CallOutput {
     if (this.listeners.onOutput) this.release();
   }
 
-  /** Forgets all so far. */
-  restart(): void {
-    this.capture.discard();
-    this.capture = new Capture(this.capture.cap, this.files);
+  /** No call will get what has come so far. */
+  skip(): void {
+    this.cursor.take();
     this.held &&= '';
   }
 
-  finish(): Delivered {
+  /** Ends the call's text here. What comes while its file is written is the next call's. */
+  async finish(): Promise<Omit<Cut, 'text'> & { stdout: string; preamble?: string }> {
     this.release();
-    const { text, ...cut } = this.capture.finish();
-    const { preamble } = this;
-    this.capture = new Capture(Math.max(this.capture.cap, LEAST_KEPT_BYTES), this.files);
+    const [greeting, span] = [this.preamble, this.cursor.take()];
     this.listeners = {};
     this.preamble = undefined;
+    const { text, ...cut } = await this.resultOf(span);
+    const preamble = (await greeting)?.text;
     return { stdout: text, ...(preamble && { preamble }), ...cut };
   }
 
   /** What has not been streamed waits for the next call, as does text that comes later. */
   detach(): void {
-    const { held = '', listeners } = this;
-    this.capture.cap = Math.max(this.capture.cap, LEAST_KEPT_BYTES);
-    if (listeners.onOutput) {
-      this.restart();
-      this.capture.add(held);
-    }
+    if (this.listeners.onOutput) this.cursor.moveTo(this.journal.end - Buffer.byteLength(this.held ?? ''));
     this.listeners = {};
     this.held = undefined;
+  }
+
+  /** A stream that was cut has named a file, which then has to hold the rest of the call as well. */
+  private async resultOf(span: Span): Promise<Cut> {
+    const { cap, backlog } = this;
+    if (cap > 0) return span.cut(cap, backlog?.outputFile);
+    return backlog
+      ? { ...(await span.cut(0, backlog.outputFile)), omittedBytes: backlog.omittedBytes }
+      : { text: '' };
   }
 
   private stream(text: string): void {

@@ -1,18 +1,19 @@
 /**
- * One reader's view of a terminal: its text without prompts, echoes and exit messages. It follows the terminal
- * for as long as that lives, so what comes between two calls is kept for the next.
+ * A terminal's text as a reader wants it: without prompts, echoes and exit messages. The transcript follows the terminal
+ * for as long as that lives, and writes the text to its journal, from which call-output.ts gives each call what is new.
  */
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
 import { linePadding } from '../programs/prompts.js';
 import type { Mark } from '../screen/marks.js';
 import type { Screen } from '../screen/screen.js';
-import type { OutputFiles } from '../storage/output-file.js';
+import type { Journal } from '../storage/journal.js';
 import { ENTER } from '../terminal/encode.js';
 import { replyIn, type Typing } from '../terminal/events.js';
 import { HIDDEN } from '../terminal/redactor.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { AwaitedText } from './awaited-text.js';
-import { CallOutput, type Delivered, type Listeners } from './call-output.js';
+import { CallOutput, type Listeners } from './call-output.js';
+import { CommandTracker } from './command-tracker.js';
 import { EmittedText } from './emitted-text.js';
 import { PromptFilter } from './prompt-filter.js';
 import { StableLines } from './stable-lines.js';
@@ -45,6 +46,7 @@ function withoutPadding(text: string, cols: number): string {
 }
 
 export class Transcript {
+  readonly commands: CommandTracker;
   private readonly screen: Screen;
   private readonly output: CallOutput;
   private readonly filter = new PromptFilter((text) => this.emit(text));
@@ -64,10 +66,10 @@ export class Transcript {
 
   constructor(
     private readonly terminal: Terminal,
-    files: OutputFiles,
+    readonly journal: Journal,
   ) {
     this.screen = terminal.screen;
-    this.output = new CallOutput(files);
+    this.output = new CallOutput(journal);
     terminal.listen({
       onTyping: (typing, actor) => (actor === 'person' ? this.followPerson() : this.follow(typing)),
       onMark: (mark) => this.followMark(mark),
@@ -81,29 +83,45 @@ export class Transcript {
       },
       onStartMark: () => {
         this.emitted.ofVisible(this.screen.rest());
-        this.output.restart();
+        this.output.skip();
       },
     });
+    // It listens second, so that the text before a command is in the journal when that command's record begins.
+    this.commands = new CommandTracker(terminal, journal);
   }
 
-  /** Serves one call, until the function that it returns is called. */
-  open(options: OutputOptions): () => void {
+  /** Serves one call, until `detach`. */
+  async open(options: OutputOptions): Promise<void> {
     const { keepsPrompts, awaited, cap, willType } = options;
-    this.options = { keepsPrompts, awaited };
-    for (const text of awaited) text.add(this.output.soFar());
-    this.output.open(cap, options, willType && !this.pastGreeting && !keepsPrompts);
-    return () => {
-      this.options = { keepsPrompts, awaited: [] };
-      this.output.detach();
+    const notice = (text: string): void => {
+      for (const one of awaited) one.add(text);
     };
+    this.options = { keepsPrompts, awaited: [] };
+    await this.output.open(
+      cap,
+      options,
+      willType && !this.pastGreeting && !keepsPrompts,
+      awaited.length > 0 ? notice : undefined,
+    );
+    this.options = { keepsPrompts, awaited };
+  }
+
+  detach(): void {
+    this.options = { ...this.options, awaited: [] };
+    this.output.detach();
   }
 
   /** The call's text, and how it differs from what was printed. The next result starts on a new line. */
-  finish(): Delivered & { remarks: string[] } {
+  async finish(): Promise<Awaited<ReturnType<CallOutput['finish']>> & { remarks: string[] }> {
     const remarks = [...this.remarks];
     this.remarks.clear();
     this.endsLine = true;
-    return { ...this.output.finish(), remarks };
+    const output = await this.output.finish();
+    if (output.droppedBytes)
+      remarks.push(
+        `The output file has only the start and the newest 256 MiB: ${output.droppedBytes} bytes between them were dropped.`,
+      );
+    return { ...output, remarks };
   }
 
   /** Something for the next result to say. */
@@ -167,10 +185,10 @@ export class Transcript {
     this.sealed = true;
   }
 
-  /** Drops what no call has taken, and its file. */
-  discard(): void {
+  /** Frees the journal, and all that no call has taken. */
+  close(): void {
     this.seal();
-    this.output.restart();
+    this.journal.close();
   }
 
   /** Called at a steady rate while streaming. A line that has stood for a while is taken as final. */

@@ -1,0 +1,115 @@
+import { StringDecoder } from 'node:string_decoder';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { joinEnds, tailOf } from './head-tail.js';
+import type { Journal } from './journal.js';
+import { gapNotice } from './output-file.js';
+
+const BLOCK_BYTES = 4 * 1024 * 1024;
+/** Beside half of the cap, the tail may get the room that a head of whole lines leaves. */
+const TAIL_SHARE = 0.75;
+/** After a gap, this much more may go for the text to start with a whole line. */
+const MOST_TO_A_LINE = 8 * 1024;
+
+export interface Cut {
+  text: string;
+  omittedBytes?: number;
+  outputFile?: string;
+  /** How many bytes the output file lacks. */
+  droppedBytes?: number;
+}
+
+/** The text between two offsets of a journal. Where the journal has dropped its start, a cursor's head stands in. */
+export class Span {
+  constructor(
+    private readonly journal: Journal,
+    readonly from: number,
+    readonly to: number,
+    private readonly head: Buffer = Buffer.alloc(0),
+  ) {}
+
+  get size(): number {
+    return this.to - this.from;
+  }
+
+  /** The whole text, if it is all there and no longer than this. */
+  textWithin(cap: number): string | undefined {
+    return this.size <= cap && !this.hasGap ? this.read(this.from, this.to).toString() : undefined;
+  }
+
+  /** Its text in pieces, with pauses between them so that a long one holds up no other terminal. */
+  async *texts(): AsyncIterable<string> {
+    const decoder = new StringDecoder();
+    for await (const block of this.blocks(() => {})) yield decoder.write(block);
+  }
+
+  /** Its text or, past `cap`, its two ends and an output file. That replaces `earlierFile`, if one is given. */
+  async cut(cap: number, earlierFile?: string): Promise<Cut> {
+    const text = this.textWithin(cap);
+    if (text !== undefined) return { text };
+    const { from, to, size, hasGap } = this;
+    const room = Math.min(cap, size - 1);
+    const ends = {
+      head: hasGap ? this.head : this.read(from, from + Math.floor(room / 2) + 1),
+      tail: this.read(
+        Math.max(to - Math.ceil(room * TAIL_SHARE) - 1, hasGap ? Math.min(this.journal.start, to) : from),
+        to,
+      ),
+      totalBytes: size,
+    };
+    const { where, ...saved } = await this.save(earlierFile);
+    return { ...joinEnds(ends, room, where), ...saved };
+  }
+
+  private get hasGap(): boolean {
+    return this.size > 0 && this.from + this.head.length < Math.min(this.journal.start, this.to);
+  }
+
+  private async save(earlierFile: string | undefined): Promise<Omit<Cut, 'text'> & { where: string }> {
+    const { journal } = this;
+    const missing = (cause: string): { where: string } => ({
+      where: `the output file is missing, as it could not be written: ${cause}`,
+    });
+    if (this.hasGap && journal.failure) return missing(journal.failure.cause);
+    let droppedBytes = 0;
+    const blocks = this.blocks((dropped) => {
+      droppedBytes += dropped;
+    });
+    const handedOut = journal.handOut(this.from, this.to);
+    const saved = handedOut ? { path: handedOut } : await journal.files.save(blocks, earlierFile);
+    if ('cause' in saved) return missing(saved.cause);
+    const outputFile = saved.path;
+    return droppedBytes > 0
+      ? { outputFile, droppedBytes, where: `its start and its end are in ${outputFile}` }
+      : { outputFile, where: `all output is in ${outputFile}` };
+  }
+
+  /** A line of its own stands for what was dropped. The journal goes on meanwhile, so each block is checked anew. */
+  private async *blocks(onGap: (dropped: number) => void): AsyncIterable<Buffer> {
+    const { journal, to, head } = this;
+    let last = head;
+    if (head.length > 0) yield head;
+    for (let at = this.from + head.length; at < to; ) {
+      const start = Math.min(Math.max(at, journal.start), to);
+      const end = Math.min(start + BLOCK_BYTES, to);
+      let block = start < end ? journal.read(start, end) : Buffer.alloc(0);
+      if (start > at) {
+        const first = block.subarray(0, MOST_TO_A_LINE * 2);
+        block = block.subarray(first.length - tailOf(first, first.length).length);
+        const dropped = end - block.length - at;
+        onGap(dropped);
+        yield Buffer.from(`${last.length === 0 || last.at(-1) === 10 ? '' : '\n'}${gapNotice(dropped)}\n`);
+      }
+      yield block;
+      [last, at] = [block, end];
+      if (at < to) await nextTurn();
+    }
+  }
+
+  private read(from: number, to: number): Buffer {
+    const split = Math.min(Math.max(this.from + this.head.length, from), to);
+    const rest = split < to ? this.journal.read(split, to) : Buffer.alloc(0);
+    return split > from
+      ? Buffer.concat([this.head.subarray(from - this.from, split - this.from), rest])
+      : rest;
+  }
+}

@@ -1,0 +1,128 @@
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createRunner } from '@shuck/core';
+import { expect, onTestFinished, test } from 'vitest';
+import { createInternalRunner } from '../src/api/runner.js';
+import { eventually, lines, needing, scratch } from './helpers.js';
+
+const numbers = (count) => Array.from({ length: count }, (_, index) => `${index + 1}\n`).join('');
+
+/** A terminal that has run `script` while no call was on it. */
+async function afterPrinting(script) {
+  const cwd = scratch();
+  const runner = createRunner();
+  onTestFinished(() => runner.close());
+  const whole = `echo up; until [ -e go ]; do sleep .05; done; ${script}; touch printed; sleep 60`;
+  await runner.run('bash', ['-c', whole], { name: 'job', cwd, waitFor: 'up', maxOutputBytes: 1000 });
+  writeFileSync(join(cwd, 'go'), '');
+  await eventually(() => existsSync(join(cwd, 'printed')));
+  return (options) => runner.run('', [], { sessionId: 'job', ...options });
+}
+
+test.each([{ waitFor: 'READY' }, { stopOn: ['READY'] }])(
+  '%j finds text in the middle of what came between calls',
+  async (options) => {
+    const on = await afterPrinting('seq 300000; echo READY; seq 300000');
+    expect(await on({ ...options, maxOutputBytes: 1000 })).toMatchObject({ timedOut: false });
+  },
+);
+
+test('a stream that gets the time between calls cut names a file that has all of the call', async () => {
+  const on = await afterPrinting('seq 400000; echo END');
+  let streamed = '';
+  const onOutput = (text) => {
+    streamed += text;
+  };
+  const { outputFile, omittedBytes } = await on({ waitFor: 'END', maxOutputBytes: 0, onOutput });
+  const whole = `${numbers(400_000)}END\n`;
+  expect(readFileSync(outputFile, 'utf8') === whole).toBe(true);
+  expect(streamed).toContain(`[${omittedBytes} bytes omitted; all output is in ${outputFile}]`);
+  expect(streamed.replace(/\[.*\]\n/, '').length + omittedBytes).toBe(whole.length);
+});
+
+test('a later call with a larger cap gets uncut what an earlier cap would have cut', async () => {
+  const on = await afterPrinting('seq 400000; echo END');
+  expect((await on({ waitFor: 'END' })).stdout === `${numbers(400_000)}END\n`).toBe(true);
+});
+
+test('past 256 MiB an output file keeps its start and its end, and each search says what it lacks', {
+  timeout: 120_000,
+}, async () => {
+  const runner = createRunner();
+  onTestFinished(() => runner.close());
+  const script = 'echo START; yes $(printf %0999d 0) | head -c 272000000; echo THE END';
+  const options = { grep: 'START|THE END', maxOutputBytes: 30_000 };
+  const { stdout, note, outputFile } = await runner.run('bash', ['-c', script], {
+    ...options,
+    timeoutMs: 100_000,
+  });
+  expect(lines(stdout).filter((line) => /^\d+:/.test(line))).toEqual([
+    '1:START',
+    expect.stringMatching(/:THE END$/),
+  ]);
+  const dropped = Number(/(\d+) bytes between them were dropped/.exec(note)[1]);
+  expect(statSync(outputFile).size + dropped - 272_000_014).toSatisfy((notice) => notice > 0 && notice < 100);
+  expect((await runner.run('', [], { ...options, outputFile })).note).toContain(
+    `${dropped} bytes that were dropped`,
+  );
+});
+
+/** An open terminal, and its journal's commands, each with its span of text. */
+async function withCommands(command, args) {
+  const runner = createInternalRunner({});
+  onTestFinished(() => runner.close());
+  await runner.run(command, args, { name: 'job' });
+  const host = await runner.host();
+  const { journal } = host.registry.find('job').program.transcript;
+  const commands = () =>
+    journal.commands.map((record, at, all) => ({
+      ...record,
+      text: journal.read(record.start, all[at + 1]?.start ?? journal.end).toString(),
+    }));
+  return { host, commands, on: (options) => runner.run('', [], { sessionId: 'job', ...options }) };
+}
+
+test("the journal has a record of each of a shell's commands, whoever typed it", async () => {
+  const { on, host, commands } = await withCommands('bash', ['--norc']);
+  await on({ input: 'echo one\n# nothing\n\nfor n in 1 2; do\necho $n; done; (exit 3)\nsleep .3' });
+  await on({ keys: ['text:echo keyx', 'Backspace', 'text:s', 'Enter'] });
+  await on({ keys: ['Up', 'Enter'] });
+  await host.write('job', { viewer: 'one', type: 'keys', text: 'false\r' });
+  await eventually(() => commands().at(-1).exitCode === 1);
+  expect(commands()).toMatchObject([
+    {
+      line: 'echo one',
+      actor: 'agent',
+      exitCode: 0,
+      text: 'one\n',
+      startedAt: expect.closeTo(Date.now(), -6),
+    },
+    { line: 'for n in 1 2; do\necho $n; done; (exit 3)', exitCode: 3, text: '1\n2\n' },
+    { line: 'sleep .3', exitCode: 0, text: '', durationMs: expect.toSatisfy((ms) => ms >= 300) },
+    { line: 'echo keys', actor: 'agent', exitCode: 0, text: 'keys\n' },
+    { line: 'echo keys', text: 'keys\n' },
+    { line: 'false', actor: 'person', prompt: expect.stringMatching(/^bash-/) },
+  ]);
+});
+
+needing('python3')(
+  "a REPL's commands have no status, and no record holds a reply or a password",
+  async () => {
+    const { on, commands } = await withCommands('python3', ['-q']);
+    await on({ input: 'import getpass; p = getpass.getpass()\nhunter22\nlen("hunter22")' });
+    expect(commands()).toEqual(
+      [
+        ['import getpass; p = getpass.getpass()', 'Password: \n'],
+        ['len("[hidden]")', '8\n'],
+      ].map(([line, text]) => ({
+        line,
+        text,
+        actor: 'agent',
+        prompt: '>>>',
+        start: expect.any(Number),
+        startedAt: expect.any(Number),
+        durationMs: expect.any(Number),
+      })),
+    );
+  },
+);
