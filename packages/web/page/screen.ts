@@ -1,3 +1,5 @@
+import { useWidths } from '@shuck/core/widths';
+import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
 import { byId } from './dom.js';
 
@@ -25,10 +27,12 @@ export class ScreenView {
     this.terminal = new Terminal({
       fontFamily: styles.getPropertyValue('--mono'),
       scrollback: 2000,
+      allowProposedApi: true,
       allowTransparency: true,
       minimumContrastRatio: 3,
       theme: { background: '#0b0d1000', foreground: '#e8eaed' },
     });
+    useWidths(this.terminal, new Unicode11Addon());
     this.terminal.onData(onKeys);
     this.terminal.attachCustomKeyEventHandler((event) => {
       const leaves = event.ctrlKey && event.key === ']';

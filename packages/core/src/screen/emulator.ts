@@ -1,10 +1,11 @@
-import { createRequire } from 'node:module';
 import type { IBuffer, IBufferLine } from '@xterm/headless';
 import { type Cell, cellsOf } from './cells.js';
-import { drawGrid } from './snapshot.js';
-import { readStyledRow } from './styled-row.js';
-import { UsedRows, type XtermInternals } from './used-rows.js';
+import type { PlainScreen } from './plain-screen.js';
+import { readStyledRow, shownIn } from './styled-row.js';
+import { UsedRows } from './used-rows.js';
 import { type Cursor, type ScreenEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
+import { WrappedLine } from './wrapped-line.js';
+import { openXterm, serialize, type XtermInternals } from './xterm.js';
 
 // A grid has no tabs, so two private-use characters stand in the cells that a tab skipped.
 const TAB_START = '\u{10fffc}';
@@ -26,6 +27,7 @@ function withTabs(text: string): string {
 export class Emulator {
   private readonly terminal: XtermInternals;
   private readonly usedRows: UsedRows;
+  private readonly wrappedLine: WrappedLine;
   private scrolledOff = '';
   private justHomed = false;
   /** Rows left empty above the first text on a cleared screen were never printed. */
@@ -35,21 +37,25 @@ export class Emulator {
     size: Size,
     lineFeedReturns: boolean,
     private readonly events: ScreenEvents,
+    countsRows: () => boolean,
   ) {
-    const xterm: typeof import('@xterm/headless') = createRequire(import.meta.url)('@xterm/headless');
-    const options = { scrollback: 1, allowProposedApi: true, logLevel: 'off' } as const;
-    this.terminal = new xterm.Terminal({
-      ...size,
-      ...options,
-      convertEol: lineFeedReturns,
-    }) as XtermInternals;
+    this.terminal = openXterm(size, lineFeedReturns);
     // The handler that is added last runs first, and a screen has to be saved before it is cleared.
     this.usedRows = new UsedRows(this.terminal);
     this.saveWhatLeavesTheScreen();
+    this.wrappedLine = new WrappedLine(this.terminal, { countsRows, beforeMove: () => this.usedRows.note() });
   }
 
   private get onAlternateScreen(): boolean {
     return this.terminal.buffer.active.type === 'alternate';
+  }
+
+  /** Goes on from where a plain screen stands. */
+  takeOver(plain: PlainScreen): void {
+    const { isEdited, owesReturn } = plain.lineState;
+    this.write(plain.replay());
+    this.wrappedLine.resume(isEdited);
+    if (owesReturn) this.write('\r');
   }
 
   write(text: string): void {
@@ -66,6 +72,7 @@ export class Emulator {
   /** Text that the new size pushes off the top is handed on like any other. */
   resize({ rows, cols }: Size): void {
     const { terminal } = this;
+    this.wrappedLine.place();
     terminal._core.writeSync('\x1b[3J');
     terminal.options.scrollback = terminal.rows * Math.ceil(terminal.cols / cols);
     terminal.resize(cols, rows);
@@ -119,9 +126,19 @@ export class Emulator {
 
   /** What to write to an empty terminal for it to show the same. */
   replay(): string {
-    const { buffer, rows } = this.terminal;
-    const normal = drawGrid(buffer.normal, rows);
-    return this.onAlternateScreen ? `${normal}\x1b[?1049h\x1b[H${drawGrid(buffer.active, rows)}` : normal;
+    return serialize(this.terminal).replace(/[\u{10fffc}\u{10fffd}]/gu, ' ');
+  }
+
+  /** The column of the character at this offset in a row's text. */
+  columnOf(y: number, offset: number): number {
+    const { active } = this.terminal.buffer;
+    const row = active.getLine(active.baseY + y);
+    for (let col = 0, left = offset; row && col < row.length; col++) {
+      const cell = row.getCell(col);
+      if (cell?.getWidth()) left -= shownIn(cell).length;
+      if (left < 0) return col;
+    }
+    return 0;
   }
 
   cells(rows: number, cols: number): Cell[] {

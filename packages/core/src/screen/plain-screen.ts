@@ -1,5 +1,5 @@
 import ansiRegex from 'ansi-regex';
-import { Line } from './line.js';
+import { isEven, Line, surelyFits } from './line.js';
 import { STYLING } from './sequences.js';
 import type { Cursor, ScreenEvents, Size, View } from './view.js';
 
@@ -9,12 +9,27 @@ const WITHIN_LINE = /^\x1b\[(\d*)([CDGJK])$/;
 const LINE_RESTART = /\r|\x1b\[[01]?G/;
 const BATCH = 64 * 1024;
 
+/** The sequences that set the colours in which `text` ends, as far as its last few say. */
+function stylingAfter(text: string): string {
+  const last = text.includes('\x1b') ? text.lastIndexOf('\x1b') : -1;
+  const all = last < 0 ? [] : (text.slice(Math.max(last - 512, 0), last + 64).match(STYLING) ?? []);
+  return all
+    .slice(
+      Math.max(
+        all.findLastIndex((one) => /^\x1b\[0*[;m]/.test(one)),
+        0,
+      ),
+    )
+    .join('');
+}
+
 /** The fast path: text, styling and moves within one line, with no grid of cells. */
 export class PlainScreen {
   private above = '';
   private line = new Line();
   /** The latest text with its styling, so that the emulator can start with a menu's colours. */
   private styled = '';
+  private earlierStyling = '';
 
   constructor(
     private readonly size: Size,
@@ -25,45 +40,49 @@ export class PlainScreen {
   write(text: string): string {
     const rest = this.appendAll(text) ? '' : this.edit(text);
     this.styled += rest ? text.slice(0, -rest.length) : text;
-    if (this.styled.length > BATCH) this.styled = this.styled.slice(-BATCH / 4);
+    if (this.styled.length > BATCH) {
+      this.earlierStyling = stylingAfter(this.styled.slice(0, -BATCH / 4)) || this.earlierStyling;
+      this.styled = this.styled.slice(-BATCH / 4);
+    }
     if (this.above.length > BATCH) this.handOnScrolled();
     return rest;
   }
 
   view(): View {
     this.handOnScrolled();
-    const { text, column } = this.line;
-    return { above: this.above, line: text, beforeCursor: text.slice(0, column).padEnd(column), below: '' };
+    const { shown, beforeCursor } = this.line;
+    return { above: this.above, line: shown, beforeCursor, below: '' };
   }
 
-  cursor(): Cursor {
+  /** Nothing where that depends on the widths of characters. */
+  cursor(): Cursor | undefined {
     const { rows, cols } = this.size;
-    const wrapped = (line: string): number => Math.max(Math.ceil(line.length / cols), 1);
     const lines = this.view().above.split('\n').slice(0, -1);
-    const row = lines.reduce((sum, line) => sum + wrapped(line), Math.floor(this.line.column / cols));
-    return { row: Math.min(row, rows - 1), col: this.line.column % cols };
+    const inLine = this.line.cursor(cols);
+    if (!inLine || !lines.every((line) => surelyFits(line, cols) || isEven(line))) return undefined;
+    const row = lines.reduce((sum, line) => sum + Math.max(Math.ceil(line.length / cols), 1), inLine.row);
+    return { row: Math.min(row, rows - 1), col: inLine.col };
   }
 
-  /** What to write to an empty terminal for it to show this screen. */
+  /** What to write to an empty terminal for it to show the same, and to go on in the same colour. */
   replay(): string {
-    const { above, line } = this.view();
-    const styled = this.styled.split('\n').map(
-      (raw) =>
-        raw
-          .replace(/(?<!\r)\r+$/, '')
-          .split(LINE_RESTART)
-          .at(-1) ?? '',
-    );
-    const lines = (above + line).split('\n').map((plain, index, all) => {
-      const raw = styled.at(index - all.length) ?? '';
-      const inked = raw.replace(/\x1b\[\d*[CDGJK]/g, '');
-      return inked.replace(STYLING, '') === plain ? inked : plain;
+    const lines = (this.view().above + this.line.shown).split('\n');
+    const raws = this.styled.split('\n');
+    const earlier = stylingAfter(this.earlierStyling + raws.slice(0, -lines.length).join(''));
+    const drawn = lines.map((plain, index) => {
+      const raw = raws.at(index - lines.length) ?? '';
+      const frames = raw.replace(/(?<!\r)\r+$/, '').split(LINE_RESTART);
+      const last = (frames.pop() ?? '').replace(/\x1b\[\d*[CDGJK]/g, '');
+      const styled = last.replace(STYLING, '') === plain ? stylingAfter(frames.join('')) + last : undefined;
+      const text = index === lines.length - 1 ? this.line.replay(this.size.cols, styled) : (styled ?? plain);
+      return styled && text.startsWith(styled) ? text : stylingAfter(raw) + text;
     });
-    const { column } = this.line;
-    if (column === line.length) return lines.join('\r\n');
-    const { cols } = this.size;
-    const up = Math.floor(Math.max(line.length - 1, 0) / cols) - Math.floor(column / cols);
-    return `${lines.join('\r\n')}${up > 0 && column > 0 ? `\x1b[${up}A` : ''}\x1b[${(column % cols) + 1}G`;
+    return earlier + drawn.join('\r\n');
+  }
+
+  /** What the emulator has to know of the cursor's line, beside its text. */
+  get lineState(): Pick<Line, 'isEdited' | 'owesReturn'> {
+    return this.line;
   }
 
   /** Most output only adds lines, which a few passes over the whole chunk can do. */
@@ -72,10 +91,10 @@ export class PlainScreen {
     const endsInReturn = unstyled.endsWith('\r');
     const plain = (endsInReturn ? unstyled.slice(0, -1) : unstyled).replaceAll('\r\n', '\n');
     if (['\r', '\x1b', '\b', '\x0e', '\x0f'].some((control) => plain.includes(control))) return false;
-    if (this.line.column !== this.line.text.length && !plain.startsWith('\n')) return false;
+    if (this.line.endsInEmptyRow || !(this.line.takesAppending || plain.startsWith('\n'))) return false;
     const lastLine = plain.lastIndexOf('\n') + 1;
     if (lastLine > 0) {
-      this.above += this.line.text + plain.slice(0, lastLine);
+      this.above += this.line.shown + plain.slice(0, lastLine);
       this.line = new Line();
     }
     this.put(plain.slice(lastLine));
@@ -101,19 +120,19 @@ export class PlainScreen {
       return true;
     }
     if (token === '\n') {
-      this.above += `${line.text}\n`;
+      if (line.endsInEmptyRow) return false;
+      this.above += `${line.shown}\n`;
       this.line = new Line();
       return true;
     }
-    if (token === '\b') return line.backspace();
+    if (token === '\b') return line.moveBy(-1, cols);
     const [, digits, action] = WITHIN_LINE.exec(token) ?? [];
     if (!action) return NO_EFFECT.test(token);
     const count = Number(digits);
     if (action === 'G') return line.moveTo((count || 1) - 1, cols);
     if (action === 'C') return line.moveBy(count || 1, cols);
     if (action === 'D') return line.moveBy(-(count || 1), cols);
-    if (count === 0) line.eraseToEnd();
-    return count === 0 || (token === '\x1b[2K' && line.eraseAll(cols));
+    return count === 0 ? line.eraseToEnd() : token === '\x1b[2K' && line.eraseAll(cols);
   }
 
   /** An endless line is handed on in whole screens, so that memory stays flat. */
@@ -124,10 +143,8 @@ export class PlainScreen {
     const excess = Math.floor(line.column / kept - 1) * kept;
     if (excess > 0) {
       const end = /[\ud800-\udbff]/.test(line.text.charAt(excess - 1)) ? excess - 1 : excess;
-      this.events.onFinal(this.above + line.text.slice(0, end));
+      this.events.onFinal(this.above + line.shift(end));
       this.above = '';
-      line.text = line.text.slice(end);
-      line.column -= end;
     }
     return true;
   }

@@ -1,3 +1,7 @@
+/**
+ * Turns what a program prints into the text that a person would read. plain-screen.ts handles text that only adds
+ * lines or edits one row. At the first thing that it cannot, emulator.ts takes over, and the two give the same text.
+ */
 import type { Cell } from './cells.js';
 import { Emulator } from './emulator.js';
 import { withoutUnseenFrames } from './frames.js';
@@ -40,7 +44,7 @@ const AUTO_WRAP = 7;
 const INPUT_MODES = [1, ...MOUSE, 1006, 2004];
 const RESET = '\x1bc';
 
-/** Turns what a program prints into the text that a person would read. A chunk may end anywhere. */
+/** A chunk may end anywhere. */
 export class Screen {
   readonly display: Display = {
     alternate: false,
@@ -98,7 +102,7 @@ export class Screen {
 
   cursor(): Cursor {
     this.draw();
-    return this.model.cursor();
+    return this.model.cursor() ?? this.emulator().cursor();
   }
 
   /** The screen as it is on show now, without the empty rows around it. */
@@ -110,7 +114,8 @@ export class Screen {
   /** What to write to an empty terminal for it to show the same, and to send the same for each key. */
   snapshot(): string {
     const modes = [...this.inputModes].map((mode) => `\x1b[?${mode}h`).join('');
-    return this.model.replay() + modes + (this.display.cursorHidden ? '\x1b[?25l' : '');
+    const owed = this.model instanceof PlainScreen && this.model.lineState.owesReturn ? '\r' : '';
+    return this.model.replay() + owed + modes + (this.display.cursorHidden ? '\x1b[?25l' : '');
   }
 
   /** All that has not become final. */
@@ -120,6 +125,11 @@ export class Screen {
 
   styledRows(): StyledRow[] {
     return this.emulator().styledRows();
+  }
+
+  /** The column of the character at this offset in the text of one of `styledRows`. */
+  columnOf(row: number, offset: number): number {
+    return this.emulator().columnOf(row, offset);
   }
 
   /** What is drawn in the top left part of the screen, up to this size. */
@@ -173,6 +183,8 @@ export class Screen {
   private setMode(mode: number, on: boolean): void {
     const { display } = this;
     if (INPUT_MODES.includes(mode)) this.inputModes[on ? 'add' : 'delete'](mode);
+    // What was printed under the old mode is drawn under it.
+    if (mode === 1 || mode === 2004) this.draw();
     if (mode === 1) display.applicationCursor = on;
     else if (mode === 25) display.cursorHidden = !on;
     else if (MOUSE.includes(mode)) display.mouse = on;
@@ -184,7 +196,6 @@ export class Screen {
 
   private setBracketedPaste(on: boolean): void {
     const { display } = this;
-    this.draw();
     if (on && !display.bracketedPaste) display.beforeEditor = this.view().line;
     display.bracketedPaste = on;
   }
@@ -207,8 +218,10 @@ export class Screen {
 
   private emulator(): Emulator {
     if (this.model instanceof Emulator) return this.model;
-    const emulator = new Emulator(this.size, this.options.lineFeedReturns ?? false, this.options);
-    emulator.write(this.model.replay());
+    // Line editors and pagers, which set these modes, know where their text wraps.
+    const countsRows = (): boolean => this.display.bracketedPaste || this.display.applicationCursor;
+    const emulator = new Emulator(this.size, this.options.lineFeedReturns ?? false, this.options, countsRows);
+    emulator.takeOver(this.model);
     this.model = emulator;
     this.cachedView = undefined;
     return emulator;

@@ -13,13 +13,16 @@ function looksOf(cell: IBufferCell): Pick<Run, 'foreground' | 'background' | 'di
   };
 }
 
+export const shownIn = (cell: IBufferCell): string =>
+  cell.getChars().replace(/^$|[\u{10fffc}\u{10fffd}]/u, ' ');
+
 /** `scratch` is filled again for each cell, which saves xterm an object apiece. */
 export function readStyledRow(row: IBufferLine | undefined, scratch: IBufferCell): StyledRow {
   const runs: Run[] = [];
   for (let start = 0; row && start < row.length; start++) {
     const cell = row.getCell(start, scratch);
     if (!cell || cell.getWidth() === 0) continue;
-    const text = cell.getChars().replace(/^$|[\u{10fffc}\u{10fffd}]/u, ' ');
+    const text = shownIn(cell);
     const looks = looksOf(cell);
     const last = runs.at(-1);
     if (last?.foreground === looks.foreground && last.background === looks.background) last.text += text;

@@ -1,18 +1,4 @@
-import type { Terminal as Xterm } from '@xterm/headless';
-
-/** What the emulator uses of xterm's insides. Its version is pinned for this. */
-export interface XtermInternals extends Xterm {
-  _core: {
-    /** The public `write` parses on a timer. A look at the screen must see all that was read, so it cannot wait. */
-    writeSync(data: string): void;
-    buffer: { scrollTop: number; x: number; y: number };
-    _inputHandler: {
-      _curAttrData: { isBgDefault(): boolean };
-      _resetBufferLine(y: number): void;
-      _eraseInBufferLine(y: number, start: number, end: number, clearWrap: boolean): void;
-    };
-  };
-}
+import type { XtermInternals } from './xterm.js';
 
 /** The sequences that move the cursor to another row. */
 const MOVES = [...'ABEFHdefru'];

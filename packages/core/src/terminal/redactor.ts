@@ -118,6 +118,13 @@ export class Redactor {
     return this.secrets.size === 0 ? text : this.without(this.spansIn(text, text.replace(GAP, '')), text, 0);
   }
 
+  /** For a drawing of a screen, in which a blank of a secret may stand as a move to the right. */
+  hideInDrawing(drawing: string): string {
+    const spelt = drawing.replace(/\x1b\[(\d{1,4})C(?=[^\x1b])/g, (_, count) => ' '.repeat(Number(count)));
+    const hidden = this.hide(spelt);
+    return hidden === spelt ? drawing : hidden;
+  }
+
   /** In order, and none overlapping another. */
   private spansIn(text: string, bare: string): Span[] {
     const present = this.all.filter((secret) => bare.includes(secret));

@@ -130,7 +130,7 @@ export class Terminal {
     const { screen } = this;
     const subscription = this.events.subscribe(() => ({
       size: { ...screen.size },
-      text: this.redactor.hide(screen.snapshot()),
+      text: this.redactor.hideInDrawing(screen.snapshot()),
     }));
     if (this.exit) subscription.add({ type: 'exit', exit: this.exit, number: this.events.eventCount });
     else if (this.closed) subscription.close();

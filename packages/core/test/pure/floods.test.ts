@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withoutUnseenFrames } from '../../src/screen/frames.js';
 import { Screen } from '../../src/screen/screen.js';
+import { openXterm } from '../../src/screen/xterm.js';
 import { OutputReader } from '../../src/terminal/output-reader.js';
 import { Redactor } from '../../src/terminal/redactor.js';
 import { FakeClock } from '../replay.js';
@@ -57,6 +58,34 @@ test('clearing and reading only the rows in use gives what xterm gives, and so d
     },
   );
   fc.assert(property, { seed: 3, numRuns: 400 });
+});
+
+/** Each cell with its colours, as a viewer's terminal has it. */
+function cellsOf(text) {
+  const terminal = openXterm(SIZE, false);
+  terminal._core.writeSync(text);
+  const { active } = terminal.buffer;
+  const describe = (cell) =>
+    `${cell.getChars() || ' '}${cell.getChars().trim() && cell.getFgColor()}/${cell.getBgColor()}`;
+  return Array.from({ length: SIZE.rows }, (_, y) =>
+    Array.from({ length: SIZE.cols }, (_, x) => describe(active.getLine(active.baseY + y).getCell(x))).join(),
+  );
+}
+
+test.each([
+  ['a colour that was set lines ago', `\x1b[31m${'a\r\n'.repeat(20)}b`],
+  ['a colour that was set long ago', `\x1b[1m\x1b[32m${'a\r\n'.repeat(40_000)}`],
+  ['a colour from before a carriage return', '\x1b[33mabc\rd'],
+  ['a colour on a grid', '\x1b[2;2Hab\x1b[34m'],
+  ['a colour on the alternate screen', 'a\x1b[?1049h\x1b[Hb\x1b[35mc'],
+  ['a bar under a scroll region', '\x1b[1;5r\x1b7\x1b[6;1H\x1b[42m50%\x1b[m\x1b8a\r\n'],
+  ['wide characters', '\x1b[2;1H🚀🫠日\x1b[3;7H'],
+  ['a full row', '\x1b[2;1Habcdefgh'],
+])('a viewer who comes late goes on as one who saw it all: %s', (_name, before) => {
+  const screen = new Screen({ size: SIZE, onFinal() {}, onCleared() {} });
+  screen.write(before);
+  for (const after of ['z', 'x\r\n'.repeat(8)])
+    expect(cellsOf(screen.snapshot() + after)).toEqual(cellsOf(before + after));
 });
 
 test('frames that are passed over leave the screen as xterm would', () => {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { isEven } from '../../src/screen/line.js';
 import { Screen } from '../../src/screen/screen.js';
 import { joinEnds } from '../../src/storage/head-tail.js';
 
@@ -103,6 +104,66 @@ test('the fast path agrees with the emulator on edits to a line that fits', () =
     }),
     SEEDED,
   );
+});
+
+/** The text and the cursor, where the emulator takes over before the piece at `switchAt`, as it does for a picture. */
+function outcome(pieces, switchAt, size) {
+  let text = '';
+  const onFinal = (final) => {
+    text += final;
+  };
+  const screen = new Screen({ size, onFinal, onCleared: () => {} });
+  for (const [at, piece] of pieces.entries()) {
+    if (at === switchAt) screen.cells(size);
+    screen.write(piece);
+  }
+  const { line } = screen.view();
+  const rest = screen.rest();
+  const result = { text: text + rest, endsLine: line === '', cursor: screen.cursor() };
+  screen.dispose();
+  return result;
+}
+
+const wrapping = fc.constantFrom(
+  'x'.repeat(12),
+  'abcdefghijklmnopq',
+  ' '.repeat(11),
+  ' \r',
+  '\r',
+  '\r',
+  '\r\x1b[K',
+);
+const wide = fc.constantFrom('🚀', '🫠', '✅', 'e\u0301', '日本語');
+const edits = fc.oneof(withinLine, fc.constant('\x1b[J'));
+/** The plain screen lets go of a line that is several screens long, which no cursor could come back into. */
+const isReachable = (pieces) =>
+  pieces
+    .join('')
+    .split('\n')
+    .every((line) => line.length < 90);
+
+test.each([
+  ['wrapped lines and their carriage returns', [wrapping, wrapping, fc.constantFrom('ab', '\r\n', '\x1b[K')]],
+  ['wide characters, tabs and scrolling', [words, words, wide, wrapping]],
+  ['edits to all of these', [words, wide, wrapping, edits]],
+])('whenever the emulator takes over, the text and the cursor are the same: %s', (_name, parts) => {
+  const pieces = fc.array(fc.oneof(...parts), { maxLength: 25, size: 'max' }).filter(isReachable);
+  const property = fc.property(pieces, fc.nat(25), (all, switchAt) => {
+    const [never, ...others] = [-1, 0, switchAt].map((at) => outcome(all, at, { rows: 4, cols: 12 }));
+    expect(others).toEqual([never, never]);
+  });
+  fc.assert(property, { seed: 2, numRuns: 300 });
+});
+
+test('every character that the fast path counts as one cell is one in the emulator', () => {
+  const screen = new Screen({ size: { rows: 2, cols: 4 }, onFinal() {}, onCleared() {} });
+  screen.styledRows();
+  const all = Array.from({ length: 0x10000 - 0x20 }, (_, code) => String.fromCharCode(code + 0x20));
+  const isWider = (character) => {
+    screen.write(`\ra${character}`);
+    return screen.cursor().col !== 2;
+  };
+  expect(all.filter(isEven).filter(isWider)).toEqual([]);
 });
 
 test('random bytes and sequences never throw, and leave no control character', () => {

@@ -1,0 +1,65 @@
+import { createRequire } from 'node:module';
+import type { IBuffer, ITerminalAddon, Terminal as Xterm } from '@xterm/headless';
+import type { Size } from './view.js';
+import { useWidths } from './widths.js';
+
+/** What the emulator uses of xterm's private parts. Its version is pinned for this. */
+export interface XtermInternals extends Xterm {
+  _core: {
+    /** The public `write` parses on a timer. A look at the screen must see all that was read, so it cannot wait. */
+    writeSync(data: string): void;
+    buffer: { scrollTop: number; scrollBottom: number; x: number; y: number };
+    _inputHandler: {
+      _curAttrData: { isBgDefault(): boolean };
+      _resetBufferLine(y: number): void;
+      _eraseInBufferLine(y: number, start: number, end: number, clearWrap: boolean): void;
+      carriageReturn(): boolean;
+      lineFeed(): boolean;
+      backspace(): boolean;
+    };
+  };
+}
+
+const load = <Module>(name: string): Module => createRequire(import.meta.url)(name);
+
+export function openXterm(size: Size, lineFeedReturns: boolean): XtermInternals {
+  const { Terminal } = load<{ Terminal: typeof Xterm }>('@xterm/headless');
+  const { Unicode11Addon } = load<{ Unicode11Addon: new () => ITerminalAddon }>('@xterm/addon-unicode11');
+  const terminal = new Terminal({
+    ...size,
+    scrollback: 1,
+    allowProposedApi: true,
+    logLevel: 'off',
+    convertEol: lineFeedReturns,
+  });
+  useWidths(terminal, new Unicode11Addon());
+  return terminal as XtermInternals;
+}
+
+type Serializer = ITerminalAddon & { serialize(options: { scrollback: number }): string };
+
+/** To make a row that is not full wrap, the addon draws dashes and does not always erase them. So it is shown no wraps. */
+function unwrapped(buffer: IBuffer): IBuffer {
+  const getLine = (y: number): unknown => {
+    const line = buffer.getLine(y);
+    return line && Object.defineProperty(line, 'isWrapped', { value: false });
+  };
+  return Object.create(buffer, { getLine: { value: getLine } });
+}
+
+/** What to write to an empty terminal for it to show the same, and to go on in the same way. */
+export function serialize(terminal: XtermInternals): string {
+  const serializer = new (load<{ SerializeAddon: new () => Serializer }>(
+    '@xterm/addon-serialize',
+  ).SerializeAddon)();
+  const { normal, alternate, active } = terminal.buffer;
+  const buffer = { normal: unwrapped(normal), alternate: unwrapped(alternate), active };
+  serializer.activate(Object.create(terminal, { buffer: { value: buffer } }));
+  // The addon would start the alternate screen in the present colour, where it means the default one.
+  const grid = serializer.serialize({ scrollback: 0 }).replace('\x1b[?1049h', '\x1b[0m$&');
+  const { scrollTop, scrollBottom, x, y } = terminal._core.buffer;
+  // It leaves out the scroll region, and counts one cell short from a cursor that waits at the margin.
+  const hasRegion = scrollTop > 0 || scrollBottom < terminal.rows - 1;
+  const region = hasRegion ? `\x1b[${scrollTop + 1};${scrollBottom + 1}r` : '';
+  return grid + region + (hasRegion || x < terminal.cols ? `\x1b[${y + 1};${x + 1}H` : '');
+}
