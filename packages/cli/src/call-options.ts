@@ -24,7 +24,7 @@ async function inputOf(given: Given): Promise<RunOptions['input']> {
 }
 
 export async function callOptions(given: Given): Promise<RunOptions> {
-  const settings = new Settings(given, {});
+  const settings = new Settings(given, { SHUCK_TIMEOUT: process.env.SHUCK_TIMEOUT });
   if (given.image && given.transcript) throw new UsageError('--image does not go with --transcript');
   return {
     timeoutMs: settings.milliseconds('timeout', 1),

@@ -1,7 +1,8 @@
 /// <reference path="./markdown.d.ts" />
+import { messageOf } from '@shuck/core/internal';
 import { readArguments } from './arguments.js';
 import { UsageError } from './flags.js';
-import { messageOf, statusOfError } from './report.js';
+import { statusOfError, VOCABULARY } from './report.js';
 import { runCommand } from './run-command.js';
 import { exitOn, onTermination } from './termination.js';
 
@@ -37,7 +38,7 @@ export async function main(argv: readonly string[]): Promise<never> {
   process.stderr.on('error', () => {});
   const status = await dispatch(argv).catch((error: unknown) => {
     process.stderr.write(
-      `shuck: ${messageOf(error)}${error instanceof UsageError ? '. See shuck --help' : ''}\n`,
+      `shuck: ${messageOf(error, VOCABULARY)}${error instanceof UsageError ? '. See shuck --help' : ''}\n`,
     );
     return statusOfError(error);
   });

@@ -1,9 +1,9 @@
 import { fstatSync } from 'node:fs';
 import type { Input } from '@shuck/core';
+import { MAX_INPUT_BYTES } from '@shuck/core/internal';
 
 /** Input that is already there is read before the program starts, so that too much of it starts nothing. */
 const HEAD_START_MS = 50;
-const LIMIT_BYTES = 8 * 1024 * 1024;
 
 async function* chain(
   first: Buffer,
@@ -28,9 +28,12 @@ export async function pipedInput({
 }: {
   giveUpIfSilent: boolean;
 }): Promise<Input | undefined> {
+  // Node keeps the last plain stat in a shared array. With a pipe's there, it stops following links when it next
+  // resolves a module, and cannot find what that module needs. A bigint stat goes to another array.
+  const stats = fstatSync(0, { bigint: true });
   // Programs that start others, as an agent's shell does, often leave a socket there. A shell's pipe is meant.
-  const mayGiveUp = giveUpIfSilent && fstatSync(0).isSocket();
-  if (fstatSync(0).isCharacterDevice()) return undefined;
+  const mayGiveUp = giveUpIfSilent && stats.isSocket();
+  if (stats.isCharacterDevice()) return undefined;
   const reader: AsyncIterator<Buffer> = process.stdin[Symbol.asyncIterator]();
   const chunks: Buffer[] = [];
   let timer: NodeJS.Timeout | undefined;
@@ -38,7 +41,7 @@ export async function pipedInput({
     timer = setTimeout(resolve, HEAD_START_MS, 'late');
   });
   try {
-    for (let size = 0; size <= LIMIT_BYTES; ) {
+    for (let size = 0; size <= MAX_INPUT_BYTES; ) {
       const next = reader.next();
       const step = await Promise.race([next, late]);
       if (step === 'late')

@@ -1,5 +1,6 @@
 import { type RunResult, ShuckError, type ShuckErrorCode } from '@shuck/core';
-import type { NextCall, Vocabulary } from '@shuck/core/internal';
+import { type NextCall, snakeCase, type Vocabulary } from '@shuck/core/internal';
+import { type FlagName, flagNamed } from './flags.js';
 
 const STATUS = { waiting: 123, timeout: 124, ownError: 125 };
 const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
@@ -14,36 +15,32 @@ function flagsFor({ input, keys }: NextCall): string {
   return input.endsWith('\n') ? ` --input $'${input.trim()}\\n'` : ` --input '${input}'`;
 }
 
+/** The options whose flag is not just their name with hyphens. */
+const FLAG_OF: Record<string, FlagName> = {
+  answers: 'answer',
+  keepOpen: 'name',
+  secrets: 'secret',
+  sessionId: 'session',
+  timeoutMs: 'timeout',
+};
+
+function flagFor(option: string): string {
+  const name = FLAG_OF[option] ?? snakeCase(option).replaceAll('_', '-');
+  return flagNamed(name) ? `--${name}` : option;
+}
+
 export const VOCABULARY: Vocabulary = {
-  input: '--input',
-  answers: '--answer',
-  keys: '--keys',
-  secrets: '--secret',
-  askUser: '--ask-user',
+  option: flagFor,
+  hasId: 'is called',
+  toStayOpen: '--name',
+  toClose: '--close',
+  giveArguments: () =>
+    'Give the program and each of its arguments as a word of its own, with no quotes around them all',
   keepOpen: '--name NAME',
-  timeout: '--timeout',
   goOn: (name, next) => `Run \`shuck --session ${name}${flagsFor(next)}\``,
   close: (name) => `\`shuck --close ${name}\``,
   readRest: (file, isWhole) => `${isWhole ? 'All of it' : 'What was kept'} is in ${file}`,
 };
-
-/** The library's messages name its own options. The caller's words, which stand in quotes, stay as they are. */
-const IN_FLAGS: Record<string, string> = {
-  'with a name, or with keepOpen true': 'with --name',
-  'with its sessionId and keepOpen false, or run without keepOpen': 'with --close, or run without --name',
-  'the sessionId': 'the --session',
-  sessionId: '--session',
-  askUser: '--ask-user',
-  outputFile: '--output-file',
-};
-const OPTION_WORDS = new RegExp(String.raw`"(?:\\.|[^"\\])*"|${Object.keys(IN_FLAGS).join('|')}`, 'g');
-
-export function messageOf(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
-  return message
-    .replace('has the sessionId', 'is called')
-    .replace(OPTION_WORDS, (words) => IN_FLAGS[words] ?? words);
-}
 
 export function statusOf(
   { exitCode, timedOut, sessionId, waiting, lastExitCode, matched }: RunResult,

@@ -1,14 +1,16 @@
 import { once } from 'node:events';
-import { rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import type { RunOptions } from '@shuck/core';
 import {
   type CallResult,
+  causeOf,
   createInternalRunner,
   type DebugHooks,
   loadDebugging,
   noteFor,
   publicPartOf,
   UserHost,
+  withNote,
   withToolNames,
 } from '@shuck/core/internal';
 import { callOptions } from './call-options.js';
@@ -41,10 +43,25 @@ async function run(
   return debugRun({ command, args, options }, { explain, traceFile: given.trace?.at(-1) }, runWith);
 }
 
+/** A path that cannot be written has to be known before the program has run. */
+function checkWritable(flag: string, path: string): void {
+  const wasThere = existsSync(path);
+  try {
+    closeSync(openSync(path, 'a'));
+  } catch (error) {
+    throw new UsageError(`${flag} cannot write to ${JSON.stringify(path)} (${causeOf(error)})`);
+  }
+  if (!wasThere) rmSync(path);
+}
+
 function withPictureAt(path: string | undefined, result: CallResult): CallResult {
   if (!path || !result.image) return result;
+  try {
+    writeFileSync(path, result.image, 'base64');
+  } catch (error) {
+    return withNote(result, `The picture could not be saved there: ${causeOf(error)}.`);
+  }
   if (result.imageFile) rmSync(result.imageFile, { force: true });
-  writeFileSync(path, result.image, 'base64');
   return { ...result, imageFile: path };
 }
 
@@ -92,6 +109,8 @@ class Printer {
 /** Makes one call, and gives the exit status. */
 export async function runCommand(commandLine: string[], given: Given): Promise<number> {
   const options = await callOptions(given);
+  for (const flag of ['image', 'trace'] as const)
+    for (const path of given[flag]?.slice(-1) ?? []) checkWritable(`--${flag}`, path);
   const printer = new Printer(given);
   const interrupted = new AbortController();
   onTermination((signal) => interrupted.abort(signal));

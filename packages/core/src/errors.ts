@@ -24,3 +24,10 @@ export class ShuckError extends Error {
 export function quote(text: string): string {
   return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}...` : text);
 }
+
+export const hasCode = (error: unknown, code: ShuckErrorCode): boolean =>
+  error instanceof ShuckError && error.code === code;
+
+/** Such as ENOSPC. */
+export const causeOf = (error: unknown): string =>
+  (error as NodeJS.ErrnoException).code ?? (error as Error).message;

@@ -5,11 +5,13 @@ export { forCaller, tableOf } from './api/listing.js';
 export { createInternalRunner, type InternalRunner, type Setup } from './api/runner.js';
 export { type CallResult, publicPartOf, withNote } from './call/call.js';
 export { UserHost } from './daemon/user-host.js';
+export { causeOf, hasCode } from './errors.js';
+export { MAX_INPUT_BYTES } from './input/input-queue.js';
 export { exitCodeOf } from './os/device.js';
 export { eraseVariable } from './os/environ.js';
 export { SECRET_PREFIX, secretNames, secretsIn } from './policy/secrets.js';
+export { fieldTerms, messageOf, refusal } from './refusals.js';
 export * from './sessions/host.js';
-export { hasCode, nameInUse, noSession, noSuchFile } from './sessions/refusals.js';
 export type { Update } from './terminal/subscription.js';
 export type { DebugHooks } from './trace/debugging.js';
 

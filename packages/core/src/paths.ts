@@ -2,6 +2,15 @@ import { lstatSync, mkdirSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
+/** This process's working folder, even if that has been deleted. Node then knows it only if it has asked before. */
+export function ownFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return process.env.PWD || '/(unknown)';
+  }
+}
+
 /** Where the user's host has its socket. It is not made by this. */
 export const homePath = (): string => resolve(process.env.SHUCK_HOME?.trim() || join(homedir(), '.shuck'));
 

@@ -1,6 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import {
   type CallResult,
+  fieldTerms,
+  messageOf,
   noteFor,
   publicPartOf,
   snakeCase,
@@ -10,13 +12,8 @@ import {
 import type { ToolCall } from './schema.js';
 
 const VOCABULARY: Vocabulary = {
-  input: 'input',
-  answers: 'answers',
-  keys: 'keys',
-  secrets: 'secrets',
-  askUser: 'ask_user',
+  ...fieldTerms((name) => (name === 'timeoutMs' ? 'timeout_secs' : snakeCase(name))),
   keepOpen: 'keep_open true',
-  timeout: 'timeout_secs',
   goOn: (sessionId, next) => `Send ${JSON.stringify({ session_id: sessionId, ...next })}`,
   close: () => 'keep_open false',
   readRest: (file) =>
@@ -51,12 +48,7 @@ export function toolResult(
   };
 }
 
-/** The library's messages name its own options. The caller's words, which stand in quotes, stay as they are. */
-export function toolError(error: unknown): CallToolResult {
-  const message = error instanceof Error ? error.message : String(error);
-  const text = message.replace(
-    /"(?:\\.|[^"\\])*"|\b(sessionId|keepOpen|waitFor|stopOn|askUser|outputFile|fromLine|maxOutputBytes)\b/g,
-    (match, option) => (option ? snakeCase(option) : match),
-  );
-  return { isError: true, content: [{ type: 'text', text }] };
-}
+export const toolError = (error: unknown): CallToolResult => ({
+  isError: true,
+  content: [{ type: 'text', text: messageOf(error, VOCABULARY) }],
+});

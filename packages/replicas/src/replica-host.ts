@@ -6,12 +6,10 @@ import {
   keyOfId,
   type LazyHost,
   type ListedTerminal,
-  nameInUse,
-  noSession,
-  noSuchFile,
   type Query,
   type Request,
   type RoutingHost,
+  refusal,
   type Sought,
   type ViewerInput,
   type WatchOptions,
@@ -79,7 +77,7 @@ export class ReplicaHost implements RoutingHost {
     if (sessionId) return this.withOwner(sessionId, (host) => host.run(request));
     if (outputFile && !(await this.isHere({ outputFile }))) {
       const holder = await this.whoKnows({ outputFile });
-      if (!holder) throw noSuchFile(outputFile);
+      if (!holder) throw refusal('noSuchFile', { path: outputFile });
       return holder.host.run(request);
     }
     if (name) return this.startNamed(name, request);
@@ -162,12 +160,12 @@ export class ReplicaHost implements RoutingHost {
       .list({ namedOnly: true })
       .catch((error) => (error instanceof ReplicaGone ? undefined : Promise.reject(error)));
     const holder = listed?.find(({ sessionId }) => keyOfId(sessionId) === keyOfId(name));
-    if (holder && holder.state !== 'exited') throw nameInUse(name, holder.command);
+    if (holder && holder.state !== 'exited') throw refusal('nameInUse', { name, command: holder.command });
     if (holder) await host.close(name);
     // Only the owner knows that it is not about to use the name again.
     if (listed) await host.call('release', { id: name });
     if ((await this.owners.claim(name, listed ? '' : owner)) !== this.bus.self)
-      throw nameInUse(name, 'a program that is starting');
+      throw refusal('nameInUse', { name, command: 'a program that is starting' });
     return (
       holder &&
       `This replaces an earlier ${JSON.stringify(name)} that nobody had read: its program ended, with status ${holder.exitCode}.`
@@ -184,7 +182,7 @@ export class ReplicaHost implements RoutingHost {
     if (owner && owner !== this.bus.self) return act(this.peers.hostAt(owner));
     // Whoever had it last knows what became of it.
     const witness = own === 'gone' ? this.here : (await this.whoKnows({ sessionId: id }))?.host;
-    if (!witness) throw noSession(id, 'there never was one, or its replica has ended');
+    if (!witness) throw refusal('noSession', { id, why: 'there never was one, or its replica has ended' });
     return act(witness);
   }
 

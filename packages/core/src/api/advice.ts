@@ -1,5 +1,7 @@
 /** Tells a caller what happened and what to send next. The tool and the command each lend it their words. */
+
 import type { CallResult } from '../call/call.js';
+import type { Terms } from '../refusals.js';
 import type { RunResult, Waiting, WaitKind } from '../types.js';
 
 export interface NextCall {
@@ -7,16 +9,10 @@ export interface NextCall {
   keys?: string[];
 }
 
-/** How the tool, or the command, spells things. */
-export interface Vocabulary {
-  input: string;
-  answers: string;
-  keys: string;
-  secrets: string;
-  askUser: string;
-  /** What makes a terminal stay open. */
+/** The words that advice needs, beside those of a refusal. */
+export interface Vocabulary extends Terms {
+  /** The shortest way to make a terminal stay open. */
   keepOpen: string;
-  timeout: string;
   /** What to do to go on with an open terminal, starting with a verb. */
   goOn(sessionId: string, next: NextCall): string;
   close(sessionId: string): string;
@@ -63,11 +59,11 @@ const HINTS: Partial<Record<WaitKind, string>> = {
   screen: 'Keys are names such as Down, Space, Enter and Escape, or text.',
 };
 
-const retries = ({ input, answers, keys, secrets }: Vocabulary): Record<WaitKind, string> => ({
-  question: `with the answer added to ${input} or ${answers}`,
-  password: `with the password added to ${input} or ${answers}, or named in ${secrets}`,
+const retries = ({ option }: Terms): Record<WaitKind, string> => ({
+  question: `with the answer added to ${option('input')} or ${option('answers')}`,
+  password: `with the password added to ${option('input')} or ${option('answers')}, or named in ${option('secrets')}`,
   continuation: 'with the statement finished (a semicolon, a closing quote, a commit)',
-  screen: `with ${keys}`,
+  screen: `with ${option('keys')}`,
   user: 'later',
   prompt: 'with its own exit command as the last line of input, since end-of-file does not safely leave it',
 });
@@ -91,7 +87,7 @@ function aboutWaiting(
   const advice = `${words.goOn(sessionId, next)}, or ${words.close(sessionId)} to close it.`;
   const hint =
     kind === 'password'
-      ? `To keep it from you, use ${words.secrets}, or ${words.askUser} for a person to type it.`
+      ? `To keep it from you, use ${words.option('secrets')}, or ${words.option('askUser')} for a person to type it.`
       : HINTS[kind];
   return [what, advice, hint].filter(Boolean).join(' ');
 }
@@ -115,7 +111,7 @@ function aboutRunning(
     return `${late}The program is still running${ports ? `, and listens on port ${ports.join(', ')}` : ''}. ${ways}.`;
   }
   if (!timedOut) return closes ? '' : 'The program was still running, and has been ended.';
-  const longer = cap ? '' : `, or with a larger ${words.timeout}`;
+  const longer = cap ? '' : `, or with a larger ${words.option('timeoutMs')}`;
   return `${late}The program was ended. Call again with ${words.keepOpen} to leave it running${longer}.`;
 }
 

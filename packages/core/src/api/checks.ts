@@ -1,4 +1,5 @@
 import { quote, ShuckError } from '../errors.js';
+import { refusal } from '../refusals.js';
 
 /** Gives what the value should have been, or nothing if it is fine. */
 export type Check = (value: unknown) => string | undefined;
@@ -37,6 +38,6 @@ export function checkFields(fields: unknown, checks: Record<string, Check>): voi
       throw new ShuckError('INVALID_OPTION', `There is no option ${quote(field)}. These exist: ${known}`);
     }
     const expected = value === undefined ? undefined : checks[field]?.(value);
-    if (expected) throw new ShuckError('INVALID_OPTION', `${field} must be ${expected}`);
+    if (expected) throw refusal('badValue', { name: field, expected });
   }
 }

@@ -3,6 +3,8 @@ import { type Call, typesSomething } from '../call/call.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
+import { ownFolder } from '../paths.js';
+import { refusal } from '../refusals.js';
 import { parseKey } from '../terminal/keys.js';
 import { patternOf } from '../text.js';
 import type { RunOptions } from '../types.js';
@@ -51,12 +53,12 @@ const CHECKS: Record<keyof RunOptions, Check> = {
       fits(Object.values(value)),
   ),
   keys: check(
-    `an array of at most ${MAX_KEYS} strings, and 8 MiB in all`,
+    `a list of at most ${MAX_KEYS} strings, and 8 MiB in all`,
     (value) => Array.isArray(value) && value.length <= MAX_KEYS && [...value].every(isText) && fits(value),
   ),
   waitFor: check(`a string of 1 to ${MAX_WAIT_FOR} characters`, isAwaitable),
   stopOn: check(
-    `an array of at most ${MAX_STOP_ON} strings, each of 1 to ${MAX_WAIT_FOR} characters`,
+    `a list of at most ${MAX_STOP_ON} strings, each of 1 to ${MAX_WAIT_FOR} characters`,
     (value) => Array.isArray(value) && value.length <= MAX_STOP_ON && [...value].every(isAwaitable),
   ),
   timeoutMs: check('a positive number of milliseconds', (value) => typeof value === 'number' && value > 0),
@@ -107,33 +109,27 @@ const CHECKS: Record<keyof RunOptions, Check> = {
 };
 
 /** What is wrong with these fields together, if anything. */
-function conflictIn(command: string, options: RunOptions): string | undefined {
+function conflictIn(command: string, options: RunOptions): ShuckError | undefined {
   const { name, sessionId, keepOpen, outputFile, list } = options;
   if (name && sessionId && name.trim().toLowerCase() !== sessionId.trim().toLowerCase())
-    return 'name starts a new terminal, and sessionId goes on with one. Give only one of them';
-  if (name && !sessionId && keepOpen === false)
-    return 'A named terminal stays open. To close one, give its name as the sessionId, with keepOpen false';
+    return refusal('nameAndSession');
+  if (name && !sessionId && keepOpen === false) return refusal('namedAndClosed');
   if (!list && !outputFile) return undefined;
   const runsSomething = command || sessionId || name || (list && outputFile) || typesSomething(options);
-  return runsSomething
-    ? `${list ? 'list' : 'outputFile'} runs nothing. Send it with no command, sessionId or input`
-    : undefined;
+  return runsSomething ? refusal('runsNothing', { name: list ? 'list' : 'outputFile' }) : undefined;
 }
 
-function conflictInAsking(options: RunOptions): string | undefined {
+function conflictInAsking(options: RunOptions): ShuckError | undefined {
   if (!options.askUser) return undefined;
-  if (!options.sessionId)
-    return 'askUser is for a terminal that is open. Start the program with a name, and then send askUser with that sessionId';
-  return typesSomething(options) || options.keepOpen === false
-    ? 'askUser leaves the typing to a person. Send it in a call of its own'
-    : undefined;
+  if (!options.sessionId) return refusal('askWithoutSession');
+  return typesSomething(options) || options.keepOpen === false ? refusal('askWithInput') : undefined;
 }
 
 function tidied({ name, sessionId, cwd, outputFile }: RunOptions): RunOptions {
   return {
     ...(name && !sessionId && { name: name.trim(), keepOpen: true }),
     // A host in another process has another working folder.
-    ...(cwd && sessionId && { cwd: resolve(cwd) }),
+    ...(cwd && sessionId && { cwd: resolve(ownFolder(), cwd) }),
     ...(outputFile && { outputFile: outputFile.trim() }),
   };
 }
@@ -148,7 +144,7 @@ export function checkCall(given: string, args: readonly string[], options: RunOp
     throw new ShuckError('INVALID_OPTION', `${misplaced} is no option. Call run(command, args, options)`);
   checkFields(options, CHECKS);
   const conflict = conflictIn(command, options) ?? conflictInAsking(options);
-  if (conflict) throw new ShuckError('INVALID_OPTION', conflict);
+  if (conflict) throw conflict;
   const { input } = options;
   if ((isText(input) || input instanceof Uint8Array) && Buffer.byteLength(input) > MAX_INPUT_BYTES) {
     throw inputTooLarge();

@@ -6,14 +6,15 @@ import { resolve } from 'node:path';
 import { type Call, type CallResult, publicPartOf, resultWith, withNote } from '../call/call.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { UserHost } from '../daemon/user-host.js';
+import { ShuckError } from '../errors.js';
 import { planLaunch, type Sandbox } from '../launch/launch.js';
+import { ownFolder } from '../paths.js';
 import { scopeOf } from '../policy/access-scope.js';
 import { allowlistWarnings, checkEnv } from '../policy/allowlist.js';
 import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
 import { openSandbox } from '../sandbox/sandbox.js';
 import type { Host, LazyHost, RoutingHost } from '../sessions/host.js';
 import type { LocalHost } from '../sessions/local-host.js';
-import { shuttingDown } from '../sessions/refusals.js';
 import { Semaphore } from '../sessions/semaphore.js';
 import { OutputFiles } from '../storage/output-file.js';
 import type { DebugHooks } from '../trace/debugging.js';
@@ -54,6 +55,9 @@ export interface InternalRunner extends Runner {
   readonly sandbox: Sandbox | undefined;
 }
 
+const shuttingDown = (what: string): ShuckError =>
+  new ShuckError('LIMIT_REACHED', `shuck is shutting down, and ${what}. Try again later`);
+
 function lazyLocal(
   { hideSessionIds }: Limits,
   { debugHooks }: Setup,
@@ -78,7 +82,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   const secretSources = { ...limits, secrets };
   if (limits.secretsDir || limits.secretsFor) checkSecretSources(secretSources);
   const { maxRunning = 64, maxQueued = 256, maxTimeoutMs = Infinity, idleTimeoutMs, maxSessions } = limits;
-  const recordDir = limits.recordDir && resolve(limits.recordDir);
+  const recordDir = limits.recordDir && resolve(ownFolder(), limits.recordDir);
   const sandbox = limits.sandbox ? openSandbox(limits) : undefined;
   const slots = new Semaphore(
     maxRunning,
@@ -123,7 +127,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     checkEnv(Object.keys(asked.env ?? {}), limits);
     const secretAnswers = asked.secrets && resolveSecrets(asked.secrets, secretSources);
     asked.signal?.throwIfAborted();
-    if (closed) throw shuttingDown();
+    if (closed) throw shuttingDown('has refused this call');
     const controller = new AbortController();
     const abort = (): void => controller.abort(asked.signal?.reason);
     const timeoutMs = Math.min(asked.timeoutMs, maxTimeoutMs);
@@ -153,7 +157,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   async function close(graceMs = 0): Promise<void> {
     closed = true;
     const abortAll = (): void => {
-      for (const controller of calls.keys()) controller.abort(shuttingDown());
+      for (const controller of calls.keys())
+        controller.abort(shuttingDown('has ended this call. A part of it may have run'));
     };
     const timer = setTimeout(abortAll, Math.min(graceMs, MAX_TIMER_MS));
     await Promise.allSettled([...calls.values(), routing?.drain?.(graceMs)]);

@@ -1,5 +1,6 @@
 /** How a host is spoken to from another process: lines of JSON, over anything that delivers them in order. */
 import type { ShuckErrorCode } from '../errors.js';
+import type { Problem } from '../refusals.js';
 
 /** Raise it with any change that a host or a caller of another version would misread. */
 export const PROTOCOL = 2;
@@ -13,7 +14,7 @@ export type Message =
   | { type: 'input'; id: number; base64?: string }
   | { type: 'cancel'; id: number }
   | { type: 'result'; id: number; value: unknown }
-  | { type: 'error'; id: number; code?: ShuckErrorCode; message: string }
+  | { type: 'error'; id: number; code?: ShuckErrorCode; message: string; problem?: Problem }
   /** The host is leaving, and has started none of the calls that it has not answered. */
   | { type: 'bye' };
 

@@ -1,7 +1,8 @@
 import type { CallResult } from '../call/call.js';
 import { isPromise } from '../clock.js';
 import { ShuckError } from '../errors.js';
-import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
+import { checkedChunks } from '../input/input-queue.js';
+import { errorOf } from '../refusals.js';
 import type {
   Found,
   Host,
@@ -128,14 +129,9 @@ export class RemoteHost implements Host {
   }
 
   private async pump(id: number, stream: AsyncIterable<string | Uint8Array>): Promise<void> {
-    let total = 0;
-    for await (const chunk of stream) {
+    for await (const chunk of checkedChunks(stream)) {
       if (!this.pending.has(id)) return;
-      if (!isWhole(chunk))
-        throw new ShuckError('INVALID_OPTION', 'An input stream must give strings or bytes');
-      total += Buffer.byteLength(chunk);
-      if (total > MAX_INPUT_BYTES) throw inputTooLarge();
-      this.send(encode({ type: 'input', id, base64: Buffer.from(chunk).toString('base64') }));
+      this.send(encode({ type: 'input', id, base64: chunk.toString('base64') }));
     }
     if (this.pending.has(id)) this.send(encode({ type: 'input', id }));
   }
@@ -146,6 +142,7 @@ export class RemoteHost implements Host {
     if (!pending) return;
     if (message.type === 'event') this.deliver(message, pending);
     else if (message.type === 'result') pending.resolve(message.value);
+    else if (message.type === 'error' && message.problem) pending.reject(errorOf(message.problem));
     else if (message.type === 'error')
       pending.reject(
         message.code ? new ShuckError(message.code, message.message) : new Error(message.message),

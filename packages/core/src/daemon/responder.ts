@@ -1,5 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { ShuckError } from '../errors.js';
+import { messageOf, problemOf } from '../refusals.js';
 import type { Host, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
 import { type CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
@@ -115,9 +116,7 @@ export class Responder {
       this.send(encode({ type: 'result', id, value }));
     } catch (error) {
       const code = error instanceof ShuckError ? error.code : undefined;
-      this.send(
-        encode({ type: 'error', id, code, message: error instanceof Error ? error.message : String(error) }),
-      );
+      this.send(encode({ type: 'error', id, code, message: messageOf(error), problem: problemOf(error) }));
     } finally {
       this.running.delete(id);
     }

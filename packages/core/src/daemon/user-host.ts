@@ -5,6 +5,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallResult } from '../call/call.js';
 import { ShuckError } from '../errors.js';
+import { refusal } from '../refusals.js';
 import type {
   Found,
   Host,
@@ -17,7 +18,6 @@ import type {
   ViewerInput,
   WatchOptions,
 } from '../sessions/host.js';
-import { noSession, noSuchFile } from '../sessions/refusals.js';
 import { isOutputFile } from '../storage/output-file.js';
 import { HostLeft } from './remote-host.js';
 import type { Dialled, HostSocket } from './socket-client.js';
@@ -57,7 +57,7 @@ export class UserHost implements RoutingHost {
     if (outputFile && !isOutputFile(outputFile))
       return this.remotely(
         (host) => host.run(request),
-        () => Promise.reject(noSuchFile(outputFile)),
+        () => Promise.reject(refusal('noSuchFile', { path: outputFile })),
       );
     const local = this.local.loaded ?? (await this.local.get());
     if (call.keepOpen && this.showsUnnamed) await this.openOwnSocket(local);
@@ -102,7 +102,7 @@ export class UserHost implements RoutingHost {
   private async withOwner<T>(id: string, act: (host: Host) => Promise<T>): Promise<T> {
     const { loaded } = this.local;
     if (loaded && (await loaded.find({ sessionId: id })) !== 'unknown') return act(loaded);
-    return this.remotely(act, (why) => Promise.reject(noSession(id, WHY_NO_HOST[why])));
+    return this.remotely(act, (why) => Promise.reject(refusal('noSession', { id, why: WHY_NO_HOST[why] })));
   }
 
   /** Without `ifNoHost`, a host is started. */

@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../errors.js';
+import { neverThere } from '../refusals.js';
 import {
   type Host,
   keyOfId,
@@ -9,7 +11,6 @@ import {
   type ViewerInput,
   type WatchOptions,
 } from '../sessions/host.js';
-import { hasCode, neverThere } from '../sessions/refusals.js';
 import { dial, type HostSocket } from './socket-client.js';
 import { hostSocket, serverSockets, socketFolder } from './socket-folder.js';
 

@@ -3,11 +3,25 @@ import type { Input } from '../types.js';
 
 export const MAX_INPUT_BYTES: number = 8 * 1024 * 1024;
 
-export const inputTooLarge = (): ShuckError =>
+export const inputTooLarge = (more = ''): ShuckError =>
   new ShuckError(
     'INVALID_OPTION',
-    'input must be 8 MiB at most. Put larger data in a file, and pass its path',
+    `input must be 8 MiB at most. Put larger data in a file, and pass its path${more}`,
   );
+
+/** A fault in a stream shows only once the call is under way, so its error must not read as though nothing had run. */
+const UNDER_WAY = '. The program had started by then, and may have got a part of it';
+
+export async function* checkedChunks(stream: AsyncIterable<unknown>): AsyncIterable<Buffer> {
+  let total = 0;
+  for await (const chunk of stream) {
+    if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array))
+      throw new ShuckError('INVALID_OPTION', `An input stream must give strings or bytes${UNDER_WAY}`);
+    total += Buffer.byteLength(chunk);
+    if (total > MAX_INPUT_BYTES) throw inputTooLarge(UNDER_WAY);
+    yield Buffer.from(chunk);
+  }
+}
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
@@ -103,14 +117,9 @@ export class InputQueue {
 
   private async follow(stream: AsyncIterable<string | Uint8Array>, onMore: () => void): Promise<void> {
     this.open = true;
-    let total = 0;
-    for await (const chunk of stream) {
+    for await (const chunk of checkedChunks(stream)) {
       if (this.abandoned) return;
-      if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array))
-        throw new ShuckError('INVALID_OPTION', 'An input stream must give strings or bytes');
-      total += Buffer.byteLength(chunk);
-      if (total > MAX_INPUT_BYTES) throw inputTooLarge();
-      this.arrived.push(Buffer.from(chunk));
+      this.arrived.push(chunk);
       onMore();
     }
     this.open = false;

@@ -1,22 +1,24 @@
 /** Turns a command into a launch: the file to run, with its arguments, folder and environment. Nothing is started here. */
+
 import { quote, ShuckError } from '../errors.js';
 import type { Launch } from '../os/device.js';
 import { locate, workingFolder } from '../os/locate.js';
 import type { Origin } from '../policy/access-scope.js';
 import { checkProgram, identity } from '../policy/allowlist.js';
+import { refusal } from '../refusals.js';
 import type { Limits } from '../types.js';
 import { environmentFor } from './environment.js';
 import { INTERPRETER_CURE, withSessionLeader } from './script.js';
 import { withShellMarks } from './shells.js';
 
 function notFound(command: string): ShuckError {
-  const [program, ...args] = command.split(/\s+/);
-  const example = `{"command": ${quote(program ?? '')}, "args": [${args.slice(0, 20).map(quote).join(', ')}]}`;
-  let cure = 'was not found on PATH or by the login shell. Install it, or give its path as the command';
-  if (args.length > 0)
-    cure = `is not a program. Put the arguments in args: ${example}. For pipes and the like, run bash with -c`;
-  else if (command.includes('/')) cure = 'does not exist. Check the path; a relative one starts at cwd';
-  return new ShuckError('NOT_FOUND', `${quote(command)} ${cure}`);
+  if (/\s/.test(command)) return refusal('commandLine', { command });
+  if (command.includes('/')) return refusal('noSuchPath', { command });
+  const cure = 'Install it, or give its path as the command';
+  return new ShuckError(
+    'NOT_FOUND',
+    `${quote(command)} was not found on PATH or by the login shell. ${cure}`,
+  );
 }
 
 export interface LaunchRequest {
@@ -43,7 +45,7 @@ export interface Plan {
 }
 
 function notExecutable(path: string): ShuckError {
-  const cure = 'Make it so with chmod +x, or run its interpreter with the path in args';
+  const cure = 'Make it so with chmod +x, or run its interpreter with the path as an argument';
   return new ShuckError('NOT_EXECUTABLE', `The command ${quote(path)} is not an executable file. ${cure}`);
 }
 
@@ -87,7 +89,7 @@ export function execFailure(command: string, output: string): ShuckError | undef
   if (/too long/.test(reason)) {
     return new ShuckError(
       'INVALID_OPTION',
-      'args and env are too large for the system. Pass large data as input',
+      'The arguments and variables are too large for the system. Pass large data as input',
     );
   }
   return new ShuckError(

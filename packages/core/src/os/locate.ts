@@ -1,6 +1,7 @@
 import { accessSync, constants, type Stats, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
-import { quote, ShuckError } from '../errors.js';
+import { delimiter, isAbsolute, resolve } from 'node:path';
+import { ownFolder } from '../paths.js';
+import { refusal } from '../refusals.js';
 
 export type Located = { type: 'program' | 'not-executable'; path: string } | { type: 'missing' };
 
@@ -34,11 +35,15 @@ export function locate(command: string, searchPath: string, cwd: string): Locate
   return located;
 }
 
-export function workingFolder(cwd: string | undefined): string {
-  const folder = resolve(cwd ?? '.');
-  if (cwd === undefined || (statOf(folder)?.isDirectory() && mayExecute(folder))) return folder;
+const canEnter = (folder: string): boolean => Boolean(statOf(folder)?.isDirectory()) && mayExecute(folder);
+
+export function workingFolder(cwd = '.'): string {
+  const own = ownFolder();
+  const folder = resolve(own, cwd);
+  if (canEnter(folder)) return folder;
+  if (!isAbsolute(cwd) && !canEnter(own)) throw refusal('ownFolderGone', { folder: own });
   const cure = cwd.startsWith('~')
     ? 'Write the home folder out: no shell expands "~"'
     : 'Give one that exists';
-  throw new ShuckError('INVALID_OPTION', `cwd ${quote(folder)} is not a folder that can be entered. ${cure}`);
+  throw refusal('badFolder', { folder, cure });
 }

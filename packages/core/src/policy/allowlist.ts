@@ -2,11 +2,14 @@
  * What an operator lets a caller do. The allowlist says which programs may start, access-scope.ts which open terminals
  * a caller may go on with, and secrets.ts which passwords it may have typed.
  */
+
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import { type Located, locate } from '../os/locate.js';
+import { ownFolder } from '../paths.js';
 import { profileOf } from '../programs/profile.js';
+import { refusal } from '../refusals.js';
 import type { Limits } from '../types.js';
 
 /** Links in the folders are followed and the last is not: psql and dropdb can be links to one script. */
@@ -17,7 +20,7 @@ export function identity(located: Located): string | undefined {
 
 /** By the server's own PATH and folder, which no caller can change. */
 function locateAllowed(name: string): Located {
-  return locate(name, process.env.PATH ?? '', process.cwd());
+  return locate(name, process.env.PATH ?? '', ownFolder());
 }
 
 export const allowedPrograms = (names: readonly string[]): string[] =>
@@ -43,8 +46,7 @@ export function checkEnv(names: string[], { allowCommands, allowEnv }: Limits): 
   if (!allowCommands && !allowEnv) return;
   const refused = names.find((name) => !allowEnv?.includes(name));
   if (refused === undefined) return;
-  const list = allowEnv?.join(', ') || 'none';
-  throw new ShuckError('NOT_ALLOWED', `env is not allowed to set ${quote(refused)}. Allowed names: ${list}`);
+  throw refusal('envNotAllowed', { name: refused, allowed: allowEnv?.join(', ') || 'none' });
 }
 
 export function allowlistWarnings({ allowCommands = [], sandbox }: Limits): string[] {

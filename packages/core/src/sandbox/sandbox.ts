@@ -1,4 +1,5 @@
 /** The sandbox is a stage of the launch: it puts bubblewrap before the session leader, and changes nothing else. */
+
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -7,10 +8,11 @@ import type { Sandbox } from '../launch/launch.js';
 import { findPerl } from '../launch/script.js';
 import { SHELL_FILES } from '../launch/shells.js';
 import type { Launch } from '../os/device.js';
-import { locate } from '../os/locate.js';
+import { locate, workingFolder } from '../os/locate.js';
 import { system } from '../os/system.js';
 import { homePath, scratchPath } from '../paths.js';
 import { CREDENTIALS } from '../programs/credentials.js';
+import { refusal } from '../refusals.js';
 import type { Limits } from '../types.js';
 
 const PRIVATE_FOLDERS = ['/tmp', '/run'];
@@ -18,7 +20,7 @@ const TRIAL_LIMIT_MS = 10_000;
 
 const isInside = (path: string, folder: string): boolean =>
   `${path}/`.startsWith(folder.replace(/\/?$/, '/'));
-const refusal = (message: string): ShuckError =>
+const unusable = (message: string): ShuckError =>
   new ShuckError('SPAWN_FAILED', `The sandbox cannot be used: ${message}`);
 const expanded = (path: string): string => resolve(path.replace(/^~(?=\/|$)/, homedir()));
 
@@ -41,7 +43,7 @@ function writablePaths({ sandboxWrite = [] }: Limits): string[] {
       );
     return found;
   });
-  const cwd = realpathSync('.');
+  const cwd = realpathSync(workingFolder());
   const all = [
     ...new Set(isInside(real(homedir())[0] ?? homedir(), cwd) || cwd === '/' ? named : [cwd, ...named]),
   ];
@@ -97,13 +99,15 @@ function covering(hidden: string[], writable: string[]): string[] {
 
 function findPrograms(): { bwrap: string; perl: string } {
   if (!system.hasNamespaces)
-    throw refusal('it needs Linux. On macOS, run shuck in a Linux virtual machine, or leave the sandbox off');
+    throw unusable(
+      'it needs Linux. On macOS, run shuck in a Linux virtual machine, or leave the sandbox off',
+    );
   // The system's own comes first, since PATH may lead through a folder that programs can write.
   const located = locate('bwrap', `/usr/bin:${process.env.PATH ?? ''}`, '/');
   if (located.type !== 'program')
-    throw refusal('bubblewrap is not installed. Install it, as with: apt-get install bubblewrap');
+    throw unusable('bubblewrap is not installed. Install it, as with: apt-get install bubblewrap');
   const perl = findPerl();
-  if (!perl) throw refusal('it needs /usr/bin/perl. Install it, as with: apt-get install perl-base');
+  if (!perl) throw unusable('it needs /usr/bin/perl. Install it, as with: apt-get install perl-base');
   return { bwrap: located.path, perl };
 }
 
@@ -116,7 +120,7 @@ function tryOut([bwrap = '', ...args]: string[], perl: string): void {
       timeout: TRIAL_LIMIT_MS,
     });
   if (status === 0) return;
-  throw refusal(
+  throw unusable(
     `bubblewrap failed with ${quote((stderr || error?.message || '').trim())}. The kernel has to allow user namespaces. Under Docker, ` +
       'add --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined',
   );
@@ -153,10 +157,7 @@ export function openSandbox(limits: Limits): Sandbox {
       PRIVATE_FOLDERS.some((path) => cwd !== path && isInside(cwd, path)) &&
       !writable.some((path) => isInside(cwd, path));
     if (isPrivate || hidden.flatMap(real).some((path) => isInside(cwd, path)))
-      throw new ShuckError(
-        'NOT_ALLOWED',
-        `cwd ${quote(cwd)} cannot be seen in the sandbox. Use ${writable[0] ?? '/tmp'}`,
-      );
+      throw refusal('hiddenFolder', { folder: cwd, instead: writable[0] ?? '/tmp' });
     return { ...launch, env: { ...launch.env, TMPDIR: '/tmp' }, sessionLeader: [...wrapper(cwd), perl] };
   }
 

@@ -2,10 +2,12 @@ import { type Call, type CallContext, type CallResult, resultWith } from '../cal
 import { waitingIn } from '../call/conclude.js';
 import { runCall } from '../call/run-call.js';
 import { systemClock } from '../clock.js';
+import { quote, ShuckError } from '../errors.js';
 import { isInteractiveShell } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
 import { type AccessScope, isWithin } from '../policy/access-scope.js';
+import { refusal } from '../refusals.js';
 import { DEFAULT_SIZE } from '../screen/view.js';
 import { Journal } from '../storage/journal.js';
 import { isOutputFile, OutputFiles } from '../storage/output-file.js';
@@ -26,11 +28,16 @@ import {
   type ViewerInput,
   type WatchOptions,
 } from './host.js';
-import { noSuchFile, wasClosed } from './refusals.js';
 import { Registry } from './registry.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 
 const loadSearch = (): Promise<typeof import('../storage/search.js')> => import('../storage/search.js');
+
+const wasClosed = (id: string): ShuckError =>
+  new ShuckError(
+    'NO_SESSION',
+    `The terminal ${quote(id)} was closed, and another has its name now. Nothing was typed`,
+  );
 
 /** Compares in a time that does not depend on where the two differ. */
 const isSameKey = (key: string | undefined, given: string): boolean =>
@@ -53,7 +60,7 @@ export class LocalHost implements Host {
     const { call, start, scope } = request;
     call.signal?.throwIfAborted();
     if (call.outputFile !== undefined) {
-      if (!isOutputFile(call.outputFile)) throw noSuchFile(call.outputFile);
+      if (!isOutputFile(call.outputFile)) throw refusal('noSuchFile', { path: call.outputFile });
       return resultWith(await (await loadSearch()).readOutputFile(call.outputFile, call));
     }
     const result = await (start
@@ -135,6 +142,7 @@ export class LocalHost implements Host {
 
   private async goOn(session: Session, call: Call): Promise<CallResult> {
     const { terminal } = session.program;
+    session.checkSameProgram(call);
     if (call.askUser === undefined || !terminal.isLive || !terminal.control.ask(call.askUser))
       return this.talk(session, call);
     session.linkKey ??= newLinkKey();

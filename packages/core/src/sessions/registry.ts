@@ -2,8 +2,8 @@ import type { Call } from '../call/call.js';
 import { statusOf } from '../call/conclude.js';
 import { quote, ShuckError } from '../errors.js';
 import { type AccessScope, isWithin } from '../policy/access-scope.js';
+import { neverThere, refusal } from '../refusals.js';
 import { type Found, keyOfId, type StartRequest } from './host.js';
-import { nameInUse, neverThere, noSession } from './refusals.js';
 import { type LaunchedProgram, Session } from './session.js';
 
 /** Terminals whose program has ended, kept so that a later call can learn how. */
@@ -52,7 +52,7 @@ export class Registry {
   find(id: string, scope: AccessScope = {}): Session {
     const session = this.get(id);
     const reason = this.gone.get(keyOfId(id));
-    if (!session) throw reason ? noSession(id, reason) : neverThere(id);
+    if (!session) throw reason ? refusal('noSession', { id, why: reason }) : neverThere(id);
     if (isWithin(scope, session.start.origin)) return session;
     const cause = 'its program, environment or sandbox is not one that this caller may start';
     throw new ShuckError('NOT_ALLOWED', `Using the terminal ${quote(id)} is not allowed: ${cause}`);
@@ -62,7 +62,8 @@ export class Registry {
   add(call: Call, start: StartRequest, open: (id: string) => LaunchedProgram): Session {
     const id = call.name ?? newId();
     const earlier = this.get(id);
-    if (earlier && (earlier.program.terminal.isLive || earlier.isInUse)) throw nameInUse(id, earlier.command);
+    if (earlier && (earlier.program.terminal.isLive || earlier.isInUse))
+      throw refusal('nameInUse', { name: id, command: earlier.command });
     this.checkRoom(start.maxSessions ?? 64);
     const ended = this.all.filter((session) => !session.program.terminal.isLive && !session.isInUse);
     for (const session of ended.slice(0, -MAX_ENDED)) void this.remove(session, 'ended');
@@ -109,10 +110,6 @@ export class Registry {
       .filter(({ isNamed }) => isNamed || !this.hidesIds)
       .map(({ id, command }) => `${id} (${command})`);
     const which = ids.length > 0 ? `: ${ids.join(', ')}` : '';
-    const cure = 'Close one with its sessionId and keepOpen false, or run without keepOpen';
-    throw new ShuckError(
-      'LIMIT_REACHED',
-      `The limit of ${maxSessions} open terminals is reached${which}. ${cure}`,
-    );
+    throw refusal('tooManySessions', { limit: maxSessions, which });
   }
 }

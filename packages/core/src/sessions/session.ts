@@ -1,9 +1,9 @@
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { type Call, type CallContext, typesSomething } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
 import { isIdle } from '../detect/situation.js';
-import { quote, ShuckError } from '../errors.js';
 import { exitCodeOf } from '../os/device.js';
+import { refusal } from '../refusals.js';
 import { interrupts } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
@@ -61,9 +61,18 @@ export class Session {
     return !this.turns.idle;
   }
 
+  /** A later call may repeat how the program was started, but cannot change it. */
+  checkSameProgram(call: Call): void {
+    const { command, env } = this.startedWith;
+    if (call.command && basename(command) !== basename(call.command))
+      throw refusal('otherProgram', { runs: command, given: call.command });
+    const moves = call.cwd !== undefined && call.cwd !== this.start.launch.cwd;
+    const sets = Object.entries(call.env ?? {}).some(([name, value]) => env?.[name] !== value);
+    if (moves || sets) throw refusal('cannotChange', { name: moves ? 'cwd' : 'env' });
+  }
+
   /** Runs `work` once the terminal is free. An interrupt does not wait for the call that holds it. */
   async use<T>(call: Call, work: (giveWay: CallContext['giveWay']) => Promise<T>): Promise<T> {
-    this.checkSameProgram(call);
     clearTimeout(this.expiry);
     const [key] = call.keys;
     const isInterrupt = key !== undefined && interrupts(key) && !typesSomething({ input: call.input });
@@ -125,20 +134,5 @@ export class Session {
     if (works || this.humanInput.viewers > 0) this.expireAfter(this.idleTimeoutMs);
     else if (this.isNamed && quietMs < this.idleTimeoutMs) this.expireAfter(this.idleTimeoutMs - quietMs);
     else this.onExpired();
-  }
-
-  /** A later call may repeat how the program was started, but cannot change it. */
-  private checkSameProgram(call: Call): void {
-    const { command, env } = this.startedWith;
-    const refusal = (cause: string): ShuckError =>
-      new ShuckError('INVALID_OPTION', `${cause}, or leave out sessionId to start another`);
-    if (call.command && basename(command) !== basename(call.command))
-      throw refusal(
-        `That terminal runs ${quote(command)}, not ${quote(call.command)}. Leave out the command`,
-      );
-    const moves = call.cwd !== undefined && resolve(call.cwd) !== this.start.launch.cwd;
-    const sets = Object.entries(call.env ?? {}).some(([name, value]) => env?.[name] !== value);
-    if (moves || sets)
-      throw refusal(`${moves ? 'cwd' : 'env'} cannot change once a program runs. Type the change as input`);
   }
 }

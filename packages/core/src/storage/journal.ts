@@ -3,8 +3,9 @@
  * too long gets a copy of its span as an output file, which search.ts can read. Recordings are kept apart from all this.
  */
 import { closeSync } from 'node:fs';
+import { causeOf } from '../errors.js';
 import type { Actor } from '../terminal/events.js';
-import { causeOf, type OutputFiles } from './output-file.js';
+import type { OutputFiles } from './output-file.js';
 import { RingFile } from './ring-file.js';
 
 const MAX_COMMANDS = 2000;

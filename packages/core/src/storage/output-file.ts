@@ -1,5 +1,6 @@
 import { closeSync, lstatSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { causeOf } from '../errors.js';
 import { scratchFolder, scratchPath } from '../paths.js';
 
 const MAX_FOLDER_BYTES = 1024 * 1024 * 1024;
@@ -47,9 +48,6 @@ function makeRoom(folder: string): void {
 export const gapNotice = (bytes: number): string =>
   `[${bytes} bytes were dropped here: only the start and the newest 256 MiB are kept]`;
 export const GAP_NOTICE: RegExp = /^\[(\d+) bytes were dropped here: /;
-
-export const causeOf = (error: unknown): string =>
-  (error as NodeJS.ErrnoException).code ?? (error as Error).message;
 
 /** The files that one runner handed out. They expire, and go when it closes. */
 export class OutputFiles {

@@ -1,4 +1,5 @@
-import { quote, ShuckError } from '../errors.js';
+import { quote } from '../errors.js';
+import { refusal } from '../refusals.js';
 
 export interface Key {
   /** What a terminal sends, and what it sends in application cursor mode. */
@@ -102,10 +103,7 @@ function parseAction(spelling: string): Key | undefined {
     action.toLowerCase() === 'wait' ? (/^\s*(\d*\.?\d+)\s*s?\s*$/i.exec(argument) ?? []) : [];
   if (seconds === undefined) return undefined;
   if (Number(seconds) > MAX_WAIT_SECS)
-    throw new ShuckError(
-      'INVALID_OPTION',
-      `keys has ${quote(spelling)}. A wait is in seconds, and ${MAX_WAIT_SECS} at most`,
-    );
+    throw refusal('badKey', { spelling, why: `. A wait is in seconds, and ${MAX_WAIT_SECS} at most` });
   return { bytes: '', isText: false, waitMs: Number(seconds) * 1000 };
 }
 
@@ -131,11 +129,8 @@ export function parseKey(spelling: string): Key {
       : (named(canonicalName(rest), held) ?? (held ? withCharacter(rest, held) : undefined));
   if (key) return { ...key, isText: false };
   if (!held) return text(spelling);
-  throw new ShuckError(
-    'INVALID_OPTION',
-    `keys has ${quote(spelling)}, which a terminal cannot send. Combinations look like Ctrl+C, Alt+x or Shift+Tab. ` +
-      `To type it as text, write ${quote(`text:${spelling}`)}`,
-  );
+  const why = `, which a terminal cannot send. Combinations look like Ctrl+C, Alt+x or Shift+Tab. To type it as text, write ${quote(`text:${spelling}`)}`;
+  throw refusal('badKey', { spelling, why });
 }
 
 /** Ctrl+C, Ctrl+Z and Ctrl+\ are meant for a program that is not listening. */

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
-import type { Step } from '../call/call.js';
+import { type CallResult, type Step, withNote } from '../call/call.js';
+import { causeOf } from '../errors.js';
 import type { OpenDevice } from '../os/device.js';
 import type { Terminal } from '../terminal/terminal.js';
-import type { Input, RunOptions, RunResult } from '../types.js';
+import type { Input, RunOptions } from '../types.js';
 import { explainer } from './explain.js';
 import { Recorder } from './recorder.js';
 import { formatTrace } from './trace.js';
@@ -34,12 +35,10 @@ async function* copied(
 export async function debugRun(
   { command, args, options }: Run,
   { explain, traceFile }: { explain?(line: string): void; traceFile?: string },
-  run: (options: RunOptions, debugHooks: DebugHooks) => Promise<RunResult>,
-): Promise<RunResult> {
+  run: (options: RunOptions, debugHooks: DebugHooks) => Promise<CallResult>,
+): Promise<CallResult> {
   const onStep = explain && explainer(explain);
   if (!traceFile) return run(options, { onStep });
-  // A path that cannot be written is better known before the program has run.
-  writeFileSync(traceFile, '', { mode: 0o600 });
   const recorder = new Recorder();
   const copy: Buffer[] = [];
   let input: Input | undefined = options.input;
@@ -55,7 +54,11 @@ export async function debugRun(
     { onStep, onTerminal, wrapDevice },
   );
   const given = { ...options, input: input && Buffer.concat(copy).toString() };
-  if (terminal)
-    writeFileSync(traceFile, formatTrace(recorder.finish(terminal, { command, args }, given, result)));
-  return result;
+  const trace = terminal && recorder.finish(terminal, { command, args }, given, result);
+  try {
+    if (trace) writeFileSync(traceFile, formatTrace(trace), { mode: 0o600 });
+    return result;
+  } catch (error) {
+    return withNote(result, `The trace could not be saved: ${causeOf(error)}.`);
+  }
 }

@@ -1,0 +1,155 @@
+/**
+ * The refusals that name an option. Each is a problem with values, since the library, the tool and the command spell
+ * their options differently, and each words the problem in its own terms.
+ */
+import { quote, ShuckError, type ShuckErrorCode } from './errors.js';
+
+/** How the library, the tool or the command spells things. */
+export interface Terms {
+  /** For the name of an option of the library. */
+  option(name: string): string;
+  /** What stands between "No open terminal" and an id. */
+  hasId: string;
+  /** What a command is sent with, for its terminal to stay open. */
+  toStayOpen: string;
+  /** What a terminal is closed with. */
+  toClose: string;
+  /** How to give this program these arguments. */
+  giveArguments(program: string, args: string[]): string;
+}
+
+/** For callers who write their options as fields. */
+export const fieldTerms = (option: Terms['option']): Terms => ({
+  option,
+  hasId: `has the ${option('sessionId')}`,
+  toStayOpen: `a name, or with ${option('keepOpen')} true`,
+  toClose: `its ${option('sessionId')} and ${option('keepOpen')} false`,
+  giveArguments: (program, args) =>
+    `Put the arguments in args: {"command": ${quote(program)}, "args": [${args.map(quote).join(', ')}]}`,
+});
+
+const problem = <Values = undefined>(
+  code: ShuckErrorCode,
+  word: (terms: Terms, values: Values) => string,
+): { code: ShuckErrorCode; word: typeof word } => ({ code, word });
+const invalid = <Values = undefined>(
+  word: (terms: Terms, values: Values) => string,
+): ReturnType<typeof problem<Values>> => problem('INVALID_OPTION', word);
+
+const PROBLEMS = {
+  badValue: invalid<{ name: string; expected: string }>(
+    ({ option }, { name, expected }) => `${option(name)} must be ${expected}`,
+  ),
+  badKey: invalid<{ spelling: string; why: string }>(
+    ({ option }, { spelling, why }) => `${option('keys')} has ${quote(spelling)}${why}`,
+  ),
+  nameAndSession: invalid(
+    ({ option }) =>
+      `${option('name')} starts a new terminal, and ${option('sessionId')} goes on with one. Give only one of them`,
+  ),
+  namedAndClosed: invalid(({ toClose }) => `A named terminal stays open. Close one with ${toClose}`),
+  runsNothing: invalid<{ name: string }>(
+    ({ option }, { name }) =>
+      `${option(name)} runs nothing. Send it with no command, ${option('sessionId')} or input`,
+  ),
+  askWithoutSession: invalid(
+    ({ option }) =>
+      `${option('askUser')} is for a terminal that is open. Start the program with a name, and then send ${option('askUser')} with that ${option('sessionId')}`,
+  ),
+  askWithInput: invalid(
+    ({ option }) => `${option('askUser')} leaves the typing to a person. Send it in a call of its own`,
+  ),
+  badFolder: invalid<{ folder: string; cure: string }>(
+    ({ option }, { folder, cure }) =>
+      `${option('cwd')} ${quote(folder)} is not a folder that can be entered. ${cure}`,
+  ),
+  ownFolderGone: invalid<{ folder: string }>(
+    ({ option }, { folder }) =>
+      `shuck's own working folder ${quote(folder)} has been deleted, or cannot be entered. Give ${option('cwd')} the full path of one that exists`,
+  ),
+  hiddenFolder: problem<{ folder: string; instead: string }>(
+    'NOT_ALLOWED',
+    ({ option }, { folder, instead }) =>
+      `${option('cwd')} ${quote(folder)} cannot be seen in the sandbox. Use ${instead}`,
+  ),
+  envNotAllowed: problem<{ name: string; allowed: string }>(
+    'NOT_ALLOWED',
+    ({ option }, { name, allowed }) =>
+      `${option('env')} is not allowed to set ${quote(name)}. Allowed names: ${allowed}`,
+  ),
+  commandLine: problem<{ command: string }>('NOT_FOUND', ({ giveArguments }, { command }) => {
+    const [program = '', ...args] = command.split(/\s+/, 21);
+    return `${quote(command)} is not a program. ${giveArguments(program, args)}. For pipes and the like, run bash with -c`;
+  }),
+  noSuchPath: problem<{ command: string }>(
+    'NOT_FOUND',
+    ({ option }, { command }) =>
+      `${quote(command)} does not exist. Check the path; a relative one starts at ${option('cwd')}`,
+  ),
+  noSuchFile: problem<{ path: string }>(
+    'NOT_FOUND',
+    ({ option }, { path }) =>
+      `${quote(path)} is not the ${option('outputFile')} of an earlier result, or it has expired. No other file can be read this way`,
+  ),
+  noSession: problem<{ id: string; why: string }>(
+    'NO_SESSION',
+    ({ hasId, toStayOpen }, { id, why }) =>
+      `No open terminal ${hasId} ${quote(id)}: ${why}. To start again, send the command with ${toStayOpen}`,
+  ),
+  nameInUse: invalid<{ name: string; command: string }>(
+    ({ option }, { name, command }) =>
+      `The name ${quote(name)} is in use: that terminal runs ${quote(command)}. Go on with it as the ${option('sessionId')}, close it, or choose another name`,
+  ),
+  tooManySessions: problem<{ limit: number; which: string }>(
+    'LIMIT_REACHED',
+    ({ option, toClose }, { limit, which }) =>
+      `The limit of ${limit} open terminals is reached${which}. Close one with ${toClose}, or run without ${option('keepOpen')}`,
+  ),
+  otherProgram: invalid<{ runs: string; given: string }>(
+    ({ option }, { runs, given }) =>
+      `That terminal runs ${quote(runs)}, not ${quote(given)}. Leave out the command, or leave out ${option('sessionId')} to start another`,
+  ),
+  cannotChange: invalid<{ name: string }>(
+    ({ option }, { name }) =>
+      `${option(name)} cannot change once a program runs. Type the change as input, or leave out ${option('sessionId')} to start another`,
+  ),
+};
+
+export type ProblemName = keyof typeof PROBLEMS;
+type ValuesOf<Name extends ProblemName> = Parameters<(typeof PROBLEMS)[Name]['word']>[1];
+
+/** It is plain data, so it can cross to another process. */
+export interface Problem {
+  name: ProblemName;
+  values?: unknown;
+}
+
+const LIBRARY = fieldTerms(String);
+/** A ShuckError's fields are released, so its problem is kept beside it. */
+const problems = new WeakMap<object, Problem>();
+
+const worded = ({ name, values }: Problem, terms: Terms): string =>
+  PROBLEMS[name].word(terms, values as never);
+
+export function errorOf(found: Problem): ShuckError {
+  const error = new ShuckError(PROBLEMS[found.name].code, worded(found, LIBRARY));
+  problems.set(error, found);
+  return error;
+}
+
+export const refusal = <Name extends ProblemName>(
+  name: Name,
+  ...[values]: ValuesOf<Name> extends undefined ? [] : [ValuesOf<Name>]
+): ShuckError => errorOf({ name, values });
+
+export const problemOf = (error: unknown): Problem | undefined => problems.get(Object(error));
+
+/** What to tell a caller who uses these terms. */
+export function messageOf(error: unknown, terms: Terms = LIBRARY): string {
+  const found = problemOf(error);
+  if (found) return worded(found, terms);
+  return error instanceof Error ? error.message : String(error);
+}
+
+export const neverThere = (id: string): ShuckError =>
+  refusal('noSession', { id, why: 'there never was one here' });
