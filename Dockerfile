@@ -3,7 +3,6 @@ WORKDIR /source
 COPY . .
 RUN node scripts/set-up.mjs
 RUN npx pnpm --filter shuck-server-app deploy --prod --legacy --ignore-scripts /app
-RUN cp -r apps/cli/dist /app/cli
 
 FROM node:22-bookworm-slim
 RUN apt-get update \
@@ -14,7 +13,7 @@ RUN apt-get update \
   && install -d -o shuck -g shuck /workspace
 # Owned by root, so that no program can change the server that runs it.
 COPY --from=build /app /app
-RUN ln -s /app/cli/shuck.js /usr/local/bin/shuck
+RUN ln -s /app/node_modules/@shuck/cli/dist/shuck.js /usr/local/bin/shuck
 ENV SHUCK_HOST=0.0.0.0 LANG=C.UTF-8
 USER shuck
 # The sandbox does not let programs write to a working folder that is HOME.

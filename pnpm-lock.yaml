@@ -254,28 +254,6 @@ importers:
         version: 8.23.4
 
   apps/cli:
-    dependencies:
-      '@resvg/resvg-wasm':
-        specifier: ^2.6.2
-        version: 2.6.2
-      '@xterm/addon-serialize':
-        specifier: 0.14.0
-        version: 0.14.0
-      '@xterm/addon-unicode11':
-        specifier: 0.9.0
-        version: 0.9.0
-      '@xterm/headless':
-        specifier: 6.0.0
-        version: 6.0.0
-      dejavu-fonts-ttf:
-        specifier: ^2.37.3
-        version: 2.37.3
-      koffi:
-        specifier: ^3.3.6
-        version: 3.3.6
-      node-pty:
-        specifier: 1.2.0-beta.19
-        version: 1.2.0-beta.19
     devDependencies:
       '@shuck/cli':
         specifier: workspace:*
@@ -283,28 +261,6 @@ importers:
 
   apps/server:
     dependencies:
-      '@resvg/resvg-wasm':
-        specifier: ^2.6.2
-        version: 2.6.2
-      '@xterm/addon-serialize':
-        specifier: 0.14.0
-        version: 0.14.0
-      '@xterm/addon-unicode11':
-        specifier: 0.9.0
-        version: 0.9.0
-      '@xterm/headless':
-        specifier: 6.0.0
-        version: 6.0.0
-      dejavu-fonts-ttf:
-        specifier: ^2.37.3
-        version: 2.37.3
-      koffi:
-        specifier: ^3.3.6
-        version: 3.3.6
-      node-pty:
-        specifier: 1.2.0-beta.19
-        version: 1.2.0-beta.19
-    devDependencies:
       '@shuck/cli':
         specifier: workspace:*
         version: link:../../packages/cli
@@ -320,6 +276,28 @@ importers:
 
   packages/cli:
     dependencies:
+      '@resvg/resvg-wasm':
+        specifier: ^2.6.2
+        version: 2.6.2
+      '@xterm/addon-serialize':
+        specifier: 0.14.0
+        version: 0.14.0
+      '@xterm/addon-unicode11':
+        specifier: 0.9.0
+        version: 0.9.0
+      '@xterm/headless':
+        specifier: 6.0.0
+        version: 6.0.0
+      dejavu-fonts-ttf:
+        specifier: ^2.37.3
+        version: 2.37.3
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
+      node-pty:
+        specifier: 1.2.0-beta.19
+        version: 1.2.0-beta.19
+    devDependencies:
       '@shuck/core':
         specifier: workspace:*
         version: link:../core

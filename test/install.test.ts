@@ -1,8 +1,9 @@
-import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
 import { expect, vi } from 'vitest';
-import { connect, execute, userHome } from './support/binary.js';
+import { BIN, connect, execute, httpServer, userHome } from './support/binary.js';
 import { visit } from './support/page.js';
 import { needing } from './support/programs.js';
 import { postgres } from './support/services.js';
@@ -24,6 +25,19 @@ const env = {
     .filter((folder) => !folder.startsWith(ROOT))
     .join(':'),
 };
+
+/** Each file of a build of the command, with its text. */
+const buildIn = (folder) =>
+  readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]);
+
+/** It is the clone's own build, and works with a token set and input piped. */
+async function expectTheCommand(folder) {
+  expect(buildIn(folder).map(([name]) => name)).toEqual(readdirSync(dirname(BIN)));
+  expect(isDeepStrictEqual(buildIn(folder), buildIn(dirname(BIN)))).toBe(true);
+  expect(await succeeds(scratch(), 'sh', '-c', `echo a | SHUCK_TOKEN=x '${folder}/shuck.js' cat`)).toBe(
+    'a\n',
+  );
+}
 
 async function succeeds(cwd, file, ...args) {
   const { status, stdout, stderr } = await execute(file, args, { cwd, env });
@@ -57,6 +71,7 @@ needing(
     '@types/node@20',
   );
   expect(await succeeds(local, 'npx', '--no', '--', '@shuck/cli', ...REPL)).toBe('42\n');
+  await expectTheCommand(join(local, 'node_modules/@shuck/cli/dist'));
 
   const database = await postgres();
   const user = { env: { ...env, ...database.env, ...userHome().env } };
@@ -106,22 +121,36 @@ needing(
   expect(await succeeds(prefix, join(prefix, 'bin/shuck'), ...REPL)).toBe('42\n');
 });
 
-needing('python3', 'git')('the repository installs from a git URL', async () => {
-  // A repository of the files as they are now, so that uncommitted changes are tested too.
-  const repository = scratch();
-  const files = (await succeeds(ROOT, 'git', 'ls-files', '--cached', '--others', '--exclude-standard')).split(
-    '\n',
-  );
-  for (const file of files.filter((name) => name && existsSync(join(ROOT, name))))
-    cpSync(join(ROOT, file), join(repository, file));
-  await succeeds(
-    repository,
-    'sh',
-    '-c',
-    'git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm test',
-  );
+needing('python3', 'git')(
+  'the repository installs from a git URL, and deploys as the image does',
+  async () => {
+    // A repository of the files as they are now, so that uncommitted changes are tested too.
+    const repository = scratch();
+    const files = (
+      await succeeds(ROOT, 'git', 'ls-files', '--cached', '--others', '--exclude-standard')
+    ).split('\n');
+    for (const file of files.filter((name) => name && existsSync(join(ROOT, name))))
+      cpSync(join(ROOT, file), join(repository, file));
+    await succeeds(
+      repository,
+      'sh',
+      '-c',
+      'git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm test',
+    );
 
-  const local = project();
-  await succeeds(local, 'npm', 'install', `git+${pathToFileURL(repository)}`);
-  expect(await succeeds(local, 'npx', '--no', '--', 'shuck', ...REPL)).toBe('42\n');
-});
+    const local = project();
+    await succeeds(local, 'npm', 'install', `git+${pathToFileURL(repository)}`);
+    expect(await succeeds(local, 'npx', '--no', '--', 'shuck', ...REPL)).toBe('42\n');
+    await expectTheCommand(join(local, 'node_modules/shuck/apps/cli/dist'));
+
+    // The image's own steps, with a folder of the test's for /app.
+    const app = join(scratch(), 'app');
+    const dockerfile = readFileSync(join(ROOT, 'Dockerfile'), 'utf8').replaceAll(' /app', ` ${app}`);
+    for (const [, step] of dockerfile.split(/^FROM/m)[1].matchAll(/^RUN (.*)/gm))
+      await succeeds(repository, 'sh', '-c', step);
+    await expectTheCommand(dirname(/ln -s (\S+)/.exec(dockerfile)[1]));
+    const server = await httpServer([], { SHUCK_HOST: '127.0.0.1' }, [join(app, 'dist/server.js')]);
+    const { run } = await connect('current /mcp', server);
+    expect((await run({ command: 'python3', input: '6 * 7' })).stdout).toBe('42\n');
+  },
+);

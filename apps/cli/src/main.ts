@@ -1,3 +1,0 @@
-import { main } from '@shuck/cli';
-
-void main(process.argv.slice(2));
