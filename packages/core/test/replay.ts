@@ -7,7 +7,7 @@ import { DEFAULT_SIZE } from '../src/screen/view.js';
 import { Journal } from '../src/storage/journal.js';
 import { OutputFiles } from '../src/storage/output-file.js';
 import { Terminal } from '../src/terminal/terminal.js';
-import { traced } from '../src/trace/trace.js';
+import { noteRule, traced } from '../src/trace/trace.js';
 import { Transcript } from '../src/transcript/transcript.js';
 
 const TURN_MS = 0.05;
@@ -147,7 +147,7 @@ class ReplayDevice {
   close() {}
 }
 
-/** Gives each call's result, and where the engine did not do what the trace says. */
+/** Gives each call's result and rules, and where the engine did not do what the trace says. */
 export async function replay(trace) {
   const clock = new FakeClock();
   const { rows = DEFAULT_SIZE.rows, cols = DEFAULT_SIZE.cols } = trace.calls[0].options;
@@ -160,17 +160,19 @@ export async function replay(trace) {
   const files = new OutputFiles();
   const transcript = new Transcript(terminal, new Journal(files, false));
   const results = [];
+  const rules = trace.calls.map(() => []);
   for (const { options } of trace.calls) {
     const isFirst = results.length === 0;
     const context = {
       terminal,
       transcript,
       isFirst,
+      onStep: (step) => noteRule(rules[results.length], step),
       isShell: isInteractiveShell({ file: trace.command, args: trace.args }),
       keepOpen: options.keepOpen ?? !isFirst,
     };
     results.push(traced(await clock.run(runCall(context, checkCall(trace.command, trace.args, options)))));
   }
   files.removeAll();
-  return { results, mistakes: device.mistakes };
+  return { results, rules, mistakes: device.mistakes };
 }

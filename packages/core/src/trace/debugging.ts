@@ -6,7 +6,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import type { Input, RunOptions } from '../types.js';
 import { explainer } from './explain.js';
 import { Recorder } from './recorder.js';
-import { formatTrace } from './trace.js';
+import { formatTrace, noteRule } from './trace.js';
 
 /** Ways to look into the engine. */
 export interface DebugHooks {
@@ -37,9 +37,13 @@ export async function debugRun(
   { explain, traceFile }: { explain?(line: string): void; traceFile?: string },
   run: (options: RunOptions, debugHooks: DebugHooks) => Promise<CallResult>,
 ): Promise<CallResult> {
-  const onStep = explain && explainer(explain);
-  if (!traceFile) return run(options, { onStep });
+  const explainStep = explain && explainer(explain);
+  if (!traceFile) return run(options, { onStep: explainStep });
   const recorder = new Recorder();
+  const onStep = (step: Step): void => {
+    explainStep?.(step);
+    noteRule(recorder.rules, step);
+  };
   const copy: Buffer[] = [];
   let input: Input | undefined = options.input;
   if (typeof input === 'string' || input instanceof Uint8Array) copy.push(Buffer.from(input));

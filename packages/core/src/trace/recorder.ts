@@ -18,6 +18,7 @@ function withoutUntyped(input: string, unsentLines = 0): string {
 
 /** Notes all that passes between one terminal and its device. */
 export class Recorder {
+  readonly rules: string[] = [];
   private readonly events: TraceEvent[] = [];
   private readonly last = new Map<string, string>();
   private size = 0;
@@ -53,6 +54,7 @@ export class Recorder {
     const call = {
       options: { input: text, answers, keys, waitFor, stopOn, timeoutMs, view, rows, cols },
       result: traced(result),
+      rules: this.rules,
     };
     const hidden = <T>(value: T): T =>
       JSON.parse(JSON.stringify(value), (_key, item) =>

@@ -1,10 +1,13 @@
 /**
  * A trace is one run as the engine saw it: what the device said, and what was done to it. Replayed, it
- * shows whether the engine still does the same. The format is for debugging, and may change in any release.
+ * shows whether the engine still does the same, by the same rules. The format is for debugging, and may change in any release.
  */
+import type { Step } from '../call/call.js';
 import type { Exit, Modes, Traits } from '../os/device.js';
 import type { Evidence } from '../os/evidence.js';
 import type { RunOptions, RunResult } from '../types.js';
+
+const MAX_RULES = 10_000;
 
 /** Each starts with the milliseconds since the program was started. */
 export type TraceEvent =
@@ -24,7 +27,7 @@ export interface Trace {
   command: string;
   args: readonly string[];
   traits: Traits;
-  calls: { options: RunOptions; result: TracedResult }[];
+  calls: { options: RunOptions; result: TracedResult; rules: string[] }[];
   events: TraceEvent[];
 }
 
@@ -39,6 +42,11 @@ export function traced({
   unsentKeys,
 }: TracedResult): TracedResult {
   return { stdout, exitCode, timedOut, waiting, preamble, unsentLines, unsentKeys };
+}
+
+/** Notes each rule whose verdict a call acted on, with the move that it made. Mere waiting depends on timing, and is left out. */
+export function noteRule(rules: string[], { verdict, move }: Step): void {
+  if (move && move !== 'wait' && rules.length < MAX_RULES) rules.push(`${verdict.rule}: ${move}`);
 }
 
 /** An event a line, so that a person can read and edit it. */
