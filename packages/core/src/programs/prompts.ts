@@ -32,9 +32,6 @@ export const KNOWN_PROMPTS: readonly RegExp[] = [
   /^(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+.*[$#%>]$|^-?(?:ba)?sh-[\d.]+[$#]$/, // shells
 ];
 
-/** These prompts look the same inside a transaction. */
-export const HIDES_TRANSACTIONS: RegExp = /^(?:sqlite|mysql|MariaDB .*|MySQL .*)>$/;
-
 /** The greetings of REPLs whose prompt is a bare sign. */
 export const KNOWN_GREETING: RegExp =
   /^(?:Welcome to Node\.js|Lua(?:JIT)? \d|R version \d|Deno \d|Welcome to Racket)/m;

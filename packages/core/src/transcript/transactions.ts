@@ -1,27 +1,44 @@
-import { HIDES_TRANSACTIONS } from '../programs/prompts.js';
-import type { Listener } from '../terminal/events.js';
+import { SqlSession } from '../programs/sql.js';
+import type { Listener, Typing } from '../terminal/events.js';
 
-const OPENS =
-  /^(?:begin(?: (?:deferred|immediate|exclusive))?(?: transaction| work)?|start transaction\b.*|savepoint \S+)$/;
-const CLOSES = /^(?:commit\b.*|end(?: transaction)?|rollback(?: transaction| work)?|release\b.*)$/;
 const REMARK =
-  'A transaction was begun, and no commit was typed for it. Leaving the prompt has rolled it back, if it was still open.';
+  'A transaction was begun, and was not committed. Leaving the prompt has rolled it back, if it was still open.';
+/** Enough for a client's word for an error, where two pieces of output share it. */
+const CARRIED = 32;
 
 /** Some database clients do not show an open transaction in their prompt, and roll it back without a word. */
 export function watchTransactions(remark: (text: string) => void): Listener {
-  let opener: string | undefined;
-  function follow(statement: string): void {
-    if (OPENS.test(statement)) opener ??= statement;
-    const onlyReleases = statement.startsWith('release') && !opener?.startsWith('savepoint');
-    if (CLOSES.test(statement) && !onlyReleases) opener = undefined;
+  let session: SqlSession | undefined;
+  /** The end of what was printed since a line that should have ended a transaction. */
+  let afterCommit: string | undefined;
+
+  function leave(): void {
+    if (session?.isInTransaction) remark(REMARK);
+    session = undefined;
   }
+
+  function follow({ text, at }: Typing & { type: 'line' }): void {
+    const continues = at.kind === 'continuation';
+    if (!continues && !session?.dialect.prompt.test(at.prompt)) session = SqlSession.at(at.prompt);
+    if (!session) return;
+    if (!continues && session.dialect.leaves.test(text)) leave();
+    else afterCommit = session.add(text, continues) ? '' : undefined;
+  }
+
   return {
     onTyping(typing, actor) {
-      if (typing.type === 'line' && HIDES_TRANSACTIONS.test(typing.at.prompt))
-        for (const statement of typing.text.toLowerCase().split(';'))
-          follow(statement.trim().replace(/\s+/g, ' '));
-      if (typing.type === 'end-of-file' && opener) remark(REMARK);
-      if (typing.type === 'end-of-file' || actor === 'person') opener = undefined;
+      // What a person types is not known by the line.
+      if (actor === 'person') session = undefined;
+      else if (typing.type === 'line') follow(typing);
+      else if (typing.type === 'end-of-file' || (typing.type === 'key' && typing.key.bytes === '\x04'))
+        leave();
+    },
+    onEvent(event) {
+      if (event.type === 'exit') leave();
+      if (event.type !== 'output' || afterCommit === undefined) return;
+      // The commit itself may have failed, or a statement before it on its line.
+      if (session?.dialect.failure?.test(afterCommit + event.text)) session.isInTransaction = true;
+      afterCommit = (afterCommit + event.text).slice(-CARRIED);
     },
   };
 }

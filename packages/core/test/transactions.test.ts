@@ -1,0 +1,55 @@
+// @module-tag any-probe
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { run } from '@shuck/core';
+import { expect, test } from 'vitest';
+import { SqlSession } from '../src/programs/sql.js';
+import { needing, scratch } from './helpers.js';
+
+const ROW = 'insert into t values (1);';
+const TRIGGER = 'create trigger g after delete on t begin select case when 1 then 2 end; end;';
+
+// Each is checked against sqlite3 itself: the warning comes exactly when the row is lost.
+needing('sqlite3').each([
+  `begin;\n${ROW}`,
+  `begin;\n${TRIGGER}\n${ROW}`,
+  `begin;\n${TRIGGER.replaceAll(' ', '\n')}\n${ROW}`,
+  `${TRIGGER}\n${ROW}`,
+  `begin;\n${TRIGGER} ${ROW} end;`,
+  `select 'x; begin; y';\n${ROW}`,
+  `select 'it''s\n;begin;\n';\n${ROW}`,
+  `select 1 as "a;begin;", 2 as [b;begin;]; -- ; begin;\n/* ;\nbegin; */ ${ROW}`,
+  `begin;\n${ROW}\nselect '; commit;'; -- commit;`,
+  `BEGIN\nimmediate /* now */ transaction named\n;\n${ROW}`,
+  `begin;\n${ROW}\ncommit\n;`,
+  `savepoint a;\nsavepoint b;\n${ROW}\nrelease b;`,
+  `savepoint a;\nsavepoint b;\n${ROW}\nrelease savepoint "A";`,
+  `begin; savepoint a; rollback to a;\n${ROW}`,
+  `begin; ${ROW} select nothing from nowhere; commit;`,
+  `begin;\n${ROW}\n.quit`,
+  `begin;\n${ROW}\n.open :memory:`,
+  `.print ; begin;\n${ROW}`,
+])('sqlite3 is warned of a lost row, and only of that, after %j', async (input) => {
+  const file = join(scratch(), 'db');
+  const { note, exitCode } = await run('sqlite3', [file], { input: `create table t(a);\n${input}` });
+  const isLost = execFileSync('sqlite3', [file, 'select count(*) from t'], { encoding: 'utf8' }) === '0\n';
+  expect([/rolled it back/.test(note ?? ''), exitCode === null]).toEqual([isLost, false]);
+});
+
+test.each([
+  ['start transaction read write;', true],
+  ['begin\\g', true],
+  ["select 'a\\'; begin; b'; # begin;", false],
+  ['begin; commit and chain;', true],
+  ['begin; create table u (a int);', false],
+  ['begin; create temporary table u (a int);', true],
+  ['savepoint a;', false],
+  [`set autocommit = 0; ${ROW}`, true],
+  [`set autocommit=0; ${ROW} set autocommit=1;`, false],
+  ['delimiter //\nbegin not atomic select 1; begin; end; end//', false],
+  ['delimiter $$\nbegin$$', true],
+])('in mysql, after %j a transaction is open: %s', (lines, isOpen) => {
+  const session = SqlSession.at('mysql>');
+  for (const line of lines.split('\n')) session.add(line, false);
+  expect(session.isInTransaction).toBe(isOpen);
+});
