@@ -230,6 +230,8 @@ describe('an open terminal', () => {
       note: expect.stringContaining('newline'),
     });
     expect((await server.send('\n', { waitFor: 'got r' })).stdout).toBe('got r\n');
+    // It outlives end-of-file, so closing it would take the whole timeout.
+    await server.keys(['Ctrl+C']);
   });
 
   test('with an idle watcher does not ask, and passes on its shortcuts', async () => {

@@ -127,7 +127,8 @@ check("another replica serves an output file, a link and an older client's cance
   };
   const post = ({ url }, message) =>
     fetch(`${url}/mcp`, { method: 'POST', headers, body: JSON.stringify({ jsonrpc: '2.0', ...message }) });
-  const response = await post(a, {
+  // The headers of a silent call come only with its first keep-alive line, or with its end.
+  const responding = post(a, {
     id: 1,
     method: 'tools/call',
     params: { name: 'shuck_run', arguments: untilGo(cwd) },
@@ -135,7 +136,7 @@ check("another replica serves an output file, a link and an older client's cance
   await pidsIn(cwd);
   await post(b, { method: 'notifications/cancelled', params: { requestId: 1 } });
   await eventually(() => a.log.at(-1).outcome === 'cancelled');
-  await response.body.cancel();
+  await (await responding).body.cancel();
 });
 
 check.each(['SIGKILL', 'SIGSTOP'])(
