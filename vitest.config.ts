@@ -1,15 +1,48 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const source = (path: string): string => fileURLToPath(new URL(`packages/${path}`, import.meta.url));
-const project = (name: string, include: string[], env = {}) => ({
+const project = (name: string, include: string[], { exclude = [] as string[], env = {} } = {}) => ({
   extends: true as const,
-  test: { name, include, env },
+  test: { name, include, exclude, env },
 });
 
-const ENGINE = ['packages/core/test/*.test.ts'];
+/** Vitest reads a file's tags only once it has given the file a worker, which is too late for both uses here. */
+const hasTag = (file: string, tag: string): boolean =>
+  new RegExp(`^// @module-tag ${tag}$`, 'm').test(readFileSync(file, 'utf8'));
 
-export default defineConfig({
+/** Vitest's own order is by project, which can leave a long file to run alone at the end. */
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const sorted = await super.sort(files);
+    const long = sorted.filter(({ moduleId }) => hasTag(moduleId, 'long'));
+    return [...new Set([...long, ...sorted])];
+  }
+}
+
+/** Node reads these certificates at every start, which triples its cost. Only an install needs them. */
+const OFFLINE = { NODE_EXTRA_CA_CERTS: '' };
+
+const ENGINE = ['packages/core/test/*.test.ts'];
+const ANY_PROBE = readdirSync(source('core/test'))
+  .filter((name) => name.endsWith('.test.ts') && hasTag(source(`core/test/${name}`), 'any-probe'))
+  .map((name) => `packages/core/test/${name}`);
+const INSTALL = ['test/install.test.ts'];
+
+const PROJECTS = [
+  project('pure', ['packages/core/test/pure/*.test.ts'], { env: OFFLINE }),
+  project('engine', ENGINE, { env: OFFLINE }),
+  project('portable', ENGINE, { exclude: ANY_PROBE, env: { ...OFFLINE, SHUCK_PROBE: 'portable' } }),
+  project('binary', ['packages/{web,replicas,mcp,cli}/test/*.test.ts', 'test/*.test.ts'], {
+    exclude: INSTALL,
+    env: OFFLINE,
+  }),
+];
+
+export default defineConfig(({ mode }) => ({
   resolve: {
     alias: {
       '@shuck/core/internal': source('core/src/internal.ts'),
@@ -22,17 +55,22 @@ export default defineConfig({
   test: {
     // Terminals cannot be opened from worker threads.
     pool: 'forks',
+    // A worker goes on to the next file of its project, and so loads the engine only once.
+    isolate: false,
     // A flood that is not bounded must fail, and not take the machine with it.
-    execArgv: ['--max-old-space-size=768'],
-    maxWorkers: 2,
+    // The cores are all in use, so more threads for the garbage collector would only add work.
+    execArgv: ['--max-old-space-size=768', '--single-threaded-gc'],
+    // Most tests spend more time waiting for a program than computing.
+    maxWorkers: Math.min(4 * availableParallelism(), 16),
+    sequence: { sequencer: LongFirst },
+    tags: [
+      { name: 'any-probe', description: 'Nothing in the file depends on the probe, so it runs only once.' },
+      { name: 'long', description: 'The file starts before the others.' },
+    ],
+    globalSetup: ['test/support/set-up.ts'],
     setupFiles: ['test/support/home.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    projects: [
-      project('pure', ['packages/core/test/pure/*.test.ts']),
-      project('engine', ENGINE),
-      project('portable', ENGINE, { SHUCK_PROBE: 'portable' }),
-      project('binary', ['packages/{web,replicas,mcp,cli}/test/*.test.ts', 'test/*.test.ts']),
-    ],
+    projects: mode === 'install' ? [project('install', INSTALL)] : PROJECTS,
   },
-});
+}));
