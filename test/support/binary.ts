@@ -13,7 +13,7 @@ import { StdioClientTransport as OldStdio } from '@modelcontextprotocol/sdk/clie
 import { StreamableHTTPClientTransport as OldStreamable } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
-import { daemon } from './services.js';
+import { daemon, oncePerFile } from './services.js';
 import { eventually, ROOT, scratch } from './system.js';
 
 export const BIN = join(ROOT, 'apps/cli/dist/shuck.js');
@@ -44,18 +44,26 @@ export function userHome() {
   };
 }
 
+/** A shell's parent is its keeper, and the keeper's is the host. */
+export async function hostOf(shuck, name) {
+  return Number((await shuck(['--session', name, '--input', 'ps -o ppid= -p $PPID'])).stdout);
+}
+
 /** Starts an HTTP server on a free port. `log` grows as it writes. */
-export async function httpServer(flags = [], env = {}, entry = [BIN, '--mcp-http']) {
+export async function httpServer(flags = [], env = {}, entry = [BIN, '--mcp-http'], atEnd = onTestFinished) {
   const options = {
     env: { ...process.env, SHUCK_TOKEN: TOKEN, PORT: '0', ...env },
     stdio: ['ignore', 'ignore', 'pipe'],
   };
-  const child = daemon(process.execPath, [...entry, ...flags], options);
+  const child = daemon(process.execPath, [...entry, ...flags], options, atEnd);
   const log = [];
   createInterface({ input: child.stderr }).on('line', (line) => log.push(JSON.parse(line)));
   await eventually(() => log.some(({ url }) => url));
   return { child, log, url: log.find(({ url }) => url).url };
 }
+
+/** For the top of a file whose tests need no flags, read no log, and give their terminals different names. */
+export const sharedHttpServer = () => oncePerFile((atEnd) => httpServer([], {}, undefined, atEnd));
 
 const INFO = { name: 'test', version: '1' };
 const current = () => new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } });

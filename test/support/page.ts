@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { BIN } from './binary.js';
 import { pathOf } from './programs.js';
-import { daemon } from './services.js';
+import { daemon, oncePerFile } from './services.js';
 import { eventually } from './system.js';
 
 /** Runs `shuck --web`, and gives its link. */
@@ -36,9 +35,24 @@ export async function visit(link, headers = {}) {
   return { socket, messages, send, next, watch: (id) => send({ type: 'watch', id }) ?? next('update') };
 }
 
-/** A tab in a real browser. Any error on its console, as from the content security policy, fails the test. */
-export async function browse(link, options = {}) {
+async function launch(atEnd) {
+  // It takes a second to load, and most users of this file need no browser.
+  const { chromium } = await import('playwright-core');
   const browser = await chromium.launch({ executablePath: pathOf('chromium') });
+  atEnd(() => browser.close());
+  return browser;
+}
+
+/** For the top of a file. It gives a `browse` whose tabs are in one browser, and share no storage. */
+export function sharedBrowser() {
+  const browser = oncePerFile(launch);
+  return async (link, options) => openTab(await browser(), link, options);
+}
+
+/** A tab in a real browser. Any error on its console, as from the content security policy, fails the test. */
+export const browse = async (link, options) => openTab(await launch(onTestFinished), link, options);
+
+async function openTab(browser, link, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1200, height: 700 }, ...options });
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
@@ -50,7 +64,7 @@ export async function browse(link, options = {}) {
       errors.push(message.text()),
   );
   onTestFinished(async () => {
-    await browser.close();
+    await page.close();
     expect(errors).toEqual([]);
   });
   await page.goto(link);

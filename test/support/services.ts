@@ -1,8 +1,8 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
 import { pathOf } from './programs.js';
 import { eventually, freePort, scratch } from './system.js';
 
@@ -11,26 +11,56 @@ const isRoot = process.getuid() === 0;
 /** The options that start a program as an ordinary user, even when the tests run as root. */
 export const UNPRIVILEGED = isRoot ? { uid: 65534, gid: 65534 } : {};
 
+/**
+ * For what is costly to start. The first test of a file to call the returned function starts it, and the others get
+ * the same one. `start` is given a way to have it stopped when the file ends.
+ */
+export function oncePerFile(start) {
+  const stops = [];
+  let started = null;
+  afterAll(() => Promise.all(stops.map((stop) => stop())));
+  return () => {
+    started ??= start((stop) => stops.push(stop));
+    return started;
+  };
+}
+
 /** A child process that is stopped when the test ends. */
-export function daemon(file, args, options = {}) {
+export function daemon(file, args, options = {}, atEnd = onTestFinished) {
   const child = spawn(file, args, { stdio: 'ignore', ...options });
   const exited = once(child, 'exit');
-  onTestFinished(async () => {
+  atEnd(async () => {
     child.kill(options.killSignal);
     await exited;
   });
   return Object.assign(child, { exited });
 }
 
-/** Gives psql's environment for a new server with the database `mydb` and its table `users`. */
-export async function postgres() {
-  const cwd = scratch();
+/** A copy costs a tenth of what initdb does, so the first test to need a cluster makes one for all. */
+function emptyCluster() {
+  const link = join(process.env.TESTS_SHARE, 'postgres');
+  if (existsSync(link)) return link;
+  const cwd = mkdtempSync(`${link}-`);
   chmodSync(cwd, 0o777);
   execFileSync(pathOf('initdb'), ['-N', '-A', 'trust', '-U', 'postgres', '-D', 'data'], {
     cwd,
     ...UNPRIVILEGED,
   });
-  daemon(pathOf('postgres'), ['-D', 'data', '-k', cwd, '-c', 'listen_addresses='], {
+  // The link comes last, so that no worker copies half a cluster. Another may have been quicker.
+  try {
+    symlinkSync(cwd, link);
+  } catch (error) {
+    if (error.code !== 'EEXIST') throw error;
+  }
+  return cwd;
+}
+
+/** Gives psql's environment for a new server with the database `mydb` and its table `users`. */
+export async function postgres() {
+  const cwd = scratch();
+  chmodSync(cwd, 0o777);
+  execFileSync('cp', ['-Rp', join(emptyCluster(), 'data'), cwd]);
+  daemon(pathOf('postgres'), ['-F', '-D', 'data', '-k', cwd, '-c', 'listen_addresses='], {
     cwd,
     killSignal: 'SIGINT',
     ...UNPRIVILEGED,
@@ -84,7 +114,8 @@ export async function sshd(passphrase) {
   const folder = scratch();
   const at = (name) => join(folder, name);
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', at('host')]);
-  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', passphrase, '-f', at('user')]);
+  // The default number of rounds is meant to make every use of the passphrase slow.
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-a', '1', '-N', passphrase, '-f', at('user')]);
   if (isRoot) mkdirSync('/run/sshd', { recursive: true });
   const port = String(await freePort());
   const settings = (all) => Object.entries(all).flatMap(([name, value]) => ['-o', `${name}=${value}`]);
@@ -93,6 +124,8 @@ export async function sshd(passphrase) {
     AuthorizedKeysFile: at('user.pub'),
     PidFile: at('pid'),
     StrictModes: 'no',
+    // The default one takes most of the time of a login.
+    KexAlgorithms: 'curve25519-sha256',
   };
   daemon(pathOf('sshd'), ['-D', '-f', '/dev/null', '-p', port, '-h', at('host'), ...settings(server)]);
   await eventually(() => existsSync(at('pid')));

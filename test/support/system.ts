@@ -24,8 +24,20 @@ export function scratch() {
 
 export const eventually = (holds) => expect.poll(holds, { timeout: 20_000, interval: 25 }).toBeTruthy();
 
+/** Empty if there is no such process. It is polled, so `ps` is started only where there is no /proc. */
+function stateOf(pid) {
+  if (process.platform !== 'linux')
+    return spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim();
+  try {
+    return /^State:\s+(\S)/m.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))[1];
+  } catch (error) {
+    if (['ENOENT', 'ESRCH'].includes(error.code)) return '';
+    throw error;
+  }
+}
+
 export function isAlive(pid) {
-  const state = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim();
+  const state = stateOf(pid);
   return state !== '' && !state.startsWith('Z');
 }
 

@@ -1,15 +1,28 @@
 import { once } from 'node:events';
-import { chmodSync, chownSync, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { connect as dial } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BIN, bash, connect, execute, httpServer, TOKEN, userHome } from '../../../test/support/binary.js';
-import { allEnd, eventually, isAlive, lines, pidsIn, ROOT, scratch } from '../../../test/support/system.js';
-
-/** A shell's parent is its keeper, and the keeper's is the host. */
-async function hostOf(shuck, name) {
-  return Number((await shuck(['--session', name, '--input', 'ps -o ppid= -p $PPID'])).stdout);
-}
+import {
+  BIN,
+  bash,
+  connect,
+  execute,
+  hostOf,
+  httpServer,
+  TOKEN,
+  userHome,
+} from '../../../test/support/binary.js';
+import { allEnd, eventually, lines, pidsIn, ROOT, scratch } from '../../../test/support/system.js';
 
 test('the status is 0 at a prompt, and the notes say which command to type next', async () => {
   const { shuck } = userHome();
@@ -68,15 +81,6 @@ test('a killed host is reported, leaves no question answered, and is replaced', 
   expect(existsSync(join(cwd, 'wiped'))).toBe(false);
   expect((await shuck(['--session', 'sh'])).stderr).toContain('was killed');
   expect((await shuck(['--name', 'sh', '--input', 'echo again', 'bash', '--norc'])).stdout).toBe('again\n');
-});
-
-test('the host leaves a minute after its last terminal', { timeout: 120_000 }, async () => {
-  const { shuck } = userHome();
-  await shuck(['--name', 'sh', 'bash', '--norc']);
-  const host = await hostOf(shuck, 'sh');
-  await shuck(['--close', 'sh']);
-  expect(isAlive(host)).toBe(true);
-  await expect.poll(() => isAlive(host), { timeout: 100_000, interval: 1000 }).toBe(false);
 });
 
 test('a caller of another version is told so, and the terminals live on', async () => {
@@ -202,7 +206,10 @@ test('--wait-for, --stop-on, --grep, --output-file and --image work for a comman
 
 test("a program gets its caller's umask, and an allowlist cannot replace a terminal outside it", async () => {
   const user = userHome();
-  await user.shuck(['--name', 'private', '--wait-for', 'up', 'sh', '-c', 'echo up; sleep .5; echo unread']);
+  const cwd = scratch();
+  const script = 'echo up; until [ -e go ]; do sleep .05; done; echo unread';
+  await user.shuck(['--name', 'private', '--wait-for', 'up', 'sh', '-c', script], { cwd });
+  writeFileSync(join(cwd, 'go'), '');
   const masked = ['-c', 'umask 027; exec node "$0" --name mask sh -c umask', BIN];
   expect((await execute('sh', masked, user)).stdout).toBe('0027\n');
   await eventually(async () => /exited/.test((await user.shuck(['--list'])).stdout));

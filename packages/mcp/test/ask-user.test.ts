@@ -1,13 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, connect, httpServer, userHome } from '../../../test/support/binary.js';
+import { bash, connect, httpServer, sharedHttpServer, userHome } from '../../../test/support/binary.js';
 import { visit } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
 import { eventually, scratch } from '../../../test/support/system.js';
 
 const LOGIN = bash('read -sp "Password: " p; echo; echo "${#p} $p"', { keep_open: true });
-const placeFor = async (kind) => (kind.includes('stdio') ? userHome() : await httpServer());
+const sharedServer = sharedHttpServer();
+const placeFor = async (kind) => (kind.includes('stdio') ? userHome() : await sharedServer());
 
 async function typePassword(link) {
   const page = await visit(link);
@@ -74,7 +75,7 @@ test.each(['current stdio', 'older /mcp'])(
 );
 
 test('a link whose page has stalled cannot type in a later terminal of the same name', async () => {
-  const { run } = await connect('current /mcp', await httpServer());
+  const { run } = await connect('current /mcp', await sharedServer());
   await run({ command: 'sh', name: 'a' });
   const page = await visit((await run({ session_id: 'a', ask_user: 'Look' })).user_url);
   await page.watch('a');
@@ -86,7 +87,7 @@ test('a link whose page has stalled cannot type in a later terminal of the same 
 });
 
 test('a paste at a password prompt gives its first line, and the rest is refused', async () => {
-  const { run } = await connect('current /mcp', await httpServer());
+  const { run } = await connect('current /mcp', await sharedServer());
   const { session_id } = await run(LOGIN);
   const page = await visit((await run({ session_id, ask_user: 'Log in' })).user_url);
   await page.watch(session_id);
@@ -110,7 +111,7 @@ needing('whiptail')("a person's password in a full-screen box is a secret too", 
 });
 
 test("the agent's line does not join half a line that a person has left", async () => {
-  const { run } = await connect('current /mcp', await httpServer());
+  const { run } = await connect('current /mcp', await sharedServer());
   await run({ command: 'bash', args: ['--norc'], name: 'sh' });
   const page = await visit((await run({ session_id: 'sh', ask_user: 'Look' })).user_url);
   await page.watch('sh');

@@ -1,11 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { bash, CLIENT_KINDS, connect, httpServer, untilGo } from '../../../test/support/binary.js';
+import { bash, CLIENT_KINDS, connect, sharedHttpServer, untilGo } from '../../../test/support/binary.js';
 import { allEnd, eventually, isAlive, pidsIn, scratch } from '../../../test/support/system.js';
 
+const sharedServer = sharedHttpServer();
+
 describe.each(CLIENT_KINDS)('the %s client', (kind) => {
-  const place = async () => (kind.includes('stdio') ? {} : await httpServer());
+  const place = async () => (kind.includes('stdio') ? {} : await sharedServer());
 
   test('makes a call, and holds a conversation', async () => {
     const { run } = await connect(kind, await place());
@@ -47,7 +49,7 @@ describe.each(CLIENT_KINDS)('the %s client', (kind) => {
 const REMOTE = CLIENT_KINDS.filter((kind) => !kind.includes('stdio'));
 
 test('twenty clients at once each get only their own output', async () => {
-  const server = await httpServer();
+  const server = await sharedServer();
   const names = Array.from({ length: 20 }, (_, index) => `client ${index}\n`);
   const clients = await Promise.all(names.map((_, index) => connect(REMOTE[index % REMOTE.length], server)));
   const results = await Promise.all(
@@ -57,7 +59,7 @@ test('twenty clients at once each get only their own output', async () => {
 });
 
 test("an older client's cancellation spares another client's request of the same number", async () => {
-  const server = await httpServer();
+  const server = await sharedServer();
   const [mine, theirs] = [scratch(), scratch()];
   const controller = new AbortController();
   const cancelled = (await connect('older /mcp', server)).run(untilGo(mine), { signal: controller.signal });

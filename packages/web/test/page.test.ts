@@ -3,12 +3,13 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect, httpServer, TOKEN, userHome } from '../../../test/support/binary.js';
-import { browse, visit, webPage } from '../../../test/support/page.js';
+import { sharedBrowser, visit, webPage } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
 import { sshd } from '../../../test/support/services.js';
 import { eventually, freePort, scratch } from '../../../test/support/system.js';
 
 const inBrowser = needing('chromium');
+const browse = sharedBrowser();
 
 inBrowser('a person watches, takes over, hands back and closes, and a reload loses nothing', async () => {
   const user = userHome();
