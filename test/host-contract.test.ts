@@ -1,4 +1,5 @@
 // One contract for the three forms of a host. Each terminal is started on one side, and used from the other.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -93,7 +94,9 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
   });
 
   check('keeps the end of a program for the next caller, and then says that it ended', async () => {
-    const { on, list, cwd } = await opened('echo up; sleep .6; echo bye; exit 5', { waitFor: 'up' });
+    const script = 'echo up; until [ -e go ]; do sleep .05; done; echo bye; exit 5';
+    const { on, list, cwd } = await opened(script, { waitFor: 'up' });
+    writeFileSync(join(cwd, 'go'), '');
     await allEnd(await pidsIn(cwd));
     await eventually(async () => (await list())[0].exitCode === 5);
     expect(await on('job')).toMatchObject({ stdout: 'bye\n', exitCode: 5 });

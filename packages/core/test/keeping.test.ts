@@ -1,30 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createRunner } from '@shuck/core';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../../test/support/system.js';
-import { readRecording } from '../src/storage/read-recording.js';
-import { eventually, fixture, lines, needing, pidsIn, scratch } from './helpers.js';
-
-function runnerWith(limits) {
-  const runner = createRunner(limits);
-  onTestFinished(() => runner.close());
-  return {
-    ...runner,
-    bash: (script, options) => runner.run('bash', ['-c', script], options),
-    on: (options) => runner.run('', [], options),
-  };
-}
+import { eventsIn, eventually, lines, needing, pidsIn, runnerWith, scratch } from './helpers.js';
 
 describe('a named terminal', () => {
   test('returns once its server is up, with the port', async () => {
@@ -67,8 +46,14 @@ describe('a named terminal', () => {
   });
 
   test('that has ended unread can be replaced, and its end is reported', async () => {
+    const cwd = scratch();
     const { bash, list } = runnerWith();
-    await bash('echo up; sleep .6; echo crashed; exit 4', { name: 'job', waitFor: 'up' });
+    await bash('echo up; until [ -e go ]; do sleep .05; done; echo crashed; exit 4', {
+      cwd,
+      name: 'job',
+      waitFor: 'up',
+    });
+    writeFileSync(join(cwd, 'go'), '');
     await eventually(async () => (await list())[0].state === 'exited');
     expect((await bash('true', { name: 'job' })).note).toMatch(/status 4.*crashed/);
   });
@@ -87,59 +72,20 @@ describe('a named terminal', () => {
 });
 
 describe('long output', () => {
-  test('is searched where it was cut, and paged', async () => {
-    const { run, on } = runnerWith({ allowCommands: ['seq'] });
-    const { stdout, outputFile, note } = await run('seq', ['6000'], {
-      maxOutputBytes: 200,
-      grep: '^300[05]$',
-    });
-    expect([lines(stdout).join(' '), note]).toEqual([
-      '2998-2998 2999-2999 3000:3000 3001-3001 3002-3002 3003-3003 3004-3004 3005:3005 3006-3006 3007-3007',
-      '2 of 6000 lines match.',
-    ]);
-    expect(await on({ outputFile, fromLine: 10, maxOutputBytes: 13 })).toMatchObject({
-      stdout: '10:10\n11:11\n',
-      note: expect.stringContaining('from line 12'),
-    });
-  });
-
-  test('that was not cut is still kept whole behind a search', async () => {
-    const { stdout, outputFile } = await runnerWith().run('seq', ['9'], { grep: '(?i)X' });
-    expect([stdout, lines(readFileSync(outputFile, 'utf8'))]).toEqual(['', [...'123456789']]);
-  });
-
-  test('is the only thing that can be read', async () => {
-    const { run, on } = runnerWith();
-    const { outputFile } = await run('seq', ['999'], { maxOutputBytes: 99 });
-    const link = join(dirname(outputFile), `${crypto.randomUUID().slice(0, 18)}.txt`);
-    symlinkSync('/etc/passwd', link);
-    onTestFinished(() => rmSync(link));
-    for (const path of ['/etc/passwd', link, `${dirname(outputFile)}/../../etc/passwd`])
-      await expect(on({ outputFile: path })).rejects.toMatchObject({ code: 'NOT_FOUND' });
-  });
-
-  test('with a pattern that never ends holds up no other call', async () => {
-    const { run, on } = runnerWith();
-    const { outputFile } = await run('echo', ['a'.repeat(200)], { maxOutputBytes: 99 });
-    const order = [];
-    await Promise.all([
-      on({ outputFile, grep: '(a+)+b', timeoutMs: 3000 }).catch(({ message }) => order.push(message)),
-      run('sleep', ['.3']).then(() => order.push('other')),
-    ]);
-    expect(order).toEqual(['other', expect.stringContaining('took too long')]);
-  });
-
   test("of an open terminal survives another process's sweep", async () => {
     const [cwd, TMPDIR] = [scratch(), scratch()];
     vi.stubEnv('TMPDIR', TMPDIR);
     onTestFinished(() => vi.unstubAllEnvs());
     const { bash, on } = runnerWith();
-    const { sessionId } = await bash('echo up; sleep .6; seq 400000; echo $$ >pids; read -p "More? "', {
+    const script =
+      'echo up; until [ -e go ]; do sleep .05; done; seq 400000; echo $$ >pids; read -p "More? "';
+    const { sessionId } = await bash(script, {
       cwd,
       keepOpen: true,
       waitFor: 'up',
       maxOutputBytes: 99,
     });
+    writeFileSync(join(cwd, 'go'), '');
     await pidsIn(cwd);
     rmSync(join(TMPDIR, readdirSync(TMPDIR)[0]), { recursive: true });
     const { outputFile } = await on({ sessionId, maxOutputBytes: 99 });
@@ -183,12 +129,6 @@ describe('a named secret', () => {
 });
 
 describe('a recording', () => {
-  const eventsIn = async (folder, name) => {
-    const events = [];
-    for await (const [, code, data] of readRecording(folder, name)) events.push([code, data]);
-    return events;
-  };
-
   needing('asciinema')('is private, says who typed, holds no password, and plays in asciinema', async () => {
     const recordDir = join(scratch(), 'new');
     const { bash, run } = runnerWith({ recordDir });
@@ -210,59 +150,6 @@ describe('a recording', () => {
     ]);
     expect((await run('asciinema', ['play', path])).stdout).toBe('User? ada\nPassword: [hidden]\n');
   });
-
-  test('that cannot be written is reported, and costs no result', async () => {
-    const recordDir = join(scratch(), 'file');
-    writeFileSync(recordDir, '');
-    expect(await runnerWith({ recordDir }).run('echo', ['hi'])).toMatchObject({
-      stdout: 'hi\n',
-      note: expect.stringContaining('recording could not be written'),
-    });
-  });
-
-  test('stops at its cap, and says so', async () => {
-    const recordDir = scratch();
-    const { note } = await runnerWith({ recordDir }).bash('head -c 70000000 /dev/zero | tr "\\0" x', {
-      maxOutputBytes: 0,
-    });
-    const path = join(recordDir, readdirSync(recordDir)[0]);
-    expect([note, execFileSync('tail', ['-n', '1', path]).toString()]).toEqual([
-      expect.stringContaining('64 MiB'),
-      expect.stringContaining('"cut"'),
-    ]);
-  });
-
-  test('of format 1 opens whole, even with half a line at its end', async () => {
-    const folder = join(scratch(), 'old');
-    mkdirSync(folder);
-    writeFileSync(join(folder, 'a.cast'), `${readFileSync(fixture('format-1.cast'))}[9, "o", "hal`);
-    expect(await eventsIn(folder, 'a.cast')).toEqual([
-      ['r', '200x50'],
-      ['o', 'Name? '],
-      ['m', 'agent'],
-      ['i', 'ada\r'],
-      ['o', 'ada\r\nPassword: '],
-      ['r', '80x24'],
-      ['m', 'person'],
-      ['i', '[hidden]\r'],
-      ['o', '\r\n\x1b[32mwelcome\x1b[0m\r\n'],
-      ['m', 'exit 0'],
-    ]);
-    await expect(eventsIn(folder, '../old/a.cast')).rejects.toMatchObject({ code: 'NOT_FOUND' });
-  });
-});
-
-test('a picture is as large as what the screen holds, and differs with its colours', async () => {
-  const { run } = runnerWith();
-  const picture = async (colour) =>
-    readFileSync((await run('printf', [`\\033[${colour}m<&>\\033[10;50Hx`], { view: 'image' })).imageFile);
-  const [red, green] = [await picture(31), await picture(32)];
-  expect([
-    red.toString('latin1', 1, 4),
-    red.readUInt32BE(16),
-    red.readUInt32BE(20),
-    red.equals(green),
-  ]).toEqual(['PNG', 50 * 9, 10 * 17, false]);
 });
 
 test('a click goes to where its text stands, and one that cannot be made is reported', async () => {

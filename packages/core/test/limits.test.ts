@@ -1,3 +1,4 @@
+// @module-tag any-probe
 import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRunner } from '@shuck/core';

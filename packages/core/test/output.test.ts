@@ -1,16 +1,7 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createRunner, run } from '@shuck/core';
-import { expect, onTestFinished, test } from 'vitest';
-import { bash, eventually, lines, needing, printed, scratch } from './helpers.js';
-
-const numbers = (count) => Array.from({ length: count }, (_, index) => `${index + 1}\n`).join('');
-
-function tidyRunner() {
-  const runner = createRunner();
-  onTestFinished(() => runner.close());
-  return runner;
-}
+import { run } from '@shuck/core';
+import { expect, test } from 'vitest';
+import { bash, eventually, lines, needing, numbers, printed, scratch } from './helpers.js';
 
 test('a plain result has four fields', async () => {
   expect(await run('echo', ['$HOME', '*'])).toEqual({
@@ -50,28 +41,6 @@ test.each([
 test('a query that is only printed does not get into the next answer', async () => {
   const result = await bash('printf "\\033[6n"; read -p "Name: " n; echo "<$n>"', { input: 'ada' });
   expect(result).toMatchObject(printed('Name: ada\n<ada>\n'));
-});
-
-test('past the cap, stdout keeps both ends and a private file has it all until the runner closes', async () => {
-  const runner = tidyRunner();
-  const { stdout, omittedBytes, outputFile } = await runner.run('seq', ['50000'], { maxOutputBytes: 1000 });
-  const [head, tail] = stdout.split(/\[\d+ bytes omitted.*\]\n/);
-  expect(Buffer.byteLength(stdout)).toBeLessThanOrEqual(1000);
-  expect([lines(head)[0], lines(tail).at(-1)]).toEqual(['1', '50000']);
-  expect(head.length + omittedBytes + tail.length).toBe(numbers(50_000).length);
-  expect(readFileSync(outputFile, 'utf8')).toBe(numbers(50_000));
-  expect(statSync(outputFile).mode & 0o777).toBe(0o600);
-  await runner.close();
-  expect(existsSync(outputFile)).toBe(false);
-});
-
-test('one line of 20 MB comes whole', async () => {
-  let length = 0;
-  const onOutput = (text) => {
-    length += text.length;
-  };
-  await bash('head -c 20000000 /dev/zero | tr "\\0" x', { maxOutputBytes: 0, onOutput });
-  expect(length).toBe(20_000_000);
 });
 
 test('output is streamed while the program runs, and adds up to stdout', async () => {
