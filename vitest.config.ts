@@ -62,6 +62,8 @@ export default defineConfig(({ mode }) => ({
     execArgv: ['--max-old-space-size=768', '--single-threaded-gc'],
     // Most tests spend more time waiting for a program than computing.
     maxWorkers: Math.min(4 * availableParallelism(), 16),
+    // Otherwise each project transforms the sources anew, while all of its workers wait.
+    experimental: { fsModuleCache: true },
     sequence: { sequencer: LongFirst },
     tags: [
       { name: 'any-probe', description: 'Nothing in the file depends on the probe, so it runs only once.' },
