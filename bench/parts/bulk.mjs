@@ -68,6 +68,20 @@ export async function memory() {
     floor,
     ratio: 1.25,
   });
+  const openPeakAfter = (bytes) =>
+    withServer(async (server) => {
+      const { session_id } = await server.call({ command: 'bash', args: ['--norc'], keep_open: true });
+      const input = `yes "${logLine(1).trim()}" | head -c ${bytes / 100}`;
+      for (let turn = 0; turn < 100; turn++)
+        assert.equal((await server.call({ session_id, input, timeout_secs: 300 })).last_exit_code, 0);
+      return megabytes(server.pid, 'VmHWM');
+    });
+  row('peak memory of an open shell after 1 GB, in 100 calls', await openPeakAfter(1e9), {
+    unit: 'MB',
+    beside: 'after 100 MB',
+    floor: await openPeakAfter(1e8),
+    ratio: 1.25,
+  });
   row('peak memory for a result of 128 MiB', await peakAfter(2e8, { max_output_bytes: 128 * 2 ** 20 }), {
     unit: 'MB',
   });

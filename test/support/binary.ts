@@ -67,8 +67,9 @@ export const sharedHttpServer = () => oncePerFile((atEnd) => httpServer([], {}, 
 
 const INFO = { name: 'test', version: '1' };
 const current = () => new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
-const stdio = ({ flags = [], env, bin = BIN }) => ({
+const stdio = ({ flags = [], env, bin = BIN, cwd }) => ({
   command: process.execPath,
+  cwd,
   args: [bin, '--mcp-stdio', ...flags],
   env: { ...process.env, ...env },
   stderr: 'ignore',

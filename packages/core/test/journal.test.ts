@@ -1,17 +1,14 @@
+// @module-tag any-probe
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createRunner } from '@shuck/core';
 import { expect, onTestFinished, test } from 'vitest';
 import { createInternalRunner } from '../src/api/runner.js';
-import { eventually, lines, needing, scratch } from './helpers.js';
-
-const numbers = (count) => Array.from({ length: count }, (_, index) => `${index + 1}\n`).join('');
+import { eventually, lines, needing, numbers, runnerWith, scratch } from './helpers.js';
 
 /** A terminal that has run `script` while no call was on it. */
 async function afterPrinting(script) {
   const cwd = scratch();
-  const runner = createRunner();
-  onTestFinished(() => runner.close());
+  const runner = runnerWith();
   const whole = `echo up; until [ -e go ]; do sleep .05; done; ${script}; touch printed; sleep 60`;
   await runner.run('bash', ['-c', whole], { name: 'job', cwd, waitFor: 'up', maxOutputBytes: 1000 });
   writeFileSync(join(cwd, 'go'), '');
@@ -48,8 +45,7 @@ test('a later call with a larger cap gets uncut what an earlier cap would have c
 test('past 256 MiB an output file keeps its start and its end, and each search says what it lacks', {
   timeout: 120_000,
 }, async () => {
-  const runner = createRunner();
-  onTestFinished(() => runner.close());
+  const runner = runnerWith();
   const script = 'echo START; yes $(printf %0999d 0) | head -c 272000000; echo THE END';
   const options = { grep: 'START|THE END', maxOutputBytes: 30_000 };
   const { stdout, note, outputFile } = await runner.run('bash', ['-c', script], {

@@ -1,18 +1,16 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createRunner } from '@shuck/core';
 import { expect, onTestFinished, test } from 'vitest';
 import { systemClock } from '../src/clock.js';
 import { Pty } from '../src/os/pty.js';
 import { parseKey } from '../src/terminal/keys.js';
 import { Terminal } from '../src/terminal/terminal.js';
-import { eventually, needing, scratch } from './helpers.js';
+import { eventually, needing, runnerWith, scratch } from './helpers.js';
 
 const UNTIL_GO = 'until [ -e go ]; do sleep .05; done';
 
-function runnerWith(limits) {
-  const runner = createRunner(limits);
-  onTestFinished(() => runner.close());
+function jobRunner(limits) {
+  const runner = runnerWith(limits);
   const listed = async () => (await runner.list())[0];
   return { ...runner, listed, on: (options) => runner.run('', [], { sessionId: 'job', ...options }) };
 }
@@ -42,7 +40,7 @@ test('a terminal announces each change of its state, with nobody asking', async 
 
 test('a question that gives up without a word is no longer waiting, and its job does not expire', async () => {
   const cwd = scratch();
-  const { run, listed } = runnerWith({ idleTimeoutMs: 2500 });
+  const { run, listed } = jobRunner({ idleTimeoutMs: 2500 });
   const script = 'read -t 2 -p "Continue? "; sleep 4; touch done; read -p "More? "';
   expect((await run('bash', ['-c', script], { name: 'job', cwd })).waiting.prompt).toBe('Continue?');
   await eventually(() => existsSync(join(cwd, 'done')));
@@ -51,7 +49,7 @@ test('a question that gives up without a word is no longer waiting, and its job 
 
 test('a list sees at once that a question has given up', async () => {
   const cwd = scratch();
-  const { run, listed } = runnerWith();
+  const { run, listed } = jobRunner();
   await run('bash', ['-c', 'read -t 2 -p "Continue? "; touch late; sleep 60'], { name: 'job', cwd });
   await eventually(() => existsSync(join(cwd, 'late')));
   await eventually(async () => (await listed()).state === 'running');
@@ -71,7 +69,7 @@ needing('python3', 'less').each([
   ],
 ])('a list and a call agree on %s that came between calls', async (_name, script, waiting) => {
   const cwd = scratch();
-  const { run, on, listed } = runnerWith();
+  const { run, on, listed } = jobRunner();
   await run('bash', ['-c', `printf 'up\\r'; ${UNTIL_GO}; printf '\\033[K'; ${script}`], {
     name: 'job',
     cwd,
@@ -86,7 +84,7 @@ needing('python3', 'less').each([
 
 test('a list does not turn a question into a prompt that would get end-of-file', async () => {
   const cwd = scratch();
-  const { run, on, listed } = runnerWith();
+  const { run, on, listed } = jobRunner();
   await run('bash', ['-c', `echo up; ${UNTIL_GO}; read -p "confirm> " a; touch went-on`], {
     name: 'job',
     cwd,
@@ -99,7 +97,7 @@ test('a list does not turn a question into a prompt that would get end-of-file',
 });
 
 test('the state stays current while a call stands back', async () => {
-  const { run, on, listed } = runnerWith();
+  const { run, on, listed } = jobRunner();
   await run('bash', ['-c', 'read -p "One? " a; read -sp "Password: " p'], { name: 'job' });
   const controller = new AbortController();
   const call = on({ input: 'a', keys: ['wait:50'], timeoutMs: 55_000, signal: controller.signal });
