@@ -25,9 +25,15 @@ const check = process.platform === 'linux' ? needing('bwrap') : test.skip;
 const installed = mkdtempSync('/var/tmp/shuck-bin-');
 const BIN = join(installed, 'dist/shuck.js');
 beforeAll(() => {
-  const app = join(ROOT, 'apps/cli');
+  const app = join(ROOT, 'packages/cli');
   const koffi = realpathSync(join(app, 'node_modules/koffi'));
-  for (const path of ['dist', 'node_modules/node-pty', 'node_modules/koffi', 'node_modules/@xterm'])
+  for (const path of [
+    'package.json',
+    'dist',
+    'node_modules/node-pty',
+    'node_modules/koffi',
+    'node_modules/@xterm',
+  ])
     cpSync(join(app, path), join(installed, path), { recursive: true, dereference: true });
   cpSync(join(koffi, '../@koromix'), join(installed, 'node_modules/@koromix'), {
     recursive: true,

@@ -73,8 +73,8 @@ test('a command in a folder that was deleted names it, and works with --cwd', as
   const script =
     'mkdir gone; cd gone; rmdir ../gone; shuck echo hi; shuck --cwd / --allow-commands echo --grep hi echo hi';
   expect(await inShell(script, { cwd, env: { TMPDIR: cwd } })).toMatchObject({
-    stdout: '1:hi\n',
-    stderr: expect.stringMatching(/folder ".*\/gone" has been deleted.*--cwd/),
+    stdout: 'hi\n',
+    stderr: expect.stringMatching(/folder ".*\/gone" has been deleted.*--cwd.*not be searched.*deleted/s),
   });
 });
 

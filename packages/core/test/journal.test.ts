@@ -42,23 +42,20 @@ test('a later call with a larger cap gets uncut what an earlier cap would have c
   expect((await on({ waitFor: 'END' })).stdout === `${numbers(400_000)}END\n`).toBe(true);
 });
 
-test('past 256 MiB an output file keeps its start and its end, and each search says what it lacks', {
-  timeout: 120_000,
-}, async () => {
-  const runner = runnerWith();
-  const script = 'echo START; yes $(printf %0999d 0) | head -c 272000000; echo THE END';
+test('past 256 MiB an output file keeps its start and its end, and each search says what it lacks', async () => {
+  const { on, journal } = await withCommands('cat', []);
+  // The text goes straight into the journal, since a terminal would take many seconds to deliver it.
+  const block = `${'0'.repeat(999)}\n`.repeat(500);
+  for (const text of ['START\n', ...Array(544).fill(block), 'THE END\n']) journal.append(text);
   const options = { grep: 'START|THE END', maxOutputBytes: 30_000 };
-  const { stdout, note, outputFile } = await runner.run('bash', ['-c', script], {
-    ...options,
-    timeoutMs: 100_000,
-  });
+  const { stdout, note, outputFile } = await on(options);
   expect(lines(stdout).filter((line) => /^\d+:/.test(line))).toEqual([
     '1:START',
     expect.stringMatching(/:THE END$/),
   ]);
   const dropped = Number(/(\d+) bytes between them were dropped/.exec(note)[1]);
   expect(statSync(outputFile).size + dropped - 272_000_014).toSatisfy((notice) => notice > 0 && notice < 100);
-  expect((await runner.run('', [], { ...options, outputFile })).note).toContain(
+  expect((await on({ ...options, outputFile, sessionId: undefined })).note).toContain(
     `${dropped} bytes that were dropped`,
   );
 });
@@ -75,7 +72,7 @@ async function withCommands(command, args) {
       ...record,
       text: journal.read(record.start, all[at + 1]?.start ?? journal.end).toString(),
     }));
-  return { host, commands, on: (options) => runner.run('', [], { sessionId: 'job', ...options }) };
+  return { host, journal, commands, on: (options) => runner.run('', [], { sessionId: 'job', ...options }) };
 }
 
 test("the journal has a record of each of a shell's commands, whoever typed it", async () => {

@@ -1,5 +1,7 @@
 import { isPromise } from '../clock.js';
 import { CALL_MS } from '../detect/timings.js';
+import { causeOf } from '../errors.js';
+import type { Done } from '../in-worker.js';
 import { execFailure } from '../launch/launch.js';
 import { type Call, type CallContext, type CallResult, resultWith } from './call.js';
 import { CallLoop } from './call-loop.js';
@@ -57,6 +59,15 @@ function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
   };
 }
 
+async function pictureFields(
+  drawing: Promise<Done<string>>,
+): Promise<{ image?: string; aboutPicture?: string }> {
+  const drawn = await drawing.catch((error) => ({ failure: causeOf(error) }));
+  return 'output' in drawn
+    ? { image: drawn.output }
+    : { aboutPicture: `The picture could not be drawn: ${drawn.failure}.` };
+}
+
 /** Runs one call on a terminal. If it throws, output that no `onOutput` got is kept for a later call. */
 export async function runCall(context: CallContext, call: Call): Promise<CallResult> {
   const { terminal, transcript } = context;
@@ -86,9 +97,8 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     if (failure) throw failure;
     loop.noticeAwaitedText();
     // The screen is read now, before ending the program wipes it.
-    const drawing = pictures
-      ?.pictureOf(terminal.screen, (text) => terminal.redactor.hide(text))
-      .catch(() => undefined);
+    const drawing =
+      pictures && pictureFields(pictures.pictureOf(terminal.screen, (text) => terminal.redactor.hide(text)));
     const status = await conclude(context, outcome);
     loop.throwIfFailed();
     const stoppedAt = outcome.type === 'waiting' ? outcome.situation : undefined;
@@ -96,11 +106,10 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const { remarks: aboutText, ...delivered } = await transcript.finish();
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
-    const image = await drawing;
-    if (pictures && !image) remarks.push('The picture could not be drawn.');
+    const { image, aboutPicture } = (await drawing) ?? {};
     const aboutRelay = stoppedAt && 'mayBeAtWork' in stoppedAt && MAY_BE_AT_WORK;
     const note = terminal.redactor.hide(
-      [aboutRelay, failedLines.remark(), ...remarks, ...aboutText].filter(Boolean).join('\n'),
+      [aboutRelay, failedLines.remark(), ...remarks, aboutPicture, ...aboutText].filter(Boolean).join('\n'),
     );
     const extras = { unsentLines: lines, unsentKeys: keys, matched: loop.matched, note, image };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));

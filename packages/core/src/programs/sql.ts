@@ -16,7 +16,7 @@ const SQLITE: Dialect = {
   token: /--.*|\/\*|[\p{L}\p{N}_$]+|\S/gu,
   backslashEscapes: false,
   leaves: /^\.(?:q(?:uit?|u)?|ex(?:it?)?|op(?:en?)?)(?:\s|$)/,
-  failure: /\n(?:Parse error|Runtime error|Error)\b/,
+  failure: /[\r\n](?:Parse error|Runtime error|Error)\b/,
 };
 const MYSQL: Dialect = {
   prompt: /^(?:mysql|MariaDB .*|MySQL .*)>$/,

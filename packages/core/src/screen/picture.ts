@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { inWorker } from '../in-worker.js';
+import { type Done, inWorker } from '../in-worker.js';
 import { type Cell, DEFAULT_COLOURS } from './cells.js';
 import type { Screen } from './screen.js';
 
@@ -52,11 +52,11 @@ async function render(
   return Buffer.from(new Resvg(job.svg, { font }).render().asPng()).toString('base64');
 }
 
-/** The screen as it is now, as a PNG in base64. Nothing if drawing it took too long. */
+/** The screen as it is now, as a PNG in base64. */
 export async function pictureOf(
   screen: Screen,
   hideSecrets: (text: string) => string,
-): Promise<string | undefined> {
+): Promise<Done<string>> {
   // A program can put a secret together by moving the cursor, which only the finished row shows.
   const lines = screen.styledRows().map(({ text }) => text);
   const cells = screen.cells(MOST).filter(({ row }) => hideSecrets(lines[row] ?? '') === (lines[row] ?? ''));

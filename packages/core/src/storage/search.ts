@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { quote, ShuckError } from '../errors.js';
-import { inWorker } from '../in-worker.js';
+import { type Done, inWorker, TOO_MUCH } from '../in-worker.js';
 import { patternOf } from '../text.js';
 import type { RunOptions, RunResult } from '../types.js';
 import { JOURNAL_LIMITS } from './journal.js';
@@ -32,7 +32,7 @@ const mayHaveGap = (source: ScanJob['source']): boolean =>
 async function search(
   source: ScanJob['source'],
   { grep, fromLine = 1, maxOutputBytes, timeoutMs, signal }: Wanted,
-): Promise<{ stdout: string; note: string } | undefined> {
+): Promise<Done<{ stdout: string; note: string }>> {
   const pattern = grep === undefined ? undefined : patternOf(grep);
   const cap = maxOutputBytes || 16 * 1024 * 1024;
   const job = {
@@ -43,11 +43,12 @@ async function search(
     cap,
     gap: mayHaveGap(source) ? GAP_NOTICE : undefined,
   };
-  const found = await inWorker(scan, job, {
+  const done = await inWorker(scan, job, {
     limitMs: Math.min(Math.max(timeoutMs, LIMIT_MS.least), LIMIT_MS.most),
     signal,
   });
-  if (!found) return undefined;
+  if ('failure' in done) return done;
+  const found = done.output;
   const { text, lineCount, matchCount, nextLine, gap } = found;
   const remarks = [
     pattern ? `${matchCount} of ${lineCount} lines match.` : `The output has ${lineCount} lines.`,
@@ -55,17 +56,19 @@ async function search(
     aboutCutLines(found, pattern !== undefined),
     nextLine && `There is more from line ${nextLine} on.`,
   ];
-  return { stdout: text, note: remarks.filter(Boolean).join(' ') };
+  return { output: { stdout: text, note: remarks.filter(Boolean).join(' ') } };
 }
 
-const tooSlow = (grep = ''): string =>
-  `The search for ${quote(grep)} took too long or too much memory, and was stopped. Use a simpler pattern with no nested repeats, or try again when fewer searches run`;
+const whyStopped = (failure: string, { grep = '' }: Wanted): string =>
+  failure === TOO_MUCH
+    ? `The search for ${quote(grep)} took too long or too much memory, and was stopped. Use a simpler pattern with no nested repeats, or try again when fewer searches run`
+    : `The output could not be searched: ${failure}`;
 
 export async function readOutputFile(path: string, wanted: Wanted): Promise<Partial<RunResult>> {
   const found = await search({ path }, wanted);
   wanted.signal?.throwIfAborted();
-  if (!found) throw new ShuckError('INVALID_OPTION', tooSlow(wanted.grep));
-  return { ...found, exitCode: 0, outputFile: path };
+  if ('failure' in found) throw new ShuckError('INVALID_OPTION', whyStopped(found.failure, wanted));
+  return { ...found.output, exitCode: 0, outputFile: path };
 }
 
 /** A call's result with only the wanted lines. All of its output stays in a file. */
@@ -83,14 +86,14 @@ export async function searched<T extends RunResult>(
     wanted,
   );
   // The program has run, so its result must not be lost over the pattern.
-  if (!found) return { ...result, note: noted(`${tooSlow(wanted.grep)}.`) };
+  if ('failure' in found) return { ...result, note: noted(`${whyStopped(found.failure, wanted)}.`) };
   const saved =
     result.outputFile || !result.stdout ? undefined : await files.save([Buffer.from(result.stdout)]);
   const outputFile = saved && 'path' in saved ? saved.path : result.outputFile;
   return {
     ...(whole as T),
-    stdout: found.stdout,
-    note: noted(found.note),
+    stdout: found.output.stdout,
+    note: noted(found.output.note),
     ...(outputFile && { outputFile }),
   };
 }
