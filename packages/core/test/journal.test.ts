@@ -64,7 +64,7 @@ test('past 256 MiB an output file keeps its start and its end, and each search s
 async function withCommands(command, args) {
   const runner = createInternalRunner({});
   onTestFinished(() => runner.close());
-  await runner.run(command, args, { name: 'job' });
+  await runner.run(command, args, { name: 'job', maxOutputBytes: 30_000 });
   const host = await runner.host();
   const { journal } = host.registry.find('job').program.transcript;
   const commands = () =>
