@@ -1,5 +1,5 @@
 const isContinuationByte = (byte: number | undefined): boolean => byte !== undefined && byte >> 6 === 2;
-const NEWLINE = 10;
+export const NEWLINE = 10;
 
 /** At most `room` bytes from the start, ending with a whole line where that costs less than half. */
 export function headOf(bytes: Buffer, room: number): Buffer {

@@ -86,8 +86,8 @@ export class Journal {
   }
 
   /** `from` must not lie before `start`. */
-  read(from: number, to: number): Buffer {
-    const bytes = Buffer.allocUnsafe(to - from);
+  read(from: number, to: number, into: Buffer = Buffer.allocUnsafe(to - from)): Buffer {
+    const bytes = into.subarray(0, to - from);
     const inFile = Math.max(Math.min(to, this.memoryStart) - from, 0);
     this.file?.ring.readInto(bytes.subarray(0, inFile), from);
     if (to > this.memoryStart)

@@ -1,10 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { joinEnds, tailOf } from './head-tail.js';
+import { joinEnds, NEWLINE, tailOf } from './head-tail.js';
 import type { Journal } from './journal.js';
 import { gapNotice } from './output-file.js';
 
-const BLOCK_BYTES = 4 * 1024 * 1024;
+const BLOCK_BYTES = 2 * 1024 * 1024;
 /** Beside half of the cap, the tail may get the room that a head of whole lines leaves. */
 const TAIL_SHARE = 0.75;
 /** After a gap, this much more may go for the text to start with a whole line. */
@@ -83,24 +83,28 @@ export class Span {
       : { outputFile, where: `all output is in ${outputFile}` };
   }
 
-  /** A line of its own stands for what was dropped. The journal goes on meanwhile, so each block is checked anew. */
+  /**
+   * A line of its own stands for what was dropped. The journal goes on meanwhile, so each block is checked anew.
+   * A block is valid until the next, since fresh ones would pile up faster than they are collected.
+   */
   private async *blocks(onGap: (dropped: number) => void): AsyncIterable<Buffer> {
     const { journal, to, head } = this;
-    let last = head;
+    const scratch = Buffer.allocUnsafe(Math.min(this.size, BLOCK_BYTES));
+    let endsLine = head.length === 0 || head.at(-1) === NEWLINE;
     if (head.length > 0) yield head;
     for (let at = this.from + head.length; at < to; ) {
       const start = Math.min(Math.max(at, journal.start), to);
       const end = Math.min(start + BLOCK_BYTES, to);
-      let block = start < end ? journal.read(start, end) : Buffer.alloc(0);
+      let block = start < end ? journal.read(start, end, scratch) : Buffer.alloc(0);
       if (start > at) {
         const first = block.subarray(0, MOST_TO_A_LINE * 2);
         block = block.subarray(first.length - tailOf(first, first.length).length);
         const dropped = end - block.length - at;
         onGap(dropped);
-        yield Buffer.from(`${last.length === 0 || last.at(-1) === 10 ? '' : '\n'}${gapNotice(dropped)}\n`);
+        yield Buffer.from(`${endsLine ? '' : '\n'}${gapNotice(dropped)}\n`);
       }
       yield block;
-      [last, at] = [block, end];
+      [endsLine, at] = [block.at(-1) === NEWLINE, end];
       if (at < to) await nextTurn();
     }
   }
