@@ -2,6 +2,7 @@ import { lastWords, tailOf } from '../text.js';
 import { asks, asksOutright, repeats } from './asking.js';
 import { FILTER, ownLastWords } from './rule-helpers.js';
 import { PROMPT_RULES } from './rules-at-prompt.js';
+import { RELAY_RULES } from './rules-behind-relay.js';
 import { WIDGET_RULES } from './rules-in-widget.js';
 import { PROMPTLESS_RULES } from './rules-without-prompt.js';
 import type { Observation, Reading, Rule } from './situation.js';
@@ -67,6 +68,7 @@ const ALWAYS = (): boolean => true;
 /** In order. A group is tried only where its condition holds. */
 const TABLE: [applies: (seen: Observation) => boolean, rules: Rule[]][] = [
   [ALWAYS, [markedPrompt, echoOff]],
+  [({ evidence }) => evidence.relay === 'remote', RELAY_RULES],
   [({ modes }) => !modes.canonical, WIDGET_RULES],
   [ALWAYS, [plainFilter, filterOutput]],
   [({ view }) => view.line.trim() !== '', PROMPT_RULES],

@@ -36,6 +36,8 @@ export interface Question {
   isIdle?: boolean;
   /** It was seen behind a relay, and may only be a command that has not ended its line. */
   mayBeAtWork?: boolean;
+  /** It is a pager's, which takes each key as a command. */
+  takesOneKey?: boolean;
   /** How many characters of a refused reply still stand in its field. */
   leftOver?: number;
 }

@@ -29,7 +29,7 @@ function isOneOf(reply: string, choices: string[]): boolean {
   return choices.some((choice) => choice.startsWith(reply) || isSpeltOut(choice));
 }
 
-function readsAsCommand(line: string, inShell: boolean): boolean {
+export function readsAsCommand(line: string, inShell: boolean): boolean {
   if (!inShell) return STATEMENT.test(line);
   const [first = '', ...rest] = line.split(/\s+/);
   const { alone, withArguments } = COMMON_COMMANDS;

@@ -181,7 +181,7 @@ export class LineInput {
     return whyNoReply(this.input.peekLine(), {
       prompt: situation.kind === 'menu' ? '' : situation.prompt,
       isPassword: situation.kind === 'password',
-      takesOneKey: situation.kind === 'question' && readsKeys(seen),
+      takesOneKey: situation.kind === 'question' && (situation.takesOneKey ?? readsKeys(seen)),
       comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, past),
       reader,
       inShell: this.commandsFor === 'shell',
