@@ -67,6 +67,7 @@ export const FLAGS = {
   record: flag([...RUNNERS, 'web'], 'DIR', 'Record each program there; for --web, replay from there'),
   'secrets-dir': flag(RUNNERS, 'DIR', 'Each file there is a named secret'),
   'secrets-for': flag(RUNNERS, 'NAME=A,B', 'The only programs that may read that secret'),
+  'no-remote-hooks': toggle(RUNNERS, 'Type no hooks at shells behind ssh or in containers'),
   sandbox: toggle(RUNNERS, 'Confine each program with bubblewrap'),
   'sandbox-write': flag(RUNNERS, 'A,B', 'More paths that it may write'),
   'sandbox-hide': flag(RUNNERS, 'A,B', 'More paths that it cannot see'),

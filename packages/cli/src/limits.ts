@@ -40,6 +40,7 @@ export function sharedLimits(settings: Settings): Limits {
     allowCommands: settings.list('allow-commands'),
     idleTimeoutMs: settings.milliseconds('idle-timeout', 1),
     recordDir: settings.text('record'),
+    remoteHooks: !settings.isOn('no-remote-hooks'),
     secrets: takeSecrets(),
     secretsDir: settings.text('secrets-dir'),
     secretsFor: readersFrom(settings),

@@ -1,5 +1,5 @@
-import { type RunResult, ShuckError, type ShuckErrorCode } from '@shuck/core';
-import { type NextCall, snakeCase, type Vocabulary } from '@shuck/core/internal';
+import { ShuckError, type ShuckErrorCode } from '@shuck/core';
+import { type CallResult, type NextCall, snakeCase, type Vocabulary } from '@shuck/core/internal';
 import { type FlagName, flagNamed } from './flags.js';
 
 const STATUS = { waiting: 123, timeout: 124, ownError: 125 };
@@ -43,11 +43,11 @@ export const VOCABULARY: Vocabulary = {
 };
 
 export function statusOf(
-  { exitCode, timedOut, sessionId, waiting, lastExitCode, matched }: RunResult,
+  { exitCode, timedOut, sessionId, waiting, lastExitCode, matched, fellShort }: CallResult,
   waitedFor: boolean,
 ): number {
   // A call that was stopped short has not done what it was asked to.
-  const stopped = matched ? STATUS.waiting : 0;
+  const stopped = matched || fellShort ? STATUS.waiting : 0;
   if (exitCode !== null) return exitCode || stopped;
   if (timedOut) return STATUS.timeout;
   const isAtRest = sessionId ? !waiting || waiting.kind === 'prompt' : waitedFor && !waiting;

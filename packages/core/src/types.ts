@@ -64,7 +64,9 @@ export interface Waiting {
 export interface OpenTerminal {
   sessionId: string;
   command: string;
+  /** The present folder, where that is known, and otherwise the first. */
   cwd: string;
+  where?: string;
   state: 'running' | 'waiting' | 'exited';
   waiting?: Waiting;
   exitCode: number | null;
@@ -86,6 +88,8 @@ export interface RunResult {
   note?: string;
   /** The status of the last command in an open shell that is back at its prompt. */
   lastExitCode?: number;
+  /** `user@host:folder` of an open shell that is behind a relay, or is another user's. */
+  where?: string;
   /** The text of `stopOn` that came. */
   matched?: string;
   /** What came before the first command prompt at which a line was typed. */
@@ -132,6 +136,8 @@ export interface Limits {
   secretsFor?: Readonly<Record<string, readonly string[]>>;
   /** Write a recording of each program to this folder. */
   recordDir?: string;
+  /** Type the hooks at shells behind ssh and in containers, to learn their statuses. Default true. */
+  remoteHooks?: boolean;
   /** Confine each program with bubblewrap. */
   sandbox?: boolean;
   /** Paths that a confined program may write, beside the working folder. */

@@ -3,6 +3,7 @@
 import { checkCall } from '../src/api/options.js';
 import { runCall } from '../src/call/run-call.js';
 import { isInteractiveShell } from '../src/launch/shells.js';
+import { entryOfLine } from '../src/programs/entry.js';
 import { DEFAULT_SIZE } from '../src/screen/view.js';
 import { Journal } from '../src/storage/journal.js';
 import { OutputFiles } from '../src/storage/output-file.js';
@@ -142,6 +143,7 @@ class ReplayDevice {
   resize = () => this.take('resize');
   services = async () => ({ ports: [], watchesFiles: false, isWorking: false });
   mute = () => () => {};
+  folderOf() {}
   hideEndOfFile() {}
   setPaused() {}
   close() {}
@@ -149,6 +151,8 @@ class ReplayDevice {
 
 /** Gives each call's result and rules, and where the engine did not do what the trace says. */
 export async function replay(trace) {
+  // Loading the parser takes real time, in which the fake clock would run on.
+  await entryOfLine('ssh');
   const clock = new FakeClock();
   const { rows = DEFAULT_SIZE.rows, cols = DEFAULT_SIZE.cols } = trace.calls[0].options;
   let device = null;
@@ -156,7 +160,11 @@ export async function replay(trace) {
     device = new ReplayDevice(trace, clock, listeners);
     return device;
   };
-  const terminal = new Terminal(open, { size: { rows, cols }, args: trace.args }, clock);
+  const terminal = new Terminal(
+    open,
+    { size: { rows, cols }, command: trace.command, args: trace.args, hooks: trace.hooks },
+    clock,
+  );
   const files = new OutputFiles();
   const transcript = new Transcript(terminal, new Journal(files, false));
   const results = [];

@@ -72,6 +72,7 @@ export const OUTPUT_SCHEMA: Record<string, unknown> = {
     },
     note: text,
     last_exit_code: count,
+    where: text,
     matched: text,
     preamble: text,
     omitted_bytes: count,

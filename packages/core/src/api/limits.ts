@@ -21,6 +21,7 @@ const RULES: Record<keyof Limits, Check> = {
     (value) => isRecord(value) && !Object.values(value).some(texts),
   ),
   recordDir: word,
+  remoteHooks: flag,
   sandbox: flag,
   sandboxWrite: texts,
   sandboxHide: texts,

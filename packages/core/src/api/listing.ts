@@ -23,7 +23,7 @@ export function tableOf(terminals: OpenTerminal[]): string {
       one.command,
       stateOf(one),
       `${one.idleSecs}s`,
-      one.cwd,
+      one.where ?? one.cwd,
       one.lastLine,
     ]),
   ].map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, ' ').slice(-MAX_CELL)));

@@ -133,7 +133,13 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     const timeoutMs = Math.min(asked.timeoutMs, maxTimeoutMs);
     asked.signal?.addEventListener('abort', abort);
     try {
-      const running = dispatch({ ...asked, secretAnswers, timeoutMs, signal: controller.signal });
+      const running = dispatch({
+        ...asked,
+        remoteHooks: limits.remoteHooks,
+        secretAnswers,
+        timeoutMs,
+        signal: controller.signal,
+      });
       calls.set(controller, running);
       const result = await running;
       const wasCapped = result.timedOut && asked.timeoutMs > maxTimeoutMs;

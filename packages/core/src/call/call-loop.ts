@@ -12,6 +12,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import { AwaitedText } from '../transcript/awaited-text.js';
 import { type Call, type CallContext, type Outcome, type Step, typesSomething } from './call.js';
 import { IdleServerCheck } from './idle-server.js';
+import { LayerEnds } from './layer-ends.js';
 import { WakeableSleep } from './wakeable-sleep.js';
 
 /** An outcome, or the milliseconds until the next look. */
@@ -19,6 +20,7 @@ type Next = Outcome | number;
 
 export class CallLoop {
   readonly driver: InputDriver;
+  readonly layerEnds: LayerEnds;
   /** The texts of `stopOn`, and then that of `waitFor`. */
   readonly awaited: AwaitedText[];
   /** The text of `stopOn` that came. */
@@ -44,6 +46,7 @@ export class CallLoop {
     this.startedAt = terminal.clock.now();
     this.sleeper = new WakeableSleep(terminal.clock);
     this.monitor = terminal.monitor;
+    this.layerEnds = new LayerEnds(terminal.shells.layers);
     this.idleServer = new IdleServerCheck(terminal);
     this.awaited = [...(call.stopOn ?? []), call.waitFor].flatMap((text) =>
       text ? [new AwaitedText(text)] : [],
@@ -85,6 +88,10 @@ export class CallLoop {
     if (this.matched !== undefined) this.driver.halt();
   }
 
+  noticeLayerEnds(): void {
+    if (this.layerEnds.mustHold(this.driver.hasSent)) this.driver.halt();
+  }
+
   async outcome(): Promise<Outcome> {
     const { terminal, sleeper, context } = this;
     const stopListening = terminal.listen({
@@ -95,7 +102,7 @@ export class CallLoop {
       onClosed: this.wake,
     });
     const stopAttending = this.monitor.attend(() => ({
-      hasInput: this.input.hasBytes,
+      hasInput: this.input.hasBytes && !terminal.shells.layers.awaitsPrompt,
       keepOpen: context.keepOpen,
       goesOn: !context.isFirst,
     }));
@@ -141,6 +148,7 @@ export class CallLoop {
     if (this.timeLeft <= 0) return { type: 'timeout' };
     if (this.mustGiveWay) return { type: 'enough' };
     if (this.holds > 0) return LOOK_MS.flood;
+    if (terminal.shells.isBusy) return LOOK_MS.pending;
     this.noticeAwaitedText();
     const pauseMs = this.driver.pauseMs();
     return pauseMs > 0 ? pauseMs : (this.whileInputIsPending() ?? this.look());
@@ -181,6 +189,9 @@ export class CallLoop {
     if (this.terminal.control.state.holder === 'person') return 0;
     if (isReady && verdict.situation) return this.makeMove(verdict.situation, judged);
     context.onStep?.(judged);
+    const { stopped } = seen.evidence;
+    if (stopped && seen.now - seen.lastActivityAt >= CALL_MS.stopped && !this.driver.hasKeys)
+      return { type: 'enough', stopped };
     const mayRest =
       context.returnsAtRest && context.keepOpen && !this.driver.hasMore && this.call.waitFor === undefined;
     if (mayRest && !verdict.situation && (await this.idleServer.isAtRest(seen))) return { type: 'enough' };
@@ -191,6 +202,12 @@ export class CallLoop {
     const { driver, context } = this;
     const { doubtful = false } = verdict;
     this.noticeAwaitedText();
+    this.noticeLayerEnds();
+    const isWorthPreparing = found.kind === 'command' && (context.keepOpen || driver.hasMore);
+    if (isWorthPreparing && this.terminal.shells.prepare(found, seen, this.call.remoteHooks ?? true)) {
+      context.onStep?.({ seen, verdict, move: 'hooks' });
+      return LOOK_MS.afterMove;
+    }
     if (this.seenAt !== undefined && doubtful && !driver.hasMore) return { type: 'enough' };
     const awaiting = this.call.waitFor !== undefined && this.seenAt === undefined;
     const situation = driver.interpret(found, seen);
@@ -204,7 +221,9 @@ export class CallLoop {
   }
 
   private whileBusy(listening: boolean, pauseMs: number): Next {
-    if (this.driver.pressKeyUnasked(listening)) return LOOK_MS.afterMove;
+    this.noticeLayerEnds();
+    const { parsed, awaitsPrompt } = this.terminal.shells.layers;
+    if (!parsed && this.driver.pressKeyUnasked(listening && !awaitsPrompt)) return LOOK_MS.afterMove;
     return this.hasHadEnough() ? { type: 'enough' } : pauseMs;
   }
 

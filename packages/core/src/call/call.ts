@@ -18,6 +18,8 @@ export interface Call extends Omit<RunOptions, 'keys'> {
   args: readonly string[];
   keys: readonly Key[];
   secretAnswers?: readonly SecretAnswer[];
+  /** The caller's limit of this name. */
+  remoteHooks?: boolean;
   timeoutMs: number;
   maxOutputBytes: number;
 }
@@ -33,6 +35,8 @@ export interface CallResult extends RunResult {
   recordingFile?: string;
   /** How many bytes the output file lacks. */
   droppedBytes?: number;
+  /** The call has not done what it was asked to, whatever the terminal's state. */
+  fellShort?: boolean;
 }
 
 /** In the order in which results show their fields. The runner fills in the duration. */
@@ -56,17 +60,21 @@ export const publicPartOf = ({
   image,
   recordingFile,
   droppedBytes,
+  fellShort,
   ...result
 }: CallResult): RunResult => result;
 
-/** Why a call returns. `user`: it is a person's turn. `enough`: the awaited text came, the program is at rest, or a
- * busy terminal is being closed or interrupted. */
+/** Why a call returns. `user`: it is a person's turn. `enough`: the awaited text came, the program is at rest, a
+ * busy terminal is being closed or interrupted, or all waits for a child that the terminal has `stopped`. */
 export type Outcome =
   | { type: 'exited'; exit: Exit }
   | { type: 'waiting'; situation: Situation }
   | { type: 'timeout' }
   | { type: 'user' }
-  | { type: 'enough' };
+  | { type: 'enough'; stopped?: string };
+
+export const situationIn = (outcome: Outcome): Situation | undefined =>
+  outcome.type === 'waiting' ? outcome.situation : undefined;
 
 /** A verdict, and the move made on it if it had come to count. */
 export interface Step {

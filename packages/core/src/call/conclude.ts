@@ -7,7 +7,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import type { RunResult, Waiting } from '../types.js';
 import type { CallContext, Outcome } from './call.js';
 
-type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting' | 'lastExitCode'>;
+type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting' | 'lastExitCode' | 'where'>;
 
 export function statusOf(exit: Exit): Status {
   const { signal } = exit;
@@ -54,8 +54,9 @@ function concludeWaiting({ terminal, transcript, keepOpen }: CallContext, situat
   else if (situation.kind === 'screen') transcript.flushScreen();
   else transcript.flush(situation.kind === 'menu' ? situation.top : undefined);
   transcript.settle(true);
+  const { hasHadCommand, status } = terminal.shells.layers.top ?? {};
   const lastExitCode =
-    situation.kind === 'command' && situation.isMarked ? terminal.turns.lastExitCode : undefined;
+    situation.kind === 'command' && situation.isMarked && hasHadCommand ? status : undefined;
   return { exitCode: null, waiting, ...(lastExitCode !== undefined && { lastExitCode }) };
 }
 
@@ -94,9 +95,20 @@ export async function conclude(context: CallContext, outcome: Outcome): Promise<
     outcome.type === 'waiting'
       ? concludeWaiting(context, outcome.situation)
       : await concludeBusy(context, outcome.type === 'timeout');
+  const { terminal } = context;
+  const { where } = terminal.shells.layers.place;
   if (!context.keepOpen) {
     context.transcript.seal();
-    await context.terminal.end();
+    await terminal.end();
   }
-  return status;
+  return where ? { ...status, where: terminal.redactor.hide(where) } : status;
+}
+
+/** What the result's fields do not say of an outcome. */
+export function remarkOn(outcome: Outcome): string | undefined {
+  if (outcome.type === 'enough' && outcome.stopped)
+    return `${outcome.stopped} has been stopped by the terminal, since it tried to read it or to set its modes from the background, as a child of timeout does. Nothing can be typed at it. Run it in the foreground, as with \`timeout --foreground\`.`;
+  return outcome.type === 'waiting' && 'mayBeAtWork' in outcome.situation
+    ? 'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.'
+    : undefined;
 }

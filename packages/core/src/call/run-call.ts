@@ -3,15 +3,12 @@ import { CALL_MS } from '../detect/timings.js';
 import { causeOf } from '../errors.js';
 import type { Done } from '../in-worker.js';
 import { execFailure } from '../launch/launch.js';
-import { type Call, type CallContext, type CallResult, resultWith } from './call.js';
+import { type Call, type CallContext, type CallResult, resultWith, situationIn } from './call.js';
 import { CallLoop } from './call-loop.js';
-import { conclude } from './conclude.js';
+import { conclude, remarkOn } from './conclude.js';
 import { FailedLines } from './failed-lines.js';
 
 type Callback = Call['onOutput'];
-
-const MAY_BE_AT_WORK =
-  'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.';
 
 /** A callback that throws fails the call, not the process. One that `holds` can make the program wait. */
 function guarded(callback: Callback, loop: CallLoop, holds = false): Callback {
@@ -96,22 +93,29 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const failure = terminal.exit?.code === 1 && execFailure(call.command, terminal.opening);
     if (failure) throw failure;
     loop.noticeAwaitedText();
+    loop.noticeLayerEnds();
     // The screen is read now, before ending the program wipes it.
     const drawing =
       pictures && pictureFields(pictures.pictureOf(terminal.screen, (text) => terminal.redactor.hide(text)));
     const status = await conclude(context, outcome);
     loop.throwIfFailed();
-    const stoppedAt = outcome.type === 'waiting' ? outcome.situation : undefined;
-    const { lines, keys, remarks } = driver.finish(stoppedAt);
+    const { lines, keys, remarks } = driver.finish(situationIn(outcome));
     const { remarks: aboutText, ...delivered } = await transcript.finish();
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
     const { image, aboutPicture } = (await drawing) ?? {};
-    const aboutRelay = stoppedAt && 'mayBeAtWork' in stoppedAt && MAY_BE_AT_WORK;
-    const note = terminal.redactor.hide(
-      [aboutRelay, failedLines.remark(), ...remarks, aboutPicture, ...aboutText].filter(Boolean).join('\n'),
-    );
-    const extras = { unsentLines: lines, unsentKeys: keys, matched: loop.matched, note, image };
+    const aboutLayers = loop.layerEnds.report();
+    const all = [
+      aboutLayers,
+      remarkOn(outcome),
+      failedLines.remark(),
+      ...remarks,
+      aboutPicture,
+      ...aboutText,
+    ];
+    const note = terminal.redactor.hide(all.filter(Boolean).join('\n'));
+    const fellShort = 'stopped' in outcome || (aboutLayers !== undefined && lines + keys > 0);
+    const extras = { fellShort, unsentLines: lines, unsentKeys: keys, matched: loop.matched, note, image };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
     return resultWith({ timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present });
   } catch (error) {

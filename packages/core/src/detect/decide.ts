@@ -4,8 +4,10 @@
  */
 import { asksOutright } from './asking.js';
 import { isFullScreen, screenDelay } from './full-screen.js';
+import { delayInPane, promptInPane, showsPanes } from './pane.js';
 import { blockAbove } from './rule-helpers.js';
 import { recognise } from './rules.js';
+import { isRelayed } from './shell-evidence.js';
 import type { Confidence, Delay, Observation, Reading, Situation } from './situation.js';
 import { QUIET_MS, VERDICT_MS } from './timings.js';
 import { isCommandPrompt, promptStart } from './wording.js';
@@ -89,11 +91,13 @@ function findIfDormant(seen: Observation): Finding | undefined {
 }
 
 /** The far side of a relay cannot be probed, and a command at work often ends its line with a colon. */
-function warierOfRelay(finding: Finding, { evidence, display }: Observation): Finding {
+function warierOfRelay(finding: Finding, seen: Observation): Finding {
   const { situation, rule, quietMs = 0 } = finding;
   const onlyByColon =
     situation?.kind === 'question' && rule === 'question-on-line' && !asksOutright(situation.prompt);
-  if (evidence.relay !== 'remote' || !onlyByColon || display.parked || isCommandPrompt(situation.prompt))
+  // The relay's own questions are told by the way that it blocks on the terminal for them.
+  const mayBeRemote = isRelayed(seen) && seen.evidence.state !== 'reading';
+  if (!mayBeRemote || !onlyByColon || seen.display.parked || isCommandPrompt(situation.prompt))
     return finding;
   const delay = { quietMs: Math.max(quietMs, VERDICT_MS.remoteColon), atMostMs: undefined };
   return { ...finding, ...delay, situation: { ...situation, mayBeAtWork: true } };
@@ -106,11 +110,19 @@ function withBlock(situation: Situation, seen: Observation): Situation {
   return { ...situation, block: situation.block ?? blockAbove(seen, situation.prompt) };
 }
 
+function findOnScreen(seen: Observation): Finding {
+  const delay = screenDelay(seen);
+  if (!delay) return { rule: 'gauge' };
+  const finding: Finding = { rule: 'full-screen', situation: { kind: 'screen' }, ...delay };
+  if (!showsPanes(seen)) return finding;
+  const pane = promptInPane(seen);
+  if (pane) return { ...finding, rule: 'prompt-in-pane', situation: { kind: 'screen', pane } };
+  const longer = delayInPane(seen);
+  return longer ? { ...finding, rule: 'command-in-pane', atMostMs: undefined, ...longer } : finding;
+}
+
 function find(seen: Observation): Finding {
-  if (isFullScreen(seen)) {
-    const delay = screenDelay(seen);
-    return delay ? { rule: 'full-screen', situation: { kind: 'screen' }, ...delay } : { rule: 'gauge' };
-  }
+  if (isFullScreen(seen)) return findOnScreen(seen);
   const finding = findInText(seen);
   return finding.situation ? warierOfRelay(finding, seen) : (findIfDormant(seen) ?? finding);
 }

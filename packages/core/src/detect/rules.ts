@@ -5,6 +5,7 @@ import { PROMPT_RULES } from './rules-at-prompt.js';
 import { RELAY_RULES } from './rules-behind-relay.js';
 import { WIDGET_RULES } from './rules-in-widget.js';
 import { PROMPTLESS_RULES } from './rules-without-prompt.js';
+import { showsShellWithoutHooks } from './shell-evidence.js';
 import type { Observation, Reading, Rule } from './situation.js';
 import { isCommandPrompt } from './wording.js';
 
@@ -12,7 +13,7 @@ const markedPrompt: Rule = {
   name: 'marked-prompt',
   // A shell that marks its prompt needs no guessing. What it shows after that, unasked, is a job's output.
   read({ past: { marked }, view: { line, beforeCursor }, modes }) {
-    if (!marked || modes.canonical) return undefined;
+    if (!marked || (modes.canonical && !marked.isOwn)) return undefined;
     const { atStart, atEnd } = marked;
     const shown = atEnd ?? beforeCursor;
     const hasGrown = beforeCursor !== shown && (beforeCursor.startsWith(shown) || !beforeCursor.trim());
@@ -90,9 +91,31 @@ function firstThatFits(seen: Observation): Recognised {
   return { rule: 'no-sign-of-waiting' };
 }
 
+/** Where there is evidence of a shell, what it shows is its prompt, whatever else that looks like. */
+function withShellEvidence(found: Recognised, seen: Observation): Recognised {
+  const { situation, confidence } = found.reading ?? {};
+  const isCommand = situation?.kind === 'command';
+  const { prompt, lead } = isCommand ? situation : { prompt: tailOf(seen.view.line), lead: '' };
+  if (situation?.kind === 'password' || !showsShellWithoutHooks(prompt, seen)) return found;
+  return {
+    rule: isCommand ? found.rule : 'shell-prompt',
+    reading: {
+      situation: {
+        ...(isCommand && situation),
+        kind: 'command',
+        prompt,
+        lead,
+        trust: 'sure',
+        lacksHooks: true,
+      },
+      confidence: confidence === 'certain' && isCommand ? confidence : 'clear',
+    },
+  };
+}
+
 /** What the terminal's text and modes say that the program waits for, supposing that it waits. */
 export function recognise(seen: Observation): Recognised {
-  const found = firstThatFits(seen);
+  const found = withShellEvidence(firstThatFits(seen), seen);
   const { restingAt } = seen.past;
   const { situation, confidence } = found.reading ?? {};
   if (!restingAt || situation?.kind === 'command' || confidence === 'clear' || confidence === 'likely')

@@ -1,5 +1,6 @@
 import type { Modes } from '../os/device.js';
 import type { Evidence } from '../os/evidence.js';
+import type { Entry } from '../programs/entry.js';
 import type { Profile } from '../programs/profile.js';
 import type { Display } from '../screen/screen.js';
 import type { StyledRow, View } from '../screen/view.js';
@@ -54,6 +55,8 @@ export interface CommandPrompt {
   trust?: 'sure' | 'repeated' | 'unproven';
   /** The shell itself said that this is its prompt. */
   isMarked?: boolean;
+  /** There is evidence of a shell that takes shuck's hooks, and does not have them. */
+  lacksHooks?: boolean;
   block?: string[];
   /** The editor has indented the line by itself. */
   indented?: boolean;
@@ -65,11 +68,23 @@ export interface MenuQuestion extends Menu {
   question: string;
 }
 
+export interface FullScreen {
+  kind: 'screen';
+  /** It is a multiplexer's, and the cursor stands at this prompt in one of its panes. */
+  pane?: CommandPrompt;
+}
+
 /** What reads the terminal. */
-export type Situation = Question | CommandPrompt | MenuQuestion | { kind: 'filter' } | { kind: 'screen' };
+export type Situation = Question | CommandPrompt | MenuQuestion | FullScreen | { kind: 'filter' };
 
 export const isAtPrompt = (situation: Situation): situation is CommandPrompt =>
   situation.kind === 'command' || situation.kind === 'continuation';
+
+/** The prompt at which a line would be entered, be it in a pane. */
+export function promptOf(situation: Situation): CommandPrompt | undefined {
+  if (situation.kind === 'screen') return situation.pane;
+  return isAtPrompt(situation) ? situation : undefined;
+}
 
 export const asQuestion = ({ prompt, block }: CommandPrompt): Question => ({
   kind: 'question',
@@ -126,6 +141,7 @@ export interface Observation {
   /** The last verdict, and since when it has been that. */
   standing?: { key: string; since: number };
   past: Past;
+  layer: TopLayer;
   intent: Intent;
   evidence: Evidence;
   /** Of the process that listens. */
@@ -135,6 +151,18 @@ export interface Observation {
   view: View;
   /** Costly, so asked for only where colour decides. */
   styledRows(): StyledRow[];
+  aroundCursor(): { before: string; after: string; below: string };
+}
+
+/** The reader that was last known to be on top, as the rules need it. */
+export interface TopLayer {
+  /** The process on this machine that listens for it. Absent before there is any layer. */
+  reader?: number;
+  isOutOfSight?: boolean;
+  isPane?: boolean;
+  hasHooks?: boolean;
+  /** What it was last given, until its next prompt. Before there is any layer, that is the launch. */
+  command?: { text: string; entry?: Entry };
 }
 
 /** What went before. */
@@ -159,7 +187,7 @@ export interface Past {
   /** What was typed since the last command prompt, if no question came between, and the process that showed it. */
   statement?: { prompt: string; text: string; reader?: number; isUnstarted?: boolean };
   /** A shell has marked the start of a prompt, and nothing was typed since. Both are the line up to the cursor. */
-  marked?: { atStart: string; atEnd?: string };
+  marked?: { atStart: string; atEnd?: string; isOwn?: boolean; marksCommands?: boolean };
   /** The cursor's line as it was before a person's latest keys, if those were the last thing sent and ended no line. */
   beforePersonsKeys?: string;
   /** It was seen at this prompt, and nothing was sent since. */

@@ -60,6 +60,8 @@ export const CALL_MS = {
   /** After the last thing sent, how long a call that has what it came for still waits for a prompt. */
   linger: 400,
   afterMatch: 150,
+  /** How long a child has to stay stopped, with nothing else going on, before that ends the call. */
+  stopped: 500,
   /** A named terminal that has been idle for this long, and listens or watches, is at rest. */
   rest: 1000,
   /** A stream of input that has given nothing for this long no longer holds back the output. */
@@ -86,6 +88,8 @@ export const TERMINAL_MS = {
   unattendedRest: 250,
   /** Output this soon after a person's key is taken for its echo. */
   echo: 200,
+  /** How long a shell may stay quiet over a hidden line: at all, once it has echoed, and once it has refused. */
+  hiddenLine: { unechoed: 20_000, unanswered: 3000, refused: 300 },
   /** A person who types nothing for this long has handed control back. */
   idlePerson: 60_000,
 };

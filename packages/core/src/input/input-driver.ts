@@ -10,6 +10,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import { FilterInput } from './filter-input.js';
 import type { InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
+import { readsAsCommand } from './line-guard.js';
 import { LineInput, type Replies } from './line-input.js';
 import { type Available, type Move, nextMove } from './next-move.js';
 
@@ -55,6 +56,11 @@ export class InputDriver {
     return !this.isHalted && (this.hasInput || this.keys.length > 0 || this.lineInput.isBusy);
   }
 
+  /** Keys are all that is left, and one of them may be Ctrl+C. */
+  get hasKeys(): boolean {
+    return !this.isHalted && !this.hasInput && this.keys.length > 0;
+  }
+
   /** Nothing more of the caller's is typed. */
   halt(): void {
     this.isHalted = true;
@@ -82,6 +88,8 @@ export class InputDriver {
 
   /** What the program's prompt amounts to for this call. */
   interpret(situation: Situation, seen: Observation): Situation {
+    const takesLine = this.input.hasLine && !this.isHalted;
+    if (situation.kind === 'screen' && situation.pane && takesLine) return situation.pane;
     return this.lineInput.interpret(
       situation,
       seen,
@@ -95,6 +103,7 @@ export class InputDriver {
     if (this.lineInput.advance(situation)) return 'key';
     if (this.lineInput.hasFailed || this.keys.problem) return 'stop';
     if (this.pauseMs() > 0) return 'wait';
+    if (this.expectsNoQuestion(situation, seen)) return 'wait';
     const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.past);
     this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
     this.make(move, situation, seen);
@@ -117,6 +126,15 @@ export class InputDriver {
 
   private get isStreamFresh(): boolean {
     return this.terminal.clock.now() - this.terminal.turns.lastActivityAt < CALL_MS.streamPatience;
+  }
+
+  /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
+  private expectsNoQuestion(situation: Situation, seen: Observation): boolean {
+    if (situation.kind !== 'question' || !situation.mayBeAtWork || !this.input.hasLine) return false;
+    const inShell = this.terminal.shells.layers.top?.isShell ?? true;
+    return (
+      !this.lineInput.hasAnswer(situation, seen) && readsAsCommand(this.input.peekLine().trim(), inShell)
+    );
   }
 
   private make(move: Move, situation: Situation, seen: Observation): void {

@@ -1,8 +1,9 @@
 import type { Past, Situation } from '../detect/situation.js';
 import { BLOCK_PROMPT, HARMLESS_EXIT_QUESTION } from '../programs/prompts.js';
 
-/** `rest` returns from a terminal that stays open; `stop` reports that the program lacks something. */
-export type Move = 'answer' | 'line' | 'feed' | 'key' | 'enter' | 'end-of-file' | 'wait' | 'rest' | 'stop';
+/** `rest` returns from a terminal that stays open; `stop` reports that the program lacks something; `hooks` types a hidden line. */
+export type Move =
+  'hooks' | 'answer' | 'line' | 'feed' | 'key' | 'enter' | 'end-of-file' | 'wait' | 'rest' | 'stop';
 
 /** What the call still has to give, and how it wants to end. */
 export interface Available {

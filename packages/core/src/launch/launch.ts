@@ -9,7 +9,7 @@ import { refusal } from '../refusals.js';
 import type { Limits } from '../types.js';
 import { environmentFor } from './environment.js';
 import { INTERPRETER_CURE, withSessionLeader } from './script.js';
-import { withShellMarks } from './shells.js';
+import { type HookSettings, newNonce, withShellMarks } from './shells.js';
 
 function notFound(command: string): ShuckError {
   if (/\s/.test(command)) return refusal('commandLine', { command });
@@ -42,6 +42,7 @@ export interface Sandbox {
 export interface Plan {
   launch: Launch;
   origin: Origin;
+  hooks: HookSettings;
 }
 
 function notExecutable(path: string): ShuckError {
@@ -65,11 +66,16 @@ export async function planLaunch(call: LaunchRequest, limits: Limits, sandbox?: 
     envNames: Object.keys(added),
     sandbox: sandbox?.id,
   };
-  const planned = (launch: Launch): Plan => ({ launch: sandbox?.confine(launch) ?? launch, origin });
+  const hooks = {
+    nonce: newNonce(),
+    keepsHistory: 'HISTFILE' in added,
+    isRemoteAllowed: limits.remoteHooks ?? true,
+  };
+  const planned = (launch: Launch): Plan => ({ launch: sandbox?.confine(launch) ?? launch, origin, hooks });
   if (located.type === 'program') {
     // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
     const launch = { file: limits.allowCommands ? located.path : command, args, cwd, env };
-    return planned(withSessionLeader(withShellMarks(launch, 'HISTFILE' in added), located.path));
+    return planned(withSessionLeader(withShellMarks(launch, hooks), located.path));
   }
   if (limits.allowCommands || /[\s/]|^-|^.{256}/.test(command)) throw notFound(command);
   const { throughLoginShell } = await import('./login-shell.js');

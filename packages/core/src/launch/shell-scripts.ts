@@ -1,10 +1,92 @@
 /**
- * What an interactive shell is given after the user's own start-up files. Each makes the shell say where it
- * is, with the marks of OSC 133: A before a prompt, B after it, C before a command's output, and D with its status.
+ * The hooks that make a shell say where it is, with the marks of OSC 133: A before a prompt, B after it, and C before a
+ * command's output. screen/marks.ts reads them. They are given as start-up files, or are typed. So that they can be
+ * typed in a quoted `eval`, each is one line, with no single quote, and well within the 1,022 characters that ash takes.
  */
 
+/** `%{` stands for `${`, which a template would take for its own. */
+function oneLine(parts: TemplateStringsArray, ...values: string[]): string {
+  return String.raw(parts, ...values)
+    .replaceAll('%{', '${')
+    .replace(/\n\s*/g, ' ')
+    .trim();
+}
+
+const mark = (letter: string, details = ''): string =>
+  String.raw`\033]133;${letter};nonce=$__shuck_id${details}\007`;
+/** Its fields: a count of prompts, the status, `c` if commands are marked, text put before the mark, and the folder. */
+const promptMark = (fields: string): string => mark('A', `;$((__shuck_n+=1));${fields}`);
+const FOLDER = '%{PWD%%[[:cntrl:]]*}';
+
+/** Descriptor 9 is where the shell prints its prompt, while standard error is hidden for the sake of `set -x`. */
+const BASH_CALL = '{ __shuck_prompt; } 9>&2 2>/dev/null';
+
+const bashPrompt = (wrap: string): string => oneLine`
+  set +H; shopt -s interactive_comments;
+  __shuck_prompt() {
+    local s=$? a= b="\[${mark('B')}\]" c="${mark('C')}" f=c;
+    PS0=%{PS0-} PS1=%{PS1-}; PS0=%{PS0//"$c"} PS1=%{PS1//"$b"}; export -n PS0 PS1;
+    ${wrap}
+  };`;
+
+export const HOOKS = {
+  // From 5.1 on, a late element of the array outlives an assignment, and sees the command's own status.
+  bash: oneLine`${bashPrompt(oneLine`
+    if [ -t 9 ]; then PS0=$c$PS0 PS1=$PS1$b; else f= a="${mark('B')}"; fi;
+    printf "${promptMark('$s;$f;;%s')}$a" "${FOLDER}" >&0 || :;`)}
+    PROMPT_COMMAND[999]="${BASH_CALL}"`,
+  // Where there is no such array, only the prompt itself is sure to see the status.
+  'early-bash': oneLine`${bashPrompt(oneLine`
+    [[ $BASH_VERSION < 4.4 ]] && f=;
+    a="\[${promptMark(`$?;$f;;${FOLDER}`).replace(/\$(?=[(?%])/g, '\\$')}\]"; PS1=%{PS1//"$a"};
+    if [ -t 9 ]; then PS0=$c$PS0 PS1=$a$PS1$b; fi;`)}
+    ${BASH_CALL};
+    if (PROMPT_COMMAND=) 2>/dev/null; then printf -v PROMPT_COMMAND "%s\n%s" "%{PROMPT_COMMAND-}" "${BASH_CALL}"; fi`,
+  zsh: oneLine`
+    setopt interactive_comments no_bang_hist; PROMPT_EOL_MARK=;
+    __shuck_prompt() {
+      local s=$?; emulate -L zsh;
+      precmd_functions=(%{precmd_functions:#__shuck_prompt} __shuck_prompt);
+      builtin printf "${promptMark('$s;c;;%s')}" "${FOLDER}" >&0 || :; };
+    __shuck_command() { builtin printf "${mark('C')}" >&0 || :; };
+    __shuck_ready() { [[ $CONTEXT = start ]] && { builtin printf "${mark('B')}" >/dev/tty; } 2>/dev/null; :; };
+    precmd_functions+=(__shuck_prompt); preexec_functions=(__shuck_command %{preexec_functions:#__shuck_command});
+    [[ -o zle ]] && zmodload zsh/zle && autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __shuck_ready`,
+  fish: oneLine`
+    function __shuck_prompt --on-event fish_prompt;
+      set -l s $status; set -g __shuck_n (math $__shuck_n + 1);
+      printf "${mark('A', ';%s;%s;c;;%s')}" $__shuck_n $s (string replace -ra "[[:cntrl:]].*" "" -- $PWD)[1]; end;
+    function __shuck_command --on-event fish_preexec; printf "${mark('C')}"; end`,
+  dash: withinPrompt('', ''),
+  ash: withinPrompt('\\\\[', '\\\\]'),
+};
+
+/** dash and ash have no hook but the prompt. Whatever is later put before the mark, as by a virtualenv, is named in it. */
+function withinPrompt(open: string, close: string): string {
+  const before = '%{PS1%%[\\\\\\\\;[:cntrl:]]*}';
+  const quoted = (marks: string): string =>
+    `$(printf %b "${open}${marks
+      .replaceAll('$', '\\$')
+      .replaceAll('%{', '\\%{')
+      .replace(/\\0(?=\d\d)/g, '\\00')}${close}")`;
+  return oneLine`
+    case %{PS1-} in *nonce=*) __shuck_ps=$PS1;;
+    *) __shuck_ps=${quoted(promptMark(`$?;;${before};${FOLDER}`))}%{PS1-}${quoted(mark('B'))};; esac;
+    unset PS1; PS1=$__shuck_ps; unset __shuck_ps`;
+}
+
+export type Dialect = keyof typeof HOOKS;
+
+/** Typed lines may hold secrets, and are no part of the user's own history. */
+export const NO_HISTORY = 'unset HISTFILE';
+
+const fileOf = (parts: TemplateStringsArray, ...values: string[]): string =>
+  String.raw(parts, ...values).replaceAll('%{', '${');
+
 // SHUCK_BASH says which start-up files bash would have read.
-export const BASH = String.raw`
+export const BASH_FILE: string = fileOf`
+__shuck_id=$SHUCK_NONCE __shuck_n=0
+unset SHUCK_NONCE
 case $SHUCK_BASH in
 login)
   set +o posix; shopt -u inherit_errexit 2>/dev/null; unset ENV
@@ -12,57 +94,39 @@ login)
   for __shuck_file in ~/.bash_profile ~/.bash_login ~/.profile; do
     if [ -r "$__shuck_file" ]; then . "$__shuck_file"; break; fi
   done ;;
-none) PROMPT_COMMAND=$SHUCK_PROMPT_COMMAND ;;
+none) export -n PROMPT_COMMAND; PROMPT_COMMAND=$SHUCK_PROMPT_COMMAND ;;
 usual) [ -r ~/.bashrc ] && . ~/.bashrc ;;
 *) [ -r "$SHUCK_BASH" ] && . "$SHUCK_BASH" ;;
 esac
-[ -n "%{SHUCK_HISTORY-}" ] || unset HISTFILE
-set +H
-shopt -s interactive_comments
-__shuck_status() { __shuck_code=$?; return $__shuck_code; }
-__shuck_prompt() {
-  export -n PS0 PS1 PROMPT_COMMAND
-  [[ %{PS1-} == *'133;B'* ]] || PS1=%{PS1-}'\[\e]133;B\a\]'
-  [[ %{PS0-} == *'133;C'* ]] || PS0='\e]133;C\a'%{PS0-}
-  printf '\e]133;D;%s\a\e]133;A\a' "%{__shuck_code-0}"
-  return "%{__shuck_code-0}"
-}
-if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == 'declare -a'* ]]; then
-  PROMPT_COMMAND=(__shuck_status "%{PROMPT_COMMAND[@]}" __shuck_prompt)
+[ -n "%{SHUCK_HISTORY-}" ] || ${NO_HISTORY}
+if [[ $BASH_VERSION < 5.1 ]] || ! (PROMPT_COMMAND=) 2>/dev/null; then
+  ${HOOKS['early-bash']}
+  export -n PROMPT_COMMAND
 else
-  PROMPT_COMMAND=$'{ __shuck_status; } 2>/dev/null\n'%{PROMPT_COMMAND-}$'\n{ __shuck_prompt; } 2>/dev/null'
+  ${HOOKS.bash}
 fi
-[ "$SHUCK_BASH" != none ] || eval "$PROMPT_COMMAND"
+if [ "$SHUCK_BASH" = none ]; then for __shuck_file in "%{PROMPT_COMMAND[@]}"; do eval "$__shuck_file"; done; fi
 unset SHUCK_BASH SHUCK_HISTORY SHUCK_PROMPT_COMMAND __shuck_file
-`.replaceAll('%{', '${');
+`;
 
 // This is read as .zshenv. What is scheduled in it runs after all other start-up files, before the first prompt.
-export const ZSH = String.raw`
+export const ZSH_FILE: string = fileOf`
+__shuck_id=$SHUCK_NONCE __shuck_n=0 __shuck_history=%{SHUCK_HISTORY-} __shuck_files=$SHUCK_ZSH
 if [[ -n %{SHUCK_ZDOTDIR+set} ]]; then ZDOTDIR=$SHUCK_ZDOTDIR; else unset ZDOTDIR; fi
-if [[ $SHUCK_ZSH == none ]]; then unsetopt rcs
-elif [[ -r %{ZDOTDIR:-$HOME}/.zshenv ]]; then source %{ZDOTDIR:-$HOME}/.zshenv
-fi
-__shuck_history=%{SHUCK_HISTORY-}
-unset SHUCK_ZSH SHUCK_ZDOTDIR SHUCK_HISTORY
-__shuck_prompt() {
-  builtin printf '\e]133;D;%s\a\e]133;A\a' $?
-  precmd_functions=(%{precmd_functions:#__shuck_prompt} __shuck_prompt)
-}
-__shuck_command() { builtin printf '\e]133;C\a' }
-__shuck_ready() { if [[ $CONTEXT == start ]]; then builtin printf '\e]133;B\a' >$TTY; fi }
+unset SHUCK_NONCE SHUCK_ZSH SHUCK_ZDOTDIR SHUCK_HISTORY
+# The first line is being read already when the scheduled function runs.
+setopt no_bang_hist
 __shuck_start() {
-  [[ -n $__shuck_history ]] || unset HISTFILE
-  setopt interactive_comments no_bang_hist
-  preexec_functions=(__shuck_command $preexec_functions)
-  [[ -o zle ]] && zmodload zsh/zle && autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __shuck_ready
+  [[ -n $__shuck_history ]] || ${NO_HISTORY}
+  ${HOOKS.zsh}
   true
   __shuck_prompt
 }
+if [[ $__shuck_files == none ]]; then unsetopt rcs
+elif [[ -r %{ZDOTDIR:-$HOME}/.zshenv ]]; then source %{ZDOTDIR:-$HOME}/.zshenv
+fi
 builtin zmodload zsh/sched 2>/dev/null && sched +0 __shuck_start
-`.replaceAll('%{', '${');
-
-export const FISH = String.raw`
-function __shuck_prompt --on-event fish_prompt; printf '\e]133;A\a'; end
-function __shuck_command --on-event fish_preexec; printf '\e]133;C\a'; end
-function __shuck_status --on-event fish_postexec; printf '\e]133;D;%s\a' $status; end
 `;
+
+export const fishCommand = (nonce: string): string =>
+  `set -g __shuck_id ${nonce}; set -g __shuck_n 0; ${HOOKS.fish}`;

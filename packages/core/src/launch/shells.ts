@@ -4,13 +4,13 @@ import type { Launch } from '../os/device.js';
 import { system } from '../os/system.js';
 import { scratchFolder } from '../paths.js';
 import { profileOf } from '../programs/profile.js';
-import { BASH, FISH, ZSH } from './shell-scripts.js';
+import { BASH_FILE, fishCommand, ZSH_FILE } from './shell-scripts.js';
 
 /** Options that leave a shell reading commands from the terminal. With any other, shuck does not meddle. */
 const INTERACTIVE_OPTION = /^(?:-[ilfPN]+|--(?:norc|noprofile|login|interactive|no-rcs|private|no-config))$/;
 const RC_OPTIONS = ['--rcfile', '--init-file'];
 /** Change it with the scripts, since another version of shuck may be using the folder. */
-export const SHELL_FILES = 'shell-1';
+export const SHELL_FILES = 'shell-2';
 
 const withoutRcFile = (args: readonly string[]): string[] =>
   args.filter((arg, at) => !RC_OPTIONS.includes(arg) && !RC_OPTIONS.includes(args[at - 1] ?? ''));
@@ -24,7 +24,7 @@ const hasOption = (args: readonly string[], letter: string, long: string): boole
 function scriptFolder(): string {
   const folder = join(scratchFolder(), SHELL_FILES);
   mkdirSync(folder, { recursive: true });
-  for (const [name, script] of Object.entries({ bashrc: BASH, '.zshenv': ZSH })) {
+  for (const [name, script] of Object.entries({ bashrc: BASH_FILE, '.zshenv': ZSH_FILE })) {
     const path = join(folder, name);
     if (existsSync(path)) continue;
     writeFileSync(`${path}.${process.pid}`, script);
@@ -33,55 +33,70 @@ function scriptFolder(): string {
   return folder;
 }
 
+/** How the shells of one terminal get their hooks. */
+export interface HookSettings {
+  /** Stands in the marks of the shell that is launched, and starts the nonce of every other. */
+  nonce: string;
+  /** The caller has asked for a history file. */
+  keepsHistory: boolean;
+  /** Hooks may be typed at a shell behind ssh or in a container. */
+  isRemoteAllowed: boolean;
+}
+
+/** Letters only, so that it means nothing to any shell. */
+export const newNonce = (): string =>
+  Array.from({ length: 12 }, () => String.fromCharCode(97 + Math.random() * 26)).join('');
+
 type Changes = Pick<Launch, 'args' | 'env'>;
 
-function forBash({ args, env }: Launch): Changes {
+function forBash({ args, env }: Launch, SHUCK_NONCE: string): Changes {
   const script = join(scriptFolder(), 'bashrc');
   const isLogin = hasOption(args, 'l', '--login');
   if (isLogin && !args.includes('--noprofile') && system.bashReadsEnv)
-    return { args: ['--posix', ...args], env: { SHUCK_BASH: 'login', ENV: script } };
+    return { args: ['--posix', ...args], env: { SHUCK_BASH: 'login', SHUCK_NONCE, ENV: script } };
   if (isLogin || args.includes('--norc')) {
     const start = {
       SHUCK_PROMPT_COMMAND: env.PROMPT_COMMAND ?? '',
       PROMPT_COMMAND: `. '${script.replaceAll("'", "'\\''")}'`,
     };
-    return { args, env: { SHUCK_BASH: 'none', ...start } };
+    return { args, env: { SHUCK_BASH: 'none', SHUCK_NONCE, ...start } };
   }
   const own = args.find((_, at) => RC_OPTIONS.includes(args[at - 1] ?? ''));
   const SHUCK_BASH = own?.replace(/^(?!\/)/, './') ?? 'usual';
-  return { args: ['--rcfile', script, ...withoutRcFile(args)], env: { SHUCK_BASH } };
+  return { args: ['--rcfile', script, ...withoutRcFile(args)], env: { SHUCK_BASH, SHUCK_NONCE } };
 }
 
-function forZsh({ args, env }: Launch): Changes {
+function forZsh({ args, env }: Launch, SHUCK_NONCE: string): Changes {
   const SHUCK_ZSH = hasOption(args, 'f', '--no-rcs') ? 'none' : 'usual';
   return {
     args: args.map((arg) => arg.replace(/^(-\w*)f/, '$1')).filter((arg) => arg !== '-' && arg !== '--no-rcs'),
     env: {
       SHUCK_ZSH,
+      SHUCK_NONCE,
       ZDOTDIR: scriptFolder(),
       ...(env.ZDOTDIR !== undefined && { SHUCK_ZDOTDIR: env.ZDOTDIR }),
     },
   };
 }
 
-const CHANGES: Record<string, (launch: Launch) => Changes> = {
+const CHANGES: Record<string, (launch: Launch, nonce: string) => Changes> = {
   bash: forBash,
   zsh: forZsh,
-  fish: ({ args }) => ({ args: [...args, '--init-command', FISH], env: {} }),
+  fish: ({ args }, nonce) => ({ args: [...args, '--init-command', fishCommand(nonce)], env: {} }),
 };
 
 /** Makes an interactive bash, zsh or fish mark its prompts. Any other launch stays as it is. */
-export function withShellMarks(launch: Launch, keepsHistory: boolean): Launch {
+export function withShellMarks(launch: Launch, { nonce, keepsHistory }: HookSettings): Launch {
   const changesFor = isInteractiveShell(launch) ? CHANGES[basename(launch.file)] : undefined;
   try {
-    const { args, env } = changesFor?.(launch) ?? { args: launch.args };
+    const { args, env } = changesFor?.(launch, nonce) ?? { args: launch.args };
     return {
       ...launch,
       args,
       env: { ...launch.env, ...env, ...(env && keepsHistory && { SHUCK_HISTORY: '1' }) },
     };
   } catch {
-    // With nowhere to write the scripts, its prompt is read as any other program's is.
+    // With nowhere to write the scripts, the hooks are typed at its first prompt.
     return launch;
   }
 }

@@ -34,6 +34,8 @@ export interface Modes {
   signals: boolean;
   /** Enter arrives as a newline. Line editors switch this off; readers of a single key seldom do. */
   mapsReturn: boolean;
+  /** A newline that is printed does not return the cursor. No line editor sets this. */
+  isOutputRaw?: boolean;
 }
 
 export interface Exit {
@@ -73,6 +75,8 @@ export interface Device {
   services(everywhere: boolean): Promise<Services>;
   /** What the foreground processes are doing. Nothing if that cannot be told now. */
   probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined>;
+  /** The working folder of this process, or of the program, where the system shows it. */
+  folderOf(pid?: number): string | undefined;
   hasUnreadInput(): boolean;
   write(bytes: Buffer): void;
   /** Switches the echo off, and returns the way back. */

@@ -19,6 +19,10 @@ export interface Activity {
   /** The process that listens. */
   reader?: number;
   readerName?: string;
+  /** The reader is a shell that was started with no script, and has the terminal to itself. Absent where it is no shell, or the system does not say. */
+  isInteractiveShell?: boolean;
+  /** The name of a process that the terminal has stopped for using it from the background, where all else waits for it. */
+  stopped?: string;
   /** An event loop that has no timer, socket or child, so that only the terminal can wake it. */
   dormant?: boolean;
   /** The reader has written something, and its output goes to a pipe or a file, where a prompt may be stuck. */

@@ -1,4 +1,6 @@
 import { accessSync, constants } from 'node:fs';
+import { readsCommands } from '../programs/entry.js';
+import { profileOf } from '../programs/profile.js';
 import { tryRead } from './descriptors.js';
 import type { Activity, Evidence } from './evidence.js';
 import { askPortably } from './portable-probe.js';
@@ -23,14 +25,35 @@ const DORMANT_AFTER_MS = 100;
 /** Looking beyond the foreground group costs more too. */
 const STRAYS_AFTER_MS = 20;
 
+/** SIGTTIN and SIGTTOU. */
+const TERMINAL_SIGNALS = [21, 22];
+
 const { processes } = system;
 
 const membersOf = (group: number): ProcessInfo[] => living(processes.inGroup(group), processes);
 
-const named = (activity: Activity, members: ProcessInfo[]): Activity => ({
-  ...activity,
-  readerName: members.find(({ pid }) => pid === activity.reader)?.name,
-});
+/** A subshell has its parent's command line, and a shell that reads a script from a pipe leads no group. */
+function isInteractiveShell({ pid, group, name, profile, isFork }: ProcessInfo): boolean | undefined {
+  const [program, ...args] = profile.takesHooks || name === 'busybox' ? processes.argumentsOf(pid) : [];
+  if (program === undefined) return undefined;
+  const shell = program.endsWith('busybox') ? args.shift() : program.replace(/^-/, '');
+  return pid === group && !isFork && profileOf(shell).takesHooks === true && readsCommands(args);
+}
+
+function named(activity: Activity, members: ProcessInfo[]): Activity {
+  const reader = members.find(({ pid }) => pid === activity.reader);
+  return { ...activity, readerName: reader?.name, isInteractiveShell: reader && isInteractiveShell(reader) };
+}
+
+/** A process that the terminal has stopped, if no other has work of its own. */
+function stoppedAmong(all: ProcessInfo[], foreground: number): ProcessInfo | undefined {
+  const isStopped = ({ state, group, stopSignal }: ProcessInfo): boolean =>
+    state === 'T' && group !== foreground && (!stopSignal || TERMINAL_SIGNALS.includes(stopSignal));
+  const leaves = all.filter(({ pid }) => !all.some(({ parent }) => parent === pid));
+  return leaves.every((leaf) => isStopped(leaf) || leaf.profile.isPlainFilter)
+    ? leaves.find(isStopped)
+    : undefined;
+}
 
 /** The kernel's word where it gives one, and the portable probe's wherever it does not. */
 async function ask(
@@ -63,7 +86,10 @@ async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<
   if (activity.reader !== undefined || activity.running || request.quietMs < STRAYS_AFTER_MS) return activity;
   // Under setsid a program has left the terminal's session, and still reads the terminal that it inherited.
   const strays = (): ProcessInfo[] => descendantsOf(members, processes).filter(({ terminal }) => !terminal);
-  const others = strays();
+  const descendants = descendantsOf(members, processes);
+  const stopped = stoppedAmong([...members, ...descendants], request.group);
+  if (stopped) return { ...activity, stopped: stopped.name };
+  const others = descendants.filter(({ terminal }) => !terminal);
   if (others.length === 0) return activity;
   const wider = await ask(() => [...inGroup(), ...strays()], [...members, ...others], request);
   return wider.reader === undefined ? activity : wider;

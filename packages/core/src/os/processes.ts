@@ -13,6 +13,10 @@ export interface ProcessInfo {
   terminal?: { path: string; foreground: number };
   /** Linux only: when it started, in ticks since boot. */
   startedAt?: number;
+  /** Linux only: it is a copy of its parent, as a subshell is. */
+  isFork?: boolean;
+  /** Linux only: the signal that has stopped it. */
+  stopSignal?: number;
 }
 
 /** The system's processes. A listing that fails throws `CannotLook`. */
@@ -23,6 +27,9 @@ export interface ProcessTable {
   read(pid: number): ProcessInfo | undefined;
   /** Its variables, each ended by a NUL. Empty where the system does not show them. */
   environmentOf(pid: number): string;
+  /** Its command line. Empty where the system does not show it. */
+  argumentsOf(pid: number): string[];
+  folderOf(pid: number): string | undefined;
   /** How often it has gone to sleep. Any process may read this of another, even of a setuid one on Linux. */
   switches(pid: number): number;
 }

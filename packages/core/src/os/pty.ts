@@ -111,6 +111,10 @@ export class Pty implements Device {
     );
   }
 
+  folderOf(pid = this.spawned.pid): string | undefined {
+    return this.hasExited ? undefined : system.processes.folderOf(pid);
+  }
+
   hasUnreadInput(): boolean {
     if (this.input.hasUnread()) return true;
     if (!this.isRelayed) return false;

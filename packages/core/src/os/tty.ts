@@ -3,7 +3,9 @@ import type { Libc } from './libc.js';
 
 /** Where one system's <termios.h> differs from another's. */
 export interface TermiosLayout {
+  oflagAt: number;
   lflagAt: number;
+  ONLCR: number;
   ISIG: number;
   ICANON: number;
   IXON: number;
@@ -12,6 +14,7 @@ export interface TermiosLayout {
 
 // Each flag word is 32 bits on Linux and 64 on macOS; the flags used lie in the low 32.
 const IFLAG_AT = 0;
+const OPOST = 0x1;
 const ECHO = 0x8;
 const ICRNL = 0x100;
 const IUTF8 = 0x4000;
@@ -50,7 +53,7 @@ export abstract class Tty {
   abstract hasUnreadInput(written?: number): boolean;
 
   modes(): Modes {
-    const { lflagAt, ICANON, ISIG } = this.constants;
+    const { oflagAt, lflagAt, ICANON, ISIG, ONLCR } = this.constants;
     this.libc.tcgetattr(this.fd, termios);
     const local = termios.readInt32LE(lflagAt);
     return {
@@ -58,6 +61,7 @@ export abstract class Tty {
       echo: Boolean(local & ECHO),
       signals: Boolean(local & ISIG),
       mapsReturn: Boolean(termios.readInt32LE(IFLAG_AT) & ICRNL),
+      ...((~termios.readInt32LE(oflagAt) & (OPOST | ONLCR)) !== 0 && { isOutputRaw: true }),
     };
   }
 

@@ -10,8 +10,13 @@ const PROGRAMS = {
   /** Run their command on a terminal of their own, on this machine. */
   isLocalRelay: 'sudo sudo-rs doas su runuser script',
   /** Pass the terminal on to a place that cannot be probed. */
-  isRemoteRelay: 'ssh mosh-client telnet docker podman kubectl nerdctl',
+  isRemoteRelay:
+    'ssh dbclient tsh mosh-client telnet session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl',
+  /** Show the terminals of other programs within their own screen. */
+  isMultiplexer: 'tmux screen',
   isShell: 'sh bash dash zsh ksh mksh ash fish tcsh csh',
+  /** The shells that shuck has hooks for. */
+  takesHooks: 'sh bash dash zsh ash fish',
   /** What looks like a command prompt in these is one, since they run no script that could ask in that form. */
   isRepl:
     'psql mysql mariadb sqlite duckdb redis-cli valkey-cli mongosh gdb lldb sftp ftp lftp parted tclsh gnuplot irb ghci',
@@ -44,8 +49,10 @@ const PROFILES = new Map<string, Profile>();
 for (const [fact, names] of Object.entries(PROGRAMS))
   for (const name of names.split(' ')) PROFILES.set(name, { ...PROFILES.get(name), [fact]: true });
 
-/** A folder before the name, or a version after it as in `python3.12`, makes no difference. */
+export const baseName = (program: string): string => program.slice(program.lastIndexOf('/') + 1);
+
+/** A folder before the name makes no difference, and nor does a version or a role after it: `python3.12`, `tmux: client`. */
 export function profileOf(program = ''): Profile {
-  const name = program.slice(program.lastIndexOf('/') + 1);
-  return PROFILES.get(name) ?? PROFILES.get(name.replace(/[\d.]+$/, '')) ?? UNKNOWN;
+  const name = baseName(program);
+  return PROFILES.get(name) ?? PROFILES.get(name.replace(/[\d.]+$|: .*/, '')) ?? UNKNOWN;
 }

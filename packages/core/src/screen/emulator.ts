@@ -119,6 +119,12 @@ export class Emulator {
     return this.mapRows((row) => withTabs(rowText(row)).trimEnd());
   }
 
+  /** What is on show in these columns of a row, blanks included. */
+  textIn(y: number, from?: number, to?: number): string {
+    const { active } = this.terminal.buffer;
+    return active.getLine(active.baseY + y)?.translateToString(false, from, to) ?? '';
+  }
+
   styledRows(): StyledRow[] {
     const cell = this.terminal.buffer.active.getNullCell();
     return this.mapRows((row) => readStyledRow(row, cell));

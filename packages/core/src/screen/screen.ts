@@ -75,14 +75,7 @@ export class Screen {
     const [whole, unfinished] = splitUnfinished(this.unfinished + chunk);
     const text = this.isEmulated && !this.hasHadRegion ? withoutUnseenFrames(whole, this.size) : whole;
     this.unfinished = unfinished;
-    let done = 0;
-    for (const { 0: sequence, index } of unusualIn(text)) {
-      this.undrawn += text.slice(done, index);
-      done = index + sequence.length;
-      this.interpret(sequence);
-    }
-    this.undrawn += text.slice(done);
-    this.draw();
+    this.take(text);
     if (text) this.display.parked = /\x1b\[\d*[CG](?:\x1b\[\?25h)?$/.test(text.slice(-16));
   }
 
@@ -127,6 +120,14 @@ export class Screen {
     return this.emulator().styledRows();
   }
 
+  /** The cursor's row in two parts, and the row below it unless that is the last, which may be a status line. */
+  aroundCursor(): { before: string; after: string; below: string } {
+    const { row, col } = this.cursor();
+    const emulator = this.emulator();
+    const below = row + 2 < this.size.rows ? emulator.textIn(row + 1) : '';
+    return { before: emulator.textIn(row, 0, col), after: emulator.textIn(row, col), below };
+  }
+
   /** The column of the character at this offset in the text of one of `styledRows`. */
   columnOf(row: number, offset: number): number {
     return this.emulator().columnOf(row, offset);
@@ -143,6 +144,20 @@ export class Screen {
     if (this.model instanceof Emulator) this.model.resize(size);
   }
 
+  /** What would undo the modes that a program has left on. Empty if it has left none. */
+  leftOverModes(): string {
+    const { alternate, mouse, cursorHidden, applicationCursor, addressed } = this.display;
+    const showCursor = cursorHidden ? '\x1b[?25h' : '';
+    if (!alternate && !mouse && !(applicationCursor && addressed)) return showCursor;
+    const modes = [...this.inputModes, ...(alternate ? [1049] : [])].map((mode) => `\x1b[?${mode}l`).join('');
+    return `${modes}\x1b7\x1b[r\x1b8\x1b[4l\x1b(B\x0f\x1b[m${showCursor}`;
+  }
+
+  /** For a listener to `onMark`, to put sequences in at the place of the mark. */
+  insert(sequences: string): void {
+    this.take(sequences);
+  }
+
   forgetMoves(): void {
     this.display.addressed = false;
     this.display.movedUp = false;
@@ -150,6 +165,17 @@ export class Screen {
 
   dispose(): void {
     if (this.model instanceof Emulator) this.model.dispose();
+  }
+
+  private take(text: string): void {
+    let done = 0;
+    for (const { 0: sequence, index } of unusualIn(text)) {
+      this.undrawn += text.slice(done, index);
+      done = index + sequence.length;
+      this.interpret(sequence);
+    }
+    this.undrawn += text.slice(done);
+    this.draw();
   }
 
   private interpret(text: string): void {

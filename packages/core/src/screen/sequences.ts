@@ -1,5 +1,7 @@
 /** Longer than any sequence that means something here. The rest of a longer one is never kept. */
 const MAX_SEQUENCE = 256;
+/** A shell's mark holds its folder. */
+const MAX_MARK = 4608;
 
 // A newline ends a control string too: one that is never closed then costs a line, not all later output.
 const PAYLOAD = String.raw`[^\x07\x18\x1a\x1b\n]*`;
@@ -26,7 +28,8 @@ const UNFINISHED = new RegExp(`^(?:${STRING}|${CSI}|${ESCAPE})$`);
 export function splitUnfinished(text: string): [whole: string, unfinished: string] {
   const start = text.includes('\x1b') ? text.lastIndexOf('\x1b') : -1;
   if (start < 0 || !UNFINISHED.test(text.slice(start))) return [text, ''];
-  return [text.slice(0, start), text.slice(start, start + MAX_SEQUENCE + 8)];
+  const most = text.startsWith('\x1b]133;', start) ? MAX_MARK : MAX_SEQUENCE + 8;
+  return [text.slice(0, start), text.slice(start, start + most)];
 }
 
 export type Sequence =

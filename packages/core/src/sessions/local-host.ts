@@ -103,12 +103,16 @@ export class LocalHost implements Host {
     this.files.removeAll();
   }
 
-  private open(call: Call, { launch, recordDir }: StartRequest, id?: string): LaunchedProgram {
+  private open(call: Call, { launch, hooks, recordDir }: StartRequest, id?: string): LaunchedProgram {
     const { wrapDevice, onTerminal } = this.debugHooks;
     const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
     const openPty: OpenDevice = (events) => new Pty(launch, size, events);
-    const terminal = new Terminal(wrapDevice?.(openPty) ?? openPty, { size, args: call.args }, systemClock);
-    onTerminal?.(terminal);
+    const terminal = new Terminal(
+      wrapDevice?.(openPty) ?? openPty,
+      { size, command: call.command, args: call.args, hooks },
+      systemClock,
+    );
+    onTerminal?.(terminal, hooks);
     const transcript = new Transcript(terminal, new Journal(this.files, !call.keepOpen));
     terminal.listen(watchTransactions((text) => transcript.remark(text)));
     const about = { command: call.command, name: call.name && id };

@@ -93,10 +93,12 @@ export class Session {
     const state = await terminal.monitor.current();
     const { holder, reason } = terminal.control.state;
     const { clock, turns } = terminal;
+    const { folder, where } = terminal.place;
     return {
       sessionId: this.id,
       command: this.command,
-      cwd: this.start.launch.cwd,
+      cwd: folder || this.start.launch.cwd,
+      ...(where && { where }),
       state: state.type,
       ...(state.type === 'waiting' && !this.isClosed && { waiting: waitingIn(state.situation, terminal) }),
       exitCode: state.type === 'exited' ? exitCodeOf(state.exit) : null,

@@ -23,8 +23,10 @@ export const JOURNAL_LIMITS: JournalLimits = { memoryBytes: 1024 * 1024, fileByt
 export interface CommandRecord {
   line: string;
   actor: Actor;
-  /** The prompt at which it was entered, which is all that tells one reader from another. */
+  /** The prompt at which it was entered. */
   prompt: string;
+  /** `user@host:folder`, under a shell that is behind a relay or is another user's. */
+  where?: string;
   /** Milliseconds since 1970. */
   startedAt: number;
   /** Absent while it runs. */

@@ -1,6 +1,7 @@
 import type { CommandPrompt, Question, Situation } from '../detect/situation.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
 import type { Exit } from '../os/device.js';
+import type { Entry } from '../programs/entry.js';
 import type { Mark } from '../screen/marks.js';
 import type { Size } from '../screen/view.js';
 import type { ControlState } from './control.js';
@@ -24,6 +25,21 @@ export type Typing =
   /** `lead` is given at a prompt: the output that the prompt follows on its line. */
   | { type: 'end-of-file'; lead?: string };
 
+/** A line that was entered at a command prompt, with the lines that continued it. */
+export interface Command {
+  text: string;
+  actor: Actor;
+  prompt: string;
+  /** `user@host:folder`, for a shell that is not the caller's own. */
+  where?: string;
+  /** What it is meant to enter. The parser's answer comes a moment after the line. */
+  entry?: Entry;
+  /** A layer that it started has shown a prompt, or has taken data. */
+  hasEntered?: boolean;
+  /** The shell has marked the start of its output. */
+  hasStarted?: boolean;
+}
+
 /** What a subscriber is told. It holds no secret. */
 export type TerminalEvent =
   | { type: 'output'; text: string }
@@ -40,6 +56,13 @@ export interface Listener {
   /** The program has begun or stopped to wait, waits for something else, or has ended. */
   onState?(state: TerminalState): void;
   onMark?(mark: Mark): void;
+  /** A line has been entered at a prompt. One that continues a command brings that command again. */
+  onCommand?(command: Command): void;
+  onStatus?(command: Command, status: number): void;
+  /** The alternate screen is about to be taken down, since its program has ended without doing so. */
+  onDeadScreen?(): void;
+  /** Something for the next result to say. */
+  onRemark?(text: string): void;
   onClosed?(): void;
   /** Some output stands for bytes that are no UTF-8. */
   onBadBytes?(): void;

@@ -47,6 +47,11 @@ export class Keyboard {
     }
   }
 
+  /** A line of shuck's own. It ends in a newline, which a terminal takes in any mode, and is pasted so that no plug-in edits it. */
+  typeOwnLine(line: string, isPasted: boolean): void {
+    this.write(`${isPasted ? `\x1b[200~${line}\x1b[201~` : line}\n`);
+  }
+
   /** For when the terminal has taken all that was written: the echo returns. Says if that ended a secret's line. */
   settle(): boolean {
     const { muted } = this;

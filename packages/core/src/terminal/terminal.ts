@@ -20,6 +20,7 @@ import { ExposedText } from './exposed-text.js';
 import { Keyboard } from './keyboard.js';
 import { OutputReader } from './output-reader.js';
 import { HIDDEN, Redactor } from './redactor.js';
+import { type Program, Shells } from './shells.js';
 import type { Subscription } from './subscription.js';
 import { TurnLog, type TurnView } from './turn-log.js';
 
@@ -28,6 +29,7 @@ export class Terminal {
   readonly redactor = new Redactor();
   readonly control: Control;
   readonly monitor: WaitMonitor;
+  readonly shells: Shells;
   private readonly device: Device;
   private readonly keyboard: Keyboard;
   private readonly turnLog: TurnLog;
@@ -41,12 +43,12 @@ export class Terminal {
 
   constructor(
     open: OpenDevice,
-    { size, args }: { size: Size; args: readonly string[] },
+    { size, ...program }: Program & { size: Size },
     readonly clock: Clock,
   ) {
     this.turnLog = new TurnLog(clock.now());
     this.control = new Control(clock, (state) => this.events.emit({ type: 'control', ...state }));
-    this.exposedText = new ExposedText(args);
+    this.exposedText = new ExposedText(program.args);
     this.screen = new Screen({
       size,
       onReply: (reply) => this.keyboard.holdReply(reply),
@@ -54,10 +56,24 @@ export class Terminal {
       onCleared: () => this.events.tell((listener) => listener.onCleared?.()),
       onStartMark: () => this.events.tell((listener) => listener.onStartMark?.()),
       onMark: (mark) => {
+        if (!this.shells.noteMark(mark)) return;
         this.turnLog.noteMark(mark, this.screen.view().beforeCursor);
         this.events.tell((listener) => listener.onMark?.(mark));
       },
     });
+    this.shells = new Shells(
+      {
+        screen: this.screen,
+        modes: () => this.modes,
+        tell: (act) => this.events.tell(act),
+        typeUnseen: (line, isPasted) => {
+          this.monitor.noteInput();
+          this.keyboard.typeOwnLine(line, isPasted);
+        },
+      },
+      program,
+      clock,
+    );
     const sink = {
       isSlow: () => this.screen.isEmulated,
       show: (text: string) => this.show(text),
@@ -68,9 +84,12 @@ export class Terminal {
       {
         kernelTells: () => this.traits.kernelTells,
         lastActivityAt: () => this.turnLog.lastActivityAt,
-        isBackedUp: () => this.reader.isPaused || this.pendingInput() !== undefined,
+        isBackedUp: () => this.reader.isPaused || this.shells.isBusy || this.pendingInput() !== undefined,
         observe: (intent, evenIfPrinting) => this.observe(intent, evenIfPrinting),
-        onWaiting: (situation, seen) => this.turnLog.noteWaiting(situation, seen),
+        onWaiting: (situation, seen) => {
+          this.turnLog.noteWaiting(situation, seen);
+          this.shells.layers.noteWaiting(situation, seen);
+        },
         onChange: (state) => this.events.tell((listener) => listener.onState?.(state)),
       },
       clock,
@@ -144,6 +163,7 @@ export class Terminal {
     if (secret !== undefined && !(isCallers && this.exposedText.holds(secret))) this.redactor.add(secret);
     if (actor === 'person' && secret === undefined) this.personTypedAt = this.clock.now();
     this.events.tell((listener) => listener.onTyping?.(typing, actor));
+    this.shells.noteTyping(typing, actor, this.turnLog.latest);
     this.turnLog.noteTyping(typing, actor, this.screen.view().line, this.clock.now());
     this.monitor.noteInput();
     const strokes = keystrokesOf(typing);
@@ -207,6 +227,17 @@ export class Terminal {
     return this.device.services(everywhere);
   }
 
+  /** Where its reader is. The folder is absent where neither a shell nor the system says. */
+  get place(): { folder?: string; where?: string } {
+    const { place, top } = this.shells.layers;
+    const isInSight = !top?.isOutOfSight && !place.where;
+    const folder = (isInSight && !top?.hooks && this.device.folderOf(top?.reader)) || place.folder;
+    return {
+      folder: folder && this.redactor.hide(folder),
+      where: place.where && this.redactor.hide(place.where),
+    };
+  }
+
   resize(size: Size): void {
     const { screen } = this;
     if (!this.isLive || (size.rows === screen.size.rows && size.cols === screen.size.cols)) return;
@@ -235,6 +266,7 @@ export class Terminal {
     await this.end();
     if (this.closed) return;
     this.closed = true;
+    this.shells.giveUp();
     this.reader.close();
     this.control.close();
     this.events.close();
@@ -247,8 +279,9 @@ export class Terminal {
    * consumed first and its output read last, a program that was seen blocked has nothing in flight.
    */
   private async observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined> {
-    const { device, turnLog, screen, clock } = this;
-    if (!this.isLive || this.reader.isBehind) return undefined;
+    const { device, turnLog, screen, clock, shells } = this;
+    if (shells.layers.parsed) await shells.layers.parsed;
+    if (!this.isLive || this.reader.isBehind || shells.isBusy) return undefined;
     // A quick program has answered before the event loop has said so, and the look would be wasted.
     if (turnLog.latest.sent === 'enter' && !turnLog.latest.printed) device.drain();
     const activity = (): number => this.events.eventCount + this.chunkCount;
@@ -261,7 +294,7 @@ export class Terminal {
     const modes = device.modes();
     const changed = modes.canonical !== before.canonical || modes.echo !== before.echo || this.sendReplies();
     const printed = activity() !== activityBefore;
-    if (changed || this.reader.isBehind || (printed && !evenIfPrinting)) return undefined;
+    if (changed || this.reader.isBehind || shells.isBusy || (printed && !evenIfPrinting)) return undefined;
     return {
       // What was seen of a program that has printed since is no longer sure.
       evidence: printed ? { ...evidence, running: true } : evidence,
@@ -270,7 +303,9 @@ export class Terminal {
       display: screen.display,
       view: screen.view(),
       styledRows: () => screen.styledRows(),
+      aroundCursor: () => screen.aroundCursor(),
       past: turnLog.past(evidence.group),
+      layer: shells.layers.forRules,
       intent,
       now: clock.now(),
       lastActivityAt: turnLog.lastActivityAt,
@@ -295,16 +330,18 @@ export class Terminal {
     this.reader.add(text, now - this.personTypedAt < TERMINAL_MS.echo);
   }
 
-  private show(text: string): void {
-    if (this.closed) return;
+  private show(output: string): void {
+    const text = this.closed ? '' : this.shells.filter(output);
+    if (!text) return;
     this.exposedText.add(text);
     this.turnLog.noteOutput(text, this.clock.now());
     this.screen.write(text);
     this.sendReplies();
-    this.events.emit({ type: 'output', text });
+    this.events.emit({ type: 'output', text: text + this.shells.takeOwedToViewers() });
   }
 
   private exited(exit: Exit): void {
+    this.shells.giveUp();
     this.monitor.noteExit(exit);
     this.control.handBack();
     this.events.emit({ type: 'exit', exit });

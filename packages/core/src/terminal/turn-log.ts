@@ -8,7 +8,7 @@ import {
   type Situation,
 } from '../detect/situation.js';
 import type { Evidence } from '../os/evidence.js';
-import type { Mark } from '../screen/marks.js';
+import { leadOf, type Mark } from '../screen/marks.js';
 import { type Actor, replyIn, type Typing } from './events.js';
 import { interrupts, type Key } from './keys.js';
 
@@ -28,10 +28,11 @@ function sentBy(key: Key): Past['sent'] {
 
 function statementWith(
   { text, at }: Typing & { type: 'line' },
-  { statement }: Turn,
+  { statement, marked }: Turn,
   reader?: number,
 ): Turn['statement'] {
-  if (at.kind === 'command') return { prompt: at.prompt, text, reader, isUnstarted: at.isMarked };
+  const isUnstarted = at.isMarked && marked?.marksCommands;
+  if (at.kind === 'command') return { prompt: at.prompt, text, reader, isUnstarted };
   return statement && { ...statement, text: `${statement.text}\n${text}`.slice(-MAX_STATEMENT) };
 }
 
@@ -83,8 +84,6 @@ export class TurnLog {
   private typedAt: { group: number; prompt: string; line: string }[] = [];
   /** Who was last found waiting. */
   private waiter: Pick<Evidence, 'group' | 'reader'> = { group: 0 };
-  private status: number | undefined;
-  private hasTyped = false;
   private promptingLoop = 0;
   private outputAt = 0;
 
@@ -101,11 +100,6 @@ export class TurnLog {
 
   get lastActivityAt(): number {
     return Math.max(this.sentAt, this.outputAt);
-  }
-
-  /** The status of the last command, if a shell has given one. */
-  get lastExitCode(): number | undefined {
-    return this.hasTyped ? this.status : undefined;
   }
 
   past(foreground: number): Past {
@@ -142,7 +136,6 @@ export class TurnLog {
     };
     if (actor === 'person' && this.turn.sent !== 'enter')
       this.turn.beforePersonsKeys = turn.beforePersonsKeys ?? line;
-    this.hasTyped = true;
     if ('at' in typing && typing.at?.kind === 'command') this.notePrompt(typing.at);
     const left = promptLeftBy(typing);
     if (left)
@@ -156,10 +149,15 @@ export class TurnLog {
   /** `line` is the cursor's line, up to the cursor. */
   noteMark(mark: Mark, line: string): void {
     const { turn } = this;
-    if (mark.type === 'status') this.status = mark.code;
     if (mark.type !== 'ready') turn.statement &&= { ...turn.statement, isUnstarted: false };
-    if (mark.type === 'prompt') turn.marked = { atStart: line };
-    else turn.marked = mark.type === 'ready' && turn.marked ? { ...turn.marked, atEnd: line } : undefined;
+    if (mark.type === 'prompt') {
+      const { report } = mark;
+      turn.marked = {
+        atStart: leadOf(mark, line),
+        isOwn: report !== undefined,
+        marksCommands: report?.marksCommands ?? true,
+      };
+    } else turn.marked = mark.type === 'ready' && turn.marked ? { ...turn.marked, atEnd: line } : undefined;
   }
 
   /** The last thing sent was taken back unread. */
@@ -198,4 +196,4 @@ export class TurnLog {
   }
 }
 
-export type TurnView = Pick<TurnLog, 'latest' | 'lastSentAt' | 'lastActivityAt' | 'lastExitCode'>;
+export type TurnView = Pick<TurnLog, 'latest' | 'lastSentAt' | 'lastActivityAt'>;

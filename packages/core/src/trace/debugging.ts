@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { type CallResult, type Step, withNote } from '../call/call.js';
 import { causeOf } from '../errors.js';
+import type { HookSettings } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Input, RunOptions } from '../types.js';
@@ -12,7 +13,7 @@ import { formatTrace, noteRule } from './trace.js';
 export interface DebugHooks {
   onStep?(step: Step): void;
   wrapDevice?(open: OpenDevice): OpenDevice;
-  onTerminal?(terminal: Terminal): void;
+  onTerminal?(terminal: Terminal, hooks: HookSettings): void;
 }
 
 interface Run {
@@ -49,8 +50,10 @@ export async function debugRun(
   if (typeof input === 'string' || input instanceof Uint8Array) copy.push(Buffer.from(input));
   else input &&= copied(input, copy);
   let terminal: Terminal | undefined;
-  const onTerminal = (opened: Terminal): void => {
+  let hooks: HookSettings | undefined;
+  const onTerminal = (opened: Terminal, settings: HookSettings): void => {
     terminal = opened;
+    hooks = settings;
   };
   const wrapDevice = (open: OpenDevice): OpenDevice => recorder.wrap(open);
   const result = await run(
@@ -58,7 +61,7 @@ export async function debugRun(
     { onStep, onTerminal, wrapDevice },
   );
   const given = { ...options, input: input && Buffer.concat(copy).toString() };
-  const trace = terminal && recorder.finish(terminal, { command, args }, given, result);
+  const trace = terminal && recorder.finish(terminal, { command, args, hooks }, given, result);
   try {
     if (trace) writeFileSync(traceFile, formatTrace(trace), { mode: 0o600 });
     return result;

@@ -39,7 +39,7 @@ export class Recorder {
   /** The trace of a run of one call, with no secret in it, and with neither its folder nor its environment. */
   finish(
     terminal: Terminal,
-    run: { command: string; args: readonly string[] },
+    run: Pick<Trace, 'command' | 'args' | 'hooks'>,
     options: RunOptions,
     result: TracedResult,
   ): Trace {

@@ -3,6 +3,7 @@
  * shows whether the engine still does the same, by the same rules. The format is for debugging, and may change in any release.
  */
 import type { Step } from '../call/call.js';
+import type { HookSettings } from '../launch/shells.js';
 import type { Exit, Modes, Traits } from '../os/device.js';
 import type { Evidence } from '../os/evidence.js';
 import type { RunOptions, RunResult } from '../types.js';
@@ -27,6 +28,8 @@ export interface Trace {
   command: string;
   args: readonly string[];
   traits: Traits;
+  /** Without these, the replay types no hooks. */
+  hooks?: HookSettings;
   calls: { options: RunOptions; result: TracedResult; rules: string[] }[];
   events: TraceEvent[];
 }

@@ -1,34 +1,26 @@
-import { type CommandPrompt, isAtPrompt } from '../detect/situation.js';
-import type { Mark } from '../screen/marks.js';
 import type { CommandRecord, Journal } from '../storage/journal.js';
-import type { Actor, Typing } from '../terminal/events.js';
-import { afterEditing } from '../terminal/keys.js';
+import type { Command } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 const MAX_LINE = 2000;
-/** Keys such as Up and Tab put text on the line that only the screen shows. */
-const RECALLS = /[\x00-\x07\t\x0b\x0c\x0e-\x14\x16-\x1f]/;
 
-/** Writes a record to the journal for each command, whether it comes as a line or as keys, and whoever types it. */
+/** Writes a record to the journal for each command, on whichever layer, and whoever types it. */
 export class CommandTracker {
   private readonly listeners = new Set<(record: CommandRecord) => void>();
-  private latest:
-    | { record: CommandRecord; since: number; awaitsStatus: boolean; hasStarted: boolean }
-    | undefined;
-  /** The keys that have been pressed at a prompt, up to now. */
-  private draft: { at: CommandPrompt; keys: string } | undefined;
+  private readonly tracked = new WeakMap<Command, { record: CommandRecord; since: number }>();
+  private latest: Command | undefined;
 
   constructor(
     private readonly terminal: Terminal,
     private readonly journal: Journal,
   ) {
     terminal.listen({
-      onTyping: (typing, actor) => this.follow(typing, actor),
-      onMark: (mark) => this.followMark(mark),
+      onCommand: (command) => this.enter(command),
+      onStatus: (command, status) => this.end(command, terminal.clock.now(), status),
       onState: (state) => {
-        if (state.type === 'exited') this.end(state.since);
+        if (state.type === 'exited') this.end(this.latest, state.since);
         else if (state.type === 'waiting' && state.situation.kind === 'command')
-          this.end(terminal.turns.lastActivityAt);
+          this.end(this.latest, terminal.turns.lastActivityAt);
       },
     });
   }
@@ -39,72 +31,34 @@ export class CommandTracker {
     return () => this.listeners.delete(listener);
   }
 
-  private follow(typing: Typing, actor: Actor): void {
-    if (typing.type === 'key') {
-      this.followKeys(typing, actor);
+  private enter(command: Command): void {
+    const { redactor, clock, turns } = this.terminal;
+    const line = redactor.hide(command.text).trimEnd().slice(0, MAX_LINE);
+    const known = this.tracked.get(command);
+    if (known) {
+      known.record.line = line;
       return;
     }
-    this.draft = undefined;
-    if (typing.type === 'line') this.enter(typing.text, typing.at, actor);
-  }
-
-  private followKeys({ key, at: given }: Typing & { type: 'key' }, actor: Actor): void {
-    const { turns, screen } = this.terminal;
-    const { restingAt, marked, newlines } = turns.latest;
-    const shellsOwn =
-      marked && ({ kind: 'command', prompt: marked.atEnd?.trim() ?? '', lead: '', isMarked: true } as const);
-    const at = given && isAtPrompt(given) ? given : (restingAt ?? shellsOwn);
-    if (newlines > 0 || screen.display.alternate) this.draft = undefined;
-    const draft = this.draft ?? (at && { at, keys: '' });
-    if (!draft) return;
-    const [keys = '', end] = key.bytes.split(/([\r\n\x03])/, 2);
-    draft.keys = (draft.keys + keys).slice(0, MAX_LINE * 2);
-    this.draft = end ? undefined : draft;
-    if (!end || end === '\x03') return;
-    const { line } = screen.view();
-    const shown = line.slice(line.indexOf(draft.at.prompt) + draft.at.prompt.length).trim();
-    this.enter(RECALLS.test(draft.keys) ? shown : afterEditing('', draft.keys, MAX_LINE), draft.at, actor);
-  }
-
-  private enter(text: string, at: CommandPrompt, actor: Actor): void {
-    const { terminal, latest } = this;
-    const line = terminal.redactor.hide(text).slice(0, MAX_LINE);
-    if (at.kind === 'continuation') {
-      if (latest) latest.record.line = `${latest.record.line}\n${line}`.trimEnd().slice(0, MAX_LINE);
-      return;
-    }
-    this.end(terminal.turns.lastActivityAt);
-    this.latest = undefined;
-    // A shell repeats the last status for a line that runs nothing.
-    if (!line.trim() || (at.isMarked && /^\s*#/.test(line))) return;
+    this.end(this.latest, turns.lastActivityAt);
+    const { actor, prompt, where } = command;
+    const place = where && { where: redactor.hide(where) };
     const record = this.journal.addCommand({
       line,
       actor,
-      prompt: terminal.redactor.hide(at.prompt),
+      prompt: redactor.hide(prompt),
+      ...place,
       startedAt: Date.now(),
     });
-    this.latest = {
-      record,
-      since: terminal.clock.now(),
-      awaitsStatus: at.isMarked === true,
-      hasStarted: false,
-    };
+    this.tracked.set(command, { record, since: clock.now() });
+    this.latest = command;
     for (const listener of this.listeners) listener(record);
   }
 
-  private followMark(mark: Mark): void {
-    const { latest } = this;
-    if (!latest?.awaitsStatus) return;
-    latest.hasStarted ||= mark.type === 'command';
-    if (mark.type !== 'status') return;
-    // A line that the shell could not parse has a status, though it never ran.
-    if (latest.hasStarted || mark.code <= 2) latest.record.exitCode = mark.code;
-    latest.awaitsStatus = false;
-    this.end(this.terminal.clock.now());
-  }
-
-  private end(at: number): void {
-    const { latest } = this;
-    if (latest) latest.record.durationMs ??= Math.round(Math.max(at - latest.since, 0));
+  /** A command that entered a layer seems to end at that layer's first prompt. Its status brings its real end. */
+  private end(command: Command | undefined, at: number, status?: number): void {
+    const { record, since = at } = (command && this.tracked.get(command)) ?? {};
+    if (!record || (record.durationMs !== undefined && status === undefined)) return;
+    record.durationMs = Math.round(Math.max(at - since, 0));
+    if (status !== undefined) record.exitCode = status;
   }
 }

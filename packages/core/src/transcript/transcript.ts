@@ -4,7 +4,7 @@
  */
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
 import { linePadding } from '../programs/prompts.js';
-import type { Mark } from '../screen/marks.js';
+import { leadOf, type Mark } from '../screen/marks.js';
 import type { Screen } from '../screen/screen.js';
 import type { Journal } from '../storage/journal.js';
 import { ENTER } from '../terminal/encode.js';
@@ -15,6 +15,7 @@ import type { AwaitedText } from './awaited-text.js';
 import { CallOutput, type Listeners } from './call-output.js';
 import { CommandTracker } from './command-tracker.js';
 import { EmittedText } from './emitted-text.js';
+import { PaneLines } from './pane-lines.js';
 import { PromptFilter } from './prompt-filter.js';
 import { StableLines } from './stable-lines.js';
 
@@ -49,6 +50,7 @@ export class Transcript {
   readonly commands: CommandTracker;
   private readonly screen: Screen;
   private readonly output: CallOutput;
+  private readonly paneLines: PaneLines;
   private readonly filter = new PromptFilter((text) => this.emit(text));
   private readonly stableLines = new StableLines();
   private readonly remarks = new Set<string>();
@@ -70,9 +72,12 @@ export class Transcript {
   ) {
     this.screen = terminal.screen;
     this.output = new CallOutput(journal);
+    this.paneLines = new PaneLines(terminal);
     terminal.listen({
       onTyping: (typing, actor) => (actor === 'person' ? this.followPerson() : this.follow(typing)),
       onMark: (mark) => this.followMark(mark),
+      onDeadScreen: () => this.flushScreen(),
+      onRemark: (text) => this.remark(text),
       onBadBytes: () => this.remarks.add(REMARKS.badBytes),
       onFinal: (text) => {
         this.stableLines.noteScrolledOff(text);
@@ -113,7 +118,7 @@ export class Transcript {
 
   /** The call's text, and how it differs from what was printed. The next result starts on a new line. */
   async finish(): Promise<Awaited<ReturnType<CallOutput['finish']>> & { remarks: string[] }> {
-    const remarks = [...this.remarks];
+    const remarks = [...this.remarks, this.paneLines.remark() ?? []].flat();
     this.remarks.clear();
     this.endsLine = true;
     const output = await this.output.finish();
@@ -219,7 +224,7 @@ export class Transcript {
     const opened = replyIn(typing);
     if (opened) this.startReply(opened.to, opened.reply);
     else if (typing.type === 'key') this.followKey(typing);
-    else if (typing.type === 'line') {
+    else if (typing.type === 'line' && !this.screen.display.alternate) {
       this.leavePrompt(typing.at, typing.text);
       this.expectInEcho(typing.text);
     } else if (typing.type === 'end-of-file' && typing.lead !== undefined) {
@@ -233,11 +238,11 @@ export class Transcript {
     if (this.screen.display.alternate || this.options.keepsPrompts || this.isPersonsTurn) return;
     if (mark.type === 'prompt') {
       if (filter.holding === 'prompt') filter.release(false);
-      this.reachPrompt({ lead: this.screen.view().line });
+      this.reachPrompt({ lead: leadOf(mark, this.screen.view().line) });
       filter.startHolding({ why: 'prompt' });
     } else if (filter.holding === 'prompt') {
       // Marks in a file that is being printed come in line mode.
-      if (mark.type === 'ready' && !this.terminal.modes.canonical) this.passOverPrompt();
+      if (mark.type === 'ready' && (mark.nonce || !this.terminal.modes.canonical)) this.passOverPrompt();
       else filter.release(false);
     }
     if (mark.type !== 'command' || typed === undefined) return;

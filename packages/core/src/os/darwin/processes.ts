@@ -55,6 +55,8 @@ export function darwinProcesses(libc: () => Libproc): ProcessTable {
     childrenOf: ({ pid }) => list(LIST.childrenOf, pid),
     read,
     environmentOf: () => '',
+    argumentsOf: () => [],
+    folderOf: () => undefined,
     switches: (pid) => info(pid, TASK_INFO)?.readInt32LE(TASK_INFO.switchesAt) ?? 0,
   };
 }

@@ -1,6 +1,14 @@
 import { clearFlags, type TermiosLayout, Tty, termios } from '../tty.js';
 
-const LAYOUT: TermiosLayout = { lflagAt: 24, ISIG: 0x80, ICANON: 0x100, IXON: 0x200, FIONREAD: 0x4004667f };
+const LAYOUT: TermiosLayout = {
+  oflagAt: 8,
+  lflagAt: 24,
+  ONLCR: 0x2,
+  ISIG: 0x80,
+  ICANON: 0x100,
+  IXON: 0x200,
+  FIONREAD: 0x4004667f,
+};
 const ECHOCTL = 0x40;
 const TCIFLUSH = 1;
 const VTIME_AT = 32 + 17;

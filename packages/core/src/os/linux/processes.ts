@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { profileOf } from '../../programs/profile.js';
 import type { ProcessInfo, ProcessTable } from '../processes.js';
 import { libc } from './libc.js';
-import { listNumbered, readProc } from './proc.js';
+import { listNumbered, readProc, readProcLink } from './proc.js';
 
 const PTY_MAJOR = 136;
+const FORKED_WITHOUT_EXEC = 0x40;
 
 function terminalOf(device: number, foreground: number): ProcessInfo['terminal'] {
   if (device === 0) return undefined;
@@ -15,7 +16,7 @@ function terminalOf(device: number, foreground: number): ProcessInfo['terminal']
 function readStat(pid: number): ProcessInfo | undefined {
   const [, name = '', rest] = /\((.*)\) (\S .*)/s.exec(readProc(`/proc/${pid}/stat`) ?? '') ?? [];
   if (!rest) return undefined;
-  const fields = rest.split(' ', 20);
+  const fields = rest.split(' ', 50);
   const at = (index: number): number => Number(fields[index]);
   const terminal = terminalOf(at(4), at(5));
   return {
@@ -28,6 +29,8 @@ function readStat(pid: number): ProcessInfo | undefined {
     terminal,
     threads: at(17),
     startedAt: at(19),
+    isFork: (at(6) & FORKED_WITHOUT_EXEC) !== 0,
+    stopSignal: at(49),
   };
 }
 
@@ -48,6 +51,8 @@ export const linuxProcesses: ProcessTable = {
   childrenOf,
   read: readStat,
   environmentOf: (pid) => readProc(`/proc/${pid}/environ`) ?? '',
+  argumentsOf: (pid) => readProc(`/proc/${pid}/cmdline`)?.split('\0').slice(0, -1) ?? [],
+  folderOf: (pid) => readProcLink(`/proc/${pid}/cwd`),
   switches: (pid) =>
     Number(/^voluntary_ctxt_switches:\s+(\d+)/m.exec(readProc(`/proc/${pid}/status`) ?? '')?.[1] ?? 0),
 };

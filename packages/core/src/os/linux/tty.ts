@@ -1,6 +1,14 @@
 import { type TermiosLayout, Tty } from '../tty.js';
 
-const LAYOUT: TermiosLayout = { lflagAt: 12, ISIG: 0x1, ICANON: 0x2, IXON: 0x400, FIONREAD: 0x541b };
+const LAYOUT: TermiosLayout = {
+  oflagAt: 4,
+  lflagAt: 12,
+  ONLCR: 0x4,
+  ISIG: 0x1,
+  ICANON: 0x2,
+  IXON: 0x400,
+  FIONREAD: 0x541b,
+};
 const POLLIN = 1;
 /** The queue holds 4,096 bytes, of which an unfinished line may take a part. */
 const LEAST_REFILL = 2048;

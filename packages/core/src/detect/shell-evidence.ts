@@ -1,0 +1,73 @@
+/** Whether the reader is a shell that hooks may be typed at. A switch or a database would take them for a command. */
+import {
+  CHANGES_PROMPT,
+  EDITED_SHELL_PROMPTS,
+  READS_BY_ITSELF,
+  SHELL_PROMPTS,
+  SHELL_SIGN,
+  SHOWS_FOLDER,
+  THEME_SIGN,
+} from '../programs/shell-prompts.js';
+import { lastWords } from '../text.js';
+import { asks } from './asking.js';
+import { isLineEditor } from './rule-helpers.js';
+import type { Observation, TopLayer } from './situation.js';
+import { isContinuation } from './wording.js';
+
+const LONGEST_PROMPT = 400;
+
+/** The kernel sees only a relay, and not what reads on its far side. */
+export const isRelayed = ({ evidence, reader }: Observation): boolean =>
+  evidence.relay === 'remote' || reader.isRemoteRelay === true;
+
+function promptShowsShell(prompt: string, { display, view }: Observation): boolean {
+  if (SHELL_PROMPTS.some((form) => form.test(prompt))) return true;
+  if (!display.bracketedPaste) return false;
+  const isThemed = THEME_SIGN.test(prompt) && SHOWS_FOLDER.test(`${lastWords(view.above)}\n${prompt}`);
+  return (isThemed && !/[=*!]#$/.test(prompt)) || EDITED_SHELL_PROMPTS.some((form) => form.test(prompt));
+}
+
+/** The cursor stands after a prompt, with nothing typed there and nothing drawn below. */
+function isAtEmptyPrompt(prompt: string, { past, view, display }: Observation): boolean {
+  const isTypedAt = ['key', 'text', 'escape', 'data'].includes(past.sent) && past.newlines === 0;
+  const endsAtCursor = view.beforeCursor.trimEnd() === view.line.trimEnd();
+  const isDrawn = Boolean(view.below) || display.cursorHidden || prompt.length > LONGEST_PROMPT;
+  return prompt !== '' && endsAtCursor && !isTypedAt && !isDrawn && !isContinuation(prompt, true);
+}
+
+const hasLostHooks = ({ hasHooks, command }: TopLayer): boolean =>
+  hasHooks === true && CHANGES_PROMPT.test(command?.text ?? '') && !READS_BY_ITSELF.test(command?.text ?? '');
+
+function isShellBehindRelay(prompt: string, seen: Observation): boolean {
+  const { layer, modes, display } = seen;
+  const { text = '', entry } = layer.command ?? {};
+  // Without a terminal over there, the hooks would have nowhere to write.
+  if (modes.canonical) return false;
+  if (promptShowsShell(prompt, seen)) return true;
+  if (SHELL_SIGN.test(prompt)) return entry?.namesShell || hasLostHooks(layer);
+  return entry?.namesShell
+    ? display.bracketedPaste && !asks(prompt)
+    : hasLostHooks(layer) && text.includes(prompt);
+}
+
+/** The kernel has said that the reader is an interactive shell, which may yet be asking something. */
+function isAtOwnPrompt(prompt: string, seen: Observation): boolean {
+  const { evidence, layer, view } = seen;
+  const { text = '', entry } = layer.command ?? {};
+  if (READS_BY_ITSELF.test(text)) return false;
+  const isAnyPrompt = !asks(prompt) && (isLineEditor(seen) || /[$#%>] $/.test(view.line));
+  if (!layer.hasHooks || layer.reader !== evidence.reader || entry?.replaces) return isAnyPrompt;
+  if (hasLostHooks(layer)) return isAnyPrompt || text.includes(prompt);
+  // It had hooks, so this may be a question from one of its functions. Only dash reads its commands in line mode.
+  return SHELL_SIGN.test(prompt) && (isLineEditor(seen) || /^(?:da)?sh$/.test(evidence.readerName ?? ''));
+}
+
+export function showsShellWithoutHooks(prompt: string, seen: Observation): boolean {
+  const { evidence, reader, layer, past } = seen;
+  if (past.marked?.isOwn || past.statement?.isUnstarted || !isAtEmptyPrompt(prompt, seen)) return false;
+  if (isRelayed(seen)) return isShellBehindRelay(prompt, seen);
+  if (evidence.isInteractiveShell) return isAtOwnPrompt(prompt, seen);
+  if (!reader.takesHooks) return false;
+  if (layer.command?.entry?.namesShell) return SHELL_SIGN.test(prompt);
+  return evidence.isInteractiveShell === undefined && promptShowsShell(prompt, seen);
+}

@@ -1,0 +1,185 @@
+/** Which commands enter a layer. `ssh box` does, since it will read the lines that follow, and `ssh box false` does not. */
+import { hasAny, type OptionSyntax, type Split, splitOptions } from './command-options.js';
+import { baseName, profileOf } from './profile.js';
+import type { SimpleCommand } from './shell-line.js';
+
+/** A command that is meant to show a prompt of its own. */
+export interface Entry {
+  name: string;
+  /** It leads to another machine, or into a container. */
+  isRemote?: boolean;
+  /** It has no terminal on its far side, so its reader may show no prompt. */
+  mayNotPrompt?: boolean;
+  /** It starts a shell that takes shuck's hooks, with no script. */
+  namesShell?: boolean;
+  isMultiplexer?: boolean;
+  /** It takes the place of the shell that runs it. */
+  replaces?: boolean;
+  /** Another command follows on its line, so the line's status is not its own. */
+  isFollowed?: boolean;
+}
+
+type Parse = (line: string) => SimpleCommand[];
+type Reader = (name: string, args: string[], parse: Parse) => Entry | undefined;
+
+/** Longer lines are scripts or data, and are not worth the parser's time. */
+const MAX_LINE = 16 * 1024;
+
+const SHELL: OptionSyntax = { valued: 'oOC', valuedLong: /^--(?:rcfile|init-file|init-command)$/ };
+
+/** Whether a shell with these arguments reads its commands from the terminal. */
+export function readsCommands(args: readonly string[]): boolean {
+  const split = splitOptions(args, SHELL);
+  return split.operands.length === 0 && !hasAny(split, '-c -n --command');
+}
+
+const shell: Reader = (name, args, parse) => {
+  const split = splitOptions(args, SHELL);
+  if (split.options.has('-c')) return entryInLine(split.operands[0] ?? '', parse);
+  return readsCommands(args) ? { name, namesShell: profileOf(name).takesHooks } : undefined;
+};
+
+/** Runs the command that follows its options and `skipped` operands. With none, `alone` says if it starts a shell. */
+const wrapper =
+  (syntax: OptionSyntax, skipped = 0, alone?: (split: Split) => boolean): Reader =>
+  (name, args, parse) => {
+    const split = splitOptions(args, syntax, skipped);
+    const words = split.operands.slice(skipped);
+    while (/^\w+=/.test(words[0] ?? '')) words.shift();
+    if (words.length === 0) return alone?.(split) ? { name } : undefined;
+    return name === 'command' && hasAny(split, '-v -V') ? undefined : entryInWords(words, parse);
+  };
+
+const su: Reader = (name, args, parse) => {
+  const { options } = splitOptions(args, { valued: 'cgGsw', valuedLong: /^--(?:command|shell)$/ }, Infinity);
+  const line = options.get('-c') ?? options.get('--command');
+  if (line !== undefined) return entryInLine(line, parse);
+  return { name, namesShell: profileOf(options.get('-s') ?? options.get('--shell')).takesHooks };
+};
+
+const behind = (name: string, inner: Entry | undefined, hasTerminal: boolean): Entry | undefined =>
+  inner && { ...inner, name, isRemote: true, mayNotPrompt: !hasTerminal, replaces: false };
+
+const ssh: Reader = (name, args, parse) => {
+  const split = splitOptions(args, { valued: 'BbcDEeFIiJLlmOoPpQRSWw' }, 1);
+  const [host, ...command] = split.operands;
+  if (host === undefined || hasAny(split, '-f -G -N -n -O -Q -V -W')) return undefined;
+  if (command.length === 0) return behind(name, { name }, !split.options.has('-T'));
+  return behind(name, entryInLine(command.join(' '), parse), split.options.has('-t'));
+};
+
+/** These clients have too many options with values to list, so the others are listed. */
+const CONTAINER: OptionSyntax = {
+  valued: 'acefHhlmnpuvw',
+  valuedLong:
+    /^(?!--(?:interactive|stdin|tty|no-tty|detach|rm|rootfs|privileged|init|read-only|replace|quiet|remote|debug|tls|tlsverify|no-deps|service-ports|build|latest|publish-all)$)/i,
+};
+
+const container: Reader = (name, args, parse) => {
+  const [verb, ...rest] = splitOptions(args, CONTAINER).operands;
+  if (verb === 'container' || verb === 'compose') return container(`${name} ${verb}`, rest, parse);
+  // kubectl and its kin take options after the pod's name too, up to a double dash.
+  const split = splitOptions(rest, CONTAINER, rest.includes('--') ? Infinity : 0);
+  if (!/^(?:exec|run|debug|attach|rsh|shell)$/.test(verb ?? '') || hasAny(split, '-d --detach'))
+    return undefined;
+  const command = split.operands.slice(1);
+  const readsInput = hasAny(split, '-i --interactive --stdin');
+  if (command.length === 0 && verb === 'run' && !readsInput) return undefined;
+  const inner = command.length > 0 ? entryInWords(command, parse) : { name };
+  return behind(name, inner, hasAny(split, '-t --tty') || !(readsInput || split.options.has('-T')));
+};
+
+/** It prompts unless it has one of the `batch` options, or more than `operands` operands. */
+const client =
+  (valued: string, batch: string, operands: number): Reader =>
+  (name, args) => {
+    const split = splitOptions(
+      args,
+      { valued, valuedLong: /^--(?:host|port|user|username|dbname)$/ },
+      Infinity,
+    );
+    return hasAny(split, batch) || split.operands.length > operands ? undefined : { name };
+  };
+
+const remoteClient: Reader = (name, args, parse) =>
+  behind(name, client('lpP', '-b', 2)(name, args, parse), true);
+
+const tmux: Reader = (name, args) => {
+  const global = splitOptions(args, { valued: 'cfLST' });
+  const [verb = 'new', ...rest] = global.operands;
+  const starts =
+    /^new(?:-session)?$/.test(verb) && !splitOptions(rest, { valued: 'cefFnstxy' }).options.has('-d');
+  const attaches = 'attach-session'.startsWith(verb);
+  return (starts || attaches) && !hasAny(global, '-c -V') ? { name, isMultiplexer: true } : undefined;
+};
+
+const screen: Reader = (name, args) =>
+  args.some((arg) => /^-(?:[dD]?m|ls|list|wipe|X|Q|v)/.test(arg)) ? undefined : { name, isMultiplexer: true };
+
+const TABLE: [names: string, reader: Reader][] = [
+  ['sh bash dash zsh ksh mksh ash fish tcsh csh', shell],
+  [
+    'sudo doas',
+    wrapper({ valued: 'CDghpRrTtUu', valuedLong: /^--(?:user|group|chdir)$/ }, 0, (split) =>
+      hasAny(split, '-i -s --login --shell'),
+    ),
+  ],
+  ['env', wrapper({ valued: 'CSu' })],
+  ['command nice stdbuf rlwrap busybox', wrapper({ valued: 'n' })],
+  ['sshpass', wrapper({ valued: 'dfpP' })],
+  ['timeout', wrapper({ valued: 'ks' }, 1)],
+  ['chroot', wrapper({}, 1, () => true)],
+  ['nsenter', wrapper({ valued: 't', valuedLong: /^--target$/ }, 0, () => true)],
+  [
+    'exec',
+    (name, args, parse) => {
+      const entry = wrapper({ valued: 'a' })(name, args, parse);
+      return entry && { ...entry, replaces: true };
+    },
+  ],
+  ['su', su],
+  ['ssh', ssh],
+  ['mosh telnet sftp ftp', remoteClient],
+  ['docker docker-compose podman nerdctl kubectl oc lxc incus', container],
+  ['tmux', tmux],
+  ['screen', screen],
+  ['psql', client('cdfFhLopPRTUv', '-c -f -l -V -? --command --file --list', 2)],
+  ['mysql mariadb', client('DehpPSu', '-e -V --execute', 2)],
+  ['sqlite duckdb', client('', '-c -s', 1)],
+  ['redis-cli valkey-cli', client('adhinprsu', '--scan --pipe --stat --eval --bigkeys', 0)],
+  ['mongosh', client('pu', '-f --eval --file', 1)],
+  ['python ipython node irb lua ghci', client('WXr', '-c -e -m -p -v -V --eval --print --test', 0)],
+];
+
+const READERS = new Map(
+  TABLE.flatMap(([names, reader]) => names.split(' ').map((name) => [name, reader] as const)),
+);
+const NAMES = new RegExp(String.raw`(?:^|[^\w.-])(?:${[...READERS.keys()].join('|')})[\d.]*(?![\w./-])`);
+
+function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {
+  const name = baseName(program);
+  const reader = READERS.get(name) ?? READERS.get(name.replace(/[\d.]+$/, ''));
+  return args.some((arg) => /^--?(?:help|version)$/.test(arg)) ? undefined : reader?.(name, args, parse);
+}
+
+function entryInLine(line: string, parse: Parse): Entry | undefined {
+  const commands = parse(line);
+  const entries = commands.map(({ words, readsTerminal }) => readsTerminal && entryInWords(words, parse));
+  const at = entries.findIndex(Boolean);
+  const entry = entries[at];
+  return entry ? { ...entry, ...(at < commands.length - 1 && { isFollowed: true }) } : undefined;
+}
+
+const loadParser = async (): Promise<Parse> => (await import('./shell-line.js')).commandsIn;
+
+/** What a shell's line enters. Most lines name no such program, and get nothing without the parser. */
+export function entryOfLine(line: string): Promise<Entry | undefined> | undefined {
+  if (line.length > MAX_LINE || !NAMES.test(line)) return undefined;
+  return loadParser().then((parse) => entryInLine(line, parse));
+}
+
+/** What a launch enters. It is asked at every start, so a line among its arguments is only split at its blanks. */
+export const entryOfLaunch = (words: readonly string[]): Entry | undefined =>
+  entryInWords(words, (line) =>
+    /^[\w ./=@:-]{1,500}$/.test(line) ? [{ words: line.trim().split(/ +/), readsTerminal: true }] : [],
+  );

@@ -1,0 +1,41 @@
+/** What the prompts of shells look like, and the lines that change or leave them. */
+
+const ACCOUNT = String.raw`(?:\([^()]*\) ?)?\[?[\w.\\-]+@[\w.-]+`;
+const FOLDER = '[~/][^$#%>]*';
+
+/** Prompts that only a shell shows, since they have its folder or its name. */
+export const SHELL_PROMPTS: readonly RegExp[] = [
+  new RegExp(`^${ACCOUNT}[: ]${FOLDER}[$#%]$`), // Debian
+  new RegExp(String.raw`^${ACCOUNT} [^\]]+\][$#%]$`), // Red Hat
+  new RegExp(String.raw`^(?:\([^()]*\) )?(?:[\w.-]+:)?${FOLDER}[$#]$`), // BusyBox, Alpine
+  /^[\w.-]+:\S+ [\w.-]+[$#]$/, // macOS
+  /^-?(?:ba)?sh-[\d.]+[$#]$/,
+];
+
+/** Prompts that show a shell if its line editor has turned bracketed paste on. psql's editor does that too. */
+export const EDITED_SHELL_PROMPTS: readonly RegExp[] = [
+  /(?<!\d ?)%$|\$$|^[\w.-]*[a-z][\w.-]*%$/i,
+  new RegExp(`^${ACCOUNT}[: ]${FOLDER}>$`), // fish, SUSE
+  /^➜ {2}\S/, // oh-my-zsh
+];
+
+/** A theme's prompt may end in any sign. It counts if it, or the line above it, shows a folder. */
+export const THEME_SIGN: RegExp = /[#\p{S}\p{Co}λ»›](?<![<=>|+~^`])$/u;
+export const SHOWS_FOLDER: RegExp = /(?:^|[\s:[(\p{Co}])(?:~(?![\w~])|\/(?:[\w.]|\s|$))/u;
+
+/** It may be a shell's, though nothing shows it. psql ends its prompts in the same signs. */
+export const SHELL_SIGN: RegExp = /(?<![=*!])[$#%❯]$/;
+
+/** A line that may take the hooks away. */
+export const CHANGES_PROMPT: RegExp =
+  /\b(?:PS1|PROMPT|PROMPT_COMMAND|precmd_functions)=|\bunset .*\b(?:PS1|PROMPT_COMMAND|precmd_functions)\b|(?:^|[;&] *)deactivate\b/;
+
+/** A line with which the shell itself may ask, or that gives another shell its script on standard input. */
+export const READS_BY_ITSELF: RegExp = /\b(?:read|select|vared)\b|</;
+
+/** A line that asks its reader to end. */
+export const LEAVING_LINE: RegExp =
+  /(?:^|[;&|{(] *|\b(?:then|else|sys\.|process\.|os\._?) ?)(?:[\\.:,/]?(?:exit|quit|q)|logout|bye|halt|raise SystemExit)(?![\w=-])|^~\.$/i;
+
+/** Ctrl+C, Ctrl+D, Ctrl+Z, Ctrl+\, Ctrl+], the Ctrl+Q that detaches from a container, and ssh's escape. */
+export const LEAVING_KEY: RegExp = /[\x03\x04\x1a\x1c\x1d\x11]|^~\./;

@@ -1,0 +1,148 @@
+/** Types the hooks at a shell that has none, out of sight of the screen, and so of every result, viewer and recording. */
+import type { Clock } from '../clock.js';
+import type { CommandPrompt } from '../detect/situation.js';
+import { TERMINAL_MS } from '../detect/timings.js';
+import { quote } from '../errors.js';
+import type { HookSettings } from '../launch/shells.js';
+import { hookLine, probeLine, readProbe, resetLine, type ShellFacts } from '../launch/typed-hooks.js';
+import type { Screen } from '../screen/screen.js';
+import { HiddenEcho } from './hidden-echo.js';
+import type { Layer } from './layer.js';
+import type { Layers } from './layers.js';
+
+/** A line editor may draw the line anew at each character. More than this is no echo. */
+const MAX_HIDDEN = 1024 * 1024;
+const OWN_PROMPT_MARK = '\x1b]133;A;nonce=';
+
+export interface TypistsTerminal {
+  screen: Screen;
+  layers: Layers;
+  typeUnseen(line: string, isPasted: boolean): void;
+  remark(text: string): void;
+}
+
+interface Exchange {
+  echo: HiddenEcho;
+  layer: Layer;
+  /** Set until the probe is answered. */
+  probe?: { nonce: string; isRelayed: boolean };
+  /** The shell's editor takes a bracketed paste, though it turns that off while a line runs. */
+  isPasted: boolean;
+  quietMs: number;
+}
+
+export class HookTypist {
+  private exchange: Exchange | undefined;
+  private cancelTimer: (() => void) | undefined;
+  private count = 0;
+
+  constructor(
+    private readonly terminal: TypistsTerminal,
+    private readonly settings: HookSettings,
+    private readonly clock: Clock,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.exchange !== undefined;
+  }
+
+  mayInstall({ isRemote, refusedHooks }: Layer): boolean {
+    return !refusedHooks && (!isRemote || this.settings.isRemoteAllowed);
+  }
+
+  install(layer: Layer, at: CommandPrompt, isRelayed: boolean): void {
+    const nonce = `${this.settings.nonce}${++this.count}`;
+    this.begin(layer, at, probeLine(nonce), { nonce, isRelayed });
+  }
+
+  resetModes(layer: Layer, at: CommandPrompt): void {
+    this.begin(layer, at, resetLine(this.settings.nonce, layer.status ?? 0));
+  }
+
+  /** Takes output, and returns what is to be shown of it. */
+  filter(output: string): string {
+    const { exchange } = this;
+    if (!exchange) return output;
+    const { echo, probe } = exchange;
+    const carried = echo.text.slice(-OWN_PROMPT_MARK.length - this.settings.nonce.length);
+    const start = (carried + output).indexOf(OWN_PROMPT_MARK + this.settings.nonce);
+    // A shell that has lost its hooks shows no mark before it has them again, so this one is the end in any case.
+    if (start >= 0) {
+      const modes = echo.add(output.slice(0, Math.max(start - carried.length, 0)));
+      this.end();
+      return modes + echo.inPlaceOfPrompt(this.terminal.screen.size.cols) + (carried + output).slice(start);
+    }
+    const modes = echo.add(output);
+    if (echo.text.length > MAX_HIDDEN) {
+      this.end();
+      exchange.layer.refusedHooks = true;
+      return echo.text;
+    }
+    const facts = probe && readProbe(echo.text, probe.nonce);
+    if (facts) this.answer(exchange, probe, facts);
+    this.giveUpAfter(exchange.quietMs);
+    return modes;
+  }
+
+  /** For when no mark will come: the shell has not taken the line, someone else types, or the program has ended. */
+  giveUp(): void {
+    const { exchange, terminal } = this;
+    if (!exchange) return;
+    this.end();
+    exchange.layer.refusedHooks = true;
+    const { others } = exchange.echo.sort();
+    if (others.length > 0)
+      terminal.remark(
+        `shuck typed a line of its own to learn this shell's statuses, and it printed: ${quote(others.join('\n'))}.`,
+      );
+  }
+
+  private begin(layer: Layer, at: CommandPrompt, line: string, probe?: Exchange['probe']): void {
+    const { screen } = this.terminal;
+    const echo = new HiddenEcho(screen.view(), at.lead);
+    this.exchange = {
+      echo,
+      layer,
+      probe,
+      isPasted: screen.display.bracketedPaste,
+      quietMs: TERMINAL_MS.hiddenLine.unanswered,
+    };
+    this.type(this.exchange, line);
+    this.giveUpAfter(TERMINAL_MS.hiddenLine.unechoed);
+  }
+
+  /** The second line is typed ahead, since the shell's prompt cannot be told without its marks. */
+  private answer(
+    exchange: Exchange,
+    { nonce, isRelayed }: NonNullable<Exchange['probe']>,
+    facts: ShellFacts,
+  ): void {
+    const { dialect, status, pid, userId, user, host } = facts;
+    const { layer } = exchange;
+    exchange.probe = undefined;
+    if (!dialect) {
+      exchange.quietMs = TERMINAL_MS.hiddenLine.refused;
+      return;
+    }
+    const account = isRelayed || userId !== process.getuid?.() ? `${user}@${host}` : undefined;
+    exchange.layer =
+      this.terminal.layers.expectHooks({ nonce, dialect, account, process: `${host} ${pid} ${userId}` }) ??
+      layer;
+    this.type(exchange, hookLine(nonce, dialect, status, layer.isRemote || this.settings.keepsHistory));
+  }
+
+  private type({ echo, isPasted }: Exchange, line: string): void {
+    echo.expect(line);
+    this.terminal.typeUnseen(line, isPasted);
+  }
+
+  private giveUpAfter(ms: number): void {
+    this.cancelTimer?.();
+    this.cancelTimer = this.clock.after(ms, () => this.giveUp());
+  }
+
+  private end(): void {
+    this.cancelTimer?.();
+    this.exchange = undefined;
+  }
+}

@@ -1,0 +1,97 @@
+/** A layer is one of the readers that are stacked in a terminal. This file says to which of them a prompt belongs. */
+import type { CommandPrompt } from '../detect/situation.js';
+import type { Dialect } from '../launch/shell-scripts.js';
+import { SHELL_SIGN } from '../programs/shell-prompts.js';
+import type { PromptReport } from '../screen/marks.js';
+import type { Command } from './events.js';
+
+export interface Hooks {
+  nonce: string;
+  dialect?: Dialect;
+  /** Tells this shell's process from any other, wherever it runs. */
+  process?: string;
+  /** `user@host`, if the shell is behind a relay or is another user's. */
+  account?: string;
+  /** Absent until the first mark has come. */
+  report?: PromptReport;
+}
+
+/** What listens, as this machine sees it. */
+export interface Sighting {
+  /** The process, and its group. */
+  reader?: number;
+  group?: number;
+  readerIsShell?: boolean;
+  /** That process only passes the terminal on: it is a relay, or a multiplexer. */
+  isOutOfSight: boolean;
+}
+
+export interface Layer extends Sighting {
+  name: string;
+  /** It is on another machine, or in a container. */
+  isRemote: boolean;
+  isPane?: boolean;
+  isShell: boolean;
+  /** It has taken the place of the layer below, which so ends with it. */
+  replaces?: boolean;
+  /** Its latest. */
+  prompt: string;
+  hooks?: Hooks;
+  /** Hooks were typed at it, and did not take. */
+  refusedHooks?: boolean;
+  /** What it was last given, until its next prompt. */
+  command?: Command;
+  hasHadCommand?: boolean;
+  /** That of its last command. */
+  status?: number;
+  /** The last thing that it was sent is a word or a key for leaving. */
+  isBeingLeft?: boolean;
+}
+
+export const hasHooks = (layer: Layer | undefined): boolean => layer?.hooks?.report !== undefined;
+
+/** A prompt without what changes within one shell. Its digits stay, since they may be all that tells two hosts apart. */
+const identityOf = (prompt: string): string =>
+  /[\w.-]+@[\w.-]+/.exec(prompt)?.[0] ?? prompt.replace(/[~/][^\s$#%>]*/g, '/');
+
+const shows = (layer: Layer, prompt: string): boolean => identityOf(layer.prompt) === identityOf(prompt);
+
+/** The relay or the multiplexer behind which this layer was is no longer what listens. */
+export const isCutOff = (layer: Layer, now: Sighting): boolean =>
+  layer.isOutOfSight &&
+  now.reader !== undefined &&
+  (now.group !== layer.group || (now.reader !== layer.reader && !now.isOutOfSight));
+
+function ownerInSight(stack: Layer[], top: Layer, at: CommandPrompt, now: Sighting): Layer | undefined {
+  const same = stack.findLast(({ reader, isOutOfSight }) => reader === now.reader && !isOutOfSight);
+  if (now.readerIsShell) return same;
+  // The portable probe may take a REPL's child for the reader.
+  if (!top.isShell && shows(top, at.prompt)) return top;
+  return same?.readerIsShell ? undefined : same;
+}
+
+function ownerOutOfSight(stack: Layer[], top: Layer, at: CommandPrompt): Layer | undefined {
+  if (hasHooks(top)) return top.command ? undefined : top;
+  if (shows(top, at.prompt)) return top;
+  const lower = stack.findLast((layer) => layer.isOutOfSight && !hasHooks(layer) && shows(layer, at.prompt));
+  // A REPL or a switch changes its prompt with its mode, and a shell with its folder.
+  const isNew = top.isShell ? top.command?.entry || !SHELL_SIGN.test(at.prompt) : at.lacksHooks;
+  return lower ?? (isNew ? undefined : top);
+}
+
+/** The layer that shows a prompt which has none of shuck's marks. Nothing if it is a new one. */
+export function ownerOf(stack: Layer[], at: CommandPrompt, now: Sighting): Layer | undefined {
+  const top = stack.at(-1);
+  if (!top || now.isOutOfSight !== top.isOutOfSight) return undefined;
+  return now.isOutOfSight ? ownerOutOfSight(stack, top, at) : ownerInSight(stack, top, at, now);
+}
+
+export function notePrompt(
+  layer: Layer,
+  { prompt, lacksHooks, isMarked }: CommandPrompt,
+  now: Sighting,
+): void {
+  const looksLikeShell = now.isOutOfSight && SHELL_SIGN.test(prompt);
+  layer.isShell ||= Boolean(now.readerIsShell || lacksHooks || isMarked || looksLikeShell);
+  Object.assign(layer, { prompt, reader: now.reader, group: now.group, isBeingLeft: false });
+}

@@ -1,0 +1,143 @@
+/** Keeps a terminal's layers up with what is typed and printed, and its shells in a state to say where they are. */
+import type { Clock } from '../clock.js';
+import type { CommandPrompt, Observation } from '../detect/situation.js';
+import type { Dialect } from '../launch/shell-scripts.js';
+import type { HookSettings } from '../launch/shells.js';
+import type { Modes } from '../os/device.js';
+import { entryOfLaunch } from '../programs/entry.js';
+import { baseName } from '../programs/profile.js';
+import type { Mark } from '../screen/marks.js';
+import type { Screen } from '../screen/screen.js';
+import { EnteredLines } from './entered-lines.js';
+import type { Actor, Listener, Typing } from './events.js';
+import { HookTypist } from './hook-typist.js';
+import { hasHooks } from './layer.js';
+import { Layers } from './layers.js';
+import type { TurnView } from './turn-log.js';
+
+const STATUSES_UNKNOWN =
+  'This shell does not report to shuck, so the statuses of its commands are unknown. To see one, add `; echo $?` to the line.';
+
+export interface Program {
+  command: string;
+  args: readonly string[];
+  /** Without these, no hooks are typed. */
+  hooks?: HookSettings;
+}
+
+interface ShellsTerminal {
+  screen: Screen;
+  modes(): Modes;
+  typeUnseen(line: string, isPasted: boolean): void;
+  tell(act: (listener: Listener) => void): void;
+}
+
+export class Shells {
+  readonly layers: Layers;
+  private readonly typist: HookTypist | undefined;
+  private readonly lines: EnteredLines;
+  private readonly toldUnknown = new WeakSet<object>();
+  /** The last command has left the terminal in its own modes. */
+  private hasLeftModes = false;
+  /** As of the last prompt. */
+  private isOutputRaw = false;
+  /** What viewers have not been sent of the way out of a dead program's screen. */
+  private owedToViewers = '';
+
+  constructor(
+    private readonly terminal: ShellsTerminal,
+    { command, args, hooks }: Program,
+    clock: Clock,
+  ) {
+    const { screen, tell, typeUnseen } = terminal;
+    const name = baseName(command);
+    const dialect: Dialect = name === 'fish' ? name : 'bash';
+    this.lines = new EnteredLines(screen);
+    this.layers = new Layers(
+      { name, entry: entryOfLaunch([command, ...args]), hooks: hooks && { nonce: hooks.nonce, dialect } },
+      {
+        onCommand: (entered) => tell((listener) => listener.onCommand?.(entered)),
+        onStatus: (ended, status) => tell((listener) => listener.onStatus?.(ended, status)),
+      },
+    );
+    this.typist =
+      hooks && new HookTypist({ screen, layers: this.layers, typeUnseen, remark: this.remark }, hooks, clock);
+  }
+
+  /** A line of shuck's own is on its way, and nothing else may be typed or concluded. */
+  get isBusy(): boolean {
+    return this.typist?.isBusy ?? false;
+  }
+
+  /** Types what the shell at this prompt needs first, if anything. Says whether it did. */
+  prepare(at: CommandPrompt, { evidence }: Observation, isRemoteAllowed: boolean): boolean {
+    const { typist, layers, hasLeftModes } = this;
+    const { top } = layers;
+    this.hasLeftModes = false;
+    if (!typist || !top) return false;
+    if (at.lacksHooks && typist.mayInstall(top) && (isRemoteAllowed || !top.isRemote))
+      typist.install(top, at, top.isRemote || evidence.relay !== undefined);
+    else if (hasLeftModes && at.isMarked) typist.resetModes(top, at);
+    return this.isBusy;
+  }
+
+  /** Takes output, and returns what is to be shown of it. */
+  filter(output: string): string {
+    return this.typist ? this.typist.filter(output) : output;
+  }
+
+  /** For each thing typed, before `turn` has it. */
+  noteTyping(typing: Typing, actor: Actor, turn: TurnView['latest']): void {
+    const { layers, toldUnknown } = this;
+    const { top } = layers;
+    const entered = this.lines.follow(typing, turn);
+    this.giveUp();
+    this.hasLeftModes = false;
+    layers.noteTyping(typing, entered, actor);
+    const isUnmarked = entered?.at.kind === 'command' && !entered.at.isMarked && entered.text.trim() !== '';
+    const hasWorkingHooks = hasHooks(top) && !top?.refusedHooks && !entered?.at.lacksHooks;
+    if (!isUnmarked || actor !== 'agent' || !top?.isShell || hasWorkingHooks || toldUnknown.has(top)) return;
+    toldUnknown.add(top);
+    this.remark(STATUSES_UNKNOWN);
+  }
+
+  /** Says whether the mark counts. */
+  noteMark(mark: Mark): boolean {
+    const { layers, terminal } = this;
+    const line = layers.top?.command?.text;
+    if (!layers.noteMark(mark, () => !terminal.modes().signals)) return false;
+    if (mark.type === 'prompt' && mark.report) this.endDeadScreen(line);
+    return true;
+  }
+
+  /** What to send viewers after the output that has just been shown. */
+  takeOwedToViewers(): string {
+    const owed = this.owedToViewers;
+    this.owedToViewers = '';
+    return owed.includes('?1049l') ? `${owed}\r\x1b[K${this.terminal.screen.view().beforeCursor}` : owed;
+  }
+
+  giveUp(): void {
+    this.typist?.giveUp();
+  }
+
+  private readonly remark = (text: string): void =>
+    this.terminal.tell((listener) => listener.onRemark?.(text));
+
+  /** The shell has the terminal again, so whatever screen is still up has no program. */
+  private endDeadScreen(line: string | undefined): void {
+    const { screen, modes, tell } = this.terminal;
+    const { top } = this.layers;
+    const { alternate } = screen.display;
+    const resets = screen.leftOverModes();
+    if (alternate) tell((listener) => listener.onDeadScreen?.());
+    screen.insert(resets);
+    this.owedToViewers += resets;
+    // fish sets the modes by itself, and those that the caller has asked for stay.
+    const mayReset =
+      line !== undefined && !/\bstty\b/.test(line) && !top?.isRemote && top?.hooks?.dialect !== 'fish';
+    const wasOutputRaw = this.isOutputRaw;
+    this.isOutputRaw = !top?.isRemote && modes().isOutputRaw === true;
+    this.hasLeftModes = mayReset && (alternate || (this.isOutputRaw && !wasOutputRaw));
+  }
+}

@@ -1,0 +1,33 @@
+import type { Terminal } from '../terminal/terminal.js';
+
+const REMARK =
+  "Lines have scrolled out of the multiplexer's window, or were cleared, and are not in this output. Its own history has them: see `tmux capture-pane -p -S -`, or screen's `hardcopy -h`.";
+
+const MAX_LINES = 64;
+const COMPARED = 60;
+
+const squeezed = (text: string): string => text.replace(/\s/g, '');
+
+/** A multiplexer draws only its window. A command whose own line has left that has lost output too. */
+export class PaneLines {
+  private typed: string[] = [];
+
+  constructor(private readonly terminal: Terminal) {
+    terminal.listen({
+      onCommand: ({ prompt, text }) => {
+        if (!terminal.shells.layers.top?.isPane || this.typed.length === MAX_LINES) return;
+        this.typed.push(squeezed(terminal.redactor.hide(prompt + text)).slice(0, COMPARED));
+      },
+    });
+  }
+
+  /** For each result. */
+  remark(): string | undefined {
+    const { screen, shells, turns } = this.terminal;
+    if (this.typed.length === 0 || !turns.latest.printed) return undefined;
+    const shown = screen.display.alternate ? squeezed(screen.text()) : '';
+    const isWhole = this.typed.every((line) => shown.includes(line));
+    this.typed = isWhole && shells.layers.top?.command ? this.typed.slice(-1) : [];
+    return isWhole ? undefined : REMARK;
+  }
+}
