@@ -29,6 +29,8 @@ needing('sqlite3').each([
   `begin;\n${ROW}\n.quit`,
   `begin;\n${ROW}\n.open :memory:`,
   `.print ; begin;\n${ROW}`,
+  `select 1 as constructor; begin;\n${ROW}`,
+  `begin;\n${ROW} select 1 as toString; commit;`,
 ])('sqlite3 is warned of a lost row, and only of that, after %j', async (input) => {
   const file = join(scratch(), 'db');
   const { note, exitCode } = await run('sqlite3', [file], { input: `create table t(a);\n${input}` });

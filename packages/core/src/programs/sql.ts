@@ -25,7 +25,8 @@ const MYSQL: Dialect = {
   leaves: /^\s*(?:exit|quit|\\q)\s*;?\s*$/i,
 };
 
-const CLOSERS: Record<string, string> = { "'": "'", '"': '"', '`': '`', '/*': '*/' };
+/** A map, since it is asked about every word, and an object would have an answer for "constructor". */
+const CLOSERS = new Map(Object.entries({ "'": "'", '"': '"', '`': '`', '/*': '*/' }));
 const KEPT_WORDS = 8;
 const MAX_SAVEPOINTS = 1000;
 const TRIGGER = /^(?:explain (?:query plan )?)?create (?:temp(?:orary)? )?trigger\b/;
@@ -67,7 +68,7 @@ export class SqlSession {
       if (!match) break;
       const isEnd = line.startsWith(this.delimiter, match.index) || /^\\g$/i.test(match[0]);
       const token = isEnd && !match[0].startsWith('\\') ? this.delimiter : match[0];
-      this.closer = token === '[' && this.dialect === SQLITE ? ']' : CLOSERS[token];
+      this.closer = token === '[' && this.dialect === SQLITE ? ']' : CLOSERS.get(token);
       at = this.pastQuote(line, match.index + token.length);
       if (isEnd) this.endStatement();
       else if (!/^(?:--|#.|\/\*)/.test(token))
