@@ -97,14 +97,20 @@ export class Journal {
     return bytes;
   }
 
-  /** Makes its own file the output file of these offsets, if it holds just those. That saves copying them. */
+  /**
+   * Makes its own file the output file of these offsets, if it holds just those. That saves copying them. The journal
+   * then starts afresh, since text that follows a preamble must not get into the preamble's file.
+   */
   handOut(from: number, to: number): string | undefined {
     if (!this.isTransient || !this.file || from > 0 || to < this.end || to > this.limits.fileBytes)
       return undefined;
     this.moveToFile();
-    return this.file && this.start === 0 ? this.files.handOut(this.file.path) : undefined;
+    const path = this.file && this.start === 0 ? this.files.handOut(this.file.path) : undefined;
+    if (path) this.close();
+    return path;
   }
 
+  /** Drops all of its text, and frees its file. */
   close(): void {
     this.closeFile();
     this.memory = Buffer.alloc(0);

@@ -108,6 +108,21 @@ test('with no room on the disk, a reader still gets what fits its cap, and a fil
   journal.close();
 });
 
+test('a file that was handed out gets none of the text that follows', async () => {
+  const journal = new Journal(outputFiles(), true, LIMITS);
+  const cursor = new Cursor(journal);
+  const saved = async (line, count) => {
+    for (let done = 0; done < count; done++) journal.append(line);
+    return (await cursor.take().cut(100)).outputFile;
+  };
+  const paths = [await saved('greeting\n', 20), await saved('output\n', 100)];
+  journal.close();
+  expect(paths.map((path) => readFileSync(path, 'utf8'))).toEqual([
+    'greeting\n'.repeat(20),
+    'output\n'.repeat(100),
+  ]);
+});
+
 const found = (text, pattern, cap = 300) =>
   scan({ source: { text }, pattern, fromLine: 1, context: 2, cap }, createRequire(import.meta.url));
 
