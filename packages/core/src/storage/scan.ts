@@ -24,6 +24,7 @@ export function scan(
   { source, pattern, fromLine, context, cap, gap }: ScanJob,
   require: NodeJS.Require,
 ): Scanned {
+  const { StringDecoder }: typeof import('node:string_decoder') = require('node:string_decoder');
   const found: Scanned = { text: '', lineCount: 0, matchCount: 0, cutLines: [] };
   const before: string[] = [];
   let room = cap;
@@ -54,7 +55,8 @@ export function scan(
       found.nextLine = number;
       return;
     }
-    found.text += whole.subarray(0, room).toString();
+    // A decoder holds back a character that the cut has split.
+    found.text += new StringDecoder().write(whole.subarray(0, room));
     if (isCut || whole.length > room) found.cutLines.push(number);
     room = Math.max(room - whole.length, 0);
     shownUpTo = number;
@@ -90,7 +92,7 @@ export function scan(
 
   function* piecesOf(path: string): Iterable<string> {
     const { openSync, readSync, closeSync }: typeof import('node:fs') = require('node:fs');
-    const decoder = new (require('node:string_decoder').StringDecoder)();
+    const decoder = new StringDecoder();
     const [fd, block] = [openSync(path, 'r'), Buffer.allocUnsafe(256 * 1024)];
     for (let length = readSync(fd, block); length > 0; length = readSync(fd, block))
       yield decoder.write(block.subarray(0, length));

@@ -133,6 +133,10 @@ test('a match in a line that is longer than the cap is shown, wherever it stands
   expect([Buffer.byteLength(text) <= 3000, cutLines.at(-1), nextLine]).toEqual([true, 2, undefined]);
 });
 
+test('a line that is read by its number is cut between two characters', () => {
+  expect(found(`${'日'.repeat(500)}\n`, undefined, 100).text).toBe(`1:${'日'.repeat(32)}`);
+});
+
 test('context never takes the room of the first match', () => {
   expect(found(`${'a'.repeat(200)}\n${'b'.repeat(200)}\nmatch\n`, /match/).text).toBe(
     `2-${'b'.repeat(200)}\n3:match\n`,
