@@ -82,7 +82,8 @@ export class Journal {
   }
 
   addCommand(record: Omit<CommandRecord, 'start'>): CommandRecord {
-    const added = { ...record, start: this.end };
+    // A slice of a string keeps the whole alive, such as the output that came with a prompt. A clone does not.
+    const added = structuredClone({ ...record, start: this.end });
     if (this.commands.push(added) > MAX_COMMANDS) this.commands.shift();
     return added;
   }

@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratch } from '../../../../test/support/system.js';
@@ -121,6 +123,25 @@ test('a file that was handed out gets none of the text that follows', async () =
     'greeting\n'.repeat(20),
     'output\n'.repeat(100),
   ]);
+});
+
+test("a command's record does not keep alive the text that its line and its prompt were cut from", () => {
+  setFlagsFromString('--expose-gc');
+  const heapBytes = () => {
+    runInNewContext('gc()');
+    return process.memoryUsage().heapUsed;
+  };
+  const journal = new Journal(outputFiles(), false, LIMITS);
+  const startOfLong = (number) => Buffer.alloc(500_000, `${number}`).toString().slice(0, 100);
+  const before = heapBytes();
+  for (let count = 0; count < 100; count++)
+    journal.addCommand({
+      line: startOfLong(count),
+      prompt: startOfLong(count),
+      actor: 'agent',
+      startedAt: 0,
+    });
+  expect([heapBytes() - before < 20_000_000, journal.commands.length]).toEqual([true, 100]);
 });
 
 const found = (text, pattern, cap = 300) =>
