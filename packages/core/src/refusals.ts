@@ -131,6 +131,10 @@ const problems = new WeakMap<object, Problem>();
 const worded = ({ name, values }: Problem, terms: Terms): string =>
   PROBLEMS[name].word(terms, values as never);
 
+/** A host of a later version may name a problem that this one cannot word. */
+export const isKnownProblem = (found: Problem | undefined): found is Problem =>
+  found !== undefined && Object.hasOwn(PROBLEMS, found.name);
+
 export function errorOf(found: Problem): ShuckError {
   const error = new ShuckError(PROBLEMS[found.name].code, worded(found, LIBRARY));
   problems.set(error, found);
