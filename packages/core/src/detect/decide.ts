@@ -97,7 +97,14 @@ function warierOfRelay(finding: Finding, seen: Observation): Finding {
     situation?.kind === 'question' && rule === 'question-on-line' && !asksOutright(situation.prompt);
   // The relay's own questions are told by the way that it blocks on the terminal for them.
   const mayBeRemote = isRelayed(seen) && seen.evidence.state !== 'reading';
-  if (!mayBeRemote || !onlyByColon || seen.display.parked || isCommandPrompt(situation.prompt))
+  const isEchoOfKeys = seen.past.sent === 'key' && seen.past.newlines === 0;
+  if (
+    !mayBeRemote ||
+    isEchoOfKeys ||
+    !onlyByColon ||
+    seen.display.parked ||
+    isCommandPrompt(situation.prompt)
+  )
     return finding;
   const delay = { quietMs: Math.max(quietMs, VERDICT_MS.remoteColon), atMostMs: undefined };
   return { ...finding, ...delay, situation: { ...situation, mayBeAtWork: true } };
@@ -111,10 +118,12 @@ function withBlock(situation: Situation, seen: Observation): Situation {
 }
 
 function findOnScreen(seen: Observation): Finding {
-  const delay = screenDelay(seen);
+  const hasPanes = showsPanes(seen);
+  // tmux hands the terminal to its server, which is in no group that a probe looks at.
+  const delay = screenDelay(hasPanes ? { ...seen, evidence: { ...seen.evidence, state: 'watching' } } : seen);
   if (!delay) return { rule: 'gauge' };
   const finding: Finding = { rule: 'full-screen', situation: { kind: 'screen' }, ...delay };
-  if (!showsPanes(seen)) return finding;
+  if (!hasPanes) return finding;
   const pane = promptInPane(seen);
   if (pane) return { ...finding, rule: 'prompt-in-pane', situation: { kind: 'screen', pane } };
   const longer = delayInPane(seen);

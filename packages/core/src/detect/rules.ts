@@ -95,7 +95,9 @@ function firstThatFits(seen: Observation): Recognised {
 function withShellEvidence(found: Recognised, seen: Observation): Recognised {
   const { situation, confidence } = found.reading ?? {};
   const isCommand = situation?.kind === 'command';
-  const { prompt, lead } = isCommand ? situation : { prompt: tailOf(seen.view.line), lead: '' };
+  // A bare sign that an earlier shell had for its prompt may be no more than the end of this one's.
+  const isWhole = isCommand && (situation.prompt.length > 1 || !seen.layer.command?.entry);
+  const { prompt, lead } = isWhole ? situation : { prompt: tailOf(seen.view.line), lead: '' };
   if (situation?.kind === 'password' || !showsShellWithoutHooks(prompt, seen)) return found;
   return {
     rule: isCommand ? found.rule : 'shell-prompt',

@@ -44,19 +44,30 @@ export class HiddenEcho {
     return whole.match(STILL_COUNTS)?.join('') ?? '';
   }
 
-  /** The whole lines that are neither the echo nor the prompt, and how many lines of the prompt stand above its last. */
+  /** The whole of what was typed has been echoed, and the same prompt stands there again. */
+  get isBackAtPrompt(): boolean {
+    const lines = this.lines();
+    const last =
+      lines
+        .pop()
+        ?.split('\r')
+        .findLast((part) => part.trim()) ?? '';
+    const isEchoed = squeezed(lines.join('')).includes(this.typed.slice(-TELLING_LENGTH));
+    return isEchoed && shapeOf(last) === shapeOf(this.view.line.slice(this.lead.length));
+  }
+
+  /** The whole lines that are neither the echo nor the prompt, and the lines of the prompt that stand above its last. */
   sort(): { others: string[]; promptLines: string[] } {
-    const printed = this.text
-      .replace(CONTROL_STRING, '')
-      .replace(ansiRegex(), '')
-      .split('\n')
-      .slice(0, -1)
+    const lines = this.lines().slice(0, -1);
+    const printed = lines
       .filter((line) => !isEchoOf(this.typed, line))
       .map((line) => line.split('\r').findLast((part) => part.trim()) ?? '')
       .filter((line) => shapeOf(line) !== shapeOf(this.view.line.slice(this.lead.length)));
     const shapes = new Set(printed.map(shapeOf));
     const above = this.view.above.split('\n').slice(0, -1);
-    const promptLines = above.slice(above.findLastIndex((line) => !shapes.has(shapeOf(line))) + 1);
+    const top = above.findLastIndex((line) => !shapes.has(shapeOf(line))) + 1;
+    const startsBlank = above[top - 1] === '' && lines.some((line) => !squeezed(line));
+    const promptLines = above.slice(startsBlank ? top - 1 : top);
     const ofPrompt = new Set(promptLines.map(shapeOf));
     return { others: printed.filter((line) => !ofPrompt.has(shapeOf(line))), promptLines };
   }
@@ -68,5 +79,9 @@ export class HiddenEcho {
     const rows = [...promptLines, this.view.line].reduce((sum, line) => sum + rowsOf(line), -1);
     const erase = rows > 0 ? `\r\x1b[${rows}A\x1b[J` : '\r\x1b[K';
     return erase + this.lead + others.map((line) => `${line}\r\n`).join('');
+  }
+
+  private lines(): string[] {
+    return this.text.replace(CONTROL_STRING, '').replace(ansiRegex(), '').split('\n');
   }
 }

@@ -12,6 +12,8 @@ import type { Layers } from './layers.js';
 
 /** A line editor may draw the line anew at each character. More than this is no echo. */
 const MAX_HIDDEN = 1024 * 1024;
+/** Up to here it is cheap to read all of the echo again at each piece of it. */
+const SHORT_ECHO = 16 * 1024;
 const OWN_PROMPT_MARK = '\x1b]133;A;nonce=';
 
 export interface TypistsTerminal {
@@ -80,7 +82,8 @@ export class HookTypist {
     }
     const facts = probe && readProbe(echo.text, probe.nonce);
     if (facts) this.answer(exchange, probe, facts);
-    this.giveUpAfter(exchange.quietMs);
+    const hasRefused = exchange.probe && echo.text.length < SHORT_ECHO && echo.isBackAtPrompt;
+    this.giveUpAfter(hasRefused ? TERMINAL_MS.hiddenLine.refused : exchange.quietMs);
     return modes;
   }
 

@@ -199,7 +199,7 @@ export class Layers {
       command.hasEntered = true;
       layer.hooks = undefined;
     }
-    this.returnTo(layer, at.isMarked ? this.foreignStatus : undefined, !at.lacksHooks && !hasHooks(layer));
+    this.returnTo(layer, at.isMarked ? this.foreignStatus : undefined, !hasHooks(layer));
   }
 
   /** `layer` shows its prompt. Unless `endsCommand`, it is a shell that has lost its hooks, or one that asks by itself. */

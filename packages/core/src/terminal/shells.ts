@@ -1,6 +1,7 @@
 /** Keeps a terminal's layers up with what is typed and printed, and its shells in a state to say where they are. */
 import type { Clock } from '../clock.js';
 import type { CommandPrompt, Observation } from '../detect/situation.js';
+import { quote } from '../errors.js';
 import type { Dialect } from '../launch/shell-scripts.js';
 import type { HookSettings } from '../launch/shells.js';
 import type { Modes } from '../os/device.js';
@@ -15,8 +16,8 @@ import { hasHooks } from './layer.js';
 import { Layers } from './layers.js';
 import type { TurnView } from './turn-log.js';
 
-const STATUSES_UNKNOWN =
-  'This shell does not report to shuck, so the statuses of its commands are unknown. To see one, add `; echo $?` to the line.';
+const statusesUnknown = (prompt: string): string =>
+  `The shell with the prompt ${quote(prompt)} has none of shuck's hooks, so the statuses of its commands are unknown. To see one, add \`; echo $?\` to its line.`;
 
 export interface Program {
   command: string;
@@ -98,7 +99,7 @@ export class Shells {
     const hasWorkingHooks = hasHooks(top) && !top?.refusedHooks && !entered?.at.lacksHooks;
     if (!isUnmarked || actor !== 'agent' || !top?.isShell || hasWorkingHooks || toldUnknown.has(top)) return;
     toldUnknown.add(top);
-    this.remark(STATUSES_UNKNOWN);
+    this.remark(statusesUnknown(top.prompt));
   }
 
   /** Says whether the mark counts. */

@@ -10,18 +10,28 @@ const squeezed = (text: string): string => text.replace(/\s/g, '');
 
 /** A multiplexer draws only its window. A command whose own line has left that has lost output too. */
 export class PaneLines {
+  /** The lines whose output no result has had whole. */
   private typed: string[] = [];
 
-  constructor(private readonly terminal: Terminal) {
+  /** `beforeLeaving` is called while the window still shows what would go with it. */
+  constructor(
+    private readonly terminal: Terminal,
+    beforeLeaving: () => void,
+  ) {
     terminal.listen({
       onCommand: ({ prompt, text }) => {
-        if (!terminal.shells.layers.top?.isPane || this.typed.length === MAX_LINES) return;
-        this.typed.push(squeezed(terminal.redactor.hide(prompt + text)).slice(0, COMPARED));
+        const { isPane, isBeingLeft } = terminal.shells.layers.top ?? {};
+        if (!isPane || text.includes('\n')) return;
+        if (isBeingLeft) {
+          if (this.typed.length > 0) beforeLeaving();
+          this.typed = [];
+        } else if (this.typed.length < MAX_LINES)
+          this.typed.push(squeezed(terminal.redactor.hide(prompt + text)).slice(0, COMPARED));
       },
     });
   }
 
-  /** For each result. */
+  /** For each time that the window is handed on. */
   remark(): string | undefined {
     const { screen, shells, turns } = this.terminal;
     if (this.typed.length === 0 || !turns.latest.printed) return undefined;

@@ -72,7 +72,10 @@ export class Transcript {
   ) {
     this.screen = terminal.screen;
     this.output = new CallOutput(journal);
-    this.paneLines = new PaneLines(terminal);
+    this.paneLines = new PaneLines(terminal, () => {
+      this.remark(this.paneLines.remark());
+      this.flushScreen();
+    });
     terminal.listen({
       onTyping: (typing, actor) => (actor === 'person' ? this.followPerson() : this.follow(typing)),
       onMark: (mark) => this.followMark(mark),
@@ -118,7 +121,8 @@ export class Transcript {
 
   /** The call's text, and how it differs from what was printed. The next result starts on a new line. */
   async finish(): Promise<Awaited<ReturnType<CallOutput['finish']>> & { remarks: string[] }> {
-    const remarks = [...this.remarks, this.paneLines.remark() ?? []].flat();
+    this.remark(this.paneLines.remark());
+    const remarks = [...this.remarks];
     this.remarks.clear();
     this.endsLine = true;
     const output = await this.output.finish();
@@ -130,8 +134,8 @@ export class Transcript {
   }
 
   /** Something for the next result to say. */
-  remark(text: string): void {
-    this.remarks.add(text);
+  remark(text: string | undefined): void {
+    if (text) this.remarks.add(text);
   }
 
   /** No line is waiting for a first prompt, so a stream need not wait for one either. */

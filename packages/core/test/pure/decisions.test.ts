@@ -22,6 +22,7 @@ function kindOf(text, { state = 'reading', modes = LINE_MODE, hasInput = false, 
   const sight = {
     evidence: { state, running: false },
     reader: {},
+    layer: {},
     modes,
     display: {},
     view,
