@@ -13,7 +13,11 @@ import { eventually } from './helpers.js';
 function terminalOf(script) {
   const size = { rows: 10, cols: 40 };
   const launch = { file: 'bash', args: ['-c', script], cwd: '/', env: { PATH: process.env.PATH } };
-  const terminal = new Terminal((events) => new Pty(launch, size, events), { size, command: launch.file, args: [] }, systemClock);
+  const terminal = new Terminal(
+    (events) => new Pty(launch, size, events),
+    { size, command: launch.file, args: [] },
+    systemClock,
+  );
   const files = new OutputFiles();
   const transcript = new Transcript(terminal, new Journal(files, false));
   onTestFinished(() => terminal.close().then(() => files.removeAll()));

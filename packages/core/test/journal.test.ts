@@ -1,7 +1,7 @@
 // @module-tag any-probe
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createInternalRunner } from '../src/api/runner.js';
 import { eventually, lines, needing, numbers, runnerWith, scratch } from './helpers.js';
 
@@ -119,3 +119,29 @@ needing('python3')(
     );
   },
 );
+
+test('a call that is cancelled while its output file is written leaves its text for the next', async () => {
+  const { on, journal } = await withCommands('bash', ['--norc']);
+  const controller = new AbortController();
+  const create = journal.files.create.bind(journal.files);
+  vi.spyOn(journal.files, 'create').mockImplementation((...args) => {
+    if (journal.end > 20_000) controller.abort();
+    return create(...args);
+  });
+  await expect(on({ input: 'seq 5000', maxOutputBytes: 200, signal: controller.signal })).rejects.toThrow();
+  expect((await on()).stdout).toBe(numbers(5000));
+});
+
+test('a terminal that is closed while a call is ending it still gives that call its text', async () => {
+  const script = 'trap "" HUP; trap "echo leaving" TERM; echo up; while :; do sleep .05; done 2>/dev/null';
+  const runner = createInternalRunner({});
+  onTestFinished(() => runner.close());
+  await runner.run('bash', ['-c', script], { name: 'job', waitFor: 'up' });
+  const host = await runner.host();
+  const { terminal } = host.registry.find('job').program;
+  const closing = runner.run('', [], { sessionId: 'job', keepOpen: false, timeoutMs: 1 });
+  await eventually(() => terminal.lastLine === 'leaving');
+  await host.close('job');
+  const { stdout, note } = await closing;
+  expect([stdout, note]).toEqual(['leaving\n', undefined]);
+});

@@ -19,7 +19,11 @@ function jobRunner(limits) {
 function unattended(script, cwd = '/') {
   const size = { rows: 10, cols: 40 };
   const launch = { file: 'bash', args: ['-c', script], cwd, env: { PATH: process.env.PATH } };
-  const terminal = new Terminal((events) => new Pty(launch, size, events), { size, command: launch.file, args: [] }, systemClock);
+  const terminal = new Terminal(
+    (events) => new Pty(launch, size, events),
+    { size, command: launch.file, args: [] },
+    systemClock,
+  );
   onTestFinished(() => terminal.close());
   const states = [];
   terminal.listen({ onState: ({ type, situation }) => states.push(situation?.kind ?? type) });

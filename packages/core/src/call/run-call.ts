@@ -119,6 +119,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
     return resultWith({ timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present });
   } catch (error) {
+    transcript.putBack();
     const { lines, keys } = driver.finish();
     if (lines + keys > 0)
       transcript.remark(

@@ -84,7 +84,8 @@ export class Session {
         isInterrupt,
       );
     } finally {
-      if (this.turns.idle) this.expireAfter(this.idleTimeoutMs);
+      if (this.turns.idle && this.isClosed) this.program.transcript.close();
+      else if (this.turns.idle) this.expireAfter(this.idleTimeoutMs);
     }
   }
 
@@ -113,7 +114,8 @@ export class Session {
   close(): Promise<void> {
     this.isClosed = true;
     clearTimeout(this.expiry);
-    return closeProgram(this.program);
+    // A call that is ending still has its text to read.
+    return this.isInUse ? this.program.terminal.close() : closeProgram(this.program);
   }
 
   private get idleTimeoutMs(): number {

@@ -25,6 +25,12 @@ export class Cursor implements Reader {
     return unread;
   }
 
+  /** The span that was last taken is unread again. */
+  putBack({ from, head }: Span): void {
+    this.position = from;
+    this.head = head.length > 0 ? head : undefined;
+  }
+
   moveTo(position: number): void {
     this.position = Math.max(position, this.journal.start);
     this.head = undefined;

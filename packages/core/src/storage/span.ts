@@ -24,7 +24,7 @@ export class Span {
     private readonly journal: Journal,
     readonly from: number,
     readonly to: number,
-    private readonly head: Buffer = Buffer.alloc(0),
+    readonly head: Buffer = Buffer.alloc(0),
   ) {}
 
   get size(): number {

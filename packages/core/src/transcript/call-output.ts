@@ -19,6 +19,8 @@ export class CallOutput {
   private held: string | undefined;
   /** What came between calls, if the stream got it cut. */
   private backlog: Cut | undefined;
+  /** The text of the last result, unless a stream has had it. */
+  private lastResult: Span | undefined;
   /** Nobody could ever read it back. */
   private keepsNothing = false;
 
@@ -36,6 +38,7 @@ export class CallOutput {
     const { cursor, journal } = this;
     const earlier = cursor.unread;
     this.cap = cap;
+    this.lastResult = undefined;
     cursor.wantedBytes = cap;
     if (onEarlier) for await (const text of earlier.texts()) onEarlier(text);
     const backlog =
@@ -89,11 +92,18 @@ export class CallOutput {
   async finish(): Promise<Omit<Cut, 'text'> & { stdout: string; preamble?: string }> {
     this.release();
     const [greeting, span] = [this.preamble, this.cursor.take()];
+    this.lastResult = this.listeners.onOutput ? undefined : span;
     this.listeners = {};
     this.preamble = undefined;
     const { text, ...cut } = await this.resultOf(span);
     const preamble = (await greeting)?.text;
     return { stdout: text, ...(preamble && { preamble }), ...cut };
+  }
+
+  /** For a call that fails after `finish`, so that nobody gets its result. */
+  putBack(): void {
+    if (this.lastResult) this.cursor.putBack(this.lastResult);
+    this.lastResult = undefined;
   }
 
   /** What has not been streamed waits for the next call, as does text that comes later. */

@@ -54,6 +54,7 @@ export class Transcript {
   private readonly filter = new PromptFilter((text) => this.emit(text));
   private readonly stableLines = new StableLines();
   private readonly remarks = new Set<string>();
+  private lastRemarks: string[] = [];
   private options: Pick<OutputOptions, 'keepsPrompts' | 'awaited'> = { keepsPrompts: false, awaited: [] };
   private emitted = new EmittedText();
   /** The command prompt on whose line keys are being typed. */
@@ -105,6 +106,7 @@ export class Transcript {
       for (const one of awaited) one.add(text);
     };
     this.options = { keepsPrompts, awaited: [] };
+    this.lastRemarks = [];
     await this.output.open(
       cap,
       options,
@@ -123,6 +125,7 @@ export class Transcript {
   async finish(): Promise<Awaited<ReturnType<CallOutput['finish']>> & { remarks: string[] }> {
     this.remark(this.paneLines.remark());
     const remarks = [...this.remarks];
+    this.lastRemarks = [...remarks];
     this.remarks.clear();
     this.endsLine = true;
     const output = await this.output.finish();
@@ -131,6 +134,12 @@ export class Transcript {
         `The output file has only the start and the newest 256 MiB: ${output.droppedBytes} bytes between them were dropped.`,
       );
     return { ...output, remarks };
+  }
+
+  /** For a call that has failed: what `finish` gave it, if anything, is the next call's. */
+  putBack(): void {
+    this.output.putBack();
+    for (const text of this.lastRemarks.splice(0)) this.remark(text);
   }
 
   /** Something for the next result to say. */
