@@ -45,6 +45,22 @@ describe('a named terminal', () => {
     await expect(on({ sessionId: 'job' })).rejects.toThrow('it expired');
   });
 
+  test('does not expire at a prompt while it serves a port', async () => {
+    const { run, on, list } = runnerWith({ idleTimeoutMs: 100 });
+    await run('node', [], { name: 'job', input: 'void (s = net.createServer().listen(0, "127.0.0.1"))' });
+    await run('bash', ['--norc'], { name: 'idle' });
+    await eventually(async () => (await list()).length < 2);
+    await on({ sessionId: 'job', input: 'void s.close()' });
+    await eventually(async () => (await list()).length === 0);
+  });
+
+  test('that has ended unread, and then expired, still gives its status', async () => {
+    const { bash, on, list } = runnerWith({ idleTimeoutMs: 100 });
+    await bash('echo up; sleep .5; exit 3', { name: 'job', waitFor: 'up' });
+    await eventually(async () => (await list()).length === 0);
+    await expect(on({ sessionId: 'job' })).rejects.toThrow('ended, with status 3, and it expired');
+  });
+
   test('that has ended unread can be replaced, and its end is reported', async () => {
     const cwd = scratch();
     const { bash, list } = runnerWith();

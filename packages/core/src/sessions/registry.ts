@@ -22,10 +22,11 @@ const newId = (): string =>
 type EndReason = 'ended' | 'expired' | 'closed';
 
 function describeEnd({ program: { terminal } }: Session, reason: EndReason): string {
-  if (reason === 'expired') return 'it expired, having been idle for too long';
-  return reason === 'ended' && terminal.exit
-    ? `its program ended, with status ${statusOf(terminal.exit).exitCode}`
-    : 'it was closed';
+  const ended = terminal.exit && `its program ended, with status ${statusOf(terminal.exit).exitCode}`;
+  if (reason !== 'expired') return (reason === 'ended' && ended) || 'it was closed';
+  return ended
+    ? `${ended}, and it expired before anyone read its last output`
+    : 'it expired, having been idle for too long';
 }
 
 /** The terminals that stay open between calls, by id, and what became of those that have gone. */

@@ -127,12 +127,15 @@ export class Session {
     if (!this.isClosed) this.expiry = setTimeout(() => void this.expireUnlessNeeded(), ms).unref();
   }
 
-  /** A named terminal is idle only while its program waits or has ended. */
+  /** A named terminal is idle only while its program waits and serves no port, or has ended. */
   private async expireUnlessNeeded(): Promise<void> {
     const { terminal } = this.program;
     const state = await terminal.monitor.current();
+    const serves = async (): Promise<boolean> => (await terminal.services(true)).ports.length > 0;
     const works =
-      this.isNamed && (state.type === 'running' || (state.type === 'waiting' && isIdle(state.situation)));
+      this.isNamed &&
+      (state.type === 'running' ||
+        (state.type === 'waiting' && (isIdle(state.situation) || (await serves()))));
     const quietMs = terminal.clock.now() - Math.max(terminal.turns.lastActivityAt, state.since);
     if (this.isInUse || this.isClosed) return;
     if (works || this.humanInput.viewers > 0) this.expireAfter(this.idleTimeoutMs);
