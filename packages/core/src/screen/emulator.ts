@@ -12,11 +12,14 @@ const TAB_START = '\u{10fffc}';
 const TAB_REST = '\u{10fffd}';
 const TAB_CELLS = /\u{10fffc}\u{10fffd}*|\u{10fffd}/gu;
 
+// xterm drops a byte-order mark, so a character of no width that Unicode has retired stands in for it.
+const BYTE_ORDER_MARK = { real: '\ufeff', standIn: '\u206f' };
+
 /** Marks of no width all join one cell, which would grow without end. */
 const PILED_MARKS = /(?<![\p{M}\p{Cf}])([\p{M}\p{Cf}]{64})[\p{M}\p{Cf}]+/gu;
 
 function rowText(row: IBufferLine | undefined): string {
-  return row?.translateToString(true) ?? '';
+  return row?.translateToString(true).replaceAll(BYTE_ORDER_MARK.standIn, BYTE_ORDER_MARK.real) ?? '';
 }
 
 function withTabs(text: string): string {
@@ -61,6 +64,7 @@ export class Emulator {
   write(text: string): void {
     text
       .replace(PILED_MARKS, '$1')
+      .replaceAll(BYTE_ORDER_MARK.real, BYTE_ORDER_MARK.standIn)
       .split('\t')
       .forEach((piece, index) => {
         this.terminal._core.writeSync(index === 0 ? piece : this.tab() + piece);

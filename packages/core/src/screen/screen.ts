@@ -210,7 +210,7 @@ export class Screen {
     const { display } = this;
     if (INPUT_MODES.includes(mode)) this.inputModes[on ? 'add' : 'delete'](mode);
     // What was printed under the old mode is drawn under it.
-    if (mode === 1 || mode === 2004) this.draw();
+    if (mode === 1 || mode === 2004) this.drawAll();
     if (mode === 1) display.applicationCursor = on;
     else if (mode === 25) display.cursorHidden = !on;
     else if (MOUSE.includes(mode)) display.mouse = on;
@@ -240,6 +240,12 @@ export class Screen {
     this.cachedView = undefined;
     const rest = this.model instanceof PlainScreen ? this.model.write(text) : text;
     if (rest) this.emulator().write(rest);
+  }
+
+  /** With a return that the plain screen still owes, whose effect depends on the modes. */
+  private drawAll(): void {
+    this.draw();
+    if (this.model instanceof PlainScreen && this.model.lineState.owesReturn) this.emulator();
   }
 
   private emulator(): Emulator {

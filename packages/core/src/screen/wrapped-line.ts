@@ -1,6 +1,6 @@
 import type { XtermInternals } from './xterm.js';
 
-const WITHIN_ROW = [...'CDG'];
+const WITHIN_ROW = [...'CD'];
 const OTHER_MOVES = [...'@ABEFHLMPSTXZ`abdefrsu'];
 
 /**
@@ -47,6 +47,10 @@ export class WrappedLine {
     before('lineFeed', () => this.leave());
     before('backspace', placeIfWrapped);
     for (const final of WITHIN_ROW) parser.registerCsiHandler({ final }, passing(placeIfWrapped));
+    // Node's cursorTo(0) is a move to the first column, and means what a carriage return does.
+    parser.registerCsiHandler({ final: 'G' }, ([column]) =>
+      passing(Number(column) > 1 ? placeIfWrapped : () => this.rewind())(),
+    );
     for (const final of OTHER_MOVES) parser.registerCsiHandler({ final }, passing(place));
     for (const final of '78DEMc') parser.registerEscHandler({ final }, passing(place));
     for (const final of 'hl') parser.registerCsiHandler({ prefix: '?', final }, passing(place));

@@ -97,6 +97,17 @@ test('the fast path agrees with the emulator on text and styling, at any width',
   );
 });
 
+test.each([
+  ['a byte-order mark', '\ufeffa\ufeffb\r\n', '\ufeffa\ufeffb\n'],
+  [
+    'a wide bar that Node redraws',
+    `1 ${'#'.repeat(20)}\x1b[1G\x1b[0K2 ${'#'.repeat(20)}\r\n`,
+    `2 ${'#'.repeat(20)}\n`,
+  ],
+])('%s gives the same text with the emulator and without', (_name, stream, text) => {
+  expect([clean([stream]), clean([stream], { emulated: true })]).toEqual([text, text]);
+});
+
 test('the fast path agrees with the emulator on edits to a line that fits', () => {
   const narrow = fc.constantFrom('a', 'word ', ' ', 'é', '日本', '\r\n', '\x1b[1m');
   fc.assert(
@@ -130,6 +141,10 @@ const wrapping = fc.constantFrom(
   'abcdefghijklmnopq',
   ' '.repeat(11),
   ' \r',
+  '\x1b[?1h',
+  '\x1b[?1l',
+  '\x1b[?2004h',
+  '\x1b[?2004l',
   '\r',
   '\r',
   '\r\x1b[K',
