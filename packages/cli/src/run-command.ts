@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { RunOptions } from '@shuck/core';
 import {
   type CallResult,
@@ -45,13 +46,12 @@ async function run(
 
 /** A path that cannot be written has to be known before the program has run. */
 function checkWritable(flag: string, path: string): void {
-  const wasThere = existsSync(path);
   try {
-    closeSync(openSync(path, 'a'));
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('EISDIR');
+    accessSync(existsSync(path) ? path : `${dirname(path)}/`, constants.W_OK);
   } catch (error) {
     throw new UsageError(`${flag} cannot write to ${JSON.stringify(path)} (${causeOf(error)})`);
   }
-  if (!wasThere) rmSync(path);
 }
 
 function withPictureAt(path: string | undefined, result: CallResult): CallResult {

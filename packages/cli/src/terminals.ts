@@ -36,7 +36,7 @@ export async function list(given: Given): Promise<number> {
 /** A prompt is left in good order, and what the program had still to say is printed. */
 export async function close(given: Given): Promise<number> {
   const runner = runnerFor(given);
-  const timeoutMs = new Settings(given, process.env).milliseconds('timeout', 1) ?? CLOSE_LIMIT_MS;
+  const timeoutMs = new Settings(given, {}).milliseconds('timeout', 1) ?? CLOSE_LIMIT_MS;
   for (const sessionId of given.close ?? []) {
     const result = await runner.run('', [], { sessionId, keepOpen: false, timeoutMs }).catch((error) => {
       // It may be a stdio server's own, or another call may hold it.
