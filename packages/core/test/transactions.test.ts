@@ -55,3 +55,9 @@ test.each([
   for (const line of lines.split('\n')) session.add(line, false);
   expect(session.isInTransaction).toBe(isOpen);
 });
+
+needing('sqlite3')('statements that come as keys are followed too', async () => {
+  const begun = await run('sqlite3', [], { keys: ['begin;', 'Enter'] });
+  const committed = await run('sqlite3', [], { input: 'begin;', keys: ['commit;', 'Enter'] });
+  expect([begun.note, committed.note]).toEqual([expect.stringContaining('not committed'), undefined]);
+});

@@ -56,7 +56,9 @@ export interface Listener {
   /** The program has begun or stopped to wait, waits for something else, or has ended. */
   onState?(state: TerminalState): void;
   onMark?(mark: Mark): void;
-  /** A line has been entered at a prompt. One that continues a command brings that command again. */
+  /** A line has been entered at a prompt, whole or as keys. */
+  onLine?(line: { text: string; at: CommandPrompt }, actor: Actor): void;
+  /** That line is a command. One that continues a command brings that command again. */
   onCommand?(command: Command): void;
   onStatus?(command: Command, status: number): void;
   /** The alternate screen is about to be taken down, since its program has ended without doing so. */

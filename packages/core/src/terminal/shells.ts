@@ -94,6 +94,7 @@ export class Shells {
     const entered = this.lines.follow(typing, turn);
     this.giveUp();
     this.hasLeftModes = false;
+    if (entered) this.terminal.tell((listener) => listener.onLine?.(entered, actor));
     layers.noteTyping(typing, entered, actor);
     const isUnmarked = entered?.at.kind === 'command' && !entered.at.isMarked && entered.text.trim() !== '';
     const hasWorkingHooks = hasHooks(top) && !top?.refusedHooks && !entered?.at.lacksHooks;

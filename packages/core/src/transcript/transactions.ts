@@ -1,5 +1,6 @@
 import { SqlSession } from '../programs/sql.js';
-import type { Listener, Typing } from '../terminal/events.js';
+import type { EnteredLine } from '../terminal/entered-lines.js';
+import type { Listener } from '../terminal/events.js';
 
 const REMARK =
   'A transaction was begun, and was not committed. Leaving the prompt has rolled it back, if it was still open.';
@@ -17,7 +18,7 @@ export function watchTransactions(remark: (text: string) => void): Listener {
     session = undefined;
   }
 
-  function follow({ text, at }: Typing & { type: 'line' }): void {
+  function follow({ text, at }: EnteredLine): void {
     const continues = at.kind === 'continuation';
     if (!continues && !session?.dialect.prompt.test(at.prompt)) session = SqlSession.at(at.prompt);
     if (!session) return;
@@ -29,10 +30,10 @@ export function watchTransactions(remark: (text: string) => void): Listener {
     onTyping(typing, actor) {
       // What a person types is not known by the line.
       if (actor === 'person') session = undefined;
-      else if (typing.type === 'line') follow(typing);
       else if (typing.type === 'end-of-file' || (typing.type === 'key' && typing.key.bytes === '\x04'))
         leave();
     },
+    onLine: (line, actor) => actor === 'agent' && follow(line),
     onEvent(event) {
       if (event.type === 'exit') leave();
       if (event.type !== 'output' || afterCommit === undefined) return;
