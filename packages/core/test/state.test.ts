@@ -100,6 +100,21 @@ test('a list does not turn a question into a prompt that would get end-of-file',
   expect(existsSync(join(cwd, 'went-on'))).toBe(false);
 });
 
+test.each([
+  ['another question', 'read -p "Delete all? " b', 'y', 'Delete all?'],
+  ['a shell', 'exec bash --norc', 'hunter22', expect.stringMatching(/^bash/)],
+])('the reply to a question that has given up does not go to %s', async (_name, next, input, prompt) => {
+  const { run, on, listed } = jobRunner();
+  await run('bash', ['-c', `read -t 1 -p "Keep backup? " a; echo; ${next}`], { name: 'job' });
+  await eventually(async () => (await listed()).lastLine !== 'Keep backup?');
+  expect(await on({ input })).toMatchObject({
+    waiting: { prompt },
+    unsentLines: 1,
+    note: expect.stringContaining('"Keep backup?" is no longer asked'),
+  });
+  expect(await on({ input })).not.toHaveProperty('unsentLines');
+});
+
 test('the state stays current while a call stands back', async () => {
   const { run, on, listed } = jobRunner();
   await run('bash', ['-c', 'read -p "One? " a; read -sp "Password: " p'], { name: 'job' });

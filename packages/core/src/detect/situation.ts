@@ -192,6 +192,8 @@ export interface Past {
   beforePersonsKeys?: string;
   /** It was seen at this prompt, and nothing was sent since. */
   restingAt?: CommandPrompt;
+  /** The question at which the last call returned, if nothing was sent since. */
+  reported?: Question;
   /** This group's event loop has shown a prompt, so it is no filter. */
   loopHasPrompted: boolean;
 }

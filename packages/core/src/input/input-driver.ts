@@ -10,6 +10,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import { FilterInput } from './filter-input.js';
 import type { InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
+import { whyLapsed } from './lapsed-question.js';
 import { readsAsCommand } from './line-guard.js';
 import { LineInput, type Replies } from './line-input.js';
 import { type Available, type Move, nextMove } from './next-move.js';
@@ -34,6 +35,8 @@ export interface Undelivered {
 export class InputDriver {
   readonly filterInput: FilterInput;
   hasSent = false;
+  /** Why the input was held back, if the question that it was for has gone. */
+  lapsed: string | undefined;
   private readonly lineInput: LineInput;
   private readonly keys: KeyQueue;
   private isHalted = false;
@@ -78,6 +81,7 @@ export class InputDriver {
     const remarks = [
       ...lineInput.remarks,
       ...(this.isHalted ? [] : lineInput.explain(stoppedAt)),
+      this.lapsed,
       keys.problem,
       filterInput.remark(),
     ];
@@ -105,6 +109,12 @@ export class InputDriver {
     if (this.pauseMs() > 0) return 'wait';
     if (this.expectsNoQuestion(situation, seen)) return 'wait';
     const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.past);
+    if (move === 'line' || move === 'feed')
+      this.lapsed = whyLapsed(this.input.peekLine(), seen.past.reported, situation);
+    if (this.lapsed) {
+      this.halt();
+      return this.leaveIfSafe(situation, seen);
+    }
     this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
     this.make(move, situation, seen);
     return move;

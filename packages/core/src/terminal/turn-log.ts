@@ -76,7 +76,7 @@ function changesBy(typing: Typing, turn: Turn, reader?: number): Partial<Turn> {
   }
 }
 
-/** What one terminal has been sent and has shown. Only its terminal writes to it, whoever types. */
+/** What one terminal has been sent and has shown. Its terminal writes to it, whoever types, and a call adds what it reported. */
 export class TurnLog {
   private turn: Turn = { sent: 'nothing', printed: false, newlines: 0, typed: '' };
   private turnBefore = this.turn;
@@ -160,6 +160,12 @@ export class TurnLog {
     } else turn.marked = mark.type === 'ready' && turn.marked ? { ...turn.marked, atEnd: line } : undefined;
   }
 
+  /** A call has returned, and has told its caller of this wait, or of none. */
+  noteReported(situation: Situation | undefined): void {
+    this.turn.reported =
+      situation?.kind === 'question' || situation?.kind === 'password' ? situation : undefined;
+  }
+
   /** The last thing sent was taken back unread. */
   noteWithdrawn(): void {
     const { printed, newlines } = this.turn;
@@ -196,4 +202,4 @@ export class TurnLog {
   }
 }
 
-export type TurnView = Pick<TurnLog, 'latest' | 'lastSentAt' | 'lastActivityAt'>;
+export type TurnView = Pick<TurnLog, 'latest' | 'lastSentAt' | 'lastActivityAt' | 'noteReported'>;
