@@ -114,8 +114,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       ...aboutText,
     ];
     const note = terminal.redactor.hide(all.filter(Boolean).join('\n'));
-    const fellShort =
-      'stopped' in outcome || ((aboutLayers ?? driver.lapsed) !== undefined && lines + keys > 0);
+    const fellShort = 'stopped' in outcome || (driver.isHalted && lines + keys > 0);
     terminal.turns.noteReported(situationIn(outcome));
     const extras = { fellShort, unsentLines: lines, unsentKeys: keys, matched: loop.matched, note, image };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));

@@ -35,11 +35,11 @@ export interface Undelivered {
 export class InputDriver {
   readonly filterInput: FilterInput;
   hasSent = false;
-  /** Why the input was held back, if the question that it was for has gone. */
-  lapsed: string | undefined;
+  isHalted = false;
   private readonly lineInput: LineInput;
   private readonly keys: KeyQueue;
-  private isHalted = false;
+  /** Why the input was held back, if the question that it was for has gone. */
+  private lapsed: string | undefined;
   private mayPressEnter: boolean;
   private endOfFiles = { reader: 0, count: 0 };
 

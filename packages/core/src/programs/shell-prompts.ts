@@ -35,7 +35,7 @@ export const READS_BY_ITSELF: RegExp = /\b(?:read|select|vared)\b|</;
 
 /** A line that asks its reader to end. */
 export const LEAVING_LINE: RegExp =
-  /(?:^|[;&|{(] *|\b(?:then|else|sys\.|process\.|os\._?) ?)(?:[\\.:,/]?(?:exit|quit|q)|logout|bye|halt|raise SystemExit)(?![\w=-])|^~\.$/i;
+  /(?:^|[;&|{] *|\b(?:then|else|sys\.|process\.|os\._?) ?)(?:[\\.:,/]?(?:exit|quit|q)|logout|bye|halt|raise SystemExit)(?![\w=-])|^~\.$|^\((?:exit|quit)\)$/i;
 
 /** Ctrl+C, Ctrl+D, Ctrl+Z, Ctrl+\, Ctrl+], the Ctrl+Q that detaches from a container, and ssh's escape. */
 export const LEAVING_KEY: RegExp = /[\x03\x04\x1a\x1c\x1d\x11]|^~\./;
