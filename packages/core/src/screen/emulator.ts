@@ -4,6 +4,7 @@ import type { PlainScreen } from './plain-screen.js';
 import { readStyledRow, shownIn } from './styled-row.js';
 import { UsedRows } from './used-rows.js';
 import { type Cursor, type ScreenEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
+import { WipedRow } from './wiped-row.js';
 import { WrappedLine } from './wrapped-line.js';
 import { openXterm, serialize, type XtermInternals } from './xterm.js';
 
@@ -31,6 +32,7 @@ export class Emulator {
   private readonly terminal: XtermInternals;
   private readonly usedRows: UsedRows;
   private readonly wrappedLine: WrappedLine;
+  private readonly wipedRow: WipedRow;
   private scrolledOff = '';
   private justHomed = false;
   /** Rows left empty above the first text on a cleared screen were never printed. */
@@ -47,6 +49,7 @@ export class Emulator {
     this.usedRows = new UsedRows(this.terminal);
     this.saveWhatLeavesTheScreen();
     this.wrappedLine = new WrappedLine(this.terminal, { countsRows, beforeMove: () => this.usedRows.note() });
+    this.wipedRow = new WipedRow(this.terminal);
   }
 
   private get onAlternateScreen(): boolean {
@@ -55,9 +58,10 @@ export class Emulator {
 
   /** Goes on from where a plain screen stands. */
   takeOver(plain: PlainScreen): void {
-    const { isEdited, owesReturn } = plain.lineState;
+    const { isEdited, owesReturn, hasReturned } = plain.lineState;
     this.write(plain.replay());
     this.wrappedLine.resume(isEdited);
+    this.wipedRow.hasReturned = hasReturned;
     if (owesReturn) this.write('\r');
   }
 

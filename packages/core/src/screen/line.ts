@@ -26,6 +26,8 @@ export class Line {
   isEdited = false;
   /** A carriage return has come whose effect only the emulator knows. If the line ends next, it has none. */
   owesReturn = false;
+  /** The cursor has returned over its text, so if that turns into blanks, they are there to erase it. */
+  hasReturned = false;
   /** Where the row starts to which the cursor last returned. */
   private rowStart = 0;
   private hasSkipped = false;
@@ -81,7 +83,10 @@ export class Line {
   carriageReturn(cols: number): void {
     const { text } = this;
     if (this.owesReturn || this.endsInEmptyRow) return;
+    const isBlank = !/[^ \0]/.test(text);
+    this.hasReturned ||= !isBlank;
     if (surelyFits(text, cols)) {
+      if (isBlank && this.hasReturned) this.text = '';
       this.column = 0;
       return;
     }

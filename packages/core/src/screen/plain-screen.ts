@@ -81,7 +81,7 @@ export class PlainScreen {
   }
 
   /** What the emulator has to know of the cursor's line, beside its text. */
-  get lineState(): Pick<Line, 'isEdited' | 'owesReturn'> {
+  get lineState(): Pick<Line, 'isEdited' | 'owesReturn' | 'hasReturned'> {
     return this.line;
   }
 
@@ -91,6 +91,7 @@ export class PlainScreen {
     const endsInReturn = unstyled.endsWith('\r');
     const plain = (endsInReturn ? unstyled.slice(0, -1) : unstyled).replaceAll('\r\n', '\n');
     if (['\r', '\x1b', '\b', '\x0e', '\x0f'].some((control) => plain.includes(control))) return false;
+    if (this.line.hasReturned && plain.includes('\n')) return false;
     if (this.line.endsInEmptyRow || !(this.line.takesAppending || plain.startsWith('\n'))) return false;
     const lastLine = plain.lastIndexOf('\n') + 1;
     if (lastLine > 0) {

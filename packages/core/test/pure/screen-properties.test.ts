@@ -68,6 +68,15 @@ const anySequence = fc.oneof(
   ),
 );
 
+test.each([
+  ['50%\r    \rok\r\n', 'ok\n'],
+  ['50%\r   \r', ''],
+  ['a\r\n50%\x1b[A\r\n\r   \x1b[A\r\nb', 'a\nb'],
+  ['   \r\n', '   \n'],
+])('blanks that erase a line are no text: %j', (stream, text) => {
+  expect([clean([stream]), clean([stream], { emulated: true })]).toEqual([text, text]);
+});
+
 test('the result does not depend on where chunks are cut', () => {
   fc.assert(
     fc.property(
