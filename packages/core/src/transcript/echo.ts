@@ -1,7 +1,11 @@
 import { firstLine } from '../text.js';
 
-/** Editors expand tabs, indent, wrap and spell out control characters, so none of these is compared. */
-const essence = (text: string): string => text.replace(/\^[@-_?]|[\s\x00-\x1f\x7f]/g, '');
+/**
+ * Editors expand tabs, indent, wrap and spell out control characters, so none of these is compared. Nor is what joins
+ * or modifies an emoji, which they may leave out or show by its number, as in `<200d>`.
+ */
+const essence = (text: string): string =>
+  text.replace(/\^[@-_?]|<[\da-f]{4}(?:[\da-f]{4})?>|[\s\x00-\x1f\x7f\p{M}\p{Cf}]/gu, '');
 
 /** Leaves the echo of one typed line out of the text that follows. What does not look like it is kept. */
 export class Echo {

@@ -149,6 +149,7 @@ test.each([
   ['the echo', 'a\tb', 'a    b\nout\n', 'out\n'],
   ['a redrawn echo with a hint', 'get', 'db> get key\nout\n', 'out\n'],
   ['an echo that the editor wrapped', 'abcdef', 'abc\n   ...: def\nout\n', 'out\n'],
+  ['an echo that spells out a joiner', '👩‍💻 ✔️', '👩<200d>💻 ✔<fe0f>\nout\n', 'out\n'],
   ['nothing, where there was no echo', 'ls', 'out\n', 'out\n'],
 ])('after a typed line, %s is left out', (_name, typed, text, kept) => {
   expect(new Echo('db>', typed).removeFrom(text)).toBe(kept);
