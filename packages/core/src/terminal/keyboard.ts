@@ -25,12 +25,10 @@ export class Keyboard {
     switch (typing.type) {
       case 'line':
         // The line brings its own indent.
-        if (typing.at.indented && typing.text) this.write(ERASE_LINE);
-        this.wholeLine(typing.text, false);
+        this.wholeLine(typing.at.indented && typing.text ? ERASE_LINE : '', typing.text, false);
         break;
       case 'reply':
-        this.write('\x7f'.repeat(typing.to.leftOver ?? 0));
-        this.wholeLine(typing.text, typing.to.kind === 'password');
+        this.wholeLine('\x7f'.repeat(typing.to.leftOver ?? 0), typing.text, typing.to.kind === 'password');
         break;
       case 'text':
         this.write(forLineEditor(typing.text, this.display.bracketedPaste));
@@ -87,12 +85,14 @@ export class Keyboard {
     this.write(isLongLine ? forCanonical(Buffer.from(bytes), this.device.traits.pieceBytes) : bytes);
   }
 
-  private wholeLine(line: string, isSecret: boolean): void {
+  /** An editor may be in line mode for a moment after each read, so `erasing` must not wake it ahead of the line. */
+  private wholeLine(erasing: string, line: string, isSecret: boolean): void {
     const { canonical, echo } = this.device.modes();
     if (!canonical) {
-      this.write((isSecret ? line : forLineEditor(line, this.display.bracketedPaste)) + ENTER);
+      this.write(erasing + (isSecret ? line : forLineEditor(line, this.display.bracketedPaste)) + ENTER);
       return;
     }
+    this.write(erasing);
     if (isSecret && echo) this.muted = { unmute: this.device.mute(), isSecret };
     this.write(forCanonical(Buffer.from(line), this.device.traits.pieceBytes));
     if (!this.muted?.isSecret) this.write('\n');
