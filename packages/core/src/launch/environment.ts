@@ -1,5 +1,7 @@
+import { basename } from 'node:path';
 import { system } from '../os/system.js';
 import { SECRET_PREFIX } from '../policy/secrets.js';
+import { HISTORY_OPTIONS } from '../programs/history-options.js';
 
 const PAGERS = [
   'PAGER',
@@ -61,6 +63,12 @@ const WITHOUT_HISTORY: Record<string, string> = {
   DUCKDB_HISTORY: '/nonexistent/history',
   PHP_HISTFILE: '/nonexistent/history',
 };
+
+/** The arguments, with an option in place of such a variable for a shell that has none. */
+export function withoutHistory(command: string, args: readonly string[]): readonly string[] {
+  const option = HISTORY_OPTIONS.get(basename(command));
+  return option && args.every((arg) => option.interactive.test(arg)) ? [...args, ...option.adds] : args;
+}
 
 /** The program's environment: the server's own, made fit for a reader who is no person, then the caller's. */
 export function environmentFor(

@@ -7,7 +7,7 @@ import type { Origin } from '../policy/access-scope.js';
 import { checkProgram, identity } from '../policy/allowlist.js';
 import { refusal } from '../refusals.js';
 import type { Limits } from '../types.js';
-import { environmentFor } from './environment.js';
+import { environmentFor, withoutHistory } from './environment.js';
 import { INTERPRETER_CURE, withSessionLeader } from './script.js';
 import { type HookSettings, newNonce, withShellMarks } from './shells.js';
 
@@ -55,7 +55,8 @@ function notExecutable(path: string): ShuckError {
  * the environment, finding the program, the policy, a shell's marks, the session leader, and the sandbox.
  */
 export async function planLaunch(call: LaunchRequest, limits: Limits, sandbox?: Sandbox): Promise<Plan> {
-  const { command, args, env: added = {} } = call;
+  const { command, env: added = {} } = call;
+  const args = 'HISTFILE' in added ? call.args : withoutHistory(command, call.args);
   const cwd = workingFolder(call.cwd);
   const env = environmentFor(process.env, added, cwd);
   const located = locate(command, env.PATH ?? '', cwd);
