@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { profileOf } from '../../programs/profile.js';
 import type { ProcessInfo, ProcessTable } from '../processes.js';
 import { libc } from './libc.js';
@@ -13,9 +14,18 @@ function terminalOf(device: number, foreground: number): ProcessInfo['terminal']
   return { path: `/dev/pts/${(((device >> 8) & 0xfff) - PTY_MAJOR) * 256 + minor}`, foreground };
 }
 
+/** The kernel names a script's process after the script, which is not the program that is known by that name. */
+function nameOf(pid: number, fileName: string): string {
+  if (Object.keys(profileOf(fileName)).length === 0) return fileName;
+  const words = (readProc(`/proc/${pid}/cmdline`) ?? '').split('\0', 3);
+  const [program = '', ...args] = words.map((word) => basename(word));
+  return args.includes(fileName) && !program.includes(fileName) ? `${program} ${fileName}` : fileName;
+}
+
 function readStat(pid: number): ProcessInfo | undefined {
-  const [, name = '', rest] = /\((.*)\) (\S .*)/s.exec(readProc(`/proc/${pid}/stat`) ?? '') ?? [];
+  const [, fileName = '', rest] = /\((.*)\) (\S .*)/s.exec(readProc(`/proc/${pid}/stat`) ?? '') ?? [];
   if (!rest) return undefined;
+  const name = nameOf(pid, fileName);
   const fields = rest.split(' ', 50);
   const at = (index: number): number => Number(fields[index]);
   const terminal = terminalOf(at(4), at(5));
