@@ -1,10 +1,9 @@
 /** Whether a line asks something. Its form decides where it can, so that the language makes no difference. */
 import { tailOf } from '../text.js';
+import { ASIDE, offersYesNo, suggestsReplies } from './choices.js';
 
-const YES_NO = /\by(?:es)?\]? ?(?:\/|or) ?\[?no?\b/i;
 const INSTRUCTION =
   /\b(?:press(?! (?:ctrl|control|\^))|enter|hit (?:return|any key)|type \S+ to (?:confirm|continue|proceed)|are you sure|(?:do|would) you (?:want|wish|like))\b/i;
-const ASIDE = String.raw`(?: ?(?:\[[^\]]*\]|\([^)]*\)|（[^）]*）))`;
 /** Greek asks with a semicolon, and Spanish and Armenian say so before the end. */
 const QUESTION_MARK = new RegExp(
   String.raw`(?:[?？؟\u037e፧]|\p{sc=Greek}{2}[^;]{0,40};|[¿՞].*)${ASIDE}{0,2}$`,
@@ -12,37 +11,9 @@ const QUESTION_MARK = new RegExp(
 );
 const COLON = new RegExp(`[:：]${ASIDE}?$`);
 
-const CHOICE = String.raw`(?:[\p{L}\p{M}]{1,8}|\?)`;
-const LETTER = String.raw`(?:\p{L}\p{M}*|\?)`;
-/** `[s/N]`, `(yes/no/[fingerprint])`, `[y,n,q,?]`, `(o ou n)`, and `Yes/No?` with no brackets. */
-const CHOICE_LISTS = [
-  String.raw`[[(（<] ?(\[?${CHOICE}\]?(?: ?[/|／] ?\[?[\p{L}\p{M}?]{1,12}\]?)+) ?[\])）>]`,
-  String.raw`[[(（] ?(${LETTER}(?:[,、] ?${LETTER})+) ?[\])）]`,
-  String.raw`[[(（](${LETTER}) \p{L}{1,5} (${LETTER})[\])）]`,
-  `(?:^|[?？] )(${CHOICE}(?:/${CHOICE})+)`,
-].map((list) => new RegExp(String.raw`${list}${ASIDE}?[\s?？:：>.]*$`, 'u'));
-const KEYED_WORD = /[[(](\p{L})[\])]\p{L}+/gu;
-
-/** The replies that a line offers, in lower case. Empty if it offers none. */
-export function choicesIn(line: string): string[] {
-  const text = tailOf(line).toLowerCase();
-  const keyed = [...text.matchAll(KEYED_WORD)].flatMap(([word, key = '']) => [
-    key,
-    word.replace(/\P{L}/gu, ''),
-  ]);
-  if (keyed.length >= 4) return keyed;
-  for (const list of CHOICE_LISTS) {
-    const [, ...found] = list.exec(text) ?? [];
-    if (found.length > 0) return found.join(' ').match(/[\p{L}\p{M}?]+/gu) ?? [];
-  }
-  return offersYesNo(text) ? ['yes', 'no'] : [];
-}
-
-export const offersYesNo = (line: string): boolean => YES_NO.test(line);
-
-/** It has a question mark or a list of choices. */
+/** It has a question mark, a list of choices or a format hint. */
 export const asksByForm = (line: string): boolean =>
-  QUESTION_MARK.test(tailOf(line)) || choicesIn(line).length > 0;
+  QUESTION_MARK.test(tailOf(line)) || suggestsReplies(line);
 
 /** Logs end lines with a colon too, so that alone does not count here. */
 export const asksOutright = (line: string): boolean => asksByForm(line) || INSTRUCTION.test(tailOf(line));

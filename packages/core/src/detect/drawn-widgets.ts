@@ -53,21 +53,30 @@ export function valueAfter(title: string, line: string, seen: Observation): stri
   return last && !isFaint(last) && !/^[[(]/.test(value) ? value : undefined;
 }
 
-/** A program that hides the terminal's cursor and draws one cell in reverse has a text field there. */
+/** One block by itself. Among others of its kind it is a part of a bar. */
+const BLOCK_CURSOR = /(?<=[:?>›❯\])] (?:[^▀-▟]*[^▀-▟\s|[] *)?)█(?=[^▀-▟|\]%]*$)/;
+
+/** The row's text up to a cursor that the program has drawn: one cell in reverse, or a block. */
+function beforeDrawnCursor({ text, runs }: StyledRow): string | undefined {
+  const at = runs.findIndex((run) => run.background === 'reverse' && [...run.text].length === 1);
+  if (at >= 0) return runs.slice(0, at).reduce((line, run) => line + run.text, '');
+  const block = text.includes('█') ? text.search(BLOCK_CURSOR) : -1;
+  return block < 0 ? undefined : text.slice(0, block);
+}
+
+/** A program that hides the terminal's cursor and draws its own has a text field there. */
 export function fieldAtDrawnCursor(seen: Observation): Field | undefined {
   if (!seen.display.cursorHidden) return undefined;
   const all = seen.styledRows();
-  const isCursor = ({ background, text }: Run): boolean => background === 'reverse' && [...text].length === 1;
-  const end = all.findLastIndex(({ text, runs }) => text !== '' || runs.some(isCursor)) + 1;
+  const hasCursor = (row: StyledRow): boolean => beforeDrawnCursor(row) !== undefined;
+  const end = all.findLastIndex((row) => row.text !== '' || hasCursor(row)) + 1;
   const rows = all.slice(Math.max(end - LAST_ROWS, 0), end);
-  const at = rows.findLastIndex(({ runs }) => runs.some(isCursor));
-  const runs = rows[at]?.runs;
-  if (!runs) return undefined;
-  const text = runs
-    .slice(0, runs.findIndex(isCursor))
-    .reduce((line, run) => line + run.text, '')
-    .replace(/^[\s│┃]+/, '');
-  const [, label = '', value = text] = /^(.*?[:?>›❯]) ?(.*)$/.exec(text) ?? [];
+  const at = rows.findLastIndex(hasCursor);
+  const row = rows[at];
+  if (!row) return undefined;
+  // A sign before the label may change with each key, to say whether the value is valid.
+  const text = (beforeDrawnCursor(row) ?? '').replace(/^[\s│┃]*(?:[✔✓✗✘⚠?] )?/, '');
+  const [, label = '', value = text] = /^(.*?[:?>›❯](?: [[(][^\])]*[\])](?= ))?) ?(.*)$/.exec(text) ?? [];
   const above = rows
     .slice(0, at)
     .findLast((row) => asks(row.text))

@@ -1,7 +1,10 @@
 import type { Run, StyledRow } from '../screen/view.js';
 
 const WORDS = /[\p{L}\p{N}]/u;
-const ITEM = /^([\s│┃|]*)([❯›>▸▶►➜→➤] ?)?\s*([●○◉◯◻◼☐☑☒✔✓] ?|[[(][ xX*][\])] ?)?\s*(\S.*?)[\s│┃]*$/;
+/** Any arrow or wedge that points to the right. */
+const POINTER = String.raw`[-=]?>|[❯❭❱›»‣→⇒⇨▶-▻➔-➾⮕⮞👉]\ufe0f?`;
+const MARK = String.raw`[●○◉◯◻◼□■⬡⬢☐☑☒✔✓]|[[(][ xX*•✓✔][\])]`;
+const ITEM = new RegExp(String.raw`^([\s│┃|]*)((?:${POINTER}) ?)?\s*((?:${MARK}) ?)?\s*(\S.*?)[\s│┃]*$`, 'u');
 
 export interface ItemLine {
   pointed: boolean;

@@ -31,6 +31,21 @@ export function ownLastWords({ view, past }: Observation): string {
   return asks(words) && repeats(words, past.fed ?? past.typed.toLowerCase()) ? '' : words;
 }
 
+const MARGIN = /^(?: +[^\p{L}\p{N}\s?:]{0,4}|\.+>?) $/u;
+
+/** An editor that takes Enter for a new row puts the cursor under the start of the text, after blanks or a sign. */
+export function isUnderTypedLine({ view: { above, beforeCursor }, modes, past }: Observation): boolean {
+  const prompt = past.typedAt.at(-1)?.prompt ?? '';
+  const isAligned = prompt.length > 2 && beforeCursor.length === prompt.length + 1;
+  if (modes.canonical || past.sent !== 'enter' || !isAligned || !MARGIN.test(beforeCursor)) return false;
+  return (
+    above
+      .split('\n')
+      .findLast((line) => /^[^ .]/.test(line))
+      ?.startsWith(prompt) === true
+  );
+}
+
 const MAX_LINES = 8;
 /** Lists of choices, defaults, and words that any question may have. */
 const NO_TOPIC =

@@ -2,9 +2,10 @@
 import { KNOWN_GREETING, KNOWN_PROMPTS } from '../programs/prompts.js';
 import { lastWords } from '../text.js';
 import { asks, asksForSecret, asksOutright } from './asking.js';
-import { isLineEditor, ownLastWords, printedLines, question } from './rule-helpers.js';
+import { isLineEditor, isUnderTypedLine, ownLastWords, printedLines, question } from './rule-helpers.js';
 import type { Confidence, Observation, Rule } from './situation.js';
 import {
+  hasContinuingSign,
   isBarePrompt,
   isCommandPrompt,
   isContinuation,
@@ -17,6 +18,10 @@ const LIST_ITEM = /^\s*\*?[[(]?(?:\d+|[a-z])[\]).:] /i;
 const LONGEST_PROMPT = 80;
 /** A value that the program has put after its question, for the user to edit. */
 const PREFILLED = /^(.*[:?>›»]) +([^\s[(](?:.*[^\s:?>])?)$/;
+
+const ASKS_TO_EXIT =
+  /^(?:(?:are|do|you|sure|really|want|wish|to) )*(?:exit|quit|leave)\W+y(?:es)?\W+no?\W*$/i;
+const YES_BY_DEFAULT = /\[y(?:es)?\]|Y(?:es)?\/n/;
 
 const hasWords = (text: string): boolean => /\p{L}/u.test(text);
 
@@ -75,11 +80,14 @@ const commandNotStarted: Rule = {
 
 const continuationPrompt: Rule = {
   name: 'continuation-prompt',
-  // Only a program that has shown a command prompt can be in the middle of a statement.
-  read({ view: { line, beforeCursor }, modes, past }) {
+  // Only a program that has shown a command prompt, or lines up with the last line, is in the middle of a statement.
+  read(seen) {
+    const { view, modes, past } = seen;
+    const { line, beforeCursor } = view;
     const prompt = line.trim();
-    if (past.prompts.length === 0 || past.prompts.includes(prompt)) return undefined;
-    if (!isContinuation(line, !printedLines(past))) return undefined;
+    const isVariant = past.statement !== undefined && hasContinuingSign(prompt, past.statement.prompt);
+    const hasForm = past.prompts.length > 0 && (isVariant || isContinuation(line, !printedLines(past)));
+    if (past.prompts.includes(prompt) || !(hasForm || isUnderTypedLine(seen))) return undefined;
     const indented = !modes.canonical && beforeCursor.endsWith('  ');
     return { situation: { kind: 'continuation', prompt, lead: '', indented }, confidence: 'clear' };
   },
@@ -120,7 +128,9 @@ const commandPrompt: Rule = {
     if (!isCommandPrompt(prompt)) return undefined;
     const trust = isKnownPrompt(prompt, seen) ? 'sure' : 'unproven';
     if (trust === 'unproven' && followsList(seen)) return undefined;
-    const byForm = seen.view.line.endsWith(' ') ? 'clear' : 'weak';
+    const byForm = [seen.view.line, seen.view.beforeCursor].some((text) => text.endsWith(' '))
+      ? 'clear'
+      : 'weak';
     return { situation: { kind: 'command', prompt, lead, trust }, confidence: isNew ? byForm : 'certain' };
   },
 };
@@ -147,6 +157,13 @@ function confidenceInQuestion({ view: { line, beforeCursor }, display }: Observa
   return beforeCursor.endsWith(' ') && !showsProgress(line) ? 'weak' : 'none';
 }
 
+/** End-of-file at a prompt has brought no word but whether it was meant, and the default is that it was. */
+function confirmsExit({ view, past }: Observation): boolean {
+  const line = view.line.trim();
+  if (past.sent !== 'end-of-file' || !ASKS_TO_EXIT.test(line) || !YES_BY_DEFAULT.test(line)) return false;
+  return past.prompts.includes(lastWords(view.above).replace('^D', '').trim());
+}
+
 const questionOnLine: Rule = {
   name: 'question-on-line',
   // Whatever else stands before a waiting cursor is taken for a question, since that is never answered unasked.
@@ -162,7 +179,11 @@ const questionOnLine: Rule = {
     const isSentence = hasWords(line) && asksOutright(line);
     const mayBePrompt =
       !isSentence && !asksForSecret(line) && !followsList(seen) && line.length <= LONGEST_PROMPT;
-    return { situation: { ...situation, ...(mayBePrompt && { mayBePrompt: line.trim() }) }, confidence };
+    const more = {
+      ...(mayBePrompt && { mayBePrompt: line.trim() }),
+      ...(confirmsExit(seen) && { confirmsExit: true }),
+    };
+    return { situation: { ...situation, ...more }, confidence };
   },
 };
 

@@ -1,6 +1,6 @@
 /** The rules for a program in raw mode that draws its own fields and menus. */
-
-import { asksForSecret } from './asking.js';
+import { wholeText } from '../screen/view.js';
+import { asks, asksForSecret } from './asking.js';
 import type { Field } from './drawn-widgets.js';
 import type { Observation, Past, Question, Reading, Rule } from './situation.js';
 import { findWidget } from './widgets.js';
@@ -30,6 +30,7 @@ function newField({ title, prefilled }: Field): Reading {
       prompt: title,
       question: prefilled ? words.replace(prefilled, '').trim() : words,
       value: prefilled,
+      takesOneKey: false,
     },
     confidence: 'clear',
   };
@@ -44,7 +45,7 @@ const widget: Rule = {
     const found = isOwnText || past.prompts.includes(view.line.trim()) ? undefined : findWidget(seen);
     if (!found) return undefined;
     if (found.widget.kind === 'field') return sameField(found.widget, past) ?? newField(found.widget);
-    return { situation: found.widget, confidence: found.known || past.sent === 'key' ? 'clear' : 'likely' };
+    return { situation: found.widget, confidence: past.sent === 'key' ? 'clear' : found.confidence };
   },
 };
 
@@ -65,4 +66,20 @@ const takingReply: Rule = {
   },
 };
 
-export const WIDGET_RULES: Rule[] = [widget, takingReply];
+const redrawnWithReply: Rule = {
+  name: 'redrawn-with-reply',
+  // A field of any make goes back up to draw itself again, with what was typed. So does a question that has taken its
+  // one key, but that is followed by the next question, or by a cursor on show.
+  read({ view, display, past: { repliedTo, typed, sent } }) {
+    if (sent !== 'text' || !repliedTo || !display.movedUp || !display.cursorHidden) return undefined;
+    const { situation } = repliedTo;
+    const lines = wholeText(view).trimEnd().split('\n');
+    const at = lines.findLastIndex((line) => line.includes(situation.question));
+    const [line = '', ...below] = at < 0 || !situation.question ? [] : lines.slice(at);
+    const value = line.slice(line.indexOf(situation.question) + situation.question.length);
+    if (!value.replace(/[\s█▌▏▎_|]+$/, '').endsWith(typed.trimEnd()) || below.some(asks)) return undefined;
+    return { situation: { ...situation, continued: true, value }, confidence: 'likely' };
+  },
+};
+
+export const WIDGET_RULES: Rule[] = [widget, takingReply, redrawnWithReply];

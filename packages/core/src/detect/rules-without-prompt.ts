@@ -1,7 +1,15 @@
 /** The rules for a cursor on an empty line. */
 import { lastWords } from '../text.js';
 import { asks, asksByForm, asksOutright } from './asking.js';
-import { FILTER, isLineEditor, isLoop, ownLastWords, printedLines, question } from './rule-helpers.js';
+import {
+  FILTER,
+  isLineEditor,
+  isLoop,
+  isUnderTypedLine,
+  ownLastWords,
+  printedLines,
+  question,
+} from './rule-helpers.js';
 import type { Rule } from './situation.js';
 
 /** "Press h for help" tells what a key would do, where "Press Enter to continue" asks for one. */
@@ -32,11 +40,11 @@ const questionAbove: Rule = {
 
 const indentOnly: Rule = {
   name: 'indent-only',
-  // fish continues a statement with nothing but an indent.
+  // fish and DuckDB continue a statement with nothing but an indent.
   read(seen) {
     const { past, view, modes } = seen;
     const isIndented = past.prompts.length > 0 && view.beforeCursor !== '' && past.sent === 'enter';
-    if (modes.canonical || !isIndented || !isLineEditor(seen)) return undefined;
+    if (modes.canonical || !((isIndented && isLineEditor(seen)) || isUnderTypedLine(seen))) return undefined;
     return { situation: { kind: 'continuation', prompt: '', lead: '' }, confidence: 'clear' };
   },
 };

@@ -1,5 +1,5 @@
 import { lastWords, tailOf } from '../text.js';
-import { asks, asksOutright, repeats } from './asking.js';
+import { asks, asksByForm, asksOutright, repeats } from './asking.js';
 import { FILTER, ownLastWords } from './rule-helpers.js';
 import { PROMPT_RULES } from './rules-at-prompt.js';
 import { RELAY_RULES } from './rules-behind-relay.js';
@@ -45,10 +45,17 @@ const echoOff: Rule = {
 
 const plainFilter: Rule = {
   name: 'plain-filter',
-  // Its output is no question, whatever that says, and nor is a heading that a script printed before it.
-  read({ evidence: { readerName }, reader, modes, view, past, intent }) {
-    const takesData = past.fedReader === readerName || (intent.hasInput && !view.line.trim());
-    return takesData && modes.canonical && reader.isPlainFilter ? FILTER : undefined;
+  // Its output is no question, whatever that says, and nor is a heading that a script printed before it. But
+  // any program may have that name, so it is not believed of one that asks before it has read, or shows a prompt.
+  read(seen) {
+    const { evidence, reader, modes, view, past, intent } = seen;
+    const takesData = past.fedReader === evidence.readerName || (intent.hasInput && !view.line.trim());
+    if (!takesData || !modes.canonical || !reader.isPlainFilter) return undefined;
+    const isAsking =
+      past.fed === undefined
+        ? asksByForm(ownLastWords(seen))
+        : view.line.endsWith(' ') && asks(view.line) && !repeats(view.line, past.fed);
+    return isAsking ? undefined : FILTER;
   },
 };
 

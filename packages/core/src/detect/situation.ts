@@ -37,8 +37,10 @@ export interface Question {
   isIdle?: boolean;
   /** It was seen behind a relay, and may only be a command that has not ended its line. */
   mayBeAtWork?: boolean;
-  /** It is a pager's, which takes each key as a command. */
+  /** True of a pager's, which takes each key as a command, and false of a text field. */
   takesOneKey?: boolean;
+  /** End-of-file has raised it, and nothing is lost by leaving. */
+  confirmsExit?: boolean;
   /** How many characters of a refused reply still stand in its field. */
   leftOver?: number;
 }

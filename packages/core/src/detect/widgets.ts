@@ -3,17 +3,20 @@ import { wholeText } from '../screen/view.js';
 import { asks, asksOutright } from './asking.js';
 import { type Field, fieldAtDrawnCursor, isGreyedOut, toggleIn, valueAfter } from './drawn-widgets.js';
 import { bars, oddOneOut, pointedLine, readItem } from './highlight.js';
-import type { MenuQuestion, Observation } from './situation.js';
+import { isLegend, saysSpaceTicks } from './legend.js';
+import type { Confidence, MenuQuestion, Observation } from './situation.js';
 import { isCommandPrompt } from './wording.js';
 
-const TICKED = /[◉◼☑☒✔✓xX*]/;
+const TICKED = /[●◉◼■⬢☑☒✔✓xX*•]/;
 const TWO_CHOICES = /([●○]) (.+?) \/ [●○] (.+)/;
 const MAX_MENU_LINES = 30;
 
 function menuOf(question: string, line: string, top: number, seen: Observation): MenuQuestion | undefined {
   const item = readItem(line);
   if (!item) return undefined;
-  const multiple = item.mark !== '' && !/[●○]/.test(item.mark);
+  // Round marks are radio buttons, unless the legend says that Space ticks them.
+  const legend = wholeText(seen.view).split('\n').slice(top);
+  const multiple = item.mark !== '' && (!/[●○]/.test(item.mark) || legend.some(saysSpaceTicks));
   const checked =
     multiple && TICKED.test(item.mark) && !(/[✔✓]/.test(item.mark) && isGreyedOut(item.mark, line, seen));
   const active = { label: item.label, checked };
@@ -36,11 +39,12 @@ function activeItem(lines: string[], seen: Observation): number | undefined {
   const hasPointer = lines.some((line) => /^\s?❯/.test(line));
   if (!seen.display.cursorHidden && !hasPointer) return undefined;
   const pointed = pointedLine(lines, !hasPointer);
-  if (pointed !== undefined || lines.length < 2 || !lines.every((line) => readItem(line)?.mark))
-    return pointed;
+  const items = lines.filter((line) => readItem(line)?.mark);
+  const isList = items.length > 1 && lines.every((line, at) => items.includes(line) || isLegend(lines, at));
+  if (pointed !== undefined || !isList) return pointed;
   const row = seen
     .styledRows()
-    .findLast(({ runs, text }) => lines.includes(text) && runs.some(({ underlined }) => underlined));
+    .findLast(({ runs, text }) => items.includes(text) && runs.some(({ underlined }) => underlined));
   return row ? lines.indexOf(row.text) : colouredLine(lines, seen, true);
 }
 
@@ -91,32 +95,47 @@ function inquirerWidget(
     : undefined;
 }
 
+/** A program that only prints leaves the cursor on show, and at the end of its text. */
+const drawsInPlace = ({ display, evidence }: Observation): boolean =>
+  display.cursorHidden || display.movedUp || display.addressed || evidence.state === 'reading';
+
+/** The line that a pointer or a colour sets apart in a list of unknown make. */
+function lineSetApart(lines: string[], seen: Observation): number | undefined {
+  const { cursorHidden, movedUp } = seen.display;
+  const mayBeColoured = cursorHidden || !asksOutright(lines.at(-1) ?? '') || movedUp;
+  return pointedLine(lines, true) ?? (mayBeColoured ? colouredLine(lines, seen, cursorHidden) : undefined);
+}
+
 /** A list of any other make, at the end of the output. */
 function plainMenu(lines: string[], seen: Observation): MenuQuestion | undefined {
-  const { display, evidence, view } = seen;
-  const atPrompt = !display.cursorHidden && (isCommandPrompt(view.line) || asks(view.line));
-  if (atPrompt || (!display.cursorHidden && evidence.state !== 'reading' && !display.movedUp))
-    return undefined;
+  const { display, view } = seen;
+  if (!display.cursorHidden && (isCommandPrompt(view.line) || asks(view.line))) return undefined;
   const from = Math.max(lines.length - MAX_MENU_LINES, 0);
   const recent = lines.slice(from);
-  const mayBeColoured = display.cursorHidden || !asksOutright(recent.at(-1) ?? '') || display.movedUp;
-  const active =
-    pointedLine(recent, true) ??
-    (mayBeColoured ? colouredLine(recent, seen, display.cursorHidden) : undefined);
+  const isDrawn = drawsInPlace(seen);
+  if (!isDrawn && (seen.evidence.relay || !recent.slice(0, -2).some(asks))) return undefined;
+  const active = lineSetApart(recent, seen);
   if (active === undefined) return undefined;
   const column = readItem(recent[active] ?? '')?.column;
   const isItem = (line: string): boolean => readItem(line)?.column === column && !asks(line);
-  const trailing = recent.slice(active + 1).filter((line) => line.trim() && !isItem(line));
-  if (trailing.length > 2) return undefined;
-  const title = recent.findLastIndex((line, at) => at < active && line.trim() !== '' && !isItem(line));
-  return menuOf(recent[title]?.trim() ?? '', recent[active] ?? '', from + Math.max(title, 0), seen);
+  const isOther = (line: string, at: number): boolean =>
+    line.trim() !== '' && !isItem(line) && !isLegend(recent, at);
+  const trailing = recent.filter((line, at) => at > active && isOther(line, at));
+  const top = recent.findLastIndex((line, at) => at < active && isOther(line, at));
+  const title = recent[top]?.trim() ?? '';
+  // A log may point at one of its lines too, but it is no list that stands alone under a question.
+  if (isDrawn ? trailing.length > 2 : trailing.length > 0 || !asks(title)) return undefined;
+  return menuOf(title, recent[active] ?? '', from + Math.max(top, 0), seen);
 }
 
-/** The menu or wizard's field that is drawn at the end of the output. `known` says that its make is. */
-export function findWidget(seen: Observation): { widget: MenuQuestion | Field; known: boolean } | undefined {
+/** The menu or wizard's field that is drawn at the end of the output, and how plainly it is one. */
+export function findWidget(
+  seen: Observation,
+): { widget: MenuQuestion | Field; confidence: Confidence } | undefined {
   const lines = wholeText(seen.view).trimEnd().split('\n');
   const cursorLine = seen.view.above.split('\n').length - 1;
   const known = clackWidget(lines, seen) ?? inquirerWidget(lines, cursorLine, seen);
-  const widget = known ?? fieldAtDrawnCursor(seen) ?? plainMenu(lines, seen);
-  return widget && { widget, known: Boolean(known) };
+  if (known) return { widget: known, confidence: 'clear' };
+  const widget = fieldAtDrawnCursor(seen) ?? plainMenu(lines, seen);
+  return widget && { widget, confidence: drawsInPlace(seen) ? 'likely' : 'weak' };
 }

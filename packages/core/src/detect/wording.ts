@@ -1,7 +1,8 @@
 /** What prompts look like. */
 import { BARE_CONTINUATION, CONTINUATION_PROMPTS, ODD_PROMPTS } from '../programs/prompts.js';
 import { tailOf } from '../text.js';
-import { asksForSecret, choicesIn } from './asking.js';
+import { asksForSecret } from './asking.js';
+import { suggestsReplies } from './choices.js';
 
 /** A line that ends like this reports work in progress. */
 export const showsProgress = (line: string): boolean => /(?:\.{2,}|…|\d ?%\]?|[#=]{3}>?)$/.test(tailOf(line));
@@ -14,7 +15,7 @@ export function isCommandPrompt(line: string): boolean {
   // "Your name >" and "Really? >" end like prompts, and end-of-file must not answer them.
   const isSentence =
     /^\p{L}+(?: [\p{L}']+)+ ?:? ?\S$/u.test(text) || /[?:] ?\S$/.test(text.replace(/\w:[$#]$/, ''));
-  const offers = choicesIn(text).length > 0 && !/[$#%]$/.test(text);
+  const offers = suggestsReplies(text) && !/[$#%]$/.test(text);
   return !isSentence && !offers && !/^(?:enter|press)\b/i.test(text) && !asksForSecret(text);
 }
 
@@ -45,6 +46,12 @@ const shapeOf = (prompt: string): string =>
     .replace(/[~/][^\s$#%>:\])]*/g, '/')
     .replace(/ ?\[\d+\]/g, '')
     .replace(/\d+/g, '0');
+
+/** Many REPLs go on with a statement at their usual prompt, with another sign at its end. */
+export function hasContinuingSign(prompt: string, usual: string): boolean {
+  const stem = (text: string): string => shapeOf(text.slice(0, -1));
+  return /\p{L}.*[*"'`|+.-]$/u.test(prompt) && /[>$#%❯]$/.test(usual) && stem(prompt) === stem(usual);
+}
 
 /** Whether `prompt` is the one at which `line` was typed, changed at most in a count, a folder or a name in that line. */
 export function isSamePrompt(prompt: string, before: { prompt: string; line: string }): boolean {

@@ -106,6 +106,7 @@ export class InputDriver {
     if (this.isHalted) return this.leaveIfSafe(situation, seen);
     if (this.lineInput.advance(situation)) return 'key';
     if (this.lineInput.hasFailed || this.keys.problem) return 'stop';
+    if (this.lineInput.wasCutShort && this.hasMore) return 'stop';
     if (this.pauseMs() > 0) return 'wait';
     if (this.expectsNoQuestion(situation, seen)) return 'wait';
     const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.past);
@@ -123,7 +124,8 @@ export class InputDriver {
   /** For while the program shows no prompt. Says whether a key was pressed. */
   pressKeyUnasked(listening: boolean): boolean {
     const opensLaterCall = !this.context.isFirst && !this.hasSent;
-    if (this.isHalted || this.hasInput || !this.keys.isDueUnasked(listening, opensLaterCall)) return false;
+    if (this.isHalted || this.lineInput.wasCutShort || this.hasInput) return false;
+    if (!this.keys.isDueUnasked(listening, opensLaterCall)) return false;
     this.lineInput.abandon();
     this.keys.press(undefined);
     this.hasSent = true;

@@ -18,6 +18,7 @@ export type KeySequence = Generator<Keystroke, ReplyProblem | undefined, Situati
 type Steps = Generator<Keystroke, boolean, Situation>;
 
 const MAX_MENU_STEPS = 1000;
+const MAX_SINGLE_KEYS = 16;
 const MAX_ITEMS_NAMED = 20;
 /** A long value may have scrolled sideways, so only its end is compared. */
 const COMPARED = 12;
@@ -35,25 +36,36 @@ function shows({ value, prompt }: Question, reply: string): boolean {
   );
 }
 
+function typedInPart(typed: string, reply: string): ReplyProblem | undefined {
+  const keys = [...typed].length === 1 ? 'one key' : `${[...typed].length} keys`;
+  const remark = `The question took ${keys}, so only ${quote(typed)} of ${quote(reply)} was typed.`;
+  return typed === reply ? undefined : { remark, isFailure: false };
+}
+
 /**
  * For a question in raw mode. It may take a single key as its whole answer, and whatever was typed after
- * that key would answer the next question. So the rest follows only while this question still stands.
+ * that key would answer the next question. So the rest follows only while this question still stands, and
+ * goes `keyByKey` to a reader that may stop after any number of them.
  */
-export function* typeReply(asked: Question, reply: string): KeySequence {
+export function* typeReply(asked: Question, reply: string, keyByKey: boolean): KeySequence {
   if (asked.leftOver) yield { key: 'Backspace', times: asked.leftOver };
-  const [first = ''] = reply;
-  let rest = reply.slice(first.length);
-  let now = first ? yield { text: first } : undefined;
-  if (now && !stillAsking(now)) {
-    const remark = `The question took one key, so only ${quote(first)} of ${quote(reply)} was typed.`;
-    return rest ? { remark, isFailure: false } : undefined;
+  let typed = '';
+  let now: Question | undefined;
+  for (const text of [...reply].slice(0, keyByKey ? MAX_SINGLE_KEYS : 1)) {
+    const after = yield { text };
+    typed += text;
+    if (!stillAsking(after)) return typedInPart(typed, reply);
+    now = after;
   }
-  if (now && asked.value && squeezed(now.value ?? '').includes(squeezed(asked.value + first))) {
-    yield { key: 'Backspace', times: [...asked.value].length + 1 };
-    rest = reply;
+  if (now && asked.value && squeezed(now.value ?? '').includes(squeezed(asked.value + typed))) {
+    yield { key: 'Backspace', times: [...asked.value, ...typed].length };
+    typed = '';
   }
-  if (rest) now = yield { text: rest };
-  if (now && !stillAsking(now)) return undefined;
+  if (typed !== reply) {
+    const after = yield { text: reply.slice(typed.length) };
+    if (!stillAsking(after)) return undefined;
+    now = after;
+  }
   if (now && !shows(now, reply))
     return {
       remark: `Enter was not pressed: the field shows ${quote(now.value ?? '')}, and not ${quote(reply)}.`,

@@ -1,32 +1,46 @@
 /** Keeps the next command from being spent on a question that nobody expected. */
-import { choicesIn } from '../detect/asking.js';
+import { asksByForm } from '../detect/asking.js';
+import { choicesIn, isYesOrNo } from '../detect/choices.js';
 import { endsInPersonsText, type Observation } from '../detect/situation.js';
 import { COMMON_COMMANDS } from '../programs/common-commands.js';
 import type { Profile } from '../programs/profile.js';
 import { plain } from './answers.js';
+import type { Takes } from './one-key.js';
 
 /** The question that a line of input is about to go to. */
 export interface Asking {
   prompt: string;
   isPassword: boolean;
-  takesOneKey: boolean;
+  takes: Takes;
   /** It is the question that was last replied to. */
   comesAgain: boolean;
   reader?: Profile;
-  /** The lines are meant for a shell, and not for some other REPL. */
-  inShell: boolean;
+  /** Set once the lines are known to be commands, so that a question comes as a surprise. */
+  commands?: Commands;
 }
 
-const YES_OR_NO = /^(?:yes|no|ja|nein|nee|oui|non|s[ií]|sim|n[aã]o|да|нет|tak|nie)$/;
+/** What the lines of a call have been so far. */
+export interface Commands {
+  /** They are meant for a shell, and not for some other REPL. */
+  inShell: boolean;
+  last?: string;
+}
+
 const ONLY_PAUSES = /^\W*(?:press|hit) \W?(?:return|enter|any key)\W? to (?:continue|proceed)\W*$/i;
 const SHELL_SYNTAX =
   /^(?:\.{0,2}\/\S+ |\.\/\S|\w+=\S+ \S)|\s(?:\|\|?|&&|>>?|2>)\s|\$\(.*\)|^[\w.-]+(?: \S+)* --?[a-z]/i;
 const STATEMENT =
   /^[\w.]+\(.*\);?$|^[\w.]+ [-+]?= \S|^\\\w|^\.\w+(?: |$)|^(?:import|from|def|class|const|let|var) \w.*|^\w+ .*;$|^(?:commit|rollback|begin);?$/i;
 
-function isOneOf(reply: string, choices: string[]): boolean {
-  const isSpeltOut = (choice: string): boolean => YES_OR_NO.test(reply) && reply.startsWith(choice);
-  return choices.some((choice) => choice.startsWith(reply) || isSpeltOut(choice));
+const NO_CHOICE = 'it is none of the choices that the question offers';
+const ONE_KEY = 'the question takes a single key';
+const IS_COMMAND = 'it reads as a command, and not as a reply';
+
+function isOneOf(word: string, choices: string[]): boolean {
+  // A slash among keys starts a search, and a number in a list stands for any number.
+  const startsLike = (choice: string): boolean =>
+    /^\d/.test(choice) ? /^\d/.test(word) : (choice === '/' || isYesOrNo(word)) && word.startsWith(choice);
+  return choices.some((choice) => choice.startsWith(word) || startsLike(choice));
 }
 
 export function readsAsCommand(line: string, inShell: boolean): boolean {
@@ -49,19 +63,42 @@ export function whyGarbled(
     : undefined;
 }
 
+/** Some languages end each statement with a sign, as Prolog and Erlang do with a full stop. */
+function isLikeCommands(line: string, { inShell, last = '' }: Commands): boolean {
+  const sign = /[.;]$/.exec(last.trim())?.[0];
+  const endsAlike = !inShell && sign !== undefined && line.endsWith(sign);
+  return endsAlike || readsAsCommand(line, inShell);
+}
+
+/** Programs often read only a reply's first letter, so `yarn test` would say yes. */
+function whyNoChoice(line: string, choices: string[], { commands }: Asking): string | undefined {
+  const [word = '', ...more] = plain(line).split(' ');
+  if (more.length > 0) {
+    if (!isOneOf(word.replace(/(?<=.)[,.!]$/, ''), choices)) return NO_CHOICE;
+    return isLikeCommands(line, commands ?? { inShell: true }) ? IS_COMMAND : undefined;
+  }
+  // `(owner/repo)` cannot be told from two choices, until the reply has that form too.
+  const fillsIn = /^[\w-]+\/./.test(word) && choices.every((choice) => choice[1] && !isYesOrNo(choice));
+  if (fillsIn || isOneOf(word, choices)) return undefined;
+  return commands || choices.some((choice) => choice[0] === word[0]) ? NO_CHOICE : undefined;
+}
+
+/** A question that lists no keys is taken to know those for yes and no. */
+function whyNoKey(line: string, { prompt, takes, commands }: Asking): string | undefined {
+  if (takes === 'line' || [...line].length <= 1 || isYesOrNo(line)) return undefined;
+  if (commands) return takes === 'unknown' ? undefined : ONE_KEY;
+  if (takes === 'key') return /^[yn]|\s/i.test(line) ? ONE_KEY : undefined;
+  return /\p{L}/u.test(prompt) && asksByForm(prompt) && readsAsCommand(line, true) ? IS_COMMAND : undefined;
+}
+
 /** Why `line` is evidently no reply to this question, if it is not. */
-export function whyNoReply(line: string, asking: Asking): string | undefined {
-  const reply = plain(line);
-  if (asking.comesAgain) return 'the question came again, so the last reply was refused';
-  if (ONLY_PAUSES.test(asking.prompt) && reply.length > 1) return 'the program only waits for Enter';
-  const takesYesOrNo = asking.reader?.asksYesOrNo && !asking.isPassword;
-  const listed = asking.isPassword ? [] : choicesIn(asking.prompt);
-  const choices = listed.length === 0 && takesYesOrNo ? ['yes', 'no'] : listed;
-  if (choices.length > 0)
-    return isOneOf(reply, choices) ? undefined : 'it is none of the choices that the question offers';
-  if (asking.takesOneKey && [...reply].length > 1 && !YES_OR_NO.test(reply))
-    return 'the question takes a single key';
-  return readsAsCommand(line.trim(), asking.inShell)
-    ? 'it reads as a command, and not as a reply'
-    : undefined;
+export function whyNoReply(given: string, asking: Asking): string | undefined {
+  const { prompt, isPassword, commands } = asking;
+  const line = given.trim();
+  if (commands && asking.comesAgain) return 'the question came again, so the last reply was refused';
+  if (commands && ONLY_PAUSES.test(prompt) && line.length > 1) return 'the program only waits for Enter';
+  const listed = isPassword ? [] : choicesIn(prompt);
+  const choices = listed.length === 0 && asking.reader?.asksYesOrNo && !isPassword ? ['yes', 'no'] : listed;
+  if (choices.length > 0) return whyNoChoice(line, choices, asking);
+  return whyNoKey(line, asking) ?? (commands && isLikeCommands(line, commands) ? IS_COMMAND : undefined);
 }

@@ -1,4 +1,4 @@
-import { isLineEditor } from '../detect/rule-helpers.js';
+import { isYesOrNo } from '../detect/choices.js';
 import {
   asQuestion,
   type CommandPrompt,
@@ -20,11 +20,15 @@ import type { Terminal } from '../terminal/terminal.js';
 import { Answers } from './answers.js';
 import type { InputQueue } from './input-queue.js';
 import { type KeySequence, type Keystroke, pickFromMenu, typeReply } from './key-sequences.js';
-import { whyGarbled, whyNoReply } from './line-guard.js';
+import { type Asking, type Commands, whyGarbled, whyNoReply } from './line-guard.js';
+import { countsKeys, whatItTakes } from './one-key.js';
 import { SecretAnswers } from './secret-answers.js';
 
-const TO_INSIST =
-  'To type it here all the same, send it as an answer, or first in the input of the next call on an open terminal';
+const TO_INSIST = {
+  always: 'To type it here all the same, send it as an answer, or as keys',
+  amongCommands:
+    'To type it here all the same, send it as an answer, or first in the input of the next call on an open terminal',
+};
 
 export interface Replies {
   answers?: Readonly<Record<string, string>>;
@@ -39,13 +43,6 @@ function typingOf(stroke: Keystroke, opens: Opening): Typing {
   return { type: 'key', key: stroke.times ? { ...key, bytes: key.bytes.repeat(stroke.times) } : key, opens };
 }
 
-/** The portable probe cannot tell a blocked reader from an event loop, but an event loop turns the signal keys off. */
-function readsKeys(seen: Observation): boolean {
-  const { modes, evidence } = seen;
-  const isBlocked = evidence.state === 'reading' || (evidence.inferred === true && modes.signals);
-  return !modes.canonical && !isLineEditor(seen) && isBlocked;
-}
-
 /** A reply with no echo ends no line, so the question may stand there a second time. */
 function isAskedAgain(question: string, { repliedTo }: Past): boolean {
   const before = repliedTo?.situation.question;
@@ -58,12 +55,13 @@ export class LineInput {
   refusedLines = 0;
   /** A reply could not be given as it was meant, so the call has to stop. */
   hasFailed = false;
+  /** A reply went in only in part, so what follows it may no longer fit. */
+  wasCutShort = false;
   readonly remarks: string[] = [];
   private readonly answers: Answers;
   private readonly secrets: SecretAnswers;
-  private sequence: { strokes: KeySequence; isLine: boolean; opens?: Opening } | undefined;
-  /** Set once the lines are known to be commands, so that a question comes as a surprise. */
-  private commandsFor: 'shell' | 'repl' | undefined;
+  private sequence: { strokes: KeySequence; reply: string; isLine: boolean; opens?: Opening } | undefined;
+  private commands: Commands | undefined;
   private hasReplied = false;
   private whyHeldBack: string | undefined;
 
@@ -75,7 +73,7 @@ export class LineInput {
   ) {
     this.answers = new Answers(call.answers);
     this.secrets = new SecretAnswers(call.secretAnswers);
-    this.commandsFor = startsShell ? 'shell' : undefined;
+    this.commands = startsShell ? { inShell: true } : undefined;
   }
 
   get isBusy(): boolean {
@@ -92,7 +90,7 @@ export class LineInput {
   }
 
   hasAnswer(situation: Situation, { evidence }: Observation): boolean {
-    if (!('question' in situation)) return false;
+    if (!('question' in situation) || this.wasCutShort) return false;
     return (
       this.secrets.replyTo(situation, evidence) !== undefined || this.answers.replyTo(situation) !== undefined
     );
@@ -103,7 +101,7 @@ export class LineInput {
     const garbled =
       this.input.hasLine && situation.kind !== 'filter' ? whyGarbled(this.input.peekLine(), seen) : undefined;
     const objection = this.input.hasLine ? this.objection(situation, seen) : undefined;
-    this.whyHeldBack = garbled ?? (objection && `${objection}. ${TO_INSIST}`);
+    this.whyHeldBack = garbled ?? objection;
     return this.input.hasLine && !this.whyHeldBack;
   }
 
@@ -140,6 +138,8 @@ export class LineInput {
     else if (step.value) {
       this.remarks.push(step.value.remark);
       this.hasFailed = step.value.isFailure;
+      // An answer names its question, and yes or no has lost nothing by its first letter.
+      this.wasCutShort = sequence.isLine || !isYesOrNo(sequence.reply);
       if (step.value.isFailure && sequence.isLine) this.refusedLines++;
     }
     sequence.opens = undefined;
@@ -158,7 +158,8 @@ export class LineInput {
   explain(situation: Situation | undefined): string[] {
     const { unused } = this.answers;
     const parts = unused.slice(0, 5).map(quote).join(', ');
-    const asked = situation && 'question' in situation && !this.hasFailed ? situation : undefined;
+    const asked =
+      situation && 'question' in situation && !this.wasCutShort && !this.hasFailed ? situation : undefined;
     return [
       situation && this.whyHeldBack && `The next line was not typed, because ${this.whyHeldBack}.`,
       asked &&
@@ -174,30 +175,30 @@ export class LineInput {
 
   private objection(situation: Situation, seen: Observation): string | undefined {
     const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
-    if (!this.commandsFor || !('question' in situation || isUnproven) || !('prompt' in situation))
-      return undefined;
+    if (!('question' in situation || isUnproven) || !('prompt' in situation)) return undefined;
     const { reader, past } = seen;
     const isAsked = 'question' in situation;
-    return whyNoReply(this.input.peekLine(), {
+    const line = this.input.peekLine();
+    const asking: Asking = {
       prompt: situation.kind === 'menu' ? '' : situation.prompt,
       isPassword: situation.kind === 'password',
-      takesOneKey: situation.kind === 'question' && (situation.takesOneKey ?? readsKeys(seen)),
+      takes: situation.kind === 'question' ? whatItTakes(situation, seen) : 'line',
       comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, past),
       reader,
-      inShell: this.commandsFor === 'shell',
-    });
+    };
+    const why = whyNoReply(line, { ...asking, commands: this.commands });
+    return why && `${why}. ${TO_INSIST[whyNoReply(line, asking) ? 'always' : 'amongCommands']}`;
   }
 
   private command(at: CommandPrompt, { past, reader }: Observation): void {
-    if (at.trust === 'sure') {
-      const isShell = at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt);
-      this.commandsFor = isShell ? 'shell' : 'repl';
-    }
+    if (at.trust === 'sure')
+      this.commands = { inShell: at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt) };
     const isPython =
       at.kind === 'continuation' &&
       BLOCK_PROMPT.test(at.prompt) &&
       PYTHON_PROMPT.test(past.statement?.prompt ?? '');
     const text = isPython ? this.nextInBlock(past.statement?.text ?? '') : this.input.takeLine();
+    this.commands &&= { ...this.commands, last: text };
     this.terminal.send({ type: 'line', text, at }, 'agent');
   }
 
@@ -208,12 +209,18 @@ export class LineInput {
     return step() === 'end-block' ? '' : input.takeLine();
   }
 
-  private reply(to: Question | MenuQuestion, { modes }: Observation, text: string, isLine: boolean): void {
+  private reply(to: Question | MenuQuestion, seen: Observation, text: string, isLine: boolean): void {
     this.hasReplied = true;
-    if (to.kind === 'menu') this.sequence = { strokes: pickFromMenu(to, text), isLine };
-    else if (modes.canonical || to.kind === 'password')
+    if (to.kind === 'menu') this.sequence = { strokes: pickFromMenu(to, text), reply: text, isLine };
+    else if (seen.modes.canonical || to.kind === 'password')
       this.terminal.send({ type: 'reply', text, to }, 'agent');
-    else this.sequence = { strokes: typeReply(to, text), isLine, opens: { to, reply: text } };
+    else
+      this.sequence = {
+        strokes: typeReply(to, text, countsKeys(seen)),
+        reply: text,
+        isLine,
+        opens: { to, reply: text },
+      };
     this.advance(to);
   }
 }

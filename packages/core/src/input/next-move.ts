@@ -1,5 +1,5 @@
-import type { Past, Situation } from '../detect/situation.js';
-import { BLOCK_PROMPT, HARMLESS_EXIT_QUESTION } from '../programs/prompts.js';
+import type { Past, Question, Situation } from '../detect/situation.js';
+import { BLOCK_PROMPT } from '../programs/prompts.js';
 
 /** `rest` returns from a terminal that stays open; `stop` reports that the program lacks something; `hooks` types a hidden line. */
 export type Move =
@@ -44,10 +44,9 @@ function atContinuation(prompt: string, available: Available, typed: string): Mo
   return givenIn(available) ?? (available.enter && mayHelp ? 'enter' : 'stop');
 }
 
-function atQuestion(prompt: string, doubtful: boolean, available: Available, sent: Past['sent']): Move {
+function atQuestion({ confirmsExit }: Question, doubtful: boolean, available: Available): Move {
   if (available.answer) return 'answer';
-  if (sent === 'end-of-file' && HARMLESS_EXIT_QUESTION.test(prompt) && available.endOfFile)
-    return 'end-of-file';
+  if (confirmsExit && available.endOfFile) return 'end-of-file';
   return givenIn(available) ?? (available.awaiting && doubtful ? 'wait' : 'stop');
 }
 
@@ -61,7 +60,7 @@ export function nextMove(
   situation: Situation,
   doubtful: boolean,
   available: Available,
-  past: Pick<Past, 'sent' | 'typed'>,
+  past: Pick<Past, 'typed'>,
 ): Move {
   switch (situation.kind) {
     case 'filter':
@@ -72,7 +71,7 @@ export function nextMove(
       return atContinuation(situation.prompt, available, past.typed);
     case 'question':
     case 'password':
-      return atQuestion(situation.prompt, doubtful, available, past.sent);
+      return atQuestion(situation, doubtful, available);
     case 'menu':
       return atMenu(situation.sideways, available);
     case 'screen':

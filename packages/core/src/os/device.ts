@@ -32,7 +32,7 @@ export interface Modes {
   echo: boolean;
   /** Ctrl+C is a signal, not a key. */
   signals: boolean;
-  /** Enter arrives as a newline. Line editors switch this off; readers of a single key seldom do. */
+  /** Enter arrives as a newline. Line editors switch this off, or swap the two; readers of a single key seldom do. */
   mapsReturn: boolean;
   /** A newline that is printed does not return the cursor. No line editor sets this. */
   isOutputRaw?: boolean;

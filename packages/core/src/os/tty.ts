@@ -16,6 +16,7 @@ export interface TermiosLayout {
 const IFLAG_AT = 0;
 const OPOST = 0x1;
 const ECHO = 0x8;
+const INLCR = 0x40;
 const ICRNL = 0x100;
 const IUTF8 = 0x4000;
 const TCSANOW = 0;
@@ -60,7 +61,7 @@ export abstract class Tty {
       canonical: Boolean(local & ICANON),
       echo: Boolean(local & ECHO),
       signals: Boolean(local & ISIG),
-      mapsReturn: Boolean(termios.readInt32LE(IFLAG_AT) & ICRNL),
+      mapsReturn: (termios.readInt32LE(IFLAG_AT) & (ICRNL | INLCR)) === ICRNL,
       ...((~termios.readInt32LE(oflagAt) & (OPOST | ONLCR)) !== 0 && { isOutputRaw: true }),
     };
   }

@@ -18,7 +18,7 @@ export const ODD_PROMPTS: readonly RegExp[] = [
   /^In \[\d+\]:$/, // ipython
   /^➜ {2}\S+(?: git:\(\S+\)(?: ✗)?)?$/, // oh-my-zsh
   /^\d+\](?:\]|\[\d+\])?$|^\d+\[\d+\]$/, // sbcl's debugger
-  /^(?:\d+ )?\?-$/, // Prolog
+  /^(?:\d+ |\| )?\?-$/, // Prolog
 ];
 
 /** Prompts at which end-of-file is known to do nothing but leave, wherever they are shown. */
@@ -47,9 +47,6 @@ export const BARE_CONTINUATION: RegExp = /^(?:>|>>|\+|\|)$/;
 
 /** An empty line ends a block here. At other continuation prompts it would only add to the statement. */
 export const BLOCK_PROMPT: RegExp = /^\s*\.{3,}:?$/;
-
-/** Asked on end-of-file, and nothing is lost by leaving: ipython. */
-export const HARMLESS_EXIT_QUESTION: RegExp = /^Do you really want to exit \(\[y\]\/n\)\?$/;
 
 /** What a REPL writes on its prompt's line in place of the Ctrl+D that it was sent. */
 export const EXIT_ECHO: RegExp = /^\s*(?:exit|logout|quit|\\q|\^D)?\s*$/;

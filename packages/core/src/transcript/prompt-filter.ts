@@ -62,8 +62,8 @@ export class PromptFilter {
   }
 
   /** Whether `prompt` shows that the line on trial was typed at a command prompt. */
-  isProvedBy(prompt: string): boolean {
-    return this.hold?.why === 'trial' && isSamePrompt(prompt, this.hold);
+  isProvedBy(prompt: string, kind?: CommandPrompt['kind']): boolean {
+    return this.hold?.why === 'trial' && (kind === 'continuation' || isSamePrompt(prompt, this.hold));
   }
 
   /** What was held is what it was taken for. */

@@ -153,7 +153,7 @@ export class Transcript {
   }
 
   /** Hands on all before a command prompt, and passes over the prompt itself. */
-  reachPrompt({ lead, prompt = '', isMarked }: PromptPlace): void {
+  reachPrompt({ kind, lead, prompt = '', isMarked }: PromptPlace): void {
     const { filter, emitted } = this;
     const { above, line } = this.screen.view();
     if (filter.holding === 'prompt') this.passOverPrompt();
@@ -163,7 +163,7 @@ export class Transcript {
     const before = isRedrawn ? '' : emitted.peek(above + lead);
     const shown = emitted.ofVisible(above + line).slice(before.length);
     this.pass(this.options.keepsPrompts ? before : withoutPadding(before, this.screen.size.cols));
-    if (filter.isProvedBy(prompt)) {
+    if (filter.isProvedBy(prompt, kind)) {
       this.endPreamble();
       filter.confirm();
     } else filter.release(false);

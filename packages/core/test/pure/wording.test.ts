@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { asksOutright, choicesIn } from '../../src/detect/asking.js';
-import { isSamePrompt } from '../../src/detect/wording.js';
+import { asksOutright } from '../../src/detect/asking.js';
+import { choicesIn } from '../../src/detect/choices.js';
+import { isLegend } from '../../src/detect/legend.js';
+import { hasContinuingSign, isSamePrompt } from '../../src/detect/wording.js';
 import { whyNoReply } from '../../src/input/line-guard.js';
 import { inPythonBlock } from '../../src/programs/python-blocks.js';
 
@@ -16,6 +18,20 @@ test.each([
   ['Yes/No? ', ['yes', 'no']],
   ['saved to /usr/local', []],
   ['Name [guest]: ', []],
+  ['Stage [y,n,/,e]? ', ['y', 'n', '/', 'e']],
+  ['(enter ? for help) [Ynq?] ', ['y', 'n', 'q', '?']],
+  ['What now (aArRq): ', ['a', 'r', 'q']],
+  ['s)kip q)uit: ', ['s', 'skip', 'q', 'quit']],
+  ['It exists [overwrite/skip]? ', ['overwrite', 'skip']],
+  ['Stage (dev/prod): ', ['dev', 'prod']],
+  ['Which [all/none/1 2]? ', ['all', 'none', '1', '2']],
+  ['Date (dd/mm/yyyy): ', []],
+  ['Datum (TT/MM/JJJJ)? ', []],
+  ['Speed (km/h): ', []],
+  ['Zone [Europe/Berlin]: ', []],
+  ['Zone? [Australia/Sydney] ', []],
+  ['Branch [origin/main]: ', []],
+  ['Name [Lynda]: ', []],
 ])('%j offers %j', (line, choices) => {
   expect(choicesIn(line)).toEqual(choices);
 });
@@ -29,9 +45,13 @@ test.each([
       'Θέλετε να συνεχίσετε;',
       '¿Seguir con la instalación',
       'Weiter? (Vorgabe) [2]',
+      'Date (dd/mm/yyyy)',
     ],
   ],
-  [false, ['int main();', 'Listening on 0.0.0.0:80', 'took 3 (of 4)']],
+  [
+    false,
+    ['int main();', 'Listening on 0.0.0.0:80', 'took 3 (of 4)', 'served (HTTP/2)', 'sent (application/json)'],
+  ],
 ])('asking outright is %s of each of %j', (asks, all) => {
   expect(all.map(asksOutright)).toEqual(all.map(() => asks));
 });
@@ -57,7 +77,34 @@ test.each([
   expect(isSamePrompt(prompt, { prompt: before, line })).toBe(cameBack);
 });
 
-const ASKING = { prompt: 'Value:', isPassword: false, takesOneKey: false, comesAgain: false, inShell: true };
+test.each([
+  ['[1] pry(main)*', '[1] pry(main)>', true],
+  ['app:2|', 'app:1>', true],
+  ['router#', 'router>', false],
+  ['name?', 'name>', false],
+  ['other*', 'app>', false],
+])('%j after %j goes on with the statement: %s', (prompt, usual, goesOn) => {
+  expect(hasContinuingSign(prompt, usual)).toBe(goesOn);
+});
+
+test.each([
+  ['    a: Toggle all', true],
+  ['Use ↑/↓ to move', true],
+  ['(space to tick, enter to go on)', true],
+  ['Size (Press ↑/↓ to move)', false],
+  ['Enter a size', false],
+])('%j is a legend: %s', (line, is) => {
+  expect(isLegend([line], 0)).toBe(is);
+});
+
+const ASKING = {
+  prompt: 'Value:',
+  isPassword: false,
+  takes: 'line',
+  comesAgain: false,
+  commands: { inShell: true },
+};
+const FIRST = { commands: undefined };
 
 test.each([
   [
@@ -67,9 +114,17 @@ test.each([
   ],
   [{ prompt: 'Go? [Y/n]' }, ['y', ' YES ', 'no', ''], ['yarn', 'node -v', 'ok']],
   [{ isPassword: true }, ['p|a;s$s', 'correct horse', '-x'], ['pwd', 'echo two']],
-  [{ takesOneKey: true }, ['q', 'yes'], ['quit']],
-  [{ inShell: false }, ['ls', 'Ada King'], ['print(x)', 'x = 1', 'drop table a;', '\\dt']],
+  [{ takes: 'key-or-field' }, ['q', 'yes'], ['quit']],
+  [{ commands: { inShell: false } }, ['ls', 'Ada King'], ['print(x)', 'x = 1', 'drop table a;', '\\dt']],
   [{ comesAgain: true }, [], ['y']],
+  [{ commands: { inShell: false, last: 'a(X).' } }, [';', 'Ada King'], ['Y is 6 * 7.', 'halt.']],
+  [{ prompt: 'Repository (owner/repo):' }, ['ada/notes'], ['make', './run']],
+  [FIRST, ['ls -l', 'yarn'], []],
+  [{ ...FIRST, prompt: 'Go (y/n)?' }, ['y', 'no', 'ok', 'Yes, do it'], ['yarn', 'make all', 'yes | rm -i a']],
+  [{ ...FIRST, prompt: 'Which [all/none/1 2 3]?' }, ['1 3', '4', 'all'], ['npm', 'make all']],
+  [{ ...FIRST, takes: 'key' }, ['q', 'yes', 'quit'], ['yarn', 'make all']],
+  [{ ...FIRST, takes: 'key-or-field', prompt: 'Name?' }, ['Nina', 'Ada King'], ['yarn test']],
+  [{ ...FIRST, takes: 'key-or-field', prompt: 'λ' }, ['ls -l'], []],
 ])('at %j, %j are replies and %j are not', (changes, replies, others) => {
   const isReply = (line) => whyNoReply(line, { ...ASKING, ...changes }) === undefined;
   expect([replies.filter(isReply), others.filter(isReply)]).toEqual([replies, []]);

@@ -1,0 +1,29 @@
+/** Whether a question takes a single key. Trying it out would spend that key, so the terminal's modes have to tell. */
+import { asksByForm } from '../detect/asking.js';
+import { isLineEditor } from '../detect/rule-helpers.js';
+import type { Observation, Question } from '../detect/situation.js';
+
+/**
+ * - `key-or-field`: it is blocked on the next key, and may be editing a field by itself.
+ * - `unknown`: an event loop or an editor, which has the same modes for all that it reads.
+ */
+export type Takes = 'key' | 'key-or-field' | 'unknown' | 'line';
+
+const ANY_KEY = /\b(?:any|a) key\b(?!.*:$)/i;
+
+/** The portable probe cannot tell a blocked reader from an event loop, but an event loop turns the signal keys off. */
+const isBlocked = ({ evidence, modes }: Observation): boolean =>
+  evidence.state === 'reading' || (evidence.inferred === true && modes.signals);
+
+/** No editor leaves the echo to the terminal, since it could not take a character back. */
+export const countsKeys = ({ modes }: Observation): boolean => !modes.canonical && modes.echo;
+
+export function whatItTakes({ prompt, takesOneKey, value }: Question, seen: Observation): Takes {
+  const { modes, display } = seen;
+  if (takesOneKey !== undefined) return takesOneKey ? 'key' : 'line';
+  if (modes.canonical || value || display.bracketedPaste) return 'line';
+  if (countsKeys(seen) || ANY_KEY.test(prompt)) return 'key';
+  if (isLineEditor(seen) || !isBlocked(seen)) return display.parked ? 'line' : 'unknown';
+  // To read one key, a script switches off no more than it must. A REPL's odd prompt does not ask.
+  return modes.signals && /\p{L}/u.test(prompt) && asksByForm(prompt) ? 'key' : 'key-or-field';
+}
