@@ -61,6 +61,7 @@ export class Screen {
   private unfinished = '';
   private undrawn = '';
   private hasHadRegion = false;
+  private wasAddressedAtSave = false;
   private cachedView: View | undefined;
   /** Modes that decide what the keyboard and the mouse send. */
   private readonly inputModes = new Set<number>();
@@ -204,6 +205,9 @@ export class Screen {
     this.hasHadRegion ||= text.endsWith('r');
     if (/^\x1b\[.*[Hfd]$/.test(text)) this.display.addressed = true;
     else if (/[AFM]$/.test(text)) this.display.movedUp = true;
+    // A program that measures the screen, or writes a status line, and then restores the cursor has not taken over.
+    else if (/[7s]$/.test(text)) this.wasAddressedAtSave = this.display.addressed;
+    else if (/[8u]$/.test(text)) this.display.addressed &&= this.wasAddressedAtSave;
   }
 
   private setMode(mode: number, on: boolean): void {

@@ -42,6 +42,10 @@ export class EmittedText {
   }
 }
 
+/** A shell takes away its right-hand prompt as it leaves a line, which says nothing new. */
+const hasChanged = (line: string, old: string): boolean =>
+  line.trimEnd() !== old.trimEnd() && !old.startsWith(`${line.trimEnd()}   `);
+
 /** Compares line by line: of a line that grew, the new end is fresh; of a line that changed, all of it. */
 function subtract(whole: string, wholeGiven: string): [fresh: string, restOfGiven: string] {
   if (whole.startsWith(wholeGiven)) return [whole.slice(wholeGiven.length), ''];
@@ -53,7 +57,7 @@ function subtract(whole: string, wholeGiven: string): [fresh: string, restOfGive
     const line = firstLine(text);
     const old = firstLine(given);
     if (line.startsWith(old)) fresh += line.slice(old.length);
-    else if (line.trimEnd() !== old.trimEnd()) fresh += line.trim() ? line : '';
+    else if (hasChanged(line, old)) fresh += line.trim() ? line : '';
     else if (line.endsWith('\n') && !old.endsWith('\n')) fresh += '\n';
     text = text.slice(line.length);
     given = given.slice(old.length);

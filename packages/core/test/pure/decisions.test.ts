@@ -6,6 +6,7 @@ import { nextMove } from '../../src/input/next-move.js';
 import { weighWaits } from '../../src/os/linux/kernel-probe.js';
 import { whyUnsupported } from '../../src/os/native.js';
 import { Echo } from '../../src/transcript/echo.js';
+import { EmittedText } from '../../src/transcript/emitted-text.js';
 
 const LINE_MODE = { canonical: true, echo: true, signals: true, mapsReturn: true };
 const EDITOR = { canonical: false, echo: false, signals: true, mapsReturn: false };
@@ -153,6 +154,12 @@ test.each([
   ['nothing, where there was no echo', 'ls', 'out\n', 'out\n'],
 ])('after a typed line, %s is left out', (_name, typed, text, kept) => {
   expect(new Echo('db>', typed).removeFrom(text)).toBe(kept);
+});
+
+test('a prompt that loses its right-hand part is not handed on again', () => {
+  const emitted = new EmittedText();
+  emitted.ofVisible('~> ls        me@host');
+  expect(emitted.ofVisible('~> ls\nout\n')).toBe('\nout\n');
 });
 
 test.each([
