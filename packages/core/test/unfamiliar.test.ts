@@ -53,9 +53,16 @@ test.each([
   ['no-cursor', { name: 'bob' }, 'bob'],
   ['wedge', { size: 'large' }, 'large'],
   ['addressed', { size: 'large' }, 'large'],
+  ['radios', { size: 'large' }, 'large'],
+  ['row', { size: 'large' }, 'large'],
   ['legend', { size: 'small, large' }, 'large+small'],
 ])('the widget %s takes its answer', async (kind, answers, got) => {
   expect(lines((await drawn(kind, { answers })).stdout).at(-1)).toBe(`got ${got}`);
+});
+
+test('a question that has measured the screen is no full-screen program', async () => {
+  const script = 'printf "\\0337\\033[999;999H\\0338"; stty raw; printf "Name "; head -c1';
+  expect(await bash(script)).toMatchObject(stopped('question', 'Name'));
 });
 
 test.each(['sign', 'margin'])('a statement goes on after a %s', async (kind) => {

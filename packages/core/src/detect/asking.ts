@@ -20,6 +20,10 @@ export const asksOutright = (line: string): boolean => asksByForm(line) || INSTR
 
 export const asks = (line: string): boolean => COLON.test(tailOf(line)) || asksOutright(line);
 
+/** Its words ask for more than a yes or a no. */
+export const asksForText = (line: string): boolean =>
+  /\b(?:what|which|who|where|when|why|how|name|title|description|message|command)\b/i.test(tailOf(line));
+
 const SECRET =
   '(?:pass ?(?:word|phrase|code)|(?<![a-z])(?:secret|token|pin|(?:api|secret|secret[ _]access)[ _]?key))';
 const ASKS_FOR_SECRET = new RegExp(

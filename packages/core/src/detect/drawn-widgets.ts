@@ -1,6 +1,7 @@
 /** Widgets that only their styling gives away. */
 import type { Run, StyledRow } from '../screen/view.js';
-import { asks } from './asking.js';
+import { asks, asksOutright } from './asking.js';
+import { isLegend } from './legend.js';
 import type { MenuQuestion, Observation } from './situation.js';
 
 /** A text field of a wizard. `value` is what stands in it, where that can be told from the title. */
@@ -10,6 +11,8 @@ export interface Field {
   value: string;
   /** The part of `value` that is surely no part of the title, and no placeholder. */
   prefilled?: string;
+  /** Its cursor is a block, which may also be the start of a progress bar. */
+  mayBeBar?: boolean;
 }
 
 const TOGGLE = /^(.*?) [›‣…·] (\S.*?) \/ (\S.*)$/;
@@ -43,6 +46,29 @@ export function toggleIn(
   if (!underlined || !labels.includes(underlined)) return undefined;
   const active = { label: underlined, checked: false };
   return { kind: 'menu', prompt: underlined, question, active, multiple: false, sideways: true, top };
+}
+
+/** Buttons that are not active often have a dark grey behind them. */
+const isLit = ({ background }: Run): boolean =>
+  background !== '' && !/^(?:0|8|23[2-9]|24[0-3])$/.test(background);
+
+/** Choices side by side under a question, of which the active one has a background. */
+export function rowOfChoices(lines: string[], seen: Observation): MenuQuestion | undefined {
+  const shown = lines.map((line, at) => (isLegend(lines, at) ? '' : line.replace(/^[\s│┃]+/, '').trimEnd()));
+  const at = shown.findLastIndex(Boolean);
+  const top = shown.findLastIndex((line, index) => index < at && line !== '');
+  const [question = '', labels] = [shown[top], shown[at]?.split(/ {2,}/) ?? []];
+  const { display, view } = seen;
+  const isCursorOnIt = view.line === lines[at] && view.beforeCursor.length < view.line.trimEnd().length;
+  const isAsked = isCursorOnIt
+    ? asks(question)
+    : (display.cursorHidden || display.addressed) && asksOutright(question);
+  if (labels.length < 2 || !isAsked) return undefined;
+  const runs = rowOf(lines[at] ?? '', seen)?.runs.filter(isLit) ?? [];
+  const label = runs.reduce((text, run) => text + run.text, '').trim();
+  if (!labels.includes(label)) return undefined;
+  const active = { label, checked: false };
+  return { kind: 'menu', prompt: label, question, active, multiple: false, sideways: true, top };
 }
 
 /** What stands in a wizard's field after `title`, if that is a value and no greyed placeholder. */
@@ -82,5 +108,11 @@ export function fieldAtDrawnCursor(seen: Observation): Field | undefined {
     .findLast((row) => asks(row.text))
     ?.text.trim();
   const title = /\p{L}/u.test(label) ? label : (above ?? label);
-  return { kind: 'field', title, value, ...(value.trim() && { prefilled: value }) };
+  return {
+    kind: 'field',
+    title,
+    value,
+    mayBeBar: row.text.includes('█'),
+    ...(value.trim() && { prefilled: value }),
+  };
 }

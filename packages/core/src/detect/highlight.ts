@@ -3,7 +3,7 @@ import type { Run, StyledRow } from '../screen/view.js';
 const WORDS = /[\p{L}\p{N}]/u;
 /** Any arrow or wedge that points to the right. */
 const POINTER = String.raw`[-=]?>|[❯❭❱›»‣→⇒⇨▶-▻➔-➾⮕⮞👉]\ufe0f?`;
-const MARK = String.raw`[●○◉◯◻◼□■⬡⬢☐☑☒✔✓]|[[(][ xX*•✓✔][\])]`;
+const MARK = String.raw`[●○◉◯◻◼□■⬡⬢☐☑☒✔✓•]|[[(][ xX*•✓✔][\])]`;
 const ITEM = new RegExp(String.raw`^([\s│┃|]*)((?:${POINTER}) ?)?\s*((?:${MARK}) ?)?\s*(\S.*?)[\s│┃]*$`, 'u');
 
 export interface ItemLine {
@@ -21,9 +21,23 @@ export function readItem(line: string): ItemLine | undefined {
   return { pointed: Boolean(pointer), mark: mark.trim(), label, column: line.lastIndexOf(label) };
 }
 
+const isFilledRadio = ({ mark }: ItemLine): boolean => /^(?:●|\(\S\))$/.test(mark);
+
+/** A pointer with no box of its own, straight above a list of boxes, marks that list's title. */
+function readItems(lines: string[]): (ItemLine | undefined)[] {
+  const isTitle = (item: ItemLine | undefined, [next, after]: (ItemLine | undefined)[]): boolean =>
+    item?.pointed === true &&
+    !item.mark &&
+    Boolean(next?.mark && after?.mark) &&
+    next?.column === item.column;
+  return lines
+    .map(readItem)
+    .map((item, at, all) => (isTitle(item, all.slice(at + 1, at + 3)) ? undefined : item));
+}
+
 /** The one line that a pointer or a filled radio button sets apart from a neighbour that lines up with it. */
 export function pointedLine(lines: string[], needsNeighbour: boolean): number | undefined {
-  const items = lines.map(readItem);
+  const items = readItems(lines);
   const find = (isActive: (item: ItemLine) => boolean): number | undefined => {
     const index = items.findLastIndex((item, at) => {
       const fits = (other: ItemLine | undefined): boolean =>
@@ -32,8 +46,8 @@ export function pointedLine(lines: string[], needsNeighbour: boolean): number | 
     });
     return index < 0 ? undefined : index;
   };
-  const hasRadios = items.some((item) => item?.mark === '○') || !needsNeighbour;
-  return find((item) => item.pointed) ?? (hasRadios ? find((item) => item.mark === '●') : undefined);
+  const hasRadios = items.some((item) => item?.mark === '○' || item?.mark === '( )') || !needsNeighbour;
+  return find((item) => item.pointed) ?? (hasRadios ? find(isFilledRadio) : undefined);
 }
 
 const runAt = (row: StyledRow | undefined, column: number): Run | undefined =>
@@ -74,9 +88,8 @@ export function bars(rows: StyledRow[]): (Highlight & { background: string; star
 /** Among rows whose labels line up, the one whose colour or weight differs from what the others share. */
 export function oddOneOut(rows: StyledRow[]): Highlight | undefined {
   const lists: (Highlight & { column: number; run: Run })[][] = [];
-  rows.forEach((styled, row) => {
-    const item = readItem(styled.text);
-    const run = item && runAt(styled, item.column);
+  readItems(rows.map(({ text }) => text)).forEach((item, row) => {
+    const run = item && runAt(rows[row], item.column);
     if (!item || !run) return;
     const entry = { row, text: item.label, column: item.column, run };
     const last = lists.at(-1)?.at(-1);

@@ -21,7 +21,7 @@ function sameField({ title, value }: Field, { repliedTo, sent, typed }: Past): R
   return { situation, confidence: sent === 'enter' ? 'weak' : 'clear' };
 }
 
-function newField({ title, prefilled }: Field): Reading {
+function newField({ title, prefilled, mayBeBar }: Field): Reading {
   const words = title.replace(/ (?:\([^()]*\)|\[input is masked\]|›.*)$/, '');
   const kind = asksForSecret(title) || asksForSecret(words) ? 'password' : 'question';
   return {
@@ -32,7 +32,7 @@ function newField({ title, prefilled }: Field): Reading {
       value: prefilled,
       takesOneKey: false,
     },
-    confidence: 'clear',
+    confidence: mayBeBar ? 'weak' : 'clear',
   };
 }
 
@@ -66,18 +66,26 @@ const takingReply: Rule = {
   },
 };
 
+/** The line at the cursor or, where that is hidden, the last one with these words that no other question follows. */
+function lineBeingEdited({ view, display }: Observation, words: string): string {
+  if (!display.cursorHidden) return view.beforeCursor;
+  const lines = wholeText(view).trimEnd().split('\n');
+  const at = lines.findLastIndex((line) => line.includes(words));
+  return lines.slice(at + 1).some(asks) ? '' : (lines[at] ?? '');
+}
+
 const redrawnWithReply: Rule = {
   name: 'redrawn-with-reply',
-  // A field of any make goes back up to draw itself again, with what was typed. So does a question that has taken its
-  // one key, but that is followed by the next question, or by a cursor on show.
-  read({ view, display, past: { repliedTo, typed, sent } }) {
-    if (sent !== 'text' || !repliedTo || !display.movedUp || !display.cursorHidden) return undefined;
+  // A field of any make goes back up to draw itself again, with what was typed. So may a question that has taken its
+  // one key, but the cursor or the next question then stands below it.
+  read(seen) {
+    const { repliedTo, typed, sent } = seen.past;
+    if (sent !== 'text' || !repliedTo?.situation.question || !seen.display.movedUp) return undefined;
     const { situation } = repliedTo;
-    const lines = wholeText(view).trimEnd().split('\n');
-    const at = lines.findLastIndex((line) => line.includes(situation.question));
-    const [line = '', ...below] = at < 0 || !situation.question ? [] : lines.slice(at);
-    const value = line.slice(line.indexOf(situation.question) + situation.question.length);
-    if (!value.replace(/[\s█▌▏▎_|]+$/, '').endsWith(typed.trimEnd()) || below.some(asks)) return undefined;
+    const [, ...after] = lineBeingEdited(seen, situation.question).split(situation.question);
+    const value = after.join(situation.question);
+    const endings = [value.trimEnd(), value.replace(/[\s▀-▟_|]+$/, '')];
+    if (after.length === 0 || !endings.some((text) => text.endsWith(typed.trimEnd()))) return undefined;
     return { situation: { ...situation, continued: true, value }, confidence: 'likely' };
   },
 };

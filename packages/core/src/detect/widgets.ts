@@ -1,13 +1,20 @@
 import { CLACK_TITLE, INQUIRER_TITLE, NODE_WARNING } from '../programs/prompts.js';
 import { wholeText } from '../screen/view.js';
 import { asks, asksOutright } from './asking.js';
-import { type Field, fieldAtDrawnCursor, isGreyedOut, toggleIn, valueAfter } from './drawn-widgets.js';
+import {
+  type Field,
+  fieldAtDrawnCursor,
+  isGreyedOut,
+  rowOfChoices,
+  toggleIn,
+  valueAfter,
+} from './drawn-widgets.js';
 import { bars, oddOneOut, pointedLine, readItem } from './highlight.js';
 import { isLegend, saysSpaceTicks } from './legend.js';
 import type { Confidence, MenuQuestion, Observation } from './situation.js';
 import { isCommandPrompt } from './wording.js';
 
-const TICKED = /[●◉◼■⬢☑☒✔✓xX*•]/;
+const TICKED = /[●◉◼■⬢☑☒✔✓xX*]|.•/;
 const TWO_CHOICES = /([●○]) (.+?) \/ [●○] (.+)/;
 const MAX_MENU_LINES = 30;
 
@@ -16,7 +23,8 @@ function menuOf(question: string, line: string, top: number, seen: Observation):
   if (!item) return undefined;
   // Round marks are radio buttons, unless the legend says that Space ticks them.
   const legend = wholeText(seen.view).split('\n').slice(top);
-  const multiple = item.mark !== '' && (!/[●○]/.test(item.mark) || legend.some(saysSpaceTicks));
+  const isRound = /[●○]/.test(item.mark) || (/^[(•]/.test(item.mark) && !item.pointed);
+  const multiple = item.mark !== '' && (!isRound || legend.some(saysSpaceTicks));
   const checked =
     multiple && TICKED.test(item.mark) && !(/[✔✓]/.test(item.mark) && isGreyedOut(item.mark, line, seen));
   const active = { label: item.label, checked };
@@ -99,6 +107,8 @@ function inquirerWidget(
 const drawsInPlace = ({ display, evidence }: Observation): boolean =>
   display.cursorHidden || display.movedUp || display.addressed || evidence.state === 'reading';
 
+const offersList = (line: string): boolean => asksOutright(line) || /\b(?:select|choose|pick)\b/i.test(line);
+
 /** The line that a pointer or a colour sets apart in a list of unknown make. */
 function lineSetApart(lines: string[], seen: Observation): number | undefined {
   const { cursorHidden, movedUp } = seen.display;
@@ -113,18 +123,21 @@ function plainMenu(lines: string[], seen: Observation): MenuQuestion | undefined
   const from = Math.max(lines.length - MAX_MENU_LINES, 0);
   const recent = lines.slice(from);
   const isDrawn = drawsInPlace(seen);
-  if (!isDrawn && (seen.evidence.relay || !recent.slice(0, -2).some(asks))) return undefined;
+  if (!isDrawn && (seen.evidence.relay || !recent.slice(0, -2).some(offersList))) return undefined;
   const active = lineSetApart(recent, seen);
   if (active === undefined) return undefined;
-  const column = readItem(recent[active] ?? '')?.column;
-  const isItem = (line: string): boolean => readItem(line)?.column === column && !asks(line);
+  const { column, mark } = readItem(recent[active] ?? '') ?? {};
+  const isItem = (line: string): boolean => {
+    const item = readItem(line);
+    return item !== undefined && item.column === column && !(mark && !item.mark) && !asks(line);
+  };
   const isOther = (line: string, at: number): boolean =>
     line.trim() !== '' && !isItem(line) && !isLegend(recent, at);
   const trailing = recent.filter((line, at) => at > active && isOther(line, at));
   const top = recent.findLastIndex((line, at) => at < active && isOther(line, at));
   const title = recent[top]?.trim() ?? '';
   // A log may point at one of its lines too, but it is no list that stands alone under a question.
-  if (isDrawn ? trailing.length > 2 : trailing.length > 0 || !asks(title)) return undefined;
+  if (isDrawn ? trailing.length > 2 : trailing.length > 0 || !offersList(title)) return undefined;
   return menuOf(title, recent[active] ?? '', from + Math.max(top, 0), seen);
 }
 
@@ -136,6 +149,6 @@ export function findWidget(
   const cursorLine = seen.view.above.split('\n').length - 1;
   const known = clackWidget(lines, seen) ?? inquirerWidget(lines, cursorLine, seen);
   if (known) return { widget: known, confidence: 'clear' };
-  const widget = fieldAtDrawnCursor(seen) ?? plainMenu(lines, seen);
+  const widget = fieldAtDrawnCursor(seen) ?? rowOfChoices(lines, seen) ?? plainMenu(lines, seen);
   return widget && { widget, confidence: drawsInPlace(seen) ? 'likely' : 'weak' };
 }

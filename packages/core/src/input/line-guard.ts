@@ -1,5 +1,5 @@
 /** Keeps the next command from being spent on a question that nobody expected. */
-import { asksByForm } from '../detect/asking.js';
+import { asksByForm, asksForText } from '../detect/asking.js';
 import { choicesIn, isYesOrNo } from '../detect/choices.js';
 import { endsInPersonsText, type Observation } from '../detect/situation.js';
 import { COMMON_COMMANDS } from '../programs/common-commands.js';
@@ -36,11 +36,16 @@ const NO_CHOICE = 'it is none of the choices that the question offers';
 const ONE_KEY = 'the question takes a single key';
 const IS_COMMAND = 'it reads as a command, and not as a reply';
 
+const isWord = (choice: string): boolean => choice.length > 1 && !isYesOrNo(choice);
+
+/** A choice may be cut short or spelt out. A slash among keys starts a search, and a number stands for any number. */
 function isOneOf(word: string, choices: string[]): boolean {
-  // A slash among keys starts a search, and a number in a list stands for any number.
-  const startsLike = (choice: string): boolean =>
-    /^\d/.test(choice) ? /^\d/.test(word) : (choice === '/' || isYesOrNo(word)) && word.startsWith(choice);
-  return choices.some((choice) => choice.startsWith(word) || startsLike(choice));
+  const isSpeltOut = (choice: string): boolean =>
+    word.startsWith(choice) && (choice === '/' || isWord(choice) || isYesOrNo(word));
+  const isNumber = (text: string): boolean => /^\d/.test(text);
+  return choices.some(
+    (choice) => choice.startsWith(word) || isSpeltOut(choice) || (isNumber(choice) && isNumber(word)),
+  );
 }
 
 export function readsAsCommand(line: string, inShell: boolean): boolean {
@@ -70,25 +75,37 @@ function isLikeCommands(line: string, { inShell, last = '' }: Commands): boolean
   return endsAlike || readsAsCommand(line, inShell);
 }
 
+/** Two words such as `(owner/repo)` or `(first/last)` may be a hint. A path or a name in reply says that they are. */
+function fillsIn(line: string, choices: string[]): boolean {
+  const mayBeHint = choices.length === 2 && choices.every(isWord);
+  return mayBeHint && /^(?:[\w-]+\/\S+$|\p{Lu}\p{Ll})/u.test(line);
+}
+
 /** Programs often read only a reply's first letter, so `yarn test` would say yes. */
 function whyNoChoice(line: string, choices: string[], { commands }: Asking): string | undefined {
   const [word = '', ...more] = plain(line).split(' ');
+  if (fillsIn(line, choices)) return undefined;
   if (more.length > 0) {
     if (!isOneOf(word.replace(/(?<=.)[,.!]$/, ''), choices)) return NO_CHOICE;
     return isLikeCommands(line, commands ?? { inShell: true }) ? IS_COMMAND : undefined;
   }
-  // `(owner/repo)` cannot be told from two choices, until the reply has that form too.
-  const fillsIn = /^[\w-]+\/./.test(word) && choices.every((choice) => choice[1] && !isYesOrNo(choice));
-  if (fillsIn || isOneOf(word, choices)) return undefined;
+  if (isOneOf(word, choices)) return undefined;
   return commands || choices.some((choice) => choice[0] === word[0]) ? NO_CHOICE : undefined;
+}
+
+/** Where the modes leave it open, a question is taken to want yes or no unless its words ask for more. */
+function mayBeSpentOnKey(line: string, prompt: string): boolean {
+  const isClosed =
+    /\p{L}/u.test(prompt) && asksByForm(prompt) && !asksForText(prompt) && !/[:：]$/.test(prompt);
+  return isClosed && (/^[a-z]\S* /.test(line) || readsAsCommand(line, true));
 }
 
 /** A question that lists no keys is taken to know those for yes and no. */
 function whyNoKey(line: string, { prompt, takes, commands }: Asking): string | undefined {
   if (takes === 'line' || [...line].length <= 1 || isYesOrNo(line)) return undefined;
-  if (commands) return takes === 'unknown' ? undefined : ONE_KEY;
+  if (commands && takes !== 'unknown') return ONE_KEY;
   if (takes === 'key') return /^[yn]|\s/i.test(line) ? ONE_KEY : undefined;
-  return /\p{L}/u.test(prompt) && asksByForm(prompt) && readsAsCommand(line, true) ? IS_COMMAND : undefined;
+  return mayBeSpentOnKey(line, prompt) ? 'the question may take a single key' : undefined;
 }
 
 /** Why `line` is evidently no reply to this question, if it is not. */

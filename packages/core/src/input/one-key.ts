@@ -1,11 +1,11 @@
 /** Whether a question takes a single key. Trying it out would spend that key, so the terminal's modes have to tell. */
-import { asksByForm } from '../detect/asking.js';
+import { asksByForm, asksForText } from '../detect/asking.js';
 import { isLineEditor } from '../detect/rule-helpers.js';
 import type { Observation, Question } from '../detect/situation.js';
 
 /**
  * - `key-or-field`: it is blocked on the next key, and may be editing a field by itself.
- * - `unknown`: an event loop or an editor, which has the same modes for all that it reads.
+ * - `unknown`: nothing in its modes or its words speaks for a key.
  */
 export type Takes = 'key' | 'key-or-field' | 'unknown' | 'line';
 
@@ -23,7 +23,9 @@ export function whatItTakes({ prompt, takesOneKey, value }: Question, seen: Obse
   if (takesOneKey !== undefined) return takesOneKey ? 'key' : 'line';
   if (modes.canonical || value || display.bracketedPaste) return 'line';
   if (countsKeys(seen) || ANY_KEY.test(prompt)) return 'key';
+  if (seen.evidence.relay === 'remote') return 'line';
   if (isLineEditor(seen) || !isBlocked(seen)) return display.parked ? 'line' : 'unknown';
   // To read one key, a script switches off no more than it must. A REPL's odd prompt does not ask.
-  return modes.signals && /\p{L}/u.test(prompt) && asksByForm(prompt) ? 'key' : 'key-or-field';
+  if (modes.signals && /\p{L}/u.test(prompt) && asksByForm(prompt)) return 'key';
+  return asksForText(prompt) ? 'unknown' : 'key-or-field';
 }

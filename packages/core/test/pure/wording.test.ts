@@ -119,11 +119,15 @@ test.each([
   [{ comesAgain: true }, [], ['y']],
   [{ commands: { inShell: false, last: 'a(X).' } }, [';', 'Ada King'], ['Y is 6 * 7.', 'halt.']],
   [{ prompt: 'Repository (owner/repo):' }, ['ada/notes'], ['make', './run']],
+  [{ prompt: 'Stage (dev/prod):' }, ['production'], ['deploy']],
+  [{ ...FIRST, prompt: 'Name (first/last):' }, ['Ada King'], ['make all']],
   [FIRST, ['ls -l', 'yarn'], []],
   [{ ...FIRST, prompt: 'Go (y/n)?' }, ['y', 'no', 'ok', 'Yes, do it'], ['yarn', 'make all', 'yes | rm -i a']],
   [{ ...FIRST, prompt: 'Which [all/none/1 2 3]?' }, ['1 3', '4', 'all'], ['npm', 'make all']],
   [{ ...FIRST, takes: 'key' }, ['q', 'yes', 'quit'], ['yarn', 'make all']],
-  [{ ...FIRST, takes: 'key-or-field', prompt: 'Name?' }, ['Nina', 'Ada King'], ['yarn test']],
+  [{ ...FIRST, takes: 'key-or-field', prompt: 'City?' }, ['Nice', 'New York'], ['yarn test']],
+  [{ ...FIRST, takes: 'unknown', prompt: 'What for?' }, ['my app'], []],
+  [{ ...FIRST, takes: 'key-or-field', prompt: 'Remove all?' }, ['y', 'all'], ['yarn', 'make all']],
   [{ ...FIRST, takes: 'key-or-field', prompt: 'λ' }, ['ls -l'], []],
 ])('at %j, %j are replies and %j are not', (changes, replies, others) => {
   const isReply = (line) => whyNoReply(line, { ...ASKING, ...changes }) === undefined;
