@@ -1,3 +1,4 @@
+import type { IBufferCell } from '@xterm/headless';
 import type { XtermInternals } from './xterm.js';
 
 const SPACE = 0x20;
@@ -9,8 +10,10 @@ const SPACE = 0x20;
 export class WipedRow {
   /** The cursor has returned over text since the last line feed. */
   hasReturned = false;
+  private readonly cell: IBufferCell;
 
   constructor(private readonly terminal: XtermInternals) {
+    this.cell = terminal.buffer.active.getNullCell();
     const handler = terminal._core._inputHandler;
     const carriageReturn = handler.carriageReturn.bind(handler);
     handler.carriageReturn = () => {
@@ -31,7 +34,7 @@ export class WipedRow {
     const { type, baseY, cursorY } = buffer.active;
     const row = type === 'normal' ? buffer.active.getLine(baseY + cursorY) : undefined;
     if (!row) return;
-    const cell = buffer.active.getNullCell();
+    const { cell } = this;
     let isColoured = false;
     for (let x = 0; x < row.length; x++) {
       row.getCell(x, cell);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { Keyboard } from '../../src/terminal/keyboard.js';
 import { parseKey } from '../../src/terminal/keys.js';
 
 test.each([
@@ -36,3 +37,10 @@ test.each(['Ctrl+Banana', 'Ctrl+1', 'Cmd+S', 'Ctrl+Enter', 'Ctrl+Shift+C', 'Ctrl
     expect(() => parseKey(spelling)).toThrow(spelling);
   },
 );
+
+test("an editor's indent is erased in the same write as the line", () => {
+  const writes = [];
+  const device = { modes: () => ({ canonical: false }), write: (bytes) => writes.push(`${bytes}`) };
+  new Keyboard(device, {}, {}).type({ type: 'line', text: 'end', at: { indented: true } });
+  expect(writes).toEqual(['\x15end\r']);
+});
