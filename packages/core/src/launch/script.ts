@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import { readOnce, tryRead } from '../os/descriptors.js';
 import type { Launch } from '../os/device.js';
+import { profileOf } from '../programs/profile.js';
 
 const PERLS = ['/usr/bin/perl', '/usr/local/bin/perl'];
 
@@ -24,18 +25,15 @@ function checkedInterpreter(path: string, cwd: string): string | undefined {
 
 /** A larger file is not worth reading, since the session leader costs only a few milliseconds. */
 const LARGEST_READ = 256 * 1024;
-const C_LIBRARY = /^(?:libc\.|libSystem\.|ld-)/;
-const LIBRARY = /(?<=[\0/])[\w+.-]{1,64}\.(?:so[\d.]*|dylib|framework)(?=[\0/])/g;
 const STARTS_PROGRAMS = /(?:fork|spawnp?|popen|exec[lv]p?e?|\0_?(?:system|daemon|clone|dlopen))\0/;
 
-/** Only a program that needs nothing but the C library, and imports none of its ways to start another, cannot. */
+/** Whatever its name, a program that imports one of the C library's ways to start another may do so. */
 function mayStartJobs(path: string): boolean {
+  if (profileOf(path).runsOtherPrograms) return true;
   const file = tryRead(() =>
     statSync(path).size <= LARGEST_READ ? readFileSync(path, 'latin1') : undefined,
   );
-  if (file === undefined || STARTS_PROGRAMS.test(file)) return true;
-  const libraries = file.match(LIBRARY) ?? [];
-  return libraries.length === 0 || !libraries.every((name) => C_LIBRARY.test(name));
+  return file === undefined || STARTS_PROGRAMS.test(file);
 }
 
 /** A program that may start background jobs runs under shuck's session leader, so that they outlive it. */
