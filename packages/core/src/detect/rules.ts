@@ -104,7 +104,7 @@ function withShellEvidence(found: Recognised, seen: Observation): Recognised {
   const isCommand = situation?.kind === 'command';
   // A bare sign that an earlier shell had for its prompt may be no more than the end of this one's.
   const isWhole = isCommand && (situation.prompt.length > 1 || !seen.layer.command?.entry);
-  const { prompt, lead } = isWhole ? situation : { prompt: tailOf(seen.view.line), lead: '' };
+  const { prompt, lead } = isWhole ? situation : { prompt: tailOf(seen.view.beforeCursor), lead: '' };
   if (situation?.kind === 'password' || !showsShellWithoutHooks(prompt, seen)) return found;
   return {
     rule: isCommand ? found.rule : 'shell-prompt',

@@ -30,7 +30,8 @@ function promptShowsShell(prompt: string, { display, view }: Observation): boole
 /** The cursor stands after a prompt, with nothing typed there and nothing drawn below. */
 function isAtEmptyPrompt(prompt: string, { past, view, display }: Observation): boolean {
   const isTypedAt = ['key', 'text', 'escape', 'data'].includes(past.sent) && past.newlines === 0;
-  const endsAtCursor = view.beforeCursor.trimEnd() === view.line.trimEnd();
+  // A second prompt may stand at the right margin.
+  const endsAtCursor = /^(?:\s*$| {2,})/.test(view.line.slice(view.beforeCursor.length));
   const isDrawn = Boolean(view.below) || display.cursorHidden || prompt.length > LONGEST_PROMPT;
   return prompt !== '' && endsAtCursor && !isTypedAt && !isDrawn && !isContinuation(prompt, true);
 }

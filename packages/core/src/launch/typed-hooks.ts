@@ -1,6 +1,6 @@
 /**
  * The lines that bring the hooks to a shell that shuck did not start: a probe, which any shell can take, and then that
- * shell's own line. Each starts with a blank, which keeps it out of many a history.
+ * shell's own line.
  */
 import { type Dialect, fishCommand, HOOKS, NO_HISTORY } from './shell-scripts.js';
 
@@ -22,7 +22,7 @@ const forget = (nonce: string): string =>
 
 /** On the left of `&&`, a failure fires no trap, does not end a shell under `set -e`, and stays in `$?`. */
 const posixLine = (nonce: string, script: string, status: number): string =>
-  ` eval '${script}; ${forget(nonce)}; (exit ${status})' && :`;
+  `eval '${script}; ${forget(nonce)}; (exit ${status})' && :`;
 
 const ACCOUNT = '"$(id -u)" "$(id -un)" "$(uname -n)"';
 
@@ -34,7 +34,7 @@ export function probeLine(nonce: string): string {
   const print = `printf "\\033]777;probe=${nonce};%s;%s;%s;%s\\007"`;
   const posix = `${print} "$?;$$;${KIND}" ${ACCOUNT} >&0; ${forget(nonce)}; false `;
   const fish = `${print} "0;$fish_pid;fish" ${ACCOUNT.replace(/"\$|"/g, '')}`;
-  return ` eval '${posix}'$PPID 2>/dev/null && eval '${fish}' || :`;
+  return `eval '${posix}'$PPID 2>/dev/null && eval '${fish}' || :`;
 }
 
 const DIALECTS: [kind: RegExp, Dialect][] = [
@@ -56,7 +56,7 @@ export function readProbe(output: string, nonce: string): ShellFacts | undefined
 }
 
 export function hookLine(nonce: string, dialect: Dialect, status: number, keepsHistory: boolean): string {
-  if (dialect === 'fish') return ` ${keepsHistory ? '' : 'set -g fish_history ""; '}${fishCommand(nonce)}`;
+  if (dialect === 'fish') return `${keepsHistory ? '' : 'set -g fish_history ""; '}${fishCommand(nonce)}`;
   const ignored = `HISTORY_IGNORE="(\${HISTORY_IGNORE:+$HISTORY_IGNORE|}*${nonce}*)"`;
   const history = keepsHistory ? dialect === 'zsh' && ignored : NO_HISTORY;
   const parts = [`__shuck_id=${nonce} __shuck_n=0`, history, HOOKS[dialect]];

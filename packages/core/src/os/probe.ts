@@ -115,9 +115,14 @@ export async function probe(request: ProbeRequest): Promise<Evidence> {
   if (lone) return { ...lone, group };
   if (!inner) {
     const activity = await askGroup({ ...request, canonical }, members);
-    const isRemote =
-      !canonical && members.some(({ profile }) => profile.isRemoteRelay || profile.isLocalRelay);
-    return { ...activity, group, ...(isRemote && activity.state === 'watching' && { relay: 'remote' }) };
+    const relays = members.filter(({ profile }) => profile.isRemoteRelay || profile.isLocalRelay);
+    // A relay that is written in Go has a thread blocked on the terminal, and at times no other that watches.
+    const listens =
+      activity.state === 'watching' ||
+      (activity.state === 'reading' &&
+        relays.some(({ pid, threads }) => pid === activity.reader && threads > 1));
+    const isRemote = !canonical && relays.length > 0 && listens;
+    return { ...activity, group, ...(isRemote && { state: 'watching', relay: 'remote' }) };
   }
   const { path, foreground } = inner;
   const activity = await askGroup({ ...request, path, group: foreground, canonical }, membersOf(foreground));

@@ -20,7 +20,7 @@ export const EDITED_SHELL_PROMPTS: readonly RegExp[] = [
 ];
 
 /** A theme's prompt may end in any sign. It counts if it, or the line above it, shows a folder. */
-export const THEME_SIGN: RegExp = /[#\p{S}\p{Co}λ»›](?<![<=>|+~^`])$/u;
+export const THEME_SIGN: RegExp = /[#\p{S}\p{Co}λ»›❯❱](?<![<=>|+~^`])$/u;
 export const SHOWS_FOLDER: RegExp = /(?:^|[\s:[(\p{Co}])(?:~(?![\w~])|\/(?:[\w.]|\s|$))/u;
 
 /** It may be a shell's, though nothing shows it. psql ends its prompts in the same signs. */

@@ -45,9 +45,12 @@ export class Keyboard {
     }
   }
 
-  /** A line of shuck's own. It ends in a newline, which a terminal takes in any mode, and is pasted so that no plug-in edits it. */
+  /**
+   * A line of shuck's own. The blank before it keeps it out of many a history, a paste keeps an editor's plug-ins
+   * from changing it, and a newline ends it in any mode.
+   */
   typeOwnLine(line: string, isPasted: boolean): void {
-    this.write(`${isPasted ? `\x1b[200~${line}\x1b[201~` : line}\n`);
+    this.write(` ${isPasted ? `\x1b[200~${line}\x1b[201~` : line}\n`);
   }
 
   /** For when the terminal has taken all that was written: the echo returns. Says if that ended a secret's line. */
