@@ -12,6 +12,7 @@ const PACKAGES = {
   whiptail: ['whiptail', 'newt'],
   ipython3: ['ipython3', 'ipython'],
   bwrap: ['bubblewrap', 'bubblewrap'],
+  busybox: ['busybox-static', 'busybox'],
   ps: ['procps', 'procps'],
   top: ['procps', 'procps'],
 };

@@ -1,6 +1,6 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, onTestFinished } from 'vitest';
 import { pathOf } from './programs.js';
@@ -109,9 +109,9 @@ export async function redisOnPort(password = '') {
   };
 }
 
-/** Gives ssh's arguments for a host that it does not know yet, and a key with this passphrase. */
-export async function sshd(passphrase) {
-  const folder = scratch();
+/** Gives ssh's arguments for a host that it does not know yet, and a key with this passphrase. Over there, SIDE is `remote`. */
+export async function sshd(passphrase, atEnd = onTestFinished) {
+  const folder = mkdtempSync(join(process.env.TESTS_SHARE, 'sshd-'));
   const at = (name) => join(folder, name);
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', at('host')]);
   // The default number of rounds is meant to make every use of the passphrase slow.
@@ -124,11 +124,46 @@ export async function sshd(passphrase) {
     AuthorizedKeysFile: at('user.pub'),
     PidFile: at('pid'),
     StrictModes: 'no',
+    PrintMotd: 'no',
+    PrintLastLog: 'no',
+    SetEnv: `HOME=${folder} SIDE=remote`,
     // The default one takes most of the time of a login.
     KexAlgorithms: 'curve25519-sha256',
   };
-  daemon(pathOf('sshd'), ['-D', '-f', '/dev/null', '-p', port, '-h', at('host'), ...settings(server)]);
+  daemon(
+    pathOf('sshd'),
+    ['-D', '-f', '/dev/null', '-p', port, '-h', at('host'), ...settings(server)],
+    {},
+    atEnd,
+  );
   await eventually(() => existsSync(at('pid')));
   const client = { UserKnownHostsFile: '/dev/null', IdentityAgent: 'none', LogLevel: 'ERROR' };
   return ['-F', '/dev/null', '-p', port, '-i', at('user'), ...settings(client), '127.0.0.1'];
+}
+
+/** Gives podman's arguments, under which it has a BusyBox container called `box`. No image is pulled. */
+export function container(atEnd = onTestFinished) {
+  const folder = mkdtempSync(join(process.env.TESTS_SHARE, 'podman-'));
+  const bin = join(folder, 'root/bin');
+  mkdirSync(bin, { recursive: true });
+  copyFileSync(pathOf('busybox'), join(bin, 'busybox'));
+  for (const name of ['sh', 'id', 'uname', 'sleep', 'false', 'ls']) symlinkSync('busybox', join(bin, name));
+  const args = [
+    ...['--root', join(folder, 'store'), '--runroot', join(folder, 'run'), '--storage-driver', 'vfs'],
+    ...['--cgroup-manager', 'cgroupfs', '--events-backend', 'none', '--runtime', 'runc'],
+  ];
+  const limits = ['--ulimit', 'nofile=1024:1024', '--ulimit', 'nproc=1024:1024'];
+  const settings = ['--name', 'box', '--hostname', 'inside', '--network', 'none', ...limits];
+  atEnd(() => spawnSync('podman', [...args, 'rm', '-f', '-t', '0', 'box']));
+  execFileSync('podman', [
+    ...args,
+    'run',
+    '-d',
+    ...settings,
+    '--rootfs',
+    join(folder, 'root'),
+    'sleep',
+    '600',
+  ]);
+  return args;
 }

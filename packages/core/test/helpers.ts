@@ -1,6 +1,9 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createRunner, run, start } from '@shuck/core';
 import { onTestFinished } from 'vitest';
+import { scratch } from '../../../test/support/system.js';
 import { readRecording } from '../src/storage/read-recording.js';
 
 export { hasKernelProbe, needing } from '../../../test/support/programs.js';
@@ -43,3 +46,35 @@ export async function eventsIn(folder, name) {
   for await (const [, code, data] of readRecording(folder, name)) events.push([code, data]);
   return events;
 }
+
+/** Options for a shell whose user has these files. */
+export function homeWith(files) {
+  const HOME = scratch();
+  // Without this folder fish starts a job that fills it, and outlives the test.
+  mkdirSync(join(HOME, '.local/share/fish/generated_completions'), { recursive: true });
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(HOME, path)), { recursive: true });
+    writeFileSync(join(HOME, path), text);
+  }
+  return {
+    cwd: HOME,
+    env: { HOME, XDG_CONFIG_HOME: `${HOME}/.config`, XDG_DATA_HOME: `${HOME}/.local/share` },
+  };
+}
+
+/** The shells that take hooks, each as its command line. BusyBox is Linux's alone. */
+export const SHELLS = [
+  'bash',
+  'zsh',
+  'fish',
+  'dash',
+  ...(process.platform === 'linux' ? ['busybox sh'] : []),
+];
+
+/** Prompts of two lines, which end in no sign that a plain shell has. */
+export const THEMES = {
+  '.bashrc': String.raw`PS1='\n┌ \t \w\n└─▶ '`,
+  '.zshrc': `PROMPT=$'%K{blue} %~ %k\\n❯ '; RPROMPT='%T'`,
+  '.config/fish/config.fish':
+    'set fish_greeting; function fish_prompt; echo (prompt_pwd) (date +%T); echo -n "λ "; end',
+};

@@ -1,23 +1,8 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
-import { needing, opened, printed, scratch } from './helpers.js';
-
-/** Options for a shell whose user has these files. */
-function homeWith(files) {
-  const HOME = scratch();
-  // Without this folder fish starts a job that fills it, and outlives the test.
-  mkdirSync(join(HOME, '.local/share/fish/generated_completions'), { recursive: true });
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(HOME, path)), { recursive: true });
-    writeFileSync(join(HOME, path), text);
-  }
-  return {
-    cwd: HOME,
-    env: { HOME, XDG_CONFIG_HOME: `${HOME}/.config`, XDG_DATA_HOME: `${HOME}/.local/share` },
-  };
-}
+import { homeWith, needing, opened, printed } from './helpers.js';
 
 const FISH_CONFIG = '.config/fish/config.fish';
 
