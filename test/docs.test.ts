@@ -3,6 +3,8 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { FLAGS } from '../packages/cli/src/flags.js';
+import { HOOKS } from '../packages/core/src/launch/shell-scripts.js';
+import { hookLine, probeLine } from '../packages/core/src/launch/typed-hooks.js';
 import { INPUT_SCHEMA, OUTPUT_SCHEMA, readCall } from '../packages/mcp/src/schema.js';
 import { BIN, execute, shuck } from './support/binary.js';
 import { needing } from './support/programs.js';
@@ -115,6 +117,14 @@ test("the library's page has every export, limit and error code", async () => {
   const limits = read('packages/core/src/types.ts').split('interface Limits')[1];
   expect(namesUnder(page, 'limit')).toEqual(all(/^ {2}(\w+)\?:/gm, limits).sort());
   expect(namesUnder(page, 'code')).toEqual(all(/\| '(\w+)'/g, read('packages/core/src/errors.ts')).sort());
+});
+
+test('the page on shells has exactly what is typed on another machine', () => {
+  const typed = Object.keys(HOOKS).map((dialect) => hookLine('NONCE', dialect, 0, true));
+  expect(blocks('docs/shells.md', 'text').map((block) => block.trimEnd())).toEqual([
+    probeLine('NONCE'),
+    ...typed,
+  ]);
 });
 
 test('the architecture page names files that exist', () => {

@@ -1,7 +1,7 @@
 // @module-tag long
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import {
   bash,
@@ -61,6 +61,21 @@ test('a shell whose PROMPT_COMMAND cannot be written has its marks in the prompt
   const terminal = await opened('bash', [], home);
   for (const input of ['false', 'bash\nfalse'])
     expect(await terminal.send(input)).toMatchObject({ stdout: '', lastExitCode: 1 });
+});
+
+test.each([
+  ['bash', ''],
+  ['bash', 'readonly PROMPT_COMMAND=true'],
+  ['dash', ''],
+  ['zsh', 'setopt prompt_subst'],
+])("to %s after %j, a folder's name stays text", async (shell, setting) => {
+  const home = homeWith({ '.bashrc': `${setting}\nPS1='$ '`, '.zshrc': setting });
+  const name = '$(touch ran) `touch ran`;%s';
+  mkdirSync(join(home.cwd, name));
+  const { run: start, list } = runnerWith();
+  const result = await start(shell, [], { ...home, name: 'sh', input: 'cd ./*touch*\nls -A; false' });
+  expect(result).toMatchObject({ stdout: '', lastExitCode: 1 });
+  expect(basename((await list())[0].cwd)).toBe(name);
 });
 
 test('a shell whose start-up file cannot be written is given its hooks by typing', async () => {

@@ -18,6 +18,9 @@ const mark = (letter: string, details = ''): string =>
 const promptMark = (fields: string): string => mark('A', `;$((__shuck_n+=1));${fields}`);
 const FOLDER = '%{PWD%%[[:cntrl:]]*}';
 
+/** For a prompt, which the shell expands anew each time. A folder's name must never become a part of its text. */
+const deferred = (marks: string): string => marks.replace(/\$(?!f;)|%\{/g, '\\$&');
+
 /** Descriptor 9 is where the shell prints its prompt, while standard error is hidden for the sake of `set -x`. */
 const BASH_CALL = '{ __shuck_prompt; } 9>&2 2>/dev/null';
 
@@ -38,7 +41,7 @@ export const HOOKS = {
   // Where there is no such array, only the prompt itself is sure to see the status.
   'early-bash': oneLine`${bashPrompt(oneLine`
     [[ $BASH_VERSION < 4.4 ]] && f=;
-    a="\[${promptMark(`$?;$f;;${FOLDER}`).replace(/\$(?=[(?%])/g, '\\$')}\]"; PS1=%{PS1//"$a"};
+    a="\[${deferred(promptMark(`$?;$f;;${FOLDER}`))}\]"; PS1=%{PS1//"$a"};
     if [ -t 9 ]; then PS0=$c$PS0 PS1=$a$PS1$b; fi;`)}
     ${BASH_CALL};
     if (PROMPT_COMMAND=) 2>/dev/null; then printf -v PROMPT_COMMAND "%s\n%s" "%{PROMPT_COMMAND-}" "${BASH_CALL}"; fi`,
@@ -65,10 +68,7 @@ export const HOOKS = {
 function withinPrompt(open: string, close: string): string {
   const before = '%{PS1%%[\\\\\\\\;[:cntrl:]]*}';
   const quoted = (marks: string): string =>
-    `$(printf %b "${open}${marks
-      .replaceAll('$', '\\$')
-      .replaceAll('%{', '\\%{')
-      .replace(/\\0(?=\d\d)/g, '\\00')}${close}")`;
+    `$(printf %b "${open}${deferred(marks).replace(/\\0(?=\d\d)/g, '\\00')}${close}")`;
   return oneLine`
     case %{PS1-} in *nonce=*) __shuck_ps=$PS1;;
     *) __shuck_ps=${quoted(promptMark(`$?;;${before};${FOLDER}`))}%{PS1-}${quoted(mark('B'))};; esac;

@@ -21,8 +21,8 @@ const forget = (nonce: string): string =>
   `[ -z "\${BASH-}" ] || history -d $(history 1|{ read n l; case $l in *${nonce}*) echo $n; esac; }) 2>/dev/null`;
 
 /** On the left of `&&`, a failure fires no trap, does not end a shell under `set -e`, and stays in `$?`. */
-const posixLine = (nonce: string, script: string, status: number): string =>
-  `eval '${script}; ${forget(nonce)}; (exit ${status})' && :`;
+const posixLine = (parts: (string | false)[], status: number): string =>
+  `eval '${parts.filter(Boolean).join('; ')}; (exit ${status})' && :`;
 
 const ACCOUNT = '"$(id -u)" "$(id -un)" "$(uname -n)"';
 
@@ -60,9 +60,9 @@ export function hookLine(nonce: string, dialect: Dialect, status: number, keepsH
   const ignored = `HISTORY_IGNORE="(\${HISTORY_IGNORE:+$HISTORY_IGNORE|}*${nonce}*)"`;
   const history = keepsHistory ? dialect === 'zsh' && ignored : NO_HISTORY;
   const parts = [`__shuck_id=${nonce} __shuck_n=0`, history, HOOKS[dialect]];
-  return posixLine(nonce, parts.filter(Boolean).join('; '), status);
+  return posixLine([...parts, dialect.endsWith('bash') && forget(nonce)], status);
 }
 
 /** Gives the terminal the modes of a fresh one. A line editor would put back whatever it had found. */
 export const resetLine = (nonce: string, status: number): string =>
-  posixLine(nonce, 'stty icanon echo icrnl onlcr opost isig iexten', status);
+  posixLine(['stty icanon echo icrnl onlcr opost isig iexten', forget(nonce)], status);
