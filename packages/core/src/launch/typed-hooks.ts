@@ -18,7 +18,7 @@ export interface ShellFacts {
 
 /** bash has the running line as the last entry of its history, unless it has left it out by itself. */
 const forget = (nonce: string): string =>
-  `[ -z "\${BASH-}" ] || history -d $(history 1|{ read n l; case $l in *${nonce}*) echo $n; esac; }) 2>/dev/null`;
+  `[ -z "\${BASH-}" ] || history -d $(history 1|{ read n l; case $l in (*${nonce}*) echo $n; esac; }) 2>/dev/null`;
 
 /** On the left of `&&`, a failure fires no trap, does not end a shell under `set -e`, and stays in `$?`. */
 const posixLine = (parts: (string | false)[], status: number): string =>

@@ -85,11 +85,14 @@ async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<
   const activity = await ask(inGroup, members, request);
   if (activity.reader !== undefined || activity.running || request.quietMs < STRAYS_AFTER_MS) return activity;
   // Under setsid a program has left the terminal's session, and still reads the terminal that it inherited.
-  const strays = (): ProcessInfo[] => descendantsOf(members, processes).filter(({ terminal }) => !terminal);
+  // So does ssh under sshpass, which gives it another terminal for the password alone.
+  const isStray = ({ terminal, profile }: ProcessInfo): boolean =>
+    !terminal || (!request.canonical && profile.isRemoteRelay === true && terminal.path !== request.path);
+  const strays = (): ProcessInfo[] => descendantsOf(members, processes).filter(isStray);
   const descendants = descendantsOf(members, processes);
   const stopped = stoppedAmong([...members, ...descendants], request.group);
   if (stopped) return { ...activity, stopped: stopped.name };
-  const others = descendants.filter(({ terminal }) => !terminal);
+  const others = descendants.filter(isStray);
   if (others.length === 0) return activity;
   const wider = await ask(() => [...inGroup(), ...strays()], [...members, ...others], request);
   return wider.reader === undefined ? activity : wider;
@@ -121,7 +124,7 @@ export async function probe(request: ProbeRequest): Promise<Evidence> {
       activity.state === 'watching' ||
       (activity.state === 'reading' &&
         relays.some(({ pid, threads }) => pid === activity.reader && threads > 1));
-    const isRemote = !canonical && relays.length > 0 && listens;
+    const isRemote = !canonical && listens && (relays.length > 0 || profileOf(activity.readerName).isRemoteRelay);
     return { ...activity, group, ...(isRemote && { state: 'watching', relay: 'remote' }) };
   }
   const { path, foreground } = inner;

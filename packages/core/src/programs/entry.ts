@@ -117,7 +117,7 @@ const screen: Reader = (name, args) =>
   args.some((arg) => /^-(?:[dD]?m|ls|list|wipe|X|Q|v)/.test(arg)) ? undefined : { name, isMultiplexer: true };
 
 const TABLE: [names: string, reader: Reader][] = [
-  ['sh bash dash zsh ksh mksh ash fish tcsh csh', shell],
+  ['sh bash dash zsh ksh mksh ash fish tcsh csh yash nu pwsh elvish', shell],
   [
     'sudo doas',
     wrapper({ valued: 'CDghpRrTtUu', valuedLong: /^--(?:user|group|chdir)$/ }, 0, (split) =>

@@ -14,7 +14,7 @@ const PROGRAMS = {
     'ssh dbclient tsh mosh-client telnet session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl',
   /** Show the terminals of other programs within their own screen. */
   isMultiplexer: 'tmux screen',
-  isShell: 'sh bash dash zsh ksh mksh ash fish tcsh csh',
+  isShell: 'sh bash dash zsh ksh mksh ash fish tcsh csh yash nu pwsh elvish',
   /** The shells that shuck has hooks for. */
   takesHooks: 'sh bash dash zsh ash fish',
   /** What looks like a command prompt in these is one, since they run no script that could ask in that form. */
