@@ -71,10 +71,10 @@ export const SHELLS = [
   ...(process.platform === 'linux' ? ['busybox sh'] : []),
 ];
 
-/** Prompts of two lines, which end in no sign that a plain shell has. */
+/** Prompts of two lines, which end in no sign that a plain shell has. That of zsh takes a while to draw. */
 export const THEMES = {
   '.bashrc': String.raw`PS1='\n┌ \t \w\n└─▶ '`,
-  '.zshrc': `PROMPT=$'%K{blue} %~ %k\\n❯ '; RPROMPT='%T'`,
+  '.zshrc': `PROMPT=$'%K{blue} %~ %k\\n❯ '; RPROMPT='%T'; setopt prompt_subst; PROMPT+='$(sleep .1)'`,
   '.config/fish/config.fish':
     'set fish_greeting; function fish_prompt; echo (prompt_pwd) (date +%T); echo -n "λ "; end',
 };

@@ -124,7 +124,8 @@ export async function probe(request: ProbeRequest): Promise<Evidence> {
       activity.state === 'watching' ||
       (activity.state === 'reading' &&
         relays.some(({ pid, threads }) => pid === activity.reader && threads > 1));
-    const isRemote = !canonical && listens && (relays.length > 0 || profileOf(activity.readerName).isRemoteRelay);
+    const isRemote =
+      !canonical && listens && (relays.length > 0 || profileOf(activity.readerName).isRemoteRelay);
     return { ...activity, group, ...(isRemote && { state: 'watching', relay: 'remote' }) };
   }
   const { path, foreground } = inner;

@@ -14,7 +14,9 @@ import type { Layers } from './layers.js';
 const MAX_HIDDEN = 1024 * 1024;
 /** Up to here it is cheap to read all of the echo again at each piece of it. */
 const SHORT_ECHO = 16 * 1024;
-const OWN_PROMPT_MARK = '\x1b]133;A;nonce=';
+const OWN_PROMPT_MARK = /\x1b\]133;A;nonce=(\w+);/g;
+const LONGEST_MARK_START = 40;
+const MAX_ANSWER = 1024;
 
 export interface TypistsTerminal {
   screen: Screen;
@@ -66,22 +68,25 @@ export class HookTypist {
     const { exchange } = this;
     if (!exchange) return output;
     const { echo, probe } = exchange;
-    const carried = echo.text.slice(-OWN_PROMPT_MARK.length - this.settings.nonce.length);
-    const start = (carried + output).indexOf(OWN_PROMPT_MARK + this.settings.nonce);
-    // A shell that has lost its hooks shows no mark before it has them again, so this one is the end in any case.
-    if (start >= 0) {
-      const modes = echo.add(output.slice(0, Math.max(start - carried.length, 0)));
+    const carried = echo.text.slice(-LONGEST_MARK_START);
+    const facts = probe && readProbe(echo.text.slice(-MAX_ANSWER) + output, probe.nonce);
+    if (facts) this.answer(exchange, probe, facts);
+    // It may also be the mark of a lower layer, if this one has ended.
+    const mark = [...(carried + output).matchAll(OWN_PROMPT_MARK)].find(([, nonce]) =>
+      this.terminal.layers.knows(nonce),
+    );
+    const modes = echo.add(mark ? output.slice(0, Math.max(mark.index - carried.length, 0)) : output);
+    if (mark) {
       this.end();
-      return modes + echo.inPlaceOfPrompt(this.terminal.screen.size.cols) + (carried + output).slice(start);
+      return (
+        modes + echo.inPlaceOfPrompt(this.terminal.screen.size.cols) + (carried + output).slice(mark.index)
+      );
     }
-    const modes = echo.add(output);
     if (echo.text.length > MAX_HIDDEN) {
       this.end();
       exchange.layer.refusedHooks = true;
       return echo.text;
     }
-    const facts = probe && readProbe(echo.text, probe.nonce);
-    if (facts) this.answer(exchange, probe, facts);
     const hasRefused = exchange.probe && echo.text.length < SHORT_ECHO && echo.isBackAtPrompt;
     this.giveUpAfter(hasRefused ? TERMINAL_MS.hiddenLine.refused : exchange.quietMs);
     return modes;

@@ -77,6 +77,10 @@ export class Layers {
     return entry?.isRemote === true && !entry.mayNotPrompt && !hasEntered;
   }
 
+  knows(nonce: string | undefined): boolean {
+    return this.stack.some(({ hooks }) => hooks?.nonce === nonce);
+  }
+
   noteTyping(typing: Typing, entered: EnteredLine | undefined, actor: Actor): void {
     const { top } = this;
     if (!top) return;

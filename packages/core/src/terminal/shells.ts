@@ -40,6 +40,8 @@ export class Shells {
   private readonly toldUnknown = new WeakSet<object>();
   /** The last command has left the terminal in its own modes. */
   private hasLeftModes = false;
+  /** Nothing else was typed since the hooks were, so a second try could only end as the first did. */
+  private hasJustInstalled = false;
   /** As of the last prompt. */
   private isOutputRaw = false;
   /** What viewers have not been sent of the way out of a dead program's screen. */
@@ -76,9 +78,15 @@ export class Shells {
     const { top } = layers;
     this.hasLeftModes = false;
     if (!typist || !top) return false;
-    if (at.lacksHooks && typist.mayInstall(top) && (isRemoteAllowed || !top.isRemote))
+    if (
+      at.lacksHooks &&
+      !this.hasJustInstalled &&
+      typist.mayInstall(top) &&
+      (isRemoteAllowed || !top.isRemote)
+    ) {
+      this.hasJustInstalled = true;
       typist.install(top, at, top.isRemote || evidence.relay !== undefined);
-    else if (hasLeftModes && at.isMarked) typist.resetModes(top, at);
+    } else if (hasLeftModes && at.isMarked) typist.resetModes(top, at);
     return this.isBusy;
   }
 
@@ -94,6 +102,7 @@ export class Shells {
     const entered = this.lines.follow(typing, turn);
     this.giveUp();
     this.hasLeftModes = false;
+    this.hasJustInstalled = false;
     if (entered) this.terminal.tell((listener) => listener.onLine?.(entered, actor));
     layers.noteTyping(typing, entered, actor);
     const isUnmarked = entered?.at.kind === 'command' && !entered.at.isMarked && entered.text.trim() !== '';

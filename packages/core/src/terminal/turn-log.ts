@@ -152,6 +152,7 @@ export class TurnLog {
     if (mark.type !== 'ready') turn.statement &&= { ...turn.statement, isUnstarted: false };
     if (mark.type === 'prompt') {
       const { report } = mark;
+      turn.restingAt = undefined;
       turn.marked = {
         atStart: leadOf(mark, line),
         isOwn: report !== undefined,
