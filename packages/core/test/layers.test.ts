@@ -1,7 +1,8 @@
 // @module-tag long
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { run } from '@shuck/core';
 import { describe, expect, test, vi } from 'vitest';
 import {
   bash,
@@ -43,6 +44,7 @@ describe.each(SHELLS)('%s', (shell) => {
 
 test.each([
   ['bash', 'exec bash'],
+  ['bash', 'bash --rcfile <(echo PS1=x\\$\\ )'],
   ['bash', 'PROMPT_COMMAND="true; $PROMPT_COMMAND"'],
   ['bash', 'unset PROMPT_COMMAND'],
   ['bash', 'PROMPT_COMMAND=(); PS1="app> "'],
@@ -125,6 +127,11 @@ describe('input is held', () => {
   needing('psql', 'python3').each([
     ['psql -h /nonexistent db', 'psql has ended before its first prompt, with status 2'],
     ['psql -h /nonexistent db || true', 'its line ended with status 0'],
+    [
+      'python3 -q; ssh -F /dev/null -o ProxyCommand=false box\nexit()',
+      'ssh has ended before its first prompt',
+    ],
+    ['O="-o ProxyCommand=false"; ssh $O box', 'with status 255'],
     ['cd /nonexistent && bash', 'bash has ended before its first prompt'],
     ['python3 -q\n__import__("os").abort()', 'python3 has ended, with status 134'],
   ])('after %j, until the caller has been told', async (input, told) => {
@@ -179,6 +186,21 @@ needing('python3').each(['bash', 'dash'])(
   },
 );
 
+needing('python3')('the line that resets the modes joins no text that a dead program has left', async () => {
+  const cwd = scratch();
+  const dying = String.raw`import os, tty; tty.setraw(0); os.write(1, b"\x1b[?1049hmenu"); os.read(0, 1)`;
+  const terminal = await plainBash({ cwd, input: `python3 -c '${dying}'`, keys: ['qtouch left'] });
+  expect(readdirSync(cwd)).toEqual([]);
+  await terminal.keys(['Ctrl+U', 'Enter']);
+  expect((await terminal.send('stty -a')).stdout).not.toMatch(/-icanon|-opost/);
+  expect((await terminal.send('printf "\\e[?1049h" last\necho $_')).stdout).toBe('last\n');
+});
+
+test("a last line that fails is named where the call's status is that of an outer shell", async () => {
+  const result = await run('bash', ['--norc'], { input: 'bash --norc; true\nfalse' });
+  expect(result).toMatchObject({ exitCode: 0, note: expect.stringContaining('"false" with status 1') });
+});
+
 test('a child that the terminal has stopped ends the call, and one that a script has stopped does not', async () => {
   const result = await bash('set -m; bash -c "read -p Go: a" & set +m; exec perl -e wait');
   expect(result).toMatchObject({
@@ -209,6 +231,20 @@ needing('python3')('a list has the present folder', async () => {
     expect(await terminal.send('exit\nexit')).not.toHaveProperty('where');
   },
 );
+
+needing('tmux')("in a pane that was attached to, another account's prompt holds the input", async () => {
+  const cwd = scratch();
+  const shells = 'PS1="me@far:~$ " bash --norc; PS1="me@near:~$ " bash --norc';
+  const terminal = await opened('tmux', ['-S', 'socket', '-f', '/dev/null', 'new', shells], {
+    cwd,
+    env: { SHELL: '/bin/sh' },
+  });
+  expect(await terminal.send('kill -9 $$\ntouch ran')).toMatchObject({
+    unsentLines: 1,
+    note: expect.stringContaining('me@far'),
+  });
+  expect((await terminal.send('exit')).exitCode).toBe(0);
+});
 
 describe.each([
   ['tmux', (folder) => ['-S', join(folder, 'socket'), '-f', '/dev/null', 'new', 'bash --norc']],

@@ -11,6 +11,7 @@ import {
   homeWith,
   lines,
   needing,
+  numbers,
   opened,
   printed,
   runnerWith,
@@ -119,9 +120,30 @@ describe('behind ssh', () => {
   });
 
   remotely('what a job prints while the hooks are typed is kept', async () => {
-    const job = String.raw`PS1='\u@\h:\w\$ '; id() { echo "from a job" >/dev/tty; unset -f id; command id "$@"; }`;
+    const job = String.raw`PS1='\u@\h:\w\$ '; uname() { printf '1\nfalse\nfrom a job\n' >/dev/tty; command uname "$@"; }`;
     const { started } = await opened('ssh', (await login('bash', { '.bashrc': job })).args);
-    expect(new Set(lines(started.stdout))).toEqual(new Set(['from a job']));
+    expect(lines(started.stdout)).toEqual(['1', 'false', 'from a job']);
+  });
+
+  remotely('a question that comes before the shell gets no hooks', async () => {
+    const args = ['-t', ...(await server()), 'read -ep "router# " a; echo "<$a>"; exec bash'];
+    expect((await run('ssh', args, { input: 'bob' })).stdout).toContain('<bob>');
+  });
+
+  remotely('output that looks like a prompt costs none of what follows it', async () => {
+    const input = "printf '/srv # '; sleep .5; seq 300; sleep 3.5";
+    expect((await run('ssh', await server(), { input })).stdout).toContain(numbers(300));
+  });
+
+  remotely('a bar of signs is no prompt, and a log that ends in one gets no hooks', async () => {
+    const bar = await run('ssh', await server(), {
+      input: "printf 'Installing #'; sleep 1.3; echo\necho next",
+    });
+    expect(bar).toMatchObject(printed('Installing #\nnext\n'));
+    const log = await run('ssh', await server(), {
+      input: 'printf \'me@web:~$ \'; read a; echo "<$a>"\nhello',
+    });
+    expect(log.stdout).toContain('<hello>');
   });
 
   remotely('a line that ends in a colon is waited out if a command is next', async () => {
@@ -134,8 +156,8 @@ describe('behind ssh', () => {
     expect(lines((await run('ssh', args, { input: 'yes' })).stdout).at(-1)).toBe('Migrating: done');
   });
 
-  remotely('a pager is a wait, and gets no command', async () => {
-    const result = await run('ssh', await server(), { input: 'seq 200 | more\necho next' });
+  remotely.each(['more', 'less -FRX'])('the pager %s is a wait, and gets no command', async (pager) => {
+    const result = await run('ssh', await server(), { input: `seq 200 | ${pager}\necho next` });
     expect(result).toMatchObject({
       timedOut: false,
       unsentLines: 1,
@@ -161,6 +183,7 @@ describe('ssh in a shell', () => {
 
   remotely.each([
     ['fails', ' -o ProxyCommand=false', 'before its first prompt'],
+    ['is left only because a command has failed', '\ncd /nonexistent || exit', 'with status 1'],
     ['drops during a line', '\nkill -9 $PPID; sleep 9', 'with status 255'],
   ])('does not leave the next line to this machine if it %s', async (_name, input, told) => {
     const ran = join(scratch(), 'ran');

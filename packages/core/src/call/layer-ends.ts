@@ -1,4 +1,5 @@
 /** Input belongs to the layer that it was written for. This decides when a layer's end holds the rest of it back. */
+import { quote } from '../errors.js';
 import type { LayerEnd, Layers } from '../terminal/layers.js';
 
 export function holdsInput(end: LayerEnd, isDuringCall: boolean): boolean {
@@ -11,6 +12,8 @@ function describe(
   { name, status, isFollowed, hasPrompted, isInferred }: LayerEnd,
   isDuringCall: boolean,
 ): string {
+  if (isFollowed && !hasPrompted && status !== undefined)
+    return `${name} has shown no prompt, and its line ended with status ${status}.`;
   const verb = isInferred ? 'seems to have ended' : 'has ended';
   const since = isDuringCall ? '' : ' since the last input';
   const withStatus = `${isFollowed ? 'and its line ended ' : ''}with status ${status}`;
@@ -20,7 +23,8 @@ function describe(
 
 function readerOf({ top, place }: Layers): string {
   if (!top) return 'another program';
-  const machine = top.isRemote ? 'behind a relay' : 'on this machine';
+  if (top.isPane) return `the prompt ${quote(top.prompt)}`;
+  const machine = top.isRemote ? 'on the other machine, or in the container' : 'on this machine';
   return `${top.isShell ? 'the shell' : top.name} ${place.where ? `at ${place.where}` : machine}`;
 }
 
@@ -43,10 +47,10 @@ export class LayerEnds {
   }
 
   /** For the call's result. After it, the caller's input is typed again. */
-  report(): string | undefined {
+  report(staysOpen: boolean): string | undefined {
     const { layers, told } = this;
     layers.ends.splice(0, this.seen);
     if (told.length === 0) return undefined;
-    return `${told.join(' ')} What is typed from now on goes to ${readerOf(layers)}.`;
+    return told.join(' ') + (staysOpen ? ` What is typed from now on goes to ${readerOf(layers)}.` : '');
   }
 }

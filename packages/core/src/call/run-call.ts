@@ -104,11 +104,11 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
     const { image, aboutPicture } = (await drawing) ?? {};
-    const aboutLayers = loop.layerEnds.report();
+    const aboutLayers = loop.layerEnds.report(context.keepOpen);
     const all = [
       aboutLayers,
       remarkOn(outcome),
-      failedLines.remark(),
+      failedLines.remark(status),
       ...remarks,
       aboutPicture,
       ...aboutText,

@@ -99,7 +99,8 @@ const promptBelowQuestion: Rule = {
   read(seen) {
     const { prompt, isNew } = partsOf(seen);
     const isBare = isBarePrompt(prompt);
-    if (!isBare && !(isNew && /^\W+$/.test(prompt))) return undefined;
+    const isOnlySigns = isNew && /^\W+$/.test(prompt) && !(/[$#]$/.test(prompt) && seen.evidence.relay);
+    if (!isBare && !isOnlySigns) return undefined;
     const words = wordsBefore(seen);
     return (isBare ? asks : asksOutright)(words) ? question(words, 'likely') : undefined;
   },

@@ -1,5 +1,6 @@
 /** The rules for what cannot be probed, since it runs on the far side of a relay. */
 import { asks } from './asking.js';
+import { question } from './rule-helpers.js';
 import type { Rule } from './situation.js';
 
 const LONGEST_PAGER_PROMPT = 120;
@@ -8,7 +9,7 @@ const MORE = /^\W*more\W*(?:\d+ ?%\W*)?$/i;
 const pagerPrompt: Rule = {
   name: 'pager-prompt',
   // A pager that stays on the normal screen ends a page with a few words in reverse video, and waits after them.
-  read({ view: { line, beforeCursor }, past, styledRows }) {
+  read({ view: { line, beforeCursor }, past, display, styledRows }) {
     const prompt = line.trim();
     if (!prompt || prompt.length > LONGEST_PAGER_PROMPT || beforeCursor.trim() !== prompt || past.marked)
       return undefined;
@@ -19,7 +20,8 @@ const pagerPrompt: Rule = {
       );
     };
     // Colours are costly to read, so they are asked for only where the words allow a pager.
-    if (!MORE.test(prompt) && (asks(prompt) || line.endsWith(' ') || !isReversed())) return undefined;
+    const isPagers = MORE.test(prompt) || (prompt === ':' && display.applicationCursor);
+    if (!isPagers && (asks(prompt) || line.endsWith(' ') || !isReversed())) return undefined;
     return {
       situation: { kind: 'question', prompt, question: prompt, takesOneKey: true },
       confidence: 'likely',
@@ -27,4 +29,13 @@ const pagerPrompt: Rule = {
   },
 };
 
-export const RELAY_RULES: Rule[] = [pagerPrompt];
+const barOfCommand: Rule = {
+  name: 'bar-of-command',
+  // A shell with hooks marks its prompt, so while its plain command runs, a sign with no blank after it is progress.
+  read({ view: { line }, layer: { hasHooks, isOutOfSight, command } }) {
+    const isRunning = hasHooks && isOutOfSight && command !== undefined && !command.entry;
+    return isRunning && /[#%$]$/.test(line) ? question(line, 'none') : undefined;
+  },
+};
+
+export const RELAY_RULES: Rule[] = [pagerPrompt, barOfCommand];

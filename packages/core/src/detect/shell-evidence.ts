@@ -21,7 +21,7 @@ export const isRelayed = ({ evidence, reader }: Observation): boolean =>
   evidence.relay === 'remote' || reader.isRemoteRelay === true;
 
 function promptShowsShell(prompt: string, { display, view }: Observation): boolean {
-  if (SHELL_PROMPTS.some((form) => form.test(prompt))) return true;
+  if (view.beforeCursor.endsWith(' ') && SHELL_PROMPTS.some((form) => form.test(prompt))) return true;
   if (!display.bracketedPaste) return false;
   const isThemed = THEME_SIGN.test(prompt) && SHOWS_FOLDER.test(`${lastWords(view.above)}\n${prompt}`);
   return (isThemed && !/[=*!]#$/.test(prompt)) || EDITED_SHELL_PROMPTS.some((form) => form.test(prompt));
@@ -44,7 +44,10 @@ function isShellBehindRelay(prompt: string, seen: Observation): boolean {
   const { text = '', entry } = layer.command ?? {};
   // Without a terminal over there, the hooks would have nowhere to write.
   if (modes.canonical) return false;
-  if (promptShowsShell(prompt, seen)) return true;
+  // A command that enters nothing may print a log that ends in a prompt. It does not turn an editor's modes on.
+  const mayBeOutput =
+    layer.hasHooks && layer.isOutOfSight && !entry && !display.bracketedPaste && !hasLostHooks(layer);
+  if (promptShowsShell(prompt, seen)) return !mayBeOutput;
   if (SHELL_SIGN.test(prompt)) return entry?.namesShell || hasLostHooks(layer);
   return entry?.namesShell
     ? display.bracketedPaste && !asks(prompt)
@@ -55,9 +58,11 @@ function isShellBehindRelay(prompt: string, seen: Observation): boolean {
 function isAtOwnPrompt(prompt: string, seen: Observation): boolean {
   const { evidence, layer, view } = seen;
   const { text = '', entry } = layer.command ?? {};
-  if (READS_BY_ITSELF.test(text)) return false;
   const isAnyPrompt = !asks(prompt) && (isLineEditor(seen) || /[$#%>] $/.test(view.line));
-  if (!layer.hasHooks || layer.reader !== evidence.reader || entry?.replaces) return isAnyPrompt;
+  if (!layer.hasHooks || layer.reader !== evidence.reader || entry?.replaces)
+    // A shell that is given its script on standard input has the command line of an interactive one.
+    return isAnyPrompt && (entry !== undefined || !(text.includes('<') || READS_BY_ITSELF.test(text)));
+  if (READS_BY_ITSELF.test(text)) return false;
   if (hasLostHooks(layer)) return isAnyPrompt || text.includes(prompt);
   // It had hooks, so this may be a question from one of its functions. Only dash reads its commands in line mode.
   return SHELL_SIGN.test(prompt) && (isLineEditor(seen) || /^(?:da)?sh$/.test(evidence.readerName ?? ''));

@@ -77,6 +77,13 @@ export const CALL_MS = {
 /** How long a key waits for a prompt before it goes to a program that shows none. */
 export const KEY_DELAY_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
 
+/** How long a reader may be quiet over a hidden line before it is given up: before it has answered the probe, and after. */
+export const HIDDEN_LINE_MS = {
+  probed: { atPrompt: 300, otherwise: 3000 },
+  unknown: { atPrompt: 300, otherwise: 300 },
+  known: { atPrompt: 3000, otherwise: 20_000 },
+};
+
 export const TERMINAL_MS = {
   /** A reply to a query that the program has not come to read by then is dropped. */
   replyLifetime: 1000,
@@ -88,8 +95,6 @@ export const TERMINAL_MS = {
   unattendedRest: 250,
   /** Output this soon after a person's key is taken for its echo. */
   echo: 200,
-  /** How long a shell may stay quiet over a hidden line: at all, once it has echoed, and once it has refused. */
-  hiddenLine: { unechoed: 20_000, unanswered: 3000, refused: 300 },
   /** A person who types nothing for this long has handed control back. */
   idlePerson: 60_000,
 };

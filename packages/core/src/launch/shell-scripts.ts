@@ -47,12 +47,12 @@ export const HOOKS = {
     if (PROMPT_COMMAND=) 2>/dev/null; then printf -v PROMPT_COMMAND "%s\n%s" "%{PROMPT_COMMAND-}" "${BASH_CALL}"; fi`,
   zsh: oneLine`
     setopt interactive_comments no_bang_hist; PROMPT_EOL_MARK=;
-    __shuck_prompt() {
+    __shuck_prompt() { {
       local s=$?; emulate -L zsh;
       precmd_functions=(%{precmd_functions:#__shuck_prompt} __shuck_prompt);
-      builtin printf "${promptMark('$s;c;;%s')}" "${FOLDER}" >&0 || :; };
-    __shuck_command() { builtin printf "${mark('C')}" >&0 || :; };
-    __shuck_ready() { [[ $CONTEXT = start ]] && { builtin printf "${mark('B')}" >/dev/tty; } 2>/dev/null; :; };
+      builtin printf "${promptMark('$s;c;;%s')}" "${FOLDER}" >&0 || :; } 2>/dev/null; };
+    __shuck_command() { { builtin printf "${mark('C')}" >&0 || :; } 2>/dev/null; };
+    __shuck_ready() { { [[ $CONTEXT = start ]] && builtin printf "${mark('B')}" >/dev/tty; :; } 2>/dev/null; };
     precmd_functions+=(__shuck_prompt); preexec_functions=(__shuck_command %{preexec_functions:#__shuck_command});
     [[ -o zle ]] && zmodload zsh/zle && autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __shuck_ready`,
   fish: oneLine`

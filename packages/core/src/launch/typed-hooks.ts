@@ -18,11 +18,13 @@ export interface ShellFacts {
 
 /** bash has the running line as the last entry of its history, unless it has left it out by itself. */
 const forget = (nonce: string): string =>
-  `[ -z "\${BASH-}" ] || history -d $(history 1|{ read n l; case $l in (*${nonce}*) echo $n; esac; }) 2>/dev/null`;
+  `[ -z "\${BASH-}" ] || history -d $(history 1|{ IFS=" " read n l; case $l in (*${nonce}*) echo $n; esac; }) 2>/dev/null`;
 
-/** On the left of `&&`, a failure fires no trap, does not end a shell under `set -e`, and stays in `$?`. */
+const SAVE_LAST_WORD = `__shuck_last=\${_-}`;
+
+/** It ends by restoring `$_` and `$?`. On the left of `&&`, a failure fires no trap, and does not end a shell under `set -e`. */
 const posixLine = (parts: (string | false)[], status: number): string =>
-  `eval '${parts.filter(Boolean).join('; ')}; (exit ${status})' && :`;
+  `eval '${parts.filter(Boolean).join('; ')}' || :; : "$__shuck_last"; (exit ${status}) && : "$__shuck_last"`;
 
 const ACCOUNT = '"$(id -u)" "$(id -un)" "$(uname -n)"';
 
@@ -32,7 +34,7 @@ const KIND = `\${BASH_VERSION:+bash$BASH_VERSION$(PROMPT_COMMAND=;echo w)}\${ZSH
 /** fish has no PPID, and drops a word with an unset variable in it. So it skips the first part, and alone runs the second. */
 export function probeLine(nonce: string): string {
   const print = `printf "\\033]777;probe=${nonce};%s;%s;%s;%s\\007"`;
-  const posix = `${print} "$?;$$;${KIND}" ${ACCOUNT} >&0; ${forget(nonce)}; false `;
+  const posix = `__shuck_s=$? ${SAVE_LAST_WORD}; ${print} "$__shuck_s;$$;${KIND}" ${ACCOUNT} >&0; ${forget(nonce)}; false `;
   const fish = `${print} "0;$fish_pid;fish" ${ACCOUNT.replace(/"\$|"/g, '')}`;
   return `eval '${posix}'$PPID 2>/dev/null && eval '${fish}' || :`;
 }
@@ -65,4 +67,4 @@ export function hookLine(nonce: string, dialect: Dialect, status: number, keepsH
 
 /** Gives the terminal the modes of a fresh one. A line editor would put back whatever it had found. */
 export const resetLine = (nonce: string, status: number): string =>
-  posixLine(['stty icanon echo icrnl onlcr opost isig iexten', forget(nonce)], status);
+  posixLine([SAVE_LAST_WORD, 'stty icanon echo icrnl onlcr opost isig iexten', forget(nonce)], status);

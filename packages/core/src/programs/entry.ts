@@ -17,6 +17,10 @@ export interface Entry {
   replaces?: boolean;
   /** Another command follows on its line, so the line's status is not its own. */
   isFollowed?: boolean;
+  /** A variable hides whether ssh has a command, so only ssh's own failure says that a layer is missing. */
+  isUnsure?: boolean;
+  /** The one that its line goes on to. */
+  next?: Entry;
 }
 
 type Parse = (line: string) => SimpleCommand[];
@@ -24,6 +28,10 @@ type Reader = (name: string, args: string[], parse: Parse) => Entry | undefined;
 
 /** Longer lines are scripts or data, and are not worth the parser's time. */
 const MAX_LINE = 16 * 1024;
+/** It also bounds how deep wrappers can nest. */
+const MAX_WORDS = 200;
+/** Commands that read nothing and print nothing, so that the first prompt after them is the shell's. */
+const ONLY_PREPARES = /^(?:cd|export|umask|set|)$/;
 
 const SHELL: OptionSyntax = { valued: 'oOC', valuedLong: /^--(?:rcfile|init-file|init-command)$/ };
 
@@ -52,20 +60,23 @@ const wrapper =
 
 const su: Reader = (name, args, parse) => {
   const { options } = splitOptions(args, { valued: 'cgGsw', valuedLong: /^--(?:command|shell)$/ }, Infinity);
+  if (args.includes('--')) return entryInWords(args.slice(args.indexOf('--') + 1), parse);
   const line = options.get('-c') ?? options.get('--command');
   if (line !== undefined) return entryInLine(line, parse);
   return { name, namesShell: profileOf(options.get('-s') ?? options.get('--shell')).takesHooks };
 };
 
 const behind = (name: string, inner: Entry | undefined, hasTerminal: boolean): Entry | undefined =>
-  inner && { ...inner, name, isRemote: true, mayNotPrompt: !hasTerminal, replaces: false };
+  inner && { ...inner, name, isRemote: true, mayNotPrompt: !hasTerminal, replaces: false, next: undefined };
 
 const ssh: Reader = (name, args, parse) => {
   const split = splitOptions(args, { valued: 'BbcDEeFIiJLlmOoPpQRSWw' }, 1);
   const [host, ...command] = split.operands;
   if (host === undefined || hasAny(split, '-f -G -N -n -O -Q -V -W')) return undefined;
   if (command.length === 0) return behind(name, { name }, !split.options.has('-T'));
-  return behind(name, entryInLine(command.join(' '), parse), split.options.has('-t'));
+  const inner = entryInLine(command.join(' '), parse);
+  if (!inner && host.startsWith('$')) return behind(name, { name, isUnsure: true }, false);
+  return behind(name, inner, split.options.has('-t'));
 };
 
 /** These clients have too many options with values to list, so the others are listed. */
@@ -101,8 +112,23 @@ const client =
     return hasAny(split, batch) || split.operands.length > operands ? undefined : { name };
   };
 
-const remoteClient: Reader = (name, args, parse) =>
-  behind(name, client('lpP', '-b', 2)(name, args, parse), true);
+/** Given a file after the host, sftp fetches that and ends. */
+const remoteClient =
+  (valued: string): Reader =>
+  (name, args) => {
+    const split = splitOptions(args, { valued }, Infinity);
+    const isBatch =
+      split.options.has('-b') || split.operands.length > 2 || /:.*[^/]$/.test(split.operands[0] ?? '');
+    return isBatch ? undefined : behind(name, { name }, true);
+  };
+
+/** Its long options have one dash. */
+const sqlite: Reader = (name, args, parse) =>
+  client('', '-c -s', 1)(
+    name,
+    args.filter((arg, at) => !/^-\w\w/.test(arg) && !/^-(?:cmd|init|separator)$/.test(args[at - 1] ?? '')),
+    parse,
+  );
 
 const tmux: Reader = (name, args) => {
   const global = splitOptions(args, { valued: 'cfLST' });
@@ -137,15 +163,17 @@ const TABLE: [names: string, reader: Reader][] = [
       return entry && { ...entry, replaces: true };
     },
   ],
-  ['su', su],
+  ['eval', (_name, args, parse) => entryInLine(args.join(' '), parse)],
+  ['su runuser', su],
   ['ssh', ssh],
-  ['mosh telnet sftp ftp', remoteClient],
+  ['sftp', remoteClient('BbcDFiJloPRSsX')],
+  ['mosh telnet ftp', remoteClient('elpP')],
   ['docker docker-compose podman nerdctl kubectl oc lxc incus', container],
   ['tmux', tmux],
   ['screen', screen],
   ['psql', client('cdfFhLopPRTUv', '-c -f -l -V -? --command --file --list', 2)],
   ['mysql mariadb', client('DehpPSu', '-e -V --execute', 2)],
-  ['sqlite duckdb', client('', '-c -s', 1)],
+  ['sqlite duckdb', sqlite],
   ['redis-cli valkey-cli', client('adhinprsu', '--scan --pipe --stat --eval --bigkeys', 0)],
   ['mongosh', client('pu', '-f --eval --file', 1)],
   ['python ipython node irb lua ghci', client('WXr', '-c -e -m -p -v -V --eval --print --test', 0)],
@@ -157,17 +185,23 @@ const READERS = new Map(
 const NAMES = new RegExp(String.raw`(?:^|[^\w.-])(?:${[...READERS.keys()].join('|')})[\d.]*(?![\w./-])`);
 
 function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {
+  if (/^\$\{?SHELL\b/.test(program)) return readsCommands(args) ? { name: 'the shell' } : undefined;
   const name = baseName(program);
   const reader = READERS.get(name) ?? READERS.get(name.replace(/[\d.]+$/, ''));
-  return args.some((arg) => /^--?(?:help|version)$/.test(arg)) ? undefined : reader?.(name, args, parse);
+  return args.some((arg) => /^--?(?:help|version)$/.test(arg))
+    ? undefined
+    : reader?.(name, args.slice(0, MAX_WORDS), parse);
 }
 
 function entryInLine(line: string, parse: Parse): Entry | undefined {
-  const commands = parse(line);
-  const entries = commands.map(({ words, readsTerminal }) => readsTerminal && entryInWords(words, parse));
-  const at = entries.findIndex(Boolean);
-  const entry = entries[at];
-  return entry ? { ...entry, ...(at < commands.length - 1 && { isFollowed: true }) } : undefined;
+  const commands = parse(line).slice(0, MAX_WORDS);
+  const firstAtWork = commands.findIndex(({ words: [program = ''] }) => !ONLY_PREPARES.test(program));
+  return commands.reduceRight<Entry | undefined>((next, { words, readsTerminal }, at) => {
+    const entry = readsTerminal ? entryInWords(words, parse) : undefined;
+    if (!entry) return next;
+    const isFollowed = entry.isFollowed || at < commands.length - 1;
+    return { ...entry, next, isFollowed, ...(at > firstAtWork && { namesShell: false }) };
+  }, undefined);
 }
 
 const loadParser = async (): Promise<Parse> => (await import('./shell-line.js')).commandsIn;
@@ -175,7 +209,10 @@ const loadParser = async (): Promise<Parse> => (await import('./shell-line.js'))
 /** What a shell's line enters. Most lines name no such program, and get nothing without the parser. */
 export function entryOfLine(line: string): Promise<Entry | undefined> | undefined {
   if (line.length > MAX_LINE || !NAMES.test(line)) return undefined;
-  return loadParser().then((parse) => entryInLine(line, parse));
+  // A line that is too much for the parser is followed from its first prompt on, as a script is.
+  return loadParser()
+    .then((parse) => entryInLine(line, parse))
+    .catch(() => undefined);
 }
 
 /** What a launch enters. It is asked at every start, so a line among its arguments is only split at its blanks. */

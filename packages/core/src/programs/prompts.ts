@@ -16,6 +16,7 @@ export const CONTINUATION_PROMPTS: readonly RegExp[] = [
 /** Command prompts with no telling last character. */
 export const ODD_PROMPTS: readonly RegExp[] = [
   /^In \[\d+\]:$/, // ipython
+  /^not connected>$/, // redis-cli
   /^➜ {2}\S+(?: git:\(\S+\)(?: ✗)?)?$/, // oh-my-zsh
   /^\d+\](?:\]|\[\d+\])?$|^\d+\[\d+\]$/, // sbcl's debugger
   /^(?:\d+ |\| )?\?-$/, // Prolog

@@ -14,7 +14,7 @@ export const SHELL_PROMPTS: readonly RegExp[] = [
 
 /** Prompts that show a shell if its line editor has turned bracketed paste on. psql's editor does that too. */
 export const EDITED_SHELL_PROMPTS: readonly RegExp[] = [
-  /(?<!\d ?)%$|\$$|^[\w.-]*[a-z][\w.-]*%$/i,
+  /(?<!(?:^|\s)[\d.]+ ?)[$%]$/,
   new RegExp(`^${ACCOUNT}[: ]${FOLDER}>$`), // fish, SUSE
   /^➜ {2}\S/, // oh-my-zsh
 ];
@@ -23,19 +23,23 @@ export const EDITED_SHELL_PROMPTS: readonly RegExp[] = [
 export const THEME_SIGN: RegExp = /[#\p{S}\p{Co}λ»›❯❱](?<![<=>|+~^`])$/u;
 export const SHOWS_FOLDER: RegExp = /(?:^|[\s:[(\p{Co}])(?:~(?![\w~])|\/(?:[\w.]|\s|$))/u;
 
-/** It may be a shell's, though nothing shows it. psql ends its prompts in the same signs. */
-export const SHELL_SIGN: RegExp = /(?<![=*!])[$#%❯]$/;
+/** It may be a shell's, though nothing shows it. psql ends its prompts in the same signs, and progress in a percentage. */
+export const SHELL_SIGN: RegExp = /(?<![=*!]|(?:^|\s)[\d.]+ ?)[$#%❯]$/;
 
 /** A line that may take the hooks away. */
 export const CHANGES_PROMPT: RegExp =
   /\b(?:PS1|PROMPT|PROMPT_COMMAND|precmd_functions)=|\bunset .*\b(?:PS1|PROMPT_COMMAND|precmd_functions)\b|(?:^|[;&] *)deactivate\b/;
 
-/** A line with which the shell itself may ask, or that gives another shell its script on standard input. */
-export const READS_BY_ITSELF: RegExp = /\b(?:read|select|vared)\b|</;
+/** A line with which the shell itself may ask. */
+export const READS_BY_ITSELF: RegExp = /\b(?:read|select|vared)\b/;
 
-/** A line that asks its reader to end. */
-export const LEAVING_LINE: RegExp =
-  /(?:^|[;&|{] *|\b(?:then|else|sys\.|process\.|os\._?) ?)(?:[\\.:,/]?(?:exit|quit|q)|logout|bye|halt|raise SystemExit)(?![\w=-])|^~\.$|^\((?:exit|quit)\)$/i;
+const LEAVING_WORD = String.raw`[\\.:,/]?(?:exit|quit|q)|logout|bye|halt|(?:sys|process|os)\._?exit|raise SystemExit`;
+
+/** A line that ends by asking its reader to leave, whatever came before. `cd x || exit` does not mean to. */
+export const LEAVING_LINE: RegExp = new RegExp(
+  String.raw`(?:^|; *)(?:${LEAVING_WORD})(?: +[\w$?]+|\(\w*\)|!)?[;.]?(?: +#.*)?$|^~\.$|^\((?:exit|quit)\)$`,
+  'i',
+);
 
 /** Ctrl+C, Ctrl+D, Ctrl+Z, Ctrl+\, Ctrl+], the Ctrl+Q that detaches from a container, and ssh's escape. */
 export const LEAVING_KEY: RegExp = /[\x03\x04\x1a\x1c\x1d\x11]|^~\./;

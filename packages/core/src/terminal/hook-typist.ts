@@ -1,8 +1,7 @@
 /** Types the hooks at a shell that has none, out of sight of the screen, and so of every result, viewer and recording. */
 import type { Clock } from '../clock.js';
 import type { CommandPrompt } from '../detect/situation.js';
-import { TERMINAL_MS } from '../detect/timings.js';
-import { quote } from '../errors.js';
+import { HIDDEN_LINE_MS } from '../detect/timings.js';
 import type { HookSettings } from '../launch/shells.js';
 import { hookLine, probeLine, readProbe, resetLine, type ShellFacts } from '../launch/typed-hooks.js';
 import type { Screen } from '../screen/screen.js';
@@ -22,7 +21,8 @@ export interface TypistsTerminal {
   screen: Screen;
   layers: Layers;
   typeUnseen(line: string, isPasted: boolean): void;
-  remark(text: string): void;
+  /** For what was held back, and turns out to be output. */
+  show(text: string): void;
 }
 
 interface Exchange {
@@ -30,9 +30,7 @@ interface Exchange {
   layer: Layer;
   /** Set until the probe is answered. */
   probe?: { nonce: string; isRelayed: boolean };
-  /** The shell's editor takes a bracketed paste, though it turns that off while a line runs. */
-  isPasted: boolean;
-  quietMs: number;
+  quietMs: (typeof HIDDEN_LINE_MS)[keyof typeof HIDDEN_LINE_MS];
 }
 
 export class HookTypist {
@@ -87,8 +85,8 @@ export class HookTypist {
       exchange.layer.refusedHooks = true;
       return echo.text;
     }
-    const hasRefused = exchange.probe && echo.text.length < SHORT_ECHO && echo.isBackAtPrompt;
-    this.giveUpAfter(hasRefused ? TERMINAL_MS.hiddenLine.refused : exchange.quietMs);
+    const isBack = echo.text.length < SHORT_ECHO && echo.isBackAtPrompt;
+    this.giveUpAfter(exchange.quietMs[isBack ? 'atPrompt' : 'otherwise']);
     return modes;
   }
 
@@ -98,25 +96,20 @@ export class HookTypist {
     if (!exchange) return;
     this.end();
     exchange.layer.refusedHooks = true;
-    const { others } = exchange.echo.sort();
-    if (others.length > 0)
-      terminal.remark(
-        `shuck typed a line of its own to learn this shell's statuses, and it printed: ${quote(others.join('\n'))}.`,
-      );
+    terminal.show(exchange.echo.ifAnyOutput(terminal.screen.size.cols));
   }
 
   private begin(layer: Layer, at: CommandPrompt, line: string, probe?: Exchange['probe']): void {
     const { screen } = this.terminal;
-    const echo = new HiddenEcho(screen.view(), at.lead);
+    const echo = new HiddenEcho(screen.view(), at.lead, screen.display.bracketedPaste);
     this.exchange = {
       echo,
       layer,
       probe,
-      isPasted: screen.display.bracketedPaste,
-      quietMs: TERMINAL_MS.hiddenLine.unanswered,
+      quietMs: probe ? HIDDEN_LINE_MS.probed : HIDDEN_LINE_MS.known,
     };
     this.type(this.exchange, line);
-    this.giveUpAfter(TERMINAL_MS.hiddenLine.unechoed);
+    this.giveUpAfter(HIDDEN_LINE_MS.known.otherwise);
   }
 
   /** The second line is typed ahead, since the shell's prompt cannot be told without its marks. */
@@ -128,10 +121,8 @@ export class HookTypist {
     const { dialect, status, pid, userId, user, host } = facts;
     const { layer } = exchange;
     exchange.probe = undefined;
-    if (!dialect) {
-      exchange.quietMs = TERMINAL_MS.hiddenLine.refused;
-      return;
-    }
+    exchange.quietMs = dialect ? HIDDEN_LINE_MS.known : HIDDEN_LINE_MS.unknown;
+    if (!dialect) return;
     const account = isRelayed || userId !== process.getuid?.() ? `${user}@${host}` : undefined;
     exchange.layer =
       this.terminal.layers.expectHooks({ nonce, dialect, account, process: `${host} ${pid} ${userId}` }) ??
@@ -139,9 +130,9 @@ export class HookTypist {
     this.type(exchange, hookLine(nonce, dialect, status, layer.isRemote || this.settings.keepsHistory));
   }
 
-  private type({ echo, isPasted }: Exchange, line: string): void {
+  private type({ echo }: Exchange, line: string): void {
     echo.expect(line);
-    this.terminal.typeUnseen(line, isPasted);
+    this.terminal.typeUnseen(line, echo.isPasted);
   }
 
   private giveUpAfter(ms: number): void {

@@ -45,14 +45,15 @@ export interface Layer extends Sighting {
   /** That of its last command. */
   status?: number;
   /** The last thing that it was sent is a word or a key for leaving. */
-  isBeingLeft?: boolean;
+  isBeingLeft?: 'word' | 'key';
 }
 
 export const hasHooks = (layer: Layer | undefined): boolean => layer?.hooks?.report !== undefined;
 
+export const accountIn = (prompt: string): string | undefined => /[\w.-]+@[\w.-]+/.exec(prompt)?.[0];
+
 /** A prompt without what changes within one shell. Its digits stay, since they may be all that tells two hosts apart. */
-const identityOf = (prompt: string): string =>
-  /[\w.-]+@[\w.-]+/.exec(prompt)?.[0] ?? prompt.replace(/[~/][^\s$#%>]*/g, '/');
+const identityOf = (prompt: string): string => accountIn(prompt) ?? prompt.replace(/[~/][^\s$#%>]*/g, '/');
 
 const shows = (layer: Layer, prompt: string): boolean => identityOf(layer.prompt) === identityOf(prompt);
 
@@ -75,7 +76,9 @@ function ownerOutOfSight(stack: Layer[], top: Layer, at: CommandPrompt): Layer |
   if (shows(top, at.prompt)) return top;
   const lower = stack.findLast((layer) => layer.isOutOfSight && !hasHooks(layer) && shows(layer, at.prompt));
   // A REPL or a switch changes its prompt with its mode, and a shell with its folder.
-  const isNew = top.isShell ? top.command?.entry || !SHELL_SIGN.test(at.prompt) : at.lacksHooks;
+  const isNew = top.isShell
+    ? top.command?.entry || !SHELL_SIGN.test(at.prompt) || (accountIn(top.prompt) && accountIn(at.prompt))
+    : at.lacksHooks;
   return lower ?? (isNew ? undefined : top);
 }
 
@@ -91,7 +94,7 @@ export function notePrompt(
   { prompt, lacksHooks, isMarked }: CommandPrompt,
   now: Sighting,
 ): void {
-  const looksLikeShell = now.isOutOfSight && SHELL_SIGN.test(prompt);
+  const looksLikeShell = SHELL_SIGN.test(prompt) && (now.isOutOfSight || accountIn(prompt));
   layer.isShell ||= Boolean(now.readerIsShell || lacksHooks || isMarked || looksLikeShell);
-  Object.assign(layer, { prompt, reader: now.reader, group: now.group, isBeingLeft: false });
+  Object.assign(layer, { prompt, reader: now.reader, group: now.group, isBeingLeft: undefined });
 }

@@ -16,10 +16,20 @@ import { LEAVING_KEY, LEAVING_LINE } from '../programs/shell-prompts.js';
 import type { Mark, PromptReport } from '../screen/marks.js';
 import type { EnteredLine } from './entered-lines.js';
 import { type Actor, type Command, keystrokesOf, type Typing } from './events.js';
-import { type Hooks, hasHooks, isCutOff, type Layer, notePrompt, ownerOf, type Sighting } from './layer.js';
+import {
+  accountIn,
+  type Hooks,
+  hasHooks,
+  isCutOff,
+  type Layer,
+  notePrompt,
+  ownerOf,
+  type Sighting,
+} from './layer.js';
 
 const MAX_LAYERS = 32;
 const MAX_ENDS = 8;
+const SSH_FAILURE = 255;
 const MAX_COMMAND = 16 * 1024;
 
 export interface LayerEnd {
@@ -86,7 +96,7 @@ export class Layers {
     if (!top) return;
     const isKey = typing.type === 'key' || typing.type === 'end-of-file';
     // A multiplexer is left by keys of the user's own choosing.
-    if (isKey && (top.isPane || LEAVING_KEY.test(keystrokesOf(typing)))) top.isBeingLeft = true;
+    if (isKey && (top.isPane || LEAVING_KEY.test(keystrokesOf(typing)))) top.isBeingLeft = 'key';
     if (typing.type === 'data' && top.command) top.command.hasEntered = true;
     if (entered) this.enter(top, entered, actor);
   }
@@ -120,7 +130,12 @@ export class Layers {
     const owner = sure && ownerOf(cutOff < 0 ? this.stack : this.stack.slice(0, cutOff), sure, now);
     if (sure && owner) this.returnUnmarked(owner, sure);
     else if (cutOff >= 0) this.endFrom(cutOff, undefined, false);
-    if (sure) notePrompt(owner ?? this.push(now, evidence.readerName, isPane, isRelayed(seen)), sure, now);
+    if (sure)
+      notePrompt(
+        owner ?? this.push(now, sure.prompt, evidence.readerName, isPane, isRelayed(seen)),
+        sure,
+        now,
+      );
   }
 
   /** The shell on top is about to get these. It may turn out to be one that had lost its own. */
@@ -145,7 +160,7 @@ export class Layers {
     if (!report || report.count <= (hooks.report?.count ?? 0)) return false;
     hooks.report = report;
     this.returnTo(layer, report.status, true);
-    layer.isBeingLeft = false;
+    layer.isBeingLeft = undefined;
     return true;
   }
 
@@ -172,7 +187,7 @@ export class Layers {
     const runsNothing = !command.text.trim() || (at.isMarked && /^\s*#/.test(command.text));
     top.command = command;
     top.hasHadCommand = true;
-    top.isBeingLeft = LEAVING_LINE.test(text.trim().slice(-200));
+    top.isBeingLeft = LEAVING_LINE.test(text.trim().slice(-200)) ? 'word' : undefined;
     this.foreignStatus = undefined;
     if (!runsNothing) this.events.onCommand(command);
     const parsing = top.isShell ? entryOfLine(command.text) : undefined;
@@ -184,7 +199,16 @@ export class Layers {
     this.parsed = parsed;
   }
 
-  private push(now: Sighting, readerName: string | undefined, isPane: boolean, isRemote: boolean): Layer {
+  private push(
+    now: Sighting,
+    prompt: string,
+    readerName: string | undefined,
+    isPane: boolean,
+    isRemote: boolean,
+  ): Layer {
+    // It has left as it was asked to, and the line that entered it has gone on.
+    if (this.top?.isBeingLeft === 'word') this.endFrom(this.stack.length - 1, undefined, false);
+    else if (isPane && accountIn(prompt)) this.endIfDisplaced();
     const { top, stack } = this;
     const { command } = top ?? {};
     const entry = top ? command?.entry : this.launch.entry;
@@ -195,6 +219,15 @@ export class Layers {
     const layer = { ...now, name, isPane, isRemote, replaces: entry?.replaces, isShell: false, prompt: '' };
     stack.push(layer);
     return layer;
+  }
+
+  /** What lies below a pane's shell is not known, so another account's prompt that no line has asked for may be that. */
+  private endIfDisplaced(): void {
+    const { top } = this;
+    const account = top?.isPane && !top.command?.entry && accountIn(top.prompt);
+    if (!account || !top.isShell) return;
+    top.name = `The shell of ${account}`;
+    this.endFrom(this.stack.length - 1, undefined, true);
   }
 
   private returnUnmarked(layer: Layer, at: CommandPrompt): void {
@@ -210,7 +243,6 @@ export class Layers {
   private returnTo(layer: Layer, status: number | undefined, endsCommand: boolean): void {
     const { command } = layer;
     const isInferred = layer.isOutOfSight && !hasHooks(layer);
-    const hadLayersAbove = layer !== this.top;
     this.endFrom(this.stack.indexOf(layer) + 1, status, isInferred);
     if (!endsCommand) return;
     layer.command = undefined;
@@ -220,7 +252,7 @@ export class Layers {
     // A line that the shell could not parse has a status, though it never ran. One that was cancelled has none.
     const hasRun = status === undefined || isMarkedStarted || status <= 2;
     if (status !== undefined && hasRun) this.events.onStatus(command, status);
-    if (!hadLayersAbove && hasRun) this.noteFailedEntry(layer, command, status, isInferred);
+    if (hasRun) this.noteFailedEntry(layer, command, status, isInferred);
   }
 
   private noteFailedEntry(
@@ -233,6 +265,7 @@ export class Layers {
       const { entry, hasEntered } = command;
       // A nested shell may have the same prompt as the one below it.
       if (!entry || hasEntered || (isInferred && !entry.isRemote && entry.namesShell)) return;
+      if (entry.isUnsure && status !== SSH_FAILURE) return;
       const { name, isFollowed } = entry;
       const isRemote = entry.isRemote || layer.isRemote;
       this.addEnd({ name, isRemote, status, isFollowed, hasPrompted: false, wasLeft: false, isInferred });
@@ -254,9 +287,11 @@ export class Layers {
       isFollowed: this.top?.command?.entry?.isFollowed,
       hasPrompted: true,
       // A switch of tmux's windows or a detach is a key at the top, whichever layers lie between.
-      wasLeft: last.isBeingLeft === true || (last.isPane === true && ended.at(-1)?.isBeingLeft === true),
+      wasLeft: Boolean(last.isBeingLeft ?? (last.isPane && ended.at(-1)?.isBeingLeft)),
       isInferred,
     });
+    const command = this.top?.command;
+    if (command?.entry?.next) Object.assign(command, { entry: command.entry.next, hasEntered: false });
   }
 
   private addEnd(end: LayerEnd): void {

@@ -9,6 +9,7 @@ import { entryOfLaunch } from '../programs/entry.js';
 import { baseName } from '../programs/profile.js';
 import type { Mark } from '../screen/marks.js';
 import type { Screen } from '../screen/screen.js';
+import { DeadScreen } from './dead-screen.js';
 import { EnteredLines } from './entered-lines.js';
 import type { Actor, Listener, Typing } from './events.js';
 import { HookTypist } from './hook-typist.js';
@@ -30,6 +31,7 @@ interface ShellsTerminal {
   screen: Screen;
   modes(): Modes;
   typeUnseen(line: string, isPasted: boolean): void;
+  show(text: string): void;
   tell(act: (listener: Listener) => void): void;
 }
 
@@ -38,23 +40,19 @@ export class Shells {
   private readonly typist: HookTypist | undefined;
   private readonly lines: EnteredLines;
   private readonly toldUnknown = new WeakSet<object>();
-  /** The last command has left the terminal in its own modes. */
-  private hasLeftModes = false;
+  readonly deadScreen: DeadScreen;
   /** Nothing else was typed since the hooks were, so a second try could only end as the first did. */
   private hasJustInstalled = false;
-  /** As of the last prompt. */
-  private isOutputRaw = false;
-  /** What viewers have not been sent of the way out of a dead program's screen. */
-  private owedToViewers = '';
 
   constructor(
     private readonly terminal: ShellsTerminal,
     { command, args, hooks }: Program,
     clock: Clock,
   ) {
-    const { screen, tell, typeUnseen } = terminal;
+    const { screen, modes, tell, typeUnseen, show } = terminal;
     const name = baseName(command);
     const dialect: Dialect = name === 'fish' ? name : 'bash';
+    this.deadScreen = new DeadScreen(screen, modes, () => tell((listener) => listener.onDeadScreen?.()));
     this.lines = new EnteredLines(screen);
     this.layers = new Layers(
       { name, entry: entryOfLaunch([command, ...args]), hooks: hooks && { nonce: hooks.nonce, dialect } },
@@ -63,8 +61,7 @@ export class Shells {
         onStatus: (ended, status) => tell((listener) => listener.onStatus?.(ended, status)),
       },
     );
-    this.typist =
-      hooks && new HookTypist({ screen, layers: this.layers, typeUnseen, remark: this.remark }, hooks, clock);
+    this.typist = hooks && new HookTypist({ screen, layers: this.layers, typeUnseen, show }, hooks, clock);
   }
 
   /** A line of shuck's own is on its way, and nothing else may be typed or concluded. */
@@ -73,20 +70,16 @@ export class Shells {
   }
 
   /** Types what the shell at this prompt needs first, if anything. Says whether it did. */
-  prepare(at: CommandPrompt, { evidence }: Observation, isRemoteAllowed: boolean): boolean {
-    const { typist, layers, hasLeftModes } = this;
-    const { top } = layers;
-    this.hasLeftModes = false;
+  prepare(at: CommandPrompt, { evidence, past, view }: Observation, isRemoteAllowed: boolean): boolean {
+    const { typist } = this;
+    const { top } = this.layers;
     if (!typist || !top) return false;
-    if (
-      at.lacksHooks &&
-      !this.hasJustInstalled &&
-      typist.mayInstall(top) &&
-      (isRemoteAllowed || !top.isRemote)
-    ) {
+    const mayInstall = !this.hasJustInstalled && typist.mayInstall(top) && (isRemoteAllowed || !top.isRemote);
+    const isLineEmpty = past.marked?.isOwn === true && past.marked.atEnd === view.beforeCursor;
+    if (at.lacksHooks && mayInstall) {
       this.hasJustInstalled = true;
       typist.install(top, at, top.isRemote || evidence.relay !== undefined);
-    } else if (hasLeftModes && at.isMarked) typist.resetModes(top, at);
+    } else if (this.deadScreen.takeReset(isLineEmpty)) typist.resetModes(top, at);
     return this.isBusy;
   }
 
@@ -101,7 +94,7 @@ export class Shells {
     const { top } = layers;
     const entered = this.lines.follow(typing, turn);
     this.giveUp();
-    this.hasLeftModes = false;
+    this.deadScreen.noteTyping(typing, actor);
     this.hasJustInstalled = false;
     if (entered) this.terminal.tell((listener) => listener.onLine?.(entered, actor));
     layers.noteTyping(typing, entered, actor);
@@ -109,7 +102,7 @@ export class Shells {
     const hasWorkingHooks = hasHooks(top) && !top?.refusedHooks && !entered?.at.lacksHooks;
     if (!isUnmarked || actor !== 'agent' || !top?.isShell || hasWorkingHooks || toldUnknown.has(top)) return;
     toldUnknown.add(top);
-    this.remark(statusesUnknown(top.prompt));
+    this.terminal.tell((listener) => listener.onRemark?.(statusesUnknown(top.prompt)));
   }
 
   /** Says whether the mark counts. */
@@ -117,38 +110,11 @@ export class Shells {
     const { layers, terminal } = this;
     const line = layers.top?.command?.text;
     if (!layers.noteMark(mark, () => !terminal.modes().signals)) return false;
-    if (mark.type === 'prompt' && mark.report) this.endDeadScreen(line);
+    if (mark.type === 'prompt' && mark.report && layers.top) this.deadScreen.notePrompt(layers.top, line);
     return true;
-  }
-
-  /** What to send viewers after the output that has just been shown. */
-  takeOwedToViewers(): string {
-    const owed = this.owedToViewers;
-    this.owedToViewers = '';
-    return owed.includes('?1049l') ? `${owed}\r\x1b[K${this.terminal.screen.view().beforeCursor}` : owed;
   }
 
   giveUp(): void {
     this.typist?.giveUp();
-  }
-
-  private readonly remark = (text: string): void =>
-    this.terminal.tell((listener) => listener.onRemark?.(text));
-
-  /** The shell has the terminal again, so whatever screen is still up has no program. */
-  private endDeadScreen(line: string | undefined): void {
-    const { screen, modes, tell } = this.terminal;
-    const { top } = this.layers;
-    const { alternate } = screen.display;
-    const resets = screen.leftOverModes();
-    if (alternate) tell((listener) => listener.onDeadScreen?.());
-    screen.insert(resets);
-    this.owedToViewers += resets;
-    // fish sets the modes by itself, and those that the caller has asked for stay.
-    const mayReset =
-      line !== undefined && !/\bstty\b/.test(line) && !top?.isRemote && top?.hooks?.dialect !== 'fish';
-    const wasOutputRaw = this.isOutputRaw;
-    this.isOutputRaw = !top?.isRemote && modes().isOutputRaw === true;
-    this.hasLeftModes = mayReset && (alternate || (this.isOutputRaw && !wasOutputRaw));
   }
 }

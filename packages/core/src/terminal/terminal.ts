@@ -65,6 +65,7 @@ export class Terminal {
       {
         screen: this.screen,
         modes: () => this.modes,
+        show: (text) => this.show(text),
         tell: (act) => this.events.tell(act),
         typeUnseen: (line, isPasted) => {
           this.monitor.noteInput();
@@ -337,7 +338,7 @@ export class Terminal {
     this.turnLog.noteOutput(text, this.clock.now());
     this.screen.write(text);
     this.sendReplies();
-    this.events.emit({ type: 'output', text: text + this.shells.takeOwedToViewers() });
+    this.events.emit({ type: 'output', text: text + this.shells.deadScreen.takeOwedToViewers() });
   }
 
   private exited(exit: Exit): void {

@@ -16,6 +16,11 @@ test.each([
   ],
   ['until ssh box; do sleep 1; done', { name: 'ssh', isFollowed: true }],
   ['ssh box | tee log', { name: 'ssh' }],
+  ['sftp -i key -o A=b -P 22 box', { name: 'sftp' }],
+  ['ssh $OPTIONS box', { isUnsure: true }],
+  ["ssh -t box 'cd /srv && exec $SHELL -l'", { name: 'ssh', mayNotPrompt: false }],
+  ["ssh -t box 'make; exec bash'", { namesShell: false }],
+  ['python3; ssh box', { name: 'python3', next: { name: 'ssh' } }],
   ['ssh -T box', { mayNotPrompt: true }],
   ['ssh -t box tmux attach', { name: 'ssh', isMultiplexer: true }],
   ['sudo -u postgres psql mydb', { name: 'psql' }],
@@ -30,6 +35,9 @@ test.each([
   ['docker compose -f c.yml exec db psql -U me', { name: 'docker compose' }],
   ['kubectl -n prod exec -it web-0 -c app -- bash', { name: 'kubectl', namesShell: true }],
   ['mysql -h db -u me -p shop', { name: 'mysql' }],
+  ['eval ssh box', { name: 'ssh' }],
+  ['runuser -u me -- psql', { name: 'psql' }],
+  ['sqlite3 -cmd ".bail on" -column a.db', { name: 'sqlite3' }],
   ['sqlite3 a.db', { name: 'sqlite3' }],
   ['redis-cli -h cache -n 2', { name: 'redis-cli' }],
   ['bash -c "python3.12 -q"', { name: 'python3.12' }],
@@ -43,6 +51,7 @@ test.each([
   'cd x && ssh box uptime',
   'ssh -N -L 1:a:2 box',
   'ssh -V',
+  'sftp box:/etc/hostname',
   'ssh box <script',
   'echo ls | ssh box',
   'ssh box &',
@@ -85,7 +94,7 @@ test('no line makes the reading of entries throw', async () => {
     }),
     { seed: 1, numRuns: 2000 },
   );
-  expect(await entryOfLine(`${'sudo '.repeat(3000)}ls; ${'('.repeat(1000)}`)).toBeUndefined();
+  expect(await entryOfLine(`${'env '.repeat(3700)}ls; ${'('.repeat(1000)}`)).toBeUndefined();
 });
 
 test.each([
@@ -99,13 +108,28 @@ test.each([
       '.quit',
       'quit()',
       'QUIT;',
-      'make && exit',
+      'make; exit',
       'sys.exit(2)',
       '(exit)',
       'q',
     ],
   ],
-  [false, ['echo exit', 'exit_code=1', 'kill -9 $PPID', 'quiet', 'grep -q x', 'ls ./exit', '(exit 3)']],
+  [
+    false,
+    [
+      'echo exit',
+      'cd x || exit 1',
+      "awk '{print; exit}'",
+      "sed '5{p;q}'",
+      'exit; ls',
+      'exit_code=1',
+      'kill -9 $PPID',
+      'quiet',
+      'grep -q x',
+      'ls ./exit',
+      '(exit 3)',
+    ],
+  ],
 ])('whether a line asks to leave: %s', (leaves, lines) => {
   expect(lines.filter((line) => LEAVING_LINE.test(line) !== leaves)).toEqual([]);
 });
