@@ -58,7 +58,7 @@ export function readArguments(argv: readonly string[]): Invocation {
   if (stray) throw new UsageError(`--${stray} does not go with ${modeName}`);
   if (chooser && rest.length > 0)
     throw new UsageError(`${modeName} takes no command, but got ${JSON.stringify(rest[0])}`);
-  if (!chooser && rest.length === 0 && !given.session && !given['output-file'])
+  if (!chooser && rest.length === 0 && !given.session && !given.shell && !given['output-file'])
     throw new UsageError('Name a program to run, as in: shuck --input "6*7" python3');
   return { mode, given, rest };
 }

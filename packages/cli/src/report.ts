@@ -9,7 +9,9 @@ const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
   NOT_FOUND: 127,
 };
 
-function flagsFor({ input, keys }: NextCall): string {
+function flagsFor({ input, keys, answers, until }: NextCall): string {
+  if (until) return ` --until ${until}`;
+  if (answers) return ` --answer '${Object.entries(answers).flat().join('=')}'`;
   if (keys) return ` --keys '${keys.join()}'`;
   if (input === undefined) return '';
   return input.endsWith('\n') ? ` --input $'${input.trim()}\\n'` : ` --input '${input}'`;
@@ -19,6 +21,7 @@ function flagsFor({ input, keys }: NextCall): string {
 const FLAG_OF: Record<string, FlagName> = {
   answers: 'answer',
   keepOpen: 'name',
+  maxOutputBytes: 'max-output',
   secrets: 'secret',
   sessionId: 'session',
   timeoutMs: 'timeout',
@@ -37,17 +40,19 @@ export const VOCABULARY: Vocabulary = {
   giveArguments: () =>
     'Give the program and each of its arguments as a word of its own, with no quotes around them all',
   keepOpen: '--name NAME',
+  changes: '--view changes',
   goOn: (name, next) => `Run \`shuck --session ${name}${flagsFor(next)}\``,
   close: (name) => `\`shuck --close ${name}\``,
   readRest: (file, isWhole) => `${isWhole ? 'All of it' : 'What was kept'} is in ${file}`,
 };
 
 export function statusOf(
-  { exitCode, timedOut, sessionId, waiting, lastExitCode, matched, fellShort }: CallResult,
+  { exitCode, timedOut, sessionId, waiting, lastExitCode, matched, fellShort, isMet, isReading }: CallResult,
   waitedFor: boolean,
 ): number {
+  if (isReading) return timedOut ? STATUS.timeout : 0;
   // A call that was stopped short has not done what it was asked to.
-  const stopped = matched || fellShort ? STATUS.waiting : 0;
+  const stopped = (matched && !isMet) || fellShort ? STATUS.waiting : 0;
   if (exitCode !== null) return exitCode || stopped;
   if (timedOut) return STATUS.timeout;
   const isAtRest = sessionId ? !waiting || waiting.kind === 'prompt' : waitedFor && !waiting;

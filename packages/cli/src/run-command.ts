@@ -4,17 +4,20 @@ import { dirname } from 'node:path';
 import type { RunOptions } from '@shuck/core';
 import {
   type CallResult,
+  COMMAND_CALLER,
   causeOf,
   createInternalRunner,
   type DebugHooks,
+  endingOf,
   loadDebugging,
   noteFor,
   publicPartOf,
+  statesOf,
   UserHost,
   withNote,
   withToolNames,
 } from '@shuck/core/internal';
-import { callOptions } from './call-options.js';
+import { aboutCommas, callOptions } from './call-options.js';
 import { type Given, UsageError } from './flags.js';
 import { sharedLimits, takeVariable } from './limits.js';
 import { statusOf, VOCABULARY } from './report.js';
@@ -29,11 +32,11 @@ async function run(
   const limits = sharedLimits(new Settings(given, process.env));
   for (const name of ['SHUCK_TOKEN', 'SHUCK_REDIS_URL']) takeVariable(name);
   const runWith = (final: RunOptions, debugHooks: DebugHooks): Promise<CallResult> =>
-    createInternalRunner(limits, { debugHooks, route: (local) => new UserHost(local) }).serve(
-      command,
-      args,
-      final,
-    );
+    createInternalRunner(limits, {
+      debugHooks,
+      caller: COMMAND_CALLER,
+      route: (local) => new UserHost(local),
+    }).serve(command, args, final);
   if (!given.explain && !given.trace) return runWith(options, {});
   if (options.name || options.sessionId)
     throw new UsageError(
@@ -71,7 +74,10 @@ class Printer {
   readonly streams: boolean;
 
   constructor(private readonly given: Given) {
-    this.streams = !given.json && !given.grep && !given['from-line'] && !given['output-file'];
+    const needsWhole = (['json', 'grep', 'from-line', 'output-file', 'max-output'] as const).some(
+      (name) => given[name],
+    );
+    this.streams = !needsWhole && !/all/i.test(given.view?.at(-1) ?? '');
   }
 
   readonly streaming: RunOptions = {
@@ -94,9 +100,14 @@ class Printer {
     const kept =
       !this.streams &&
       !this.given['output-file'] &&
+      !result.omittedBytes &&
       result.outputFile &&
       `${result.droppedBytes ? 'What was kept' : 'All output'} is in ${result.outputFile}, for --output-file.`;
-    const notes = [note, kept].filter(Boolean).join('\n');
+    const { terminals, waiting } = result;
+    const which = terminals && statesOf(result);
+    const notes = [which, waiting?.kind !== 'prompt' && waiting && endingOf(result), note, kept]
+      .filter(Boolean)
+      .join('\n');
     if (notes) process.stderr.write(`${this.endsLine ? '' : '\n'}${notes.replace(/^/gm, 'shuck: ')}\n`);
   }
 
@@ -125,8 +136,9 @@ export async function runCommand(commandLine: string[], given: Given): Promise<n
       { ...options, ...(printer.streams && printer.streaming), signal: interrupted.signal },
       given,
     );
-    await printer.finish(withPictureAt(given.image?.at(-1), served));
-    return statusOf(served, options.waitFor !== undefined);
+    const commas = aboutCommas(given);
+    await printer.finish(withPictureAt(given.image?.at(-1), commas ? withNote(served, commas) : served));
+    return statusOf(served, options.waitFor !== undefined || options.until !== undefined);
   } catch (error) {
     const { reason } = interrupted.signal;
     if (typeof reason === 'string') exitOn(reason as NodeJS.Signals);

@@ -37,8 +37,8 @@ export class Settings {
   whole(name: FlagName, least: number, most = 1_000_000): number | undefined {
     const text = this.text(name);
     if (text === undefined && !this.given[name]) return undefined;
-    if (/^\d+$/.test(text ?? '') && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw this.refusal(name, `a whole number from ${least} to ${most}`);
+    if (/^-?\d+$/.test(text ?? '') && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw this.refusal(name, least < 0 ? 'a whole number' : `a whole number from ${least} to ${most}`);
   }
 
   milliseconds(name: FlagName, leastSecs: number): number | undefined {

@@ -1,7 +1,7 @@
 /** What shuck's own packages share. It is no part of the released interface, and may change at any time. */
-export { type AdviceContext, type NextCall, noteFor, type Vocabulary } from './api/advice.js';
+export { type AdviceContext, endingOf, type NextCall, noteFor, type Vocabulary } from './api/advice.js';
 export { snakeCase, withToolNames } from './api/field-names.js';
-export { forCaller, tableOf } from './api/listing.js';
+export { forCaller, statesOf, tableOf } from './api/listing.js';
 export { createInternalRunner, type InternalRunner, type Setup } from './api/runner.js';
 export { type CallResult, publicPartOf, withNote } from './call/call.js';
 export { UserHost } from './daemon/user-host.js';
@@ -17,3 +17,5 @@ export type { DebugHooks } from './trace/debugging.js';
 
 export const loadDebugging = (): Promise<typeof import('./trace/debugging.js')> =>
   import('./trace/debugging.js');
+export { MAX_OUTPUT_BYTES } from './api/options.js';
+export { parseKey } from './terminal/keys.js';

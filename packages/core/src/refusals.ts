@@ -43,6 +43,25 @@ const PROBLEMS = {
   badKey: invalid<{ spelling: string; why: string }>(
     ({ option }, { spelling, why }) => `${option('keys')} has ${quote(spelling)}${why}`,
   ),
+  badCondition: invalid<{ spelling: string; why: string }>(
+    ({ option }, { spelling, why }) => `${option('until')} has ${quote(spelling)}, which ${why}`,
+  ),
+  nowWithoutTerminal: invalid(
+    ({ option, toStayOpen }) =>
+      `${option('until')} now leaves the program running, so its terminal has to stay open. Start it with ${toStayOpen}`,
+  ),
+  shellAndCommand: invalid(
+    ({ option }) =>
+      `${option('shell')} takes the place of a command and its arguments, so give only one of the two. In an open terminal, send the line as ${option('input')}`,
+  ),
+  onlyWaits: invalid<{ name: string }>(
+    ({ option }, { name }) =>
+      `With several terminals in ${option('sessionId')}, a call only waits. Send ${option(name)} to one of them`,
+  ),
+  onlyReads: invalid<{ name: string }>(
+    ({ option }, { name }) =>
+      `${option('view')} all reads the terminal of ${option('sessionId')} at once, and does not go with ${option(name)}`,
+  ),
   nameAndSession: invalid(
     ({ option }) =>
       `${option('name')} starts a new terminal, and ${option('sessionId')} goes on with one. Give only one of them`,
@@ -77,9 +96,9 @@ const PROBLEMS = {
     ({ option }, { name, allowed }) =>
       `${option('env')} is not allowed to set ${quote(name)}. Allowed names: ${allowed}`,
   ),
-  commandLine: problem<{ command: string }>('NOT_FOUND', ({ giveArguments }, { command }) => {
+  commandLine: problem<{ command: string }>('NOT_FOUND', ({ giveArguments, option }, { command }) => {
     const [program = '', ...args] = command.split(/\s+/, 21);
-    return `${quote(command)} is not a program. ${giveArguments(program, args)}. For pipes and the like, run bash with -c`;
+    return `${quote(command)} is not a program. ${giveArguments(program, args)}. Or give the whole line as ${option('shell')}, which also takes pipes and the like`;
   }),
   noSuchPath: problem<{ command: string }>(
     'NOT_FOUND',

@@ -12,6 +12,12 @@ export interface RunOptions {
   waitFor?: string;
   /** Once the output, the echo of input aside, holds one of these texts, nothing more is typed. */
   stopOn?: readonly string[];
+  /** Once all is typed, go on until one of these holds: `exit`, `now`, `match:REGEX`, `gone:TEXT` or `quiet:SECS`. */
+  until?: string | readonly string[];
+  /** In a shell, type nothing more after a line whose status is not 0. */
+  stopOnFailure?: boolean;
+  /** A line for `bash -c`, in place of the command and its arguments. */
+  shell?: string;
   /** Default 30,000. */
   timeoutMs?: number;
   cwd?: string;
@@ -19,11 +25,14 @@ export interface RunOptions {
   env?: Readonly<Record<string, string>>;
   /** The cap on `stdout`. Default 16 MiB. 0 keeps nothing, for callers of `onOutput`. */
   maxOutputBytes?: number;
-  /** `transcript` keeps the greeting, prompts and typed lines in `stdout`. `image` adds a picture of the screen. */
-  view?: 'transcript' | 'image';
+  /**
+   * `transcript` keeps the greeting, prompts and typed lines in `stdout`. `image` adds a picture of the screen.
+   * `changes` gives only a screen's rows that differ from the last. `all` reads a terminal's text from its start.
+   */
+  view?: 'transcript' | 'image' | 'changes' | 'all';
   /** Keep only the numbered lines that match this regular expression, with two lines around each. */
   grep?: string;
-  /** Keep only the numbered lines from this one on. */
+  /** Keep only the numbered lines from this one on. A negative number counts from the end. */
   fromLine?: number;
   /** Run nothing, and read or search this file of an earlier result. */
   outputFile?: string;
@@ -41,7 +50,7 @@ export interface RunOptions {
   cols?: number;
   /** Leave the program running, and return a `sessionId`. */
   keepOpen?: boolean;
-  /** Go on with the terminal of that id or name. It stays open unless `keepOpen` is `false`. */
+  /** Go on with the terminal of that id or name. It stays open unless `keepOpen` is `false`. `a,b,c` waits on several. */
   sessionId?: string;
   /** Aborting rejects the call with the signal's reason. */
   signal?: AbortSignal;
@@ -90,7 +99,9 @@ export interface RunResult {
   lastExitCode?: number;
   /** `user@host:folder` of an open shell that is behind a relay, or is another user's. */
   where?: string;
-  /** The text of `stopOn` that came. */
+  /** On a screen, the texts that stand out by their background. */
+  highlighted?: string[];
+  /** The text of `stopOn` that came, or the text that a condition of `until` matched. */
   matched?: string;
   /** What came before the first command prompt at which a line was typed. */
   preamble?: string;

@@ -1,11 +1,11 @@
 import type { InternalRunner } from '@shuck/core/internal';
 
-const OPENING = `Run a program in a real terminal and get clean text back. Types each line of input when the program is ready, and returns as soon as it ends or waits: no sleeping, no polling.
-Use it for REPLs and clients (psql, python3, ssh), anything that prompts or needs a TTY, menus, editors and dev servers.`;
-const PIPES = ' For pipes, run bash with -c.';
-const REST = `
-Give a name to keep a terminal open, then go on with session_id alone.
-It never answers for you. With "waiting", send input or answers (question, password), the rest (continuation) or keys (screen). With no session_id it was stopped: call again with all the input, or a name. Read "note".`;
+const TEXT = `Run a program in a real terminal and get clean text. Returns when it ends or waits: never sleep or poll.
+Once: {"shell":"npm test"}, or command and args; input is typed a line per prompt.
+Keep it (REPL, psql, ssh, shell, dev server, editor): add a name, then send that as session_id.
+Long jobs: start each with name and until "now". {"session_id":"a,b,c","until":"exit"} returns the first to end or ask; repeat for the next.
+Read again, also after the end: {"session_id":"a","view":"all","grep":"error"}.
+It never answers for you. At "waiting" send input or answers (question, menu) or keys (screen; view "changes" gives only new rows). Read "note".`;
 
 /** What the tool list's 4,800 characters leave for each list in the description. */
 const MAX_LIST = { commands: 200, secrets: 120, writable: 80 };
@@ -25,7 +25,7 @@ export function describeTool(
     sandbox &&
     `Sandboxed: programs write only to ${listed(['a private /tmp', ...sandbox.writable], MAX_LIST.writable)}; no credentials, sudo${sandboxNet ? '' : ', network'} or other processes.`;
   return [
-    OPENING + (allowCommands ? '' : PIPES) + REST,
+    TEXT,
     allowCommands && `Only these commands are allowed: ${listed(allowCommands, MAX_LIST.commands)}.`,
     secrets.length > 0 && `Secrets: ${listed(secrets, MAX_LIST.secrets)}.`,
     confined,

@@ -1,11 +1,13 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import {
   type CallResult,
+  endingOf,
   fieldTerms,
   messageOf,
   noteFor,
   publicPartOf,
   snakeCase,
+  statesOf,
   type Vocabulary,
   withToolNames,
 } from '@shuck/core/internal';
@@ -14,6 +16,7 @@ import type { ToolCall } from './schema.js';
 const VOCABULARY: Vocabulary = {
   ...fieldTerms((name) => (name === 'timeoutMs' ? 'timeout_secs' : snakeCase(name))),
   keepOpen: 'keep_open true',
+  changes: 'view "changes"',
   goOn: (sessionId, next) => `Send ${JSON.stringify({ session_id: sessionId, ...next })}`,
   close: () => 'keep_open false',
   readRest: (file) =>
@@ -27,7 +30,7 @@ export function toolResult(
 ): CallToolResult {
   const result = publicPartOf(served);
   const isFirst = options.sessionId === undefined;
-  const note = noteFor(result, VOCABULARY, {
+  const note = noteFor(served, VOCABULARY, {
     isFirst,
     closes: !isFirst && options.keepOpen === false,
     userUrl,
@@ -40,7 +43,12 @@ export function toolResult(
   const preamble = result.preamble && `Before the first prompt:\n${result.preamble.trimEnd()}`;
   const failure = result.exitCode && !result.signal && `The program exited with code ${result.exitCode}.`;
   const lastFailure = result.lastExitCode && `The last command exited with code ${result.lastExitCode}.`;
-  const aside = [preamble, failure, lastFailure, note].filter(Boolean).join('\n\n');
+  // Of several terminals, the text has to say which one this is about.
+  const which = options.sessionId?.includes(',') && result.terminals && statesOf(result);
+  const matched = served.isMet && `Matched: ${JSON.stringify(result.matched)}.`;
+  const aside = [preamble, which, failure, lastFailure, matched, endingOf(served), note]
+    .filter(Boolean)
+    .join('\n\n');
   const texts = asJson ? [JSON.stringify(structuredContent)] : [result.stdout, ...(aside ? [aside] : [])];
   return {
     structuredContent,

@@ -7,8 +7,9 @@ const optionalText = (description: string): z.ZodOptional<z.ZodString> =>
   z.string().optional().describe(description);
 
 const fields = z.strictObject({
-  command: optionalText('Program name or path; no shell parses it'),
+  command: optionalText('Program name or path'),
   args: z.array(z.string()).default([]),
+  shell: optionalText('A bash line, in place of command and args'),
   input: optionalText('Typed a line per prompt; exact data for a filter'),
   timeout_secs: positive.default(30),
   json_output: z.boolean().default(false),
@@ -18,10 +19,9 @@ const fields = z.strictObject({
   view: z
     .preprocess(
       (view) => (typeof view === 'string' ? view.trim().toLowerCase() : view),
-      z.enum(['transcript', 'image']),
+      z.enum(['all', 'changes', 'transcript', 'image']),
     )
-    .optional()
-    .describe('Keep prompts and echo, or add a PNG'),
+    .optional(),
   rows: positive.optional(),
   cols: positive.optional(),
   answers: strings.optional().describe('Part of a question -> reply, or menu item ("a, b" ticks several)'),
@@ -29,24 +29,27 @@ const fields = z.strictObject({
   keys: z
     .array(z.string())
     .optional()
-    .describe(
-      'After input: Enter, Escape, Up, F5, Ctrl+C, wait:SECS, click:TEXT; else text (force with "text:")',
-    ),
-  wait_for: optionalText('Return once the output holds this'),
+    .describe('After input: Enter, Escape, Up, F5, Ctrl+C, paste:TEXT, wait:SECS, click:TEXT; else text'),
+  until: z
+    .union([z.string(), z.array(z.string())])
+    .optional()
+    .describe('exit, now, match:REGEX, gone:TEXT, quiet:SECS'),
+  wait_for: z.string().optional(),
   stop_on: z.array(z.string()).optional().describe('Type no more once the output holds one'),
+  stop_on_failure: z.boolean().optional(),
   keep_open: z.boolean().optional().describe('true: get a session_id. false: close it'),
-  name: optionalText('Start a lasting, shared terminal'),
-  session_id: optionalText('Go on with this id or name'),
-  list: z.boolean().optional().describe('List open terminals'),
+  name: z.string().optional(),
+  session_id: z.string().optional(),
+  list: z.boolean().optional(),
   grep: optionalText('Only lines matching this regex'),
-  from_line: positive.optional(),
+  from_line: z.int().optional().describe('Negative: the last lines'),
   output_file: optionalText("Read or grep an earlier result's file"),
   ask_user: optionalText('Why a person should take this session, as for a password'),
 });
 
 /** Every conversation pays for the tool list, so bounds that a wrong call is told about anyway are left out. */
 function compact(schema: object): Record<string, unknown> {
-  const omitted = ['$schema', 'maximum', 'exclusiveMinimum', 'propertyNames'];
+  const omitted = ['$schema', 'maximum', 'minimum', 'exclusiveMinimum', 'propertyNames'];
   return JSON.parse(JSON.stringify(schema, (key, value) => (omitted.includes(key) ? undefined : value)));
 }
 
@@ -73,6 +76,7 @@ export const OUTPUT_SCHEMA: Record<string, unknown> = {
     note: text,
     last_exit_code: count,
     where: text,
+    highlighted: { type: 'array' },
     matched: text,
     preamble: text,
     omitted_bytes: count,

@@ -72,7 +72,7 @@ async function callTool(
   const logCall = (outcome: Fields): void => {
     const duration_ms = Math.round(performance.now() - startedAt);
     service.log('call', {
-      program: programOf(fields.command),
+      program: programOf(fields.shell ? 'bash' : fields.command),
       ...(service.logArgs && { args: fields.args }),
       ...outcome,
       duration_ms,

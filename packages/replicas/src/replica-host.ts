@@ -6,6 +6,7 @@ import {
   keyOfId,
   type LazyHost,
   type ListedTerminal,
+  type NewsQuery,
   type Query,
   type Request,
   type RoutingHost,
@@ -94,6 +95,11 @@ export class ReplicaHost implements RoutingHost {
     return [...own, ...others.flatMap(({ answer }) => answer)].sort((one, other) =>
       one.sessionId.localeCompare(other.sessionId),
     );
+  }
+
+  async news(query: NewsQuery): Promise<string[]> {
+    const others = this.bus.isUp ? await this.askAll((host) => host.news(query)) : [];
+    return [...(await this.here.news(query)), ...others.flatMap(({ answer }) => answer)];
   }
 
   async find(sought: Sought): Promise<Found> {

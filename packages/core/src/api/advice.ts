@@ -2,17 +2,21 @@
 
 import type { CallResult } from '../call/call.js';
 import type { Terms } from '../refusals.js';
-import type { RunResult, Waiting, WaitKind } from '../types.js';
+import type { Waiting, WaitKind } from '../types.js';
 
 export interface NextCall {
   input?: string;
   keys?: string[];
+  answers?: Record<string, string>;
+  until?: string;
 }
 
 /** The words that advice needs, beside those of a refusal. */
 export interface Vocabulary extends Terms {
   /** The shortest way to make a terminal stay open. */
   keepOpen: string;
+  /** How to ask for only a screen's changes. */
+  changes: string;
   /** What to do to go on with an open terminal, starting with a verb. */
   goOn(sessionId: string, next: NextCall): string;
   close(sessionId: string): string;
@@ -29,11 +33,14 @@ export interface AdviceContext {
   userUrl?: string;
 }
 
-const WAITS_FOR: Record<WaitKind, string> = {
+const WAITS_FOR: Record<WaitKind | NonNullable<CallResult['waitsAt']>, string> = {
   question: 'asks',
   password: 'wants a password',
-  continuation: 'waits for the rest of a statement, or the end of a transaction, at',
-  screen: 'shows a screen or menu. Highlighted',
+  continuation: 'waits for the rest of a statement at',
+  transaction: 'has an open transaction, which leaving would roll back, at',
+  screen: 'shows a screen. Highlighted',
+  menu: 'shows a menu. Highlighted',
+  pane: 'shows a shell in a pane, at',
   prompt: 'is ready for input at',
   user: 'waits for a person at',
 };
@@ -45,51 +52,76 @@ const WITHOUT_PROMPT: Partial<Record<WaitKind, string>> = {
   prompt: 'The program is ready for input.',
 };
 
-const NEXT_CALLS: Record<WaitKind, NextCall> = {
+const NEXT_CALLS: Record<keyof typeof WAITS_FOR, NextCall> = {
   question: { input: '<answer>' },
   password: { input: '<password>' },
   continuation: { input: '<the rest>' },
+  transaction: { input: '<next line, or commit>' },
   screen: { keys: ['<key>', '...'] },
+  menu: { answers: { '<part of the question>': '<item>' } },
+  pane: { input: '<next line>' },
   prompt: { input: '<next line>' },
   user: {},
 };
 
-const HINTS: Partial<Record<WaitKind, string>> = {
+const hints = ({ option, changes }: Vocabulary): Partial<Record<keyof typeof WAITS_FOR, string>> => ({
   question: 'A newline alone presses Enter.',
-  screen: 'Keys are names such as Down, Space, Enter and Escape, or text.',
-};
+  password: `To keep it from you, use ${option('secrets')}, or ${option('askUser')} for a person to type it.`,
+  screen: `Keys are names such as Down, Enter and Escape, or text. With ${changes} you get only the rows that differ.`,
+  menu: `It also takes ${option('keys')}, such as Down, Space and Enter.`,
+});
 
-const retries = ({ option }: Terms): Record<WaitKind, string> => ({
+const retries = ({ option }: Terms): Record<keyof typeof WAITS_FOR, string> => ({
   question: `with the answer added to ${option('input')} or ${option('answers')}`,
   password: `with the password added to ${option('input')} or ${option('answers')}, or named in ${option('secrets')}`,
-  continuation: 'with the statement finished (a semicolon, a closing quote, a commit)',
+  continuation: 'with the statement finished (a semicolon, a closing quote)',
+  transaction: 'with a commit or a rollback as the last line',
   screen: `with ${option('keys')}`,
+  menu: `with the item named in ${option('answers')}, or with ${option('keys')}`,
+  pane: 'with exit as the last line of input',
   user: 'later',
   prompt: 'with its own exit command as the last line of input, since end-of-file does not safely leave it',
 });
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+/** Yes or No in a row is a menu that takes a line, as a question does. */
+const waitOf = ({ kind }: Waiting, { waitsAt }: CallResult): keyof typeof WAITS_FOR =>
+  kind === 'question' || kind === 'user' ? kind : (waitsAt ?? kind);
+
+const whatWaits = (waiting: Waiting, result: CallResult): string =>
+  (!waiting.prompt && WITHOUT_PROMPT[waiting.kind]) ||
+  `The program ${WAITS_FOR[waitOf(waiting, result)]}: ${JSON.stringify(waiting.prompt)}.`;
+
 function aboutWaiting(
-  { kind, prompt }: Waiting,
-  sessionId: string | undefined,
+  waiting: Waiting,
+  result: CallResult,
   words: Vocabulary,
   context: AdviceContext,
 ): string {
-  const what =
-    (!prompt && WITHOUT_PROMPT[kind]) || `The program ${WAITS_FOR[kind]}: ${JSON.stringify(prompt)}.`;
+  const { sessionId, isAdvised, ports } = result;
+  const [what, wait] = [whatWaits(waiting, result), waitOf(waiting, result)];
   if (!sessionId && context.closes)
     return `${what} The terminal was closed there, and nothing was typed for it.`;
   if (!sessionId)
-    return `${what} It was stopped, unanswered. Call again ${retries(words)[kind]}, or with ${words.keepOpen} to go step by step.`;
-  if (kind === 'prompt' && !context.isFirst) return '';
-  const next = kind === 'prompt' && !prompt ? { input: '<next line>\n' } : NEXT_CALLS[kind];
+    return `${what} It was stopped, unanswered. Call again ${retries(words)[wait]}, or with ${words.keepOpen} to go step by step.`;
+  const isSilent = wait === 'prompt' && !waiting.prompt;
+  if (isSilent && ports) return aboutRunning(result, words, context);
+  if (isAdvised || (wait === 'prompt' && !context.isFirst)) return '';
+  const next = isSilent ? { input: '<next line>\n' } : NEXT_CALLS[wait];
   const advice = `${words.goOn(sessionId, next)}, or ${words.close(sessionId)} to close it.`;
-  const hint =
-    kind === 'password'
-      ? `To keep it from you, use ${words.option('secrets')}, or ${words.option('askUser')} for a person to type it.`
-      : HINTS[kind];
-  return [what, advice, hint].filter(Boolean).join(' ');
+  return [what, advice, hints(words)[wait]].filter(Boolean).join(' ');
+}
+
+/** How a call ended, in a few words, for a reader who gets only text and has no note to go by. */
+export function endingOf(result: CallResult): string {
+  const { waiting, exitCode, lastExitCode, stdout, isAdvised, isReading } = result;
+  if (waiting && waiting.kind !== 'prompt')
+    return isAdvised && waiting.kind !== 'user' ? whatWaits(waiting, result) : '';
+  if (stdout || isReading) return '';
+  if (exitCode === 0) return 'No output. The program exited with code 0.';
+  if (lastExitCode === 0) return 'No output. The command exited with code 0.';
+  return waiting && !lastExitCode ? 'No output. The program is ready for input.' : '';
 }
 
 function aboutPerson(sessionId: string, words: Vocabulary, { userUrl }: AdviceContext): string {
@@ -100,25 +132,29 @@ function aboutPerson(sessionId: string, words: Vocabulary, { userUrl }: AdviceCo
 }
 
 function aboutRunning(
-  { sessionId, timedOut, timeoutCapMs, ports }: RunResult,
+  { sessionId, timedOut, timeoutCapMs, ports, isAdvised }: CallResult,
   words: Vocabulary,
   { closes }: AdviceContext,
 ): string {
   const cap = timeoutCapMs ? ` at this server's limit of ${timeoutCapMs / 1000} s` : '';
   const late = timedOut ? `The call timed out${cap}. ` : '';
   if (sessionId) {
-    const ways = `${words.goOn(sessionId, {})} for more output; add the key Ctrl+C to interrupt it, or ${words.close(sessionId)} to end it`;
-    return `${late}The program is still running${ports ? `, and listens on port ${ports.join(', ')}` : ''}. ${ways}.`;
+    const listens = ports ? `, and listens on port ${ports.join(', ')}` : '';
+    const ways = isAdvised
+      ? ''
+      : ` The key Ctrl+C, sent alone, interrupts it, and ${words.close(sessionId)} ends it.`;
+    return `${late}The program is still running${listens}. ${words.goOn(sessionId, { until: 'exit' })} to wait for its end.${ways}`;
   }
   if (!timedOut) return closes ? '' : 'The program was still running, and has been ended.';
   const longer = cap ? '' : `, or with a larger ${words.option('timeoutMs')}`;
   return `${late}The program was ended. Call again with ${words.keepOpen} to leave it running${longer}.`;
 }
 
-function aboutOutcome(result: RunResult, words: Vocabulary, context: AdviceContext): string {
+function aboutOutcome(result: CallResult, words: Vocabulary, context: AdviceContext): string {
   const { waiting, exitCode, signal, sessionId } = result;
+  if (result.isReading) return '';
   if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, words, context);
-  if (waiting) return aboutWaiting(waiting, sessionId, words, context);
+  if (waiting) return aboutWaiting(waiting, result, words, context);
   if (signal) return `The program was killed by ${signal} (exit code ${exitCode}).`;
   return exitCode === null ? aboutRunning(result, words, context) : '';
 }
@@ -130,7 +166,9 @@ export function noteFor(result: CallResult, words: Vocabulary, context: AdviceCo
     ? words.readRest(outputFile, !result.droppedBytes)
     : 'The output file is missing, as it could not be written';
   return [
-    result.matched && `The output holds ${JSON.stringify(result.matched)}, so nothing more was typed.`,
+    result.matched &&
+      !result.isMet &&
+      `The output holds ${JSON.stringify(result.matched)}, so nothing more was typed.`,
     aboutOutcome(result, words, context),
     result.note,
     unsentLines && `Not typed: ${counted(unsentLines, 'line')} of input.`,

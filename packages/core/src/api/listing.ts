@@ -1,5 +1,5 @@
 import type { ListedTerminal } from '../sessions/host.js';
-import type { OpenTerminal } from '../types.js';
+import type { OpenTerminal, RunResult } from '../types.js';
 
 const MAX_CELL = 80;
 
@@ -10,7 +10,7 @@ export function forCaller({ isNamed, control, reason, ...terminal }: ListedTermi
 }
 
 function stateOf({ state, waiting, exitCode }: OpenTerminal): string {
-  if (state === 'exited') return `exited ${exitCode}`;
+  if (state === 'exited') return exitCode === null ? 'closed' : `exited ${exitCode}`;
   return waiting ? `waiting: ${waiting.kind}` : state;
 }
 
@@ -37,4 +37,10 @@ export function tableOf(terminals: OpenTerminal[]): string {
           .trimEnd()}\n`,
     )
     .join('');
+}
+
+/** For a call on several terminals: which one its result is about, and the state of each. */
+export function statesOf({ sessionId, terminals = [] }: RunResult): string {
+  const states = terminals.map((one) => `${one.sessionId} ${stateOf(one)}`).join(', ');
+  return `${sessionId ? `This is from ${JSON.stringify(sessionId)}. ` : ''}Now: ${states}.`;
 }

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { type Call, typesSomething } from '../call/call.js';
+import { parseCondition } from '../call/conditions.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { ShuckError } from '../errors.js';
 import { inputTooLarge, MAX_INPUT_BYTES } from '../input/input-queue.js';
 import { ownFolder } from '../paths.js';
 import { refusal } from '../refusals.js';
+import { keyOfId } from '../sessions/host.js';
 import { parseKey } from '../terminal/keys.js';
 import { patternOf } from '../text.js';
 import type { RunOptions } from '../types.js';
@@ -21,7 +23,7 @@ import {
   word,
 } from './checks.js';
 
-const MAX_OUTPUT_BYTES = 128 * 1024 * 1024;
+export const MAX_OUTPUT_BYTES: number = 128 * 1024 * 1024;
 const MAX_SIDE = 1000;
 const MAX_KEYS = 10_000;
 const MAX_ANSWERS = 1000;
@@ -29,11 +31,20 @@ const MAX_WAIT_FOR = 10_000;
 const MAX_STOP_ON = 100;
 const MAX_PATTERN = 1000;
 const MAX_REASON = 1000;
+const MAX_CONDITIONS = 16;
+const MAX_WAITED_ON = 64;
+const VIEWS: unknown[] = ['transcript', 'image', 'changes', 'all'];
 
 const isAwaitable = (value: unknown): boolean =>
   isText(value) && value !== '' && value.length <= MAX_WAIT_FOR;
 const isStream = (value: unknown): boolean => Symbol.asyncIterator in Object(value);
 const fits = (texts: string[]): boolean => Buffer.byteLength(texts.join('')) <= MAX_INPUT_BYTES;
+
+/** The terminals that `sessionId` names, each once. */
+export const idsIn = (sessionId = ''): string[] =>
+  [...new Map(sessionId.split(',', MAX_WAITED_ON * 2).map((id) => [keyOfId(id), id.trim()])).values()].filter(
+    Boolean,
+  );
 
 const callback = check('a function', (value) => typeof value === 'function');
 
@@ -61,6 +72,15 @@ const CHECKS: Record<keyof RunOptions, Check> = {
     `a list of at most ${MAX_STOP_ON} strings, each of 1 to ${MAX_WAIT_FOR} characters`,
     (value) => Array.isArray(value) && value.length <= MAX_STOP_ON && [...value].every(isAwaitable),
   ),
+  until: check(
+    `a condition, or a list of at most ${MAX_CONDITIONS}, each of at most ${MAX_PATTERN} characters`,
+    (value) => {
+      const all = [value].flat();
+      return all.length <= MAX_CONDITIONS && all.every((one) => isText(one) && one.length <= MAX_PATTERN);
+    },
+  ),
+  stopOnFailure: flag,
+  shell: word,
   timeoutMs: check('a positive number of milliseconds', (value) => typeof value === 'number' && value > 0),
   cwd: word,
   env: check(
@@ -70,7 +90,7 @@ const CHECKS: Record<keyof RunOptions, Check> = {
       Object.entries(value).every(([key, text]) => /^[^=\0]+$/.test(key) && isSystemText(text)),
   ),
   maxOutputBytes: integer(0, MAX_OUTPUT_BYTES),
-  view: check('"transcript" or "image", or left out', (value) => value === 'transcript' || value === 'image'),
+  view: check('"transcript", "image", "changes" or "all", or left out', (value) => VIEWS.includes(value)),
   grep: (value) => {
     if (!isText(value) || value.length > MAX_PATTERN)
       return `a regular expression of at most ${MAX_PATTERN} characters`;
@@ -80,7 +100,10 @@ const CHECKS: Record<keyof RunOptions, Check> = {
       return `a regular expression (${(error as Error).message.replace(/.*: /s, '')}). Put a backslash before a sign to find that sign`;
     }
   },
-  fromLine: integer(1, Number.MAX_SAFE_INTEGER),
+  fromLine: check(
+    'a whole number from 1 on, or a negative one for the last lines',
+    (value) => Number.isSafeInteger(value) && value !== 0,
+  ),
   outputFile: word,
   list: flag,
   secrets: check(
@@ -101,7 +124,9 @@ const CHECKS: Record<keyof RunOptions, Check> = {
   rows: integer(2, MAX_SIDE),
   cols: integer(2, MAX_SIDE),
   keepOpen: flag,
-  sessionId: word,
+  sessionId: (value) =>
+    word(value) ??
+    (idsIn(String(value)).length > MAX_WAITED_ON ? `at most ${MAX_WAITED_ON} terminals` : undefined),
   signal: check('an AbortSignal', (value) => value instanceof AbortSignal),
   onOutput: callback,
   onPreamble: callback,
@@ -125,17 +150,52 @@ function conflictInAsking(options: RunOptions): ShuckError | undefined {
   return typesSomething(options) || options.keepOpen === false ? refusal('askWithInput') : undefined;
 }
 
+/** The first option with which a call would act on a terminal. */
+function actingOption(options: RunOptions): string | undefined {
+  const typing = (['input', 'keys', 'answers', 'secrets'] as const).find((name) =>
+    typesSomething({ [name]: options[name] }),
+  );
+  const other = (['askUser', 'waitFor', 'stopOn', 'rows', 'cols'] as const).find((name) => options[name]);
+  return typing ?? other ?? (options.keepOpen === false ? 'keepOpen' : undefined);
+}
+
+function conflictInWaiting(options: RunOptions, until: string[]): ShuckError | undefined {
+  const { sessionId, name, keepOpen, view } = options;
+  const isSeveral = idsIn(sessionId).length > 1;
+  const acting = actingOption(options);
+  const staysOpen = keepOpen ?? Boolean(sessionId || name);
+  if (until.map(parseCondition).some(({ type }) => type === 'now') && !staysOpen)
+    return refusal('nowWithoutTerminal');
+  if (view !== 'all') return isSeveral && acting ? refusal('onlyWaits', { name: acting }) : undefined;
+  if (isSeveral) return refusal('onlyWaits', { name: 'view' });
+  const stray = sessionId ? (acting ?? (until.length > 0 && 'until')) : 'a command';
+  return stray ? refusal('onlyReads', { name: stray }) : undefined;
+}
+
 function tidied({ name, sessionId, cwd, outputFile }: RunOptions): RunOptions {
   return {
     ...(name && !sessionId && { name: name.trim(), keepOpen: true }),
+    ...(sessionId && { sessionId: idsIn(sessionId).join() || sessionId }),
     // A host in another process has another working folder.
     ...(cwd && sessionId && { cwd: resolve(ownFolder(), cwd) }),
     ...(outputFile && { outputFile: outputFile.trim() }),
   };
 }
 
-export function checkCall(given: string, args: readonly string[], options: RunOptions): Call {
-  const command = given ?? '';
+function programOf(
+  command: string,
+  args: readonly string[],
+  options: RunOptions,
+): [string, readonly string[]] {
+  const { shell, sessionId } = Object(options);
+  if (!isText(shell)) return [command, args];
+  if (command || args?.length > 0 || sessionId) throw refusal('shellAndCommand');
+  // A carriage return would be a part of its line's last word.
+  return ['bash', ['-c', shell.replaceAll('\r\n', '\n')]];
+}
+
+export function checkCall(given: string, givenArgs: readonly string[], options: RunOptions): Call {
+  const [command, args] = programOf(given ?? '', givenArgs, options);
   const { sessionId, outputFile, list } = Object(options);
   const needsCommand = command !== '' || !(sessionId || outputFile || list);
   checkFields({ command: needsCommand ? command : undefined, args }, { command: word, args: texts });
@@ -143,7 +203,9 @@ export function checkCall(given: string, args: readonly string[], options: RunOp
   if (misplaced)
     throw new ShuckError('INVALID_OPTION', `${misplaced} is no option. Call run(command, args, options)`);
   checkFields(options, CHECKS);
-  const conflict = conflictIn(command, options) ?? conflictInAsking(options);
+  const until = [options.until ?? []].flat();
+  const conflict =
+    conflictIn(command, options) ?? conflictInAsking(options) ?? conflictInWaiting(options, until);
   if (conflict) throw conflict;
   const { input } = options;
   if ((isText(input) || input instanceof Uint8Array) && Buffer.byteLength(input) > MAX_INPUT_BYTES) {
@@ -154,6 +216,8 @@ export function checkCall(given: string, args: readonly string[], options: RunOp
     ...tidied(options),
     command: command.trim() || command,
     args,
+    until,
+    caller: '',
     keys: (options.keys ?? []).map(parseKey),
     timeoutMs: Math.min(options.timeoutMs ?? 30_000, MAX_TIMER_MS),
     maxOutputBytes: options.maxOutputBytes ?? 16 * 1024 * 1024,

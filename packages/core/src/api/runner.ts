@@ -21,7 +21,9 @@ import type { DebugHooks } from '../trace/debugging.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { checkLimits } from './limits.js';
 import { forCaller, tableOf } from './listing.js';
-import { checkCall } from './options.js';
+import { checkCall, idsIn } from './options.js';
+import { waitOnSeveral } from './several.js';
+import { slipsIn } from './slips.js';
 import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';
 
 /** `run` and `start` under an operator's limits, with open terminals of their own. */
@@ -45,6 +47,8 @@ export interface Setup {
   /** Puts a host that also reaches terminals elsewhere before the local one. */
   route?(local: LazyHost): RoutingHost;
   debugHooks?: DebugHooks;
+  /** For a caller that is more than this runner, as all of a user's commands are. */
+  caller?: string;
 }
 
 /** A runner as shuck's own packages use it. */
@@ -54,6 +58,8 @@ export interface InternalRunner extends Runner {
   host(): Promise<Host>;
   readonly sandbox: Sandbox | undefined;
 }
+
+const NEWS_LIMIT_MS = 250;
 
 const shuttingDown = (what: string): ShuckError =>
   new ShuckError('LIMIT_REACHED', `shuck is shutting down, and ${what}. Try again later`);
@@ -94,6 +100,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   const host = async (): Promise<Host> => routing ?? local.loaded ?? local.get();
   const pictures = new OutputFiles();
   const calls = new Map<AbortController, Promise<unknown>>();
+  const caller = setup.caller ?? Math.random().toString(36);
+  let mayHaveNews = setup.caller !== undefined;
   let closed = false;
 
   async function list(): Promise<OpenTerminal[]> {
@@ -106,12 +114,33 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       const terminals = await list();
       return resultWith({ stdout: tableOf(terminals), exitCode: 0, terminals });
     }
+    const ids = idsIn(call.sessionId);
+    if (ids.length > 1) return waitOnSeveral(await host(), ids, call, scopeOf(limits, sandbox?.id));
     if (call.sessionId || call.outputFile)
       return (await host()).run({ call, scope: scopeOf(limits, sandbox?.id) });
     return slots.use(call, async () => {
       const start = { ...(await planLaunch(call, limits, sandbox)), recordDir, idleTimeoutMs, maxSessions };
       return (await host()).run({ call, start, scope: call.name ? scopeOf(limits, sandbox?.id) : {} });
     });
+  }
+
+  /** A host that is slow or away must not cost a result that is ready. */
+  async function newsBeside({ sessionId }: CallResult): Promise<string[]> {
+    mayHaveNews ||= sessionId !== undefined;
+    if (!mayHaveNews) return [];
+    const query = {
+      caller,
+      except: sessionId,
+      scope: scopeOf(limits, sandbox?.id),
+      namedOnly: limits.hideSessionIds,
+    };
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<string[]>((resolve) => {
+      timer = setTimeout(resolve, NEWS_LIMIT_MS, []);
+    });
+    const news = await Promise.race([(await host()).news(query).catch(() => []), late]);
+    clearTimeout(timer);
+    return news.length > 0 ? [`Meanwhile: ${news.join(' ')}`] : [];
   }
 
   async function withPictureFile(result: CallResult, image: string): Promise<CallResult> {
@@ -135,6 +164,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     try {
       const running = dispatch({
         ...asked,
+        caller,
         remoteHooks: limits.remoteHooks,
         secretAnswers,
         timeoutMs,
@@ -143,7 +173,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       calls.set(controller, running);
       const result = await running;
       const wasCapped = result.timedOut && asked.timeoutMs > maxTimeoutMs;
-      const finished = result.image ? await withPictureFile(result, result.image) : result;
+      const pictured = result.image ? await withPictureFile(result, result.image) : result;
+      const finished = [...slipsIn(options), ...(await newsBeside(result))].reduce(withNote, pictured);
       const durationMs = Math.round(performance.now() - startedAt);
       return { ...finished, durationMs, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };
     } finally {

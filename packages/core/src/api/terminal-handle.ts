@@ -2,7 +2,7 @@ import { ShuckError } from '../errors.js';
 import type { Input, RunOptions, RunResult } from '../types.js';
 
 export type StartOptions = Omit<RunOptions, 'keepOpen' | 'sessionId' | 'list' | 'outputFile'>;
-export type SendOptions = Omit<StartOptions, 'cwd' | 'env' | 'name'>;
+export type SendOptions = Omit<StartOptions, 'cwd' | 'env' | 'name' | 'shell'>;
 
 /** A program that stays open. Each call returns what is new, once the program is ready again. */
 export interface TerminalHandle extends AsyncDisposable {

@@ -2,7 +2,7 @@
  * The loop of one call. It has the monitor look whenever the program may have become ready, lets the driver make a move
  * when it is, and stops when there is a reason to return. All state that lasts for one call is held here.
  */
-import { isAtPrompt, type Situation, unlessUsed } from '../detect/situation.js';
+import { isAtPrompt, isIdle, type Situation, unlessUsed } from '../detect/situation.js';
 import { CALL_MS, LOOK_MS } from '../detect/timings.js';
 import type { WaitMonitor } from '../detect/wait-monitor.js';
 import { ShuckError } from '../errors.js';
@@ -11,6 +11,7 @@ import { InputQueue } from '../input/input-queue.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { AwaitedText } from '../transcript/awaited-text.js';
 import { type Call, type CallContext, type Outcome, type Step, typesSomething } from './call.js';
+import { ConditionWatch, type Met } from './condition-watch.js';
 import { IdleServerCheck } from './idle-server.js';
 import { LayerEnds } from './layer-ends.js';
 import { WakeableSleep } from './wakeable-sleep.js';
@@ -25,6 +26,9 @@ export class CallLoop {
   readonly awaited: AwaitedText[];
   /** The text of `stopOn` that came. */
   matched: string | undefined;
+  /** The condition of `until` that holds, once all is typed. */
+  private met: Met | undefined;
+  readonly conditions: ConditionWatch | undefined;
   private readonly terminal: Terminal;
   private readonly sleeper: WakeableSleep;
   private readonly monitor: WaitMonitor;
@@ -51,6 +55,8 @@ export class CallLoop {
     this.awaited = [...(call.stopOn ?? []), call.waitFor].flatMap((text) =>
       text ? [new AwaitedText(text)] : [],
     );
+    if (call.until.length > 0)
+      this.conditions = new ConditionWatch(call.until, terminal, context.transcript, call.caller);
     this.input = new InputQueue(call.input, this.wake, this.fail);
     this.driver = new InputDriver(terminal, call, this.input, context);
   }
@@ -92,6 +98,13 @@ export class CallLoop {
     if (this.layerEnds.mustHold(this.driver.hasSent)) this.driver.halt();
   }
 
+  /** A program's last words may match too, though its end or its question is what ends the call. */
+  async finalConditions({ type }: Outcome): Promise<Met> {
+    const { conditions, met } = this;
+    const last = met ?? (type === 'timeout' ? undefined : await conditions?.check(this.call.signal, true));
+    return (met || last?.matched !== undefined ? last : undefined) ?? {};
+  }
+
   async outcome(): Promise<Outcome> {
     const { terminal, sleeper, context } = this;
     const stopListening = terminal.listen({
@@ -113,7 +126,8 @@ export class CallLoop {
     try {
       let next: Next = context.isFirst ? LOOK_MS.first : await this.step();
       while (typeof next === 'number') {
-        await sleeper.sleep(Math.min(next, this.timeLeft));
+        const untilDue = this.driver.hasMore || this.met ? Infinity : (this.conditions?.pauseMs ?? Infinity);
+        await sleeper.sleep(Math.min(next, this.timeLeft, Math.max(untilDue, LOOK_MS.afterMove)));
         next = await this.step();
       }
       return next;
@@ -125,6 +139,11 @@ export class CallLoop {
   }
 
   private readonly wake = (): void => this.sleeper.wakeWithin(0);
+
+  /** The caller has said what to wait for. */
+  private get hasGoal(): boolean {
+    return this.call.waitFor !== undefined || this.conditions !== undefined;
+  }
 
   private get now(): number {
     return this.terminal.clock.now();
@@ -150,8 +169,26 @@ export class CallLoop {
     if (this.holds > 0) return LOOK_MS.flood;
     if (terminal.shells.isBusy) return LOOK_MS.pending;
     this.noticeAwaitedText();
+    if (this.conditions) await this.noticeConditions(this.conditions);
     const pauseMs = this.driver.pauseMs();
     return pauseMs > 0 ? pauseMs : (this.whileInputIsPending() ?? this.look());
+  }
+
+  private async noticeConditions(conditions: ConditionWatch): Promise<void> {
+    const met = await conditions.check(this.call.signal);
+    const hasAllTyped = !this.driver.hasMore && !this.terminal.pendingInput();
+    if (hasAllTyped || met?.hasFailed) this.met ??= met;
+    if (met?.hasFailed) this.driver.halt();
+  }
+
+  /** Whether the call goes on through this wait, though it has nothing to type. */
+  private goesOnThrough(situation: Situation): boolean {
+    const { conditions, context } = this;
+    if (this.seenAt !== undefined || this.met) return false;
+    if (!conditions) return this.call.waitFor !== undefined;
+    // A call that ends its program brings the exit about by end-of-file.
+    const getsEndOfFile = !context.keepOpen && ['command', 'filter'].includes(situation.kind);
+    return !conditions.endsAt(situation) && !(getsEndOfFile && conditions.has('exit'));
   }
 
   /** A call that has nothing to type waits for the person. One that has returns, and types nothing. */
@@ -189,13 +226,20 @@ export class CallLoop {
     if (this.terminal.control.state.holder === 'person') return 0;
     if (isReady && verdict.situation) return this.makeMove(verdict.situation, judged);
     context.onStep?.(judged);
+    const outcome = await this.outcomeWhileBusy(judged);
+    return outcome ?? this.whileBusy(!verdict.situation && seen.evidence.state !== 'busy', pauseMs);
+  }
+
+  /** For a look whose verdict does not count, or not yet. */
+  private async outcomeWhileBusy({ seen, verdict: { situation } }: Step): Promise<Outcome | undefined> {
+    const { context, driver } = this;
     const { stopped } = seen.evidence;
-    if (stopped && seen.now - seen.lastActivityAt >= CALL_MS.stopped && !this.driver.hasKeys)
+    if (this.met && situation?.kind === 'screen') return { type: 'waiting', situation };
+    if (stopped && seen.now - seen.lastActivityAt >= CALL_MS.stopped && !driver.hasKeys)
       return { type: 'enough', stopped };
     const mayRest =
-      context.returnsAtRest && context.keepOpen && !this.driver.hasMore && this.call.waitFor === undefined;
-    if (mayRest && !verdict.situation && (await this.idleServer.isAtRest(seen))) return { type: 'enough' };
-    return this.whileBusy(!verdict.situation && seen.evidence.state !== 'busy', pauseMs);
+      context.returnsAtRest && context.keepOpen && !driver.hasMore && !this.hasGoal && !situation;
+    return mayRest && (await this.idleServer.isAtRest(seen)) ? { type: 'enough' } : undefined;
   }
 
   private makeMove(found: Situation, { seen, verdict }: Step): Next {
@@ -209,9 +253,13 @@ export class CallLoop {
       return LOOK_MS.afterMove;
     }
     if (this.seenAt !== undefined && doubtful && !driver.hasMore) return { type: 'enough' };
-    const awaiting = this.call.waitFor !== undefined && this.seenAt === undefined;
     const situation = driver.interpret(found, seen);
-    const move = driver.makeMove(situation, seen, { doubtful, awaiting });
+    const awaiting = this.goesOnThrough(situation);
+    const isAtRest = this.conditions !== undefined && (isIdle(situation) || 'mayBeAtWork' in situation);
+    const move = driver.makeMove(situation, seen, {
+      doubtful: this.conditions ? isAtRest : doubtful,
+      awaiting,
+    });
     context.onStep?.({ seen, verdict, move });
     if (move === 'rest' || move === 'stop') return { type: 'waiting', situation: unlessUsed(found) };
     if (move !== 'wait') return LOOK_MS.afterMove;
@@ -224,7 +272,9 @@ export class CallLoop {
     this.noticeLayerEnds();
     const { parsed, awaitsPrompt } = this.terminal.shells.layers;
     if (!parsed && this.driver.pressKeyUnasked(listening && !awaitsPrompt)) return LOOK_MS.afterMove;
-    return this.hasHadEnough() ? { type: 'enough' } : pauseMs;
+    if (!this.hasHadEnough()) return pauseMs;
+    const situation = this.met && this.monitor.confirmed;
+    return situation ? { type: 'waiting', situation } : { type: 'enough' };
   }
 
   /** Whether to return although the program is busy. */
@@ -234,9 +284,10 @@ export class CallLoop {
     const lingered = now - Math.max(lastSentAt, this.startedAt) >= CALL_MS.linger;
     // The prompt that follows an error is worth a moment, since it brings the status.
     if (this.matched !== undefined) return now - (seenAt ?? now) >= CALL_MS.afterMatch;
+    if (this.met) return true;
     if (seenAt !== undefined)
       return (!driver.hasMore && seenAt > lastSentAt) || (lingered && now - seenAt >= CALL_MS.linger);
-    const onlyCloses = !context.isFirst && !context.keepOpen && this.call.waitFor === undefined;
+    const onlyCloses = !context.isFirst && !context.keepOpen && !this.hasGoal;
     return onlyCloses && !driver.hasSent && !driver.hasMore && lingered;
   }
 }

@@ -13,10 +13,15 @@ import type { Transcript } from '../transcript/transcript.js';
 import type { RunOptions, RunResult } from '../types.js';
 
 /** A call whose every field has been checked. */
-export interface Call extends Omit<RunOptions, 'keys'> {
+export interface Call extends Omit<RunOptions, 'keys' | 'until'> {
   command: string;
   args: readonly string[];
   keys: readonly Key[];
+  until: readonly string[];
+  /** Who makes the call. Advice, news and a screen's changes are kept track of for each. */
+  caller: string;
+  /** It is one of the waits of a call on several terminals: it takes no turn and no output. */
+  onlyWaits?: boolean;
   secretAnswers?: readonly SecretAnswer[];
   /** The caller's limit of this name. */
   remoteHooks?: boolean;
@@ -37,6 +42,16 @@ export interface CallResult extends RunResult {
   droppedBytes?: number;
   /** The call has not done what it was asked to, whatever the terminal's state. */
   fellShort?: boolean;
+  /** `matched` is from a condition of `until`, and has stopped nothing. */
+  isMet?: boolean;
+  /** This caller has been told before how to go on from such a wait on this terminal. */
+  isAdvised?: boolean;
+  /** What a wait is, where its kind does not say. */
+  waitsAt?: 'menu' | 'pane' | 'transaction';
+  /** It only reads or waits, and its status is not that of anything that it did. */
+  isReading?: boolean;
+  /** For `onlyWaits`: there is nothing to wait for. */
+  isPassedOver?: boolean;
 }
 
 /** In the order in which results show their fields. The runner fills in the duration. */
@@ -61,6 +76,11 @@ export const publicPartOf = ({
   recordingFile,
   droppedBytes,
   fellShort,
+  isMet,
+  isAdvised,
+  waitsAt,
+  isReading,
+  isPassedOver,
   ...result
 }: CallResult): RunResult => result;
 

@@ -1,13 +1,16 @@
 import { constants } from 'node:os';
-import { screenPrompt } from '../detect/screen-prompt.js';
+import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Situation } from '../detect/situation.js';
 import { type Exit, exitCodeOf } from '../os/device.js';
-import type { Screen } from '../screen/screen.js';
+import { TRANSACTION_PROMPT } from '../programs/prompts.js';
 import type { Terminal } from '../terminal/terminal.js';
-import type { RunResult, Waiting } from '../types.js';
-import type { CallContext, Outcome } from './call.js';
+import type { Waiting } from '../types.js';
+import type { CallContext, CallResult, Outcome } from './call.js';
 
-type Status = Pick<RunResult, 'exitCode' | 'signal' | 'waiting' | 'lastExitCode' | 'where'>;
+type Status = Pick<
+  CallResult,
+  'exitCode' | 'signal' | 'waiting' | 'lastExitCode' | 'where' | 'waitsAt' | 'highlighted'
+>;
 
 export function statusOf(exit: Exit): Status {
   const { signal } = exit;
@@ -17,7 +20,7 @@ export function statusOf(exit: Exit): Status {
   return { exitCode, signal: name ?? `SIG${signal}` };
 }
 
-function describe(situation: Situation, screen: Screen, staysOpen: boolean): Waiting {
+function describe(situation: Situation, { highlights }: Terminal, staysOpen: boolean): Waiting {
   switch (situation.kind) {
     case 'filter':
       return { kind: 'prompt', prompt: '' };
@@ -29,10 +32,7 @@ function describe(situation: Situation, screen: Screen, staysOpen: boolean): Wai
         ? { kind: 'question', prompt: `${situation.question} (${situation.prompt})` }
         : { kind: 'screen', prompt: situation.prompt };
     case 'screen':
-      return {
-        kind: 'screen',
-        prompt: screenPrompt(screen.styledRows(), screen.cursor(), screen.display.cursorHidden),
-      };
+      return { kind: 'screen', prompt: highlights.read().prompt };
     case 'question':
       return situation.isIdle && staysOpen
         ? { kind: 'prompt', prompt: '' }
@@ -43,9 +43,26 @@ function describe(situation: Situation, screen: Screen, staysOpen: boolean): Wai
 }
 
 /** A situation as the caller is told it. */
-export function waitingIn(situation: Situation, { screen, redactor }: Terminal, staysOpen = true): Waiting {
-  const { kind, prompt } = describe(situation, screen, staysOpen);
-  return { kind, prompt: redactor.hide(prompt) };
+export function waitingIn(situation: Situation, terminal: Terminal, staysOpen = true): Waiting {
+  const { kind, prompt } = describe(situation, terminal, staysOpen);
+  return { kind, prompt: terminal.redactor.hide(prompt) };
+}
+
+function detailsOf(
+  situation: Situation,
+  { screen, highlights, redactor }: Terminal,
+): Pick<Status, 'waitsAt' | 'highlighted'> {
+  if (situation.kind === 'continuation' && TRANSACTION_PROMPT.test(situation.prompt))
+    return { waitsAt: 'transaction' };
+  if (situation.kind === 'menu') return { waitsAt: 'menu' };
+  if (situation.kind !== 'screen') return {};
+  const highlighted = highlights.read().highlighted.map((text) => redactor.hide(text));
+  const isMenu = dialogMenu(screen.styledRows(), screen.cursor().row) !== undefined;
+  return {
+    ...(isMenu && { waitsAt: 'menu' }),
+    ...(situation.pane && { waitsAt: 'pane' }),
+    ...(highlighted.length > 0 && { highlighted }),
+  };
 }
 
 function concludeWaiting({ terminal, transcript, keepOpen }: CallContext, situation: Situation): Status {
@@ -57,7 +74,12 @@ function concludeWaiting({ terminal, transcript, keepOpen }: CallContext, situat
   const { hasHadCommand, status } = terminal.shells.layers.top ?? {};
   const lastExitCode =
     situation.kind === 'command' && situation.isMarked && hasHadCommand ? status : undefined;
-  return { exitCode: null, waiting, ...(lastExitCode !== undefined && { lastExitCode }) };
+  return {
+    exitCode: null,
+    waiting,
+    ...detailsOf(situation, terminal),
+    ...(lastExitCode !== undefined && { lastExitCode }),
+  };
 }
 
 function concludeExited({ transcript }: CallContext, exit: Exit): Status {

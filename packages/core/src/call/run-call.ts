@@ -46,6 +46,7 @@ function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
   const undo = [
     terminal.attend(),
     () => transcript.detach(),
+    loop.conditions?.stop,
     call.onOutput && every(context, CALL_MS.streamTick, () => transcript.tick()),
     onProgress && every(context, CALL_MS.progress, () => onProgress(terminal.lastLine)),
   ];
@@ -84,6 +85,9 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     await transcript.open({
       cap: call.maxOutputBytes,
       keepsPrompts: call.view === 'transcript',
+      onlyChanges: call.view === 'changes',
+      isSearched: loop.conditions?.has('match') === true,
+      caller: call.caller,
       willType: driver.hasMore,
       awaited: loop.awaited,
       onOutput: guarded(call.onOutput, loop, true),
@@ -94,6 +98,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     if (failure) throw failure;
     loop.noticeAwaitedText();
     loop.noticeLayerEnds();
+    const met = await loop.finalConditions(outcome);
     // The screen is read now, before ending the program wipes it.
     const drawing =
       pictures && pictureFields(pictures.pictureOf(terminal.screen, (text) => terminal.redactor.hide(text)));
@@ -104,19 +109,25 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
     const { image, aboutPicture } = (await drawing) ?? {};
-    const aboutLayers = loop.layerEnds.report(context.keepOpen);
     const all = [
-      aboutLayers,
+      loop.layerEnds.report(context.keepOpen),
       remarkOn(outcome),
+      met.remark,
       failedLines.remark(status),
       ...remarks,
       aboutPicture,
       ...aboutText,
     ];
-    const note = terminal.redactor.hide(all.filter(Boolean).join('\n'));
-    const fellShort = 'stopped' in outcome || (driver.isHalted && lines + keys > 0);
     terminal.turns.noteReported(situationIn(outcome));
-    const extras = { fellShort, unsentLines: lines, unsentKeys: keys, matched: loop.matched, note, image };
+    const extras = {
+      fellShort: ['stopped' in outcome, met.hasFailed, driver.isHalted && lines + keys > 0].some(Boolean),
+      unsentLines: lines,
+      unsentKeys: keys,
+      matched: loop.matched ?? met.matched,
+      isMet: loop.matched === undefined && met.matched !== undefined,
+      note: terminal.redactor.hide(all.filter(Boolean).join('\n')),
+      image,
+    };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
     return resultWith({ timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present });
   } catch (error) {

@@ -36,7 +36,7 @@ async function serveAsHost(): Promise<void> {
   });
   let neededAt = performance.now();
   const timer = setInterval(() => {
-    if (!isEmpty()) neededAt = performance.now();
+    if (!isEmpty() || host.registry.kept.length > 0) neededAt = performance.now();
     // With its socket gone, nobody could ever reach or close its terminals.
     if (performance.now() - neededAt >= EMPTY_MS || !existsSync(path)) void leave();
   }, CHECK_MS);

@@ -7,6 +7,7 @@ import type {
   Found,
   Host,
   ListedTerminal,
+  NewsQuery,
   Query,
   Request,
   Sought,
@@ -76,6 +77,10 @@ export class RemoteHost implements Host {
 
   list(query: Query): Promise<ListedTerminal[]> {
     return this.call('list', query);
+  }
+
+  news(query: NewsQuery): Promise<string[]> {
+    return this.call('news', query);
   }
 
   find(sought: Sought): Promise<Found> {

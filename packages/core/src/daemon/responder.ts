@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { ShuckError } from '../errors.js';
 import { messageOf, problemOf } from '../refusals.js';
-import type { Host, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
+import type { Host, NewsQuery, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
 import { type CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
 /** What an event counts for beside its text. */
@@ -52,7 +52,12 @@ export function allMethods(host: Host): Methods {
       call: { ...call, ...listeners, signal, input: isStreamed ? input() : whole },
     });
   };
-  return { ...viewerMethods(host), run, find: (sought: Sought) => host.find(sought) };
+  return {
+    ...viewerMethods(host),
+    run,
+    news: (query: NewsQuery) => host.news(query),
+    find: (sought: Sought) => host.find(sought),
+  };
 }
 
 interface Running {

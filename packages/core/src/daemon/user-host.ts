@@ -11,6 +11,7 @@ import type {
   Host,
   LazyHost,
   ListedTerminal,
+  NewsQuery,
   Query,
   Request,
   RoutingHost,
@@ -18,6 +19,7 @@ import type {
   ViewerInput,
   WatchOptions,
 } from '../sessions/host.js';
+import { COMMAND_CALLER } from '../sessions/host.js';
 import { isOutputFile } from '../storage/output-file.js';
 import { HostLeft } from './remote-host.js';
 import type { Dialled, HostSocket } from './socket-client.js';
@@ -70,6 +72,18 @@ export class UserHost implements RoutingHost {
       async () => [],
     );
     return [...named, ...((await this.local.loaded?.list(query)) ?? [])];
+  }
+
+  /** All of a user's commands are one caller, so only a command has to ask a host that it has not used itself. */
+  async news(query: NewsQuery): Promise<string[]> {
+    const mayHaveNamed = this.connection !== undefined || query.caller === COMMAND_CALLER;
+    const named = mayHaveNamed
+      ? await this.remotely(
+          (host) => host.news(query),
+          async () => [],
+        )
+      : [];
+    return [...named, ...((await this.local.loaded?.news(query)) ?? [])];
   }
 
   async find(sought: Sought): Promise<Found> {

@@ -196,6 +196,8 @@ export interface Past {
   restingAt?: CommandPrompt;
   /** The question at which the last call returned, if nothing was sent since. */
   reported?: Question;
+  /** The last call returned at a wait, and nothing was sent since. */
+  isWaitReported?: boolean;
   /** This group's event loop has shown a prompt, so it is no filter. */
   loopHasPrompted: boolean;
 }

@@ -60,6 +60,9 @@ export const CALL_MS = {
   /** After the last thing sent, how long a call that has what it came for still waits for a prompt. */
   linger: 400,
   afterMatch: 150,
+  /** How long the text of `gone` has to come, and how long it has to stay away, since a redraw wipes it too. */
+  neverCame: 2000,
+  redraw: 25,
   /** How long a child has to stay stopped, with nothing else going on, before that ends the call. */
   stopped: 500,
   /** A named terminal that has been idle for this long, and listens or watches, is at rest. */
@@ -76,6 +79,9 @@ export const CALL_MS = {
 
 /** How long a key waits for a prompt before it goes to a program that shows none. */
 export const KEY_DELAY_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
+
+/** A text box takes an Enter that comes sooner after text for a part of a paste. */
+export const ENTER_AFTER_TEXT_MS = 150;
 
 /** How long a reader may be quiet over a hidden line before it is given up: before it has answered the probe, and after. */
 export const HIDDEN_LINE_MS = {

@@ -95,6 +95,11 @@ export class WaitMonitor {
     }
   }
 
+  /** One look, for a wait that takes no turn. */
+  async refresh(): Promise<void> {
+    if (!this.isConfirmed) await this.lookUnasked();
+  }
+
   /** A call sets the pace with `look`, and all looks take its intent, until the function that this returns is called. */
   attend(intent: () => Intent): () => void {
     this.intent = intent;

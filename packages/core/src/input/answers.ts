@@ -19,6 +19,10 @@ export class Answers {
       .sort((one, other) => other.part.length - one.part.length);
   }
 
+  get isEmpty(): boolean {
+    return this.longestFirst.length === 0;
+  }
+
   /** The parts that no question has matched. */
   get unused(): string[] {
     return this.longestFirst.map(({ given }) => given).filter((given) => !this.used.has(given));

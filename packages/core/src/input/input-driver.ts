@@ -3,6 +3,7 @@
  * the driver has that typed: lines and answers by line-input.ts, data by filter-input.ts, and keys by key-queue.ts.
  */
 
+import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Key } from '../terminal/keys.js';
@@ -17,6 +18,14 @@ import { type Available, type Move, nextMove } from './next-move.js';
 
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
 const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
+
+function whyNoInput(stoppedAt: Situation | undefined, hasInterrupt: boolean): string | undefined {
+  if (stoppedAt?.kind === 'screen' || (stoppedAt?.kind === 'menu' && !stoppedAt.sideways))
+    return 'Input is typed at prompts, and a screen or a menu has none. Send keys, such as paste:TEXT and then Enter.';
+  return !stoppedAt && hasInterrupt
+    ? 'Keys come after the input, which waits for a prompt. To interrupt a busy program, send the key alone.'
+    : undefined;
+}
 
 interface MoveConditions {
   /** Only a long quiet speaks for the verdict. */
@@ -38,14 +47,14 @@ export class InputDriver {
   isHalted = false;
   private readonly lineInput: LineInput;
   private readonly keys: KeyQueue;
-  /** Why the input was held back, if the question that it was for has gone. */
-  private lapsed: string | undefined;
+  private whyHalted: string | undefined;
+  private readonly stopsOnFailure: boolean;
   private mayPressEnter: boolean;
   private endOfFiles = { reader: 0, count: 0 };
 
   constructor(
     private readonly terminal: Terminal,
-    call: Replies & { keys: readonly Key[]; stopOn?: readonly string[] },
+    call: Replies & { keys: readonly Key[]; stopOn?: readonly string[]; stopOnFailure?: boolean },
     private readonly input: InputQueue,
     private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean },
   ) {
@@ -53,6 +62,7 @@ export class InputDriver {
     this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true);
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
+    this.stopsOnFailure = call.stopOnFailure ?? false;
   }
 
   get hasMore(): boolean {
@@ -65,8 +75,9 @@ export class InputDriver {
   }
 
   /** Nothing more of the caller's is typed. */
-  halt(): void {
+  halt(why?: string): void {
     this.isHalted = true;
+    this.whyHalted ??= why;
   }
 
   /** How long the key `wait` still holds the call back. */
@@ -81,7 +92,8 @@ export class InputDriver {
     const remarks = [
       ...lineInput.remarks,
       ...(this.isHalted ? [] : lineInput.explain(stoppedAt)),
-      this.lapsed,
+      this.whyHalted,
+      !this.isHalted && this.input.hasBytes ? whyNoInput(stoppedAt, keys.startsWithInterrupt) : undefined,
       keys.problem,
       filterInput.remark(),
     ];
@@ -94,6 +106,10 @@ export class InputDriver {
   interpret(situation: Situation, seen: Observation): Situation {
     const takesLine = this.input.hasLine && !this.isHalted;
     if (situation.kind === 'screen' && situation.pane && takesLine) return situation.pane;
+    const { lineInput, terminal } = this;
+    const mayPick = situation.kind === 'screen' && (lineInput.isBusy || lineInput.hasAnswers);
+    const menu = mayPick ? dialogMenu(seen.styledRows(), terminal.screen.cursor().row) : undefined;
+    if (menu && (lineInput.isBusy || lineInput.hasAnswer(menu, seen))) return menu;
     return this.lineInput.interpret(
       situation,
       seen,
@@ -110,10 +126,11 @@ export class InputDriver {
     if (this.pauseMs() > 0) return 'wait';
     if (this.expectsNoQuestion(situation, seen)) return 'wait';
     const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.past);
-    if (move === 'line' || move === 'feed')
-      this.lapsed = whyLapsed(this.input.peekLine(), seen.past.reported, situation);
-    if (this.lapsed) {
-      this.halt();
+    const isInput = move === 'line' || move === 'feed';
+    const lapsed = isInput ? whyLapsed(this.input.peekLine(), seen.past.reported, situation) : undefined;
+    const why = lapsed ?? (isInput || move === 'key' ? this.whyStoppedByStatus(situation) : undefined);
+    if (why) {
+      this.halt(why);
       return this.leaveIfSafe(situation, seen);
     }
     this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
@@ -138,6 +155,14 @@ export class InputDriver {
 
   private get isStreamFresh(): boolean {
     return this.terminal.clock.now() - this.terminal.turns.lastActivityAt < CALL_MS.streamPatience;
+  }
+
+  private whyStoppedByStatus(situation: Situation): string | undefined {
+    const { isShell, status } = this.terminal.shells.layers.top ?? {};
+    const isAfterLine = this.stopsOnFailure && this.hasSent && situation.kind === 'command' && isShell;
+    if (!isAfterLine) return undefined;
+    if (!situation.isMarked) return 'The status of the last line is unknown, so nothing more was typed.';
+    return status ? `The last line failed with status ${status}, so nothing more was typed.` : undefined;
   }
 
   /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */

@@ -1,5 +1,6 @@
 import type { Situation } from '../detect/situation.js';
-import { KEY_DELAY_MS } from '../detect/timings.js';
+import { ENTER_AFTER_TEXT_MS, KEY_DELAY_MS } from '../detect/timings.js';
+import { ENTER } from '../terminal/encode.js';
 import { interrupts, type Key } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { clickAt } from './click.js';
@@ -10,6 +11,7 @@ export class KeyQueue {
   problem: string | undefined;
   private readonly keys: Key[];
   private waitsUntil = 0;
+  private entersAt = 0;
 
   constructor(
     private readonly terminal: Terminal,
@@ -22,6 +24,10 @@ export class KeyQueue {
     return this.keys.length;
   }
 
+  get startsWithInterrupt(): boolean {
+    return this.keys[0] !== undefined && interrupts(this.keys[0]);
+  }
+
   /** How long the call still has to stand back. A wait starts when it is the next key. */
   pauseMs(): number {
     const now = this.terminal.clock.now();
@@ -30,7 +36,7 @@ export class KeyQueue {
       this.keys.shift();
       this.waitsUntil = now + waitMs;
     }
-    return this.waitsUntil - now;
+    return Math.max(this.waitsUntil, this.keys[0]?.bytes === ENTER ? this.entersAt : 0) - now;
   }
 
   /** Some keys are meant for a program that shows no prompt: Ctrl+C, or a dev server's shortcuts. */
@@ -49,8 +55,18 @@ export class KeyQueue {
   press(at: Situation | undefined): void {
     const [key] = this.keys;
     const pressed = key?.clickOn ? clickAt(key.clickOn, this.terminal.screen) : key;
+    const { screen, clock } = this.terminal;
     if (typeof pressed === 'string') this.problem = pressed;
+    else if (pressed?.isPaste && pressed.bytes.includes(ENTER) && !screen.display.bracketedPaste)
+      this.problem =
+        'The program takes no paste now, so each line end in it would be an Enter. To type it all the same, use text: in place of paste:.';
     else if (pressed) {
+      const mayBeInBox =
+        pressed.isText &&
+        (pressed.isPaste ||
+          at?.kind === 'screen' ||
+          (screen.display.bracketedPaste && at?.kind !== 'command'));
+      this.entersAt = mayBeInBox ? clock.now() + ENTER_AFTER_TEXT_MS : 0;
       this.keys.shift();
       this.terminal.send({ type: 'key', key: pressed, at }, 'agent');
     }

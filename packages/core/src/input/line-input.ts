@@ -76,6 +76,10 @@ export class LineInput {
     this.commands = startsShell ? { inShell: true } : undefined;
   }
 
+  get hasAnswers(): boolean {
+    return !this.answers.isEmpty;
+  }
+
   get isBusy(): boolean {
     return this.sequence !== undefined;
   }
@@ -168,7 +172,7 @@ export class LineInput {
       asked && parts && `No unused answer matches this question: ${parts}.`,
       situation?.kind === 'screen' &&
         parts &&
-        `Answers are not given on a full screen, so these were not: ${parts}. Use keys.`,
+        `This screen is no menu that an unused answer matches: ${parts}. Use keys.`,
       asked && this.secrets.whyWithheld,
     ].filter((remark) => typeof remark === 'string' && remark !== '') as string[];
   }

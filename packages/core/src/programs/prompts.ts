@@ -13,6 +13,9 @@ export const CONTINUATION_PROMPTS: readonly RegExp[] = [
   /^php (?:[{('"]|\/\* >)$|^<<< >$/, // php
 ];
 
+/** Of those, the ones for a transaction. */
+export const TRANSACTION_PROMPT: RegExp = /=[*!][#>]$|\(TX\)>$/;
+
 /** Command prompts with no telling last character. */
 export const ODD_PROMPTS: readonly RegExp[] = [
   /^In \[\d+\]:$/, // ipython

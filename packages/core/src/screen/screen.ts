@@ -99,9 +99,14 @@ export class Screen {
     return this.model.cursor() ?? this.emulator().cursor();
   }
 
+  /** The rows on show now, without the blanks at their ends. */
+  rows(): string[] {
+    return this.emulator().screen();
+  }
+
   /** The screen as it is on show now, without the empty rows around it. */
   text(): string {
-    const text = this.emulator().screen().join('\n');
+    const text = this.rows().join('\n');
     return text.trim() ? `${text.replace(/^\n+/, '').trimEnd()}\n` : '';
   }
 

@@ -36,6 +36,14 @@ export interface Query {
   namedOnly?: boolean;
   /** Only the terminal that this key opens. */
   linkKey?: string;
+  /** Only these, and also if they have gone. */
+  sessionIds?: string[];
+}
+
+export interface NewsQuery extends Pick<Query, 'scope' | 'namedOnly'> {
+  caller: string;
+  /** The terminal that the result is about. */
+  except?: string;
 }
 
 export interface WatchOptions {
@@ -60,6 +68,8 @@ export type Found = 'here' | 'gone' | 'unknown';
 export interface Host {
   run(request: Request): Promise<CallResult>;
   list(query: Query): Promise<ListedTerminal[]>;
+  /** A sentence for each terminal of this caller's that has ended or begun to ask. Each is given once. */
+  news(query: NewsQuery): Promise<string[]>;
   /** Says whether this host has a terminal or an output file. `gone`: it had that terminal, and knows what became of it. */
   find(sought: Sought): Promise<Found>;
   /** Settles when the program has ended, the terminal is closed, or the signal is aborted. */
@@ -69,7 +79,7 @@ export interface Host {
 }
 
 /** What a person needs of a host. */
-export type ViewerHost = Omit<Host, 'run' | 'find'>;
+export type ViewerHost = Omit<Host, 'run' | 'find' | 'news'>;
 
 /** The host in this process. It is loaded on first use. */
 export interface LazyHost {
@@ -90,3 +100,5 @@ export const keyOfId = (id: string): string => id.trim().toLowerCase();
 /** The key in a link to the page. */
 export const newLinkKey = (): string =>
   Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString('base64url');
+
+export const COMMAND_CALLER = 'command';

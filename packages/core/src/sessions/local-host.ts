@@ -4,7 +4,7 @@ import { runCall } from '../call/run-call.js';
 import { systemClock } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
 import { isInteractiveShell } from '../launch/shells.js';
-import type { OpenDevice } from '../os/device.js';
+import { exitCodeOf, type OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
 import { type AccessScope, isWithin } from '../policy/access-scope.js';
 import { refusal } from '../refusals.js';
@@ -16,10 +16,13 @@ import { Terminal } from '../terminal/terminal.js';
 import type { DebugHooks } from '../trace/debugging.js';
 import { watchTransactions } from '../transcript/transactions.js';
 import { Transcript } from '../transcript/transcript.js';
+import { readKept, wholeOf } from './ended-text.js';
 import {
   type Found,
   type Host,
+  keyOfId,
   type ListedTerminal,
+  type NewsQuery,
   newLinkKey,
   type Query,
   type Request,
@@ -30,6 +33,10 @@ import {
 } from './host.js';
 import { Registry } from './registry.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
+import { waitOn } from './wait.js';
+
+/** For a caller who has set no cap. */
+const MOST_READ_BYTES = 16 * 1024 * 1024;
 
 const loadSearch = (): Promise<typeof import('../storage/search.js')> => import('../storage/search.js');
 
@@ -63,19 +70,35 @@ export class LocalHost implements Host {
       if (!isOutputFile(call.outputFile)) throw refusal('noSuchFile', { path: call.outputFile });
       return resultWith(await (await loadSearch()).readOutputFile(call.outputFile, call));
     }
-    const result = await (start
-      ? this.begin(call, start, scope)
-      : this.goOn(this.registry.find(call.sessionId ?? '', scope), call));
+    if (call.onlyWaits) return waitOn(this.registry.find(call.sessionId ?? '', scope), call);
+    const result = await (start ? this.begin(call, start, scope) : this.reach(call, scope));
     const isSearched = (call.grep !== undefined || call.fromLine !== undefined) && !result.linkKey;
     return isSearched ? (await loadSearch()).searched(result, call, this.files) : result;
   }
 
-  list({ scope = {}, namedOnly, linkKey }: Query): Promise<ListedTerminal[]> {
+  async list({ scope = {}, namedOnly, linkKey, sessionIds }: Query): Promise<ListedTerminal[]> {
+    const isAskedFor = (id: string): boolean => sessionIds?.map(keyOfId).includes(keyOfId(id)) ?? true;
+    const kept = sessionIds
+      ? this.registry.kept.filter(
+          ({ listed, origin }) => isAskedFor(listed.sessionId) && isWithin(scope, origin),
+        )
+      : [];
     const wanted = (session: Session): boolean =>
       isWithin(scope, session.start.origin) &&
       (session.isNamed || !namedOnly) &&
+      isAskedFor(session.id) &&
       (linkKey === undefined || isSameKey(session.linkKey, linkKey));
-    return Promise.all(this.registry.all.filter(wanted).map((session) => session.describe()));
+    const open = await Promise.all(this.registry.all.filter(wanted).map((session) => session.describe()));
+    return [...open, ...kept.map(({ listed }) => listed)];
+  }
+
+  async news({ caller, except = '', scope = {}, namedOnly }: NewsQuery): Promise<string[]> {
+    return this.registry.all
+      .filter(
+        ({ id, isNamed, isInUse }) => keyOfId(id) !== keyOfId(except) && (isNamed || !namedOnly) && !isInUse,
+      )
+      .filter(({ start }) => isWithin(scope, start.origin))
+      .flatMap(({ callers }) => callers.newsFor(caller) ?? []);
   }
 
   async find(sought: Sought): Promise<Found> {
@@ -144,6 +167,25 @@ export class LocalHost implements Host {
     }
   }
 
+  private async reach(call: Call, scope: AccessScope): Promise<CallResult> {
+    const id = call.sessionId ?? '';
+    if (call.view !== 'all') return this.goOn(this.registry.find(id, scope), call);
+    const cap = call.maxOutputBytes || MOST_READ_BYTES;
+    const kept = this.registry.findKept(id, scope);
+    const keptText = await kept?.text;
+    if (kept && keptText) {
+      const { text, ...cut } = await readKept(keptText, cap, this);
+      return resultWith({ stdout: text, exitCode: kept.listed.exitCode, ...cut, isReading: true });
+    }
+    const session = this.registry.find(id, scope);
+    const { terminal, transcript } = session.program;
+    if (terminal.exit && !session.isInUse) transcript.flush();
+    else transcript.flushLines();
+    const { text, ...cut } = await wholeOf(transcript.journal).cut(cap);
+    const exitCode = terminal.exit ? exitCodeOf(terminal.exit) : null;
+    return resultWith({ stdout: text, exitCode, ...cut, sessionId: session.id, isReading: true });
+  }
+
   private async goOn(session: Session, call: Call): Promise<CallResult> {
     const { terminal } = session.program;
     session.checkSameProgram(call);
@@ -172,19 +214,19 @@ export class LocalHost implements Host {
         if (program.terminal.wasEnded) await registry.remove(session, 'closed');
         throw error;
       });
-      const isPersons = result.waiting?.kind === 'user';
-      if (result.exitCode === null && (keepOpen || isPersons)) {
-        const linkKey = isPersons && call.askUser !== undefined ? session.linkKey : undefined;
-        return {
-          ...result,
-          ...(await this.portsOf(session, result)),
-          sessionId: session.id,
-          ...(linkKey && { linkKey }),
-        };
-      }
+      if (result.exitCode === null && (keepOpen || result.waiting?.kind === 'user'))
+        return this.leftOpen(session, call, result);
       await registry.remove(session, result.exitCode === null ? 'closed' : 'ended');
       return result;
     });
+  }
+
+  private async leftOpen(session: Session, call: Call, result: CallResult): Promise<CallResult> {
+    const { waiting, waitsAt } = result;
+    const linkKey = waiting?.kind === 'user' && call.askUser !== undefined ? session.linkKey : undefined;
+    const isAdvised = session.callers.noteResult(call.caller, waitsAt ?? waiting?.kind ?? 'running');
+    const ports = await this.portsOf(session, result);
+    return { ...result, ...ports, isAdvised, sessionId: session.id, ...(linkKey && { linkKey }) };
   }
 
   private async portsOf(

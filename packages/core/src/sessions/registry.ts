@@ -1,14 +1,17 @@
 import type { Call } from '../call/call.js';
 import { statusOf } from '../call/conclude.js';
 import { quote, ShuckError } from '../errors.js';
-import { type AccessScope, isWithin } from '../policy/access-scope.js';
+import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
 import { neverThere, refusal } from '../refusals.js';
-import { type Found, keyOfId, type StartRequest } from './host.js';
+import type { Cut } from '../storage/span.js';
+import { type Found, keyOfId, type ListedTerminal, type StartRequest } from './host.js';
 import { type LaunchedProgram, Session } from './session.js';
 
 /** Terminals whose program has ended, kept so that a later call can learn how. */
 const MAX_ENDED = 64;
 const MAX_REMEMBERED = 1024;
+const MAX_KEPT_TEXTS = 256;
+const KEPT_MS = 60 * 60 * 1000;
 const ID_LENGTH = 16;
 const ID_LETTERS = 'abcdefghijkmnpqrstuvwxyz23456789';
 
@@ -19,7 +22,20 @@ const newId = (): string =>
     (byte) => ID_LETTERS[byte % ID_LETTERS.length],
   ).join('');
 
+function notAllowed(id: string): ShuckError {
+  const cause = 'its program, environment or sandbox is not one that this caller may start';
+  return new ShuckError('NOT_ALLOWED', `Using the terminal ${quote(id)} is not allowed: ${cause}`);
+}
+
 type EndReason = 'ended' | 'expired' | 'closed';
+
+/** What is kept of a terminal for an hour after it has gone. */
+export interface Kept {
+  listed: ListedTerminal;
+  origin: Origin;
+  text: Promise<Cut | undefined>;
+  until: number;
+}
 
 function describeEnd({ program: { terminal } }: Session, reason: EndReason): string {
   const ended = terminal.exit && `its program ended, with status ${statusOf(terminal.exit).exitCode}`;
@@ -33,12 +49,27 @@ function describeEnd({ program: { terminal } }: Session, reason: EndReason): str
 export class Registry {
   private readonly sessions = new Map<string, Session>();
   private readonly gone = new Map<string, string>();
-  private readonly ending = new Set<Promise<void>>();
+  private readonly keptByKey = new Map<string, Kept>();
+  private readonly ending = new Set<Promise<unknown>>();
 
   constructor(private readonly hidesIds: boolean) {}
 
   get all(): Session[] {
     return [...this.sessions.values()];
+  }
+
+  /** Those that have gone within the last hour, and whose names have not been used again. */
+  get kept(): Kept[] {
+    const { keptByKey } = this;
+    for (const [key, { until }] of keptByKey)
+      if (until < Date.now() || keptByKey.size > MAX_KEPT_TEXTS) keptByKey.delete(key);
+    return [...keptByKey.values()];
+  }
+
+  findKept(id: string, scope: AccessScope): Kept | undefined {
+    const kept = this.kept.find(({ listed }) => keyOfId(listed.sessionId) === keyOfId(id));
+    if (kept && !isWithin(scope, kept.origin)) throw notAllowed(id);
+    return kept;
   }
 
   get(id: string): Session | undefined {
@@ -55,8 +86,7 @@ export class Registry {
     const reason = this.gone.get(keyOfId(id));
     if (!session) throw reason ? refusal('noSession', { id, why: reason }) : neverThere(id);
     if (isWithin(scope, session.start.origin)) return session;
-    const cause = 'its program, environment or sandbox is not one that this caller may start';
-    throw new ShuckError('NOT_ALLOWED', `Using the terminal ${quote(id)} is not allowed: ${cause}`);
+    throw notAllowed(id);
   }
 
   /** `open` is called only if there is room. */
@@ -76,32 +106,36 @@ export class Registry {
       () => void this.remove(session, 'expired'),
     );
     this.sessions.set(keyOfId(id), session);
+    this.keptByKey.delete(keyOfId(id));
     if (earlier) {
       const { lastLine } = earlier.program.terminal;
       session.program.transcript.remark(
         `This replaces an earlier ${quote(id)} that nobody had read: ${describeEnd(earlier, 'ended')}, after ${quote(lastLine)}.`,
       );
-      void earlier.close();
+      earlier.close(false);
     }
     return session;
   }
 
   /** Ends its program, if that still runs. */
-  async remove(session: Session, reason: EndReason): Promise<void> {
+  async remove(session: Session, reason: EndReason, keepsText = true): Promise<void> {
     const key = keyOfId(session.id);
     if (this.sessions.get(key) !== session) return;
     this.sessions.delete(key);
     this.gone.delete(key);
     this.gone.set(key, describeEnd(session, reason));
     for (const oldest of [...this.gone.keys()].slice(0, -MAX_REMEMBERED)) this.gone.delete(oldest);
-    const ending = session.close();
-    this.ending.add(ending);
-    await ending;
-    this.ending.delete(ending);
+    const listed = session.lastDescription();
+    const { ended, text } = session.close(keepsText);
+    if (keepsText)
+      this.keptByKey.set(key, { listed, origin: session.start.origin, text, until: Date.now() + KEPT_MS });
+    this.ending.add(text);
+    void text.then(() => this.ending.delete(text) && this.kept);
+    await ended;
   }
 
   async removeAll(): Promise<void> {
-    await Promise.all([...this.ending, ...this.all.map((session) => this.remove(session, 'closed'))]);
+    await Promise.all([...this.ending, ...this.all.map((session) => this.remove(session, 'closed', false))]);
   }
 
   private checkRoom(maxSessions: number): void {

@@ -2,13 +2,17 @@ import { basename } from 'node:path';
 import { type Call, type CallContext, typesSomething } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
 import { isIdle } from '../detect/situation.js';
+import type { TerminalState } from '../detect/wait-monitor.js';
 import { exitCodeOf } from '../os/device.js';
 import { refusal } from '../refusals.js';
+import type { Cut } from '../storage/span.js';
 import { interrupts } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
+import { keepText } from './ended-text.js';
 import type { ListedTerminal, StartRequest } from './host.js';
 import { HumanInput } from './human-input.js';
+import { Callers } from './news.js';
 import { Semaphore } from './semaphore.js';
 
 const MAX_WAITING_CALLS = 32;
@@ -32,6 +36,8 @@ export async function closeProgram({ terminal, transcript }: LaunchedProgram): P
 export class Session {
   readonly humanInput: HumanInput;
   readonly isNamed: boolean;
+  readonly callers: Callers;
+  isClosed = false;
   /** Opens this terminal, and no other, to a person. */
   linkKey: string | undefined;
   private readonly startedWith: Pick<Call, 'command' | 'env'>;
@@ -39,7 +45,8 @@ export class Session {
   /** Makes the call whose turn it is return. */
   private giveWay: (() => void) | undefined;
   private expiry: NodeJS.Timeout | undefined;
-  private isClosed = false;
+  /** Those who wait for it without taking a turn. */
+  private readonly waiters = new Set<() => void>();
 
   constructor(
     readonly id: string,
@@ -49,6 +56,7 @@ export class Session {
     private readonly onExpired: () => void,
   ) {
     this.humanInput = new HumanInput(program.terminal);
+    this.callers = new Callers(id, program.terminal);
     this.isNamed = name !== undefined;
     this.startedWith = { command, env };
   }
@@ -84,14 +92,29 @@ export class Session {
         isInterrupt,
       );
     } finally {
-      if (this.turns.idle && this.isClosed) this.program.transcript.close();
-      else if (this.turns.idle) this.expireAfter(this.idleTimeoutMs);
+      if (this.turns.idle) this.expireAfter(this.idleTimeoutMs);
+      if (this.turns.idle) for (const waiter of this.waiters) waiter();
     }
   }
 
+  /** Calls back whenever the last call has left it. It does not expire meanwhile. Returns the way to stop. */
+  onFree(waiter: () => void): () => void {
+    this.waiters.add(waiter);
+    return () => this.waiters.delete(waiter);
+  }
+
   async describe(): Promise<ListedTerminal> {
+    return this.describeIn(await this.program.terminal.monitor.current());
+  }
+
+  /** As a list shows it once it has gone. */
+  lastDescription(): ListedTerminal {
+    const { waiting, ...listed } = this.describeIn(this.program.terminal.monitor.state);
+    return { ...listed, state: 'exited' };
+  }
+
+  private describeIn(state: TerminalState): ListedTerminal {
     const { terminal } = this.program;
-    const state = await terminal.monitor.current();
     const { holder, reason } = terminal.control.state;
     const { clock, turns } = terminal;
     const { folder, where } = terminal.place;
@@ -111,11 +134,19 @@ export class Session {
     };
   }
 
-  close(): Promise<void> {
+  /** Ends its program. `text` settles later, since a call that is ending has its own to read first. */
+  close(keepsText: boolean): { ended: Promise<void>; text: Promise<Cut | undefined> } {
+    const { terminal, transcript } = this.program;
     this.isClosed = true;
     clearTimeout(this.expiry);
-    // A call that is ending still has its text to read.
-    return this.isInUse ? this.program.terminal.close() : closeProgram(this.program);
+    if (keepsText && !this.isInUse) transcript.flushLines();
+    const isFree = this.isInUse && new Promise<void>((resolve) => this.onFree(resolve));
+    const ended = terminal.close();
+    const text = Promise.allSettled([ended, isFree])
+      .then(() => (keepsText ? keepText(transcript.journal) : undefined))
+      .catch(() => undefined)
+      .finally(() => transcript.close());
+    return { ended, text };
   }
 
   private get idleTimeoutMs(): number {
@@ -138,7 +169,7 @@ export class Session {
         (state.type === 'waiting' && (isIdle(state.situation) || (await serves()))));
     const quietMs = terminal.clock.now() - Math.max(terminal.turns.lastActivityAt, state.since);
     if (this.isInUse || this.isClosed) return;
-    if (works || this.humanInput.viewers > 0) this.expireAfter(this.idleTimeoutMs);
+    if (works || this.humanInput.viewers + this.waiters.size > 0) this.expireAfter(this.idleTimeoutMs);
     else if (this.isNamed && quietMs < this.idleTimeoutMs) this.expireAfter(this.idleTimeoutMs - quietMs);
     else this.onExpired();
   }

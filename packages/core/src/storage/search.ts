@@ -43,10 +43,13 @@ async function search(
     cap,
     gap: mayHaveGap(source) ? GAP_NOTICE : undefined,
   };
-  const done = await inWorker(scan, job, {
-    limitMs: Math.min(Math.max(timeoutMs, LIMIT_MS.least), LIMIT_MS.most),
-    signal,
-  });
+  const limits = { limitMs: Math.min(Math.max(timeoutMs, LIMIT_MS.least), LIMIT_MS.most), signal };
+  if (fromLine < 0) {
+    const counted = await inWorker(scan, { ...job, fromLine: Infinity }, limits);
+    if ('failure' in counted) return counted;
+    job.fromLine += counted.output.lineCount + 1;
+  }
+  const done = await inWorker(scan, job, limits);
   if ('failure' in done) return done;
   const found = done.output;
   const { text, lineCount, matchCount, nextLine, gap } = found;

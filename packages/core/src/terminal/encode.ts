@@ -28,9 +28,12 @@ export function forCanonical(data: Uint8Array, pieceBytes: number, quoteNewlines
   return out.subarray(0, length);
 }
 
+/** It loses any Escape that would end the paste early. */
+export const asPaste = (text: string): string => `\x1b[200~${text.replace(/\x1b+(?=\[201~)/g, '')}\x1b[201~`;
+
 /** Text that a line editor will insert, where it would complete on a tab or obey a control character. */
 export function forLineEditor(text: string, bracketedPaste: boolean): string {
   if (!/[\x00-\x1f\x7f]/.test(text)) return text;
-  if (bracketedPaste && !text.includes('\x1b[201~')) return `\x1b[200~${text}\x1b[201~`;
+  if (bracketedPaste && !text.includes('\x1b[201~')) return asPaste(text);
   return text.replace(/[\x00-\x1f\x7f]/g, '\x16$&');
 }

@@ -42,7 +42,12 @@ export class EnteredLines {
     this.draft = undefined;
     if (typing.type !== 'key') return typing.type === 'line' ? typing : undefined;
     const current = (goesOn && draft) || newDraft(typing.at, turn);
-    return current && this.press(current, typing.key.bytes);
+    const { bytes, isPaste } = typing.key;
+    // A paste's line ends enter nothing.
+    return (
+      current &&
+      this.press(current, isPaste && screen.display.bracketedPaste ? bytes.replaceAll('\r', '; ') : bytes)
+    );
   }
 
   private press({ at, keys: before, isInPane }: Draft, bytes: string): EnteredLine | undefined {

@@ -2,7 +2,7 @@ import type { Clock } from '../clock.js';
 import { TERMINAL_MS } from '../detect/timings.js';
 import type { Device } from '../os/device.js';
 import type { Display } from '../screen/screen.js';
-import { END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor } from './encode.js';
+import { asPaste, END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor } from './encode.js';
 import type { Typing } from './events.js';
 import type { Key } from './keys.js';
 
@@ -50,7 +50,7 @@ export class Keyboard {
    * from changing it, and a newline ends it in any mode.
    */
   typeOwnLine(line: string, isPasted: boolean): void {
-    this.write(` ${isPasted ? `\x1b[200~${line}\x1b[201~` : line}\n`);
+    this.write(` ${isPasted ? asPaste(line) : line}\n`);
   }
 
   /** For when the terminal has taken all that was written: the echo returns. Says if that ended a secret's line. */
@@ -83,6 +83,10 @@ export class Keyboard {
   }
 
   private press(key: Key): void {
+    if (key.isPaste && this.display.bracketedPaste) {
+      this.write(asPaste(key.bytes));
+      return;
+    }
     const bytes = (this.display.applicationCursor && key.applicationBytes) || key.bytes;
     const isLongLine = key.isText && this.device.modes().canonical && !bytes.includes(ENTER);
     this.write(isLongLine ? forCanonical(Buffer.from(bytes), this.device.traits.pieceBytes) : bytes);

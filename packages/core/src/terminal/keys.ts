@@ -6,6 +6,7 @@ export interface Key {
   bytes: string;
   applicationBytes?: string;
   isText: boolean;
+  isPaste?: boolean;
   /** It is no key, but a pause before the next. */
   waitMs?: number;
   /** It is a click on the place where this text stands. */
@@ -111,6 +112,7 @@ function parseAction(spelling: string): Key | undefined {
 export function parseKey(spelling: string): Key {
   const text = (typed: string): Key => ({ bytes: typed.replace(/\r?\n/g, '\r'), isText: true });
   if (/^text:/i.test(spelling)) return text(spelling.slice('text:'.length));
+  if (/^paste:./is.test(spelling)) return { ...text(spelling.slice('paste:'.length)), isPaste: true };
   const action = parseAction(spelling);
   if (action) return action;
   // ^C, C-c and M-x are how terminals, Emacs and tmux write combinations.
@@ -131,6 +133,28 @@ export function parseKey(spelling: string): Key {
   if (!held) return text(spelling);
   const why = `, which a terminal cannot send. Combinations look like Ctrl+C, Alt+x or Shift+Tab. To type it as text, write ${quote(`text:${spelling}`)}`;
   throw refusal('badKey', { spelling, why });
+}
+
+const LONG_NAMES = [...Object.keys({ ...PLAIN, ...CURSOR, ...NUMBERED }), 'return', 'delete'].filter(
+  ({ length }) => length > 3,
+);
+
+/** The name of the key that this text was probably meant for: two letters are swapped, or one is missing or doubled. */
+export function nearestKey(spelling: string): string | undefined {
+  if (!/^[A-Z][A-Za-z]{2,9}$/.test(spelling) || !parseKey(spelling).isText) return undefined;
+  const typed = spelling.toLowerCase();
+  const slipsOf = (name: string): string[] =>
+    [...name].flatMap((letter, at) => {
+      const [before, after] = [name.slice(0, at), name.slice(at + 1)];
+      return [
+        before + after,
+        before + letter + letter + after,
+        before + after.charAt(0) + letter + after.slice(1),
+      ];
+    });
+  return LONG_NAMES.find((name) => slipsOf(name).includes(typed))?.replace(/^./, (first) =>
+    first.toUpperCase(),
+  );
 }
 
 /** Ctrl+C, Ctrl+Z and Ctrl+\ are meant for a program that is not listening. */

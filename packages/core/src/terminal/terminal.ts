@@ -17,6 +17,7 @@ import { Control } from './control.js';
 import { EventHub } from './event-hub.js';
 import { type Actor, keystrokesOf, type Listener, secretIn, type Typing } from './events.js';
 import { ExposedText } from './exposed-text.js';
+import { Highlights } from './highlights.js';
 import { Keyboard } from './keyboard.js';
 import { OutputReader } from './output-reader.js';
 import { HIDDEN, Redactor } from './redactor.js';
@@ -30,6 +31,7 @@ export class Terminal {
   readonly control: Control;
   readonly monitor: WaitMonitor;
   readonly shells: Shells;
+  readonly highlights: Highlights;
   private readonly device: Device;
   private readonly keyboard: Keyboard;
   private readonly turnLog: TurnLog;
@@ -61,6 +63,7 @@ export class Terminal {
         this.events.tell((listener) => listener.onMark?.(mark));
       },
     });
+    this.highlights = new Highlights(this.screen);
     this.shells = new Shells(
       {
         screen: this.screen,
@@ -164,6 +167,7 @@ export class Terminal {
     if (secret !== undefined && !(isCallers && this.exposedText.holds(secret))) this.redactor.add(secret);
     if (actor === 'person' && secret === undefined) this.personTypedAt = this.clock.now();
     this.events.tell((listener) => listener.onTyping?.(typing, actor));
+    this.highlights.noteTyping(typing.type === 'key' && typing.at?.kind === 'screen');
     this.shells.noteTyping(typing, actor, this.turnLog.latest);
     this.turnLog.noteTyping(typing, actor, this.screen.view().line, this.clock.now());
     this.monitor.noteInput();

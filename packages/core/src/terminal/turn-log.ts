@@ -163,6 +163,7 @@ export class TurnLog {
 
   /** A call has returned, and has told its caller of this wait, or of none. */
   noteReported(situation: Situation | undefined): void {
+    this.turn.isWaitReported = situation !== undefined;
     this.turn.reported =
       situation?.kind === 'question' || situation?.kind === 'password' ? situation : undefined;
   }

@@ -28,11 +28,15 @@ export class CallOutput {
     this.cursor = new Cursor(journal);
   }
 
+  get position(): number {
+    return this.cursor.position;
+  }
+
   /** Whatever came since the last call is part of this one. `onEarlier` gets that whole, and is done before more comes. */
   async open(
     cap: number,
     listeners: Listeners,
-    mayBePreamble: boolean,
+    { mayBePreamble, isSearched }: { mayBePreamble: boolean; isSearched: boolean },
     onEarlier?: (text: string) => void,
   ): Promise<void> {
     const { cursor, journal } = this;
@@ -47,7 +51,7 @@ export class CallOutput {
         : undefined;
     const meanwhile = journal.read(Math.max(earlier.to, journal.start), journal.end).toString();
     onEarlier?.(meanwhile);
-    this.keepsNothing = cap === 0 && journal.isTransient;
+    this.keepsNothing = cap === 0 && journal.isTransient && !isSearched;
     this.backlog = backlog?.omittedBytes ? backlog : undefined;
     this.listeners = listeners;
     this.held = mayBePreamble ? '' : undefined;

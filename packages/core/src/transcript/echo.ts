@@ -24,6 +24,10 @@ export class Echo {
     this.typed = essence(literal);
   }
 
+  copy(): Echo {
+    return Object.assign(new Echo('', ''), this);
+  }
+
   removeFrom(text: string): string {
     let rest = text;
     while (rest && !this.done) {

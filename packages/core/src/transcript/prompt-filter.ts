@@ -41,6 +41,12 @@ export class PromptFilter {
     if (this.held.length > MAX_HELD[this.hold.why]) this.release(false);
   }
 
+  /** What `add` would hand on, if nothing is held back. It changes nothing. */
+  peek(fresh: string): string {
+    if (this.hold?.why === 'prompt') return '';
+    return this.held + (this.echo?.copy().removeFrom(fresh) ?? fresh);
+  }
+
   /** For all that a shell showed between a typed line and the start of its output. */
   addEcho(fresh: string, typed: string): void {
     this.add(new Echo('', typed).removeEverywhere(this.echo?.removeFrom(fresh) ?? fresh));

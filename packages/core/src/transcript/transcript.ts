@@ -17,6 +17,7 @@ import { CommandTracker } from './command-tracker.js';
 import { EmittedText } from './emitted-text.js';
 import { PaneLines } from './pane-lines.js';
 import { PromptFilter } from './prompt-filter.js';
+import { SentScreens } from './sent-screens.js';
 import { StableLines } from './stable-lines.js';
 
 /** More than the widest terminal. It bounds the pattern's work. */
@@ -33,6 +34,10 @@ const REMARKS = {
 export interface OutputOptions extends Listeners {
   cap: number;
   keepsPrompts: boolean;
+  onlyChanges: boolean;
+  /** It is read back from the journal, even if the result keeps none of it. */
+  isSearched: boolean;
+  caller: string;
   /** The call has something to type, so what comes before a first prompt is a preamble. */
   willType: boolean;
   awaited: AwaitedText[];
@@ -54,6 +59,9 @@ export class Transcript {
   private readonly filter = new PromptFilter((text) => this.emit(text));
   private readonly stableLines = new StableLines();
   private readonly remarks = new Set<string>();
+  private readonly sentScreens = new SentScreens();
+  /** Of the call that is being served. */
+  private reader = { caller: '', onlyChanges: false, hasScreen: false };
   private lastRemarks: string[] = [];
   private options: Pick<OutputOptions, 'keepsPrompts' | 'awaited'> = { keepsPrompts: false, awaited: [] };
   private emitted = new EmittedText();
@@ -101,7 +109,8 @@ export class Transcript {
 
   /** Serves one call, until `detach`. */
   async open(options: OutputOptions): Promise<void> {
-    const { keepsPrompts, awaited, cap, willType } = options;
+    const { keepsPrompts, awaited, cap, willType, isSearched, caller, onlyChanges } = options;
+    this.reader = { caller, onlyChanges, hasScreen: false };
     const notice = (text: string): void => {
       for (const one of awaited) one.add(text);
     };
@@ -110,7 +119,7 @@ export class Transcript {
     await this.output.open(
       cap,
       options,
-      willType && !this.pastGreeting && !keepsPrompts,
+      { mayBePreamble: willType && !this.pastGreeting && !keepsPrompts, isSearched },
       awaited.length > 0 ? notice : undefined,
     );
     this.options = { keepsPrompts, awaited };
@@ -118,11 +127,13 @@ export class Transcript {
 
   detach(): void {
     this.options = { ...this.options, awaited: [] };
+    this.reader = { caller: '', onlyChanges: false, hasScreen: false };
     this.output.detach();
   }
 
   /** The call's text, and how it differs from what was printed. The next result starts on a new line. */
   async finish(): Promise<Awaited<ReturnType<CallOutput['finish']>> & { remarks: string[] }> {
+    if (!this.reader.hasScreen) this.sentScreens.forget(this.reader.caller);
     this.remark(this.paneLines.remark());
     const remarks = [...this.remarks];
     this.lastRemarks = [...remarks];
@@ -187,7 +198,9 @@ export class Transcript {
   flush(repeatFrom?: number): void {
     const rest = this.screen.rest();
     if (repeatFrom !== undefined) this.emitted.forgetAfter(repeatFrom);
-    this.pass(this.emitted.ofVisible(rest));
+    const fresh = this.emitted.ofVisible(rest);
+    // A menu pads its rows, to wipe what stood there.
+    this.pass(repeatFrom === undefined ? fresh : fresh.replace(/(?<! ) +$/gm, ''));
     if (this.screen.display.alternate) this.passScreen();
   }
 
@@ -221,6 +234,24 @@ export class Transcript {
   unread(): string {
     const { screen } = this;
     return screen.display.alternate ? screen.text() : this.emitted.peek(screen.rest());
+  }
+
+  /** The offset in the journal of the first text that no call has taken. */
+  get unreadFrom(): number {
+    return this.output.position;
+  }
+
+  /** The output that is not yet in the journal, with no echo. Of a screen, the rows that are new to this caller. */
+  unseenBy(caller: string): string {
+    const { screen, filter, emitted } = this;
+    const rows = screen.display.alternate ? this.sentScreens.unseenBy(caller, screen.rows()) : [];
+    return this.terminal.redactor.hide([filter.peek(emitted.peek(screen.rest())), ...rows].join('\n'));
+  }
+
+  /** Puts the screen's whole lines into the journal, where they stay unread. */
+  flushLines(): void {
+    const { above } = this.screen.view();
+    if (above.length > this.emitted.length) this.pass(this.emitted.ofVisible(above));
   }
 
   /** The agent does not know what a person typed, so their prompts and echoes are kept. */
@@ -278,8 +309,7 @@ export class Transcript {
     filter.release(true);
     if (kind !== 'password') this.expectInEcho(line);
     if (mayBePrompt === undefined || this.options.keepsPrompts) return;
-    const { above } = this.screen.view();
-    if (above.length > this.emitted.length) this.pass(this.emitted.ofVisible(above));
+    this.flushLines();
     filter.startHolding({ why: 'trial', prompt: mayBePrompt, line });
   }
 
@@ -312,7 +342,10 @@ export class Transcript {
   }
 
   private passScreen(): void {
-    const text = this.screen.text();
+    const { reader } = this;
+    const changes = this.sentScreens.send(reader.caller, this.screen.rows());
+    const text = reader.onlyChanges ? changes : this.screen.text();
+    reader.hasScreen = true;
     this.filter.expectNoEcho();
     this.filter.release(true);
     this.pass(this.endsLine || !text ? text : `\n${text}`);

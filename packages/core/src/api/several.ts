@@ -1,0 +1,73 @@
+/** A call on several terminals. They may be on different hosts, so each gets a wait of its own, and the first to end is read. */
+import { setMaxListeners } from 'node:events';
+import { type Call, type CallResult, resultWith, withNote } from '../call/call.js';
+import { CALL_MS } from '../detect/timings.js';
+import { hasCode } from '../errors.js';
+import type { AccessScope } from '../policy/access-scope.js';
+import { type Host, keyOfId } from '../sessions/host.js';
+import { forCaller } from './listing.js';
+
+interface Waited extends CallResult {
+  id: string;
+}
+
+async function firstOf(host: Host, ids: string[], call: Call, scope: AccessScope): Promise<Waited[]> {
+  const others = new AbortController();
+  const stop = (): void => others.abort(call.signal?.reason);
+  const { onOutput, onPreamble, onProgress, grep, fromLine, ...plain } = call;
+  const results: Waited[] = [];
+  call.signal?.addEventListener('abort', stop);
+  // Node would warn of a leak at the eleventh listener.
+  setMaxListeners(0, others.signal);
+  const waits = ids.map(async (id) => {
+    const waiting = { ...plain, sessionId: id, onlyWaits: true, signal: others.signal };
+    const result = await host.run({ call: waiting, scope }).catch(async (error) => {
+      const hasGone = hasCode(error, 'NO_SESSION') && (await host.find({ sessionId: id })) === 'gone';
+      return hasGone ? resultWith({ isPassedOver: true }) : Promise.reject(error);
+    });
+    results.push({ ...result, id });
+    if (!result.isPassedOver && !result.timedOut) stop();
+  });
+  try {
+    await Promise.all(
+      waits.map((wait) => wait.catch((error) => others.signal.aborted || Promise.reject(error))),
+    );
+    call.signal?.throwIfAborted();
+    return results;
+  } finally {
+    stop();
+    call.signal?.removeEventListener('abort', stop);
+  }
+}
+
+export async function waitOnSeveral(
+  host: Host,
+  ids: string[],
+  call: Call,
+  scope: AccessScope,
+): Promise<CallResult> {
+  const progress = call.onProgress && setInterval(() => call.onProgress?.(''), CALL_MS.progress);
+  const waited = await firstOf(host, ids, call, scope).finally(() => clearInterval(progress));
+  const first = waited.find(({ isPassedOver, timedOut }) => !isPassedOver && !timedOut);
+  const timedOut = waited.some((result) => result.timedOut);
+  const read = first && (await host.run({ call: { ...call, sessionId: first.id, until: ['now'] }, scope }));
+  const listed = await host.list({ scope, sessionIds: ids });
+  const terminals = ids
+    .flatMap((id) => listed.find(({ sessionId }) => keyOfId(sessionId) === keyOfId(id)) ?? [])
+    .map(forCaller);
+  if (!first || !read) {
+    const note = timedOut
+      ? 'The call timed out. None of these terminals has ended, asked or met a condition, so send the same call again to go on waiting.'
+      : 'There is nothing to wait for: the end of each of these terminals, or of its last command, has been reported.';
+    return resultWith({ timedOut, terminals, note, isReading: true });
+  }
+  const { matched, note, fellShort, id } = first;
+  const result = {
+    ...read,
+    sessionId: read.sessionId ?? id,
+    terminals,
+    fellShort,
+    ...(matched !== undefined && { matched, isMet: true }),
+  };
+  return note ? withNote(result, note) : result;
+}

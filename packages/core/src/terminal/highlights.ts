@@ -1,0 +1,57 @@
+import { bars } from '../detect/highlight.js';
+import { screenPrompt } from '../detect/screen-prompt.js';
+import type { Screen } from '../screen/screen.js';
+
+const MAX_TEXTS = 5;
+const MAX_LENGTH = 120;
+
+type Bar = ReturnType<typeof bars>[number];
+
+const tidy = (text: string): string => text.replace(/\s{2,}/g, '  ');
+const isSamePlace = (one: Bar, other: Bar): boolean =>
+  one.row === other.row && one.background === other.background && Math.abs(one.start - other.start) < 2;
+
+/** What stands out on a screen. A title, a status line and a selection look alike, but only the last follows the keys. */
+export class Highlights {
+  private beforeKey: Bar[] | undefined;
+  /** The selection, as the keys before the last one have shown it. */
+  private selection: Bar | undefined;
+
+  constructor(private readonly screen: Screen) {}
+
+  /** For a key that is about to go to a screen. Anything else that is typed starts afresh. */
+  noteTyping(isKeyAtScreen: boolean): void {
+    const now = isKeyAtScreen ? bars(this.screen.styledRows()) : undefined;
+    this.selection = now && this.movedAmong(now);
+    this.beforeKey = now;
+  }
+
+  read(): { prompt: string; highlighted: string[] } {
+    const { screen } = this;
+    const rows = screen.styledRows();
+    const all = bars(rows);
+    const moved = this.movedAmong(all);
+    const released = screenPrompt(rows, screen.cursor(), screen.display.cursorHidden);
+    const pieces = all.filter(({ row, background }) => row === moved?.row && background === moved.background);
+    const text = tidy(pieces.map((bar) => bar.text).join('  '));
+    // A dialog's item comes with its button, as before any key.
+    const prompt = moved && !released.includes(tidy(moved.text)) ? text : released;
+    const texts = [text, ...all.filter((bar) => !pieces.includes(bar)).map((bar) => tidy(bar.text))];
+    const highlighted = [...new Set(texts.filter(Boolean))]
+      .slice(0, MAX_TEXTS)
+      .map((one) => one.slice(0, MAX_LENGTH));
+    return { prompt, highlighted };
+  }
+
+  private movedAmong(now: Bar[]): Bar | undefined {
+    const { beforeKey, selection } = this;
+    if (!beforeKey) return undefined;
+    const arrived = now.filter((bar) => !beforeKey.some((before) => isSamePlace(before, bar)));
+    const left = beforeKey.filter((before) => !now.some((bar) => isSamePlace(before, bar)));
+    const moved = arrived.filter((bar) => left.some(({ background }) => background === bar.background));
+    // A list that scrolls keeps its selection in one place.
+    const stayed = selection && now.find((bar) => isSamePlace(selection, bar));
+    const isInner = ({ row }: Bar): boolean => row > 0 && row < this.screen.size.rows - 2;
+    return moved.find(isInner) ?? moved[0] ?? stayed;
+  }
+}
