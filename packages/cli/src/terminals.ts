@@ -1,5 +1,6 @@
 /** --list, --close and --web: what a user does with all of their open terminals. */
 import {
+  aboutGone,
   createInternalRunner,
   forCaller,
   hasCode,
@@ -26,10 +27,11 @@ const isLimited = ({ limits }: InternalRunner): boolean => Boolean(limits.allowC
 
 export async function list(given: Given): Promise<number> {
   const runner = runnerFor(given);
-  const terminals = isLimited(runner)
-    ? await runner.list()
-    : (await new UserTerminals().list({})).map(forCaller);
+  const listed = isLimited(runner) ? undefined : await new UserTerminals().list({ withGone: true });
+  const terminals = listed?.filter(({ hasGone }) => !hasGone).map(forCaller) ?? (await runner.list());
+  const gone = listed && !given.json && aboutGone(listed);
   process.stdout.write(given.json ? `${JSON.stringify(withToolNames({ terminals }))}\n` : tableOf(terminals));
+  if (gone) process.stderr.write(`shuck: ${gone}\n`);
   return 0;
 }
 

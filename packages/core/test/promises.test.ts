@@ -146,10 +146,10 @@ describe('answers', () => {
   });
 
   needing('whiptail')('that a full screen cannot take are reported', async () => {
-    const result = await run('whiptail', ['--menu', 'Pick', '10', '30', '2', 'a', '1', 'b', '2'], {
+    const result = await run('whiptail', ['--inputbox', 'Pick', '10', '30'], {
       answers: { pick: 'b' },
     });
-    expect(result.note).toMatch(/full screen.*"pick"/);
+    expect(result.note).toMatch(/screen is no menu.*"pick"/);
   });
 });
 

@@ -41,12 +41,24 @@ export function toolResult(
     ? [{ type: 'image' as const, mimeType: 'image/png', data: served.image }]
     : [];
   const preamble = result.preamble && `Before the first prompt:\n${result.preamble.trimEnd()}`;
-  const failure = result.exitCode && !result.signal && `The program exited with code ${result.exitCode}.`;
+  const failure =
+    !served.isReading &&
+    result.exitCode &&
+    !result.signal &&
+    `The program exited with code ${result.exitCode}.`;
   const lastFailure = result.lastExitCode && `The last command exited with code ${result.lastExitCode}.`;
   // Of several terminals, the text has to say which one this is about.
   const which = options.sessionId?.includes(',') && result.terminals && statesOf(result);
   const matched = served.isMet && `Matched: ${JSON.stringify(result.matched)}.`;
-  const aside = [preamble, which, failure, lastFailure, matched, endingOf(served), note]
+  const aside = [
+    preamble,
+    which,
+    failure,
+    lastFailure,
+    matched,
+    endingOf(served, !isFirst && options.keepOpen === false),
+    note,
+  ]
     .filter(Boolean)
     .join('\n\n');
   const texts = asJson ? [JSON.stringify(structuredContent)] : [result.stdout, ...(aside ? [aside] : [])];

@@ -60,6 +60,7 @@ export class ReplicaHost implements RoutingHost {
     this.peers = new Peers(this.bus, {
       ...allMethods(this.here),
       cancel: async ({ key }: { key: string }) => this.options.onCancel(key),
+      forget: async ({ id }: { id: string }) => this.here.forget?.(id),
       release: ({ id }: { id: string }) => this.releaseIfGone(id),
     });
     this.renewal = setInterval(() => {
@@ -152,6 +153,7 @@ export class ReplicaHost implements RoutingHost {
       await this.bus.settled(PATIENCE_MS);
       const owner = await this.owners.claim(name);
       const remark = owner === this.bus.self ? undefined : await this.takeName(name, owner);
+      this.askAll((host) => host.call('forget', { id: name })).catch(() => {});
       const result = await this.here.run(request);
       return remark ? withNote(result, remark) : result;
     } finally {

@@ -1,5 +1,5 @@
 // @module-tag long
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -183,4 +183,27 @@ check(
 check('a URL that is none is refused without being repeated', async () => {
   const { status, stderr } = await shuck(['--mcp-http', '--redis-url', 'mysql://a:hunter22@b']);
   expect([status, stderr]).toEqual([125, expect.stringMatching(/^(?!.*hunter22).*redis:\/\//)]);
+});
+
+check('a wait, the news and reading again reach the terminals of another replica', async () => {
+  const [redis, cwd] = [await redisOnPort(), scratch()];
+  const [one, two] = await Promise.all([replica(redis), replica(redis)]);
+  const job = (name, status) => ({
+    name,
+    cwd,
+    until: 'now',
+    shell: `until [ -e ${name} ]; do sleep .05; done; echo ${name}; exit ${status}`,
+  });
+  const result = async (at, fields) => (await at.call(fields)).structuredContent;
+  await Promise.all([one.call(job('a', 3)), two.call(job('b', 4))]);
+  const waiting = result(two, { session_id: 'a,b', until: 'exit' });
+  writeFileSync(join(cwd, 'a'), '');
+  expect(await waiting).toMatchObject({ session_id: 'a', stdout: 'a\n', exit_code: 3 });
+  writeFileSync(join(cwd, 'b'), '');
+  await eventually(async () =>
+    (await result(one, { command: 'true' })).note?.includes('"b" has ended, with status 4'),
+  );
+  expect((await result(two, { session_id: 'a', view: 'all' })).stdout).toBe('a\n');
+  await two.call({ name: 'a', shell: 'echo again' });
+  await eventually(async () => (await result(one, { session_id: 'a', view: 'all' }))?.stdout === 'again\n');
 });

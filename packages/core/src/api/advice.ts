@@ -114,10 +114,12 @@ function aboutWaiting(
 }
 
 /** How a call ended, in a few words, for a reader who gets only text and has no note to go by. */
-export function endingOf(result: CallResult): string {
+export function endingOf(result: CallResult, closes = false): string {
   const { waiting, exitCode, lastExitCode, stdout, isAdvised, isReading } = result;
   if (waiting && waiting.kind !== 'prompt')
     return isAdvised && waiting.kind !== 'user' ? whatWaits(waiting, result) : '';
+  if (closes && exitCode === null && !waiting && !result.timedOut)
+    return 'The program was still running, and has been ended.';
   if (stdout || isReading) return '';
   if (exitCode === 0) return 'No output. The program exited with code 0.';
   if (lastExitCode === 0) return 'No output. The command exited with code 0.';

@@ -3,7 +3,7 @@ import type { OpenTerminal, RunResult } from '../types.js';
 
 const MAX_CELL = 80;
 
-export function forCaller({ isNamed, control, reason, ...terminal }: ListedTerminal): OpenTerminal {
+export function forCaller({ isNamed, hasGone, control, reason, ...terminal }: ListedTerminal): OpenTerminal {
   const isPersons = control === 'person' || reason !== undefined;
   if (!isPersons || terminal.state === 'exited') return terminal;
   return { ...terminal, state: 'waiting', waiting: { kind: 'user', prompt: terminal.waiting?.prompt ?? '' } };
@@ -43,4 +43,15 @@ export function tableOf(terminals: OpenTerminal[]): string {
 export function statesOf({ sessionId, terminals = [] }: RunResult): string {
   const states = terminals.map((one) => `${one.sessionId} ${stateOf(one)}`).join(', ');
   return `${sessionId ? `This is from ${JSON.stringify(sessionId)}. ` : ''}Now: ${states}.`;
+}
+
+const MAX_GONE_NAMED = 20;
+
+/** For a list's note: a caller whose context was shortened may no longer know these names. */
+export function aboutGone(listed: ListedTerminal[]): string | undefined {
+  const gone = listed.filter(({ hasGone, isNamed }) => hasGone && isNamed).slice(-MAX_GONE_NAMED);
+  const names = gone.map((one) => `${one.sessionId} (${stateOf(one)})`).join(', ');
+  return names
+    ? `These have gone within the last hour, and the view "all" still reads them: ${names}.`
+    : undefined;
 }

@@ -20,8 +20,9 @@ import { OutputFiles } from '../storage/output-file.js';
 import type { DebugHooks } from '../trace/debugging.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { checkLimits } from './limits.js';
-import { forCaller, tableOf } from './listing.js';
+import { aboutGone, forCaller, tableOf } from './listing.js';
 import { checkCall, idsIn } from './options.js';
+import { PendingNews } from './pending-news.js';
 import { waitOnSeveral } from './several.js';
 import { slipsIn } from './slips.js';
 import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';
@@ -58,8 +59,6 @@ export interface InternalRunner extends Runner {
   host(): Promise<Host>;
   readonly sandbox: Sandbox | undefined;
 }
-
-const NEWS_LIMIT_MS = 250;
 
 const shuttingDown = (what: string): ShuckError =>
   new ShuckError('LIMIT_REACHED', `shuck is shutting down, and ${what}. Try again later`);
@@ -101,18 +100,29 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   const pictures = new OutputFiles();
   const calls = new Map<AbortController, Promise<unknown>>();
   const caller = setup.caller ?? Math.random().toString(36);
-  let mayHaveNews = setup.caller !== undefined;
+  const news = new PendingNews(setup.caller !== undefined, async (except) =>
+    (await host()).news({
+      caller,
+      except,
+      scope: scopeOf(limits, sandbox?.id),
+      namedOnly: limits.hideSessionIds,
+    }),
+  );
   let closed = false;
 
-  async function list(): Promise<OpenTerminal[]> {
-    const query = { scope: scopeOf(limits, sandbox?.id), namedOnly: limits.hideSessionIds };
-    return (await (await host()).list(query)).map(forCaller);
+  async function listing(): Promise<{ terminals: OpenTerminal[]; note?: string }> {
+    const query = { scope: scopeOf(limits, sandbox?.id), namedOnly: limits.hideSessionIds, withGone: true };
+    const listed = await (await host()).list(query);
+    const note = aboutGone(listed);
+    return { terminals: listed.filter(({ hasGone }) => !hasGone).map(forCaller), ...(note && { note }) };
   }
+
+  const list = async (): Promise<OpenTerminal[]> => (await listing()).terminals;
 
   async function dispatch(call: Call): Promise<CallResult> {
     if (call.list) {
-      const terminals = await list();
-      return resultWith({ stdout: tableOf(terminals), exitCode: 0, terminals });
+      const found = await listing();
+      return resultWith({ stdout: tableOf(found.terminals), exitCode: 0, ...found });
     }
     const ids = idsIn(call.sessionId);
     if (ids.length > 1) return waitOnSeveral(await host(), ids, call, scopeOf(limits, sandbox?.id));
@@ -122,25 +132,6 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       const start = { ...(await planLaunch(call, limits, sandbox)), recordDir, idleTimeoutMs, maxSessions };
       return (await host()).run({ call, start, scope: call.name ? scopeOf(limits, sandbox?.id) : {} });
     });
-  }
-
-  /** A host that is slow or away must not cost a result that is ready. */
-  async function newsBeside({ sessionId }: CallResult): Promise<string[]> {
-    mayHaveNews ||= sessionId !== undefined;
-    if (!mayHaveNews) return [];
-    const query = {
-      caller,
-      except: sessionId,
-      scope: scopeOf(limits, sandbox?.id),
-      namedOnly: limits.hideSessionIds,
-    };
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<string[]>((resolve) => {
-      timer = setTimeout(resolve, NEWS_LIMIT_MS, []);
-    });
-    const news = await Promise.race([(await host()).news(query).catch(() => []), late]);
-    clearTimeout(timer);
-    return news.length > 0 ? [`Meanwhile: ${news.join(' ')}`] : [];
   }
 
   async function withPictureFile(result: CallResult, image: string): Promise<CallResult> {
@@ -174,7 +165,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       const result = await running;
       const wasCapped = result.timedOut && asked.timeoutMs > maxTimeoutMs;
       const pictured = result.image ? await withPictureFile(result, result.image) : result;
-      const finished = [...slipsIn(options), ...(await newsBeside(result))].reduce(withNote, pictured);
+      const finished = [...slipsIn(options), ...(await news.beside(result))].reduce(withNote, pictured);
       const durationMs = Math.round(performance.now() - startedAt);
       return { ...finished, durationMs, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };
     } finally {

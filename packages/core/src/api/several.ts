@@ -40,24 +40,58 @@ async function firstOf(host: Host, ids: string[], call: Call, scope: AccessScope
   }
 }
 
+/** The first terminal with something to tell, and its result. Another call may have taken that result meanwhile. */
+async function readFirst(
+  host: Host,
+  ids: string[],
+  call: Call,
+  scope: AccessScope,
+): Promise<{ first?: Waited; read?: CallResult; timedOut: boolean }> {
+  const deadline = performance.now() + call.timeoutMs;
+  for (;;) {
+    const waited = await firstOf(
+      host,
+      ids,
+      { ...call, timeoutMs: Math.max(deadline - performance.now(), 1) },
+      scope,
+    );
+    const timedOut = waited.some((result) => result.timedOut);
+    const stillAsking = timedOut ? undefined : waited.find(({ waiting }) => waiting);
+    const first = waited.find((result) => !result.isPassedOver && !result.timedOut) ?? stillAsking;
+    if (!first) return { timedOut };
+    try {
+      return {
+        first,
+        read: await host.run({ call: { ...call, sessionId: first.id, until: ['now'] }, scope }),
+        timedOut: false,
+      };
+    } catch (error) {
+      if (!hasCode(error, 'NO_SESSION')) throw error;
+    }
+  }
+}
+
 export async function waitOnSeveral(
   host: Host,
   ids: string[],
   call: Call,
   scope: AccessScope,
 ): Promise<CallResult> {
-  const progress = call.onProgress && setInterval(() => call.onProgress?.(''), CALL_MS.progress);
-  const waited = await firstOf(host, ids, call, scope).finally(() => clearInterval(progress));
-  const first = waited.find(({ isPassedOver, timedOut }) => !isPassedOver && !timedOut);
-  const timedOut = waited.some((result) => result.timedOut);
-  const read = first && (await host.run({ call: { ...call, sessionId: first.id, until: ['now'] }, scope }));
-  const listed = await host.list({ scope, sessionIds: ids });
+  const report = (): void =>
+    void Promise.resolve()
+      .then(() => call.onProgress?.(''))
+      .catch(() => {});
+  const progress = setInterval(report, CALL_MS.progress);
+  const { first, read, timedOut } = await readFirst(host, ids, call, scope).finally(() =>
+    clearInterval(progress),
+  );
+  const listed = await host.list({ scope, sessionIds: ids, withGone: true });
   const terminals = ids
     .flatMap((id) => listed.find(({ sessionId }) => keyOfId(sessionId) === keyOfId(id)) ?? [])
     .map(forCaller);
   if (!first || !read) {
     const note = timedOut
-      ? 'The call timed out. None of these terminals has ended, asked or met a condition, so send the same call again to go on waiting.'
+      ? 'The call timed out, with nothing new on these terminals. Send it again to go on waiting.'
       : 'There is nothing to wait for: the end of each of these terminals, or of its last command, has been reported.';
     return resultWith({ timedOut, terminals, note, isReading: true });
   }

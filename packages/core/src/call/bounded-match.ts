@@ -4,6 +4,7 @@ import { type Done, inWorker } from '../in-worker.js';
 
 const HERE_MS = 15;
 const IN_WORKER_MS = 2000;
+const MAX_REMEMBERED = 32;
 const MAX_MATCHED = 500;
 
 interface Job {
@@ -13,12 +14,12 @@ interface Job {
 
 const firstMatch = ({ pattern, text }: Job): string | undefined => pattern.exec(text)?.[0];
 
+/** A wait on many terminals has one pattern, which must not be tried here for each. */
+let costly: string[] = [];
 let sandbox: { script: Script; context: Record<string, unknown> } | undefined;
 
 /** Tries a pattern here, where that is quick. Once it has not been, it runs on a thread that can be stopped. */
 export class BoundedMatch {
-  private isCostly = false;
-
   constructor(readonly pattern: RegExp) {}
 
   async in(text: string, signal?: AbortSignal): Promise<Done<string | undefined>> {
@@ -28,13 +29,14 @@ export class BoundedMatch {
   }
 
   private here(job: Job): Done<string | undefined> | undefined {
-    if (this.isCostly) return undefined;
+    const { source } = job.pattern;
+    if (costly.includes(source)) return undefined;
     sandbox ??= { script: new Script('work()'), context: createContext({}) };
     sandbox.context.work = () => firstMatch(job);
     try {
       return { output: sandbox.script.runInContext(sandbox.context, { timeout: HERE_MS }) };
     } catch {
-      this.isCostly = true;
+      costly = [...costly.slice(-MAX_REMEMBERED), source];
       return undefined;
     } finally {
       sandbox.context.work = undefined;

@@ -102,7 +102,10 @@ export class CallLoop {
   async finalConditions({ type }: Outcome): Promise<Met> {
     const { conditions, met } = this;
     const last = met ?? (type === 'timeout' ? undefined : await conditions?.check(this.call.signal, true));
-    return (met || last?.matched !== undefined ? last : undefined) ?? {};
+    if (met && type === 'enough') return { ...met, remark: met.remark ?? this.driver.aboutUnusedAnswers };
+    if (met || last?.matched !== undefined) return last ?? {};
+    const isUnmet = type === 'exited' && conditions?.has('match') && !conditions.has('exit');
+    return isUnmet ? { remark: 'The program has ended, and nothing matched.' } : {};
   }
 
   async outcome(): Promise<Outcome> {
@@ -164,7 +167,7 @@ export class CallLoop {
     if (terminal.exit) return { type: 'exited', exit: terminal.exit };
     const whilePersons = this.whileItIsAPersonsTurn();
     if (whilePersons) return whilePersons;
-    if (this.timeLeft <= 0) return { type: 'timeout' };
+    if (this.timeLeft <= 0) return this.timeout();
     if (this.mustGiveWay) return { type: 'enough' };
     if (this.holds > 0) return LOOK_MS.flood;
     if (terminal.shells.isBusy) return LOOK_MS.pending;
@@ -179,6 +182,12 @@ export class CallLoop {
     const hasAllTyped = !this.driver.hasMore && !this.terminal.pendingInput();
     if (hasAllTyped || met?.hasFailed) this.met ??= met;
     if (met?.hasFailed) this.driver.halt();
+  }
+
+  /** A wait through a prompt or a screen leaves the program there, and not at work. */
+  private timeout(): Outcome {
+    const situation = this.conditions && this.context.keepOpen ? this.monitor.confirmed : undefined;
+    return { type: 'timeout', situation };
   }
 
   /** Whether the call goes on through this wait, though it has nothing to type. */

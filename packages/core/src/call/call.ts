@@ -89,12 +89,12 @@ export const publicPartOf = ({
 export type Outcome =
   | { type: 'exited'; exit: Exit }
   | { type: 'waiting'; situation: Situation }
-  | { type: 'timeout' }
+  | { type: 'timeout'; situation?: Situation }
   | { type: 'user' }
   | { type: 'enough'; stopped?: string };
 
 export const situationIn = (outcome: Outcome): Situation | undefined =>
-  outcome.type === 'waiting' ? outcome.situation : undefined;
+  'situation' in outcome ? outcome.situation : undefined;
 
 /** A verdict, and the move made on it if it had come to count. */
 export interface Step {

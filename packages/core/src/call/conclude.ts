@@ -5,7 +5,7 @@ import { type Exit, exitCodeOf } from '../os/device.js';
 import { TRANSACTION_PROMPT } from '../programs/prompts.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Waiting } from '../types.js';
-import type { CallContext, CallResult, Outcome } from './call.js';
+import { type CallContext, type CallResult, type Outcome, situationIn } from './call.js';
 
 type Status = Pick<
   CallResult,
@@ -50,13 +50,13 @@ export function waitingIn(situation: Situation, terminal: Terminal, staysOpen = 
 
 function detailsOf(
   situation: Situation,
-  { screen, highlights, redactor }: Terminal,
+  { screen, highlights }: Terminal,
 ): Pick<Status, 'waitsAt' | 'highlighted'> {
   if (situation.kind === 'continuation' && TRANSACTION_PROMPT.test(situation.prompt))
     return { waitsAt: 'transaction' };
   if (situation.kind === 'menu') return { waitsAt: 'menu' };
   if (situation.kind !== 'screen') return {};
-  const highlighted = highlights.read().highlighted.map((text) => redactor.hide(text));
+  const highlighted = highlights.read().highlighted;
   const isMenu = dialogMenu(screen.styledRows(), screen.cursor().row) !== undefined;
   return {
     ...(isMenu && { waitsAt: 'menu' }),
@@ -113,10 +113,10 @@ async function concludeUser(context: CallContext): Promise<Status> {
 export async function conclude(context: CallContext, outcome: Outcome): Promise<Status> {
   if (outcome.type === 'exited') return concludeExited(context, outcome.exit);
   if (outcome.type === 'user') return concludeUser(context);
-  const status =
-    outcome.type === 'waiting'
-      ? concludeWaiting(context, outcome.situation)
-      : await concludeBusy(context, outcome.type === 'timeout');
+  const situation = situationIn(outcome);
+  const status = situation
+    ? concludeWaiting(context, situation)
+    : await concludeBusy(context, outcome.type === 'timeout');
   const { terminal } = context;
   const { where } = terminal.shells.layers.place;
   if (!context.keepOpen) {
@@ -130,6 +130,7 @@ export async function conclude(context: CallContext, outcome: Outcome): Promise<
 export function remarkOn(outcome: Outcome): string | undefined {
   if (outcome.type === 'enough' && outcome.stopped)
     return `${outcome.stopped} has been stopped by the terminal, since it tried to read it or to set its modes from the background, as a child of timeout does. Nothing can be typed at it. Run it in the foreground, as with \`timeout --foreground\`.`;
+  if (outcome.type === 'timeout' && outcome.situation) return 'The call timed out, and no condition held.';
   return outcome.type === 'waiting' && 'mayBeAtWork' in outcome.situation
     ? 'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.'
     : undefined;

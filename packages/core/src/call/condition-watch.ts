@@ -13,6 +13,8 @@ const PIECE_BYTES = 256 * 1024;
 /** A match has to lie within this much of one line. */
 const MAX_CARRIED = 64 * 1024;
 const MAX_ECHOES = 16;
+/** Stands after a line that may still grow, so that `$` does not hold there. */
+const UNFINISHED = '\uffff';
 
 export interface Met {
   matched?: string;
@@ -26,6 +28,7 @@ export class ConditionWatch {
   private readonly conditions: Condition[];
   private readonly patterns: BoundedMatch[];
   private readonly decoder = new StringDecoder();
+  private unreadFrom: number;
   private position: number;
   private carried = '';
   private found: Met | undefined;
@@ -47,12 +50,14 @@ export class ConditionWatch {
     this.patterns = this.conditions.flatMap((one) =>
       one.type === 'match' ? [new BoundedMatch(one.pattern)] : [],
     );
-    this.position = transcript.unreadFrom;
+    this.unreadFrom = transcript.unreadFrom;
+    this.position = this.unreadFrom;
     this.typedAt = terminal.clock.now();
     this.changed = { at: this.typedAt };
     this.noteOutput();
     this.stop = terminal.listen({
       onTyping: (typing) => this.noteTyping(typing),
+      onState: () => this.noteOutput(),
       onEvent: ({ type }) => type === 'output' && this.noteOutput(),
     });
   }
@@ -71,6 +76,19 @@ export class ConditionWatch {
     const behind = this.patterns.length > 0 && !this.found && this.position < this.transcript.journal.end;
     const dueAt = Math.min(...this.conditions.map((condition) => this.dueAt(condition)));
     return behind ? 0 : Math.max(dueAt - this.terminal.clock.now(), 0);
+  }
+
+  /** Output that another call has taken since is no longer new. */
+  skipTaken(): void {
+    const { unreadFrom } = this.transcript;
+    if (unreadFrom === this.unreadFrom) return;
+    Object.assign(this, {
+      unreadFrom,
+      position: unreadFrom,
+      carried: '',
+      found: undefined,
+      hasNewOutput: true,
+    });
   }
 
   /** What holds now. With `toTheEnd`, all output is searched, however long that takes. */
@@ -94,6 +112,7 @@ export class ConditionWatch {
   private noteTyping(typing: Typing): void {
     this.typedAt = this.terminal.clock.now();
     this.absentSince.clear();
+    this.noteOutput();
     const isEchoed =
       typing.type === 'reply' || typing.type === 'text' || (typing.type === 'key' && typing.key.isText);
     const isInPane = typing.type === 'line' && this.terminal.screen.display.alternate;
@@ -130,10 +149,17 @@ export class ConditionWatch {
     return text + transcript.unseenBy(this.caller);
   }
 
+  /** No line follows the last line end, not even an empty one. */
+  private asLines(text: string): string {
+    const { screen, monitor } = this.terminal;
+    if (text.endsWith('\n')) return text.slice(0, -1);
+    return text && monitor.state.type === 'running' && !screen.display.alternate ? text + UNFINISHED : text;
+  }
+
   private async search(signal?: AbortSignal): Promise<Met | undefined> {
     const isBehind = this.position < this.transcript.journal.end;
     if (this.patterns.length === 0 || !(this.hasNewOutput || isBehind)) return undefined;
-    const whole = this.nextText();
+    const whole = this.asLines(this.nextText());
     for (const pattern of this.patterns) {
       let found = await pattern.in(whole, signal);
       const first = 'output' in found ? found.output : undefined;
@@ -144,7 +170,8 @@ export class ConditionWatch {
           hasFailed: true,
           remark: `The wait for ${quote(pattern.pattern.source)} was given up: ${found.failure}. Use a pattern with no nested repeats.`,
         };
-      if (found.output !== undefined && whole) return { matched: this.terminal.redactor.hide(found.output) };
+      if (found.output !== undefined && whole)
+        return { matched: this.terminal.redactor.hide(found.output.replace(UNFINISHED, '')) };
     }
     return undefined;
   }

@@ -66,15 +66,17 @@ async function pictureFields(
     : { aboutPicture: `The picture could not be drawn: ${drawn.failure}.` };
 }
 
+function prepare({ terminal }: CallContext, { rows, cols, secretAnswers = [] }: Call): void {
+  const { size } = terminal.screen;
+  terminal.resize({ rows: rows ?? size.rows, cols: cols ?? size.cols });
+  for (const { value } of secretAnswers) terminal.redactor.add(value);
+}
+
 /** Runs one call on a terminal. If it throws, output that no `onOutput` got is kept for a later call. */
 export async function runCall(context: CallContext, call: Call): Promise<CallResult> {
   const { terminal, transcript } = context;
   call.signal?.throwIfAborted();
-  terminal.resize({
-    rows: call.rows ?? terminal.screen.size.rows,
-    cols: call.cols ?? terminal.screen.size.cols,
-  });
-  for (const { value } of call.secretAnswers ?? []) terminal.redactor.add(value);
+  prepare(context, call);
   const pictures = call.view === 'image' ? await import('../screen/picture.js') : undefined;
   const loop = new CallLoop(context, call);
   const { driver } = loop;

@@ -15,7 +15,9 @@ export function dialogMenu(rows: StyledRow[], cursorRow: number): MenuQuestion |
   const top = rows.findIndex(({ text }) => /[┌╭╔]/.test(text));
   if (top < 0 || buttonRow <= top) return undefined;
   const lit = bars(rows).filter(({ row }) => row > top && row <= buttonRow);
-  const itemRow = lit.findLast(({ row }) => row < buttonRow)?.row;
+  // whiptail shows the active item of a checklist by nothing but the cursor in its box.
+  const isInBox = BOX.test(wordsOf(rows[cursorRow]?.text ?? ''));
+  const itemRow = isInBox ? cursorRow : lit.findLast(({ row }) => row < buttonRow)?.row;
   const above = rows.slice(top, itemRow ?? buttonRow).map(({ text }) => wordsOf(text));
   // The question ends at the first empty row below it, or at the frame of the list.
   const start = above.findIndex((line, at) => at > 0 && line !== '');
@@ -28,11 +30,10 @@ export function dialogMenu(rows: StyledRow[], cursorRow: number): MenuQuestion |
   if (itemRow !== undefined) {
     const line = wordsOf(rows[itemRow]?.text ?? '');
     const [box = '', tick] = BOX.exec(line) ?? [];
-    const active = { label: line.slice(box.length), checked: tick !== undefined && tick !== ' ' };
-    const isField = cursorRow === itemRow && /__$/.test(line);
-    return isField
-      ? undefined
-      : { ...menu, prompt: active.label, active, multiple: box !== '', sideways: false };
+    const label = line.slice(box.length).replace(' ', '  ');
+    const active = { label, checked: tick !== undefined && tick !== ' ' };
+    const kind = { multiple: box.startsWith('['), isRadio: box.startsWith('('), sideways: false };
+    return /__$/.test(line) ? undefined : { ...menu, ...kind, prompt: label, active };
   }
   const buttons = [...(rows[buttonRow]?.text.matchAll(BUTTON) ?? [])].map(([, name = '']) => name);
   const focused = lit

@@ -77,7 +77,11 @@ const ALWAYS = (): boolean => true;
 const TABLE: [applies: (seen: Observation) => boolean, rules: Rule[]][] = [
   [ALWAYS, [markedPrompt, echoOff]],
   [({ evidence }) => evidence.relay === 'remote', RELAY_RULES],
-  [({ modes }) => !modes.canonical, WIDGET_RULES],
+  // A shell highlights what has been pasted at its prompt, as a menu does its item.
+  [
+    ({ modes, past, layer }) => !modes.canonical && !(past.isPasted && layer.hasHooks && !layer.command),
+    WIDGET_RULES,
+  ],
   [ALWAYS, [plainFilter, filterOutput]],
   [({ view }) => view.line.trim() !== '', PROMPT_RULES],
   [ALWAYS, PROMPTLESS_RULES],

@@ -6,6 +6,10 @@ const BUTTON = /^<.*>$/;
 /** The selection bar: the one at the cursor, or else the widest that is no title bar or status line. */
 function selectionBar(rows: StyledRow[], cursor: Cursor): string | undefined {
   const all = bars(rows);
+  // A list with no title has its first item on the top row, and its own status line above the last.
+  const [first, second, ...more] = all;
+  const isListAtTop = first?.row === 0 && second?.row === rows.length - 2 && more.length === 0;
+  if (isListAtTop && first.background !== second.background) return first.text;
   const inner = all.filter(({ row }) => row > 0 && row < rows.length - 1);
   const atCursor = inner.find(
     ({ row, start, end }) => row === cursor.row && start <= cursor.col && cursor.col <= end,

@@ -14,6 +14,8 @@ export interface Menu {
   active: MenuItem;
   /** Space ticks items, and Enter submits them. */
   multiple: boolean;
+  /** Space chooses the one item, and Enter submits it. */
+  isRadio?: boolean;
   /** The items stand in one row, as Yes and No do. */
   sideways: boolean;
   /** The line of the view at which it starts. */
@@ -196,6 +198,8 @@ export interface Past {
   restingAt?: CommandPrompt;
   /** The question at which the last call returned, if nothing was sent since. */
   reported?: Question;
+  /** The last thing sent was a paste. */
+  isPasted?: boolean;
   /** The last call returned at a wait, and nothing was sent since. */
   isWaitReported?: boolean;
   /** This group's event loop has shown a prompt, so it is no filter. */

@@ -48,7 +48,8 @@ export class InputDriver {
   private readonly lineInput: LineInput;
   private readonly keys: KeyQueue;
   private whyHalted: string | undefined;
-  private readonly stopsOnFailure: boolean;
+  /** So many commands were those of earlier calls. */
+  private readonly stopsOnFailureAfter: number;
   private mayPressEnter: boolean;
   private endOfFiles = { reader: 0, count: 0 };
 
@@ -62,11 +63,19 @@ export class InputDriver {
     this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true);
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
-    this.stopsOnFailure = call.stopOnFailure ?? false;
+    this.stopsOnFailureAfter = call.stopOnFailure ? terminal.shells.layers.commandCount : Infinity;
   }
 
   get hasMore(): boolean {
     return !this.isHalted && (this.hasInput || this.keys.length > 0 || this.lineInput.isBusy);
+  }
+
+  /** For a call that returns while its program runs. */
+  get aboutUnusedAnswers(): string | undefined {
+    const parts = this.lineInput.unusedAnswers;
+    return (
+      parts && `These answers have not been asked for yet, and are not kept for the next call: ${parts}.`
+    );
   }
 
   /** Keys are all that is left, and one of them may be Ctrl+C. */
@@ -159,7 +168,10 @@ export class InputDriver {
 
   private whyStoppedByStatus(situation: Situation): string | undefined {
     const { isShell, status } = this.terminal.shells.layers.top ?? {};
-    const isAfterLine = this.stopsOnFailure && this.hasSent && situation.kind === 'command' && isShell;
+    const isAfterLine =
+      this.terminal.shells.layers.commandCount > this.stopsOnFailureAfter &&
+      situation.kind === 'command' &&
+      isShell;
     if (!isAfterLine) return undefined;
     if (!situation.isMarked) return 'The status of the last line is unknown, so nothing more was typed.';
     return status ? `The last line failed with status ${status}, so nothing more was typed.` : undefined;

@@ -75,15 +75,24 @@ export function* typeReply(asked: Question, reply: string, keyByKey: boolean): K
   return undefined;
 }
 
+/** An item in columns, such as a tag and its text, goes by each of them too. */
+const namesOf = (label: string): string[] => [label, ...label.split(/ {2,}/)].map(plain);
+
 const isNamed = (label: string, name: string): boolean =>
-  plain(label) === plain(name) || plain(label).replace(/ \(.*\)$/, '') === plain(name);
+  namesOf(label).includes(plain(name)) || plain(label).replace(/ \(.*\)$/, '') === plain(name);
+
+/** `install` is not in "Uninstall", and "Do not install" has it only to deny it. */
+function holdsWords(label: string, name: string): boolean {
+  const [before, after] = plain(label).split(plain(name));
+  return after !== undefined && !/[\p{L}\p{N}]$|\b(?:not?|never|don't|without|skip)\b/u.test(before ?? '');
+}
 
 /** The one label that `name` means: itself, or else the only one that starts with it or holds it. */
 export function labelFor(name: string, labels: string[]): string | undefined {
   const tests = [
     (label: string): boolean => isNamed(label, name),
-    (label: string): boolean => plain(label).startsWith(plain(name)),
-    (label: string): boolean => name.length > 2 && plain(label).includes(plain(name)),
+    (label: string): boolean => namesOf(label).some((one) => one.startsWith(plain(name))),
+    (label: string): boolean => name.length > 2 && holdsWords(label, name),
   ];
   const matches = tests.map((test) => labels.filter(test)).find(({ length }) => length > 0);
   return matches?.length === 1 ? matches[0] : undefined;
@@ -146,7 +155,7 @@ function* tickExactly(cursor: MenuCursor, reply: string): Steps {
 export function* pickFromMenu(menu: MenuQuestion, reply: string): KeySequence {
   const cursor = new MenuCursor(menu);
   const picked = !reply.trim() || (yield* (menu.multiple ? tickExactly : pickOne)(cursor, reply));
-  if (picked) {
+  if (picked && (!menu.isRadio || !reply.trim() || (yield* cursor.press('Space')))) {
     yield { key: 'Enter' };
     return undefined;
   }

@@ -76,6 +76,11 @@ export class LineInput {
     this.commands = startsShell ? { inShell: true } : undefined;
   }
 
+  /** Their parts of questions, for a remark. Empty if there are none. */
+  get unusedAnswers(): string {
+    return this.answers.unused.slice(0, 5).map(quote).join(', ');
+  }
+
   get hasAnswers(): boolean {
     return !this.answers.isEmpty;
   }
@@ -160,8 +165,7 @@ export class LineInput {
 
   /** Why nothing that the call had was given at the place where it stopped. */
   explain(situation: Situation | undefined): string[] {
-    const { unused } = this.answers;
-    const parts = unused.slice(0, 5).map(quote).join(', ');
+    const parts = this.unusedAnswers;
     const asked =
       situation && 'question' in situation && !this.wasCutShort && !this.hasFailed ? situation : undefined;
     return [

@@ -26,6 +26,7 @@ export interface Request {
 
 export interface ListedTerminal extends OpenTerminal {
   isNamed: boolean;
+  hasGone?: boolean;
   control: 'agent' | 'person';
   /** Why the agent has asked for a person. */
   reason?: string;
@@ -36,8 +37,9 @@ export interface Query {
   namedOnly?: boolean;
   /** Only the terminal that this key opens. */
   linkKey?: string;
-  /** Only these, and also if they have gone. */
   sessionIds?: string[];
+  /** Also those that have gone, and whose text is kept. */
+  withGone?: boolean;
 }
 
 export interface NewsQuery extends Pick<Query, 'scope' | 'namedOnly'> {
@@ -76,6 +78,8 @@ export interface Host {
   watch(id: string, options: WatchOptions): Promise<void>;
   write(id: string, act: ViewerInput): Promise<void>;
   close(id: string): Promise<void>;
+  /** Its name has been used again elsewhere, so all that is known here of an earlier terminal is out of date. */
+  forget?(id: string): void;
 }
 
 /** What a person needs of a host. */

@@ -4,7 +4,7 @@ import { runCall } from '../call/run-call.js';
 import { systemClock } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
 import { isInteractiveShell } from '../launch/shells.js';
-import { exitCodeOf, type OpenDevice } from '../os/device.js';
+import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
 import { type AccessScope, isWithin } from '../policy/access-scope.js';
 import { refusal } from '../refusals.js';
@@ -16,7 +16,6 @@ import { Terminal } from '../terminal/terminal.js';
 import type { DebugHooks } from '../trace/debugging.js';
 import { watchTransactions } from '../transcript/transactions.js';
 import { Transcript } from '../transcript/transcript.js';
-import { readKept, wholeOf } from './ended-text.js';
 import {
   type Found,
   type Host,
@@ -34,6 +33,7 @@ import {
 import { Registry } from './registry.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 import { waitOn } from './wait.js';
+import { readKept, readOpen, readResult } from './whole-text.js';
 
 /** For a caller who has set no cap. */
 const MOST_READ_BYTES = 16 * 1024 * 1024;
@@ -76,13 +76,12 @@ export class LocalHost implements Host {
     return isSearched ? (await loadSearch()).searched(result, call, this.files) : result;
   }
 
-  async list({ scope = {}, namedOnly, linkKey, sessionIds }: Query): Promise<ListedTerminal[]> {
+  async list({ scope = {}, namedOnly, linkKey, sessionIds, withGone }: Query): Promise<ListedTerminal[]> {
     const isAskedFor = (id: string): boolean => sessionIds?.map(keyOfId).includes(keyOfId(id)) ?? true;
-    const kept = sessionIds
-      ? this.registry.kept.filter(
-          ({ listed, origin }) => isAskedFor(listed.sessionId) && isWithin(scope, origin),
-        )
-      : [];
+    const kept = (withGone ? this.registry.kept : []).filter(
+      ({ listed, origin }) =>
+        isAskedFor(listed.sessionId) && (listed.isNamed || !namedOnly) && isWithin(scope, origin),
+    );
     const wanted = (session: Session): boolean =>
       isWithin(scope, session.start.origin) &&
       (session.isNamed || !namedOnly) &&
@@ -118,6 +117,10 @@ export class LocalHost implements Host {
 
   async close(id: string): Promise<void> {
     await this.registry.remove(this.registry.find(id), 'closed');
+  }
+
+  forget(id: string): void {
+    this.registry.forget(id);
   }
 
   /** Ends every program, and removes the output files. */
@@ -173,17 +176,12 @@ export class LocalHost implements Host {
     const cap = call.maxOutputBytes || MOST_READ_BYTES;
     const kept = this.registry.findKept(id, scope);
     const keptText = await kept?.text;
-    if (kept && keptText) {
-      const { text, ...cut } = await readKept(keptText, cap, this);
-      return resultWith({ stdout: text, exitCode: kept.listed.exitCode, ...cut, isReading: true });
-    }
+    if (kept && keptText) return readResult(await readKept(keptText, cap, this), kept.listed);
     const session = this.registry.find(id, scope);
-    const { terminal, transcript } = session.program;
-    if (terminal.exit && !session.isInUse) transcript.flush();
-    else transcript.flushLines();
-    const { text, ...cut } = await wholeOf(transcript.journal).cut(cap);
-    const exitCode = terminal.exit ? exitCodeOf(terminal.exit) : null;
-    return resultWith({ stdout: text, exitCode, ...cut, sessionId: session.id, isReading: true });
+    const listed = await session.describe();
+    const { transcript } = session.program;
+    const cut = await readOpen(transcript.journal, session.isClosed ? '' : transcript.unjournalled(), cap);
+    return { ...readResult(cut, listed), sessionId: session.id };
   }
 
   private async goOn(session: Session, call: Call): Promise<CallResult> {

@@ -11,12 +11,13 @@ const MAX_CALLERS = 32;
 /** `ready`: it is back at a prompt, and no call has said so. */
 export type Happening = 'ended' | 'asks' | 'ready';
 
-export function happeningAt({ monitor: { state }, turns }: Terminal): Happening | undefined {
+export function happeningAt({ monitor: { state }, turns, shells }: Terminal): Happening | undefined {
   if (state.type !== 'waiting') return state.type === 'exited' ? 'ended' : undefined;
   const { situation } = state;
   if (isIdle(situation) || 'mayBeAtWork' in situation) return undefined;
   if ('question' in situation || situation.kind === 'continuation') return 'asks';
-  return turns.latest.isWaitReported ? undefined : 'ready';
+  const { isShell, hasHadCommand } = shells.layers.top ?? {};
+  return turns.latest.isWaitReported || (isShell && !hasHadCommand) ? undefined : 'ready';
 }
 
 function describe(id: string, terminal: Terminal): string | undefined {

@@ -89,6 +89,11 @@ export class Registry {
     throw notAllowed(id);
   }
 
+  forget(id: string): void {
+    this.gone.delete(keyOfId(id));
+    this.keptByKey.delete(keyOfId(id));
+  }
+
   /** `open` is called only if there is room. */
   add(call: Call, start: StartRequest, open: (id: string) => LaunchedProgram): Session {
     const id = call.name ?? newId();

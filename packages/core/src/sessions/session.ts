@@ -9,11 +9,11 @@ import type { Cut } from '../storage/span.js';
 import { interrupts } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
-import { keepText } from './ended-text.js';
 import type { ListedTerminal, StartRequest } from './host.js';
 import { HumanInput } from './human-input.js';
 import { Callers } from './news.js';
 import { Semaphore } from './semaphore.js';
+import { keepText } from './whole-text.js';
 
 const MAX_WAITING_CALLS = 32;
 const IDLE_TIMEOUT_MS = 30 * 60 * 1000;
@@ -110,7 +110,7 @@ export class Session {
   /** As a list shows it once it has gone. */
   lastDescription(): ListedTerminal {
     const { waiting, ...listed } = this.describeIn(this.program.terminal.monitor.state);
-    return { ...listed, state: 'exited' };
+    return { ...listed, state: 'exited', hasGone: true };
   }
 
   private describeIn(state: TerminalState): ListedTerminal {
@@ -139,7 +139,7 @@ export class Session {
     const { terminal, transcript } = this.program;
     this.isClosed = true;
     clearTimeout(this.expiry);
-    if (keepsText && !this.isInUse) transcript.flushLines();
+    if (keepsText && !this.isInUse) transcript.flush();
     const isFree = this.isInUse && new Promise<void>((resolve) => this.onFree(resolve));
     const ended = terminal.close();
     const text = Promise.allSettled([ended, isFree])

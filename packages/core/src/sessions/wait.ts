@@ -32,8 +32,13 @@ async function resultNow(
   if (session.isClosed) return resultWith({ isPassedOver: true });
   // A call that is on the terminal will itself report what happens there.
   if (session.isInUse) return undefined;
+  conditions.skipTaken();
   const met = await conditions.check(call.signal, !session.program.terminal.isLive);
   if (met) return resultWith({ matched: met.matched, note: met.remark, fellShort: met.hasFailed });
+  const { terminal } = session.program;
+  // A question that has been reported would otherwise come back at once, ahead of any other terminal's news.
+  if (happeningAt(terminal) === 'asks' && terminal.turns.latest.isWaitReported)
+    return resultWith({ isPassedOver: true, waiting: { kind: 'question', prompt: '' } });
   if (hasEnded(session, conditions, call)) return resultWith({});
   return isFirst && isOver(session, conditions, call) ? resultWith({ isPassedOver: true }) : undefined;
 }

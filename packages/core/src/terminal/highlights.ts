@@ -17,7 +17,10 @@ export class Highlights {
   /** The selection, as the keys before the last one have shown it. */
   private selection: Bar | undefined;
 
-  constructor(private readonly screen: Screen) {}
+  constructor(
+    private readonly screen: Screen,
+    private readonly hide: (text: string) => string,
+  ) {}
 
   /** For a key that is about to go to a screen. Anything else that is typed starts afresh. */
   noteTyping(isKeyAtScreen: boolean): void {
@@ -29,7 +32,7 @@ export class Highlights {
   read(): { prompt: string; highlighted: string[] } {
     const { screen } = this;
     const rows = screen.styledRows();
-    const all = bars(rows);
+    const all = bars(rows).map((bar) => ({ ...bar, text: this.hide(bar.text) }));
     const moved = this.movedAmong(all);
     const released = screenPrompt(rows, screen.cursor(), screen.display.cursorHidden);
     const pieces = all.filter(({ row, background }) => row === moved?.row && background === moved.background);
@@ -46,12 +49,18 @@ export class Highlights {
   private movedAmong(now: Bar[]): Bar | undefined {
     const { beforeKey, selection } = this;
     if (!beforeKey) return undefined;
-    const arrived = now.filter((bar) => !beforeKey.some((before) => isSamePlace(before, bar)));
-    const left = beforeKey.filter((before) => !now.some((bar) => isSamePlace(before, bar)));
+    const isNew = (bar: Bar, among: Bar[]): boolean => !among.some((other) => isSamePlace(other, bar));
+    const left = beforeKey.filter((before) => isNew(before, now));
+    // A heading that only changes its width stays on its row, and a selection does not.
+    const arrived = now.filter(
+      (bar) => !beforeKey.some(({ row, background }) => row === bar.row && background === bar.background),
+    );
     const moved = arrived.filter((bar) => left.some(({ background }) => background === bar.background));
     // A list that scrolls keeps its selection in one place.
     const stayed = selection && now.find((bar) => isSamePlace(selection, bar));
     const isInner = ({ row }: Bar): boolean => row > 0 && row < this.screen.size.rows - 2;
-    return moved.find(isInner) ?? moved[0] ?? stayed;
+    // Where the cursor shows, that is what has the focus, and a new bar is only new text.
+    const opened = this.screen.display.cursorHidden ? arrived.findLast(isInner) : undefined;
+    return moved.find(isInner) ?? moved[0] ?? stayed ?? opened;
   }
 }

@@ -55,6 +55,8 @@ export class Layers {
   parsed: Promise<unknown> | undefined;
   /** Those that no call has reported yet. */
   readonly ends: LayerEnd[] = [];
+  /** How many have been entered, on all layers. */
+  commandCount = 0;
   private readonly stack: Layer[] = [];
   /** From a shell's own marks, for the prompt that follows. */
   private foreignStatus: number | undefined;
@@ -189,7 +191,10 @@ export class Layers {
     top.hasHadCommand = true;
     top.isBeingLeft = LEAVING_LINE.test(text.trim().slice(-200)) ? 'word' : undefined;
     this.foreignStatus = undefined;
-    if (!runsNothing) this.events.onCommand(command);
+    if (!runsNothing) {
+      this.commandCount++;
+      this.events.onCommand(command);
+    }
     const parsing = top.isShell ? entryOfLine(command.text) : undefined;
     if (!parsing) return;
     const parsed = Promise.all([parsing, this.parsed]).then(([entry]) => {

@@ -63,7 +63,7 @@ export class Terminal {
         this.events.tell((listener) => listener.onMark?.(mark));
       },
     });
-    this.highlights = new Highlights(this.screen);
+    this.highlights = new Highlights(this.screen, (text) => this.redactor.hide(text));
     this.shells = new Shells(
       {
         screen: this.screen,

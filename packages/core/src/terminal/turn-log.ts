@@ -63,6 +63,7 @@ function changesBy(typing: Typing, turn: Turn, reader?: number): Partial<Turn> {
     case 'key':
       return {
         sent: sentBy(typing.key),
+        isPasted: typing.key.isPaste,
         ...(typing.at && isAtPrompt(typing.at) && { repliedTo: undefined }),
       };
     case 'data': {

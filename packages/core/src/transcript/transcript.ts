@@ -244,12 +244,22 @@ export class Transcript {
   /** The output that is not yet in the journal, with no echo. Of a screen, the rows that are new to this caller. */
   unseenBy(caller: string): string {
     const { screen, filter, emitted } = this;
-    const rows = screen.display.alternate ? this.sentScreens.unseenBy(caller, screen.rows()) : [];
+    const rows = screen.display.alternate ? this.sentScreens.unseenBy(caller, this.hiddenRows()) : [];
     return this.terminal.redactor.hide([filter.peek(emitted.peek(screen.rest())), ...rows].join('\n'));
   }
 
-  /** Puts the screen's whole lines into the journal, where they stay unread. */
-  flushLines(): void {
+  /** What is on the screen and not yet in the journal, but for a prompt. It changes nothing. */
+  unjournalled(): string {
+    const { screen, filter, emitted, terminal } = this;
+    const situation = terminal.monitor.confirmed;
+    const text = filter.peek(
+      emitted.peek(situation && isAtPrompt(situation) ? screen.view().above + situation.lead : screen.rest()),
+    );
+    const shown = screen.display.alternate ? `${text.replace(/[^\n]$/, '$&\n')}${screen.text()}` : text;
+    return terminal.redactor.hide(this.endsLine || !screen.display.alternate ? shown : `\n${shown}`);
+  }
+
+  private flushLines(): void {
     const { above } = this.screen.view();
     if (above.length > this.emitted.length) this.pass(this.emitted.ofVisible(above));
   }
@@ -341,9 +351,14 @@ export class Transcript {
     this.keysAt = undefined;
   }
 
+  /** A secret may run over several rows, so it is hidden before they are parted. */
+  private hiddenRows(): string[] {
+    return this.terminal.redactor.hide(this.screen.rows().join('\n')).split('\n');
+  }
+
   private passScreen(): void {
     const { reader } = this;
-    const changes = this.sentScreens.send(reader.caller, this.screen.rows());
+    const changes = this.sentScreens.send(reader.caller, this.hiddenRows());
     const text = reader.onlyChanges ? changes : this.screen.text();
     reader.hasScreen = true;
     this.filter.expectNoEcho();

@@ -1,0 +1,74 @@
+/** What `view: "all"` reads: a terminal's text from its start, while it is open and after it has gone. */
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { type CallResult, resultWith } from '../call/call.js';
+import { joinEnds } from '../storage/head-tail.js';
+import type { Journal } from '../storage/journal.js';
+import { isOutputFile } from '../storage/output-file.js';
+import { type Cut, Span } from '../storage/span.js';
+import type { ListedTerminal } from './host.js';
+
+/** More goes into an output file, and so counts towards the limit of those. */
+const IN_MEMORY_BYTES = 32 * 1024;
+
+const wholeOf = (journal: Journal): Span => new Span(journal, 0, journal.end);
+
+export const keepText = (journal: Journal): Promise<Cut> => wholeOf(journal).cut(IN_MEMORY_BYTES);
+
+function bytesOf(path: string, from: number, length: number): Buffer {
+  const [fd, bytes] = [openSync(path, 'r'), Buffer.alloc(length)];
+  try {
+    return bytes.subarray(0, readSync(fd, bytes, 0, length, from));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Within `cap`. If its file has had to make room, only its two ends are left. */
+export async function readKept(kept: Cut, cap: number, { files }: Pick<Journal, 'files'>): Promise<Cut> {
+  const { text, omittedBytes, droppedBytes } = kept;
+  if (omittedBytes === undefined && Buffer.byteLength(text) <= cap) return kept;
+  const saved =
+    omittedBytes === undefined ? await files.save([Buffer.from(text)]) : { path: kept.outputFile };
+  const path = 'path' in saved ? saved.path : undefined;
+  if (!path || !isOutputFile(path)) return { text, omittedBytes };
+  return { ...readFile(path, cap), droppedBytes };
+}
+
+function readFile(path: string, cap: number): Cut {
+  const totalBytes = statSync(path).size;
+  if (totalBytes <= cap) return { text: bytesOf(path, 0, totalBytes).toString() };
+  const ends = {
+    head: bytesOf(path, 0, cap + 1),
+    tail: bytesOf(path, totalBytes - cap - 1, cap + 1),
+    totalBytes,
+  };
+  return { ...joinEnds(ends, cap, `all output is in ${path}`), outputFile: path };
+}
+
+/** `rest` is what stands on the screen, and has not reached the journal. */
+export async function readOpen(journal: Journal, rest: string, cap: number): Promise<Cut> {
+  const span = wholeOf(journal);
+  const text = span.textWithin(cap - Buffer.byteLength(rest));
+  if (text !== undefined) return { text: text + rest };
+  async function* pieces(): AsyncIterable<Buffer> {
+    for await (const piece of span.texts()) yield Buffer.from(piece);
+    yield Buffer.from(rest);
+  }
+  const saved = await journal.files.save(pieces());
+  return 'path' in saved
+    ? { ...readFile(saved.path, cap), droppedBytes: journal.start || undefined }
+    : span.cut(cap);
+}
+
+export function readResult({ text, ...cut }: Cut, { state, exitCode }: ListedTerminal): CallResult {
+  const ended =
+    exitCode === null ? 'The terminal was closed.' : `The program has ended, with status ${exitCode}.`;
+  const present = Object.fromEntries(Object.entries(cut).filter(([, value]) => value !== undefined));
+  return resultWith({
+    stdout: text,
+    exitCode,
+    ...present,
+    ...(state === 'exited' && { note: ended }),
+    isReading: true,
+  });
+}
