@@ -133,3 +133,8 @@ test('a screen that repaints stays in one wait', async () => {
   await terminal.monitor.current();
   expect(states).toEqual(['screen']);
 });
+
+test('a job that has slept for long is still seen when it comes to read without a word', async () => {
+  const result = await runnerWith().run('bash', ['-c', 'echo up; sleep 2.5; read a'], { name: 'job' });
+  expect(result).toMatchObject({ timedOut: false, waiting: expect.any(Object) });
+});

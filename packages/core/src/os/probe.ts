@@ -5,6 +5,7 @@ import { tryRead } from './descriptors.js';
 import type { Activity, Evidence } from './evidence.js';
 import { askPortably } from './portable-probe.js';
 import { descendantsOf, living, type ProcessInfo } from './processes.js';
+import type { Sleepers } from './sleepers.js';
 import { system } from './system.js';
 
 export interface ProbeRequest {
@@ -24,6 +25,7 @@ export interface ProbeRequest {
 const DORMANT_AFTER_MS = 100;
 /** Looking beyond the foreground group costs more too. */
 const STRAYS_AFTER_MS = 20;
+const SLEEPERS_AFTER_MS = 1000;
 
 /** SIGTTIN and SIGTTOU. */
 const TERMINAL_SIGNALS = [21, 22];
@@ -109,10 +111,22 @@ function innerTerminal(members: ProcessInfo[], outerPath: string): ProcessInfo['
   return inner && inner.foreground > 0 && mayOpen(inner.path) ? inner : undefined;
 }
 
-export async function probe(request: ProbeRequest): Promise<Evidence> {
-  const { group } = request;
+export async function probe(request: ProbeRequest, sleepers: Sleepers): Promise<Evidence> {
+  const isLongQuiet = request.quietMs >= SLEEPERS_AFTER_MS && system.kernelProbe() !== undefined;
+  const asBefore = isLongQuiet ? sleepers.stillAsleep(request.group) : undefined;
+  if (asBefore) return asBefore;
   const lone = loneReader(request);
-  const members = lone ? [] : membersOf(group);
+  const members = lone ? [] : membersOf(request.group);
+  const look = (): Promise<Evidence> => evidenceOn(request, members, lone);
+  return isLongQuiet ? sleepers.around(members, look) : look();
+}
+
+async function evidenceOn(
+  request: ProbeRequest,
+  members: ProcessInfo[],
+  lone: Activity | undefined,
+): Promise<Evidence> {
+  const { group } = request;
   const inner = innerTerminal(members, request.path);
   const canonical = request.enter(inner?.path);
   if (lone) return { ...lone, group };

@@ -11,6 +11,7 @@ import { probe } from './probe.js';
 import { ProcessTree } from './process-tree.js';
 import { PtyInput } from './pty-input.js';
 import { servicesOf } from './services.js';
+import { Sleepers } from './sleepers.js';
 import { type Spawned, spawnOnPty, TTY_FLAGS } from './spawn.js';
 import { system } from './system.js';
 import type { Tty } from './tty.js';
@@ -47,6 +48,7 @@ export class Pty implements Device {
   private readonly input: PtyInput;
   private readonly tree: ProcessTree;
   private readonly reader: ReadStream;
+  private readonly sleepers = new Sleepers(system.processes);
   private readonly decoder = new StringDecoder('utf8');
   /** The terminal that a relay on this machine has opened for the program behind it. */
   private innerPath: string | undefined;
@@ -98,7 +100,7 @@ export class Pty implements Device {
       return this.modes().canonical;
     };
     try {
-      return await probe({ path: this.spawned.path, group, canonical, quietMs, nudge, enter });
+      return await probe({ path: this.spawned.path, group, canonical, quietMs, nudge, enter }, this.sleepers);
     } catch (error) {
       if (error instanceof ProbeFailed) return undefined;
       throw error;

@@ -82,8 +82,9 @@ export class Journal {
   }
 
   addCommand(record: Omit<CommandRecord, 'start'>): CommandRecord {
-    // A slice of a string keeps the whole alive, such as the output that came with a prompt. A clone does not.
-    const added = structuredClone({ ...record, start: this.end });
+    // A slice of a string keeps the whole alive, such as the output that came with a prompt. A copy does not.
+    const copy = (text: string): string => Buffer.from(text).toString();
+    const added = { ...record, line: copy(record.line), prompt: copy(record.prompt), start: this.end };
     if (this.commands.push(added) > MAX_COMMANDS) this.commands.shift();
     return added;
   }

@@ -15,11 +15,20 @@ function terminalOf(device: number, foreground: number): ProcessInfo['terminal']
 }
 
 /** The kernel names a script's process after the script, which is not the program that is known by that name. */
-function nameOf(pid: number, fileName: string): string {
-  if (Object.keys(profileOf(fileName)).length === 0) return fileName;
+function readName(pid: number, fileName: string): string {
   const words = (readProc(`/proc/${pid}/cmdline`) ?? '').split('\0', 3);
   const [program = '', ...args] = words.map((word) => basename(word));
   return args.includes(fileName) && !program.includes(fileName) ? `${program} ${fileName}` : fileName;
+}
+
+/** Most looks are at the process of the last one. */
+let lastNamed = { key: '', name: '' };
+
+function nameOf(pid: number, fileName: string): string {
+  if (Object.keys(profileOf(fileName)).length === 0) return fileName;
+  const key = `${pid} ${fileName}`;
+  if (lastNamed.key !== key) lastNamed = { key, name: readName(pid, fileName) };
+  return lastNamed.name;
 }
 
 function readStat(pid: number): ProcessInfo | undefined {
