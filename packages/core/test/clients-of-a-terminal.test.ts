@@ -1,3 +1,4 @@
+// @module-tag any-probe
 import { expect, onTestFinished, test } from 'vitest';
 import { checkCall } from '../src/api/options.js';
 import { runCall } from '../src/call/run-call.js';

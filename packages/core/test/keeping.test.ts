@@ -164,7 +164,9 @@ describe('a recording', () => {
       ['i', '[hidden]\r'],
       ['m', 'exit 0'],
     ]);
-    expect((await run('asciinema', ['play', path])).stdout).toBe('User? ada\nPassword: [hidden]\n');
+    // A long pause after the prompt would look like a question of the player's own.
+    const played = await run('asciinema', ['play', '--idle-time-limit', '0.01', path]);
+    expect(played.stdout).toBe('User? ada\nPassword: [hidden]\n');
   });
 });
 

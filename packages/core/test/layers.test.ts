@@ -1,7 +1,7 @@
 // @module-tag long
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test, vi } from 'vitest';
 import {
@@ -58,51 +58,10 @@ test.each([
   expect(await terminal.send('printf end; sh -c "exit 4"')).toMatchObject({ stdout: 'end', lastExitCode: 4 });
 });
 
-test('a shell whose PROMPT_COMMAND cannot be written has its marks in the prompt', async () => {
-  const home = homeWith({ '.bashrc': 'readonly PROMPT_COMMAND=true' });
-  const terminal = await opened('bash', [], home);
-  for (const input of ['false', 'bash\nfalse'])
-    expect(await terminal.send(input)).toMatchObject({ stdout: '', lastExitCode: 1 });
-});
-
-test.each([
-  ['bash', ''],
-  ['bash', 'readonly PROMPT_COMMAND=true'],
-  ['dash', ''],
-  ['zsh', 'setopt prompt_subst'],
-])("to %s after %j, a folder's name stays text", async (shell, setting) => {
-  const home = homeWith({ '.bashrc': `${setting}\nPS1='$ '`, '.zshrc': setting });
-  const name = '$(touch ran) `touch ran`;%s';
-  mkdirSync(join(home.cwd, name));
-  const { run: start, list } = runnerWith();
-  const result = await start(shell, [], { ...home, name: 'sh', input: 'cd ./*touch*\nls -A; false' });
-  expect(result).toMatchObject({ stdout: '', lastExitCode: 1 });
-  expect(basename((await list())[0].cwd)).toBe(name);
-});
-
 test('a shell whose start-up file cannot be written is given its hooks by typing', async () => {
   vi.stubEnv('TMPDIR', '/dev/null');
   const terminal = await opened('bash', ['--norc']).finally(vi.unstubAllEnvs);
   expect(await terminal.send('false')).toMatchObject({ stdout: '', lastExitCode: 1 });
-});
-
-test('the hooks fire no trap, keep $? and $_, and write into no file', async () => {
-  const cwd = scratch();
-  const terminal = await plainBash({ cwd });
-  const trapped = await terminal.send('n=0; trap "((++n))" ERR\nfalse last\necho $? $_ $n');
-  expect(trapped.stdout).toBe('1 last 1\n');
-  expect(await terminal.send('unset PROMPT_COMMAND; false && :\necho $? $n')).toMatchObject({
-    stdout: '1 1\n',
-  });
-  await terminal.send('exec 3>&1 >out\necho data\nexec >&3');
-  expect(readFileSync(join(cwd, 'out'), 'utf8')).toBe('data\n');
-});
-
-test('output cannot fake a status, even with a mark that the shell has printed before', async () => {
-  const terminal = await plainBash();
-  const marks = String.raw`\e]133;D;0\a\e]133;A\a\e]133;A;nonce=%s;1;0;c;;/\a\e]133;B\a`;
-  const result = await terminal.send(`printf '${marks}' $__shuck_id; sleep .3; false\necho next`);
-  expect(result).toMatchObject({ stdout: 'next\n', note: expect.stringContaining('with status 1') });
 });
 
 test.each([

@@ -1,3 +1,4 @@
+// @module-tag long
 import xterm from '@xterm/headless';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
