@@ -83,6 +83,9 @@ export const KEY_DELAY_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
 /** A text box takes an Enter that comes sooner after text for a part of a paste. */
 export const ENTER_AFTER_TEXT_MS = 150;
 
+/** Text that has not shown for this long is not going to. */
+export const SILENT_FIELD_MS = { local: 150, remote: 1000 };
+
 /** How long a reader may be quiet over a hidden line before it is given up: before it has answered the probe, and after. */
 export const HIDDEN_LINE_MS = {
   probed: { atPrompt: 300, otherwise: 3000 },
@@ -95,12 +98,13 @@ export const TERMINAL_MS = {
   replyLifetime: 1000,
   /** Time for a program to get from printing its question to reading the answer. */
   aboutToRead: 50,
-  /** How long a few characters are held back because a secret starts like them. */
+  /** How long characters are held back because a secret starts like them: with a line end or a move after them, and without. */
   secretStart: 10,
+  slowSecret: 3000,
   /** A flood that nobody attends to is held back for at least this long at a time. */
   unattendedRest: 250,
-  /** Output this soon after a person's key is taken for its echo. */
-  echo: 200,
+  /** Output this soon after a key may be its echo. */
+  echo: 1000,
   /** A person who types nothing for this long has handed control back. */
   idlePerson: 60_000,
 };

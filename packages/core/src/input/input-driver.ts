@@ -91,7 +91,9 @@ export class InputDriver {
 
   /** How long the key `wait` still holds the call back. */
   pauseMs(): number {
-    return this.isHalted || this.hasInput || this.lineInput.isBusy ? 0 : this.keys.pauseMs();
+    if (this.isHalted) return 0;
+    const forField = this.hasMore ? this.terminal.typedSecrets.pauseMs : 0;
+    return Math.max(forField, this.hasInput || this.lineInput.isBusy ? 0 : this.keys.pauseMs());
   }
 
   /** Takes back what a filter has not read, and accounts for all that was not delivered. */

@@ -133,6 +133,13 @@ export class Emulator {
     return active.getLine(active.baseY + y)?.translateToString(false, from, to) ?? '';
   }
 
+  besideCursor(): { before: string; after: string; col: number } {
+    const { cursorY: row, cursorX: col } = this.terminal.buffer.active;
+    const above = row > 0 ? this.textIn(row - 1) : '';
+    const below = row + 1 < this.terminal.rows ? this.textIn(row + 1) : '';
+    return { before: above + this.textIn(row, 0, col), after: this.textIn(row, col) + below, col };
+  }
+
   styledRows(): StyledRow[] {
     const cell = this.terminal.buffer.active.getNullCell();
     return this.mapRows((row) => readStyledRow(row, cell));

@@ -40,6 +40,23 @@ function drawing(cells: Cell[]): string {
   );
 }
 
+/** A secret may have stood on the screen before it was known to be one, and a row of stars tells its length. */
+function withoutSecrets(screen: Screen, hideSecrets: (text: string) => string): Cell[] {
+  const lines = screen.styledRows().map(({ text }) => text);
+  const hidden = hideSecrets(lines.join('\n')).split('\n');
+  const shownUpTo = lines.map((line, row) => {
+    const differsAt = line.split('').findIndex((character, at) => character !== hidden[row]?.[at]);
+    return differsAt < 0 ? Infinity : screen.columnOf(row, differsAt);
+  });
+  const marks = shownUpTo.flatMap((col, row) =>
+    [...(col === Infinity ? '' : (hidden[row] ?? '').slice(col).trimEnd())].map((text, at) => ({
+      ...DEFAULT_COLOURS,
+      ...{ text, row, col: col + at, width: 1, bold: false, underlined: false, dim: false },
+    })),
+  );
+  return [...screen.cells(MOST).filter(({ row, col }) => col < (shownUpTo[row] ?? 0)), ...marks];
+}
+
 /** Runs in a worker. */
 async function render(
   job: { svg: string; library: string; wasm: string; fonts: string[] },
@@ -57,9 +74,7 @@ export async function pictureOf(
   screen: Screen,
   hideSecrets: (text: string) => string,
 ): Promise<Done<string>> {
-  // A program can put a secret together by moving the cursor, which only the finished row shows.
-  const lines = screen.styledRows().map(({ text }) => text);
-  const cells = screen.cells(MOST).filter(({ row }) => hideSecrets(lines[row] ?? '') === (lines[row] ?? ''));
+  const cells = withoutSecrets(screen, hideSecrets);
   const { resolve } = createRequire(import.meta.url);
   const fonts = ['DejaVuSansMono', 'DejaVuSansMono-Bold', 'DejaVuSans'].map((name) =>
     resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`),

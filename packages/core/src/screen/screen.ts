@@ -134,6 +134,11 @@ export class Screen {
     return { before: emulator.textIn(row, 0, col), after: emulator.textIn(row, col), below };
   }
 
+  /** The cells up to the cursor and from it on, each with the next row. At the margin, `col` is the width. */
+  besideCursor(): { before: string; after: string; col: number } {
+    return this.emulator().besideCursor();
+  }
+
   /** The column of the character at this offset in the text of one of `styledRows`. */
   columnOf(row: number, offset: number): number {
     return this.emulator().columnOf(row, offset);

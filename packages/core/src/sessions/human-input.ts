@@ -1,5 +1,7 @@
+import { sleep } from '../clock.js';
 import { asks, asksForSecret } from '../detect/asking.js';
 import { endsInPersonsText } from '../detect/situation.js';
+import { LOOK_MS } from '../detect/timings.js';
 import { ShuckError } from '../errors.js';
 import { forViewer } from '../screen/for-viewer.js';
 import type { Size } from '../screen/view.js';
@@ -7,7 +9,6 @@ import { afterEditing } from '../terminal/keys.js';
 import type { Update } from '../terminal/subscription.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { ViewerInput, WatchOptions } from './host.js';
-import { ScreenSecret } from './screen-secret.js';
 
 const MAX_PASSWORD = 64 * 1024;
 const MAX_SIDE = 1000;
@@ -20,11 +21,9 @@ export class HumanInput {
   /** The person took control by typing at a question, so answering that gives control back. */
   private cameToAnswer = false;
   private resized: { viewer: string; before: Size } | undefined;
-  private readonly screenSecret: ScreenSecret;
+  private turn: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly terminal: Terminal) {
-    this.screenSecret = new ScreenSecret(terminal);
-  }
+  constructor(private readonly terminal: Terminal) {}
 
   async watch({ viewer, signal, onUpdate }: WatchOptions): Promise<void> {
     const { terminal } = this;
@@ -46,11 +45,18 @@ export class HumanInput {
     }
   }
 
-  act(act: ViewerInput): void {
+  /** Acts keep their order, though an Enter may have to wait. */
+  act(act: ViewerInput): Promise<void> {
+    const done = this.turn.then(() => this.perform(act));
+    this.turn = done.catch(() => {});
+    return done;
+  }
+
+  private async perform(act: ViewerInput): Promise<void> {
     const { control } = this.terminal;
     if (act.type === 'resize') this.resize(act.viewer, act.size);
     else if (act.type === 'keys' || act.type === 'password')
-      this.type(act.viewer, act.text, act.type === 'password');
+      await this.type(act.viewer, act.text, act.type === 'password');
     else if (act.type === 'take-over') {
       this.cameToAnswer = false;
       control.take(act.viewer);
@@ -91,7 +97,7 @@ export class HumanInput {
     return isProgramsOwn && asks(line) ? { isPassword: asksForSecret(line), line } : undefined;
   }
 
-  private type(viewer: string, text: string, isWholePassword: boolean): void {
+  private async type(viewer: string, text: string, isWholePassword: boolean): Promise<void> {
     const { terminal, question } = this;
     if (isWholePassword && !question?.isPassword)
       throw new ShuckError(
@@ -104,18 +110,25 @@ export class HumanInput {
     else if (question?.isPassword) this.collect(text);
     else {
       // A prompt that gave up waiting must not get the rest of a password as its next input.
-      if (this.password === undefined) this.press(text);
+      if (this.password === undefined) await this.pressInTurn(text);
       else if (/[\r\n\x03]/.test(text)) this.password = undefined;
     }
+  }
+
+  /** Whether text is a secret is known only once it has had the time to show, and has to be before it is submitted. */
+  private async pressInTurn(bytes: string): Promise<void> {
+    const { terminal } = this;
+    const [, text = '', end] = /^([^\r\n\t]*)(\r\n?|[\n\t])$/.exec(bytes) ?? [];
+    if (!end || terminal.modes.canonical) return this.press(bytes);
+    if (text) this.press(text);
+    while (terminal.typedSecrets.pauseMs > 0) await sleep(terminal.clock, LOOK_MS.flood);
+    this.press(end);
   }
 
   private press(bytes: string): void {
     const { terminal } = this;
     const { canonical, echo } = terminal.modes;
-    terminal.send(
-      { type: 'key', key: { bytes, isText: false }, isMasked: this.screenSecret.follow(bytes) },
-      'person',
-    );
+    terminal.send({ type: 'key', key: { bytes, isText: false } }, 'person');
     const takesOneKey = !canonical && echo;
     if (this.cameToAnswer && (takesOneKey || /[\r\n\x03]/.test(bytes))) terminal.control.handBack();
   }

@@ -112,7 +112,7 @@ export class LocalHost implements Host {
   async write(id: string, act: ViewerInput): Promise<void> {
     const session = this.registry.find(id);
     if (act.linkKey !== undefined && !isSameKey(session.linkKey, act.linkKey)) throw wasClosed(id);
-    session.humanInput.act(act);
+    await session.humanInput.act(act);
   }
 
   async close(id: string): Promise<void> {

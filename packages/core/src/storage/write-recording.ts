@@ -18,7 +18,7 @@ interface About {
 }
 
 function entriesOf(event: TerminalEvent, lastActor: Actor | undefined): [code: string, data: string][] {
-  if (event.type === 'output') return [['o', event.text]];
+  if (event.type === 'output') return event.text ? [['o', event.text]] : [];
   if (event.type === 'resize') return [['r', `${event.size.cols}x${event.size.rows}`]];
   if (event.type === 'exit') return [['m', `exit ${exitCodeOf(event.exit)}`]];
   if (event.type !== 'input') return [];
@@ -73,8 +73,10 @@ export function record(
 
   function onEvent(event: TerminalEvent): void {
     const secs = Math.round(terminal.clock.now() - startedAt) / 1000;
-    for (const entry of fd === undefined ? [] : entriesOf(event, lastActor))
-      attempt(() => append([secs, ...entry]));
+    if (fd === undefined) return;
+    const kept =
+      event.type === 'output' ? { ...event, text: terminal.typedSecrets.forRecording(event.text) } : event;
+    for (const entry of entriesOf(kept, lastActor)) attempt(() => append([secs, ...entry]));
     if (event.type === 'input') lastActor = event.actor;
     if (fd === undefined || size <= MAX_BYTES) return;
     attempt(() => append([secs, 'm', 'cut']));

@@ -18,8 +18,8 @@ export type Typing =
   | { type: 'reply'; text: string; to: Question; isNamedSecret?: boolean }
   /** A piece of a reply, or a key that edits it. `opens` is set on the first. */
   | { type: 'text'; text: string; opens?: { to: Question; reply: string } }
-  /** `at` is absent for a key that goes to a busy program. A masked one may be a part of a secret. */
-  | { type: 'key'; key: Key; at?: Situation; opens?: { to: Question; reply: string }; isMasked?: boolean }
+  /** `at` is absent for a key that goes to a busy program. */
+  | { type: 'key'; key: Key; at?: Situation; opens?: { to: Question; reply: string } }
   /** Exact bytes for a filter. A `careful` piece is short, and leaves the modes as it found them. */
   | { type: 'data'; bytes: Buffer; careful: boolean; reader?: string }
   /** `lead` is given at a prompt: the output that the prompt follows on its line. */

@@ -1,10 +1,9 @@
 import type { Clock } from '../clock.js';
 import { TERMINAL_MS } from '../detect/timings.js';
+import { TELLING_LENGTH } from './gaps.js';
 import { ParseQueue } from './parse-queue.js';
 import type { Redactor } from './redactor.js';
 
-/** So few characters give nothing of a secret away. */
-const HARMLESS_START = 3;
 /** A terminal that nobody attends to may print this much at full speed, and then this much in each second. */
 const UNATTENDED = { burst: 8 * 1024 * 1024, perSecond: 256 * 1024, parsingBurstMs: 1000 };
 
@@ -12,6 +11,10 @@ type Hold = 'consumer' | 'backlog' | 'unattended';
 
 interface OutputSink {
   isSlow(): boolean;
+  /** Gets all output as it was printed, just before the redactor does. */
+  inspect(text: string): void;
+  /** Whether these letters were just typed. Whoever did has to see them, even if a secret starts like them. */
+  isEcho(letters: string): boolean;
   /** Gets all output, in order and without secrets. */
   show(text: string): void;
   setPaused(paused: boolean): void;
@@ -44,24 +47,30 @@ export class OutputReader {
     return this.holds.size > 0;
   }
 
-  /** `isEchoed`: a person is typing, and must see the keys that happen to start like a secret. */
-  add(text: string, isEchoed: boolean): void {
-    this.cancelRelease?.();
-    this.queue.add(this.redactor.push(text));
-    const { heldLength } = this.redactor;
-    if (heldLength > 0 && (heldLength <= HARMLESS_START || isEchoed))
-      this.cancelRelease = this.clock.after(TERMINAL_MS.secretStart, () => this.release());
+  /** The output ends in what may be a secret that is printed slowly, so the screen is not complete. */
+  get awaitsRest(): boolean {
+    return this.cancelRelease !== undefined;
   }
 
-  /** For when no more is coming soon: what only starts like a secret is let through. */
+  add(text: string): void {
+    this.queue.add(text);
+  }
+
+  /** For when no more is coming soon: what only starts like a secret is let through, unless it is much of one. */
   release(): void {
-    const text = this.redactor.release();
-    if (text) this.queue.add(text);
+    const { held } = this.redactor;
+    if (!held) return;
+    const isMuch = held.next === 'nothing' && held.letters.length >= TELLING_LENGTH;
+    this.letOut(isMuch && !this.sink.isEcho(held.letters));
   }
 
-  finish(then: () => void): void {
-    this.release();
-    this.queue.finish(then);
+  /** A program that `wasCutOff` may have been in the middle of a secret. */
+  finish(wasCutOff: boolean, then: () => void): void {
+    this.queue.finish(() => {
+      const { held } = this.redactor;
+      if (held) this.letOut(wasCutOff && held.next === 'nothing' && held.letters.length > 1);
+      then();
+    });
   }
 
   /** Output flows at full speed until the function that this returns is called. */
@@ -87,8 +96,27 @@ export class OutputReader {
 
   private parse(text: string): void {
     const startedAt = this.clock.now();
-    this.sink.show(text);
+    this.sink.inspect(text);
+    this.sink.show(this.redactor.push(text));
+    this.scheduleRelease();
     if (this.attendants === 0) this.charge(text.length, this.clock.now() - startedAt);
+  }
+
+  private letOut(asMasks: boolean): void {
+    this.sink.show(this.redactor.release(asMasks));
+    this.scheduleRelease();
+  }
+
+  /** After a move, secret-pieces.ts takes over. Many letters before a line end wait for more output, or for a read. */
+  private scheduleRelease(): void {
+    const { held } = this.redactor;
+    this.cancelRelease?.();
+    this.cancelRelease = undefined;
+    if (!held || (held.next === 'line' && held.letters.length >= TELLING_LENGTH)) return;
+    const mayGoOn = held.next === 'nothing' && !this.sink.isEcho(held.letters);
+    this.cancelRelease = this.clock.after(TERMINAL_MS[mayGoOn ? 'slowSecret' : 'secretStart'], () =>
+      this.release(),
+    );
   }
 
   private charge(length: number, parsingMs: number): void {

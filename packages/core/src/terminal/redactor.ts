@@ -1,140 +1,184 @@
-export const HIDDEN = '[hidden]';
-/** Shorter ones are hidden only as whole words, or little of the output would be left. */
-const SHORTEST_ANYWHERE = 4;
-/** A shorter one could stand across two lines by chance. */
+import {
+  CONTROL_STRING,
+  HIDDEN,
+  MASK,
+  MOVE,
+  masked,
+  placesIn,
+  startAtEndOf,
+  TELLING_LENGTH,
+  withoutGaps,
+} from './gaps.js';
+import { Stars } from './stars.js';
+
+/** A shorter one could stand across two lines, or in a shell's mark, by chance. */
 const SHORTEST_ACROSS_LINES = 8;
+/** No ordinary word holds one as long as this. */
+const SHORTEST_TOKEN = 16;
 /** Of a longer secret, the start is hidden by itself, which bounds what must be held back. */
 const LONGEST_HELD = 1024;
 const MAX_HELD_WITH_GAPS = 64 * 1024;
 
-/** What may stand between the characters of a secret and not be seen: colours, moves, marks and line ends. */
-const GAP = /\x1b\[[ -?]*[@-~]|\x1b\]133;[^\x07\x1b]*\x07|\x1b[()][0B]|[\r\n]|\x1b(?:\[[ -?]*)?$/g;
+const UNFINISHED = /\x1b(?:\[[ -?]*|[ -/]+|[\]PX^_k][^\x07\x1b\n]*\x1b?)?$/;
+const MASKS = new RegExp(`${MASK}(?:[\\s\\u2500-\\u257f]*${MASK})*`, 'g');
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 
 type Span = [start: number, end: number];
 
-/** The stretches of `text` between its gaps, each with where it starts once the gaps are left out. */
-function stretchesOf(text: string): { at: number; bareAt: number; length: number }[] {
-  const stretches = [];
-  let [at, bareAt] = [0, 0];
-  for (const gap of [...text.matchAll(GAP), { index: text.length, 0: '' }]) {
-    if (gap.index > at) stretches.push({ at, bareAt, length: gap.index - at });
-    bareAt += gap.index - at;
-    at = gap.index + gap[0].length;
-  }
-  return stretches;
+/** The end of the output, while it may be the start of a secret. */
+export interface Held {
+  letters: string;
+  /** What has come after the last of them. */
+  next: 'nothing' | 'move' | 'line';
 }
 
-/** Gives, for a place in `text` without its gaps, that place in `text`. */
-function placesIn(text: string): (bareAt: number) => number {
-  const stretches = stretchesOf(text);
-  return (bareAt) => {
-    let [low, high] = [0, stretches.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((stretches[middle]?.bareAt ?? 0) <= bareAt) low = middle;
-      else high = middle - 1;
-    }
-    const stretch = stretches[low];
-    return stretch ? stretch.at + bareAt - stretch.bareAt : text.length;
-  };
+const normalized = (typed: string): string => withoutGaps(typed).trim();
+
+function isWord(text: string, [start, end]: Span, earlier: string): boolean {
+  const before = (earlier + text.slice(Math.max(start - 32, 0), start)).replace(/\x1b\[[ -?]*[@-~]$/, ' ');
+  return !WORD_CHARACTER.test(before.slice(-1) + text.charAt(end));
 }
 
-/** Where `text` ends in a start of `secret`, or its length if it does not. */
-function unfinishedAt(text: string, secret: string): number {
-  const first = secret.charAt(0);
-  let at = text.indexOf(first, Math.max(text.length - Math.min(secret.length - 1, LONGEST_HELD), 0));
-  while (at >= 0 && !secret.startsWith(text.slice(at))) at = text.indexOf(first, at + 1);
-  return at < 0 ? text.length : at;
-}
-
-function isMeant(secret: string, text: string, [start, end]: Span): boolean {
-  if (secret.length >= SHORTEST_ACROSS_LINES) return true;
-  if (text.slice(start, end).includes('\n')) return false;
-  const before = text.slice(Math.max(start - 32, 0), start).replace(/\x1b\[[ -?]*[@-~]$/, ' ');
-  return secret.length >= SHORTEST_ANYWHERE || !/[\p{L}\p{N}]/u.test(before.slice(-1) + text.charAt(end));
+/** What stands for a secret as it was printed. Its gaps stay, since colours and moves outlast it. */
+function standIn(printed: string): string {
+  const lastMove = [...printed.matchAll(new RegExp(MOVE, 'g'))].at(-1)?.index;
+  if (!withoutGaps(printed.slice(0, lastMove ?? 0))) return HIDDEN + masked(printed, '');
+  return masked(printed.slice(0, lastMove)) + masked(printed.slice(lastMove), '');
 }
 
 /**
- * Keeps the passwords typed at one terminal out of all that leaves it. It works on the stream before the
- * screen does, so that no result, viewer or recording ever has them.
+ * Keeps the passwords typed at one terminal out of all that leaves it. It works on the stream before the screen does,
+ * so that no result, viewer or recording ever has them. secret-pieces.ts adds what only the screen can tell.
  */
 export class Redactor {
+  readonly stars = new Stars();
   hasHidden = false;
-  private readonly secrets = new Set<string>();
-  private held = '';
-  /** How much of `held` has been let out. It is kept so that the rest of a secret is still known as such. */
+  /** For each secret, whether it is hidden only as a whole word. */
+  private readonly secrets = new Map<string, boolean>();
+  private pending = '';
+  /** How much of `pending` has been let out. It is kept so that the rest of a secret is still known as such. */
   private shown = 0;
+  /** The character before `pending`. */
+  private earlier = '';
 
   get all(): string[] {
-    return [...this.secrets];
+    return [...this.secrets.keys()];
   }
 
-  /** How many characters of what may be a secret are held back. */
-  get heldLength(): number {
-    return this.held.length > this.shown ? Math.max(this.held.replace(GAP, '').length, 1) : 0;
+  /** Those that are hidden wherever they stand. */
+  get anywhere(): string[] {
+    return [...this.secrets].flatMap(([secret, onlyAsWord]) => (onlyAsWord ? [] : secret));
+  }
+
+  get isEmpty(): boolean {
+    return this.secrets.size === 0;
+  }
+
+  get held(): Held | undefined {
+    if (this.pending.length === this.shown) return undefined;
+    const text = this.pending.replace(UNFINISHED, '');
+    const letters = withoutGaps(text);
+    if (!letters || text.length <= this.shown) return undefined;
+    const after = text.slice(placesIn(text)(letters.length - 1) + 1);
+    if (MOVE.test(after)) return { letters, next: 'move' };
+    return { letters, next: after.includes('\n') ? 'line' : 'nothing' };
   }
 
   add(typed: string): void {
-    const secret = typed.trim().replace(GAP, '');
+    const secret = normalized(typed);
     // A question about a password is not always a request for one.
     if (/^(?:y|n|yes|no|)$/i.test(secret)) return;
     for (let at = 0; at < secret.length; at += LONGEST_HELD) {
-      this.secrets.add(
-        secret.length <= LONGEST_HELD
-          ? secret
-          : secret.slice(Math.min(at, secret.length - LONGEST_HELD)).slice(0, LONGEST_HELD),
-      );
+      const from = Math.max(Math.min(at, secret.length - LONGEST_HELD), 0);
+      this.secrets.set(secret.slice(from, from + LONGEST_HELD), secret.length < TELLING_LENGTH);
     }
+  }
+
+  /** For a reply that the program did not care to hide. It may be an ordinary word, and so a part of others. */
+  hideOnlyAsWord(typed: string): void {
+    const secret = normalized(typed);
+    if (this.secrets.has(secret) && secret.length < SHORTEST_TOKEN) this.secrets.set(secret, true);
+  }
+
+  forget(typed: string): void {
+    this.secrets.delete(normalized(typed));
+  }
+
+  has(typed: string): boolean {
+    return this.secrets.has(normalized(typed));
   }
 
   /** For text that comes in pieces. An end that may be the start of a secret is held until more comes. */
   push(piece: string): string {
-    if (this.secrets.size === 0) return piece;
+    if (this.isEmpty && !this.pending) return piece;
     const { shown } = this;
-    const text = this.held + piece;
-    const bare = text.replace(GAP, '');
-    const spans = this.spansIn(text, bare);
-    const unfinished = this.all.reduce(
-      (least, secret) => Math.min(least, unfinishedAt(bare, secret)),
-      bare.length,
+    const text = this.pending + piece;
+    const bare = withoutGaps(text);
+    // Only what follows says whether a word has ended.
+    const spans = this.spansIn(text, bare, this.earlier).filter(
+      ([start, end]) => end < text.length || !this.secrets.get(withoutGaps(text.slice(start))),
     );
-    const mayStartAt =
-      unfinished < bare.length ? placesIn(text)(unfinished) : text.search(/\x1b(?:\[[ -?]*)?$|$/);
-    const cut = Math.max(mayStartAt, spans.at(-1)?.[1] ?? 0, text.length - MAX_HELD_WITH_GAPS);
-    this.held = text.slice(cut);
+    const hiddenUpTo = spans.at(-1)?.[1] ?? 0;
+    const mayStartAt = hiddenUpTo + this.unfinishedAt(text.slice(hiddenUpTo), hiddenUpTo ? undefined : bare);
+    const cut = Math.max(mayStartAt, text.length - MAX_HELD_WITH_GAPS);
+    this.earlier = text.slice(Math.max(cut - 32, 0), cut) || this.earlier;
+    this.pending = text.slice(cut);
     this.shown = Math.max(shown - cut, 0);
     return this.without(spans, text.slice(0, cut), shown);
   }
 
-  /** Lets out what is held. */
-  release(): string {
-    const rest = this.held.slice(this.shown);
-    this.shown = this.held.length;
-    return rest;
+  /** Lets out what is held, or only its gaps and a mask for each letter. */
+  release(asMasks = false): string {
+    const { pending, shown } = this;
+    const text = pending.slice(0, unfinishedSequenceAt(pending));
+    const spans = this.spansIn(text, withoutGaps(text), this.earlier);
+    this.shown = Math.max(text.length, shown);
+    if (spans.length > 0) [this.pending, this.shown] = [pending.slice(text.length), 0];
+    if (!asMasks || spans.length > 0) return this.without(spans, text, shown);
+    this.hasHidden = true;
+    return masked(text.slice(shown));
   }
 
-  /** For text that is whole, such as a screen on which the program has put a secret together. */
+  /** For whole text that will be drawn, in which masks have to keep their cells. */
+  hideInPlace(text: string): string {
+    return this.isEmpty ? text : this.without(this.spansIn(text, withoutGaps(text), ''), text, 0);
+  }
+
+  /** For whole text that will be read. It keeps its number of lines. */
   hide(text: string): string {
-    return this.secrets.size === 0 ? text : this.without(this.spansIn(text, text.replace(GAP, '')), text, 0);
+    const hidden = this.stars.hide(this.hideInPlace(text));
+    if (!this.hasHidden || !hidden.includes(MASK)) return hidden;
+    return hidden.replace(MASKS, (masks) =>
+      masks.includes('\n') ? HIDDEN + masks.replaceAll(MASK, '') : HIDDEN,
+    );
   }
 
   /** For a drawing of a screen, in which a blank of a secret may stand as a move to the right. */
   hideInDrawing(drawing: string): string {
     const spelt = drawing.replace(/\x1b\[(\d{1,4})C(?=[^\x1b])/g, (_, count) => ' '.repeat(Number(count)));
-    const hidden = this.hide(spelt);
+    const hidden = this.hideInPlace(spelt);
     return hidden === spelt ? drawing : hidden;
   }
 
+  /** Where `text` ends in what may become a secret, or its length if it does not. */
+  private unfinishedAt(text: string, bare = withoutGaps(text)): number {
+    let at = bare.length;
+    for (const [secret, onlyAsWord] of this.secrets)
+      at = Math.min(at, startAtEndOf(bare, secret, secret.length - (onlyAsWord ? 0 : 1)));
+    return at < bare.length ? placesIn(text)(at) : unfinishedSequenceAt(text);
+  }
+
   /** In order, and none overlapping another. */
-  private spansIn(text: string, bare: string): Span[] {
-    const present = this.all.filter((secret) => bare.includes(secret));
+  private spansIn(text: string, bare: string, earlier: string): Span[] {
+    const present = [...this.secrets].filter(([secret]) => bare.includes(secret));
     if (present.length === 0) return [];
     const placeOf = placesIn(text);
     const found: Span[] = [];
-    for (const secret of present) {
+    for (const [secret, onlyAsWord] of present) {
       for (let at = bare.indexOf(secret); at >= 0; at = bare.indexOf(secret, at + secret.length)) {
         const span: Span = [placeOf(at), placeOf(at + secret.length - 1) + 1];
-        if (isMeant(secret, text, span)) found.push(span);
+        const isByChance = secret.length < SHORTEST_ACROSS_LINES && text.slice(...span).includes('\n');
+        if (!isByChance && (!onlyAsWord || isWord(text, span, earlier))) found.push(span);
       }
     }
     const spans: Span[] = [];
@@ -146,16 +190,39 @@ export class Redactor {
     return spans;
   }
 
-  /** `text` from `from` on. The gaps inside a secret stay, since colours and line ends outlast it. */
+  /** `text` from `from` on, without its secrets. */
   private without(spans: Span[], text: string, from: number): string {
     let kept = '';
     let done = from;
     for (const [start, end] of spans.filter((span) => span[1] > from)) {
-      const gaps = text.slice(Math.max(start, done), end).match(GAP) ?? [];
-      kept += text.slice(done, Math.max(start, done)) + HIDDEN + gaps.join('');
+      // A start that had to be let out is drawn over, so that at least the screen does not keep it.
+      const letOut = text.slice(start, done);
+      const back = MOVE.test(letOut) || letOut.includes('\n') ? 0 : withoutGaps(letOut).length;
+      const rest = standIn(text.slice(Math.max(start, done), end));
+      kept += text.slice(done, Math.max(start, done)) + (back ? `\x1b[${back}D\x1b[${back}X` : '') + rest;
       done = end;
       this.hasHidden = true;
     }
-    return kept + text.slice(done);
+    return this.withoutInStrings(kept + text.slice(done));
   }
+
+  private withoutInStrings(text: string): string {
+    if (!text.includes('\x1b')) return text;
+    return text.replace(CONTROL_STRING, (sequence) => {
+      const shortest = sequence.startsWith('\x1b]133;') ? SHORTEST_ACROSS_LINES : TELLING_LENGTH;
+      return this.all.reduce(
+        (kept, secret) => (secret.length < shortest ? kept : kept.replaceAll(secret, HIDDEN)),
+        sequence,
+      );
+    });
+  }
+}
+
+/** Where `text` ends in a sequence that more text may finish, or its length if it does not. */
+function unfinishedSequenceAt(text: string): number {
+  const last = text.lastIndexOf('\x1b');
+  if (last < 0) return text.length;
+  const from = last === text.length - 1 ? Math.max(text.lastIndexOf('\x1b', last - 1), 0) : last;
+  const at = text.slice(from).search(UNFINISHED);
+  return at < 0 ? text.length : from + at;
 }

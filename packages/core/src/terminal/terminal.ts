@@ -5,29 +5,31 @@
 import { type Clock, sleep } from '../clock.js';
 import { asks } from '../detect/asking.js';
 import { decide } from '../detect/decide.js';
-import type { Intent, Observation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import { WaitMonitor } from '../detect/wait-monitor.js';
 import type { Device, Exit, Modes, OpenDevice, Services, Traits } from '../os/device.js';
-import { profileOf } from '../programs/profile.js';
 import { Screen } from '../screen/screen.js';
 import type { Size } from '../screen/view.js';
 import { lastWords } from '../text.js';
 import { Control } from './control.js';
 import { EventHub } from './event-hub.js';
-import { type Actor, keystrokesOf, type Listener, secretIn, type Typing } from './events.js';
+import { type Actor, keystrokesOf, type Listener, type Typing } from './events.js';
 import { ExposedText } from './exposed-text.js';
 import { Highlights } from './highlights.js';
 import { Keyboard } from './keyboard.js';
+import { observe, type Parts } from './observe.js';
 import { OutputReader } from './output-reader.js';
-import { HIDDEN, Redactor } from './redactor.js';
+import { Redactor } from './redactor.js';
+import { SecretPieces } from './secret-pieces.js';
 import { type Program, Shells } from './shells.js';
 import type { Subscription } from './subscription.js';
 import { TurnLog, type TurnView } from './turn-log.js';
+import { TypedSecrets } from './typed-secrets.js';
 
 export class Terminal {
   readonly screen: Screen;
   readonly redactor = new Redactor();
+  readonly typedSecrets: TypedSecrets;
   readonly control: Control;
   readonly monitor: WaitMonitor;
   readonly shells: Shells;
@@ -38,9 +40,11 @@ export class Terminal {
   private readonly events = new EventHub();
   private readonly reader: OutputReader;
   private readonly exposedText: ExposedText;
-  private chunkCount = 0;
-  private personTypedAt = -Infinity;
+  private readonly secretPieces: SecretPieces;
+  private readonly parts: Parts;
+  private activityCount = 0;
   private ending: Promise<void> | undefined;
+  private isRemote = false;
   private closed = false;
 
   constructor(
@@ -63,6 +67,17 @@ export class Terminal {
         this.events.tell((listener) => listener.onMark?.(mark));
       },
     });
+    this.secretPieces = new SecretPieces(this.redactor, this.screen);
+    this.typedSecrets = new TypedSecrets({
+      screen: this.screen,
+      redactor: this.redactor,
+      clock,
+      modes: () => this.modes,
+      waitingFor: () => (this.monitor.state.type === 'waiting' ? this.monitor.state.situation : undefined),
+      isRemote: () => this.isRemote,
+      isExposed: (text) => this.exposedText.holds(text),
+      onInput: (actor, text) => this.events.emit({ type: 'input', actor, text }),
+    });
     this.highlights = new Highlights(this.screen, (text) => this.redactor.hide(text));
     this.shells = new Shells(
       {
@@ -80,6 +95,8 @@ export class Terminal {
     );
     const sink = {
       isSlow: () => this.screen.isEmulated,
+      inspect: (text: string) => this.typedSecrets.noteOutput(text),
+      isEcho: (letters: string) => this.typedSecrets.isEcho(letters),
       show: (text: string) => this.show(text),
       setPaused: (paused: boolean) => this.closed || this.device.setPaused(paused),
     };
@@ -89,8 +106,10 @@ export class Terminal {
         kernelTells: () => this.traits.kernelTells,
         lastActivityAt: () => this.turnLog.lastActivityAt,
         isBackedUp: () => this.reader.isPaused || this.shells.isBusy || this.pendingInput() !== undefined,
-        observe: (intent, evenIfPrinting) => this.observe(intent, evenIfPrinting),
+        observe: (intent, evenIfPrinting) => observe(this.parts, intent, evenIfPrinting),
         onWaiting: (situation, seen) => {
+          this.isRemote = seen.evidence.relay === 'remote';
+          this.typedSecrets.noteWaiting();
           this.turnLog.noteWaiting(situation, seen);
           this.shells.layers.noteWaiting(situation, seen);
         },
@@ -101,9 +120,16 @@ export class Terminal {
     this.device = open({
       onText: (text) => this.receive(text),
       onBadBytes: () => this.events.tell((listener) => listener.onBadBytes?.()),
-      onExit: (exit) => this.reader.finish(() => this.exited(exit)),
+      onExit: (exit) => this.reader.finish(this.wasEnded, () => this.exited(exit)),
     });
     this.keyboard = new Keyboard(this.device, this.screen.display, clock);
+    const { device, reader, screen, shells, turnLog } = this;
+    this.parts = {
+      ...{ device, reader, screen, shells, turnLog, clock },
+      isLive: () => this.isLive,
+      activity: () => this.events.eventCount + this.activityCount,
+      sendReplies: () => this.sendReplies(),
+    };
   }
 
   get turns(): TurnView {
@@ -162,28 +188,22 @@ export class Terminal {
 
   send(typing: Typing, actor: Actor): void {
     if (!this.isLive) return;
-    const secret = secretIn(typing);
-    const isCallers = actor === 'agent' && !('isNamedSecret' in typing);
-    if (secret !== undefined && !(isCallers && this.exposedText.holds(secret))) this.redactor.add(secret);
-    if (actor === 'person' && secret === undefined) this.personTypedAt = this.clock.now();
+    this.activityCount++;
+    this.typedSecrets.noteTyping(typing, actor);
     this.events.tell((listener) => listener.onTyping?.(typing, actor));
     this.highlights.noteTyping(typing.type === 'key' && typing.at?.kind === 'screen');
     this.shells.noteTyping(typing, actor, this.turnLog.latest);
     this.turnLog.noteTyping(typing, actor, this.screen.view().line, this.clock.now());
     this.monitor.noteInput();
-    const strokes = keystrokesOf(typing);
     if (
       typing.type === 'line' ||
       (typing.type === 'key' &&
-        strokes.endsWith('\r') &&
+        keystrokesOf(typing).endsWith('\r') &&
         !this.screen.display.cursorHidden &&
         typing.at?.kind !== 'screen')
     )
       this.screen.forgetMoves();
     this.keyboard.type(typing);
-    const isMasked = secret !== undefined || (typing.type === 'key' && typing.isMasked);
-    const text = isMasked ? strokes.replace(/[^\r]+/g, HIDDEN) : this.redactor.hide(strokes);
-    this.events.emit({ type: 'input', actor, text });
   }
 
   /** `queued`: the terminal has not even taken it. `unread`: the program has not read it. */
@@ -261,7 +281,7 @@ export class Terminal {
       this.attend();
       this.ending = this.device
         .end(() => this.isAsking())
-        .then(() => new Promise((done) => this.reader.finish(done)));
+        .then(() => new Promise((done) => this.reader.finish(true, done)));
     }
     await this.ending;
   }
@@ -271,6 +291,7 @@ export class Terminal {
     await this.end();
     if (this.closed) return;
     this.closed = true;
+    this.typedSecrets.finish();
     this.shells.giveUp();
     this.reader.close();
     this.control.close();
@@ -279,73 +300,36 @@ export class Terminal {
     this.screen.dispose();
   }
 
-  /**
-   * Nothing if the program printed meanwhile, unless `evenIfPrinting`. The order matters: with its input
-   * consumed first and its output read last, a program that was seen blocked has nothing in flight.
-   */
-  private async observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined> {
-    const { device, turnLog, screen, clock, shells } = this;
-    if (shells.layers.parsed) await shells.layers.parsed;
-    if (!this.isLive || this.reader.isBehind || shells.isBusy) return undefined;
-    // A quick program has answered before the event loop has said so, and the look would be wasted.
-    if (turnLog.latest.sent === 'enter' && !turnLog.latest.printed) device.drain();
-    const activity = (): number => this.events.eventCount + this.chunkCount;
-    const activityBefore = activity();
-    const before = device.modes();
-    const evidence = await device.probe(before.canonical, clock.now() - turnLog.lastActivityAt);
-    if (!evidence || !this.isLive) return undefined;
-    device.drain();
-    if (evidence.state === 'reading' && activity() === activityBefore) this.reader.release();
-    const modes = device.modes();
-    const changed = modes.canonical !== before.canonical || modes.echo !== before.echo || this.sendReplies();
-    const printed = activity() !== activityBefore;
-    if (changed || this.reader.isBehind || shells.isBusy || (printed && !evenIfPrinting)) return undefined;
-    return {
-      // What was seen of a program that has printed since is no longer sure.
-      evidence: printed ? { ...evidence, running: true } : evidence,
-      reader: profileOf(evidence.readerName),
-      modes: before,
-      display: screen.display,
-      view: screen.view(),
-      styledRows: () => screen.styledRows(),
-      aroundCursor: () => screen.aroundCursor(),
-      past: turnLog.past(evidence.group),
-      layer: shells.layers.forRules,
-      intent,
-      now: clock.now(),
-      lastActivityAt: turnLog.lastActivityAt,
-    };
-  }
-
   /** A signal handler can break off a read, and the program would go on as though the default had been chosen. */
   private async isAsking(): Promise<boolean> {
     if ('question' in (this.monitor.confirmed ?? {})) return true;
     if (asks(this.screen.view().line)) await sleep(this.clock, TERMINAL_MS.aboutToRead);
-    const seen = await this.observe({ hasInput: false, keepOpen: true }, true);
+    const seen = await observe(this.parts, { hasInput: false, keepOpen: true }, true);
     const { situation, doubtful } = seen ? decide(seen) : {};
     return situation !== undefined && 'question' in situation && !doubtful;
   }
 
   private receive(text: string): void {
     if (!text) return;
-    const now = this.clock.now();
-    this.chunkCount++;
-    this.turnLog.noteOutput('', now);
+    this.activityCount++;
+    this.turnLog.noteOutput('', this.clock.now());
     this.monitor.noteOutput();
-    this.reader.add(text, now - this.personTypedAt < TERMINAL_MS.echo);
+    this.reader.add(text);
   }
 
   private show(output: string): void {
-    const text = this.closed ? '' : this.shells.filter(output);
+    const text = this.closed || !output ? '' : this.shells.filter(output);
     if (!text) return;
     this.exposedText.add(text);
     this.turnLog.noteOutput(text, this.clock.now());
-    this.screen.write(text);
+    const drawn = this.secretPieces.draw(text);
+    this.typedSecrets.noteDrawn();
     this.sendReplies();
-    this.events.emit({ type: 'output', text: text + this.shells.deadScreen.takeOwedToViewers() });
+    this.events.emit({ type: 'output', text: drawn + this.shells.deadScreen.takeOwedToViewers() });
   }
 
   private exited(exit: Exit): void {
+    this.typedSecrets.finish();
     this.shells.giveUp();
     this.monitor.noteExit(exit);
     this.control.handBack();

@@ -1,6 +1,9 @@
 import { asksForSecret } from '../detect/asking.js';
 import type { Device, OpenDevice } from '../os/device.js';
-import { HIDDEN, Redactor } from '../terminal/redactor.js';
+import { Screen } from '../screen/screen.js';
+import { HIDDEN } from '../terminal/gaps.js';
+import { Redactor } from '../terminal/redactor.js';
+import { SecretPieces } from '../terminal/secret-pieces.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { RunOptions } from '../types.js';
 import { type Trace, type TracedResult, type TraceEvent, traced } from './trace.js';
@@ -50,6 +53,8 @@ export class Recorder {
     );
     for (const secret of [...terminal.redactor.all, ...secretAnswers.map(([, reply]) => reply)])
       redactor.add(secret);
+    const { all, anywhere } = terminal.redactor;
+    for (const word of all.filter((secret) => !anywhere.includes(secret))) redactor.hideOnlyAsWord(word);
     const text = input === undefined ? undefined : withoutUntyped(String(input), result.unsentLines);
     const call = {
       options: { input: text, answers, keys, waitFor, stopOn, timeoutMs, view, rows, cols },
@@ -63,13 +68,15 @@ export class Recorder {
     return {
       ...hidden({ ...run, calls: [call] }),
       traits: terminal.traits,
-      events: this.eventsWithout(redactor),
+      events: this.eventsWithout(redactor, terminal),
     };
   }
 
-  private eventsWithout(redactor: Redactor): TraceEvent[] {
+  private eventsWithout(redactor: Redactor, terminal: Terminal): TraceEvent[] {
+    const screen = new Screen({ size: terminal.screen.size, onFinal() {}, onCleared() {} });
+    const pieces = new SecretPieces(redactor, screen);
     const lastOutput = this.events.findLast(([, kind]) => kind === 'out');
-    return this.events.map((event) => {
+    const events = this.events.map((event): TraceEvent => {
       const [at, kind, value] = event;
       if (kind === 'in' || kind === 'retract')
         return [
@@ -81,8 +88,12 @@ export class Recorder {
         ];
       if (kind !== 'out') return event;
       const text = redactor.push(value);
-      return [at, kind, event === lastOutput || redactor.heldLength < 4 ? text + redactor.release() : text];
+      const rest =
+        event === lastOutput ? redactor.release(terminal.wasEnded && redactor.held?.next === 'nothing') : '';
+      return [at, kind, terminal.redactor.stars.hide(pieces.draw(text + rest))];
     });
+    screen.dispose();
+    return events;
   }
 
   private watched(device: Device): Device {

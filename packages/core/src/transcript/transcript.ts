@@ -9,7 +9,7 @@ import type { Screen } from '../screen/screen.js';
 import type { Journal } from '../storage/journal.js';
 import { ENTER } from '../terminal/encode.js';
 import { replyIn, type Typing } from '../terminal/events.js';
-import { HIDDEN } from '../terminal/redactor.js';
+import { HIDDEN } from '../terminal/gaps.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { AwaitedText } from './awaited-text.js';
 import { CallOutput, type Listeners } from './call-output.js';

@@ -35,12 +35,12 @@ test('where the pieces end makes no difference', () => {
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test('the rest of a secret is hidden after its start was let out', () => {
+test('a start that was let out is drawn over when the rest of the secret comes', () => {
   const redactor = new Redactor();
   redactor.add('correct-horse');
   expect([redactor.push('a co'), redactor.release(), redactor.push('rrect-horse.')]).toEqual([
     'a ',
     'co',
-    '[hidden].',
+    '\x1b[2D\x1b[2X[hidden].',
   ]);
 });

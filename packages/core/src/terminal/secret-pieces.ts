@@ -1,0 +1,179 @@
+/**
+ * A program that places the cursor can draw a secret in pieces that never meet in the stream: less does so when it
+ * scrolls over a wrapped line. So text beside a seam, where the drawing was broken off, is checked against the screen.
+ */
+import type { Screen } from '../screen/screen.js';
+import {
+  CONTROL_STRING,
+  MASK,
+  MOVE,
+  masked,
+  placesIn,
+  startAtEndOf,
+  TELLING_LENGTH,
+  withoutGaps,
+} from './gaps.js';
+import type { Redactor } from './redactor.js';
+
+/** A frame is the margin of a box or a pane. */
+const FRAME = String.raw`[\u2500-\u257f]|\x1b\(0(?:\x1b\[[\d;]*m|[j-x])*`;
+const JUMP = new RegExp(String.raw`${MOVE.source}|\x1b[78]|\x1b\[[su]|\x08|\r$|${FRAME}`);
+/** A control string is matched too, so that nothing inside it is taken for a seam. */
+const SEAM = new RegExp(String.raw`(${CONTROL_STRING.source})|(?:${JUMP.source}|\r*\n)+`, 'g');
+const IS_OPEN = /^[\s\u2500-\u257f]?$/;
+
+/** A stretch of the text between two seams, that is also the stretch of `secret` at `offset`. */
+interface Piece {
+  secret: string;
+  offset: number;
+  at: number;
+  length: number;
+  /** Given if it counts only at the terminal's last column: how many more characters follow it there. */
+  spareAtMargin?: number;
+}
+
+/** The piece with which `text` starts: an end of the secret, or any part of it if nothing follows. */
+function piecesAtStart(text: string, secret: string): Piece[] {
+  const at = text.length - text.trimStart().length;
+  const words = text.trim();
+  const pieces: Piece[] = [];
+  for (let offset = words ? secret.indexOf(words.charAt(0)) : -1; offset >= 0; ) {
+    const length = Math.min(secret.length - offset, words.length);
+    if (words.startsWith(secret.slice(offset, offset + length))) pieces.push({ secret, offset, at, length });
+    offset = secret.indexOf(words.charAt(0), offset + 1);
+  }
+  return pieces;
+}
+
+function piecesAtEnd(text: string, secret: string): Piece[] {
+  const words = text.trimEnd();
+  const at = startAtEndOf(words, secret, secret.length);
+  return at < words.length ? [{ secret, offset: 0, at, length: words.length - at }] : [];
+}
+
+/**
+ * A program that fits its lines to the terminal may cut a secret, as ps does. One more character may follow at
+ * the margin: vim prints the last one twice, and less marks the cut.
+ */
+function piecesAtMargin(text: string, secret: string, isAtSeam: boolean): Piece[] {
+  const words = text.trimEnd();
+  const isDoubled = words.at(-1) === words.at(-2);
+  return [0, 1].flatMap((spareAtMargin) => {
+    const part = words.slice(0, words.length - spareAtMargin);
+    const shortest = isDoubled && spareAtMargin ? 1 : TELLING_LENGTH;
+    return [...piecesAtEnd(part, secret), ...(isAtSeam ? piecesAtStart(part, secret) : [])]
+      .filter(({ at, length }) => length >= shortest && at + length === part.length)
+      .map((piece) => ({ ...piece, spareAtMargin }));
+  });
+}
+
+/** How many characters of `shown` go on as `expected` does. A mask stands for any. */
+function agreeing(shown: string, expected: string): number {
+  let count = 0;
+  while (count < expected.length && (shown[count] === expected[count] || shown[count] === MASK)) count++;
+  return count;
+}
+
+const reversed = (text: string): string => text.split('').reverse().join('');
+
+export class SecretPieces {
+  /** The last output ended at a seam, or in a piece that may go on. */
+  private isAtSeam = false;
+  private drawn = '';
+  private undrawn = '';
+
+  constructor(
+    private readonly redactor: Redactor,
+    private readonly screen: Screen,
+  ) {}
+
+  /** Writes `text` to the screen, with masks in place of the pieces, and returns what it wrote. */
+  draw(text: string): string {
+    const secrets = this.redactor.isEmpty ? [] : this.redactor.anywhere;
+    if (secrets.length === 0 || !this.mayHavePieces(text, secrets)) {
+      this.screen.write(text);
+      return text;
+    }
+    let done = 0;
+    for (const { 0: seam, 1: string, index } of text.matchAll(SEAM)) {
+      if (string) continue;
+      const isJump = this.screen.display.alternate || JUMP.test(seam);
+      this.take(text.slice(done, index), secrets, isJump);
+      this.undrawn += seam;
+      this.isAtSeam ||= isJump;
+      done = index + seam.length;
+    }
+    this.take(text.slice(done), secrets, false);
+    this.flush();
+    const { drawn } = this;
+    this.drawn = '';
+    return drawn;
+  }
+
+  private mayHavePieces(text: string, secrets: string[]): boolean {
+    return (
+      this.isAtSeam ||
+      this.screen.display.alternate ||
+      JUMP.test(text) ||
+      secrets.some((secret) => text.includes(secret.slice(0, TELLING_LENGTH)))
+    );
+  }
+
+  /** `run` has no seam in it. */
+  private take(run: string, secrets: string[], endsAtJump: boolean): void {
+    const bare = withoutGaps(run);
+    const starts = this.isAtSeam ? secrets.flatMap((secret) => piecesAtStart(bare, secret)) : [];
+    const ends = secrets.flatMap((secret) => [
+      ...(endsAtJump ? piecesAtEnd(bare, secret) : []),
+      ...piecesAtMargin(bare, secret, this.isAtSeam),
+    ]);
+    this.isAtSeam &&= bare.trim() === '' || starts.some(({ length }) => length === bare.trim().length);
+    const candidates = [...starts, ...ends].sort(
+      (one, other) => one.at - other.at || other.length - one.length,
+    );
+    const placeOf = candidates.length > 0 ? placesIn(run) : undefined;
+    let done = 0;
+    for (const piece of candidates) {
+      const from = placeOf?.(piece.at) ?? 0;
+      const to = (placeOf?.(piece.at + piece.length + (piece.spareAtMargin ?? 0) - 1) ?? 0) + 1;
+      if (to <= done) continue;
+      this.undrawn += run.slice(done, from);
+      done = Math.max(done, from);
+      this.flush();
+      const masks = this.masksFor(piece, run.slice(done, to));
+      if (masks === undefined) continue;
+      this.undrawn += masks;
+      this.redactor.hasHidden = true;
+      this.isAtSeam ||= piece.spareAtMargin !== undefined;
+      done = to;
+    }
+    this.undrawn += run.slice(done);
+  }
+
+  /** What to draw in place of a piece that starts at the cursor, and over its neighbours. Nothing if it may show. */
+  private masksFor(piece: Piece, printed: string): string | undefined {
+    const { secret, offset, length, spareAtMargin } = piece;
+    const { before, after, col } = this.screen.besideCursor();
+    const { cols } = this.screen.size;
+    if (spareAtMargin !== undefined && (col + length + spareAtMargin) % cols > spareAtMargin) return undefined;
+    const leftwards = reversed(before);
+    const left = agreeing(leftwards, reversed(secret.slice(0, offset)));
+    const right = agreeing(after.slice(length), secret.slice(offset + length));
+    const isInOtherWord = left < offset && !IS_OPEN.test(leftwards.charAt(left));
+    if (length < TELLING_LENGTH && (isInOtherWord || left + length + right < TELLING_LENGTH))
+      return undefined;
+    const back = col < cols ? Math.min(left, col) : 0;
+    const ahead = spareAtMargin ? 0 : Math.min(right, cols - 1 - (col % cols) - length);
+    return (
+      (back > 0 ? `\x1b[${back}D${MASK.repeat(back)}` : '') +
+      masked(printed) +
+      (ahead > 0 ? `${MASK.repeat(ahead)}\x1b[${ahead}D` : '')
+    );
+  }
+
+  private flush(): void {
+    if (this.undrawn) this.screen.write(this.undrawn);
+    this.drawn += this.undrawn;
+    this.undrawn = '';
+  }
+}
