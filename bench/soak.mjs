@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { serveHttp, toolCall } from './http-server.mjs';
 import { median, megabytes } from './measure.mjs';
 import { CASES } from './soak-cases.mjs';
+import { silentRedis, stalledHost } from './soak-troubles.mjs';
 
 const TOTAL = Number(process.argv[2] ?? 10_000);
 const AT_ONCE = 32;
@@ -74,7 +75,8 @@ async function caller() {
     memory.push(megabytes(server.pid, 'VmRSS'));
   }
 }
-await Promise.all(Array.from({ length: AT_ONCE }, caller));
+const callers = Array.from({ length: AT_ONCE }, caller);
+const [withHost, withRedis] = await Promise.all([stalledHost(folder), silentRedis(folder), ...callers]);
 const seconds = Math.round((Date.now() - startedAt) / 1000);
 for (const spinner of spinners) spinner.kill();
 await sleep(3000);
@@ -95,6 +97,8 @@ console.log(`${TOTAL} cases in ${seconds} s; left behind: ${JSON.stringify(left)
 console.log(
   `median resident memory: ${Math.round(earlier)} MB in the second quarter, ${Math.round(later)} MB in the last`,
 );
+console.log(`with a stalled host: ${withHost}`);
+console.log(`with a silent Redis: ${withRedis}`);
 console.log(`soak: ${TOTAL - failures.length} passed, ${failures.length} failed`);
 assert.equal(failures.length, 0);
 assert.deepEqual(left, { processes: 0, descriptors: 0, terminals: 0, files: 0 });

@@ -8,8 +8,9 @@ export const BIN = fileURLToPath(new URL('../apps/cli/dist/shuck.js', import.met
 export const MEMORY_CAP = '--max-old-space-size=512';
 
 /** A bare JSON-RPC client, so that what is measured is the server. */
-export async function connect(flags = []) {
+export async function connect(flags = [], env = {}) {
   const child = spawn(process.execPath, [MEMORY_CAP, BIN, '--mcp-stdio', ...flags], {
+    env: { ...process.env, ...env },
     stdio: ['pipe', 'pipe', 'ignore'],
   });
   const waiting = new Map();

@@ -1,79 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  chmodSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished } from 'vitest';
 import { connect, execute } from './support/binary.js';
-import { needing, pathOf } from './support/programs.js';
-import { UNPRIVILEGED } from './support/services.js';
-import { eventually, lines, ROOT } from './support/system.js';
+import { pathOf } from './support/programs.js';
+import { needingSandbox, sharedInstall, USERS } from './support/sandbox.js';
+import { eventually, lines } from './support/system.js';
 
-const check = process.platform === 'linux' ? needing('bwrap') : test.skip;
-
-// A copy of the command, since an ordinary user may not be allowed into the checkout.
-const installed = mkdtempSync('/var/tmp/shuck-bin-');
-const BIN = join(installed, 'dist/shuck.js');
-beforeAll(() => {
-  const app = join(ROOT, 'packages/cli');
-  const koffi = realpathSync(join(app, 'node_modules/koffi'));
-  for (const path of [
-    'package.json',
-    'dist',
-    'node_modules/node-pty',
-    'node_modules/koffi',
-    'node_modules/@xterm',
-  ])
-    cpSync(join(app, path), join(installed, path), { recursive: true, dereference: true });
-  cpSync(join(koffi, '../@koromix'), join(installed, 'node_modules/@koromix'), {
-    recursive: true,
-    dereference: true,
-  });
-  execFileSync('chmod', ['-R', 'a+rX', installed]);
-});
-afterAll(() => rmSync(installed, { recursive: true }));
-const USERS = { 'as this user': {}, ...(UNPRIVILEGED.uid && { 'as an ordinary user': UNPRIVILEGED }) };
-
-/** Folders outside /tmp, since the sandbox replaces that as a whole. */
-function place(user = {}) {
-  const root = mkdtempSync('/var/tmp/shuck-test-');
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  const at = (path) => join(root, path);
-  for (const folder of ['.', 'work', 'other', 'home', 'home/.ssh', 'tmp', 'secrets', 'casts']) {
-    mkdirSync(at(folder), { recursive: true });
-    chmodSync(at(folder), 0o777);
-  }
-  for (const file of [
-    'home/.ssh/id',
-    'home/.netrc',
-    'home/notes',
-    'secrets/db',
-    'casts/old.cast',
-    'other/private',
-  ])
-    writeFileSync(at(file), `in ${file}\n`);
-  const env = { HOME: at('home'), SHUCK_HOME: at('shuck'), TMPDIR: at('tmp') };
-  const shuck = (args, more) =>
-    execute(process.execPath, [BIN, ...args], {
-      cwd: at('work'),
-      ...user,
-      ...more,
-      env: { ...env, ...more?.env },
-    });
-  const confined = (script, flags = [], more = {}) =>
-    shuck(['--sandbox', ...flags, 'bash', '-c', script], more);
-  return { at, shuck, confined };
-}
+const check = needingSandbox();
+const { BIN, place } = sharedInstall();
 
 describe.runIf(process.platform === 'linux').each(Object.entries(USERS))('the sandbox %s', (_who, user) => {
   check('lets a program write only its folder, a private /tmp and what is named', async () => {
@@ -190,7 +125,11 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
 
   check.each([
     ['is missing', ['--ro-bind', '/dev/null', pathOf('bwrap') ?? ''], /apt-get install bubblewrap/],
-    ['is refused by the kernel', ['--unshare-user', '--disable-userns'], /user namespaces/],
+    [
+      'is refused by the kernel',
+      ['--unshare-user', '--disable-userns'],
+      /user namespaces.*Ubuntu 24.04.*apparmor_restrict_unprivileged_userns=0/,
+    ],
   ])('runs nothing where bubblewrap %s', async (_why, restriction, message) => {
     const { at } = place();
     for (const mode of [['touch', at('work/ran')], ['--mcp-stdio']]) {

@@ -2,7 +2,7 @@ import { ShuckError, type ShuckErrorCode } from '@shuck/core';
 import { type CallResult, type NextCall, snakeCase, type Vocabulary } from '@shuck/core/internal';
 import { type FlagName, flagNamed } from './flags.js';
 
-const STATUS = { waiting: 123, timeout: 124, ownError: 125 };
+export const STATUS = { waiting: 123, timeout: 124, ownError: 125 };
 const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
   NOT_ALLOWED: 126,
   NOT_EXECUTABLE: 126,
@@ -47,9 +47,21 @@ export const VOCABULARY: Vocabulary = {
 };
 
 export function statusOf(
-  { exitCode, timedOut, sessionId, waiting, lastExitCode, matched, fellShort, isMet, isReading }: CallResult,
+  {
+    exitCode,
+    timedOut,
+    sessionId,
+    waiting,
+    lastExitCode,
+    matched,
+    fellShort,
+    isMet,
+    isReading,
+    wasCut,
+  }: CallResult,
   waitedFor: boolean,
 ): number {
+  if (wasCut) return STATUS.ownError;
   if (isReading) return timedOut ? STATUS.timeout : 0;
   // A call that was stopped short has not done what it was asked to.
   const stopped = (matched && !isMet) || fellShort ? STATUS.waiting : 0;

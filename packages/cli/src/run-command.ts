@@ -10,8 +10,10 @@ import {
   type DebugHooks,
   endingOf,
   loadDebugging,
+  messageOf,
   noteFor,
   publicPartOf,
+  ShuttingDown,
   statesOf,
   UserHost,
   withNote,
@@ -124,7 +126,11 @@ export async function runCommand(commandLine: string[], given: Given): Promise<n
     for (const path of given[flag]?.slice(-1) ?? []) checkWritable(`--${flag}`, path);
   const printer = new Printer(given);
   const interrupted = new AbortController();
-  onTermination((signal) => interrupted.abort(signal));
+  let endedBy: NodeJS.Signals | undefined;
+  onTermination((signal) => {
+    endedBy ??= signal;
+    interrupted.abort(signal === 'SIGINT' ? signal : new ShuttingDown());
+  });
   process.stdout
     .setMaxListeners(0)
     .on('error', (error: NodeJS.ErrnoException) =>
@@ -138,10 +144,13 @@ export async function runCommand(commandLine: string[], given: Given): Promise<n
     );
     const commas = aboutCommas(given);
     await printer.finish(withPictureAt(given.image?.at(-1), commas ? withNote(served, commas) : served));
+    if (served.wasCut && endedBy) exitOn(endedBy);
     return statusOf(served, options.waitFor !== undefined || options.until !== undefined);
   } catch (error) {
     const { reason } = interrupted.signal;
     if (typeof reason === 'string') exitOn(reason as NodeJS.Signals);
-    throw error;
+    if (!endedBy) throw error;
+    process.stderr.write(`shuck: ${messageOf(error, VOCABULARY)}\n`);
+    return exitOn(endedBy);
   }
 }

@@ -1,18 +1,17 @@
 /** --list, --close and --web: what a user does with all of their open terminals. */
 import {
-  aboutGone,
   createInternalRunner,
-  forCaller,
   hasCode,
   type InternalRunner,
+  listOn,
   newLinkKey,
-  tableOf,
   UserHost,
   withToolNames,
 } from '@shuck/core/internal';
 import { UserTerminals } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
 import { sharedLimits } from './limits.js';
+import { STATUS } from './report.js';
 import { Settings } from './settings.js';
 import { onTermination } from './termination.js';
 
@@ -27,12 +26,12 @@ const isLimited = ({ limits }: InternalRunner): boolean => Boolean(limits.allowC
 
 export async function list(given: Given): Promise<number> {
   const runner = runnerFor(given);
-  const listed = isLimited(runner) ? undefined : await new UserTerminals().list({ withGone: true });
-  const terminals = listed?.filter(({ hasGone }) => !hasGone).map(forCaller) ?? (await runner.list());
-  const gone = listed && !given.json && aboutGone(listed);
-  process.stdout.write(given.json ? `${JSON.stringify(withToolNames({ terminals }))}\n` : tableOf(terminals));
-  if (gone) process.stderr.write(`shuck: ${gone}\n`);
-  return 0;
+  const { terminals, table, lacks, gone } = isLimited(runner)
+    ? await listOn(await runner.host(), { scope: runner.scope() })
+    : await listOn(new UserTerminals(), {});
+  process.stdout.write(given.json ? `${JSON.stringify(withToolNames({ terminals, note: lacks }))}\n` : table);
+  for (const note of [lacks, !given.json && gone]) if (note) process.stderr.write(`shuck: ${note}\n`);
+  return lacks ? STATUS.ownError : 0;
 }
 
 /** A prompt is left in good order, and what the program had still to say is printed. */

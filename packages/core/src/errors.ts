@@ -20,6 +20,13 @@ export class ShuckError extends Error {
   }
 }
 
+/** As the reason of an abort, it makes a call that has begun return with what it has. Any other call is refused with it. */
+export class ShuttingDown extends ShuckError {
+  constructor() {
+    super('LIMIT_REACHED', 'shuck is shutting down, and has refused this call. Try again later');
+  }
+}
+
 /** The caller's text, fit for a message: escaped, and short. */
 export function quote(text: string): string {
   return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}...` : text);

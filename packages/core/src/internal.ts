@@ -1,11 +1,11 @@
 /** What shuck's own packages share. It is no part of the released interface, and may change at any time. */
 export { type AdviceContext, endingOf, type NextCall, noteFor, type Vocabulary } from './api/advice.js';
 export { snakeCase, withToolNames } from './api/field-names.js';
-export { aboutGone, forCaller, statesOf, tableOf } from './api/listing.js';
+export { listOn, statesOf } from './api/listing.js';
 export { createInternalRunner, type InternalRunner, type Setup } from './api/runner.js';
 export { type CallResult, publicPartOf, withNote } from './call/call.js';
 export { UserHost } from './daemon/user-host.js';
-export { causeOf, hasCode } from './errors.js';
+export { causeOf, hasCode, ShuttingDown } from './errors.js';
 export { MAX_INPUT_BYTES } from './input/input-queue.js';
 export { exitCodeOf } from './os/device.js';
 export { eraseVariable } from './os/environ.js';

@@ -1,6 +1,6 @@
-import { lstatSync, mkdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 /** This process's working folder, even if that has been deleted. Node then knows it only if it has asked before. */
 export function ownFolder(): string {
@@ -8,6 +8,16 @@ export function ownFolder(): string {
     return process.cwd();
   } catch {
     return process.env.PWD || '/(unknown)';
+  }
+}
+
+/** Makes a private folder and those above it. Node's own way to do that never returns for a path in /proc. */
+export function makeFolder(path: string): void {
+  if (!existsSync(dirname(path))) makeFolder(dirname(path));
+  try {
+    mkdirSync(path, 0o700);
+  } catch (error) {
+    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw error;
   }
 }
 
@@ -20,7 +30,7 @@ export const scratchPath = (): string => join(tmpdir(), `shuck-${process.getuid?
 /** Makes the folder, and throws if anyone else owns it or may enter it. */
 export function scratchFolder(): string {
   const folder = scratchPath();
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeFolder(folder);
   const stats = lstatSync(folder);
   if (!stats.isDirectory() || stats.uid !== process.getuid?.() || stats.mode & 0o077)
     throw new Error(`${folder} is not private`);

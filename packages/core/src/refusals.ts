@@ -171,6 +171,8 @@ export const problemOf = (error: unknown): Problem | undefined => problems.get(O
 export function messageOf(error: unknown, terms: Terms = LIBRARY): string {
   const found = problemOf(error);
   if (found) return worded(found, terms);
+  if (/MODULE_NOT_FOUND$/.test(Object(error).code))
+    return `A file of shuck's own is missing, as after an upgrade. Start shuck again, or install it again (${(error as Error).message.split('\n')[0]})`;
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -63,6 +63,7 @@ export function toolResult(
     .join('\n\n');
   const texts = asJson ? [JSON.stringify(structuredContent)] : [result.stdout, ...(aside ? [aside] : [])];
   return {
+    ...(served.wasCut && { isError: true }),
     structuredContent,
     content: [...texts.map((text) => ({ type: 'text' as const, text })), ...pictures],
   };

@@ -114,7 +114,10 @@ test('SIGTERM takes no more calls, lets one finish, and ends the rest', async ()
   writeFileSync(join(quick, 'go'), '');
   await expect(run({ command: 'true' })).rejects.toThrow();
   expect((await finishing).exit_code).toBe(0);
-  expect((await endless).content[0].text).toContain('shutting down');
+  expect(await endless).toMatchObject({
+    isError: true,
+    content: [{ text: 'working\n' }, { text: expect.stringMatching(/^(?!.*Try again).*shutting down/s) }],
+  });
   expect([await server.child.exited, pids.filter(isAlive)]).toEqual([[0, null], []]);
 });
 

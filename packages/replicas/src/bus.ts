@@ -1,11 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createClient } from '@redis/client';
 import { ShuckError } from '@shuck/core';
 import type { Cipher } from './cipher.js';
+import { type Client, RedisConnection } from './redis-connection.js';
 
-const RECONNECT_MS = 200;
 const COMMAND_LIMIT_MS = 2000;
-const MAX_QUEUED_COMMANDS = 10_000;
 /** After Redis has come back, the other replicas need this long to subscribe and to claim their names again. */
 const SETTLING_MS = 2000;
 
@@ -15,47 +13,54 @@ export const redisIsDown = (): ShuckError =>
     'Redis cannot be reached, so this replica cannot tell which other one has that terminal. Nothing was run or typed: try again shortly',
   );
 
-function clientFor(url: string): ReturnType<typeof createClient> {
-  try {
-    const socket = { reconnectStrategy: RECONNECT_MS, connectTimeout: COMMAND_LIMIT_MS };
-    return createClient({
-      url: url.trim(),
-      socket,
-      disableOfflineQueue: true,
-      commandsQueueMaxLength: MAX_QUEUED_COMMANDS,
-    });
-  } catch {
-    // The URL may hold a password, so it is not repeated.
+/** A cluster refuses a script on several keys, and lists only one node's channels, so a name could be given twice. */
+async function refuseCluster(client: Client): Promise<void> {
+  const info = await client.sendCommand<string>(['INFO', 'cluster']).catch(String);
+  if (/cluster_enabled:1/.test(String(info)))
     throw new ShuckError(
       'INVALID_OPTION',
-      'The Redis URL must look like redis://[user:password@]host:port, or rediss:// for TLS',
+      'This Redis runs in cluster mode, which shuck does not support. Give it a Redis with one primary',
     );
-  }
+}
+
+interface Handlers {
+  onMessage(text: string): void;
+  onUp(): void;
+  warn(message: string): void;
 }
 
 /** This replica's two connections to Redis. Each replica listens on a channel of its own, and that is all its membership. */
 export class Bus {
   readonly self: string = crypto.randomUUID();
-  private readonly commands: ReturnType<typeof createClient>;
-  private readonly inbox: ReturnType<typeof createClient>;
+  private readonly commands: RedisConnection;
+  private readonly inbox: RedisConnection;
   private readonly prefix: string;
-  private isSubscribed = false;
   private wasEverDown = false;
   private upSince = Infinity;
-  private lastProblem = '';
+  private problem: Error | undefined;
 
   constructor(
     url: string,
     private readonly cipher: Cipher,
-    private readonly warn: (message: string) => void,
+    private readonly handlers: Handlers,
   ) {
-    this.commands = clientFor(url);
-    this.inbox = clientFor(url);
+    const listener = (sealed: Buffer): void => {
+      const text = cipher.open(sealed, this.self);
+      if (text !== undefined) handlers.onMessage(text);
+    };
+    const connection = (prepare: (client: Client) => Promise<unknown>): RedisConnection =>
+      new RedisConnection(url.trim(), {
+        prepare,
+        onUp: () => this.noteUp(),
+        onDown: (error) => this.noteDown(error),
+      });
+    this.commands = connection(refuseCluster);
+    this.inbox = connection((client) => client.subscribe(this.channelOf(this.self), listener, true));
     this.prefix = `shuck:${cipher.alias('namespace').slice(0, 16)}`;
   }
 
   get isUp(): boolean {
-    return this.isSubscribed && this.commands.isReady && this.inbox.isReady;
+    return this.commands.isUp && this.inbox.isUp;
   }
 
   /** What Redis says of who is there can be believed. */
@@ -63,28 +68,23 @@ export class Bus {
     return this.isUp && (!this.wasEverDown || performance.now() - this.upSince >= SETTLING_MS);
   }
 
-  /** Returns once connected, or after a short wait, and goes on trying in any case. */
-  async start(onMessage: (text: string) => void, onUp: () => void): Promise<void> {
-    const listener = (sealed: Buffer): void => {
-      const text = this.cipher.open(sealed, this.self);
-      if (text !== undefined) onMessage(text);
-    };
-    const noteReady = async (): Promise<void> => {
-      if (!this.isSubscribed && this.inbox.isReady)
-        await this.inbox.subscribe(this.channelOf(this.self), listener, true);
-      this.isSubscribed ||= this.inbox.isReady;
-      if (!this.isUp) return;
-      if (this.lastProblem) this.warn('Redis can be reached again');
-      this.lastProblem = '';
-      this.upSince = performance.now();
-      onUp();
-    };
-    for (const client of [this.commands, this.inbox]) {
-      client.on('error', (error: Error) => this.noteDown(error));
-      client.on('ready', () => noteReady().catch((error) => this.noteDown(error)));
-      client.connect().catch(() => {});
-    }
-    for (let waited = 0; !this.isUp && waited < COMMAND_LIMIT_MS; waited += 10) await sleep(10);
+  /** Returns once connected, or after a short wait, and goes on trying in any case. Throws for a Redis that can never do. */
+  async start(): Promise<void> {
+    this.commands.start();
+    this.inbox.start();
+    await this.upWithin(COMMAND_LIMIT_MS);
+    if (!(this.problem instanceof ShuckError)) return;
+    this.stop();
+    throw this.problem;
+  }
+
+  async upWithin(limitMs: number): Promise<void> {
+    for (
+      let waited = 0;
+      !this.isUp && !(this.problem instanceof ShuckError) && waited < limitMs;
+      waited += 10
+    )
+      await sleep(10);
   }
 
   /** Gives Redis a few seconds to come back, and the other replicas to return to it. */
@@ -104,7 +104,7 @@ export class Bus {
       timer = setTimeout(() => reject(new Error('Redis does not answer')), COMMAND_LIMIT_MS);
     });
     try {
-      return (await Promise.race([this.commands.sendCommand(words), late])) as T;
+      return (await Promise.race([this.commands.client.sendCommand(words), late])) as T;
     } catch (error) {
       this.noteDown(error as Error);
       throw redisIsDown();
@@ -132,17 +132,27 @@ export class Bus {
   }
 
   stop(): void {
-    for (const client of [this.commands, this.inbox]) if (client.isOpen) client.destroy();
+    this.commands.stop();
+    this.inbox.stop();
   }
 
   private channelOf(replica: string): string {
     return `${this.prefix}:replica:${replica}`;
   }
 
-  private noteDown({ message, name }: Error): void {
+  private noteUp(): void {
+    if (!this.isUp) return;
+    if (this.problem) this.handlers.warn('Redis can be reached again');
+    this.problem = undefined;
+    this.upSince = performance.now();
+    this.handlers.onUp();
+  }
+
+  private noteDown(error: Error): void {
     this.wasEverDown = true;
     this.upSince = performance.now();
-    if (!this.lastProblem) this.warn(`Redis cannot be used: ${message || name}`);
-    this.lastProblem = message || name;
+    if (!this.problem || (error instanceof ShuckError && !(this.problem instanceof ShuckError)))
+      this.handlers.warn(`Redis cannot be used: ${error.message || error.name}`);
+    if (!(this.problem instanceof ShuckError)) this.problem = error;
   }
 }

@@ -3,16 +3,16 @@ import type { Bus } from './bus.js';
 
 const LIFETIME_MS = 12_000;
 
-/** Takes each key that is free, is this replica's, or belongs to the one in ARGV[3]. Gives the last key's owner. */
-const CLAIM = `local owner
-for _, key in ipairs(KEYS) do
-  owner = redis.call('GET', key)
-  if not owner or owner == ARGV[1] or owner == ARGV[3] then
+/** Takes each key that is free, is this replica's, or belongs to the one in ARGV[3]. Gives the owner of each. */
+const CLAIM = `local owners = {}
+for at, key in ipairs(KEYS) do
+  owners[at] = redis.call('GET', key)
+  if not owners[at] or owners[at] == ARGV[1] or owners[at] == ARGV[3] then
     redis.call('SET', key, ARGV[1], 'PX', ARGV[2])
-    owner = ARGV[1]
+    owners[at] = ARGV[1]
   end
 end
-return owner`;
+return owners`;
 const RELEASE = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end`;
 
 /** Which replica has which terminal. A key expires by itself unless its replica goes on renewing it. */
@@ -28,16 +28,7 @@ export class Owners {
 
   /** Gives the owner, which is this replica if the claim held. `from` is an owner that is known to have ended. */
   async claim(id: string, from = ''): Promise<string> {
-    const key = this.keyOf(id);
-    const owner = await this.bus.command<string>(
-      'EVAL',
-      CLAIM,
-      '1',
-      key,
-      this.bus.self,
-      `${LIFETIME_MS}`,
-      from,
-    );
+    const [owner = ''] = await this.claimAll([id], from);
     if (owner === this.bus.self) this.mine.add(keyOfId(id));
     return owner;
   }
@@ -58,12 +49,16 @@ export class Owners {
     return (await this.bus.command<string | null>('GET', this.keyOf(id))) ?? undefined;
   }
 
-  renew(): void {
-    const keys = this.claimed.map((id) => this.keyOf(id));
-    if (keys.length === 0 || !this.bus.isUp) return;
-    this.bus
-      .command('EVAL', CLAIM, `${keys.length}`, ...keys, this.bus.self, `${LIFETIME_MS}`, '')
-      .catch(() => {});
+  /** Gives the ids that have passed to another replica. */
+  async renew(): Promise<string[]> {
+    const ids = this.claimed;
+    const owners = ids.length > 0 ? await this.claimAll(ids, '') : [];
+    return ids.filter((id, at) => owners[at] !== this.bus.self && this.mine.delete(id));
+  }
+
+  private claimAll(ids: string[], from: string): Promise<string[]> {
+    const keys = ids.map((id) => this.keyOf(id));
+    return this.bus.command('EVAL', CLAIM, `${keys.length}`, ...keys, this.bus.self, `${LIFETIME_MS}`, from);
   }
 
   private keyOf(id: string): string {

@@ -5,7 +5,7 @@ import { Channel, type Frame } from './channel.js';
 
 const TICK_MS = 500;
 /** A replica that has not answered for this long, while Redis worked, has ended. */
-const SILENCE_MS = 3500;
+export const SILENCE_MS = 3500;
 /** How long a call that is under way waits for Redis to come back. */
 const OUTAGE_MS = 15_000;
 /** An older frame is refused, so a channel that has been silent for longer can be forgotten without risk of a replay. */
@@ -20,7 +20,8 @@ interface Envelope extends Frame {
 }
 
 export class ReplicaGone extends ShuckError {
-  constructor() {
+  /** One that `isSilent` may only be paused. */
+  constructor(readonly isSilent = false) {
     super(
       'NO_SESSION',
       "The replica that held this terminal has ended, or has stopped answering. This call's input may have been typed, once. If the terminal is no longer listed, start the program again",
@@ -41,6 +42,7 @@ export class Peers {
   private readonly timer = setInterval(() => this.tick(), TICK_MS).unref();
   private readonly waitingSince = new WeakMap<Channel, number>();
   private unsettledAt = 0;
+  private tickedAt = performance.now();
 
   constructor(
     private readonly bus: Bus,
@@ -81,6 +83,11 @@ export class Peers {
     else if (outgoing?.id === envelope.channel) outgoing.channel.receive(envelope);
   }
 
+  /** Makes the calls that it serves return with what they have. */
+  async cutAll(): Promise<void> {
+    await Promise.all([...this.incoming.values()].map(({ responder }) => responder.cutAll()));
+  }
+
   stop(): void {
     clearInterval(this.timer);
     for (const { responder } of this.incoming.values()) responder.cancelAll();
@@ -108,10 +115,13 @@ export class Peers {
 
   private tick(): void {
     const now = performance.now();
-    if (!this.bus.isSettled) this.unsettledAt = now;
+    // After a pause of its own, this replica has not yet read what the others have said.
+    if (!this.bus.isSettled || now - this.tickedAt > 4 * TICK_MS) this.unsettledAt = now;
+    this.tickedAt = now;
     for (const [replica, { channel, host }] of this.outgoing) {
       const since = Math.max(channel.heardAt, this.waitingSince.get(channel) ?? 0);
-      if (host.isBusy && now - Math.max(since, this.unsettledAt) > SILENCE_MS) host.fail(new ReplicaGone());
+      if (host.isBusy && now - Math.max(since, this.unsettledAt) > SILENCE_MS)
+        host.giveUp(new ReplicaGone(true));
       if (host.isBusy && now - since > OUTAGE_MS) host.fail(outage());
       if (host.isBroken || now - since > FRAME_LIFETIME_MS) this.outgoing.delete(replica);
       else channel.tick(host.isBusy);

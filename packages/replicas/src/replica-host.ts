@@ -19,13 +19,12 @@ import {
 import { allMethods, type RemoteHost } from '@shuck/core/sharing';
 import { Bus } from './bus.js';
 import { cipherOf } from './cipher.js';
-import { Owners } from './owners.js';
+import { Names } from './names.js';
+import type { Owners } from './owners.js';
 import { Peers, ReplicaGone } from './peers.js';
 
 /** How long a call waits for Redis to come back before it is refused. */
 const PATIENCE_MS = 3000;
-
-const RENEW_MS = 3000;
 
 interface Options {
   url: string;
@@ -39,10 +38,7 @@ interface Options {
 /** A terminal runs on the replica that started it, and every other replica passes calls for it on. */
 export class ReplicaHost implements RoutingHost {
   private readonly bus: Bus;
-  private readonly owners: Owners;
-  /** The names whose first call is under way here, so that they may not be open yet. */
-  private readonly starting = new Set<{ key: string }>();
-  private renewal: NodeJS.Timeout | undefined;
+  private names!: Names;
   private here!: Host;
   private peers!: Peers;
 
@@ -50,28 +46,25 @@ export class ReplicaHost implements RoutingHost {
     private readonly local: LazyHost,
     private readonly options: Options,
   ) {
-    this.bus = new Bus(options.url, cipherOf(options.token), options.warn);
-    this.owners = new Owners(this.bus);
+    this.bus = new Bus(options.url, cipherOf(options.token), {
+      onMessage: (text) => this.peers.receive(text),
+      onUp: () => void this.names.renew(),
+      warn: options.warn,
+    });
   }
 
   /** It comes before any other use. */
   async join(): Promise<void> {
-    this.here = await this.local.get();
+    const local = await this.local.get();
+    this.names = new Names(this.bus, local, this.options.warn);
+    this.here = this.names.confirmedHost;
     this.peers = new Peers(this.bus, {
       ...allMethods(this.here),
       cancel: async ({ key }: { key: string }) => this.options.onCancel(key),
-      forget: async ({ id }: { id: string }) => this.here.forget?.(id),
-      release: ({ id }: { id: string }) => this.releaseIfGone(id),
+      forget: async ({ id }: { id: string }) => local.forget?.(id),
+      release: ({ id }: { id: string }) => this.names.releaseIfGone(id),
     });
-    this.renewal = setInterval(() => {
-      void Promise.all(this.owners.claimed.map((id) => this.releaseIfGone(id))).then(() =>
-        this.owners.renew(),
-      );
-    }, RENEW_MS).unref();
-    await this.bus.start(
-      (text) => this.peers.receive(text),
-      () => this.owners.renew(),
-    );
+    await this.bus.start();
   }
 
   async run(request: Request): Promise<CallResult> {
@@ -82,7 +75,7 @@ export class ReplicaHost implements RoutingHost {
       if (!holder) throw refusal('noSuchFile', { path: outputFile });
       return holder.host.run(request);
     }
-    if (name) return this.startNamed(name, request);
+    if (name) return this.names.whileStarting(name, () => this.startNamed(name, request));
     const served = await this.here.run(request);
     if (served.sessionId) await this.owners.announce(served.sessionId);
     return served;
@@ -92,7 +85,7 @@ export class ReplicaHost implements RoutingHost {
   async list(query: Query): Promise<ListedTerminal[]> {
     const own = await this.here.list(query);
     if (query.linkKey !== undefined && own.length > 0) return own;
-    const others = await this.askAll((host) => host.list(query));
+    const others = await this.askAll((host) => host.list(query), query.onMissing);
     return [...own, ...others.flatMap(({ answer }) => answer)].sort((one, other) =>
       one.sessionId.localeCompare(other.sessionId),
     );
@@ -127,38 +120,31 @@ export class ReplicaHost implements RoutingHost {
   async drain(graceMs: number): Promise<void> {
     const deadline = performance.now() + graceMs;
     while (this.peers?.isServing && performance.now() < deadline) await sleep(20);
+    await this.peers?.cutAll();
   }
 
   async disconnect(): Promise<void> {
-    clearInterval(this.renewal);
     this.peers?.stop();
-    if (this.bus.isUp) await Promise.all(this.owners.claimed.map((id) => this.owners.release(id)));
+    await this.names?.stop();
     this.bus.stop();
+  }
+
+  private get owners(): Owners {
+    return this.names.owners;
   }
 
   private async isHere(sought: Sought): Promise<boolean> {
     return (await this.here.find(sought)) === 'here';
   }
 
-  private async releaseIfGone(id: string): Promise<void> {
-    const isOpen = await this.isHere({ sessionId: id });
-    if (!isOpen && ![...this.starting].some(({ key }) => key === keyOfId(id))) await this.owners.release(id);
-  }
-
   private async startNamed(name: string, request: Request): Promise<CallResult> {
-    const start = { key: keyOfId(name) };
-    this.starting.add(start);
-    try {
-      if (await this.isHere({ sessionId: name })) return await this.here.run(request);
-      await this.bus.settled(PATIENCE_MS);
-      const owner = await this.owners.claim(name);
-      const remark = owner === this.bus.self ? undefined : await this.takeName(name, owner);
-      this.askAll((host) => host.call('forget', { id: name })).catch(() => {});
-      const result = await this.here.run(request);
-      return remark ? withNote(result, remark) : result;
-    } finally {
-      this.starting.delete(start);
-    }
+    if (await this.isHere({ sessionId: name })) return this.here.run(request);
+    await this.bus.settled(PATIENCE_MS);
+    const owner = await this.owners.claim(name);
+    const remark = owner === this.bus.self ? undefined : await this.takeName(name, owner);
+    this.askAll((host) => host.call('forget', { id: name })).catch(() => {});
+    const result = await this.here.run(request);
+    return remark ? withNote(result, remark) : result;
   }
 
   /** A name can be taken from a replica that has ended, or from a program that has. */
@@ -174,6 +160,8 @@ export class ReplicaHost implements RoutingHost {
     if (listed) await host.call('release', { id: name });
     if ((await this.owners.claim(name, listed ? '' : owner)) !== this.bus.self)
       throw refusal('nameInUse', { name, command: 'a program that is starting' });
+    if (!listed)
+      return `The replica that had ${JSON.stringify(name)} has ended or does not answer. If it comes back, its terminal is listed under a new id.`;
     return (
       holder &&
       `This replaces an earlier ${JSON.stringify(name)} that nobody had read: its program ended, with status ${holder.exitCode}.`
@@ -200,13 +188,20 @@ export class ReplicaHost implements RoutingHost {
   }
 
   /** A replica that ends meanwhile has nothing to say. */
-  private async askAll<T>(ask: (host: RemoteHost) => Promise<T>): Promise<{ host: RemoteHost; answer: T }[]> {
+  private async askAll<T>(
+    ask: (host: RemoteHost) => Promise<T>,
+    onMissing?: Query['onMissing'],
+  ): Promise<{ host: RemoteHost; answer: T }[]> {
     await this.bus.settled(PATIENCE_MS);
     const answers = (await this.bus.others()).map(async (replica) => {
       const host = this.peers.hostAt(replica);
       return ask(host).then(
         (answer) => [{ host, answer }],
-        (error) => (error instanceof ReplicaGone ? [] : Promise.reject(error)),
+        (error) => {
+          if (!(error instanceof ReplicaGone)) throw error;
+          if (error.isSilent) onMissing?.('A replica has not answered');
+          return [];
+        },
       );
     });
     return (await Promise.all(answers)).flat();

@@ -10,15 +10,9 @@ import { daemon, redisOnPort } from '../../../test/support/services.js';
 import { eventually, pidsIn, scratch } from '../../../test/support/system.js';
 import { Channel } from '../src/channel.js';
 import { cipherOf } from '../src/cipher.js';
+import { refusal, replica } from './helpers.js';
 
 const check = needing('redis-server');
-
-async function replica({ url }, env) {
-  const server = await httpServer([], { SHUCK_REDIS_URL: url, TMPDIR: scratch(), ...env });
-  return { ...server, ...(await connect('current /mcp', server)) };
-}
-
-const refusal = async (calling) => (await calling).content[0].text;
 
 test('a link delivers each text once and in order, whatever is lost, repeated or late', () => {
   const fates = fc.array(fc.constantFrom('arrives', 'lost', 'twice', 'late'), { maxLength: 60 });

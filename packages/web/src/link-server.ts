@@ -3,14 +3,14 @@
  * that gave it out. So links are served by a process of their own, which leaves when no terminal is open.
  */
 import { once } from 'node:events';
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { ShuckError } from '@shuck/core';
-import { socketFolder, startDaemon, takeLock, UserTerminals } from '@shuck/core/sharing';
+import { ownershipOf, socketFolder, startDaemon, takeLock, UserTerminals } from '@shuck/core/sharing';
 import { servePage } from './serve.js';
 
 const ROLE = 'shuck-links';
@@ -53,12 +53,19 @@ async function serveLinks(): Promise<void> {
     socket.on('error', () => {}).end(url);
   });
   await once(server.listen(path), 'listening');
-  for (let checks = 1; existsSync(path) && performance.now() - neededAt < EMPTY_MS; checks++) {
+  const isOwn = ownershipOf(path);
+  const noteNeeded = (): void => {
+    neededAt = performance.now();
+  };
+  for (let checks = 1; isOwn() && performance.now() - neededAt < EMPTY_MS; checks++) {
     await sleep(CHECK_MS);
-    if (checks % CHECKS_PER_LIST === 0 && (await host.list({}).catch(() => [])).length > 0)
-      neededAt = performance.now();
+    if (
+      checks % CHECKS_PER_LIST === 0 &&
+      (await host.list({ onMissing: noteNeeded }).catch(() => [])).length > 0
+    )
+      noteNeeded();
   }
-  server.close();
+  if (isOwn()) server.close();
   process.exit(0);
 }
 

@@ -1,10 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import assets from 'page-assets';
-import { WebSocketServer } from 'ws';
+import { type WebSocket, WebSocketServer } from 'ws';
 import { type Access, ViewerConnection } from './viewer-connection.js';
 
 const MAX_VIEWERS = 256;
+/** Sockets that have shown no key yet. The oldest makes room, so that silent ones cannot keep anyone out. */
+const MAX_UNKNOWN = 256;
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 
 const FILES: Record<string, { type: string; body: string }> = {
@@ -35,6 +37,17 @@ function isSameOrigin({ origin = '', host = '' }: IncomingMessage['headers']): b
 /** The page's files and its socket, for a server that has checked the Host header. */
 export function createPage(access: Access): Page {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+  const [unknown, viewers] = [new Set<WebSocket>(), new Set<WebSocket>()];
+  function accept(socket: WebSocket): void {
+    const [oldest] = unknown;
+    if (oldest && unknown.size >= MAX_UNKNOWN && unknown.delete(oldest)) oldest.terminate();
+    unknown.add(socket.on('close', () => unknown.delete(socket)));
+    new ViewerConnection(socket, access, () => {
+      if (!unknown.delete(socket) || viewers.size >= MAX_VIEWERS)
+        throw new Error(`This server shows at most ${MAX_VIEWERS} pages at once. Close one`);
+      viewers.add(socket.on('close', () => viewers.delete(socket)));
+    });
+  }
   return {
     handle(request, response) {
       const path = request.url?.replace(/\?.*/s, '') ?? '';
@@ -51,9 +64,9 @@ export function createPage(access: Access): Page {
       response.end(path === '/' ? file?.body.replace('NONCE', nonce) : (file?.body ?? 'Not found\n'));
     },
     upgrade(request, socket, head) {
-      if (request.url !== '/socket' || !isSameOrigin(request.headers) || sockets.clients.size >= MAX_VIEWERS)
+      if (request.url !== '/socket' || !isSameOrigin(request.headers))
         socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n', () => socket.destroy());
-      else sockets.handleUpgrade(request, socket, head, (accepted) => new ViewerConnection(accepted, access));
+      else sockets.handleUpgrade(request, socket, head, accept);
     },
     close() {
       for (const socket of sockets.clients) socket.terminate();

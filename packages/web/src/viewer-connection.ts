@@ -2,7 +2,7 @@ import type { ListedTerminal, Query, ViewerHost } from '@shuck/core/internal';
 import { listRecordings, type RecordedEvent, readRecording } from '@shuck/core/sharing';
 import type { WebSocket } from 'ws';
 import type { FromPage, ToPage } from './protocol.js';
-import { parseAction } from './viewer-action.js';
+import { parseAction, parseMessage } from './viewer-action.js';
 
 const HELLO_LIMIT_MS = 5000;
 const LIST_MS = 1000;
@@ -43,6 +43,8 @@ export class ViewerConnection {
   constructor(
     private readonly socket: WebSocket,
     private readonly access: Access,
+    /** It throws if there is no room. */
+    private readonly onSignedIn: () => void,
   ) {
     this.timers = [
       setTimeout(() => this.scope || socket.terminate(), HELLO_LIMIT_MS),
@@ -63,7 +65,7 @@ export class ViewerConnection {
     else if (++this.waiting > MAX_WAITING_MESSAGES) this.socket.terminate();
     else
       this.turn = this.turn
-        .then(() => this.handle(JSON.parse(text)))
+        .then(() => this.handle(parseMessage(text)))
         .catch((error) => this.report(error))
         .finally(() => this.waiting--);
   }
@@ -89,9 +91,10 @@ export class ViewerConnection {
 
   private async greet(key: string): Promise<void> {
     const { host, opensAll, asksForToken = false, namedOnly } = this.access;
-    if (key && opensAll?.(key)) this.scope = { namedOnly };
-    else if (key && (await host.list({ linkKey: key })).length > 0) this.scope = { linkKey: key };
-    if (!this.scope) {
+    let scope: Query | undefined;
+    if (key && opensAll?.(key)) scope = { namedOnly };
+    else if (key && (await host.list({ linkKey: key })).length > 0) scope = { linkKey: key };
+    if (!scope) {
       this.send({
         type: 'refused',
         takesToken: asksForToken && Boolean(opensAll),
@@ -100,6 +103,8 @@ export class ViewerConnection {
       this.socket.close();
       return;
     }
+    this.onSignedIn();
+    this.scope = scope;
     this.send({ type: 'welcome', scope: this.scope.linkKey ? 'one' : 'all' });
     await this.refresh();
   }
@@ -171,7 +176,12 @@ export class ViewerConnection {
     this.isListing = true;
     try {
       const recordings = recordDir && !scope.linkKey ? await listRecordings(recordDir) : undefined;
-      const message: ToPage = { type: 'list', terminals: await host.list(scope), recordings };
+      const onMissing = (why: string): void => this.report(new Error(`The list may lack terminals. ${why}`));
+      const message: ToPage = {
+        type: 'list',
+        terminals: await host.list({ ...scope, onMissing }),
+        recordings,
+      };
       const text = JSON.stringify(message);
       if (text !== this.lastList) this.send(message);
       this.lastList = text;

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { connect, httpServer, TOKEN, userHome } from '../../../test/support/binary.js';
 import { sharedBrowser, visit, webPage } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
@@ -192,4 +194,18 @@ test('a stalled viewer is sent little, holds nothing back, and then gets the scr
   await eventually(
     () => page.send({ type: 'taken' }) ?? JSON.stringify(page.messages.slice(-9)).includes('the-0-end'),
   );
+});
+
+test('silent sockets keep nobody out, and a frame that is no message gets a plain answer', async () => {
+  const { link } = await webPage(userHome());
+  const { origin } = new URL(link);
+  const silent = Array.from({ length: 300 }, () =>
+    new WebSocket(`${origin.replace('http', 'ws')}/socket`, { headers: { origin } }).on('error', () => {}),
+  );
+  await Promise.all(silent.map((socket) => once(socket, 'open')));
+  const page = await visit(link);
+  await page.next('welcome');
+  page.send(null);
+  expect((await page.next('problem')).message).toMatch(/^The page sent something/);
+  for (const socket of silent) socket.terminate();
 });

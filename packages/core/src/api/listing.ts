@@ -1,4 +1,4 @@
-import type { ListedTerminal } from '../sessions/host.js';
+import type { ListedTerminal, Query, ViewerHost } from '../sessions/host.js';
 import type { OpenTerminal, RunResult } from '../types.js';
 
 const MAX_CELL = 80;
@@ -14,8 +14,7 @@ function stateOf({ state, waiting, exitCode }: OpenTerminal): string {
   return waiting ? `waiting: ${waiting.kind}` : state;
 }
 
-export function tableOf(terminals: OpenTerminal[]): string {
-  if (terminals.length === 0) return 'No terminal is open.\n';
+function tableOf(terminals: OpenTerminal[]): string {
   const rows = [
     ['SESSION', 'COMMAND', 'STATE', 'IDLE', 'FOLDER', 'LAST LINE'],
     ...terminals.map((one) => [
@@ -48,10 +47,32 @@ export function statesOf({ sessionId, terminals = [] }: RunResult): string {
 const MAX_GONE_NAMED = 20;
 
 /** For a list's note: a caller whose context was shortened may no longer know these names. */
-export function aboutGone(listed: ListedTerminal[]): string | undefined {
+function aboutGone(listed: ListedTerminal[]): string | undefined {
   const gone = listed.filter(({ hasGone, isNamed }) => hasGone && isNamed).slice(-MAX_GONE_NAMED);
   const names = gone.map((one) => `${one.sessionId} (${stateOf(one)})`).join(', ');
   return names
     ? `These have gone within the last hour, and the view "all" still reads them: ${names}.`
     : undefined;
+}
+
+export interface Listing {
+  terminals: OpenTerminal[];
+  table: string;
+  /** Whose answer it lacks. */
+  lacks?: string;
+  gone?: string;
+}
+
+export async function listOn(host: Pick<ViewerHost, 'list'>, query: Query): Promise<Listing> {
+  const missing = new Set<string>();
+  const listed = await host.list({ ...query, withGone: true, onMissing: (why) => missing.add(why) });
+  const terminals = listed.filter(({ hasGone }) => !hasGone).map(forCaller);
+  const lacks = missing.size > 0 ? `This list may lack terminals. ${[...missing].join('. ')}.` : undefined;
+  const none = lacks ? 'No terminal could be listed.\n' : 'No terminal is open.\n';
+  return {
+    terminals,
+    table: terminals.length > 0 ? tableOf(terminals) : none,
+    lacks,
+    gone: aboutGone(listed),
+  };
 }

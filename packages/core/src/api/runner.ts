@@ -6,10 +6,10 @@ import { resolve } from 'node:path';
 import { type Call, type CallResult, publicPartOf, resultWith, withNote } from '../call/call.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { UserHost } from '../daemon/user-host.js';
-import { ShuckError } from '../errors.js';
+import { ShuckError, ShuttingDown } from '../errors.js';
 import { planLaunch, type Sandbox } from '../launch/launch.js';
 import { ownFolder } from '../paths.js';
-import { scopeOf } from '../policy/access-scope.js';
+import { type AccessScope, scopeOf } from '../policy/access-scope.js';
 import { allowlistWarnings, checkEnv } from '../policy/allowlist.js';
 import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
 import { openSandbox } from '../sandbox/sandbox.js';
@@ -20,7 +20,7 @@ import { OutputFiles } from '../storage/output-file.js';
 import type { DebugHooks } from '../trace/debugging.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { checkLimits } from './limits.js';
-import { aboutGone, forCaller, tableOf } from './listing.js';
+import { type Listing, listOn } from './listing.js';
 import { checkCall, idsIn } from './options.js';
 import { PendingNews } from './pending-news.js';
 import { waitOnSeveral } from './several.js';
@@ -57,11 +57,17 @@ export interface InternalRunner extends Runner {
   /** As `run`, and with what only the command and the tool need. */
   serve(command: string, args: readonly string[], options: RunOptions): Promise<CallResult>;
   host(): Promise<Host>;
+  scope(): AccessScope;
   readonly sandbox: Sandbox | undefined;
 }
 
-const shuttingDown = (what: string): ShuckError =>
-  new ShuckError('LIMIT_REACHED', `shuck is shutting down, and ${what}. Try again later`);
+/** The library rejects, as it does for any call that did not come to its end. */
+const cutShort = (cause: RunResult): ShuckError =>
+  new ShuckError(
+    'LIMIT_REACHED',
+    'shuck is shutting down, and has ended this call. A part of it may have run',
+    { cause },
+  );
 
 function lazyLocal(
   { hideSessionIds }: Limits,
@@ -89,6 +95,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   const { maxRunning = 64, maxQueued = 256, maxTimeoutMs = Infinity, idleTimeoutMs, maxSessions } = limits;
   const recordDir = limits.recordDir && resolve(ownFolder(), limits.recordDir);
   const sandbox = limits.sandbox ? openSandbox(limits) : undefined;
+  const scope = (): AccessScope => scopeOf(limits, sandbox?.id);
   const slots = new Semaphore(
     maxRunning,
     maxQueued,
@@ -104,33 +111,34 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     (await host()).news({
       caller,
       except,
-      scope: scopeOf(limits, sandbox?.id),
+      scope: scope(),
       namedOnly: limits.hideSessionIds,
     }),
   );
   let closed = false;
 
-  async function listing(): Promise<{ terminals: OpenTerminal[]; note?: string }> {
-    const query = { scope: scopeOf(limits, sandbox?.id), namedOnly: limits.hideSessionIds, withGone: true };
-    const listed = await (await host()).list(query);
-    const note = aboutGone(listed);
-    return { terminals: listed.filter(({ hasGone }) => !hasGone).map(forCaller), ...(note && { note }) };
-  }
+  const listing = async (): Promise<Listing> =>
+    listOn(await host(), { scope: scope(), namedOnly: limits.hideSessionIds });
 
-  const list = async (): Promise<OpenTerminal[]> => (await listing()).terminals;
+  /** It has no note in which to say what it lacks. */
+  async function list(): Promise<OpenTerminal[]> {
+    const { terminals, lacks } = await listing();
+    if (lacks) throw new ShuckError('LIMIT_REACHED', lacks);
+    return terminals;
+  }
 
   async function dispatch(call: Call): Promise<CallResult> {
     if (call.list) {
-      const found = await listing();
-      return resultWith({ stdout: tableOf(found.terminals), exitCode: 0, ...found });
+      const { terminals, table, lacks, gone } = await listing();
+      const note = [lacks, gone].filter(Boolean).join('\n');
+      return resultWith({ stdout: table, exitCode: 0, terminals, ...(note && { note }) });
     }
     const ids = idsIn(call.sessionId);
-    if (ids.length > 1) return waitOnSeveral(await host(), ids, call, scopeOf(limits, sandbox?.id));
-    if (call.sessionId || call.outputFile)
-      return (await host()).run({ call, scope: scopeOf(limits, sandbox?.id) });
+    if (ids.length > 1) return waitOnSeveral(await host(), ids, call, scope());
+    if (call.sessionId || call.outputFile) return (await host()).run({ call, scope: scope() });
     return slots.use(call, async () => {
       const start = { ...(await planLaunch(call, limits, sandbox)), recordDir, idleTimeoutMs, maxSessions };
-      return (await host()).run({ call, start, scope: call.name ? scopeOf(limits, sandbox?.id) : {} });
+      return (await host()).run({ call, start, scope: call.name ? scope() : {} });
     });
   }
 
@@ -147,7 +155,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     checkEnv(Object.keys(asked.env ?? {}), limits);
     const secretAnswers = asked.secrets && resolveSecrets(asked.secrets, secretSources);
     asked.signal?.throwIfAborted();
-    if (closed) throw shuttingDown('has refused this call');
+    if (closed) throw new ShuttingDown();
     const controller = new AbortController();
     const abort = (): void => controller.abort(asked.signal?.reason);
     const timeoutMs = Math.min(asked.timeoutMs, maxTimeoutMs);
@@ -179,14 +187,15 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     args: readonly string[] = [],
     options: RunOptions = {},
   ): Promise<RunResult> {
-    return publicPartOf(await serve(command, args, options));
+    const result = await serve(command, args, options);
+    if (result.wasCut) throw cutShort(publicPartOf(result));
+    return publicPartOf(result);
   }
 
   async function close(graceMs = 0): Promise<void> {
     closed = true;
     const abortAll = (): void => {
-      for (const controller of calls.keys())
-        controller.abort(shuttingDown('has ended this call. A part of it may have run'));
+      for (const controller of calls.keys()) controller.abort(new ShuttingDown());
     };
     const timer = setTimeout(abortAll, Math.min(graceMs, MAX_TIMER_MS));
     await Promise.allSettled([...calls.values(), routing?.drain?.(graceMs)]);
@@ -198,7 +207,18 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
 
   const start: Runner['start'] = (command, args = [], options = {}) =>
     openTerminal(run, command, args, options);
-  return { run, start, list, close, limits, warnings: allowlistWarnings(limits), serve, host, sandbox };
+  return {
+    run,
+    start,
+    list,
+    close,
+    limits,
+    warnings: allowlistWarnings(limits),
+    serve,
+    host,
+    scope,
+    sandbox,
+  };
 }
 
 const asRunner = ({ run, start, list, close, limits, warnings }: InternalRunner): Runner => ({

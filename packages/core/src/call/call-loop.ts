@@ -5,12 +5,13 @@
 import { isAtPrompt, isIdle, type Situation, unlessUsed } from '../detect/situation.js';
 import { CALL_MS, LOOK_MS } from '../detect/timings.js';
 import type { WaitMonitor } from '../detect/wait-monitor.js';
-import { ShuckError } from '../errors.js';
+import { ShuttingDown } from '../errors.js';
 import { InputDriver } from '../input/input-driver.js';
 import { InputQueue } from '../input/input-queue.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { AwaitedText } from '../transcript/awaited-text.js';
 import { type Call, type CallContext, type Outcome, type Step, typesSomething } from './call.js';
+import { endedDuringCall } from './conclude.js';
 import { ConditionWatch, type Met } from './condition-watch.js';
 import { IdleServerCheck } from './idle-server.js';
 import { LayerEnds } from './layer-ends.js';
@@ -37,6 +38,7 @@ export class CallLoop {
   private failure: { reason: unknown } | undefined;
   private readonly idleServer: IdleServerCheck;
   private mustGiveWay = false;
+  private isCut = false;
   private holds = 0;
   /** When the awaited text came. */
   private seenAt: number | undefined;
@@ -66,6 +68,12 @@ export class CallLoop {
     this.wake();
   };
 
+  readonly abort = (reason: unknown): void => {
+    if (reason instanceof ShuttingDown) this.isCut = true;
+    else this.failure ??= { reason };
+    this.wake();
+  };
+
   throwIfFailed(): void {
     if (this.failure) throw this.failure.reason;
   }
@@ -81,7 +89,8 @@ export class CallLoop {
 
   /** Waits, within the timeout, so that the consumer's last failure is the call's. */
   async consumerCaughtUp(): Promise<void> {
-    while (this.holds > 0 && !this.failure && this.timeLeft > 0) await this.sleeper.sleep(LOOK_MS.flood);
+    while (this.holds > 0 && !this.failure && !this.isCut && this.timeLeft > 0)
+      await this.sleeper.sleep(LOOK_MS.flood);
   }
 
   noticeAwaitedText(): void {
@@ -101,7 +110,9 @@ export class CallLoop {
   /** A program's last words may match too, though its end or its question is what ends the call. */
   async finalConditions({ type }: Outcome): Promise<Met> {
     const { conditions, met } = this;
-    const last = met ?? (type === 'timeout' ? undefined : await conditions?.check(this.call.signal, true));
+    const last =
+      met ??
+      (type === 'timeout' || type === 'cut' ? undefined : await conditions?.check(this.call.signal, true));
     if (met && type === 'enough') return { ...met, remark: met.remark ?? this.driver.aboutUnusedAnswers };
     if (met || last?.matched !== undefined) return last ?? {};
     const isUnmet = type === 'exited' && conditions?.has('match') && !conditions.has('exit');
@@ -159,12 +170,9 @@ export class CallLoop {
   private async step(): Promise<Next> {
     const { terminal } = this;
     this.throwIfFailed();
-    if (terminal.wasEnded)
-      throw new ShuckError(
-        'NO_SESSION',
-        'The terminal was closed during this call, by a person or another caller',
-      );
+    if (terminal.wasEnded) throw endedDuringCall(terminal);
     if (terminal.exit) return { type: 'exited', exit: terminal.exit };
+    if (this.isCut) return { type: 'cut' };
     const whilePersons = this.whileItIsAPersonsTurn();
     if (whilePersons) return whilePersons;
     if (this.timeLeft <= 0) return this.timeout();

@@ -50,6 +50,8 @@ export interface CallResult extends RunResult {
   waitsAt?: 'menu' | 'pane' | 'transaction';
   /** It only reads or waits, and its status is not that of anything that it did. */
   isReading?: boolean;
+  /** shuck was told to stop, and has ended the call and its program. */
+  wasCut?: boolean;
   /** For `onlyWaits`: there is nothing to wait for. */
   isPassedOver?: boolean;
 }
@@ -81,17 +83,19 @@ export const publicPartOf = ({
   waitsAt,
   isReading,
   isPassedOver,
+  wasCut,
   ...result
 }: CallResult): RunResult => result;
 
 /** Why a call returns. `user`: it is a person's turn. `enough`: the awaited text came, the program is at rest, a
- * busy terminal is being closed or interrupted, or all waits for a child that the terminal has `stopped`. */
+ * busy terminal is being closed or interrupted, or all waits for a child that the terminal has `stopped`. `cut`: shuck is shutting down. */
 export type Outcome =
   | { type: 'exited'; exit: Exit }
   | { type: 'waiting'; situation: Situation }
   | { type: 'timeout'; situation?: Situation }
   | { type: 'user' }
-  | { type: 'enough'; stopped?: string };
+  | { type: 'enough'; stopped?: string }
+  | { type: 'cut' };
 
 export const situationIn = (outcome: Outcome): Situation | undefined =>
   'situation' in outcome ? outcome.situation : undefined;

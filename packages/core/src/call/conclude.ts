@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Situation } from '../detect/situation.js';
+import { ShuckError } from '../errors.js';
 import { type Exit, exitCodeOf } from '../os/device.js';
 import { TRANSACTION_PROMPT } from '../programs/prompts.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -91,10 +92,10 @@ function concludeExited({ transcript }: CallContext, exit: Exit): Status {
 
 async function concludeBusy(
   { terminal, transcript, keepOpen }: CallContext,
-  timedOut: boolean,
+  isStopped: boolean,
 ): Promise<Status> {
   // What a program says as it is ended is kept, but a full-screen one would wipe its screen.
-  if (!keepOpen && timedOut && !terminal.screen.display.alternate) await terminal.end();
+  if (!keepOpen && isStopped && !terminal.screen.display.alternate) await terminal.end();
   transcript.flush();
   transcript.settle(true);
   return { exitCode: null };
@@ -116,7 +117,7 @@ export async function conclude(context: CallContext, outcome: Outcome): Promise<
   const situation = situationIn(outcome);
   const status = situation
     ? concludeWaiting(context, situation)
-    : await concludeBusy(context, outcome.type === 'timeout');
+    : await concludeBusy(context, outcome.type === 'timeout' || outcome.type === 'cut');
   const { terminal } = context;
   const { where } = terminal.shells.layers.place;
   if (!context.keepOpen) {
@@ -126,8 +127,18 @@ export async function conclude(context: CallContext, outcome: Outcome): Promise<
   return where ? { ...status, where: terminal.redactor.hide(where) } : status;
 }
 
+export const endedDuringCall = ({ fault }: Terminal): ShuckError =>
+  new ShuckError(
+    'NO_SESSION',
+    fault
+      ? `shuck has ended this terminal, because of a fault of its own (${fault}). The program may have run in part`
+      : 'The terminal was closed during this call, by a person or another caller',
+  );
+
 /** What the result's fields do not say of an outcome. */
 export function remarkOn(outcome: Outcome): string | undefined {
+  if (outcome.type === 'cut')
+    return 'shuck is shutting down, and has ended the program. The output is what came until then. Check what it has done before you run it again.';
   if (outcome.type === 'enough' && outcome.stopped)
     return `${outcome.stopped} has been stopped by the terminal, since it tried to read it or to set its modes from the background, as a child of timeout does. Nothing can be typed at it. Run it in the foreground, as with \`timeout --foreground\`.`;
   if (outcome.type === 'timeout' && outcome.situation) return 'The call timed out, and no condition held.';

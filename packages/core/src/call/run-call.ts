@@ -3,10 +3,15 @@ import { CALL_MS } from '../detect/timings.js';
 import { causeOf } from '../errors.js';
 import type { Done } from '../in-worker.js';
 import { execFailure } from '../launch/launch.js';
+import { lazy } from '../lazy.js';
 import { type Call, type CallContext, type CallResult, resultWith, situationIn } from './call.js';
 import { CallLoop } from './call-loop.js';
 import { conclude, remarkOn } from './conclude.js';
 import { FailedLines } from './failed-lines.js';
+
+export const loadPictures: () => Promise<typeof import('../screen/picture.js')> = lazy(
+  () => import('../screen/picture.js'),
+);
 
 type Callback = Call['onOutput'];
 
@@ -41,7 +46,7 @@ function every({ terminal }: CallContext, ms: number, act: () => void): () => vo
 function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
   const { terminal, transcript } = context;
   const onProgress = guarded(call.onProgress, loop);
-  const abort = (): void => loop.fail(call.signal?.reason);
+  const abort = (): void => loop.abort(call.signal?.reason);
   call.signal?.addEventListener('abort', abort);
   const undo = [
     terminal.attend(),
@@ -77,7 +82,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
   const { terminal, transcript } = context;
   call.signal?.throwIfAborted();
   prepare(context, call);
-  const pictures = call.view === 'image' ? await import('../screen/picture.js') : undefined;
+  const pictures = call.view === 'image' ? await loadPictures() : undefined;
   const loop = new CallLoop(context, call);
   const { driver } = loop;
   const disconnect = connect(context, call, loop);
@@ -123,6 +128,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     terminal.turns.noteReported(situationIn(outcome));
     const extras = {
       fellShort: ['stopped' in outcome, met.hasFailed, driver.isHalted && lines + keys > 0].some(Boolean),
+      wasCut: outcome.type === 'cut',
       unsentLines: lines,
       unsentKeys: keys,
       matched: loop.matched ?? met.matched,

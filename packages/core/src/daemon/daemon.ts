@@ -1,7 +1,8 @@
 /** What the host and the link server share: each is started on first need, and only one of it may run. */
 import { spawn } from 'node:child_process';
-import { openSync } from 'node:fs';
+import { openSync, statSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { tryRead } from '../os/descriptors.js';
 import { system } from '../os/system.js';
 import { homePath } from '../paths.js';
 
@@ -27,6 +28,20 @@ export function startDaemon(url: string, role: string): void {
 export const isRunAs = (url: string, role: string): boolean =>
   process.argv[2] === role && process.argv[1] === fileURLToPath(url);
 
-/** The lock is held until this process ends, however that happens. */
-export const takeLock = (path: string): boolean =>
-  system.libc().flock(openSync(path, 'a', 0o600), LOCK_EXCLUSIVE_AT_ONCE) === 0;
+/** The lock is held until this process ends, however that happens. Its file names the process. */
+export function takeLock(path: string): boolean {
+  if (system.libc().flock(openSync(path, 'a', 0o600), LOCK_EXCLUSIVE_AT_ONCE) !== 0) return false;
+  tryRead(() => writeFileSync(path, `${process.pid}\n`));
+  return true;
+}
+
+/**
+ * Gives a check of whether the socket at `path` is still this one. Closing a server removes whatever is at its path,
+ * and after SHUCK_HOME was deleted that is the next process's socket.
+ */
+export function ownershipOf(path: string): () => boolean {
+  // After a plain stat of a socket, Node's next require does not follow links, and so misses packages.
+  const inode = (): bigint | undefined => tryRead(() => statSync(path, { bigint: true }).ino);
+  const own = inode();
+  return () => inode() === own;
+}

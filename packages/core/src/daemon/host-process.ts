@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRunAs, startDaemon, takeLock } from './daemon.js';
+import { writeLog } from './host-log.js';
 import { allMethods } from './responder.js';
 import { hostSocket, socketFolder } from './socket-folder.js';
 import { serveSocket } from './socket-server.js';
@@ -16,19 +17,31 @@ async function serveAsHost(): Promise<void> {
   const folder = socketFolder(true);
   if (!takeLock(join(folder, 'host.lock'))) return;
   const path = hostSocket(folder);
-  const host = new (await import('../sessions/local-host.js')).LocalHost();
+  writeLog('started', { afterKill: existsSync(path) || undefined });
+  const { LocalHost, loadAll } = await import('../sessions/local-host.js');
+  await loadAll();
+  const host = new LocalHost(false, {}, writeLog);
   const isEmpty = (): boolean => host.registry.all.length === 0 && !server.isBusy;
+  let isLeaving = false;
 
-  async function leave(): Promise<void> {
+  async function leave(reason: string): Promise<void> {
+    if (isLeaving) return;
+    isLeaving = true;
     clearInterval(timer);
-    await server.close();
-    // Output files stay for their callers, until they expire.
-    await host.registry.removeAll();
-    process.exit(0);
+    // A home that was made anew has another host's log in it.
+    if (server.isReachable) writeLog('leaving', { reason });
+    else host.registry.log = undefined;
+    try {
+      await server.close();
+      // Output files stay for their callers, until they expire.
+      await host.registry.removeAll();
+    } finally {
+      process.exit(0);
+    }
   }
 
   const server = await serveSocket(path, allMethods(host), () => {
-    if (isEmpty()) setImmediate(leave);
+    if (isEmpty()) setImmediate(leave, 'another version called');
     const names = host.registry.all.map(({ id }) => id).join(', ');
     return names
       ? `The host (process ${process.pid}) belongs to another version of shuck, and still holds: ${names}. Go on with that version, or close them with it. To use this version meanwhile, set SHUCK_HOME to another folder`
@@ -38,9 +51,15 @@ async function serveAsHost(): Promise<void> {
   const timer = setInterval(() => {
     if (!isEmpty() || host.registry.kept.length > 0) neededAt = performance.now();
     // With its socket gone, nobody could ever reach or close its terminals.
-    if (performance.now() - neededAt >= EMPTY_MS || !existsSync(path)) void leave();
+    if (performance.now() - neededAt >= EMPTY_MS || !server.isReachable) void leave('it was not needed');
   }, CHECK_MS);
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(signal, leave);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => leave(signal));
+  // This fault is no one terminal's, and ending them all would be the greater harm.
+  process.on('uncaughtException', (error) => writeLog('fault', { error }));
 }
 
-if (isRunAs(import.meta.url, ROLE)) void serveAsHost();
+if (isRunAs(import.meta.url, ROLE))
+  serveAsHost().catch((error) => {
+    writeLog('failed to start', { error });
+    process.exit(1);
+  });

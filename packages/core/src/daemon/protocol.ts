@@ -15,6 +15,8 @@ export type Message =
   | { type: 'cancel'; id: number }
   | { type: 'result'; id: number; value: unknown }
   | { type: 'error'; id: number; code?: ShuckErrorCode; message: string; problem?: Problem }
+  /** A caller that has heard nothing for a while asks for a sign of life, and gets the same back. */
+  | { type: 'ping' }
   /** The host is leaving, and has started none of the calls that it has not answered. */
   | { type: 'bye' };
 

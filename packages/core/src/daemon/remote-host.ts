@@ -1,6 +1,6 @@
 import type { CallResult } from '../call/call.js';
 import { isPromise } from '../clock.js';
-import { ShuckError } from '../errors.js';
+import { ShuckError, ShuttingDown } from '../errors.js';
 import { checkedChunks } from '../input/input-queue.js';
 import { errorOf, isKnownProblem } from '../refusals.js';
 import type {
@@ -19,6 +19,12 @@ import { CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW }
 
 /** The host left before it started the call, so the call may be made again. */
 export class HostLeft extends Error {}
+
+const leftRunning = (): ShuckError =>
+  new ShuckError(
+    'LIMIT_REACHED',
+    'shuck is shutting down, and has left this call, which may have run in part. Its terminal lives on, and the next call there gets the output',
+  );
 
 type Handlers = Record<string, ((data: never) => unknown) | undefined>;
 
@@ -75,7 +81,7 @@ export class RemoteHost implements Host {
     return this.call('run', params, { handlers, signal, stream });
   }
 
-  list(query: Query): Promise<ListedTerminal[]> {
+  list({ onMissing, ...query }: Query): Promise<ListedTerminal[]> {
     return this.call('list', query);
   }
 
@@ -105,7 +111,8 @@ export class RemoteHost implements Host {
     if (this.isBroken) throw this.failure;
     signal?.throwIfAborted();
     const id = ++this.lastId;
-    const abort = (): void => this.cancel(id, signal?.reason);
+    const abort = (): void =>
+      this.cancel(id, signal?.reason instanceof ShuttingDown ? leftRunning() : signal?.reason);
     signal?.addEventListener('abort', abort);
     try {
       return await new Promise<T>((resolve, reject) => {
@@ -119,6 +126,12 @@ export class RemoteHost implements Host {
       this.pending.delete(id);
       this.onBusy(this.isBusy);
     }
+  }
+
+  /** For a host that may yet wake: it must then run none of these calls. */
+  giveUp(reason: unknown): void {
+    for (const id of this.pending.keys()) this.cancel(id, reason);
+    this.fail(reason);
   }
 
   /** The connection is gone. Every call on it fails with this reason. */

@@ -1,15 +1,17 @@
 import { PassThrough } from 'node:stream';
-import { ShuckError } from '../errors.js';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { ShuckError, ShuttingDown } from '../errors.js';
 import { messageOf, problemOf } from '../refusals.js';
 import type { Host, NewsQuery, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
 import { type CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
 /** What an event counts for beside its text. */
 const EVENT_OVERHEAD = 64;
+const CUT_LIMIT_MS = 2500;
 
 export interface Context {
   signal: AbortSignal;
-  input(): AsyncIterable<Buffer>;
+  input?: AsyncIterable<Buffer>;
   /** Gives a promise while the far end is too far behind. */
   emit(name: string, data: unknown, length: number): Promise<void> | undefined;
 }
@@ -39,7 +41,7 @@ export function viewerMethods(host: Host): Methods {
 
 export function allMethods(host: Host): Methods {
   const run = (
-    { call, start, scope, base64, isStreamed, callbacks }: RunParams,
+    { call, start, scope, base64, callbacks }: RunParams,
     { signal, emit, input }: Context,
   ): Promise<unknown> => {
     const listeners = Object.fromEntries(
@@ -49,7 +51,7 @@ export function allMethods(host: Host): Methods {
     return host.run({
       start,
       scope,
-      call: { ...call, ...listeners, signal, input: isStreamed ? input() : whole },
+      call: { ...call, ...listeners, signal, input: input ?? whole },
     });
   };
   return {
@@ -62,7 +64,7 @@ export function allMethods(host: Host): Methods {
 
 interface Running {
   controller: AbortController;
-  input?: PassThrough;
+  input: PassThrough | undefined;
   untaken: number;
   waiting: (() => void)[];
 }
@@ -88,7 +90,15 @@ export class Responder {
     for (const running of this.running.values()) cancel(running);
   }
 
+  /** Makes each call return with what it has, and gives them a moment for that. */
+  async cutAll(): Promise<void> {
+    for (const running of this.running.values()) cancel(running, new ShuttingDown());
+    for (const until = performance.now() + CUT_LIMIT_MS; this.isBusy && performance.now() < until; )
+      await sleep(5);
+  }
+
   private handle(message: Message): void {
+    if (message.type === 'ping') this.send(encode(message));
     if (message.type === 'call') void this.respond(message);
     const running = 'id' in message ? this.running.get(message.id) : undefined;
     if (!running) return;
@@ -102,22 +112,27 @@ export class Responder {
   }
 
   private async respond({ id, protocol, method, params }: Message & { type: 'call' }): Promise<void> {
-    const running: Running = { controller: new AbortController(), untaken: 0, waiting: [] };
+    const stream = Object(params).isStreamed ? new PassThrough() : undefined;
+    const running: Running = { controller: new AbortController(), input: stream, untaken: 0, waiting: [] };
     const { signal } = running.controller;
     const emit: Context['emit'] = (name, data, length) => {
-      if (signal.aborted) return undefined;
+      if (signal.aborted && !(signal.reason instanceof ShuttingDown)) return undefined;
       const size = length + EVENT_OVERHEAD;
       this.send(encode({ type: 'event', id, name, data, size }));
       running.untaken += size;
-      return running.untaken < WINDOW ? undefined : new Promise((resume) => running.waiting.push(resume));
+      return running.untaken < WINDOW || signal.aborted
+        ? undefined
+        : new Promise((resume) => running.waiting.push(resume));
     };
-    const input = (): PassThrough => Object.assign(running, { input: new PassThrough() }).input;
     try {
       if (protocol !== PROTOCOL) throw new ShuckError('SPAWN_FAILED', this.onOtherVersion());
       if (!Object.hasOwn(this.methods, method))
         throw new ShuckError('NOT_ALLOWED', `This socket does not serve ${method}`);
       this.running.set(id, running);
-      const value = await this.methods[method]?.(params as never, { signal, emit, input });
+      // After a stall, the news that its caller has given up waits right behind a call, and is read by then.
+      await nextTurn();
+      signal.throwIfAborted();
+      const value = await this.methods[method]?.(params as never, { signal, emit, input: stream });
       this.send(encode({ type: 'result', id, value }));
     } catch (error) {
       const code = error instanceof ShuckError ? error.code : undefined;
@@ -128,7 +143,7 @@ export class Responder {
   }
 }
 
-function cancel({ controller, waiting }: Running): void {
-  controller.abort(new Error('The caller has gone'));
+function cancel({ controller, waiting }: Running, reason = new Error('The caller has gone')): void {
+  controller.abort(reason);
   for (const resume of waiting.splice(0)) resume();
 }

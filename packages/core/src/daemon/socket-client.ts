@@ -1,6 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import { dirname, join } from 'node:path';
 import { ShuckError } from '../errors.js';
+import { tryRead } from '../os/descriptors.js';
+import { encode } from './protocol.js';
 import { RemoteHost } from './remote-host.js';
+
+const CHECK_MS = 1000;
+const SILENT_CHECKS = 4;
 
 export interface HostSocket {
   host: RemoteHost;
@@ -16,16 +23,42 @@ const lost = (): ShuckError =>
     'The process that held this terminal has ended, and the terminal with it. Some of the input may have been typed',
   );
 
+/** A stdio server's socket has its process in its name, and the host has written its own into its lock. */
+function stalled(path: string): ShuckError {
+  const server = /server-(\d+)\.sock$/.exec(path)?.[1];
+  const pid = server ?? tryRead(() => readFileSync(join(dirname(path), 'host.lock'), 'utf8').trim());
+  const who = `${server ? 'A stdio server of shuck' : "shuck's host"}${pid ? ` (process ${Number(pid)})` : ''}`;
+  return new ShuckError(
+    'SPAWN_FAILED',
+    `${who} has not answered for ${(SILENT_CHECKS * CHECK_MS) / 1000} seconds. If it is stopped, kill -CONT wakes it. ` +
+      'It will not begin this call later, but it may have begun before: read the terminal before you send input again',
+  );
+}
+
 export function dial(path: string): Promise<Dialled> {
   return new Promise((resolve, reject) => {
     const socket = connect(path).setEncoding('utf8');
-    // An idle connection must not keep a program from ending.
-    const host = new RemoteHost(
-      (text) => socket.write(text),
-      (isBusy) => socket[isBusy ? 'ref' : 'unref'](),
-    );
+    // Checks are counted, and not time, since this process may have been the one that stood still.
+    let silentChecks = 0;
+    let timer: NodeJS.Timeout | undefined;
+    const check = (): void => {
+      if (++silentChecks < SILENT_CHECKS) socket.write(encode({ type: 'ping' }));
+      else {
+        host.giveUp(stalled(path));
+        socket.destroy();
+      }
+    };
+    const onBusy = (isBusy: boolean): void => {
+      // An idle connection must not keep a program from ending.
+      socket[isBusy ? 'ref' : 'unref']();
+      if (!isBusy) clearInterval(timer);
+      if (!timer) silentChecks = 0;
+      timer = isBusy ? (timer ?? setInterval(check, CHECK_MS)) : undefined;
+    };
+    const host: RemoteHost = new RemoteHost((text) => socket.write(text), onBusy);
     socket.on('connect', () => resolve({ host, end: () => socket.end() }));
     socket.on('data', (piece: string) => {
+      silentChecks = 0;
       try {
         host.receive(piece);
       } catch {

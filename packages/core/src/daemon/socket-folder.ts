@@ -1,9 +1,9 @@
 /** The user's private folder, in which the host and each stdio server have their sockets. */
-import { lstatSync, mkdirSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import { system } from '../os/system.js';
-import { homePath } from '../paths.js';
+import { homePath, makeFolder } from '../paths.js';
 
 const LONGEST_SOCKET = '/server-4194304.sock';
 const SERVER_SOCKET = /^server-\d+\.sock$/;
@@ -33,7 +33,7 @@ export function socketFolder(make: boolean): string | undefined {
     throw refusal(home, `the path is too long for a socket. Set SHUCK_HOME to one of at most ${most} bytes`);
   }
   try {
-    if (make) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (make) makeFolder(folder);
   } catch (error) {
     throw refusal(
       home,

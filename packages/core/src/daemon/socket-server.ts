@@ -1,13 +1,19 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ownershipOf } from './daemon.js';
 import { encode } from './protocol.js';
 import { type Methods, Responder } from './responder.js';
+
+const FLUSH_LIMIT_MS = 1000;
 
 export interface SocketServer {
   /** A call is being served. */
   readonly isBusy: boolean;
-  /** Tells each caller that no call of theirs was started, if that is so, and removes the socket. */
+  /** Its socket has been neither deleted nor replaced. */
+  readonly isReachable: boolean;
+  /** Ends the calls under way with what they have, tells each caller that no other was started, and removes the socket. */
   close(): Promise<void>;
 }
 
@@ -30,6 +36,7 @@ export async function serveSocket(
         socket.destroy();
       }
     });
+    socket.on('end', () => responder.cancelAll());
     socket.on('close', () => {
       callers.delete(socket);
       responder.cancelAll();
@@ -39,16 +46,24 @@ export async function serveSocket(
   await once(server.listen(path), 'listening');
   // A caller that cannot be accepted, for want of descriptors, is no reason to end the terminals.
   server.on('error', () => {});
+  const isOwn = ownershipOf(path);
   return {
+    get isReachable() {
+      return isOwn();
+    },
     get isBusy() {
       return [...callers.values()].some(({ isBusy }) => isBusy);
     },
     async close() {
       isClosed = true;
-      server.close();
-      for (const [socket, responder] of callers)
-        socket.end(responder.isBusy ? '' : encode({ type: 'bye' })).unref();
-      await new Promise(setImmediate);
+      if (isOwn()) server.close();
+      else server.unref();
+      await Promise.all([...callers.values()].map((responder) => responder.cutAll()));
+      const ending = [...callers].map(
+        ([socket, { isBusy }]) =>
+          new Promise<void>((done) => socket.end(isBusy ? '' : encode({ type: 'bye' }), done).unref()),
+      );
+      await Promise.race([Promise.all(ending), sleep(FLUSH_LIMIT_MS, undefined, { ref: false })]);
     },
   };
 }

@@ -1,5 +1,4 @@
 import { rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.js';
 import { neverThere } from '../refusals.js';
 import {
@@ -11,11 +10,9 @@ import {
   type ViewerInput,
   type WatchOptions,
 } from '../sessions/host.js';
+import { HostLeft } from './remote-host.js';
 import { dial, type HostSocket } from './socket-client.js';
 import { hostSocket, serverSockets, socketFolder } from './socket-folder.js';
-
-/** A stdio server that has been suspended must not hold up the list. */
-const LIST_LIMIT_MS = 3000;
 
 /** Every open terminal of this user: the host's, and each stdio server's. It starts nothing. */
 export class UserTerminals implements ViewerHost {
@@ -24,9 +21,10 @@ export class UserTerminals implements ViewerHost {
 
   async list(query: Query): Promise<ListedTerminal[]> {
     const lists = (await this.hosts()).map(async ({ host, isTheHost }) => {
-      const late = sleep(LIST_LIMIT_MS, [], { ref: false });
-      const listed = await Promise.race([host.list(query), late]).catch((error) => {
-        if (isTheHost && hasCode(error, 'SPAWN_FAILED')) throw error;
+      const listed = await host.list(query).catch((error) => {
+        const hasLeft = error instanceof HostLeft || hasCode(error, 'NO_SESSION');
+        if (!hasLeft) query.onMissing?.(error.message.replace(/\. It will not begin this call.*/, ''));
+        if (isTheHost && !hasLeft && !query.onMissing) throw error;
         return [];
       });
       return listed.map((terminal) => ({ terminal, host }));
@@ -52,7 +50,7 @@ export class UserTerminals implements ViewerHost {
 
   /** Of a terminal that is gone, the host may still know what became of it. */
   private async ownerOf(id: string): Promise<Host> {
-    if (!this.owners.has(keyOfId(id))) await this.list({});
+    if (!this.owners.has(keyOfId(id))) await this.list({ onMissing() {} });
     const owner =
       this.owners.get(keyOfId(id)) ?? (await this.hosts()).find(({ isTheHost }) => isTheHost)?.host;
     if (!owner) throw neverThere(id);

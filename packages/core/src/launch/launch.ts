@@ -34,15 +34,17 @@ export interface Sandbox {
   /** Equal for two sandboxes that confine alike. */
   id: string;
   writable: string[];
-  /** bubblewrap and its arguments, up to the command. */
+  /** bubblewrap and its arguments, up to the command, for asking the login shell. Nothing can be written under them. */
   wrapper(cwd: string): string[];
-  confine(launch: Launch): Launch;
+  confine(launch: Launch, staysOpen: boolean): Pick<Plan, 'launch' | 'remark'>;
 }
 
 export interface Plan {
   launch: Launch;
   origin: Origin;
   hooks: HookSettings;
+  /** Something for the first result to say. */
+  remark?: string;
 }
 
 function notExecutable(path: string): ShuckError {
@@ -72,7 +74,12 @@ export async function planLaunch(call: LaunchRequest, limits: Limits, sandbox?: 
     keepsHistory: 'HISTFILE' in added,
     isRemoteAllowed: limits.remoteHooks ?? true,
   };
-  const planned = (launch: Launch): Plan => ({ launch: sandbox?.confine(launch) ?? launch, origin, hooks });
+  const planned = (launch: Launch): Plan => ({
+    launch,
+    ...sandbox?.confine(launch, call.keepOpen ?? false),
+    origin,
+    hooks,
+  });
   if (located.type === 'program') {
     // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
     const launch = { file: limits.allowCommands ? located.path : command, args, cwd, env };

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Launch } from '../os/device.js';
 import { system } from '../os/system.js';
-import { scratchFolder } from '../paths.js';
+import { makeFolder, scratchFolder } from '../paths.js';
 import { profileOf } from '../programs/profile.js';
 import { BASH_FILE, fishCommand, ZSH_FILE } from './shell-scripts.js';
 
@@ -23,7 +23,7 @@ const hasOption = (args: readonly string[], letter: string, long: string): boole
 
 function scriptFolder(): string {
   const folder = join(scratchFolder(), SHELL_FILES);
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   for (const [name, script] of Object.entries({ bashrc: BASH_FILE, '.zshenv': ZSH_FILE })) {
     const path = join(folder, name);
     if (existsSync(path)) continue;

@@ -6,6 +6,12 @@
 import type { Size } from '../screen/view.js';
 import type { Evidence } from './evidence.js';
 
+/** A path that has to exist while a sandbox runs. If it is absent it is made, as a file with this text or as a folder. */
+export interface Placeholder {
+  path: string;
+  text?: string;
+}
+
 /** What to run, with every choice made. */
 export interface Launch {
   file: string;
@@ -14,6 +20,10 @@ export interface Launch {
   env: Record<string, string>;
   /** The command line that starts Perl, with any wrapper before it, for a program that runs under shuck's session leader. */
   sessionLeader?: readonly string[];
+  /** With these, the wrapper is bubblewrap. */
+  placeholders?: readonly Placeholder[];
+  /** Nothing outside can reach its ports. */
+  hasOwnNetwork?: boolean;
   /** The caller's, where that is another process. */
   umask?: number;
 }

@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ReadStream } from 'node:tty';
 import type { Size } from '../screen/view.js';
 import { ProbeFailed, tryRead } from './descriptors.js';
@@ -162,6 +163,8 @@ export class Pty implements Device {
 
   async end(noHandlerMayRun: () => Promise<boolean>): Promise<void> {
     if (!this.hasExited) await this.tree.end(noHandlerMayRun);
+    for (const until = performance.now() + LINGER_MS.most; this.isRemoving && performance.now() < until; )
+      await sleep(1);
     this.drain();
   }
 
@@ -170,6 +173,12 @@ export class Pty implements Device {
     this.closed = true;
     this.releaseSlave();
     this.reader.destroy();
+  }
+
+  /** A caller who looks at the folder right after the end must not find placeholders there. */
+  private get isRemoving(): boolean {
+    const { remover } = this.spawned;
+    return remover?.exitCode === null && remover.signalCode === null;
   }
 
   private foreground(): number {
@@ -230,8 +239,8 @@ export class Pty implements Device {
       const now = performance.now();
       const isWorthIt =
         now - Math.max(this.readAt, exitedAt) < LINGER_MS.quiet && now - exitedAt < LINGER_MS.most;
-      if (isWorthIt && this.isHeldByAJob()) {
-        setTimeout(finishUnlessHeld, 2);
+      if (isWorthIt && (this.isRemoving || this.isHeldByAJob())) {
+        setTimeout(finishUnlessHeld, 1);
         return;
       }
       this.drain();

@@ -6,9 +6,12 @@
  * It is written in Perl, which every Linux and macOS system that shuck knows of has, and which starts in about
  * two milliseconds. Descriptor 3 is a socket to shuck, and descriptor 4 is the terminal's master side.
  */
+import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Exit, Launch } from './device.js';
+import { holdPlaceholders } from './placeholders.js';
+import { TAG_VARIABLE } from './process-snapshot.js';
 import { system } from './system.js';
 
 const SCRIPT = String.raw`
@@ -26,6 +29,19 @@ ioctl STDIN, $take_terminal, 0;
 my @quiet = qw(TTOU TTIN TSTP INT QUIT TERM HUP);
 @SIG{@quiet} = ('IGNORE') x @quiet;
 sub foreground { my $group = pack 'i', $$; ioctl STDIN, $set_foreground, $group }
+my ($leader, %parents) = $$;
+sub text { open my $file, '<', shift or return ''; local $/; <$file> // '' }
+sub processes {
+  return grep /^\d+$/, readdir $all if -e '/proc/self/stat' and opendir $all, '/proc';
+  %parents = split ' ', qx{/bin/ps -axo pid=,ppid=};
+  keys %parents;
+}
+sub belongs {
+  my ($pid, $tag, $members) = @_;
+  return $members->{$parents{$pid}} if %parents;
+  my ($parent, $session) = text("/proc/$pid/stat") =~ /.*\) \S (\d+) \d+ (\d+)/s or return;
+  $members->{$parent} || $session == $leader || $tag && text("/proc/$pid/environ") =~ /(?:^|\0)\Q$tag\E[:\0]/;
+}
 my $program = fork;
 defined $program or print(STDERR "execvp(3) failed.: $!\n"), exit 1;
 if (!$program) {
@@ -42,7 +58,17 @@ my $guard = fork;
 if (defined $guard && !$guard) {
   close $_ for *STDIN, *STDOUT, *STDERR;
   sysread $shuck, $size, 1;
-  kill 'KILL', -$program;
+  # A shell's jobs have groups of their own. All are stopped first, so that none forks out of sight, and the
+  # program dies last, since this process goes with it.
+  my ($tag) = grep /^${TAG_VARIABLE}=/, @words;
+  my %stopped = ($program => kill 'STOP', -$program);
+  for my $round (1 .. 20) {
+    my @found = grep { $_ != $$ && $_ != $leader && !$stopped{$_} && belongs($_, $tag, \%stopped) } processes();
+    @found or last;
+    kill 'STOP', @found;
+    @stopped{@found} = (1) x @found;
+  }
+  kill 'KILL', grep({ $_ != $program } keys %stopped), -$program;
   exit;
 }
 my $status;
@@ -64,25 +90,28 @@ function exitOf(status: number): Exit {
   return { code: (status >> 8) & 0xff, signal: status & 0x7f };
 }
 
-/** Gives the leader's process id. Arguments and environment go by the socket, so they cannot affect a wrapper. */
+/** `remover` removes the placeholders. Arguments and environment go by the socket, so they cannot affect a wrapper. */
 export function startUnderLeader(
-  { file, args, cwd, env, sessionLeader = [] }: Launch,
+  { file, args, cwd, env, sessionLeader = [], placeholders = [] }: Launch,
   ends: { master: number; slave: number },
   ownEnv: Record<string, string>,
   onExit: (exit: Exit) => void,
-): number {
+): { pid: number; remover?: ChildProcess } {
   const [program = '', ...before] = sessionLeader;
+  const remover = placeholders.length > 0 ? holdPlaceholders(placeholders, before.at(-1) ?? '') : undefined;
+  const info = remover?.stdin ? [remover.stdin] : [];
+  if (remover) before.unshift('--info-fd', '5');
   // Inside a wrapper the helper is not the session's leader yet.
   const numbers = [...system.sessionRequests, before.length > 0 ? SETSID : 0].map(String);
-  const stdio = [ends.slave, ends.slave, ends.slave, 'pipe' as const, ends.master];
-  const child = process
-    .getBuiltinModule('node:child_process')
-    .spawn(program, [...before, '-e', SCRIPT, ...numbers], {
-      cwd,
-      env: ownEnv,
-      detached: true,
-      stdio,
-    });
+  const stdio = [ends.slave, ends.slave, ends.slave, 'pipe' as const, ends.master, ...info];
+  let child: ChildProcess;
+  try {
+    child = process
+      .getBuiltinModule('node:child_process')
+      .spawn(program, [...before, '-e', SCRIPT, ...numbers], { cwd, env: ownEnv, detached: true, stdio });
+  } finally {
+    remover?.stdin?.destroy();
+  }
   child.on('error', () => {});
   if (child.pid === undefined) throw new Error(`${program} could not be started`);
   const socket = child.stdio[3] as Socket;
@@ -99,5 +128,5 @@ export function startUnderLeader(
   child.on('close', (code) =>
     onExit(status ? exitOf(Number(status)) : { code: code ?? 0, signal: code === null ? 9 : 0 }),
   );
-  return child.pid;
+  return { pid: child.pid, remover };
 }

@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
 import { ShuckError } from '../errors.js';
 import type { Size } from '../screen/view.js';
@@ -22,6 +23,8 @@ export interface Spawned {
   slave: number;
   /** Such as /dev/pts/3. */
   path: string;
+  /** It removes a sandbox's placeholders, once all in the sandbox have ended. */
+  remover?: ChildProcess;
 }
 
 type Ends = Omit<Spawned, 'tag'>;
@@ -70,7 +73,7 @@ function forkUnderLeader(launch: Launch, { rows, cols }: Size, onExit: (exit: Ex
     // The program gets an opening of its own, since shuck's does not block.
     theirs = openSync(path, constants.O_RDWR | constants.O_NOCTTY);
     const ownEnv = { [TAG_VARIABLE]: launch.env[TAG_VARIABLE] ?? '' };
-    return { master, slave, path, pid: startUnderLeader(launch, { master, slave: theirs }, ownEnv, onExit) };
+    return { master, slave, path, ...startUnderLeader(launch, { master, slave: theirs }, ownEnv, onExit) };
   } catch (error) {
     closeSync(master);
     closeSync(slave);

@@ -1,4 +1,5 @@
 /** Which commands enter a layer. `ssh box` does, since it will read the lines that follow, and `ssh box false` does not. */
+import { lazy } from '../lazy.js';
 import { hasAny, type OptionSyntax, type Split, splitOptions } from './command-options.js';
 import { baseName, profileOf } from './profile.js';
 import type { SimpleCommand } from './shell-line.js';
@@ -204,7 +205,9 @@ function entryInLine(line: string, parse: Parse): Entry | undefined {
   }, undefined);
 }
 
-const loadParser = async (): Promise<Parse> => (await import('./shell-line.js')).commandsIn;
+export const loadParser: () => Promise<Parse> = lazy(
+  async () => (await import('./shell-line.js')).commandsIn,
+);
 
 /** What a shell's line enters. Most lines name no such program, and get nothing without the parser. */
 export function entryOfLine(line: string): Promise<Entry | undefined> | undefined {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { type Done, inWorker } from '../in-worker.js';
 import { type Cell, DEFAULT_COLOURS } from './cells.js';
@@ -57,15 +58,34 @@ function withoutSecrets(screen: Screen, hideSecrets: (text: string) => string): 
   return [...screen.cells(MOST).filter(({ row, col }) => col < (shownUpTo[row] ?? 0)), ...marks];
 }
 
+interface Renderer {
+  library: string;
+  wasm: Uint8Array;
+  fonts: Uint8Array[];
+}
+
+let renderer: Renderer | undefined;
+
+/** Its files are read once, since they may be gone by the time that a long-lived process draws. */
+export function loadRenderer(): Renderer {
+  const read = (name: string): Buffer => readFileSync(createRequire(import.meta.url).resolve(name));
+  renderer ??= {
+    library: read('@resvg/resvg-wasm').toString(),
+    wasm: read('@resvg/resvg-wasm/index_bg.wasm'),
+    fonts: ['DejaVuSansMono', 'DejaVuSansMono-Bold', 'DejaVuSans'].map((name) =>
+      read(`dejavu-fonts-ttf/ttf/${name}.ttf`),
+    ),
+  };
+  return renderer;
+}
+
 /** Runs in a worker. */
-async function render(
-  job: { svg: string; library: string; wasm: string; fonts: string[] },
-  require: NodeJS.Require,
-): Promise<string> {
-  const { readFileSync } = require('node:fs');
-  const { initWasm, Resvg } = require(job.library);
-  await initWasm(readFileSync(job.wasm));
-  const font = { fontBuffers: job.fonts.map((path) => readFileSync(path)) };
+async function render(job: Renderer & { svg: string }, require: NodeJS.Require): Promise<string> {
+  const library = { exports: {} as typeof import('@resvg/resvg-wasm') };
+  require('node:vm').compileFunction(job.library, ['module', 'exports'])(library, library.exports);
+  const { initWasm, Resvg } = library.exports;
+  await initWasm(job.wasm);
+  const font = { fontBuffers: job.fonts };
   return Buffer.from(new Resvg(job.svg, { font }).render().asPng()).toString('base64');
 }
 
@@ -74,16 +94,6 @@ export async function pictureOf(
   screen: Screen,
   hideSecrets: (text: string) => string,
 ): Promise<Done<string>> {
-  const cells = withoutSecrets(screen, hideSecrets);
-  const { resolve } = createRequire(import.meta.url);
-  const fonts = ['DejaVuSansMono', 'DejaVuSansMono-Bold', 'DejaVuSans'].map((name) =>
-    resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`),
-  );
-  const job = {
-    svg: drawing(cells),
-    library: resolve('@resvg/resvg-wasm'),
-    wasm: resolve('@resvg/resvg-wasm/index_bg.wasm'),
-    fonts,
-  };
+  const job = { ...loadRenderer(), svg: drawing(withoutSecrets(screen, hideSecrets)) };
   return inWorker(render, job, { limitMs: LIMIT_MS });
 }

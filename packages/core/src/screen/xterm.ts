@@ -20,7 +20,19 @@ export interface XtermInternals extends Xterm {
   };
 }
 
-const load = <Module>(name: string): Module => createRequire(import.meta.url)(name);
+type Serializer = ITerminalAddon & { serialize(options: { scrollback: number }): string };
+
+const loaded = new Map<string, unknown>();
+
+function load<Module>(name: string): Module {
+  if (!loaded.has(name)) loaded.set(name, createRequire(import.meta.url)(name));
+  return loaded.get(name) as Module;
+}
+
+/** For a process that cannot count on its files being there later. */
+export function loadXterm(): void {
+  for (const name of ['headless', 'addon-unicode11', 'addon-serialize']) load(`@xterm/${name}`);
+}
 
 export function openXterm(size: Size, lineFeedReturns: boolean): XtermInternals {
   const { Terminal } = load<{ Terminal: typeof Xterm }>('@xterm/headless');
@@ -35,8 +47,6 @@ export function openXterm(size: Size, lineFeedReturns: boolean): XtermInternals 
   useWidths(terminal, new Unicode11Addon());
   return terminal as XtermInternals;
 }
-
-type Serializer = ITerminalAddon & { serialize(options: { scrollback: number }): string };
 
 /** To make a row that is not full wrap, the addon draws dashes and does not always erase them. So it is shown no wraps. */
 function unwrapped(buffer: IBuffer): IBuffer {

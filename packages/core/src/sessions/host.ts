@@ -40,6 +40,8 @@ export interface Query {
   sessionIds?: string[];
   /** Also those that have gone, and whose text is kept. */
   withGone?: boolean;
+  /** Is told of each host or replica whose answer the list lacks. */
+  onMissing?(why: string): void;
 }
 
 export interface NewsQuery extends Pick<Query, 'scope' | 'namedOnly'> {
@@ -80,7 +82,11 @@ export interface Host {
   close(id: string): Promise<void>;
   /** Its name has been used again elsewhere, so all that is known here of an earlier terminal is out of date. */
   forget?(id: string): void;
+  /** A terminal elsewhere has been given this name. Gives the id that the one here has from now on. */
+  giveUpName?(name: string): string | undefined;
 }
+
+export type HostLog = (event: string, fields?: { error?: unknown } & Record<string, unknown>) => void;
 
 /** What a person needs of a host. */
 export type ViewerHost = Omit<Host, 'run' | 'find' | 'news'>;

@@ -1,24 +1,19 @@
-import { type Call, type CallContext, type CallResult, resultWith } from '../call/call.js';
+import { type Call, type CallContext, type CallResult, resultWith, withNote } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
-import { runCall } from '../call/run-call.js';
-import { systemClock } from '../clock.js';
+import { loadPictures, runCall } from '../call/run-call.js';
 import { quote, ShuckError } from '../errors.js';
-import { isInteractiveShell } from '../launch/shells.js';
-import type { OpenDevice } from '../os/device.js';
-import { Pty } from '../os/pty.js';
+import { lazy } from '../lazy.js';
 import { type AccessScope, isWithin } from '../policy/access-scope.js';
+import { loadParser } from '../programs/entry.js';
 import { refusal } from '../refusals.js';
-import { DEFAULT_SIZE } from '../screen/view.js';
-import { Journal } from '../storage/journal.js';
+import { loadXterm } from '../screen/xterm.js';
 import { isOutputFile, OutputFiles } from '../storage/output-file.js';
-import { record } from '../storage/write-recording.js';
-import { Terminal } from '../terminal/terminal.js';
+import type { Terminal } from '../terminal/terminal.js';
 import type { DebugHooks } from '../trace/debugging.js';
-import { watchTransactions } from '../transcript/transactions.js';
-import { Transcript } from '../transcript/transcript.js';
 import {
   type Found,
   type Host,
+  type HostLog,
   keyOfId,
   type ListedTerminal,
   type NewsQuery,
@@ -30,6 +25,7 @@ import {
   type ViewerInput,
   type WatchOptions,
 } from './host.js';
+import { openProgram } from './open-program.js';
 import { Registry } from './registry.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 import { waitOn } from './wait.js';
@@ -37,8 +33,18 @@ import { readKept, readOpen, readResult } from './whole-text.js';
 
 /** For a caller who has set no cap. */
 const MOST_READ_BYTES = 16 * 1024 * 1024;
+const PACKAGES_AFTER_MS = 400;
 
-const loadSearch = (): Promise<typeof import('../storage/search.js')> => import('../storage/search.js');
+const loadSearch = lazy(() => import('../storage/search.js'));
+
+/**
+ * For a process that outlives its build: it loads now what it might need later. The packages take a tenth of a
+ * second, so they wait until a first call is likely to be over.
+ */
+export async function loadAll(): Promise<void> {
+  const [{ loadRenderer }] = await Promise.all([loadPictures(), loadSearch(), loadParser()]);
+  for (const load of [loadXterm, loadRenderer]) setTimeout(load, PACKAGES_AFTER_MS);
+}
 
 const wasClosed = (id: string): ShuckError =>
   new ShuckError(
@@ -54,26 +60,33 @@ const isSameKey = (key: string | undefined, given: string): boolean =>
 /** The host whose terminals run in this process. The other forms lead to one of these. */
 export class LocalHost implements Host {
   readonly registry: Registry;
-  readonly files = new OutputFiles();
+  /** By the id of the sandbox whose callers may read them. */
+  private readonly files = new Map<string | undefined, OutputFiles>();
 
   constructor(
     hidesIds = false,
     private readonly debugHooks: DebugHooks = {},
+    log?: HostLog,
   ) {
-    this.registry = new Registry(hidesIds);
+    this.registry = new Registry(hidesIds, log);
   }
 
   async run(request: Request): Promise<CallResult> {
     const { call, start, scope } = request;
     call.signal?.throwIfAborted();
     if (call.outputFile !== undefined) {
-      if (!isOutputFile(call.outputFile)) throw refusal('noSuchFile', { path: call.outputFile });
+      if (!isOutputFile(call.outputFile, scope.sandbox))
+        throw refusal('noSuchFile', { path: call.outputFile });
       return resultWith(await (await loadSearch()).readOutputFile(call.outputFile, call));
     }
     if (call.onlyWaits) return waitOn(this.registry.find(call.sessionId ?? '', scope), call);
     const result = await (start ? this.begin(call, start, scope) : this.reach(call, scope));
     const isSearched = (call.grep !== undefined || call.fromLine !== undefined) && !result.linkKey;
-    return isSearched ? (await loadSearch()).searched(result, call, this.files) : result;
+    const files = this.filesOf(start?.origin ?? scope);
+    const final = isSearched ? await (await loadSearch()).searched(result, call, files) : result;
+    if (final.wasCut && final.outputFile)
+      for (const kept of this.files.values()) kept.keepPastClose(final.outputFile);
+    return final;
   }
 
   async list({ scope = {}, namedOnly, linkKey, sessionIds, withGone }: Query): Promise<ListedTerminal[]> {
@@ -97,7 +110,7 @@ export class LocalHost implements Host {
         ({ id, isNamed, isInUse }) => keyOfId(id) !== keyOfId(except) && (isNamed || !namedOnly) && !isInUse,
       )
       .filter(({ start }) => isWithin(scope, start.origin))
-      .flatMap(({ callers }) => callers.newsFor(caller) ?? []);
+      .flatMap(({ callers, id }) => callers.newsFor(caller, id) ?? []);
   }
 
   async find(sought: Sought): Promise<Found> {
@@ -123,33 +136,39 @@ export class LocalHost implements Host {
     this.registry.forget(id);
   }
 
+  giveUpName(name: string): string | undefined {
+    return this.registry.rename(name);
+  }
+
   /** Ends every program, and removes the output files. */
   async shutDown(): Promise<void> {
     await this.registry.removeAll();
-    this.files.removeAll();
+    for (const files of this.files.values()) files.removeAll();
   }
 
-  private open(call: Call, { launch, hooks, recordDir }: StartRequest, id?: string): LaunchedProgram {
-    const { wrapDevice, onTerminal } = this.debugHooks;
-    const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
-    const openPty: OpenDevice = (events) => new Pty(launch, size, events);
-    const terminal = new Terminal(
-      wrapDevice?.(openPty) ?? openPty,
-      { size, command: call.command, args: call.args, hooks },
-      systemClock,
-    );
-    onTerminal?.(terminal, hooks);
-    const transcript = new Transcript(terminal, new Journal(this.files, !call.keepOpen));
-    terminal.listen(watchTransactions((text) => transcript.remark(text)));
-    const about = { command: call.command, name: call.name && id };
-    const recordingFile =
-      recordDir && record(terminal, recordDir, about, (problem) => transcript.remark(problem));
-    return {
-      terminal,
-      transcript,
-      recordingFile,
-      isShell: isInteractiveShell({ file: call.command, args: call.args }),
-    };
+  private filesOf({ sandbox }: { sandbox?: string }): OutputFiles {
+    const files = this.files.get(sandbox) ?? new OutputFiles(sandbox);
+    this.files.set(sandbox, files);
+    return files;
+  }
+
+  private onFault(terminal: Terminal, error: unknown): void {
+    if (terminal.fault) return;
+    const session = this.registry.all.find(({ program }) => program.terminal === terminal);
+    this.registry.log?.('fault', { terminal: session?.id, error });
+    terminal.abandon(error);
+    // Closing runs the code that has just failed.
+    (session ? this.registry.remove(session, 'closed') : terminal.close()).catch(() => {});
+  }
+
+  private open(call: Call, start: StartRequest, id?: string): LaunchedProgram {
+    const files = this.filesOf(start.origin);
+    return openProgram(call, start, {
+      ...this.debugHooks,
+      id,
+      files,
+      onFault: (...fault) => this.onFault(...fault),
+    });
   }
 
   private async begin(call: Call, start: StartRequest, scope: AccessScope): Promise<CallResult> {
@@ -176,7 +195,7 @@ export class LocalHost implements Host {
     const cap = call.maxOutputBytes || MOST_READ_BYTES;
     const kept = this.registry.findKept(id, scope);
     const keptText = await kept?.text;
-    if (kept && keptText) return readResult(await readKept(keptText, cap, this), kept.listed);
+    if (kept && keptText) return readResult(await readKept(keptText, cap, this.filesOf(scope)), kept.listed);
     const session = this.registry.find(id, scope);
     const listed = await session.describe();
     const { transcript } = session.program;
@@ -212,7 +231,7 @@ export class LocalHost implements Host {
         if (program.terminal.wasEnded) await registry.remove(session, 'closed');
         throw error;
       });
-      if (result.exitCode === null && (keepOpen || result.waiting?.kind === 'user'))
+      if (result.exitCode === null && !result.wasCut && (keepOpen || result.waiting?.kind === 'user'))
         return this.leftOpen(session, call, result);
       await registry.remove(session, result.exitCode === null ? 'closed' : 'ended');
       return result;
@@ -228,10 +247,11 @@ export class LocalHost implements Host {
   }
 
   private async portsOf(
-    { isNamed, program: { terminal } }: Session,
+    { isNamed, start, program: { terminal } }: Session,
     { waiting }: CallResult,
   ): Promise<Pick<CallResult, 'ports'>> {
-    if (!isNamed || (waiting?.prompt && !terminal.traits.listsPortsQuickly)) return {};
+    if (!isNamed || start.launch.hasOwnNetwork || (waiting?.prompt && !terminal.traits.listsPortsQuickly))
+      return {};
     const { ports } = await terminal.services(true);
     return ports.length > 0 ? { ports } : {};
   }
@@ -241,8 +261,10 @@ export class LocalHost implements Host {
     call: Call,
     how: Omit<CallContext, keyof LaunchedProgram>,
   ): Promise<CallResult> {
-    const { recordingFile } = program;
+    const { recording } = program;
     const result = await runCall({ ...program, ...how, onStep: this.debugHooks.onStep }, call);
-    return recordingFile ? { ...result, recordingFile } : result;
+    if (!recording) return result;
+    const problem = recording.check();
+    return { ...(problem ? withNote(result, problem) : result), recordingFile: recording.path };
   }
 }

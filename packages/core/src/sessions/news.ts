@@ -36,10 +36,7 @@ function describe(id: string, terminal: Terminal): string | undefined {
 export class Callers {
   private readonly all = new Map<string, { advised: Set<string>; toldSince?: number }>();
 
-  constructor(
-    private readonly id: string,
-    private readonly terminal: Terminal,
-  ) {}
+  constructor(private readonly terminal: Terminal) {}
 
   /** For each result, with the kind of wait that it has. Says whether this caller has had that kind before. */
   noteResult(caller: string, kind: string): boolean {
@@ -57,10 +54,10 @@ export class Callers {
   }
 
   /** It is given once. */
-  newsFor(caller: string): string | undefined {
+  newsFor(caller: string, id: string): string | undefined {
     const known = this.all.get(caller);
     const { since } = this.terminal.monitor.state;
-    const news = known && known.toldSince !== since ? describe(this.id, this.terminal) : undefined;
+    const news = known && known.toldSince !== since ? describe(id, this.terminal) : undefined;
     if (known && news) known.toldSince = since;
     return news;
   }

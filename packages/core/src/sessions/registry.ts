@@ -4,7 +4,7 @@ import { quote, ShuckError } from '../errors.js';
 import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
 import { neverThere, refusal } from '../refusals.js';
 import type { Cut } from '../storage/span.js';
-import { type Found, keyOfId, type ListedTerminal, type StartRequest } from './host.js';
+import { type Found, type HostLog, keyOfId, type ListedTerminal, type StartRequest } from './host.js';
 import { type LaunchedProgram, Session } from './session.js';
 
 /** Terminals whose program has ended, kept so that a later call can learn how. */
@@ -13,6 +13,7 @@ const MAX_REMEMBERED = 1024;
 const MAX_KEPT_TEXTS = 256;
 const KEPT_MS = 60 * 60 * 1000;
 const ID_LENGTH = 16;
+const KEPT_OF_NAME = 32;
 const ID_LETTERS = 'abcdefghijkmnpqrstuvwxyz23456789';
 
 /** 80 random bits. */
@@ -38,6 +39,7 @@ export interface Kept {
 }
 
 function describeEnd({ program: { terminal } }: Session, reason: EndReason): string {
+  if (terminal.fault) return `shuck ended it, because of a fault of its own (${terminal.fault})`;
   const ended = terminal.exit && `its program ended, with status ${statusOf(terminal.exit).exitCode}`;
   if (reason !== 'expired') return (reason === 'ended' && ended) || 'it was closed';
   return ended
@@ -52,7 +54,10 @@ export class Registry {
   private readonly keptByKey = new Map<string, Kept>();
   private readonly ending = new Set<Promise<unknown>>();
 
-  constructor(private readonly hidesIds: boolean) {}
+  constructor(
+    private readonly hidesIds: boolean,
+    public log?: HostLog,
+  ) {}
 
   get all(): Session[] {
     return [...this.sessions.values()];
@@ -112,6 +117,7 @@ export class Registry {
     );
     this.sessions.set(keyOfId(id), session);
     this.keptByKey.delete(keyOfId(id));
+    this.log?.('opened', { terminal: id });
     if (earlier) {
       const { lastLine } = earlier.program.terminal;
       session.program.transcript.remark(
@@ -120,6 +126,19 @@ export class Registry {
       earlier.close(false);
     }
     return session;
+  }
+
+  /** It stays a named terminal, so that lists show where it has gone. */
+  rename(name: string): string | undefined {
+    const session = this.get(name);
+    if (!session) return undefined;
+    this.sessions.delete(keyOfId(name));
+    session.id = `${session.id.slice(0, KEPT_OF_NAME)}-${newId().slice(0, 6)}`;
+    this.sessions.set(keyOfId(session.id), session);
+    session.program.transcript.remark(
+      `This terminal was called ${quote(name)}. Another took that name while this one could not be reached, so it is now ${quote(session.id)}.`,
+    );
+    return session.id;
   }
 
   /** Ends its program, if that still runs. */
@@ -131,6 +150,7 @@ export class Registry {
     this.gone.set(key, describeEnd(session, reason));
     for (const oldest of [...this.gone.keys()].slice(0, -MAX_REMEMBERED)) this.gone.delete(oldest);
     const listed = session.lastDescription();
+    this.log?.(reason, { terminal: session.id, status: listed.exitCode ?? undefined });
     const { ended, text } = session.close(keepsText);
     if (keepsText)
       this.keptByKey.set(key, { listed, origin: session.start.origin, text, until: Date.now() + KEPT_MS });

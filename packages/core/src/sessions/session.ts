@@ -6,6 +6,7 @@ import type { TerminalState } from '../detect/wait-monitor.js';
 import { exitCodeOf } from '../os/device.js';
 import { refusal } from '../refusals.js';
 import type { Cut } from '../storage/span.js';
+import type { Recording } from '../storage/write-recording.js';
 import { interrupts } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
@@ -24,7 +25,7 @@ export interface LaunchedProgram {
   terminal: Terminal;
   transcript: Transcript;
   isShell: boolean;
-  recordingFile?: string;
+  recording?: Recording;
 }
 
 export async function closeProgram({ terminal, transcript }: LaunchedProgram): Promise<void> {
@@ -49,14 +50,14 @@ export class Session {
   private readonly waiters = new Set<() => void>();
 
   constructor(
-    readonly id: string,
+    public id: string,
     readonly program: LaunchedProgram,
     readonly start: StartRequest,
     { command, env, name }: Call,
     private readonly onExpired: () => void,
   ) {
     this.humanInput = new HumanInput(program.terminal);
-    this.callers = new Callers(id, program.terminal);
+    this.callers = new Callers(program.terminal);
     this.isNamed = name !== undefined;
     this.startedWith = { command, env };
   }
@@ -127,7 +128,7 @@ export class Session {
       ...(state.type === 'waiting' && !this.isClosed && { waiting: waitingIn(state.situation, terminal) }),
       exitCode: state.type === 'exited' ? exitCodeOf(state.exit) : null,
       idleSecs: Math.floor((clock.now() - turns.lastActivityAt) / 1000),
-      lastLine: this.isClosed ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),
+      lastLine: this.isClosed || terminal.fault ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),
       isNamed: this.isNamed,
       control: holder,
       reason,
@@ -139,7 +140,7 @@ export class Session {
     const { terminal, transcript } = this.program;
     this.isClosed = true;
     clearTimeout(this.expiry);
-    if (keepsText && !this.isInUse) transcript.flush();
+    if (keepsText && !this.isInUse && !terminal.fault) transcript.flush();
     const isFree = this.isInUse && new Promise<void>((resolve) => this.onFree(resolve));
     const ended = terminal.close();
     const text = Promise.allSettled([ended, isFree])

@@ -3,7 +3,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { type CallResult, resultWith } from '../call/call.js';
 import { joinEnds } from '../storage/head-tail.js';
 import type { Journal } from '../storage/journal.js';
-import { isOutputFile } from '../storage/output-file.js';
+import { isOutputFile, type OutputFiles } from '../storage/output-file.js';
 import { type Cut, Span } from '../storage/span.js';
 import type { ListedTerminal } from './host.js';
 
@@ -24,7 +24,7 @@ function bytesOf(path: string, from: number, length: number): Buffer {
 }
 
 /** Within `cap`. If its file has had to make room, only its two ends are left. */
-export async function readKept(kept: Cut, cap: number, { files }: Pick<Journal, 'files'>): Promise<Cut> {
+export async function readKept(kept: Cut, cap: number, files: OutputFiles): Promise<Cut> {
   const { text, omittedBytes, droppedBytes } = kept;
   if (omittedBytes === undefined && Buffer.byteLength(text) <= cap) return kept;
   const saved =

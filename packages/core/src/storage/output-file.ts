@@ -7,15 +7,17 @@ const MAX_FOLDER_BYTES = 1024 * 1024 * 1024;
 const MAX_FILES = 1000;
 const LIFETIME_MS = 60 * 60 * 1000;
 
-const OUTPUT_NAME = /^[0-9a-f]{8}-[0-9a-f]{4}(?:-[0-9a-f]{4})?\.txt$/;
+/** The name of a confined call's file ends in its sandbox's id. */
+const OUTPUT_NAME = /^[0-9a-f]{8}-[0-9a-f]{4}(?:-[0-9a-f]{4})?(?:\.([0-9a-f]+))?\.txt$/;
 
 const newPath = (folder: string, ending: string): string =>
   join(folder, `${crypto.randomUUID().slice(0, 18)}${ending}`);
 
-/** Whether shuck made this file, on this machine. A link is none of its files. */
-export function isOutputFile(path: string): boolean {
+/** Whether shuck made this file, on this machine, and if a `sandbox` is given, in that. A link is none of its files. */
+export function isOutputFile(path: string, sandbox?: string): boolean {
   const name = basename(path);
-  if (!OUTPUT_NAME.test(name) || path !== join(scratchPath(), name)) return false;
+  const found = OUTPUT_NAME.exec(name);
+  if (!found || path !== join(scratchPath(), name) || (sandbox && found[1] !== sandbox)) return false;
   try {
     const stats = lstatSync(join(scratchFolder(), name));
     return stats.isFile() && stats.nlink === 1;
@@ -52,6 +54,11 @@ export const GAP_NOTICE: RegExp = /^\[(\d+) bytes were dropped here: /;
 /** The files that one runner handed out. They expire, and go when it closes. */
 export class OutputFiles {
   private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly ending: string;
+
+  constructor(sandbox?: string) {
+    this.ending = sandbox ? `.${sandbox}.txt` : '.txt';
+  }
 
   /** Opens a new file that no caller can read yet, and that this process will not sweep. */
   create(ending: string): { fd: number; path: string } {
@@ -64,7 +71,7 @@ export class OutputFiles {
   }
 
   /** Gives a file from `create` the name of a finished one. Nothing if another process, making room, has deleted it. */
-  handOut(unfinished: string, path = newPath(scratchPath(), '.txt')): string | undefined {
+  handOut(unfinished: string, path = newPath(scratchPath(), this.ending)): string | undefined {
     try {
       renameSync(unfinished, path);
     } catch {
@@ -108,6 +115,12 @@ export class OutputFiles {
     } catch {
       // A folder that has become read-only must not cost a result.
     }
+  }
+
+  /** It then stays until a later process makes room. */
+  keepPastClose(path: string): void {
+    clearTimeout(this.timers.get(path));
+    this.timers.delete(path);
   }
 
   removeAll(): void {

@@ -2,15 +2,22 @@
  * A recording is an asciicast v2 file. Beside output (o), input (i) and resizes (r) it has markers (m): "agent"
  * or "person" before input whenever the typist changes, and "exit STATUS" or "cut" at the end.
  */
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { exitCodeOf } from '../os/device.js';
+import { makeFolder } from '../paths.js';
 import type { Actor, TerminalEvent } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 /** Users keep these files, so every later release has to open each format that a release has written. */
 export const RECORDING_FORMAT = 1;
 const MAX_BYTES = 64 * 1024 * 1024;
+
+export interface Recording {
+  path: string;
+  /** Says so, once, if its file has been deleted. Writing to that never fails. */
+  check(): string | undefined;
+}
 
 interface About {
   command: string;
@@ -36,13 +43,13 @@ function pathIn(folder: string, { command, name }: About): string {
   return join(folder, `${time}-${label}-${crypto.randomUUID().slice(0, 8)}.cast`);
 }
 
-/** Writes all that happens at a terminal to a new file, as it goes. Gives its path. A failure is reported, never thrown. */
+/** Writes all that happens at a terminal to a new file, as it goes. A failure is reported, never thrown. */
 export function record(
   terminal: Terminal,
   folder: string,
   about: About,
   onProblem: (problem: string) => void,
-): string | undefined {
+): Recording | undefined {
   const path = pathIn(folder, about);
   const startedAt = terminal.clock.now();
   let fd: number | undefined;
@@ -84,7 +91,7 @@ export function record(
   }
 
   attempt(() => {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeFolder(folder);
     fd = openSync(path, 'wx', 0o600);
     const { rows, cols } = terminal.screen.size;
     // The arguments are left out, since they may hold secrets.
@@ -103,5 +110,12 @@ export function record(
     });
   });
   terminal.listen({ onEvent, onClosed: stop });
-  return fd === undefined ? undefined : path;
+  if (fd === undefined) return undefined;
+  let isDeleted = false;
+  function check(): string | undefined {
+    if (isDeleted || existsSync(path)) return undefined;
+    isDeleted = true;
+    return 'The recording has been deleted or moved, with its folder or by itself, so it may lack what has happened here.';
+  }
+  return { path, check };
 }

@@ -53,6 +53,7 @@ export class ParseQueue {
 
   drop(): void {
     this.text = '';
+    for (const then of this.waiting.splice(0)) then();
   }
 
   private work(): void {

@@ -155,11 +155,13 @@ export class SecretPieces {
     const { secret, offset, length, spareAtMargin } = piece;
     const { before, after, col } = this.screen.besideCursor();
     const { cols } = this.screen.size;
-    if (spareAtMargin !== undefined && (col + length + spareAtMargin) % cols > spareAtMargin) return undefined;
+    if (spareAtMargin !== undefined && (col + length + spareAtMargin) % cols > spareAtMargin)
+      return undefined;
     const leftwards = reversed(before);
     const left = agreeing(leftwards, reversed(secret.slice(0, offset)));
     const right = agreeing(after.slice(length), secret.slice(offset + length));
-    const isInOtherWord = left < offset && !IS_OPEN.test(leftwards.charAt(left));
+    const isBesideMask = (leftwards.slice(0, left) + after.slice(length, length + right)).includes(MASK);
+    const isInOtherWord = !isBesideMask && left < offset && !IS_OPEN.test(leftwards.charAt(left));
     if (length < TELLING_LENGTH && (isInOtherWord || left + length + right < TELLING_LENGTH))
       return undefined;
     const back = col < cols ? Math.min(left, col) : 0;

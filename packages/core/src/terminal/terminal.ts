@@ -26,6 +26,8 @@ import type { Subscription } from './subscription.js';
 import { TurnLog, type TurnView } from './turn-log.js';
 import { TypedSecrets } from './typed-secrets.js';
 
+const MAX_FAULT = 200;
+
 export class Terminal {
   readonly screen: Screen;
   readonly redactor = new Redactor();
@@ -34,6 +36,8 @@ export class Terminal {
   readonly monitor: WaitMonitor;
   readonly shells: Shells;
   readonly highlights: Highlights;
+  /** The error in shuck's own code for which it was ended. */
+  fault: string | undefined;
   private readonly device: Device;
   private readonly keyboard: Keyboard;
   private readonly turnLog: TurnLog;
@@ -286,17 +290,25 @@ export class Terminal {
     await this.ending;
   }
 
+  /** After a fault nothing here can be relied on, so the program is killed with no look at it, and its last output is not read. */
+  abandon(error: unknown): void {
+    this.fault ??= this.redactor.hide(String(error)).slice(0, MAX_FAULT);
+    this.monitor.stop();
+    this.reader.close();
+    this.ending ??= this.device.end(async () => true);
+  }
+
   /** Ends the program, if it still runs, and frees all that the terminal holds. */
   async close(): Promise<void> {
     await this.end();
     if (this.closed) return;
     this.closed = true;
+    this.reader.close();
+    this.device.close();
     this.typedSecrets.finish();
     this.shells.giveUp();
-    this.reader.close();
     this.control.close();
     this.events.close();
-    this.device.close();
     this.screen.dispose();
   }
 
@@ -310,7 +322,7 @@ export class Terminal {
   }
 
   private receive(text: string): void {
-    if (!text) return;
+    if (!text || this.fault) return;
     this.activityCount++;
     this.turnLog.noteOutput('', this.clock.now());
     this.monitor.noteOutput();

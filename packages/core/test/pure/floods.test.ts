@@ -123,7 +123,7 @@ function intakeWith(costMs) {
     clock.time += costMs;
   };
   const reader = new OutputReader(
-    { isSlow: () => true, show, setPaused: (paused) => Object.assign(seen, { paused }) },
+    { isSlow: () => true, inspect() {}, show, setPaused: (paused) => Object.assign(seen, { paused }) },
     new Redactor(),
     clock,
   );
@@ -133,10 +133,10 @@ function intakeWith(costMs) {
 test('costly output is parsed a slice at a time, with the program held back, and none of its text is lost at the end', async () => {
   const { clock, seen, reader } = intakeWith(5);
   reader.attend();
-  reader.add('frame\x1b[2J'.repeat(1000), false);
+  reader.add('frame\x1b[2J'.repeat(1000));
   expect(seen).toEqual({ text: 'frame\x1b[2J', paused: true });
   const startedAt = clock.now();
-  await clock.run(new Promise((done) => reader.finish(done)));
+  await clock.run(new Promise((done) => reader.finish(false, done)));
   expect([seen.text.split('frame').length - 1, seen.paused]).toEqual([1000, false]);
   expect(clock.now() - startedAt).toBeLessThan(1000);
 });
@@ -144,11 +144,11 @@ test('costly output is parsed a slice at a time, with the program held back, and
 test('a flood that nobody attends to is held back, until somebody does', () => {
   const { seen, reader } = intakeWith(0);
   const megabyte = 'y\n'.repeat(512 * 1024);
-  reader.add(megabyte, false);
+  reader.add(megabyte);
   expect(seen.paused).toBe(false);
-  for (let count = 0; count < 8; count++) reader.add(megabyte, false);
+  for (let count = 0; count < 8; count++) reader.add(megabyte);
   expect(seen.paused).toBe(true);
   reader.attend();
-  reader.add(megabyte, false);
+  reader.add(megabyte);
   expect(seen.paused).toBe(false);
 });

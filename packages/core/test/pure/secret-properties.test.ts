@@ -118,7 +118,7 @@ async function waysOut(plan, folder) {
   await terminal.close();
   const recorded = await eventsIn(
     folder,
-    readdirSync(folder).find((name) => recording.endsWith(name)),
+    readdirSync(folder).find((name) => recording.path.endsWith(name)),
   );
   return {
     journal: [journal],

@@ -1,0 +1,48 @@
+import type { Call } from '../call/call.js';
+import { systemClock } from '../clock.js';
+import { isInteractiveShell } from '../launch/shells.js';
+import type { OpenDevice } from '../os/device.js';
+import { Pty } from '../os/pty.js';
+import { DEFAULT_SIZE } from '../screen/view.js';
+import { Journal } from '../storage/journal.js';
+import type { OutputFiles } from '../storage/output-file.js';
+import { record } from '../storage/write-recording.js';
+import { Terminal } from '../terminal/terminal.js';
+import type { DebugHooks } from '../trace/debugging.js';
+import { watchRefusedWrites } from '../transcript/refused-writes.js';
+import { watchTransactions } from '../transcript/transactions.js';
+import { Transcript } from '../transcript/transcript.js';
+import { contained } from './containment.js';
+import type { StartRequest } from './host.js';
+import type { LaunchedProgram } from './session.js';
+
+interface Surroundings extends DebugHooks {
+  id?: string;
+  files: OutputFiles;
+  onFault(terminal: Terminal, error: unknown): void;
+}
+
+/** Starts a program, and connects all that follows its terminal. */
+export function openProgram(
+  call: Call,
+  { launch, hooks, origin, recordDir, remark: aboutLaunch }: StartRequest,
+  { id, files, onFault, wrapDevice, onTerminal }: Surroundings,
+): LaunchedProgram {
+  const { command, args } = call;
+  const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
+  const openPty: OpenDevice = (events) => new Pty(launch, size, events);
+  const { open, clock } = contained(wrapDevice?.(openPty) ?? openPty, systemClock, (error) =>
+    onFault(terminal, error),
+  );
+  const terminal: Terminal = new Terminal(open, { size, command, args, hooks }, clock);
+  onTerminal?.(terminal, hooks);
+  const transcript = new Transcript(terminal, new Journal(files, !call.keepOpen));
+  const remark = (text: string | undefined): void => transcript.remark(text);
+  remark(aboutLaunch);
+  terminal.listen(watchTransactions(remark));
+  if (origin.sandbox) terminal.listen(watchRefusedWrites(remark));
+  const recording = recordDir
+    ? record(terminal, recordDir, { command, name: call.name && id }, remark)
+    : undefined;
+  return { terminal, transcript, recording, isShell: isInteractiveShell({ file: command, args }) };
+}

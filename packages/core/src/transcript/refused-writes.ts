@@ -1,0 +1,27 @@
+import { GIT_SETTINGS, PROJECT_SETTINGS } from '../programs/sandboxed.js';
+import type { Listener } from '../terminal/events.js';
+
+const NAMES = [...GIT_SETTINGS.map((name) => `.git/${name}`), ...PROJECT_SETTINGS];
+const NAMED = new RegExp(`(?<![\\w.])(?:${NAMES.join('|').replaceAll('.', '\\.')})(?![\\w.])`);
+const REFUSED = /.*(?:read-only file system|resource busy|is a directory|\bE(?:ROFS|BUSY|ISDIR)\b).*/gi;
+const MAX_LINE = 512;
+
+/** The system's own error gives no hint that the sandbox is the cause. */
+export function watchRefusedWrites(remark: (text: string) => void): Listener {
+  let unfinished = '';
+  return {
+    onEvent(event) {
+      if (event.type !== 'output') return;
+      const text = unfinished + event.text;
+      unfinished = text.slice(Math.max(text.lastIndexOf('\n') + 1, text.length - MAX_LINE));
+      if (!NAMED.test(text)) return;
+      for (const line of text.split('\n')) {
+        const name = NAMED.exec(line.slice(-MAX_LINE).match(REFUSED)?.[0] ?? '')?.[0];
+        if (name)
+          remark(
+            `The sandbox keeps ${name} read-only, since what it names would run outside. The owner can open it with --sandbox-write ${name}.`,
+          );
+      }
+    },
+  };
+}
