@@ -80,7 +80,7 @@ export async function silentRedis(cwd) {
     serveHttp({ SHUCK_TOKEN: 'the-token-of-the-soak', SHUCK_REDIS_URL: `redis://127.0.0.1:${proxy.port}` });
   const [opener, caller] = await Promise.all([replica(), replica()]);
   try {
-    return await typeThrough(proxy.silence, { name: 'silent', cwd, opener, caller });
+    return await typeThrough(() => sleep(10_000, proxy.silence()), { name: 'silent', cwd, opener, caller });
   } finally {
     await Promise.all([opener.close(), caller.close()]);
     proxy.close();
