@@ -17,6 +17,7 @@ const LAYERS = [
   'terminal',
   'storage',
   'transcript',
+  'owner',
   'input',
   'call',
   'trace',

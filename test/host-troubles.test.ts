@@ -57,6 +57,35 @@ test('a stalled host gives each caller an error, and runs none of their calls wh
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+test('a stalled host does not run the call of a caller that was killed', async () => {
+  const [{ shuck, env }, cwd] = [userHome(), scratch()];
+  await shuck(SHELL, { cwd });
+  const host = await hostOf(shuck, 'sh');
+  process.kill(host, 'SIGSTOP');
+  // By then it has asked for a sign of life, which the host cannot give to a caller that has gone.
+  await execute(process.execPath, [BIN, '--session', 'sh', '--input', 'touch ran'], {
+    env,
+    timeout: 3500,
+    killSignal: 'SIGKILL',
+  });
+  process.kill(host, 'SIGCONT');
+  expect((await shuck(['--session', 'sh', '--input', 'ls'])).stdout).toBe('');
+});
+
+test('a command that is killed leaves alone the named terminals that were started in its own', async () => {
+  const [{ shuck, env }, cwd] = [userHome(), scratch()];
+  await shuck(['--name', 'first', 'cat']);
+  const script = `node ${BIN} ${SHELL.join(' ')}; echo $$ >pids; sleep 50`;
+  const outer = daemon(process.execPath, [BIN, 'bash', '-c', script], {
+    cwd,
+    env: { ...process.env, ...env },
+  });
+  const pids = await pidsIn(cwd);
+  outer.kill('SIGKILL');
+  await allEnd(pids);
+  expect((await shuck(['--session', 'sh', '--input', 'echo alive'])).stdout).toBe('alive\n');
+});
+
 test('the log tells what became of terminals, and nothing that was typed or printed', async () => {
   const { shuck, folder } = userHome();
   await shuck([

@@ -103,6 +103,17 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     expect((await looking).stdout).toBe('end\n\n');
   });
 
+  check('keeps its placeholders through git clean, and the hooks of a writable repository', async () => {
+    const { at, shuck, outside } = place();
+    await outside(`${REPOSITORY}; git commit -q --allow-empty -m one; git init -q ../other`);
+    await shuck(['--sandbox', '--sandbox-write', at('other/.git'), '--name', 'sh', 'bash', '--norc']);
+    await outside('git stash -uq; git clean -fdq');
+    const line =
+      'for path in .mcp.json ../other/.git/{hooks/x,made}; do (: >$path) 2>/dev/null && echo $path; done';
+    expect((await shuck(['--session', 'sh', '--input', line])).stdout).toBe('../other/.git/made\n');
+    await shuck(['--close', 'sh']);
+  });
+
   check("keeps a caller from an unconfined call's output file, and not from its own", async () => {
     const { shuck } = place();
     const fileOf = async (flags) =>

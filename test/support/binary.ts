@@ -92,7 +92,7 @@ export const CLIENT_KINDS = Object.keys(CLIENTS);
 export async function connect(kind, where = {}) {
   const [client, transport] = CLIENTS[kind](where);
   if (where.onElicit) {
-    client.registerCapabilities({ elicitation: { url: {} } });
+    client.registerCapabilities({ elicitation: { url: {}, form: {} } });
     client.setRequestHandler(
       client instanceof OldClient ? ElicitRequestSchema : 'elicitation/create',
       where.onElicit,

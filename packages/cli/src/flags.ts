@@ -1,4 +1,16 @@
-export type Mode = 'command' | 'stdio' | 'http' | 'list' | 'close' | 'attach' | 'watch' | 'web' | 'skill';
+export type Mode =
+  | 'command'
+  | 'stdio'
+  | 'http'
+  | 'list'
+  | 'close'
+  | 'attach'
+  | 'watch'
+  | 'web'
+  | 'skill'
+  | 'approve'
+  | 'history'
+  | 'check-policy';
 
 export interface Flag {
   /** How --help shows its value. A flag without one is a switch. */
@@ -43,10 +55,10 @@ export const FLAGS = {
   env: flag(COMMAND, 'NAME=VALUE', "Add to the program's environment"),
   rows: flag(COMMAND, 'N', "The terminal's height (50)"),
   cols: flag(COMMAND, 'N', "The terminal's width (200)"),
-  json: toggle(['command', 'list'], 'Print the result as JSON'),
+  json: toggle(['command', 'list', 'history'], 'Print the result as JSON'),
   transcript: toggle(COMMAND, 'Keep the greeting, prompts and typed lines'),
   image: flag(COMMAND, 'FILE', 'Save the screen as a PNG'),
-  grep: flag(COMMAND, 'REGEX', 'Print only the numbered lines that match, with context'),
+  grep: flag(['command', 'history'], 'REGEX', 'Print only the numbered lines that match, with context'),
   'from-line': flag(COMMAND, 'N', 'Print only the numbered lines from this one on; -N for the last'),
   'output-file': flag(COMMAND, 'FILE', "Read or search an earlier result's output"),
   explain: toggle(COMMAND, 'Print each verdict, its rule and the move made'),
@@ -59,6 +71,9 @@ export const FLAGS = {
   attach: mode('attach', 'Connect your keyboard and screen to a terminal; Ctrl+] detaches', 'NAME'),
   watch: mode('watch', 'Only look at a terminal', 'NAME'),
   web: mode('web', 'Serve the page that shows your terminals'),
+  approve: mode('approve', 'Say yes or no to each command that waits for your approval'),
+  history: mode('history', 'Show the commands that have run; takes --grep and --json'),
+  'check-policy': mode('check-policy', 'Say which rule would decide a line, and why', 'LINE'),
   skill: mode('skill', 'Print a SKILL.md for agents that have only a shell'),
   'mcp-stdio': mode('stdio', 'Serve MCP on standard input and output'),
   'mcp-http': mode('http', 'Serve MCP on /mcp and /sse, and the page on /'),
@@ -69,6 +84,7 @@ export const FLAGS = {
   ),
   'idle-timeout': flag(RUNNERS, 'SECS', 'End an open terminal that has been idle for this long (1800)'),
   'allow-commands': flag([...RUNNERS, 'list', 'close'], 'A,B', 'The only programs that may run'),
+  policy: flag([...RUNNERS, 'check-policy'], 'FILE', 'More rules, beside policy.json in SHUCK_HOME'),
   record: flag([...RUNNERS, 'web'], 'DIR', 'Record each program there; for --web, replay from there'),
   'secrets-dir': flag(RUNNERS, 'DIR', 'Each file there is a named secret'),
   'secrets-for': flag(RUNNERS, 'NAME=A,B', 'The only programs that may read that secret'),

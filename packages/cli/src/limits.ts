@@ -39,6 +39,7 @@ export function sharedLimits(settings: Settings): Limits {
   return {
     allowCommands: settings.list('allow-commands'),
     idleTimeoutMs: settings.milliseconds('idle-timeout', 1),
+    policy: settings.text('policy'),
     recordDir: settings.text('record'),
     remoteHooks: !settings.isOn('no-remote-hooks'),
     secrets: takeSecrets(),

@@ -22,6 +22,12 @@ async function dispatch(argv: readonly string[]): Promise<number> {
     case 'close':
     case 'web':
       return (await import('./terminals.js'))[mode](given);
+    case 'approve':
+      return (await import('./approve.js')).approve();
+    case 'history':
+      return (await import('./history.js')).history(given);
+    case 'check-policy':
+      return (await import('./check-policy.js')).checkPolicy(given);
     default:
       process.stdout.write((await import('./help.js')).TEXTS[mode]());
       return 0;

@@ -37,6 +37,7 @@ async function run(
     createInternalRunner(limits, {
       debugHooks,
       caller: COMMAND_CALLER,
+      kind: 'command',
       route: (local) => new UserHost(local),
     }).serve(command, args, final);
   if (!given.explain && !given.trace) return runWith(options, {});

@@ -19,6 +19,7 @@ const CLOSE_LIMIT_MS = 5000;
 
 const runnerFor = (given: Given): InternalRunner =>
   createInternalRunner(sharedLimits(new Settings(given, process.env)), {
+    kind: 'command',
     route: (local) => new UserHost(local),
   });
 

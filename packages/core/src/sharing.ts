@@ -1,12 +1,20 @@
 /** As internal.ts, but for what only the page, the replicas and a person's commands need, so that a call does not load it. */
+
+export { policySources } from './api/owners-say.js';
 export { ownershipOf, startDaemon, takeLock } from './daemon/daemon.js';
 export { RemoteHost } from './daemon/remote-host.js';
 export { allMethods, type Methods, Responder } from './daemon/responder.js';
 export { socketFolder } from './daemon/socket-folder.js';
 export { UserTerminals } from './daemon/user-terminals.js';
+export { isInsideShuck } from './os/inside.js';
+export { ApprovalFiles, type Approvals, visible } from './policy/approvals.js';
+export { readPolicies } from './policy/policy-file.js';
+export { loadJudge, reasonOf } from './policy/rulings.js';
+export { type HistoryEntry, logCommand, readHistory } from './storage/history.js';
 export {
   listRecordings,
   type RecordedEvent,
   type RecordingInfo,
   readRecording,
 } from './storage/read-recording.js';
+export { patternOf } from './text.js';

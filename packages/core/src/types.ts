@@ -145,6 +145,8 @@ export interface Limits {
   secretsDir?: string;
   /** For a secret's name, the only programs that may read it. */
   secretsFor?: Readonly<Record<string, readonly string[]>>;
+  /** A file with the owner's rules. `connect` and the servers are also bound by the one in SHUCK_HOME. */
+  policy?: string;
   /** Write a recording of each program to this folder. */
   recordDir?: string;
   /** Type the hooks at shells behind ssh and in containers, to learn their statuses. Default true. */

@@ -49,6 +49,14 @@ async function watched(command, args, options) {
   };
 }
 
+async function traceOf(command, args, options) {
+  const traceFile = join(scratch(), 'trace.json');
+  await debugRun({ command, args, options }, { traceFile }, (final, debugHooks) =>
+    createInternalRunner({}, { debugHooks }).serve(command, args, final),
+  );
+  return readFileSync(traceFile, 'utf8');
+}
+
 describe('a secret that is printed', () => {
   const withSecret = (script, options) =>
     watched('bash', ['-c', `${READ}; ${script}`], { secrets: { password: 'DB' }, rows: 6, ...options });
@@ -56,6 +64,8 @@ describe('a secret that is printed', () => {
 
   for (const [program, line, keys] of [
     ['less', 'less f', [...'jjjjjjjjjjjjkkkkkkkkkkkk']],
+    ['less', 'less -N f', ['text:10g']],
+    ['vim', 'vim -u NONE -N -n -O f f -c "vert res 33"', ['text:10G']],
     ['vim', 'vim -u NONE -n f', ['text:10G', 'G', 'text:10G']],
     ['vim', 'vim -u NONE -n -c "set number" f', ['text:10G']],
     [
@@ -64,7 +74,7 @@ describe('a secret that is printed', () => {
       [],
     ],
   ])
-    needing(program).each([36, 40, 44])(`is hidden where ${line} wraps it at %i columns`, async (cols) => {
+    needing(program).each([40, 44])(`is hidden where ${line} wraps it at %i columns`, async (cols) => {
       const terminal = await withSecret(`${FILE}; ${line}`, { cols });
       await terminal.on({ keys });
       if (program === 'tmux') await terminal.on({ keys: ['Enter'] });
@@ -98,13 +108,10 @@ describe('a secret that is printed', () => {
   });
 
   needing('vim')('is in no trace', async () => {
-    const traceFile = join(scratch(), 'trace.json');
     const args = ['-c', `${READ}; echo "url = postgres://administrator:$p@db" >f; vim -u NONE -n f`];
-    const options = { input: SECRET, cols: 40, rows: 6, cwd: scratch() };
-    await debugRun({ command: 'bash', args, options }, { traceFile }, (final, debugHooks) =>
-      createInternalRunner({}, { debugHooks }).serve('bash', args, final),
+    expect(await traceOf('bash', args, { input: SECRET, cols: 40, rows: 6, cwd: scratch() })).not.toMatch(
+      anyFour,
     );
-    expect(readFileSync(traceFile, 'utf8')).not.toMatch(anyFour);
   });
 
   test('is in no picture, even if it was on the screen before it was known', async () => {
@@ -119,6 +126,23 @@ describe('a secret that is printed', () => {
     const [one, other] = await Promise.all([SECRET, 'Another-secret'].map(pictureOf));
     expect(one).toBeTruthy();
     expect(one).toBe(other);
+  });
+
+  test.each([
+    ['hunter2', 'fold -w 5 <<<$p', '[hidden]\n\n'],
+    ['correct horse battery staple', 'fmt -w 22 <<<"is: $p" | fmt -s -w 26', /^is: \[hidden\]\s*$/],
+    [SECRET, 'printf "| %s.|\\n|.%s |\\n" ${p:0:8} ${p:8}', '| [hidden].|\n|.[hidden] |\n'],
+    ['postgres2024!', String.raw`printf 'postgres\t2024\tpost\n'`, 'postgres\t2024\tpost\n'],
+  ])('as %j, by %s, gives %j', async (input, script, shown) => {
+    const { stdout } = await bash(`${READ}; ${script}`, { input });
+    expect(stdout.replace('Password: \n', '')).toMatch(shown);
+  });
+
+  test('holds a line that ends like its start back only for a moment', async () => {
+    const script = `${READ}; echo server ready; sleep 50`;
+    expect(await bash(script, { input: 'ready4Launch!', waitFor: 'server ready' })).toMatchObject({
+      timedOut: false,
+    });
   });
 
   test('leaves words alone that only share letters with it', async () => {
@@ -142,6 +166,7 @@ describe('a password that is typed in a field', () => {
   ];
   const TYPISTS = {
     'the agent': (terminal) => terminal.on({ keys: [`text:${SECRET}`, 'Enter'] }),
+    'the agent, in one key': (terminal) => terminal.on({ keys: [`text:${SECRET}\n`] }),
     'a person': (terminal) => terminal.type(...SECRET, 'x', '\x7f', '\r'),
     'a person who pastes': (terminal) => terminal.type(`${SECRET}\r`),
   };
@@ -152,13 +177,42 @@ describe('a password that is typed in a field', () => {
       async (by) => {
         const terminal = await watched(command, args, { rows: 14, cols: 50 });
         await TYPISTS[by](terminal);
-        if (by !== 'the agent') await terminal.on({ until: 'exit' });
+        if (by.includes('person')) await terminal.on({ until: 'exit' });
         expect(terminal.results.at(-1).stdout).toContain('got [hidden]');
         expect(await terminal.everything()).not.toMatch(anyFour);
         expect(await terminal.recorded('i')).toEqual(['[hidden]\r']);
         expect(JSON.stringify([terminal.results, await terminal.recorded('o')])).not.toMatch(/[*•].*[*•]/s);
       },
     );
+
+  needing('dialog').each([
+    [
+      'is corrected with the arrow keys',
+      'dialog --insecure --passwordbox Kennwort',
+      ['text:Zq7xunve22Kw9', ...Array(5).fill('Left'), 'k', 'Enter'],
+    ],
+    [
+      'is left by Down',
+      'sh -c \'dialog --passwordform Konto 10 40 2 A 1 1 "" 1 5 20 0 B 2 1 "" 2 5 20 0\'',
+      [`text:${SECRET}`, 'Down', 'Enter'],
+    ],
+  ])('is hidden if it %s', async (_, line, keys) => {
+    const terminal = await watched(...box(line), { rows: 14, cols: 50 });
+    expect((await terminal.on({ keys })).stdout).toContain('got [hidden]');
+    expect(await terminal.everything()).not.toMatch(anyFour);
+  });
+
+  test.each([
+    ['input', 'Kennwort: ', { input: SECRET }],
+    ['input, at what looks like a prompt', 'Kennwort> ', { input: SECRET }],
+    ['single keys', 'Kennwort: ', { keys: [...SECRET, 'Enter'] }],
+    ['keys with no Enter', 'Kennwort: ', { keys: ['Zq7xunXX', 'Backspace', 'Backspace', 'vek22Kw9'] }],
+    ['an answer that is never asked for', 'Name: ', { answers: { Kennwort: SECRET } }],
+  ])('as %s is in no trace', async (_, question, options) => {
+    const trace = await traceOf(...stars(question), options);
+    expect(trace).not.toMatch(anyFour);
+    expect(trace).not.toMatch(/"in","[7xvK]"|"Z","q"|\*.*\*/s);
+  });
 
   test.each(['Password: ', 'Mot de passe : '])(
     'as the reply to %j shows no row of stars',

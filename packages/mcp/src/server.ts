@@ -8,6 +8,7 @@ import {
 } from '@modelcontextprotocol/server';
 import type { CallResult } from '@shuck/core/internal';
 import manifest from '../package.json' with { type: 'json' };
+import { dialogFor, joined, resume } from './approval.js';
 import { failureOf, outcomeOf, programOf } from './log.js';
 import { toolError, toolResult } from './result.js';
 import { INPUT_SCHEMA, OUTPUT_SCHEMA, readCall, type ToolCall } from './schema.js';
@@ -21,8 +22,8 @@ export type LinkTo = (key: string) => Promise<string>;
 interface ToolContext {
   service: Service;
   linkTo?: LinkTo;
-  /** Whether the client can show its user a link by itself. */
-  elicitsUrls(): boolean;
+  /** What the client can show its user by itself. */
+  elicits: { url: boolean; form: boolean };
 }
 
 const MAX_PROGRESS_LINE = 300;
@@ -63,7 +64,7 @@ function terminalIn(served: CallResult, { options }: ToolCall): Fields {
 }
 
 async function callTool(
-  { service, linkTo, elicitsUrls }: ToolContext,
+  { service, linkTo, elicits }: ToolContext,
   fields: Fields,
   context: ServerContext,
 ): Promise<CallToolResult | InputRequiredResult> {
@@ -79,7 +80,9 @@ async function callTool(
     });
   };
   try {
-    const call = readCall(fields);
+    const asked = readCall(fields);
+    const resumed = resume(asked, context, elicits.form);
+    const { call } = resumed;
     // A client that has shown the link repeats the call, which then only waits: not at all, if its user said no.
     const shown = inputResponses?.link === undefined ? undefined : Object(inputResponses.link).action;
     const options = {
@@ -88,14 +91,19 @@ async function callTool(
       signal,
       onProgress: progressReporter(context),
     };
-    const served = await service.runner.serve(call.command, call.args, options);
+    const served = joined(
+      await service.runner.serve(call.command, call.args, options, resumed.dialog),
+      resumed.earlier,
+    );
     logCall({ ...outcomeOf(served), ...terminalIn(served, call) });
+    const dialog = served.approval && dialogFor(served, served.approval, resumed);
+    if (dialog) return dialog;
     const url = served.linkKey && (await linkTo?.(served.linkKey));
-    if (url && served.isNewRequest && !shown && elicitsUrls())
+    if (url && served.isNewRequest && !shown && elicits.url)
       return inputRequired({
         inputRequests: { link: inputRequired.elicitUrl({ url, message: call.options.askUser ?? '' }) },
       });
-    return toolResult(served, call, url);
+    return toolResult(served, asked, url);
   } catch (error) {
     logCall(failureOf(error, signal.aborted));
     return toolError(error);
@@ -117,11 +125,14 @@ export function serverFor(service: Service, linkTo?: LinkTo): McpServer {
       annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
     },
     (fields, context) => {
-      const elicitsUrls = (): boolean => {
-        const declared = Object(context.mcpReq.envelope)['io.modelcontextprotocol/clientCapabilities'];
-        return Boolean((declared ?? server.server.getClientCapabilities())?.elicitation?.url);
+      const declared = Object(context.mcpReq.envelope)['io.modelcontextprotocol/clientCapabilities'];
+      const { elicitation } = declared ?? server.server.getClientCapabilities() ?? {};
+      // A client that names no mode has forms.
+      const elicits = {
+        url: Boolean(elicitation?.url),
+        form: Boolean(elicitation && (elicitation.form || !elicitation.url)),
       };
-      return callTool({ service, linkTo, elicitsUrls }, fields, context);
+      return callTool({ service, linkTo, elicits }, fields, context);
     },
   );
   return server;
@@ -129,7 +140,7 @@ export function serverFor(service: Service, linkTo?: LinkTo): McpServer {
 
 /** A server for one connection, on a transport of your own. Its programs end when it closes. */
 export function createServer(options: ServerOptions = {}): McpServer {
-  const service = createService(options);
+  const service = createService(options, { kind: 'server' });
   let page: Promise<{ url: string; close(): Promise<void> }> | undefined;
   const server = serverFor(service, async (key) => {
     page ??= import('@shuck/web').then(async ({ servePage }) =>

@@ -1,4 +1,4 @@
-import { type Host, keyOfId } from '@shuck/core/internal';
+import { type Host, keyOfId, type Request, refusal } from '@shuck/core/internal';
 import type { Bus } from './bus.js';
 import { Owners } from './owners.js';
 import { SILENCE_MS } from './peers.js';
@@ -36,7 +36,12 @@ export class Names {
         return act.apply(local, values);
       };
     return {
-      run: confirming(local.run),
+      run: confirming(async (request: Request) => {
+        const name = request.start && request.call.name;
+        if (name && !this.owners.claimed.includes(keyOfId(name)))
+          throw refusal('nameInUse', { name, command: 'a program that is starting' });
+        return local.run(request);
+      }),
       list: confirming(local.list),
       news: confirming(local.news),
       find: confirming(local.find),

@@ -22,6 +22,7 @@ import { cipherOf } from './cipher.js';
 import { Names } from './names.js';
 import type { Owners } from './owners.js';
 import { Peers, ReplicaGone } from './peers.js';
+import { SharedApprovals } from './shared-approvals.js';
 
 /** How long a call waits for Redis to come back before it is refused. */
 const PATIENCE_MS = 3000;
@@ -37,6 +38,12 @@ interface Options {
 
 /** A terminal runs on the replica that started it, and every other replica passes calls for it on. */
 export class ReplicaHost implements RoutingHost {
+  readonly approvals: SharedApprovals = new SharedApprovals(async <T>(method: string, params: unknown) => {
+    const answers = this.bus.isUp
+      ? await this.askAll((host) => host.call<T>(method, params)).catch(() => [])
+      : [];
+    return answers.map(({ answer }) => answer);
+  });
   private readonly bus: Bus;
   private names!: Names;
   private here!: Host;
@@ -60,6 +67,7 @@ export class ReplicaHost implements RoutingHost {
     this.here = this.names.confirmedHost;
     this.peers = new Peers(this.bus, {
       ...allMethods(this.here),
+      ...this.approvals.methods,
       cancel: async ({ key }: { key: string }) => this.options.onCancel(key),
       forget: async ({ id }: { id: string }) => local.forget?.(id),
       release: ({ id }: { id: string }) => this.names.releaseIfGone(id),

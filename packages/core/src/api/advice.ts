@@ -1,6 +1,7 @@
 /** Tells a caller what happened and what to send next. The tool and the command each lend it their words. */
 
 import type { CallResult } from '../call/call.js';
+import type { ApprovalRequest } from '../policy/approvals.js';
 import type { Terms } from '../refusals.js';
 import type { Waiting, WaitKind } from '../types.js';
 
@@ -133,6 +134,22 @@ function aboutPerson(sessionId: string, words: Vocabulary, { userUrl }: AdviceCo
   return `${what}${words.goOn(sessionId, {})} to wait until they are done.`;
 }
 
+export const needsApproval = ({ reason }: ApprovalRequest): string =>
+  `This has not run. It needs the owner's approval, since ${reason}. They give it with \`shuck --approve\`, at a terminal of their own.`;
+
+function aboutApproval(approval: ApprovalRequest, result: CallResult, words: Vocabulary): string {
+  const { sessionId, unsentLines, unsentKeys } = result;
+  const waits = 'That call waits for the answer.';
+  if (!sessionId) return `${needsApproval(approval)} Tell them so, and make the same call again. ${waits}`;
+  const rest = {
+    ...(unsentLines && { input: '<the lines that were not typed>' }),
+    ...(unsentKeys && { keys: ['<the keys that were not sent>'] }),
+  };
+  const next =
+    unsentLines || unsentKeys ? rest : { answers: { '<part of the question>': '<the same answer>' } };
+  return `${needsApproval(approval)} Tell them so. The terminal stays open, and the lines before have run. ${words.goOn(sessionId, next)}. ${waits}`;
+}
+
 function aboutRunning(
   { sessionId, timedOut, timeoutCapMs, ports, isAdvised }: CallResult,
   words: Vocabulary,
@@ -155,6 +172,7 @@ function aboutRunning(
 function aboutOutcome(result: CallResult, words: Vocabulary, context: AdviceContext): string {
   const { waiting, exitCode, signal, sessionId } = result;
   if (result.isReading) return '';
+  if (result.approval) return aboutApproval(result.approval, result, words);
   if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, words, context);
   if (waiting) return aboutWaiting(waiting, result, words, context);
   if (signal) return `The program was killed by ${signal} (exit code ${exitCode}).`;

@@ -20,6 +20,7 @@ const RULES: Record<keyof Limits, Check> = {
     'an object of arrays of names',
     (value) => isRecord(value) && !Object.values(value).some(texts),
   ),
+  policy: word,
   recordDir: word,
   remoteHooks: flag,
   sandbox: flag,

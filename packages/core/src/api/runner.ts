@@ -3,15 +3,28 @@
  * The command and the tool use the same runner, and word its results with advice.ts.
  */
 import { resolve } from 'node:path';
-import { type Call, type CallResult, publicPartOf, resultWith, withNote } from '../call/call.js';
+import {
+  type Call,
+  type CallResult,
+  publicPartOf,
+  resultWith,
+  typesSomething,
+  withNote,
+} from '../call/call.js';
 import { MAX_TIMER_MS } from '../clock.js';
 import { UserHost } from '../daemon/user-host.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
 import { planLaunch, type Sandbox } from '../launch/launch.js';
+import { lazy } from '../lazy.js';
+import { workingFolder } from '../os/locate.js';
+import type { OwnersCall, OwnersStart } from '../owner/oversight.js';
 import { ownFolder } from '../paths.js';
 import { type AccessScope, scopeOf } from '../policy/access-scope.js';
 import { allowlistWarnings, checkEnv } from '../policy/allowlist.js';
-import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
+import { ApprovalFiles, type Approvals } from '../policy/approvals.js';
+import { hasRules } from '../policy/policy-file.js';
+import { checkSecretSources, resolveSecrets, secretValues } from '../policy/secrets.js';
+import { profileOf } from '../programs/profile.js';
 import { openSandbox } from '../sandbox/sandbox.js';
 import type { Host, LazyHost, RoutingHost } from '../sessions/host.js';
 import type { LocalHost } from '../sessions/local-host.js';
@@ -19,9 +32,11 @@ import { Semaphore } from '../sessions/semaphore.js';
 import { OutputFiles } from '../storage/output-file.js';
 import type { DebugHooks } from '../trace/debugging.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
+import { needsApproval } from './advice.js';
 import { checkLimits } from './limits.js';
 import { type Listing, listOn } from './listing.js';
 import { checkCall, idsIn } from './options.js';
+import { policiesFor, policySources } from './owners-say.js';
 import { PendingNews } from './pending-news.js';
 import { waitOnSeveral } from './several.js';
 import { slipsIn } from './slips.js';
@@ -50,16 +65,23 @@ export interface Setup {
   debugHooks?: DebugHooks;
   /** For a caller that is more than this runner, as all of a user's commands are. */
   caller?: string;
+  /** What the history calls it. Giving this binds it by the policy in SHUCK_HOME. */
+  kind?: 'command' | 'stdio' | 'http' | 'server' | 'library';
 }
+
+/** How the owner is asked, for a caller with a dialog of its own. */
+export type Dialog = Pick<OwnersCall, 'given' | 'hasDialog'>;
 
 /** A runner as shuck's own packages use it. */
 export interface InternalRunner extends Runner {
   /** As `run`, and with what only the command and the tool need. */
-  serve(command: string, args: readonly string[], options: RunOptions): Promise<CallResult>;
+  serve(command: string, args: readonly string[], options: RunOptions, dialog?: Dialog): Promise<CallResult>;
   host(): Promise<Host>;
   scope(): AccessScope;
   readonly sandbox: Sandbox | undefined;
 }
+
+const loadLaunchCheck = lazy(() => import('./launch-check.js'));
 
 /** The library rejects, as it does for any call that did not come to its end. */
 const cutShort = (cause: RunResult): ShuckError =>
@@ -72,13 +94,14 @@ const cutShort = (cause: RunResult): ShuckError =>
 function lazyLocal(
   { hideSessionIds }: Limits,
   { debugHooks }: Setup,
+  approvals: () => Approvals | undefined,
 ): LazyHost & { loaded: LocalHost | undefined } {
   let loading: Promise<LocalHost> | undefined;
   const local = {
     loaded: undefined as LocalHost | undefined,
     get(): Promise<LocalHost> {
       loading ??= import('../sessions/local-host.js').then(({ LocalHost }) => {
-        local.loaded = new LocalHost(hideSessionIds, debugHooks);
+        local.loaded = new LocalHost({ hidesIds: hideSessionIds, debugHooks, approvals: approvals() });
         return local.loaded;
       });
       return loading;
@@ -101,8 +124,9 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     maxQueued,
     `The limit of ${maxRunning} running programs is reached`,
   );
-  const local = lazyLocal(limits, setup);
-  const routing = setup.route?.(local);
+  const local = lazyLocal(limits, setup, () => routing?.approvals);
+  const sources = policySources(setup.kind !== undefined, limits.policy);
+  const routing: RoutingHost | undefined = setup.route?.(local);
   const host = async (): Promise<Host> => routing ?? local.loaded ?? local.get();
   const pictures = new OutputFiles();
   const calls = new Map<AbortController, Promise<unknown>>();
@@ -136,10 +160,22 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     const ids = idsIn(call.sessionId);
     if (ids.length > 1) return waitOnSeveral(await host(), ids, call, scope());
     if (call.sessionId || call.outputFile) return (await host()).run({ call, scope: scope() });
+    const { result, ...owner } = await ownersSay(call);
+    if (result) return result;
     return slots.use(call, async () => {
-      const start = { ...(await planLaunch(call, limits, sandbox)), recordDir, idleTimeoutMs, maxSessions };
+      const plan = await planLaunch(call, limits, sandbox);
+      const start = { ...plan, recordDir, idleTimeoutMs, maxSessions, owner: { sources, ...owner } };
       return (await host()).run({ call, start, scope: call.name ? scope() : {} });
     });
+  }
+
+  async function ownersSay(call: Call): Promise<Omit<OwnersStart, 'sources'> & { result?: CallResult }> {
+    if (!call.owner?.policies.length) return {};
+    const secrets = secretValues(secretSources);
+    const approvals = routing?.approvals ?? new ApprovalFiles();
+    const { checkLaunch } = await loadLaunchCheck();
+    const checked = await checkLaunch(call, call.owner, { cwd: workingFolder(call.cwd), secrets, approvals });
+    return { ...checked, ...(checked.launch && { secrets }) };
   }
 
   async function withPictureFile(result: CallResult, image: string): Promise<CallResult> {
@@ -149,11 +185,19 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       : withNote(result, `The picture could not be saved: ${saved.cause}.`);
   }
 
-  async function serve(command: string, args: readonly string[], options: RunOptions): Promise<CallResult> {
+  async function serve(
+    command: string,
+    args: readonly string[],
+    options: RunOptions,
+    dialog?: Dialog,
+  ): Promise<CallResult> {
     const startedAt = performance.now();
     const asked = checkCall(command, args, options);
     checkEnv(Object.keys(asked.env ?? {}), limits);
     const secretAnswers = asked.secrets && resolveSecrets(asked.secrets, secretSources);
+    const policies = policiesFor(asked, sources);
+    const mayBeAsked =
+      policies.some(hasRules) && typesSomething(asked) && !profileOf(asked.command).isPlainFilter;
     asked.signal?.throwIfAborted();
     if (closed) throw new ShuttingDown();
     const controller = new AbortController();
@@ -164,6 +208,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       const running = dispatch({
         ...asked,
         caller,
+        owner: { caller: setup.kind ?? 'library', policies, ...dialog },
+        mayOutliveCaller: mayBeAsked && setup.kind === 'command' && !setup.debugHooks?.onStep,
         remoteHooks: limits.remoteHooks,
         secretAnswers,
         timeoutMs,
@@ -189,7 +235,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   ): Promise<RunResult> {
     const result = await serve(command, args, options);
     if (result.wasCut) throw cutShort(publicPartOf(result));
-    return publicPartOf(result);
+    return publicPartOf(result.approval ? withNote(result, needsApproval(result.approval)) : result);
   }
 
   async function close(graceMs = 0): Promise<void> {
@@ -234,7 +280,7 @@ export const createRunner = (limits: Limits = {}): Runner => asRunner(createInte
 
 /** A runner whose named terminals live on the user's host, where the command and every stdio server find them. */
 export const connect = (limits: Limits = {}): Runner =>
-  asRunner(createInternalRunner(limits, { route: (local) => new UserHost(local) }));
+  asRunner(createInternalRunner(limits, { kind: 'library', route: (local) => new UserHost(local) }));
 
 let shared: Runner | undefined;
 

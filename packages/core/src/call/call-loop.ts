@@ -8,6 +8,7 @@ import type { WaitMonitor } from '../detect/wait-monitor.js';
 import { ShuttingDown } from '../errors.js';
 import { InputDriver } from '../input/input-driver.js';
 import { InputQueue } from '../input/input-queue.js';
+import { Gate } from '../owner/gate.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { AwaitedText } from '../transcript/awaited-text.js';
 import { type Call, type CallContext, type Outcome, type Step, typesSomething } from './call.js';
@@ -23,6 +24,7 @@ type Next = Outcome | number;
 export class CallLoop {
   readonly driver: InputDriver;
   readonly layerEnds: LayerEnds;
+  readonly gate: Gate | undefined;
   /** The texts of `stopOn`, and then that of `waitFor`. */
   readonly awaited: AwaitedText[];
   /** The text of `stopOn` that came. */
@@ -60,7 +62,8 @@ export class CallLoop {
     if (call.until.length > 0)
       this.conditions = new ConditionWatch(call.until, terminal, context.transcript, call.caller);
     this.input = new InputQueue(call.input, this.wake, this.fail);
-    this.driver = new InputDriver(terminal, call, this.input, context);
+    this.gate = context.oversight && call.owner && new Gate(context.oversight, call.owner, this.wake);
+    this.driver = new InputDriver(terminal, call, this.input, { ...context, gate: this.gate });
   }
 
   readonly fail = (reason: unknown): void => {
@@ -149,6 +152,7 @@ export class CallLoop {
       stopListening();
       stopAttending();
       this.input.abandon();
+      this.gate?.close();
     }
   }
 
@@ -211,6 +215,8 @@ export class CallLoop {
   /** A call that has nothing to type waits for the person. One that has returns, and types nothing. */
   private whileItIsAPersonsTurn(): Next | undefined {
     const { control } = this.terminal;
+    if (this.gate?.request && (this.gate.mustReturn || this.mustGiveWay || this.timeLeft <= 0))
+      return { type: 'user' };
     const { holder, reason } = control.state;
     const wantsTurn = !this.context.keepOpen || this.driver.hasMore;
     if (holder === 'agent' && (reason === undefined || wantsTurn || typesSomething(this.call))) {

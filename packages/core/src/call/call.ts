@@ -6,11 +6,15 @@ import type { Verdict } from '../detect/decide.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import type { Move } from '../input/next-move.js';
 import type { Exit } from '../os/device.js';
+import type { Oversight, OwnersCall } from '../owner/oversight.js';
+import type { ApprovalRequest } from '../policy/approvals.js';
 import type { SecretAnswer } from '../policy/secrets.js';
 import type { Key } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
 import type { RunOptions, RunResult } from '../types.js';
+
+const MAX_SHOWN = 500;
 
 /** A call whose every field has been checked. */
 export interface Call extends Omit<RunOptions, 'keys' | 'until'> {
@@ -23,6 +27,9 @@ export interface Call extends Omit<RunOptions, 'keys' | 'until'> {
   /** It is one of the waits of a call on several terminals: it takes no turn and no output. */
   onlyWaits?: boolean;
   secretAnswers?: readonly SecretAnswer[];
+  owner?: OwnersCall;
+  /** Its caller may end while the terminal waits for an approval, so that has to be on the user's host. */
+  mayOutliveCaller?: boolean;
   /** The caller's limit of this name. */
   remoteHooks?: boolean;
   timeoutMs: number;
@@ -50,6 +57,8 @@ export interface CallResult extends RunResult {
   waitsAt?: 'menu' | 'pane' | 'transaction';
   /** It only reads or waits, and its status is not that of anything that it did. */
   isReading?: boolean;
+  /** What the call has stopped for. */
+  approval?: ApprovalRequest;
   /** shuck was told to stop, and has ended the call and its program. */
   wasCut?: boolean;
   /** For `onlyWaits`: there is nothing to wait for. */
@@ -71,6 +80,12 @@ export const withNote = (result: CallResult, line: string): CallResult => ({
   note: [result.note, line].filter(Boolean).join('\n'),
 });
 
+export const withApproval = (result: CallResult, approval: ApprovalRequest): CallResult => ({
+  ...result,
+  waiting: { kind: 'user', prompt: approval.text.slice(0, MAX_SHOWN) },
+  approval,
+});
+
 export const publicPartOf = ({
   linkKey,
   isNewRequest,
@@ -84,6 +99,7 @@ export const publicPartOf = ({
   isReading,
   isPassedOver,
   wasCut,
+  approval,
   ...result
 }: CallResult): RunResult => result;
 
@@ -111,6 +127,8 @@ export interface Step {
 export interface CallContext {
   terminal: Terminal;
   transcript: Transcript;
+  /** Absent where no policy can apply. */
+  oversight?: Oversight;
   keepOpen: boolean;
   /** The call is the one that started the program. */
   isFirst: boolean;

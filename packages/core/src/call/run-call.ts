@@ -4,7 +4,14 @@ import { causeOf } from '../errors.js';
 import type { Done } from '../in-worker.js';
 import { execFailure } from '../launch/launch.js';
 import { lazy } from '../lazy.js';
-import { type Call, type CallContext, type CallResult, resultWith, situationIn } from './call.js';
+import {
+  type Call,
+  type CallContext,
+  type CallResult,
+  resultWith,
+  situationIn,
+  withApproval,
+} from './call.js';
 import { CallLoop } from './call-loop.js';
 import { conclude, remarkOn } from './conclude.js';
 import { FailedLines } from './failed-lines.js';
@@ -137,7 +144,9 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       image,
     };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
-    return resultWith({ timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present });
+    const result = resultWith({ timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present });
+    const approval = outcome.type === 'user' && loop.gate?.request;
+    return approval ? withApproval(result, approval) : result;
   } catch (error) {
     transcript.putBack();
     const { lines, keys } = driver.finish();

@@ -20,7 +20,7 @@ async function serveAsHost(): Promise<void> {
   writeLog('started', { afterKill: existsSync(path) || undefined });
   const { LocalHost, loadAll } = await import('../sessions/local-host.js');
   await loadAll();
-  const host = new LocalHost(false, {}, writeLog);
+  const host = new LocalHost({ log: writeLog });
   const isEmpty = (): boolean => host.registry.all.length === 0 && !server.isBusy;
   let isLeaving = false;
 

@@ -28,7 +28,7 @@ export async function serveSocket(
   const server = createServer((socket) => {
     const responder = new Responder(methods, (text) => socket.writable && socket.write(text), onOtherVersion);
     callers.set(socket, responder);
-    socket.setEncoding('utf8').on('error', () => {});
+    socket.setEncoding('utf8').on('error', () => responder.cancelAll());
     socket.on('data', (piece: string) => {
       try {
         if (!isClosed) responder.receive(piece);

@@ -5,6 +5,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallResult } from '../call/call.js';
 import { ShuckError } from '../errors.js';
+import { TAG_VARIABLE } from '../os/device.js';
 import { refusal } from '../refusals.js';
 import type {
   Found,
@@ -32,7 +33,7 @@ const RESTART_MS = 1500;
 const POLL_MS = 10;
 
 const WHY_NO_HOST = {
-  absent: 'there never was one, or it ended or expired some time ago',
+  absent: 'no host is running. There never was one, or it has ended with its host or some time before',
   dead: 'the host that kept named terminals was killed, and they ended with it',
 };
 
@@ -51,8 +52,10 @@ export class UserHost implements RoutingHost {
   async run(request: Request): Promise<CallResult> {
     const { start, call } = request;
     if (call.sessionId) return this.withOwner(call.sessionId, (host) => host.run(request));
-    if (start && call.name) {
-      const launch = { ...start.launch, umask: process.umask() };
+    if (start && (call.name || call.mayOutliveCaller)) {
+      // With the tag of a terminal that its caller runs in, it would be ended as one of that terminal's processes.
+      const { [TAG_VARIABLE]: _tag, ...env } = start.launch.env;
+      const launch = { ...start.launch, env, umask: process.umask() };
       return this.remotely((host) => host.run({ ...request, start: { ...start, launch } }), undefined);
     }
     const { outputFile } = call;
@@ -62,7 +65,7 @@ export class UserHost implements RoutingHost {
         () => Promise.reject(refusal('noSuchFile', { path: outputFile })),
       );
     const local = this.local.loaded ?? (await this.local.get());
-    if (call.keepOpen && this.showsUnnamed) await this.openOwnSocket(local);
+    if ((call.keepOpen || call.owner?.policies.length) && this.showsUnnamed) await this.openOwnSocket(local);
     return local.run(request);
   }
 

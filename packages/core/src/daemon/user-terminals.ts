@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
-import { hasCode } from '../errors.js';
+import { hasCode, ShuckError } from '../errors.js';
+import { isInsideShuck } from '../os/inside.js';
 import { neverThere } from '../refusals.js';
 import {
   type Host,
@@ -17,6 +18,7 @@ import { hostSocket, serverSockets, socketFolder } from './socket-folder.js';
 /** Every open terminal of this user: the host's, and each stdio server's. It starts nothing. */
 export class UserTerminals implements ViewerHost {
   private readonly connections = new Map<string, HostSocket>();
+  private isAgent: boolean | undefined;
   private readonly owners = new Map<string, Host>();
 
   async list(query: Query): Promise<ListedTerminal[]> {
@@ -41,7 +43,8 @@ export class UserTerminals implements ViewerHost {
   }
 
   async write(id: string, act: ViewerInput): Promise<void> {
-    await (await this.ownerOf(id)).write(id, act);
+    this.isAgent ??= isInsideShuck();
+    await (await this.ownerOf(id)).write(id, { ...act, isAgent: this.isAgent });
   }
 
   async close(id: string): Promise<void> {
@@ -50,7 +53,12 @@ export class UserTerminals implements ViewerHost {
 
   /** Of a terminal that is gone, the host may still know what became of it. */
   private async ownerOf(id: string): Promise<Host> {
-    if (!this.owners.has(keyOfId(id))) await this.list({ onMissing() {} });
+    let missing: string | undefined;
+    const onMissing = (why: string): void => {
+      missing = why;
+    };
+    if (!this.owners.has(keyOfId(id))) await this.list({ onMissing });
+    if (missing && !this.owners.has(keyOfId(id))) throw new ShuckError('SPAWN_FAILED', missing);
     const owner =
       this.owners.get(keyOfId(id)) ?? (await this.hosts()).find(({ isTheHost }) => isTheHost)?.host;
     if (!owner) throw neverThere(id);

@@ -98,8 +98,9 @@ export const TERMINAL_MS = {
   replyLifetime: 1000,
   /** Time for a program to get from printing its question to reading the answer. */
   aboutToRead: 50,
-  /** How long characters are held back because a secret starts like them: with a line end or a move after them, and without. */
+  /** How long characters are held back because a secret starts like them: a few, many before a line end, and with nothing after them. */
   secretStart: 10,
+  wrappedSecret: 300,
   slowSecret: 3000,
   /** A flood that nobody attends to is held back for at least this long at a time. */
   unattendedRest: 250,

@@ -24,11 +24,13 @@ export class FilterInput {
   ) {}
 
   /** Where it is not sure that the program reads, the first piece is an offer. */
-  feed({ evidence: { state, inferred, readerName }, reader }: Observation): void {
+  feed({ evidence: { state, inferred, readerName }, reader }: Observation, mostBytes = Infinity): void {
     const sure = state === 'reading' && !inferred;
     this.isOffer = !sure && this.terminal.turns.latest.fed === undefined;
     const careful = this.isOffer || (sure && (this.pieces < CAREFUL_PIECES || this.goesByLine));
-    const taken = careful ? this.input.takeLineBytes(MAX_PIECE) : this.input.takeBytes();
+    const taken = careful
+      ? this.input.takeLineBytes(Math.min(MAX_PIECE, mostBytes))
+      : this.input.takeBytes(mostBytes);
     const lacksNewline = taken.at(-1) !== NEWLINE && !this.input.hasBytes && !this.input.open;
     const bytes = lacksNewline && reader.needsEndedLines ? Buffer.concat([taken, Buffer.of(NEWLINE)]) : taken;
     this.mayDropLastLine = bytes.at(-1) !== NEWLINE && this.pieces > 0 && reader.isShell === true;

@@ -6,6 +6,7 @@
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
+import type { Gate, Passage } from '../owner/gate.js';
 import type { Key } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { FilterInput } from './filter-input.js';
@@ -57,7 +58,7 @@ export class InputDriver {
     private readonly terminal: Terminal,
     call: Replies & { keys: readonly Key[]; stopOn?: readonly string[]; stopOnFailure?: boolean },
     private readonly input: InputQueue,
-    private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean },
+    private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean; gate?: Gate },
   ) {
     this.filterInput = new FilterInput(terminal, input, call.stopOn !== undefined);
     this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true);
@@ -137,15 +138,16 @@ export class InputDriver {
     if (this.pauseMs() > 0) return 'wait';
     if (this.expectsNoQuestion(situation, seen)) return 'wait';
     const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.past);
-    const isInput = move === 'line' || move === 'feed';
-    const lapsed = isInput ? whyLapsed(this.input.peekLine(), seen.past.reported, situation) : undefined;
-    const why = lapsed ?? (isInput || move === 'key' ? this.whyStoppedByStatus(situation) : undefined);
-    if (why) {
-      this.halt(why);
+    const why = this.whyHeldBack(move, situation, seen);
+    const passage = why ? { refusal: why } : this.passageOf(move, situation, seen);
+    if (passage === 'wait') return passage;
+    if (typeof passage === 'object') {
+      this.halt(passage.refusal);
       return this.leaveIfSafe(situation, seen);
     }
     this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
-    this.make(move, situation, seen);
+    if (typeof passage === 'number') this.filterInput.feed(seen, passage);
+    else this.make(move, situation, seen);
     return move;
   }
 
@@ -154,6 +156,9 @@ export class InputDriver {
     const opensLaterCall = !this.context.isFirst && !this.hasSent;
     if (this.isHalted || this.lineInput.wasCutShort || this.hasInput) return false;
     if (!this.keys.isDueUnasked(listening, opensLaterCall)) return false;
+    const passage = this.context.gate?.admit({ strokes: this.keys.nextStrokes }) ?? 'go';
+    if (typeof passage === 'object') this.halt(passage.refusal);
+    if (passage !== 'go') return false;
     this.lineInput.abandon();
     this.keys.press(undefined);
     this.hasSent = true;
@@ -166,6 +171,26 @@ export class InputDriver {
 
   private get isStreamFresh(): boolean {
     return this.terminal.clock.now() - this.terminal.turns.lastActivityAt < CALL_MS.streamPatience;
+  }
+
+  private whyHeldBack(move: Move, situation: Situation, { past }: Observation): string | undefined {
+    const isInput = move === 'line' || move === 'feed';
+    const lapsed = isInput ? whyLapsed(this.input.peekLine(), past.reported, situation) : undefined;
+    return lapsed ?? (isInput || move === 'key' ? this.whyStoppedByStatus(situation) : undefined);
+  }
+
+  /** What the owner's policy says of this move. A number is how much of the input a filter may get. */
+  private passageOf(move: Move, at: Situation, seen: Observation): Passage | number {
+    const { gate } = this.context;
+    const line = (text: string): Passage => gate?.admit({ strokes: `${text}\r`, at, isText: true }) ?? 'go';
+    if (!gate) return 'go';
+    if (move === 'line') return line(this.lineInput.nextLine(at, seen));
+    if (move === 'answer') return line(this.lineInput.nextAnswer(at));
+    if (move === 'enter') return line('');
+    if (move === 'key') return gate.admit({ strokes: this.keys.nextStrokes, at });
+    if (move === 'end-of-file' && at.kind !== 'filter') return gate.admit({ strokes: '\x04', at });
+    const isChecked = move === 'feed' && !seen.reader.isPlainFilter;
+    return isChecked ? gate.admitData(this.input.peekBytes(), seen.layer.command?.entry) : 'go';
   }
 
   private whyStoppedByStatus(situation: Situation): string | undefined {
@@ -212,7 +237,7 @@ export class InputDriver {
   private leaveIfSafe(situation: Situation, seen: Observation): Move {
     const isSafe =
       situation.kind === 'command' && situation.trust === 'sure' && this.mayEndFile(situation, seen);
-    if (this.context.keepOpen || !isSafe) return 'stop';
+    if (this.context.keepOpen || !isSafe || this.context.gate?.hasHalfLine) return 'stop';
     this.endFile(situation);
     return 'end-of-file';
   }

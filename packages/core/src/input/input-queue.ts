@@ -89,6 +89,10 @@ export class InputQueue {
     return this.takeBytes(Math.min(this.bytes.indexOf(NEWLINE) + 1 || Infinity, most));
   }
 
+  peekBytes(): Buffer {
+    return this.bytes;
+  }
+
   takeBytes(end = Infinity): Buffer {
     const { bytes } = this;
     this.joined = bytes.subarray(end);
@@ -125,4 +129,13 @@ export class InputQueue {
     this.open = false;
     onMore();
   }
+}
+
+/** The last so many lines of a text. */
+export function lastLines(text: string, count: number): string {
+  const bytes = Buffer.from(text);
+  let from = 0;
+  for (let skipped = countLines(bytes) - count; skipped > 0 && from < bytes.length; from++)
+    if (endsLine(bytes, from)) skipped--;
+  return bytes.toString('utf8', from);
 }

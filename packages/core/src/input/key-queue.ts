@@ -1,7 +1,7 @@
 import type { Situation } from '../detect/situation.js';
 import { ENTER_AFTER_TEXT_MS, KEY_DELAY_MS } from '../detect/timings.js';
 import { ENTER } from '../terminal/encode.js';
-import { interrupts, type Key } from '../terminal/keys.js';
+import { apartFromEnter, interrupts, type Key, LEAVES_FIELD } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { clickAt } from './click.js';
 
@@ -10,6 +10,8 @@ export class KeyQueue {
   /** Why the rest of the keys cannot be sent. */
   problem: string | undefined;
   private readonly keys: Key[];
+  /** The later pieces of the key that is being sent. They stand first in `keys`, and count as one. */
+  private piecesLeft = 0;
   private waitsUntil = 0;
   private entersAt = 0;
 
@@ -21,7 +23,13 @@ export class KeyQueue {
   }
 
   get length(): number {
-    return this.keys.length;
+    return this.keys.length - Math.max(this.piecesLeft - 1, 0);
+  }
+
+  /** What the next key sends. A paste's line ends enter nothing, and a piece has been checked with its key. */
+  get nextStrokes(): string {
+    const { bytes = '', isPaste } = this.piecesLeft > 0 ? {} : (this.keys[0] ?? {});
+    return isPaste && this.terminal.screen.display.bracketedPaste ? bytes.replaceAll(ENTER, ' ') : bytes;
   }
 
   get startsWithInterrupt(): boolean {
@@ -53,6 +61,8 @@ export class KeyQueue {
 
   /** `at` is absent for a busy program. */
   press(at: Situation | undefined): void {
+    if (this.piecesLeft === 0) this.splitForField(at);
+    this.piecesLeft = Math.max(this.piecesLeft - 1, 0);
     const [key] = this.keys;
     const pressed = key?.clickOn ? clickAt(key.clickOn, this.terminal.screen) : key;
     const { screen, clock } = this.terminal;
@@ -70,5 +80,16 @@ export class KeyQueue {
       this.keys.shift();
       this.terminal.send({ type: 'key', key: pressed, at }, 'agent');
     }
+  }
+
+  private splitForField(at: Situation | undefined): void {
+    const [key] = this.keys;
+    const mayBeField =
+      at?.kind === 'screen' || at?.kind === 'question' || (at?.kind === 'command' && at.trust !== 'sure');
+    if (!key?.isText || key.isPaste || !mayBeField || this.terminal.modes.canonical) return;
+    const pieces = apartFromEnter(key.bytes).map((bytes) => ({ bytes, isText: !LEAVES_FIELD.test(bytes) }));
+    if (pieces.length < 2) return;
+    this.keys.splice(0, 1, ...pieces);
+    this.piecesLeft = pieces.length;
   }
 }

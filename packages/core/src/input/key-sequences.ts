@@ -31,7 +31,7 @@ function shows({ value, prompt }: Question, reply: string): boolean {
   if (value === prompt && !prompt.endsWith(reply)) return false;
   return (
     value === undefined ||
-    /[*•●▪]\W?$/.test(value) ||
+    /[*•●▪][\W_]?$/.test(value) ||
     squeezed(value).includes(squeezed(reply).slice(-COMPARED))
   );
 }

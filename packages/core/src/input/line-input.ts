@@ -114,6 +114,16 @@ export class LineInput {
     return this.input.hasLine && !this.whyHeldBack;
   }
 
+  /** What `typeLine` would type. Blank lines that a block has no use for are dropped. */
+  nextLine(at: Situation, { past }: Observation): string {
+    return this.endsBlock(at, past) ? '' : this.input.peekLine();
+  }
+
+  /** What `answer` would type, unless that is a named secret. */
+  nextAnswer(situation: Situation): string {
+    return ('question' in situation && this.answers.replyTo(situation)) || '';
+  }
+
   typeLine(situation: Situation, seen: Observation): void {
     if (isAtPrompt(situation)) this.command(situation, seen);
     else if ('question' in situation) this.reply(situation, seen, this.input.takeLine(), true);
@@ -178,6 +188,9 @@ export class LineInput {
         parts &&
         `This screen is no menu that an unused answer matches: ${parts}. Use keys.`,
       asked && this.secrets.whyWithheld,
+      situation?.kind === 'screen' &&
+        this.secrets.hasUnused &&
+        'A named secret is typed only at a password prompt, and not on a screen. Ask a person to type it there.',
     ].filter((remark) => typeof remark === 'string' && remark !== '') as string[];
   }
 
@@ -201,20 +214,24 @@ export class LineInput {
   private command(at: CommandPrompt, { past, reader }: Observation): void {
     if (at.trust === 'sure')
       this.commands = { inShell: at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt) };
-    const isPython =
-      at.kind === 'continuation' &&
-      BLOCK_PROMPT.test(at.prompt) &&
-      PYTHON_PROMPT.test(past.statement?.prompt ?? '');
-    const text = isPython ? this.nextInBlock(past.statement?.text ?? '') : this.input.takeLine();
+    const text = this.endsBlock(at, past) ? '' : this.input.takeLine();
     this.commands &&= { ...this.commands, last: text };
     this.terminal.send({ type: 'line', text, at }, 'agent');
   }
 
-  private nextInBlock(statement: string): string {
+  /** Whether Python needs an empty line before the next one. */
+  private endsBlock(at: Situation, { statement }: Past): boolean {
     const { input } = this;
-    const step = (): string => inPythonBlock(statement, input.peekLine(), input.peekPastBlankLines());
+    if (
+      at.kind !== 'continuation' ||
+      !BLOCK_PROMPT.test(at.prompt) ||
+      !PYTHON_PROMPT.test(statement?.prompt ?? '')
+    )
+      return false;
+    const step = (): string =>
+      inPythonBlock(statement?.text ?? '', input.peekLine(), input.peekPastBlankLines());
     while (step() === 'skip') input.takeLine();
-    return step() === 'end-block' ? '' : input.takeLine();
+    return step() === 'end-block';
   }
 
   private reply(to: Question | MenuQuestion, seen: Observation, text: string, isLine: boolean): void {

@@ -17,6 +17,10 @@ export class SecretAnswers {
     this.indexes = new Answers(Object.fromEntries(secrets.map(({ part }, index) => [part, String(index)])));
   }
 
+  get hasUnused(): boolean {
+    return this.indexes.unused.length > 0;
+  }
+
   replyTo(asked: Question | MenuQuestion, { readerName = '' }: Evidence): string | undefined {
     const secret = this.secrets[Number(this.indexes.replyTo(asked) ?? -1)];
     const withheld = (reason: string): string =>

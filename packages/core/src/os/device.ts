@@ -6,6 +6,9 @@
 import type { Size } from '../screen/view.js';
 import type { Evidence } from './evidence.js';
 
+/** Every descendant inherits this variable, so even a daemon that left its parent and session is found. */
+export const TAG_VARIABLE = 'SHUCK_TERMINAL';
+
 /** A path that has to exist while a sandbox runs. If it is absent it is made, as a file with this text or as a folder. */
 export interface Placeholder {
   path: string;

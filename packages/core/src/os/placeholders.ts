@@ -7,6 +7,7 @@ import type { ChildProcess } from 'node:child_process';
 import {
   closeSync,
   constants,
+  existsSync,
   fstatSync,
   lstatSync,
   mkdirSync,
@@ -14,7 +15,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { causeOf, quote, ShuckError } from '../errors.js';
 import { tryRead } from './descriptors.js';
 import type { Placeholder } from './device.js';
@@ -40,6 +41,7 @@ for my $path (@paths) {
   open my $lock, '<&=', $fd++ or next;
   flock $lock, 8;
   flock $lock, 6 and (stat $lock)[1] == (lstat $path)[1] or next;
+  unlink "$path/.gitignore" if -k "$path/.gitignore";
   my $isGone = -d $lock ? rmdir $path : -s $lock <= 2 && unlink $path;
   chmod +(stat $lock)[2] & 0777, $path unless $isGone;
 }
@@ -49,14 +51,19 @@ for my $path (@paths) {
 function make({ path, text }: Placeholder): boolean {
   try {
     if (text === undefined) mkdirSync(path, STICKY | 0o755);
-    else writeFileSync(path, text, { flag: 'wx', mode: STICKY | 0o644 });
+    // git clean and git stash -u would remove an empty folder, and leave one that has only an ignored file.
+    writeFileSync(text === undefined ? join(path, '.gitignore') : path, text ?? '*\n', {
+      flag: 'wx',
+      mode: STICKY | 0o644,
+    });
     return true;
   } catch (error) {
     const cause = causeOf(error);
     // A program could not make it either, unless it may change the folder's mode.
     const isClosed = cause === 'EACCES' && statSync(dirname(path)).uid !== process.getuid?.();
     if (isClosed || cause === 'EROFS') return false;
-    if (cause !== 'EEXIST') throw error;
+    // Another sandbox has made it, or has already removed it again.
+    if (cause !== 'EEXIST' && !(cause === 'ENOENT' && existsSync(dirname(path)))) throw error;
     return true;
   }
 }

@@ -1,11 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { TAG_VARIABLE } from './device.js';
 import { living, type ProcessInfo } from './processes.js';
 import { system } from './system.js';
 
 const { libc, processes } = system;
 
-/** Every descendant inherits this variable, so even a daemon that left its parent and session is found. */
-export const TAG_VARIABLE = 'SHUCK_TERMINAL';
 const TAGS = new RegExp(`(?:^|\0)${TAG_VARIABLE}=([^\0]*)`);
 const READ_AT_ONCE = 100;
 

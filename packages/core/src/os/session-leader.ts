@@ -10,8 +10,8 @@ import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Exit, Launch } from './device.js';
+import { TAG_VARIABLE } from './device.js';
 import { holdPlaceholders } from './placeholders.js';
-import { TAG_VARIABLE } from './process-snapshot.js';
 import { system } from './system.js';
 
 const SCRIPT = String.raw`

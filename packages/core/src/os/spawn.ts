@@ -4,8 +4,8 @@ import { ShuckError } from '../errors.js';
 import type { Size } from '../screen/view.js';
 import { checkHeadroom } from './descriptors.js';
 import type { Exit, Launch } from './device.js';
+import { TAG_VARIABLE } from './device.js';
 import { loadNative, whyUnfit } from './native.js';
-import { TAG_VARIABLE } from './process-snapshot.js';
 import { startUnderLeader } from './session-leader.js';
 import { system } from './system.js';
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
+import { tryRead } from '../os/descriptors.js';
 import type { Limits } from '../types.js';
 
 export const SECRET_PREFIX = 'SHUCK_SECRET_';
@@ -65,6 +66,9 @@ function available({ secrets, secretsDir }: Sources): Map<string, { name: string
 
 export const secretNames = (sources: Sources): string[] =>
   [...available(sources).values()].map(({ name }) => name).sort();
+
+export const secretValues = (sources: Sources): string[] =>
+  [...available(sources).values()].flatMap(({ read }) => tryRead(read) ?? []);
 
 /** A name that is misspelt there would leave the real secret open to every reader. */
 export function checkSecretSources(sources: Sources): void {

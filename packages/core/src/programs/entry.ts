@@ -1,8 +1,20 @@
 /** Which commands enter a layer. `ssh box` does, since it will read the lines that follow, and `ssh box false` does not. */
 import { lazy } from '../lazy.js';
-import { hasAny, type OptionSyntax, type Split, splitOptions } from './command-options.js';
+import { hasAny, type Split, splitOptions } from './command-options.js';
 import { baseName, profileOf } from './profile.js';
 import type { SimpleCommand } from './shell-line.js';
+import {
+  byName,
+  CONTAINER,
+  CONTAINER_CLIENTS,
+  SHELL,
+  SSH,
+  SU,
+  TMUX,
+  TMUX_COMMAND,
+  WRAPPERS,
+  type Wrapper,
+} from './wrappers.js';
 
 /** A command that is meant to show a prompt of its own. */
 export interface Entry {
@@ -34,8 +46,6 @@ const MAX_WORDS = 200;
 /** Commands that read nothing and print nothing, so that the first prompt after them is the shell's. */
 const ONLY_PREPARES = /^(?:cd|export|umask|set|)$/;
 
-const SHELL: OptionSyntax = { valued: 'oOC', valuedLong: /^--(?:rcfile|init-file|init-command)$/ };
-
 /** Whether a shell with these arguments reads its commands from the terminal. */
 export function readsCommands(args: readonly string[]): boolean {
   const split = splitOptions(args, SHELL);
@@ -50,7 +60,7 @@ const shell: Reader = (name, args, parse) => {
 
 /** Runs the command that follows its options and `skipped` operands. With none, `alone` says if it starts a shell. */
 const wrapper =
-  (syntax: OptionSyntax, skipped = 0, alone?: (split: Split) => boolean): Reader =>
+  ({ skipped = 0, ...syntax }: Wrapper, alone?: (split: Split) => boolean): Reader =>
   (name, args, parse) => {
     const split = splitOptions(args, syntax, skipped);
     const words = split.operands.slice(skipped);
@@ -60,7 +70,7 @@ const wrapper =
   };
 
 const su: Reader = (name, args, parse) => {
-  const { options } = splitOptions(args, { valued: 'cgGsw', valuedLong: /^--(?:command|shell)$/ }, Infinity);
+  const { options } = splitOptions(args, SU, Infinity);
   if (args.includes('--')) return entryInWords(args.slice(args.indexOf('--') + 1), parse);
   const line = options.get('-c') ?? options.get('--command');
   if (line !== undefined) return entryInLine(line, parse);
@@ -71,20 +81,13 @@ const behind = (name: string, inner: Entry | undefined, hasTerminal: boolean): E
   inner && { ...inner, name, isRemote: true, mayNotPrompt: !hasTerminal, replaces: false, next: undefined };
 
 const ssh: Reader = (name, args, parse) => {
-  const split = splitOptions(args, { valued: 'BbcDEeFIiJLlmOoPpQRSWw' }, 1);
+  const split = splitOptions(args, SSH, 1);
   const [host, ...command] = split.operands;
   if (host === undefined || hasAny(split, '-f -G -N -n -O -Q -V -W')) return undefined;
   if (command.length === 0) return behind(name, { name }, !split.options.has('-T'));
   const inner = entryInLine(command.join(' '), parse);
   if (!inner && host.startsWith('$')) return behind(name, { name, isUnsure: true }, false);
   return behind(name, inner, split.options.has('-t'));
-};
-
-/** These clients have too many options with values to list, so the others are listed. */
-const CONTAINER: OptionSyntax = {
-  valued: 'acefHhlmnpuvw',
-  valuedLong:
-    /^(?!--(?:interactive|stdin|tty|no-tty|detach|rm|rootfs|privileged|init|read-only|replace|quiet|remote|debug|tls|tlsverify|no-deps|service-ports|build|latest|publish-all)$)/i,
 };
 
 const container: Reader = (name, args, parse) => {
@@ -132,10 +135,9 @@ const sqlite: Reader = (name, args, parse) =>
   );
 
 const tmux: Reader = (name, args) => {
-  const global = splitOptions(args, { valued: 'cfLST' });
+  const global = splitOptions(args, TMUX);
   const [verb = 'new', ...rest] = global.operands;
-  const starts =
-    /^new(?:-session)?$/.test(verb) && !splitOptions(rest, { valued: 'cefFnstxy' }).options.has('-d');
+  const starts = /^new(?:-session)?$/.test(verb) && !splitOptions(rest, TMUX_COMMAND).options.has('-d');
   const attaches = 'attach-session'.startsWith(verb);
   return (starts || attaches) && !hasAny(global, '-c -V') ? { name, isMultiplexer: true } : undefined;
 };
@@ -145,22 +147,14 @@ const screen: Reader = (name, args) =>
 
 const TABLE: [names: string, reader: Reader][] = [
   ['sh bash dash zsh ksh mksh ash fish tcsh csh yash nu pwsh elvish', shell],
-  [
-    'sudo doas',
-    wrapper({ valued: 'CDghpRrTtUu', valuedLong: /^--(?:user|group|chdir)$/ }, 0, (split) =>
-      hasAny(split, '-i -s --login --shell'),
-    ),
-  ],
-  ['env', wrapper({ valued: 'CSu' })],
-  ['command nice stdbuf rlwrap busybox', wrapper({ valued: 'n' })],
-  ['sshpass', wrapper({ valued: 'dfpP' })],
-  ['timeout', wrapper({ valued: 'ks' }, 1)],
-  ['chroot', wrapper({}, 1, () => true)],
-  ['nsenter', wrapper({ valued: 't', valuedLong: /^--target$/ }, 0, () => true)],
+  ...Object.entries<Wrapper>(WRAPPERS).map(([names, syntax]): [string, Reader] => [names, wrapper(syntax)]),
+  ['sudo doas', wrapper(WRAPPERS['sudo doas'], (split) => hasAny(split, '-i -s --login --shell'))],
+  ['chroot', wrapper(WRAPPERS.chroot, () => true)],
+  ['nsenter', wrapper(WRAPPERS.nsenter, () => true)],
   [
     'exec',
     (name, args, parse) => {
-      const entry = wrapper({ valued: 'a' })(name, args, parse);
+      const entry = wrapper(WRAPPERS.exec)(name, args, parse);
       return entry && { ...entry, replaces: true };
     },
   ],
@@ -169,7 +163,7 @@ const TABLE: [names: string, reader: Reader][] = [
   ['ssh', ssh],
   ['sftp', remoteClient('BbcDFiJloPRSsX')],
   ['mosh telnet ftp', remoteClient('elpP')],
-  ['docker docker-compose podman nerdctl kubectl oc lxc incus', container],
+  [CONTAINER_CLIENTS, container],
   ['tmux', tmux],
   ['screen', screen],
   ['psql', client('cdfFhLopPRTUv', '-c -f -l -V -? --command --file --list', 2)],
@@ -180,9 +174,7 @@ const TABLE: [names: string, reader: Reader][] = [
   ['python ipython node irb lua ghci', client('WXr', '-c -e -m -p -v -V --eval --print --test', 0)],
 ];
 
-const READERS = new Map(
-  TABLE.flatMap(([names, reader]) => names.split(' ').map((name) => [name, reader] as const)),
-);
+const READERS = byName(TABLE);
 const NAMES = new RegExp(String.raw`(?:^|[^\w.-])(?:${[...READERS.keys()].join('|')})[\d.]*(?![\w./-])`);
 
 function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {

@@ -5,7 +5,7 @@ export const CONTINUATION_PROMPTS: readonly RegExp[] = [
   /^\s*\.{3,}:?$/, // python, node, ipython
   /^\s*\S{0,4}\.\.\.>$/, // sqlite3
   /^\s+(?:-|'|"|`|\/\*)>$/, // mysql
-  /^[\w.-]+(?:[-('"$*][*!?]?|=[*!])[#>]$/, // psql
+  /^(?:[\w.-]|\[hidden\])+(?:[-('"$*][*!?]?|=[*!])[#>]$/, // psql, whose database may be called as the password is
   /\(TX\)>$/, // redis-cli
   /^(?:(?:[bd]?quote|heredocd?|for|while|if|then|else|case|pipe|cmdand|cmdor|cmdsubst|function|cursh) ?)+>$/, // zsh
   /^(?:foreach|while|if|else|switch)\?$/, // tcsh
@@ -30,7 +30,7 @@ export const KNOWN_PROMPTS: readonly RegExp[] = [
   ...ODD_PROMPTS,
   /^>>>$|^i?pdb>$|^\((?:Pdb|Cmd|gdb|lldb|parted)\)$/,
   /^(?:sqlite|mysql|s?ftp|php |julia|ghci|jshell|scala|gnuplot|nix-repl|debug|lftp .*|MariaDB .*|MySQL .*)>$/,
-  /^[\w.-]+=[#>]$/, // psql
+  /^(?:[\w.-]|\[hidden\])+=[#>]$/, // psql
   /^[\w.:-]+:\d+(?:\[\d+\])?>$/, // redis-cli
   /^irb\(.*>$|^scheme@\(.*>$|^iex(?:\(.*\))?>$|^PS .*>$|^DB<\d+>$/,
   /^(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+.*[$#%>]$|^-?(?:ba)?sh-[\d.]+[$#]$/, // shells

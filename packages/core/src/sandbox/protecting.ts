@@ -23,6 +23,7 @@ function statsOf(path: string): ReturnType<typeof lstatSync> {
 
 /** A `.git` that is a file names a repository elsewhere. Where there is none, `git init` has to work. */
 function settingsIn(top: string): string[] {
+  if (basename(top) === '.git') return GIT_SETTINGS.map((name) => join(top, name));
   const [git] = real(join(top, '.git'));
   const isFolder = git !== undefined && statsOf(git)?.isDirectory();
   const ofGit = isFolder ? GIT_SETTINGS.map((name) => join(git, name)) : (git ?? []);

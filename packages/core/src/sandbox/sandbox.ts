@@ -2,7 +2,7 @@
 
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import type { Sandbox } from '../launch/launch.js';
 import { findPerl } from '../launch/script.js';
@@ -89,10 +89,15 @@ function tryOut([bwrap = '', ...args]: string[], perl: string): void {
   );
 }
 
+/** A linked work tree needs its repository to be writable, and that must not open the hooks. */
+const isRepository = (path: string): boolean => basename(path) === '.git' && real(`${path}/.`).length > 0;
+
 function rulesOf(limits: Limits): Rules {
   const { cwd, named } = grantedPaths(limits);
   const granted = [...new Set([...cwd, ...named])];
-  const opened = named.filter((path) => isSetting(path) || isSetting(dirname(path))).sort();
+  const opened = named
+    .filter((path) => !isRepository(path) && (isSetting(path) || isSetting(dirname(path))))
+    .sort();
   const hidden = hiddenPaths(limits);
   return {
     // A program could swap a path inside a writable folder for a link, which the next launch would follow.

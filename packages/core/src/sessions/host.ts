@@ -5,13 +5,16 @@
  */
 import type { Call, CallResult } from '../call/call.js';
 import type { Plan } from '../launch/launch.js';
+import type { OwnersStart } from '../owner/oversight.js';
 import type { AccessScope } from '../policy/access-scope.js';
+import type { Approvals } from '../policy/approvals.js';
 import type { Size } from '../screen/view.js';
 import type { Update } from '../terminal/subscription.js';
 import type { OpenTerminal } from '../types.js';
 
 /** How a program is to be started. Its caller has settled all of it, so that a host adds nothing of its own. */
 export interface StartRequest extends Plan {
+  owner?: OwnersStart;
   recordDir?: string;
   idleTimeoutMs?: number;
   maxSessions?: number;
@@ -58,8 +61,8 @@ export interface WatchOptions {
   onUpdate(update: Update): unknown;
 }
 
-/** What a person does. One who came by a link gives its key, since a name may pass to another terminal. */
-export type ViewerInput = { viewer: string; linkKey?: string } & (
+/** What a person does. One who came by a link gives its key, since a name may pass to another terminal. A viewer that runs in one of shuck's own terminals `isAgent`. */
+export type ViewerInput = { viewer: string; linkKey?: string; isAgent?: boolean } & (
   | { type: 'keys'; text: string }
   | { type: 'password'; text: string }
   | { type: 'resize'; size: Size }
@@ -99,6 +102,8 @@ export interface LazyHost {
 
 /** Stands before the host in this process, and also reaches terminals elsewhere. */
 export interface RoutingHost extends Host {
+  /** In place of this machine's own. */
+  readonly approvals?: Approvals;
   /** Waits for the calls that it serves for others. */
   drain?(graceMs: number): Promise<void>;
   disconnect(): Promise<void>;

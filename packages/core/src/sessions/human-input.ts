@@ -3,9 +3,11 @@ import { asks, asksForSecret } from '../detect/asking.js';
 import { endsInPersonsText } from '../detect/situation.js';
 import { LOOK_MS } from '../detect/timings.js';
 import { ShuckError } from '../errors.js';
+import { admitViewer } from '../owner/gate.js';
+import type { Oversight } from '../owner/oversight.js';
 import { forViewer } from '../screen/for-viewer.js';
 import type { Size } from '../screen/view.js';
-import { afterEditing } from '../terminal/keys.js';
+import { afterEditing, apartFromEnter, LEAVES_FIELD } from '../terminal/keys.js';
 import type { Update } from '../terminal/subscription.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { ViewerInput, WatchOptions } from './host.js';
@@ -23,7 +25,10 @@ export class HumanInput {
   private resized: { viewer: string; before: Size } | undefined;
   private turn: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly terminal: Terminal) {}
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly oversight?: Oversight,
+  ) {}
 
   async watch({ viewer, signal, onUpdate }: WatchOptions): Promise<void> {
     const { terminal } = this;
@@ -54,6 +59,8 @@ export class HumanInput {
 
   private async perform(act: ViewerInput): Promise<void> {
     const { control } = this.terminal;
+    if (act.isAgent && act.type === 'keys' && this.oversight)
+      await admitViewer(this.oversight, act.text, this.question?.isPassword);
     if (act.type === 'resize') this.resize(act.viewer, act.size);
     else if (act.type === 'keys' || act.type === 'password')
       await this.type(act.viewer, act.text, act.type === 'password');
@@ -115,14 +122,14 @@ export class HumanInput {
     }
   }
 
-  /** Whether text is a secret is known only once it has had the time to show, and has to be before it is submitted. */
   private async pressInTurn(bytes: string): Promise<void> {
     const { terminal } = this;
-    const [, text = '', end] = /^([^\r\n\t]*)(\r\n?|[\n\t])$/.exec(bytes) ?? [];
-    if (!end || terminal.modes.canonical) return this.press(bytes);
-    if (text) this.press(text);
-    while (terminal.typedSecrets.pauseMs > 0) await sleep(terminal.clock, LOOK_MS.flood);
-    this.press(end);
+    const isAtField = !terminal.modes.canonical && terminal.turns.latest.restingAt?.trust !== 'sure';
+    for (const piece of isAtField ? apartFromEnter(bytes) : [bytes]) {
+      while (LEAVES_FIELD.test(piece) && terminal.typedSecrets.pauseMs > 0)
+        await sleep(terminal.clock, LOOK_MS.flood);
+      this.press(piece);
+    }
   }
 
   private press(bytes: string): void {

@@ -4,6 +4,8 @@ import { loadPictures, runCall } from '../call/run-call.js';
 import { quote, ShuckError } from '../errors.js';
 import { lazy } from '../lazy.js';
 import { type AccessScope, isWithin } from '../policy/access-scope.js';
+import { ApprovalFiles, type Approvals } from '../policy/approvals.js';
+import { loadJudge } from '../policy/rulings.js';
 import { loadParser } from '../programs/entry.js';
 import { refusal } from '../refusals.js';
 import { loadXterm } from '../screen/xterm.js';
@@ -42,7 +44,7 @@ const loadSearch = lazy(() => import('../storage/search.js'));
  * second, so they wait until a first call is likely to be over.
  */
 export async function loadAll(): Promise<void> {
-  const [{ loadRenderer }] = await Promise.all([loadPictures(), loadSearch(), loadParser()]);
+  const [{ loadRenderer }] = await Promise.all([loadPictures(), loadSearch(), loadParser(), loadJudge()]);
   for (const load of [loadXterm, loadRenderer]) setTimeout(load, PACKAGES_AFTER_MS);
 }
 
@@ -57,18 +59,26 @@ const isSameKey = (key: string | undefined, given: string): boolean =>
   key?.length === given.length &&
   [...key].reduce((bits, _, at) => bits | (key.charCodeAt(at) ^ given.charCodeAt(at)), 0) === 0;
 
+interface Settings {
+  hidesIds?: boolean;
+  debugHooks?: DebugHooks;
+  approvals?: Approvals;
+  log?: HostLog;
+}
+
 /** The host whose terminals run in this process. The other forms lead to one of these. */
 export class LocalHost implements Host {
   readonly registry: Registry;
   /** By the id of the sandbox whose callers may read them. */
   private readonly files = new Map<string | undefined, OutputFiles>();
 
-  constructor(
-    hidesIds = false,
-    private readonly debugHooks: DebugHooks = {},
-    log?: HostLog,
-  ) {
+  private readonly debugHooks: DebugHooks;
+  private readonly approvals: Approvals;
+
+  constructor({ hidesIds = false, debugHooks = {}, approvals = new ApprovalFiles(), log }: Settings = {}) {
     this.registry = new Registry(hidesIds, log);
+    this.debugHooks = debugHooks;
+    this.approvals = approvals;
   }
 
   async run(request: Request): Promise<CallResult> {
@@ -152,9 +162,13 @@ export class LocalHost implements Host {
     return files;
   }
 
+  private sessionOf(terminal: Terminal): Session | undefined {
+    return this.registry.all.find(({ program }) => program.terminal === terminal);
+  }
+
   private onFault(terminal: Terminal, error: unknown): void {
     if (terminal.fault) return;
-    const session = this.registry.all.find(({ program }) => program.terminal === terminal);
+    const session = this.sessionOf(terminal);
     this.registry.log?.('fault', { terminal: session?.id, error });
     terminal.abandon(error);
     // Closing runs the code that has just failed.
@@ -166,18 +180,15 @@ export class LocalHost implements Host {
     return openProgram(call, start, {
       ...this.debugHooks,
       id,
+      idOf: (terminal) => this.sessionOf(terminal)?.id,
+      approvals: this.approvals,
       files,
       onFault: (...fault) => this.onFault(...fault),
     });
   }
 
   private async begin(call: Call, start: StartRequest, scope: AccessScope): Promise<CallResult> {
-    if (!call.keepOpen) {
-      const program = this.open(call, start);
-      return this.runCall(program, call, { keepOpen: false, isFirst: true }).finally(() =>
-        closeProgram(program),
-      );
-    }
+    if (!call.keepOpen) return this.runOnce(call, start);
     if (call.name && this.registry.get(call.name)) this.registry.find(call.name, scope);
     const session = this.registry.add(call, start, (id) => this.open(call, start, id));
     try {
@@ -186,6 +197,21 @@ export class LocalHost implements Host {
       // Nobody would learn the id of a terminal whose first call failed.
       if (!session.isNamed || !session.program.terminal.isLive) await this.registry.remove(session, 'closed');
       throw error;
+    }
+  }
+
+  /** A terminal that stops for an approval stays open, so that no line has to run twice. */
+  private async runOnce(call: Call, start: StartRequest): Promise<CallResult> {
+    const program = this.open(call, start);
+    let session: Session | undefined;
+    try {
+      const result = await this.runCall(program, call, { keepOpen: false, isFirst: true });
+      if (!result.approval) return result;
+      const kept = this.registry.add(call, start, () => program);
+      session = kept;
+      return await kept.use({ ...call, signal: undefined }, () => this.leftOpen(kept, call, result));
+    } finally {
+      if (!session) await closeProgram(program);
     }
   }
 

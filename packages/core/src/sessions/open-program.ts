@@ -3,6 +3,9 @@ import { systemClock } from '../clock.js';
 import { isInteractiveShell } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
+import { Oversight } from '../owner/oversight.js';
+import type { Approvals } from '../policy/approvals.js';
+import { hasRules } from '../policy/policy-file.js';
 import { DEFAULT_SIZE } from '../screen/view.js';
 import { Journal } from '../storage/journal.js';
 import type { OutputFiles } from '../storage/output-file.js';
@@ -18,6 +21,9 @@ import type { LaunchedProgram } from './session.js';
 
 interface Surroundings extends DebugHooks {
   id?: string;
+  approvals: Approvals;
+  /** Its id as it is now. */
+  idOf(terminal: Terminal): string | undefined;
   files: OutputFiles;
   onFault(terminal: Terminal, error: unknown): void;
 }
@@ -25,8 +31,8 @@ interface Surroundings extends DebugHooks {
 /** Starts a program, and connects all that follows its terminal. */
 export function openProgram(
   call: Call,
-  { launch, hooks, origin, recordDir, remark: aboutLaunch }: StartRequest,
-  { id, files, onFault, wrapDevice, onTerminal }: Surroundings,
+  { launch, hooks, origin, recordDir, owner, remark: aboutLaunch }: StartRequest,
+  { id, idOf, approvals, files, onFault, wrapDevice, onTerminal }: Surroundings,
 ): LaunchedProgram {
   const { command, args } = call;
   const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
@@ -36,7 +42,10 @@ export function openProgram(
   );
   const terminal: Terminal = new Terminal(open, { size, command, args, hooks }, clock);
   onTerminal?.(terminal, hooks);
-  const transcript = new Transcript(terminal, new Journal(files, !call.keepOpen));
+  const transcript = new Transcript(
+    terminal,
+    new Journal(files, !call.keepOpen && !call.owner?.policies.some(hasRules)),
+  );
   const remark = (text: string | undefined): void => transcript.remark(text);
   remark(aboutLaunch);
   terminal.listen(watchTransactions(remark));
@@ -44,5 +53,7 @@ export function openProgram(
   const recording = recordDir
     ? record(terminal, recordDir, { command, name: call.name && id }, remark)
     : undefined;
-  return { terminal, transcript, recording, isShell: isInteractiveShell({ file: command, args }) };
+  const surroundings = { id: () => idOf(terminal) ?? id, command, cwd: launch.cwd, approvals, remark };
+  const oversight = owner && new Oversight(terminal, owner, surroundings);
+  return { terminal, transcript, recording, oversight, isShell: isInteractiveShell({ file: command, args }) };
 }

@@ -4,6 +4,7 @@ import { waitingIn } from '../call/conclude.js';
 import { isIdle } from '../detect/situation.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
 import { exitCodeOf } from '../os/device.js';
+import type { Oversight } from '../owner/oversight.js';
 import { refusal } from '../refusals.js';
 import type { Cut } from '../storage/span.js';
 import type { Recording } from '../storage/write-recording.js';
@@ -26,6 +27,7 @@ export interface LaunchedProgram {
   transcript: Transcript;
   isShell: boolean;
   recording?: Recording;
+  oversight?: Oversight;
 }
 
 export async function closeProgram({ terminal, transcript }: LaunchedProgram): Promise<void> {
@@ -56,7 +58,7 @@ export class Session {
     { command, env, name }: Call,
     private readonly onExpired: () => void,
   ) {
-    this.humanInput = new HumanInput(program.terminal);
+    this.humanInput = new HumanInput(program.terminal, program.oversight);
     this.callers = new Callers(program.terminal);
     this.isNamed = name !== undefined;
     this.startedWith = { command, env };

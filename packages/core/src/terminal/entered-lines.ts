@@ -5,7 +5,7 @@ import { afterEditing } from './keys.js';
 
 const MAX_DRAFT = 4000;
 /** Keys such as Up and Tab put text on the line that only the screen shows. */
-const RECALLS = /[\x00-\x07\t\x0b\x0c\x0e-\x14\x16-\x1f]/;
+export const RECALLS: RegExp = /[\x00-\x07\t\x0b\x0c\x0e-\x14\x16-\x1f]/;
 
 export interface EnteredLine {
   text: string;

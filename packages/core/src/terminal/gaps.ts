@@ -9,12 +9,12 @@ export const CONTROL_STRING: RegExp = /\x1b[\]PX^_k][^\x07\x1b\n]*\x07?/g;
 
 /** less prints a blank and takes it back, to make a full row wrap. */
 export const GAP: RegExp = new RegExp(
-  String.raw`${CONTROL_STRING.source}|\x1b\[[ -?]*[@-~]?|\x1b[ -/]*[0-~]?|\n *| \x08|[\x00-\x1f\x7f]`,
+  String.raw`${CONTROL_STRING.source}|\x1b\[[ -?]*[@-~]?|\x1b[ -/]*[0-~]?|\r+|\n *| \x08|[\x00-\x08\x0a-\x1f\x7f]`,
   'g',
 );
 
 /** What puts the cursor elsewhere than after the last character or on the next line. */
-export const MOVE: RegExp = /\x1b\[[\d;]*[A-Hadef`]|\x1b[DEM]|\r(?!\r*(?:\n|$))|\t/;
+export const MOVE: RegExp = /\x1b\[[\d;]*[A-Hadef`]|\x1b[DEM]|\r(?![\r\n]|$)/;
 
 /** It stands in each cell of a secret that is drawn in pieces, where a word would spoil the layout. */
 export const MASK = '▨';

@@ -107,16 +107,16 @@ export class OutputReader {
     this.scheduleRelease();
   }
 
-  /** After a move, secret-pieces.ts takes over. Many letters before a line end wait for more output, or for a read. */
+  /** After a move, secret-pieces.ts takes over. */
   private scheduleRelease(): void {
     const { held } = this.redactor;
     this.cancelRelease?.();
     this.cancelRelease = undefined;
-    if (!held || (held.next === 'line' && held.letters.length >= TELLING_LENGTH)) return;
+    if (!held) return;
     const mayGoOn = held.next === 'nothing' && !this.sink.isEcho(held.letters);
-    this.cancelRelease = this.clock.after(TERMINAL_MS[mayGoOn ? 'slowSecret' : 'secretStart'], () =>
-      this.release(),
-    );
+    const mayBeWrapped = held.next === 'line' && held.letters.length >= TELLING_LENGTH;
+    const wait = (mayGoOn && 'slowSecret') || (mayBeWrapped && 'wrappedSecret') || 'secretStart';
+    this.cancelRelease = this.clock.after(TERMINAL_MS[wait], () => this.release());
   }
 
   private charge(length: number, parsingMs: number): void {

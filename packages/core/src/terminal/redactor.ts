@@ -11,8 +11,9 @@ import {
 } from './gaps.js';
 import { Stars } from './stars.js';
 
-/** A shorter one could stand across two lines, or in a shell's mark, by chance. */
-const SHORTEST_ACROSS_LINES = 8;
+/** A shorter one could stand across two lines, or in a shell's mark, by chance. So could a number that is a little longer. */
+const SHORTEST_ACROSS_LINES = { text: 6, number: 8 };
+const MAX_BLANKS = 16;
 /** No ordinary word holds one as long as this. */
 const SHORTEST_TOKEN = 16;
 /** Of a longer secret, the start is hidden by itself, which bounds what must be held back. */
@@ -31,6 +32,9 @@ export interface Held {
   /** What has come after the last of them. */
   next: 'nothing' | 'move' | 'line';
 }
+
+const isShort = (secret: string): boolean =>
+  secret.length < SHORTEST_ACROSS_LINES[/\D/.test(secret) ? 'text' : 'number'];
 
 const normalized = (typed: string): string => withoutGaps(typed).trim();
 
@@ -92,6 +96,12 @@ export class Redactor {
       const from = Math.max(Math.min(at, secret.length - LONGEST_HELD), 0);
       this.secrets.set(secret.slice(from, from + LONGEST_HELD), secret.length < TELLING_LENGTH);
     }
+    // A program that wraps at a blank drops it.
+    for (const { index } of secret.length > LONGEST_HELD
+      ? []
+      : [...secret.matchAll(/ /g)].slice(0, MAX_BLANKS))
+      if (secret.length >= SHORTEST_TOKEN)
+        this.secrets.set(secret.slice(0, index) + secret.slice(index + 1), false);
   }
 
   /** For a reply that the program did not care to hide. It may be an ordinary word, and so a part of others. */
@@ -146,7 +156,9 @@ export class Redactor {
 
   /** For whole text that will be read. It keeps its number of lines. */
   hide(text: string): string {
-    const hidden = this.stars.hide(this.hideInPlace(text));
+    const starred = this.hideInPlace(text);
+    const hidden = this.stars.hide(starred);
+    this.hasHidden ||= hidden !== starred;
     if (!this.hasHidden || !hidden.includes(MASK)) return hidden;
     return hidden.replace(MASKS, (masks) =>
       masks.includes('\n') ? HIDDEN + masks.replaceAll(MASK, '') : HIDDEN,
@@ -177,7 +189,7 @@ export class Redactor {
     for (const [secret, onlyAsWord] of present) {
       for (let at = bare.indexOf(secret); at >= 0; at = bare.indexOf(secret, at + secret.length)) {
         const span: Span = [placeOf(at), placeOf(at + secret.length - 1) + 1];
-        const isByChance = secret.length < SHORTEST_ACROSS_LINES && text.slice(...span).includes('\n');
+        const isByChance = isShort(secret) && text.slice(...span).includes('\n');
         if (!isByChance && (!onlyAsWord || isWord(text, span, earlier))) found.push(span);
       }
     }
@@ -209,9 +221,12 @@ export class Redactor {
   private withoutInStrings(text: string): string {
     if (!text.includes('\x1b')) return text;
     return text.replace(CONTROL_STRING, (sequence) => {
-      const shortest = sequence.startsWith('\x1b]133;') ? SHORTEST_ACROSS_LINES : TELLING_LENGTH;
+      const isMark = sequence.startsWith('\x1b]133;');
       return this.all.reduce(
-        (kept, secret) => (secret.length < shortest ? kept : kept.replaceAll(secret, HIDDEN)),
+        (kept, secret) =>
+          secret.length < TELLING_LENGTH || (isMark && isShort(secret))
+            ? kept
+            : kept.replaceAll(secret, HIDDEN),
         sequence,
       );
     });

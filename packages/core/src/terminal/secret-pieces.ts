@@ -19,7 +19,13 @@ import type { Redactor } from './redactor.js';
 const FRAME = String.raw`[\u2500-\u257f]|\x1b\(0(?:\x1b\[[\d;]*m|[j-x])*`;
 const JUMP = new RegExp(String.raw`${MOVE.source}|\x1b[78]|\x1b\[[su]|\x08|\r$|${FRAME}`);
 /** A control string is matched too, so that nothing inside it is taken for a seam. */
-const SEAM = new RegExp(String.raw`(${CONTROL_STRING.source})|(?:${JUMP.source}|\r*\n)+`, 'g');
+const SEAM = new RegExp(String.raw`(${CONTROL_STRING.source})|(?:${JUMP.source}|[\r\n])+`, 'g');
+const MAX_ANCHORS = 24;
+const SURE_LENGTH = 7;
+const LONGEST_WORDS = 16;
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+/** Words and numbers, with any signs between them. */
+const ONLY_WORDS = /^[^\p{L}\p{N}]*(?:(?:\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+|\p{N}+)(?:[^\p{L}\p{N}]+|$))*$/u;
 const IS_OPEN = /^[\s\u2500-\u257f]?$/;
 
 /** A stretch of the text between two seams, that is also the stretch of `secret` at `offset`. */
@@ -30,6 +36,8 @@ interface Piece {
   length: number;
   /** Given if it counts only at the terminal's last column: how many more characters follow it there. */
   spareAtMargin?: number;
+  /** It could not stand there by chance, whatever is around it. */
+  isSure?: boolean;
 }
 
 /** The piece with which `text` starts: an end of the secret, or any part of it if nothing follows. */
@@ -65,6 +73,43 @@ function piecesAtMargin(text: string, secret: string, isAtSeam: boolean): Piece[
       .filter(({ at, length }) => length >= shortest && at + length === part.length)
       .map((piece) => ({ ...piece, spareAtMargin }));
   });
+}
+
+/** Every stretch of seven or more holds one of these, for a secret of ordinary length. */
+function anchorsOf(secret: string): number[] {
+  const step = Math.max(TELLING_LENGTH, Math.ceil(secret.length / MAX_ANCHORS));
+  const last = secret.length - TELLING_LENGTH;
+  return [...Array.from({ length: Math.ceil(last / step) }, (_, at) => at * step), last];
+}
+
+/** The longest piece that holds the four characters at `anchor` of the secret, where those stand at `found`. */
+function pieceAround(text: string, found: number, secret: string, anchor: number): Piece {
+  const shift = anchor - found;
+  let [at, end] = [found, found + TELLING_LENGTH];
+  while (at > 0 && text[at - 1] === secret[at - 1 + shift]) at--;
+  while (end < text.length && text[end] === secret[end + shift]) end++;
+  return { secret, offset: at + shift, at, length: end - at, isSure: true };
+}
+
+function isNoWord(text: string, { secret, offset, at, length }: Piece): boolean {
+  const startsWord = offset === 0 || !WORD_CHARACTER.test(text.charAt(at - 1));
+  const endsWord = offset + length === secret.length || !WORD_CHARACTER.test(text.charAt(at + length));
+  const isTelling = (startsWord && endsWord) || length >= SURE_LENGTH;
+  return length >= LONGEST_WORDS || (isTelling && !ONLY_WORDS.test(text.slice(at, at + length)));
+}
+
+/** Such as `Zq7x`, which is no word. It is found behind any gutter or mark of a wrap, and where a line is cut short. */
+function surePieces(text: string, secret: string): Piece[] {
+  const pieces: Piece[] = [];
+  for (const anchor of anchorsOf(secret)) {
+    const part = secret.slice(anchor, anchor + TELLING_LENGTH);
+    for (let found = text.indexOf(part); found >= 0; ) {
+      const piece = pieceAround(text, found, secret, anchor);
+      if (isNoWord(text, piece)) pieces.push(piece);
+      found = text.indexOf(part, piece.at + piece.length);
+    }
+  }
+  return pieces;
 }
 
 /** How many characters of `shown` go on as `expected` does. A mask stands for any. */
@@ -115,7 +160,9 @@ export class SecretPieces {
       this.isAtSeam ||
       this.screen.display.alternate ||
       JUMP.test(text) ||
-      secrets.some((secret) => text.includes(secret.slice(0, TELLING_LENGTH)))
+      secrets.some((secret) =>
+        anchorsOf(secret).some((at) => text.includes(secret.slice(at, at + TELLING_LENGTH))),
+      )
     );
   }
 
@@ -126,6 +173,7 @@ export class SecretPieces {
     const ends = secrets.flatMap((secret) => [
       ...(endsAtJump ? piecesAtEnd(bare, secret) : []),
       ...piecesAtMargin(bare, secret, this.isAtSeam),
+      ...surePieces(bare, secret),
     ]);
     this.isAtSeam &&= bare.trim() === '' || starts.some(({ length }) => length === bare.trim().length);
     const candidates = [...starts, ...ends].sort(
@@ -139,8 +187,8 @@ export class SecretPieces {
       if (to <= done) continue;
       this.undrawn += run.slice(done, from);
       done = Math.max(done, from);
-      this.flush();
-      const masks = this.masksFor(piece, run.slice(done, to));
+      const printed = run.slice(done, to);
+      const masks = piece.isSure ? masked(printed) : this.masksFor(piece, printed);
       if (masks === undefined) continue;
       this.undrawn += masks;
       this.redactor.hasHidden = true;
@@ -153,6 +201,7 @@ export class SecretPieces {
   /** What to draw in place of a piece that starts at the cursor, and over its neighbours. Nothing if it may show. */
   private masksFor(piece: Piece, printed: string): string | undefined {
     const { secret, offset, length, spareAtMargin } = piece;
+    this.flush();
     const { before, after, col } = this.screen.besideCursor();
     const { cols } = this.screen.size;
     if (spareAtMargin !== undefined && (col + length + spareAtMargin) % cols > spareAtMargin)

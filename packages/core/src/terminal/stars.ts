@@ -39,11 +39,19 @@ export class Stars {
     if (row.length >= TELLING_LENGTH) this.rows.add(row);
   }
 
+  /** A row that has left the screen cannot come out again, and another like it is only a row of stars. */
+  keepOnly(shown: () => string): void {
+    const text = this.rows.size > 0 ? shown() : '';
+    for (const row of this.rows) if (!text.includes(row)) this.rows.delete(row);
+  }
+
   hide(text: string): string {
     if (!this.current && this.rows.size === 0) return text;
-    return text.replace(RUN, (run, star) =>
-      this.rows.has(run) || (star === this.current && run.length > 1) ? HIDDEN : run,
-    );
+    return text.replace(RUN, (run: string, star: string, at: number) => {
+      const standsAlone =
+        !/[\w/]/.test(text.charAt(at - 1)) && /^[\s_█│]?$/.test(text.charAt(at + run.length));
+      return standsAlone && (this.rows.has(run) || (star === this.current && run.length > 1)) ? HIDDEN : run;
+    });
   }
 
   /** What a recording keeps of this output. The echo of each key goes whole, since even their number tells. */

@@ -11,18 +11,18 @@ import type { Screen } from '../screen/screen.js';
 import { firstLine } from '../text.js';
 import { type Actor, keystrokesOf, replyIn, secretIn, type Typing } from './events.js';
 import { HIDDEN, TELLING_LENGTH, withoutGaps } from './gaps.js';
-import { afterEditing } from './keys.js';
+import { afterEditing, inEditor, LEAVES_FIELD } from './keys.js';
 import type { Redactor } from './redactor.js';
 import { countOf, FEWEST_STARS, type Stars, starGained, starIn } from './stars.js';
 
 const MAX_LENGTH = 4096;
+const MAX_TYPINGS = 100;
 /** An echo comes first. A flood that follows is not searched. */
 const MAX_ECHO_CHUNKS = 64;
 /** A dialog's question stands this near above its field. */
 const ROWS_ABOVE = 6;
 const FRAME = /[\u2500-\u259f]+/;
-/** The keys that submit a field or leave it. */
-const ENDS_FIELD = /[\r\n\t\x03\x04]|^\x1b$/;
+const ENDS_FIELD = new RegExp(`${LEAVES_FIELD.source}|[\\x03\\x04]|^\\x1b$`);
 
 interface Context {
   screen: Screen;
@@ -52,13 +52,28 @@ interface Field {
   starred?: string;
 }
 
+/** A question for a password may have the form of a prompt. */
+const isUnproven = (at: Situation): boolean => at.kind === 'command' && at.trust !== 'sure';
+
+/** The time in which a secret was typed and echoed, on the terminal's clock. */
+export interface SecretTyping {
+  from: number;
+  to: number;
+  strokes: string;
+  star?: string;
+}
+
 const withoutText = (strokes: string): string => strokes.replace(/[^\r]+/g, HIDDEN);
 
 export class TypedSecrets {
+  /** The latest fields that turned out to be secret. */
+  readonly typings: SecretTyping[] = [];
   private readonly stars: Stars;
   private field: Field | undefined;
   /** A password that was just submitted, while its echo may still come. */
-  private submitted: { text: string; echo: string; mayBeWord: boolean } | undefined;
+  private submitted: { text: string; echo: string; mayBeWord?: boolean } | undefined;
+  /** A line that was typed at what may not be a prompt. It is passed on once its echo says what it is. */
+  private doubted: { actor: Actor; text: string } | undefined;
   /** Some of the present field's text has shown, so the rest is no secret either. */
   private isPlainField = false;
   private chunksLeft = 0;
@@ -90,7 +105,7 @@ export class TypedSecrets {
 
   /** For each thing typed, before it is written. */
   noteTyping(typing: Typing, actor: Actor): void {
-    const { redactor, clock, onInput } = this.context;
+    const { redactor, clock, modes, onInput } = this.context;
     const strokes = keystrokesOf(typing);
     const secret = secretIn(typing);
     const isKeys = secret === undefined && (typing.type === 'key' || typing.type === 'text');
@@ -100,6 +115,14 @@ export class TypedSecrets {
     if (isKeys) {
       this.latest = { strokes: (this.latest.strokes + strokes).slice(-MAX_LENGTH), at: clock.now() };
       this.follow(strokes, actor, replyIn(typing)?.to ?? ('at' in typing ? typing.at : undefined));
+    } else if (
+      typing.type === 'line' &&
+      isUnproven(typing.at) &&
+      typing.text.length >= FEWEST_STARS &&
+      !modes().canonical
+    ) {
+      this.submitted = { text: typing.text, echo: '' };
+      this.doubted = { actor, text: typing.text };
     } else if (secret === undefined) onInput(actor, redactor.hide(strokes));
     else {
       this.submit(secret, actor === 'agent' && !('isNamedSecret' in typing));
@@ -115,11 +138,13 @@ export class TypedSecrets {
     if (!submitted || submitted.echo.includes('\n')) return;
     submitted.echo += firstLine(output);
     const star = starIn(submitted.echo, submitted.text);
+    const isShown = withoutGaps(submitted.echo).includes(submitted.text);
     if (star) {
       this.stars.current = star;
       this.stars.add(star.repeat([...submitted.text].length));
-    } else if (submitted.mayBeWord && withoutGaps(submitted.echo).includes(submitted.text))
-      this.context.redactor.hideOnlyAsWord(submitted.text);
+    } else if (submitted.mayBeWord && isShown) this.context.redactor.hideOnlyAsWord(submitted.text);
+    const isStarred = star !== undefined && countOf(submitted.echo, star) >= FEWEST_STARS;
+    if (isStarred || isShown || submitted.echo.includes('\n')) this.settleDoubt(isStarred);
   }
 
   /** For when output has been drawn. */
@@ -132,11 +157,13 @@ export class TypedSecrets {
   noteWaiting(): void {
     this.forgetSubmitted();
     if (this.field) this.check(this.field, true);
+    this.stars.keepOnly(() => this.screenText);
   }
 
-  /** For when the terminal ends. */
+  /** For when the terminal ends. Text that has not shown by then is not going to. */
   finish(): void {
-    this.endField();
+    this.settleDoubt(false);
+    this.endField(undefined, true);
   }
 
   private submit(text: string, isCallers: boolean): void {
@@ -149,7 +176,17 @@ export class TypedSecrets {
     if (mayBeWord && canonical && echo) redactor.hideOnlyAsWord(text);
   }
 
+  private settleDoubt(isSecret: boolean): void {
+    const { doubted } = this;
+    const { redactor, onInput } = this.context;
+    this.doubted = undefined;
+    if (!doubted) return;
+    if (isSecret) this.hideFrom(doubted, false);
+    onInput(doubted.actor, `${isSecret ? HIDDEN : redactor.hide(doubted.text)}\r`);
+  }
+
   private forgetSubmitted(): void {
+    this.settleDoubt(false);
     this.submitted = undefined;
     if (!this.field) this.stars.current = undefined;
   }
@@ -157,7 +194,7 @@ export class TypedSecrets {
   private follow(strokes: string, actor: Actor, at: Situation | undefined): void {
     const end = strokes.search(ENDS_FIELD);
     const keys = end < 0 ? strokes : strokes.slice(0, end);
-    const text = afterEditing(this.field?.text ?? '', keys, MAX_LENGTH).replace(/\p{Cc}/gu, '');
+    const text = inEditor(((this.field?.strokes ?? '') + keys).slice(0, MAX_LENGTH));
     if (text) this.field ??= this.newField(actor, at ?? this.context.waitingFor());
     const { field } = this;
     if (field) Object.assign(field, { text, strokes: field.strokes + strokes });
@@ -169,7 +206,7 @@ export class TypedSecrets {
   private newField(actor: Actor, at: Situation | undefined): Field | undefined {
     const { screen, clock, modes } = this.context;
     const { canonical, echo } = modes();
-    if ((canonical && echo) || (at && isAtPrompt(at))) return undefined;
+    if ((canonical && echo) || (at && isAtPrompt(at) && !isUnproven(at))) return undefined;
     const { alternate, addressed, cursorHidden } = screen.display;
     const isAsked = at ? at.kind === 'screen' || at.kind === 'question' : alternate || addressed;
     return {
@@ -211,7 +248,7 @@ export class TypedSecrets {
     if (field.text.length >= TELLING_LENGTH) this.hideFrom(field, true);
   }
 
-  private hideFrom({ text, actor }: Field, isProvisional: boolean): void {
+  private hideFrom({ text, actor }: Pick<Field, 'text' | 'actor'>, isProvisional: boolean): void {
     const { redactor, isExposed } = this.context;
     if (this.provisional !== undefined) redactor.forget(this.provisional);
     this.provisional = isProvisional && !redactor.has(text) ? text : undefined;
@@ -242,18 +279,38 @@ export class TypedSecrets {
   }
 
   /** `text` is given if the field has ended by itself, and the later keys went elsewhere. */
-  private endField(text?: string): void {
+  private endField(text?: string, isLast = false): void {
     const { field, stars } = this;
     if (!field) return;
     field.text = text ?? field.text;
-    const mayCount = field.labelledRow !== undefined || (field.mayBeSilent && this.pauseMs === 0);
-    const isSilent = mayCount && field.text.length >= TELLING_LENGTH && !this.hasMoved(field);
-    const isSecret = isSilent || field.starred !== undefined;
+    const isSecret = field.starred !== undefined || this.isSilent(field, isLast);
     this.field = undefined;
-    if (isSecret && field.text.length >= FEWEST_STARS) this.hideFrom(field, false);
+    if (isSecret) this.noteSecret(field);
     this.provisional = undefined;
     if (stars.current) stars.add(stars.current.repeat([...field.text].length));
     const { redactor, onInput } = this.context;
     onInput(field.actor, isSecret ? withoutText(field.strokes) : redactor.hide(field.strokes));
+  }
+
+  /** A key that is held down at the end of a list does nothing either. */
+  private isSilent(field: Field, isLast: boolean): boolean {
+    const mayCount = field.labelledRow !== undefined || (field.mayBeSilent && (isLast || this.pauseMs === 0));
+    const isRepeatedKey = /^(\p{L})\1*$/u.test(field.text);
+    return (
+      mayCount && field.text.length >= TELLING_LENGTH && !isRepeatedKey && (isLast || !this.hasMoved(field))
+    );
+  }
+
+  private noteSecret(field: Field): void {
+    const { since, strokes, text, actor } = field;
+    // A reader with no cursor passes over the keys that would move one.
+    const plainly = afterEditing('', strokes.split(ENDS_FIELD, 1)[0] ?? '', MAX_LENGTH).replace(
+      /\p{Cc}/gu,
+      '',
+    );
+    if (text.length >= FEWEST_STARS) this.hideFrom(field, false);
+    if (plainly !== text && plainly.length === text.length) this.hideFrom({ text: plainly, actor }, false);
+    const typing = { from: since, to: this.context.clock.now(), strokes, star: this.stars.current };
+    if (this.typings.push(typing) > MAX_TYPINGS) this.typings.shift();
   }
 }

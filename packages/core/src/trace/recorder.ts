@@ -2,6 +2,7 @@ import { asksForSecret } from '../detect/asking.js';
 import type { Device, OpenDevice } from '../os/device.js';
 import { Screen } from '../screen/screen.js';
 import { HIDDEN } from '../terminal/gaps.js';
+import { apartFromEnter, LEAVES_FIELD, parseKey } from '../terminal/keys.js';
 import { Redactor } from '../terminal/redactor.js';
 import { SecretPieces } from '../terminal/secret-pieces.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -10,6 +11,8 @@ import { type Trace, type TracedResult, type TraceEvent, traced } from './trace.
 
 /** Past this a trace is of no use as a test, and only its start is kept. */
 const MAX_CHARACTERS = 16 * 1024 * 1024;
+const SHORTEST_UNUSED = 6;
+const ROUNDING_MS = 0.1;
 
 /** Lines that were never typed may be passwords that nobody came to ask for. */
 function withoutUntyped(input: string, unsentLines = 0): string {
@@ -17,6 +20,21 @@ function withoutUntyped(input: string, unsentLines = 0): string {
   return lines
     .map((line, at) => (at < lines.length - unsentLines ? line : line.replace(/.+/, HIDDEN)))
     .join('');
+}
+
+/** The keys of one secret become one, so that their number tells nothing. */
+function withoutSecretKeys(keys: readonly string[], { typedSecrets }: Terminal, unsentKeys = 0): string[] {
+  const hidden = keys.map((spelling, at) => {
+    const { bytes, isText } = parseKey(spelling);
+    const pieces = apartFromEnter(bytes).filter((piece) => !LEAVES_FIELD.test(piece));
+    const isSecret = typedSecrets.typings.some(({ strokes }) =>
+      pieces.some((piece) => strokes.includes(piece)),
+    );
+    return isText && (isSecret || at >= keys.length - unsentKeys) ? HIDDEN : spelling;
+  });
+  return hidden.filter(
+    (key, at) => key !== HIDDEN || hidden[at - 1] !== HIDDEN || at >= keys.length - unsentKeys,
+  );
 }
 
 /** Notes all that passes between one terminal and its device. */
@@ -48,16 +66,30 @@ export class Recorder {
   ): Trace {
     const redactor = new Redactor();
     const { answers = {}, keys, waitFor, stopOn, timeoutMs, view, rows, cols, input } = options;
-    const secretAnswers = Object.entries(answers).filter(
-      ([part]) => asksForSecret(part) || /pass/i.test(part),
-    );
+    const typed = this.events.map(([, kind, value]) => (kind === 'in' ? value : '')).join('');
+    // An answer that was never typed may be a password that nobody came to ask for.
+    const isSecret = ([part, reply]: [string, string]): boolean =>
+      asksForSecret(part) ||
+      /pass/i.test(part) ||
+      (reply.length >= SHORTEST_UNUSED && !typed.includes(reply) && !result.stdout?.includes(reply));
+    const secretAnswers = Object.entries(answers).filter(isSecret);
     for (const secret of [...terminal.redactor.all, ...secretAnswers.map(([, reply]) => reply)])
       redactor.add(secret);
     const { all, anywhere } = terminal.redactor;
     for (const word of all.filter((secret) => !anywhere.includes(secret))) redactor.hideOnlyAsWord(word);
     const text = input === undefined ? undefined : withoutUntyped(String(input), result.unsentLines);
     const call = {
-      options: { input: text, answers, keys, waitFor, stopOn, timeoutMs, view, rows, cols },
+      options: {
+        input: text,
+        answers,
+        keys: keys && withoutSecretKeys(keys, terminal, result.unsentKeys),
+        waitFor,
+        stopOn,
+        timeoutMs,
+        view,
+        rows,
+        cols,
+      },
       result: traced(result),
       rules: this.rules,
     };
@@ -75,8 +107,9 @@ export class Recorder {
   private eventsWithout(redactor: Redactor, terminal: Terminal): TraceEvent[] {
     const screen = new Screen({ size: terminal.screen.size, onFinal() {}, onCleared() {} });
     const pieces = new SecretPieces(redactor, screen);
-    const lastOutput = this.events.findLast(([, kind]) => kind === 'out');
-    const events = this.events.map((event): TraceEvent => {
+    const all = this.withoutSecretTyping(terminal);
+    const lastOutput = all.findLast(([, kind]) => kind === 'out');
+    const events = all.map((event): TraceEvent => {
       const [at, kind, value] = event;
       if (kind === 'in' || kind === 'retract')
         return [
@@ -94,6 +127,21 @@ export class Recorder {
     });
     screen.dispose();
     return events;
+  }
+
+  /** Of the time in which a secret was typed in a field, one event is left, and its stars go. */
+  private withoutSecretTyping({ typedSecrets }: Terminal): TraceEvent[] {
+    const begun = new Set<object>();
+    return this.events.flatMap((event): TraceEvent[] => {
+      const time = this.startedAt + event[0];
+      const typing = typedSecrets.typings.find(({ from, to }) => time >= from - ROUNDING_MS && time <= to);
+      const [at, kind, value] = event;
+      if (!typing || value === '\r') return [event];
+      if (kind === 'out') return typing.star && value.includes(typing.star) ? [] : [event];
+      if (begun.has(typing)) return [];
+      if (kind === 'in') begun.add(typing);
+      return [kind === 'in' ? [at, kind, HIDDEN] : event];
+    });
   }
 
   private watched(device: Device): Device {

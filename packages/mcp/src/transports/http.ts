@@ -59,7 +59,7 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
       replicas = new shared.ReplicaHost(local, { url: shared.url, token: token ?? '', warn, onCancel });
       return replicas;
     });
-  const service = createService({ hideSessionIds: true, ...rest }, { route, caller: 'http' });
+  const service = createService({ hideSessionIds: true, ...rest }, { route, caller: 'http', kind: 'http' });
   let page: Promise<Page> | undefined;
   const openPage = async (): Promise<Page> =>
     (await import('@shuck/web')).createPage({

@@ -19,7 +19,7 @@ export interface StdioServer {
 
 /** Serves one client, of any protocol revision, on standard input and output. */
 export function serveStdio(options: ServerOptions = {}): StdioServer {
-  const service = createService(options, { route: (local) => new UserHost(local, true) });
+  const service = createService(options, { kind: 'stdio', route: (local) => new UserHost(local, true) });
   const linkTo = async (key: string): Promise<string> => (await import('@shuck/web')).linkTo(key);
   const refuse = ({ id, code, message }: Fault): void => {
     if (id !== undefined) transport.send({ jsonrpc: '2.0', id, error: { code, message } }).catch(() => {});

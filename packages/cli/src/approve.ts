@@ -1,0 +1,51 @@
+import { createInterface } from 'node:readline';
+import { ShuckError } from '@shuck/core';
+import { type ApprovalRequest, describeRequest } from '@shuck/core/internal';
+import { ApprovalFiles, isInsideShuck, logCommand } from '@shuck/core/sharing';
+import { UsageError } from './flags.js';
+
+const say = (text: string): void => void process.stdout.write(`${text}\n`);
+
+/** Nothing at end-of-file. Only a yes or a no counts. */
+async function yesOrNo(): Promise<boolean | undefined> {
+  for (;;) {
+    const lines = createInterface({ input: process.stdin, terminal: false });
+    process.stdout.write('Run it? [y/n] ');
+    const { value, done } = await lines[Symbol.asyncIterator]().next();
+    lines.close();
+    if (done) return undefined;
+    if (/^\s*(?:y|yes|n|no)\s*$/i.test(value)) return /y/i.test(value);
+  }
+}
+
+/** Gives what to tell the person. */
+function answer(approvals: ApprovalFiles, request: ApprovalRequest, isApproved: boolean): string {
+  const { id, text: line, caller, terminal, where, cwd, isLogged } = request;
+  if (!approvals.answer(id, isApproved ? 'approved' : 'declined'))
+    return 'It is no longer waiting, so your answer has no effect.';
+  if (isApproved) return 'Approved, once, for the next ten minutes.';
+  if (isLogged) logCommand({ line, caller, terminal, where, cwd, by: 'agent', decision: 'declined' }, say);
+  return 'Declined.';
+}
+
+/** Asks about each command that waits, until none does. */
+export async function approve(): Promise<number> {
+  if (isInsideShuck())
+    throw new ShuckError(
+      'NOT_ALLOWED',
+      "--approve does not work inside one of shuck's terminals. The owner has to run it at a terminal of their own",
+    );
+  if (!process.stdin.isTTY) throw new UsageError('--approve needs a terminal, since a person has to answer');
+  const approvals = new ApprovalFiles();
+  for (let [request] = approvals.waiting(); request; [request] = approvals.waiting()) {
+    say(`${describeRequest(request)}\n`);
+    const isApproved = await yesOrNo();
+    if (isApproved === undefined) {
+      say('\nIt goes on waiting.');
+      return 0;
+    }
+    say(`${answer(approvals, request, isApproved)}\n`);
+  }
+  say('Nothing waits for an approval.');
+  return 0;
+}

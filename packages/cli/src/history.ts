@@ -1,0 +1,83 @@
+import { type HistoryEntry, patternOf, readHistory, visible } from '@shuck/core/sharing';
+import { type Given, UsageError } from './flags.js';
+
+const MOST_SHOWN = 50_000;
+const WIDTH = 100;
+const COLUMNS = { time: 8, by: 6, terminal: 12, outcome: 8, took: 6 };
+const INDENT = Object.values(COLUMNS).reduce((sum, width) => sum + width + 1, 0);
+
+function filterOf(source: string | undefined): (entry: HistoryEntry) => boolean {
+  try {
+    const pattern = patternOf(source ?? '');
+    return ({ line, terminal, where, cwd, decision, by }) =>
+      [line, terminal, where, cwd, decision, by].some((text) => text !== null && pattern.test(text));
+  } catch (error) {
+    throw new UsageError(
+      `--grep must be a regular expression (${(error as Error).message.replace(/.*: /s, '')})`,
+    );
+  }
+}
+
+function took(ms: number | null): string {
+  if (ms === null) return '';
+  if (ms < 1000) return `${ms}ms`;
+  if (ms < 100_000) return `${(ms / 1000).toFixed(1)}s`;
+  return ms < 6_000_000 ? `${Math.round(ms / 60_000)}min` : `${Math.round(ms / 3_600_000)}h`;
+}
+
+/** Nothing of it is cut. A row that is too long goes on in the next. */
+const wrapped = (text: string, width: number): string[] =>
+  visible(text)
+    .split('\n')
+    .flatMap(
+      (line) =>
+        line.match(new RegExp(`.{1,${width}}$|.{${width >> 1},${width - 1}} |.{1,${width}}`, 'gu')) ?? [''],
+    );
+
+function rowOf({ time, by, terminal, decision, exit_code, duration_ms, line }: HistoryEntry): string {
+  const status = exit_code === null ? '' : `exit ${exit_code}`;
+  const cells: Record<keyof typeof COLUMNS, string> = {
+    time: new Date(time).toTimeString(),
+    by,
+    terminal: visible(terminal ?? ''),
+    outcome: decision === 'allowed' || decision === 'approved' ? status : decision,
+    took: took(duration_ms),
+  };
+  const start = Object.entries(COLUMNS).map(
+    ([name, width]) => `${cells[name as keyof typeof COLUMNS].slice(0, width).padEnd(width)} `,
+  );
+  const text = decision === 'approved' ? `${line}\n(approved)` : line;
+  return `${start.join('')}${wrapped(text, WIDTH - INDENT)
+    .map((row) => row.trimEnd())
+    .join(`\n${' '.repeat(INDENT)}`)}\n`;
+}
+
+/** The day and the place stand above the rows that share them. */
+function tableOf(commands: HistoryEntry[]): string {
+  let heading = '';
+  const rows = commands.map((entry) => {
+    const before = heading;
+    heading = `${new Date(entry.time).toLocaleDateString('sv')}  ${entry.where ?? entry.cwd ?? ''}`;
+    return (
+      (heading === before ? '' : `${before && '\n'}${wrapped(heading, WIDTH).join('\n')}\n`) + rowOf(entry)
+    );
+  });
+  return rows.join('');
+}
+
+export async function history(given: Given): Promise<number> {
+  const grep = given.grep?.at(-1);
+  const { commands, older, unreadable } = await readHistory(filterOf(grep), MOST_SHOWN);
+  const none = grep
+    ? 'No command in the history matches.'
+    : 'The history is empty. It is kept while the policy has "history": true.';
+  process.stdout
+    .on('error', () => {})
+    .write(given.json ? `${JSON.stringify({ commands })}\n` : tableOf(commands) || `${none}\n`);
+  if (older) process.stderr.write(`shuck: ${older} older commands are left out. Find them with --grep.\n`);
+  if (unreadable)
+    process.stderr.write(
+      `shuck: ${unreadable} of its lines could not be read, as after a crash, and are left out.\n`,
+    );
+  return 0;
+}

@@ -1,0 +1,96 @@
+/** The owner's say in a launch. */
+import { type Call, type CallResult, resultWith, withApproval } from '../call/call.js';
+import { CALL_MS } from '../detect/timings.js';
+import { quote, ShuckError } from '../errors.js';
+import { type Line, withoutSecrets } from '../owner/history-writer.js';
+import type { OwnersCall } from '../owner/oversight.js';
+import { type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy/approvals.js';
+import { hasRules } from '../policy/policy-file.js';
+import { loadJudge, reasonOf } from '../policy/rulings.js';
+import { logCommand } from '../storage/history.js';
+
+const SECRET_NAME = /pass|secret|token|key|credential/i;
+
+const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** As one would type it at a shell. */
+const lineOf = ({ command, args }: Call): string => [command, ...args].map(quoted).join(' ');
+
+/** A variable can change what a command does, so the person sees those too. */
+const variablesOf = ({ env = {} }: Call): string =>
+  Object.entries(env)
+    .map(([name, value]) => `${quoted(name)}=${SECRET_NAME.test(name) ? '[hidden]' : quoted(value)} `)
+    .join('');
+
+interface Surroundings {
+  cwd: string;
+  secrets: string[];
+  approvals: Approvals;
+}
+
+/** Throws if it is denied or declined. Gives the call's result if it has to wait, and otherwise its line for the history. */
+export async function checkLaunch(
+  call: Call,
+  { policies, caller, given, hasDialog }: OwnersCall,
+  { cwd, secrets, approvals }: Surroundings,
+): Promise<{ result?: CallResult; launch?: Line }> {
+  const isLogged = policies.some(({ history }) => history);
+  const line = (decision: Line['decision']): Line => ({
+    line: withoutSecrets(lineOf(call), secrets),
+    caller,
+    by: 'agent',
+    decision,
+  });
+  const refusal = (decision: Line['decision'] | undefined, why: string): ShuckError => {
+    const problems: string[] = [];
+    if (isLogged && decision)
+      logCommand({ ...line(decision), cwd, terminal: call.name }, (text) => problems.push(text));
+    return new ShuckError(
+      'NOT_ALLOWED',
+      withoutSecrets([`${why}. Nothing was run.`, ...problems].join(' '), secrets),
+    );
+  };
+  const [ruling] = policies.some(hasRules)
+    ? (await loadJudge()).judgeLaunch([call.command, ...call.args], policies)
+    : [];
+  if (!ruling || ruling.decision === 'allow') return { launch: isLogged ? line('allowed') : undefined };
+  if (ruling.decision === 'deny')
+    throw refusal('denied', `The owner's policy denies this command: ${reasonOf(ruling)}`);
+  const text = withoutSecrets(variablesOf(call) + lineOf(call), secrets);
+  if (text.length > MAX_APPROVED_LENGTH)
+    throw refusal(
+      'denied',
+      `This command needs the owner's approval, since ${reasonOf(ruling)}. It is over 64 KiB, which is too long to show`,
+    );
+  const reason = withoutSecrets(reasonOf(ruling), secrets);
+  const request = withId({ text, reason, caller, cwd, isLogged }, [call.command, call.args, call.env, cwd]);
+  const answer = await whileReporting(call, (signal) =>
+    answerTo(request, approvals, { given, hasDialog, signal }),
+  );
+  // shuck --approve has written its own refusal to the history.
+  if (answer === 'declined') throw refusal(given && 'declined', `The owner has declined ${quote(text)}`);
+  return answer
+    ? { launch: isLogged ? line('approved') : undefined }
+    : { result: withApproval(resultWith({}), request) };
+}
+
+/** Within the call's timeout. A client gives up on a call that shows no progress. */
+async function whileReporting<T>(call: Call, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const ended = new AbortController();
+  const end = (): void => ended.abort();
+  const report = async (): Promise<unknown> => call.onProgress?.("Waiting for the owner's approval");
+  const timers = [
+    setTimeout(end, call.timeoutMs),
+    setInterval(() => report().catch(() => {}), CALL_MS.progress),
+  ];
+  call.signal?.addEventListener('abort', end);
+  try {
+    const done = await work(ended.signal);
+    call.signal?.throwIfAborted();
+    return done;
+  } finally {
+    for (const timer of timers) clearTimeout(timer);
+    call.signal?.removeEventListener('abort', end);
+  }
+}

@@ -1,0 +1,89 @@
+/**
+ * The owner's say in one terminal. A call's gate.ts has each line judged before it is typed, and asks the owner where a
+ * rule says so. pending-line.ts tells what would be entered, and history-writer.ts keeps the history.
+ */
+import type { Approvals, GivenAnswer } from '../policy/approvals.js';
+import { type Policy, type PolicySource, readPolicies } from '../policy/policy-file.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { HistoryWriter, type Line } from './history-writer.js';
+import { PendingLine } from './pending-line.js';
+
+/** What a launch brings. The terminal stays under these files, whoever calls later. */
+export interface OwnersStart {
+  sources: PolicySource[];
+  /** Given if the history is on. */
+  launch?: Line;
+  secrets?: string[];
+}
+
+/** What a call brings. Its caller may be under other policies, or on another machine. */
+export interface OwnersCall {
+  caller: string;
+  policies: Policy[];
+  given?: GivenAnswer;
+  hasDialog?: boolean;
+}
+
+interface Surroundings {
+  id(): string | undefined;
+  command: string;
+  cwd: string;
+  approvals: Approvals;
+  remark(text: string): void;
+}
+
+export class Oversight {
+  /** Tells it from every other terminal, even from an earlier one of its name. */
+  readonly key: number = Math.random();
+  readonly command: string;
+  readonly pending: PendingLine;
+  readonly history: HistoryWriter;
+  readonly approvals: Approvals;
+  /** The commands of the statement under way that the owner has approved. Its later lines do not ask for them again. */
+  readonly approved = new Set<string>();
+  /** The lines so far of a statement that a shell with no prompt is reading. */
+  unfinishedData = '';
+  /** The requests that are of no use once the terminal has gone. */
+  readonly requests = new Set<string>();
+
+  constructor(
+    readonly terminal: Terminal,
+    private readonly start: OwnersStart,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.approvals = surroundings.approvals;
+    this.command = surroundings.command;
+    this.pending = new PendingLine(terminal);
+    this.history = new HistoryWriter(terminal, {
+      place: () => this.place,
+      isOn: () => this.keepsHistory(),
+      secrets: start.secrets ?? [],
+      onProblem: surroundings.remark,
+    });
+    if (start.launch) this.history.noteLaunch(start.launch);
+    terminal.listen({
+      onClosed: () => {
+        for (const id of this.requests) this.approvals.withdraw(id).catch(() => {});
+      },
+    });
+  }
+
+  get place(): { terminal?: string; where?: string; cwd: string } {
+    const { folder, where } = this.terminal.place;
+    return { terminal: this.surroundings.id(), where, cwd: folder || this.surroundings.cwd };
+  }
+
+  /** As they are now. Throws if one cannot be read. */
+  policiesWith(others: readonly Policy[]): Policy[] {
+    const own = readPolicies(this.start.sources);
+    return [...own, ...others.filter(({ version }) => !own.some((policy) => policy.version === version))];
+  }
+
+  private keepsHistory(): boolean {
+    try {
+      return this.policiesWith([]).some(({ history }) => history);
+    } catch {
+      return this.start.launch !== undefined;
+    }
+  }
+}

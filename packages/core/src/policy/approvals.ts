@@ -1,0 +1,187 @@
+/**
+ * Commands that wait for the owner. Each is a file in SHUCK_HOME, whose ending says how it stands, so any of the user's
+ * processes can ask, answer or take. Taking an answer deletes its file, which only one of them can do.
+ */
+import {
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { causeOf, quote, ShuckError } from '../errors.js';
+import { tryRead } from '../os/descriptors.js';
+import { homePath, makeFolder } from '../paths.js';
+
+const LIFETIME_MS = 10 * 60 * 1000;
+const MAX_FILES = 200;
+const POLL_MS = 100;
+/** Nobody can vouch for more than they can read. */
+export const MAX_APPROVED_LENGTH: number = 64 * 1024;
+
+export interface ApprovalRequest {
+  /** Equal for the same text in the same place. */
+  id: string;
+  text: string;
+  /** Why the policy asks. */
+  reason: string;
+  caller: string;
+  terminal?: string;
+  /** The program at whose prompt it would be entered. Absent for a launch. */
+  reader?: string;
+  where?: string;
+  cwd?: string;
+  /** Its policy keeps a history. */
+  isLogged: boolean;
+}
+
+export type Answer = 'approved' | 'declined';
+type Standing = Answer | 'waiting';
+
+/** A person's answer, given in the client's own dialog. */
+export interface GivenAnswer {
+  id: string;
+  answer: Answer;
+}
+
+export interface Approvals {
+  post(request: ApprovalRequest): Promise<void>;
+  /** An answer is given only once. Nothing if no such request is known. */
+  take(id: string): Promise<Standing | undefined>;
+  withdraw(id: string): Promise<void>;
+}
+
+/** `identity` is all that has to be the same for an answer to count. */
+export const withId = (request: Omit<ApprovalRequest, 'id'>, identity: unknown[]): ApprovalRequest => ({
+  ...request,
+  id: process.getBuiltinModule('node:crypto').hash('sha256', JSON.stringify(identity)).slice(0, 32),
+});
+
+export class ApprovalFiles implements Approvals {
+  private readonly folder = join(homePath(), 'approvals');
+
+  async post(request: ApprovalRequest): Promise<void> {
+    const path = this.pathOf(request.id, 'waiting');
+    try {
+      makeFolder(this.folder);
+      for (const { path: old } of this.current().slice(0, -MAX_FILES)) rmSync(old, { force: true });
+      writeFileSync(`${path}.${process.pid}`, JSON.stringify(request), { mode: 0o600 });
+      renameSync(`${path}.${process.pid}`, path);
+    } catch (error) {
+      throw new ShuckError(
+        'SPAWN_FAILED',
+        `The command needs the owner's approval, and the request cannot be written to ${quote(this.folder)} (${causeOf(error)})`,
+      );
+    }
+  }
+
+  async take(id: string): Promise<Standing | undefined> {
+    // An answer renames the file, so that is looked for first, and the answers after it.
+    const isWaiting = this.isFresh(this.pathOf(id, 'waiting'));
+    for (const answer of ['declined', 'approved'] as const) {
+      const path = this.pathOf(id, answer);
+      if (this.isFresh(path) && tryRead(() => unlinkSync(path) ?? true)) return answer;
+    }
+    return isWaiting ? 'waiting' : undefined;
+  }
+
+  async withdraw(id: string): Promise<void> {
+    for (const standing of ['waiting', 'approved', 'declined'] as const)
+      tryRead(() => unlinkSync(this.pathOf(id, standing)));
+  }
+
+  /** The oldest first. */
+  waiting(): ApprovalRequest[] {
+    return this.current()
+      .filter(({ path }) => path.endsWith('.waiting'))
+      .flatMap(({ path }) => tryRead(() => JSON.parse(readFileSync(path, 'utf8')) as ApprovalRequest) ?? []);
+  }
+
+  /** Says whether it was still waiting. */
+  answer(id: string, answer: Answer): boolean {
+    const path = this.pathOf(id, 'waiting');
+    const give = (): boolean => {
+      utimesSync(path, new Date(), new Date());
+      renameSync(path, this.pathOf(id, answer));
+      return true;
+    };
+    return this.isFresh(path) && (tryRead(give) ?? false);
+  }
+
+  private pathOf(id: string, standing: Standing): string {
+    return join(this.folder, `${id.replace(/\W/g, '')}.${standing}`);
+  }
+
+  private timeOf(path: string): number {
+    return tryRead(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
+  }
+
+  private isFresh(path: string): boolean {
+    return Date.now() - this.timeOf(path) < LIFETIME_MS;
+  }
+
+  /** Those that have run out are deleted on the way. */
+  private current(): { path: string; time: number }[] {
+    const paths = (tryRead(() => readdirSync(this.folder)) ?? []).map((name) => join(this.folder, name));
+    const all = paths
+      .map((path) => ({ path, time: this.timeOf(path) }))
+      .sort((one, other) => one.time - other.time);
+    const isOld = ({ time }: { time: number }): boolean => Date.now() - time >= LIFETIME_MS;
+    for (const { path } of all.filter(isOld)) tryRead(() => unlinkSync(path));
+    return all.filter((file) => !isOld(file));
+  }
+}
+
+interface Asking {
+  given?: GivenAnswer;
+  /** It is asked in the client's dialog, so there is nothing to wait for here. */
+  hasDialog?: boolean;
+  signal: AbortSignal;
+}
+
+/** A new request is only posted. One that is repeated waits for its answer, until the signal. Nothing if there is none. */
+export async function answerTo(
+  request: ApprovalRequest,
+  approvals: Approvals,
+  { given, hasDialog, signal }: Asking,
+): Promise<Answer | undefined> {
+  if (given?.id === request.id) return approvals.withdraw(request.id).then(() => given.answer);
+  for (let isFirst = true; !signal.aborted; isFirst = false) {
+    const standing = await approvals.take(request.id);
+    if (standing && standing !== 'waiting') return standing;
+    if (!standing) await approvals.post(request);
+    if (hasDialog || (isFirst && !standing)) break;
+    await sleep(POLL_MS, undefined, { signal }).catch(() => {});
+  }
+  return undefined;
+}
+
+/** No character in it can move the cursor, hide text or turn it round. */
+export const visible = (text: string): string =>
+  text.replace(/[^\P{C}\n]|[^\S \n]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    return code < 0x20
+      ? `^${String.fromCharCode(code + 64)}`
+      : `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
+  });
+
+/** What a person is shown. Each line of the text is set off, so that it cannot pass for one of the others. */
+export function describeRequest({ text, reason, terminal, reader, where, cwd }: ApprovalRequest): string {
+  const line = (words: string): string => visible(words).replaceAll('\n', '^J');
+  const what = reader
+    ? `enter this at ${reader}${terminal ? `, in the terminal ${terminal}` : ''}`
+    : 'run this';
+  return [
+    line(`An agent wants to ${what}:`),
+    '',
+    visible(text).replace(/^/gm, '  | '),
+    '',
+    line(`Place: ${where ?? cwd ?? 'unknown'}`),
+    line(`It needs your approval, since ${reason}.`),
+  ].join('\n');
+}

@@ -1,0 +1,168 @@
+/**
+ * The history is JSON Lines, in a file for each day. An entry is written when its command is entered, and a second line
+ * with the same id adds its end, so a crash loses at most that. Each line goes in one appending write, so that several
+ * processes can share a file. Users keep these files, so every later release has to open each format that one has written.
+ */
+import {
+  closeSync,
+  createReadStream,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { causeOf } from '../errors.js';
+import { tryRead } from '../os/descriptors.js';
+import { homePath, makeFolder } from '../paths.js';
+
+export const HISTORY_FORMAT = 1;
+const KEPT_DAYS = 30;
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const MAX_FOLDER_BYTES = 128 * 1024 * 1024;
+const MAX_LINE = 8000;
+const FILE_NAME = /^\d{4}-\d\d-\d\d\.(\d{4})\.jsonl$/;
+const NEWLINE = 0x0a;
+
+export interface HistoryEntry {
+  time: string;
+  caller: string;
+  terminal: string | null;
+  where: string | null;
+  cwd: string | null;
+  line: string;
+  by: 'agent' | 'person';
+  exit_code: number | null;
+  duration_ms: number | null;
+  decision: 'allowed' | 'approved' | 'declined' | 'denied';
+}
+
+export type Entered = Pick<HistoryEntry, 'caller' | 'line' | 'by' | 'decision'> & {
+  terminal?: string;
+  where?: string;
+  cwd?: string;
+};
+
+const historyFolder = (): string => join(homePath(), 'history');
+const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
+
+/** The oldest first. */
+const namesIn = (folder: string): string[] =>
+  (tryRead(() => readdirSync(folder)) ?? []).filter((name) => FILE_NAME.test(name)).sort();
+
+/** Makes room, and gives the file for today's lines. */
+function fileIn(folder: string, today: string): string {
+  makeFolder(folder);
+  const oldest = dayOf(Date.now() - KEPT_DAYS * 24 * 60 * 60 * 1000);
+  const files = namesIn(folder).map((name) => ({
+    name,
+    size: tryRead(() => statSync(join(folder, name)).size) ?? 0,
+  }));
+  let total = MAX_FILE_BYTES;
+  for (const { name, size } of files.toReversed()) {
+    total += size;
+    if (name < oldest || total > MAX_FOLDER_BYTES) rmSync(join(folder, name), { force: true });
+  }
+  const last = files.findLast(({ name }) => name.startsWith(today));
+  const number =
+    Number(FILE_NAME.exec(last?.name ?? '')?.[1] ?? 0) + (last && last.size < MAX_FILE_BYTES ? 0 : 1);
+  return join(folder, `${today}.${String(number).padStart(4, '0')}.jsonl`);
+}
+
+let current: { key: string; path: string } | undefined;
+
+function appendTo(path: string, text: string): void {
+  const fd = openSync(path, 'a+', 0o600);
+  try {
+    const { size } = fstatSync(fd);
+    const last = Buffer.of(NEWLINE);
+    if (size > 0) readSync(fd, last, 0, 1, size - 1);
+    // A writer that crashed may have left half a line.
+    const bytes = Buffer.from(`${last[0] === NEWLINE ? '' : '\n'}${text}\n`);
+    if (writeSync(fd, bytes) < bytes.length) throw new Error('ENOSPC');
+    if (size + bytes.length >= MAX_FILE_BYTES) current = undefined;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function append(fields: object, onProblem: (text: string) => void): void {
+  const [folder, today] = [historyFolder(), dayOf(Date.now())];
+  const key = `${folder} ${today}`;
+  try {
+    if (current?.key !== key || !statSync(folder, { throwIfNoEntry: false }))
+      current = { key, path: fileIn(folder, today) };
+    appendTo(current.path, JSON.stringify({ format: HISTORY_FORMAT, ...fields }));
+  } catch (error) {
+    onProblem(`The owner's history could not be written (${causeOf(error)}), so it lacks a command.`);
+  }
+}
+
+/** Gives the way to add its end, which may be done again with a later one. A failure is reported, never thrown. */
+export function logCommand(
+  { line, ...entered }: Entered,
+  onProblem: (text: string) => void,
+): (exitCode: number | undefined, durationMs: number) => void {
+  const id = crypto.randomUUID().slice(-17);
+  const kept =
+    line.length > MAX_LINE ? `${line.slice(0, MAX_LINE)}[${line.length - MAX_LINE} more characters]` : line;
+  append({ id, time: new Date().toISOString(), line: kept, ...entered }, onProblem);
+  return (exit_code, durationMs) =>
+    append({ id, exit_code, duration_ms: Math.round(Math.max(durationMs, 0)) }, onProblem);
+}
+
+export interface History {
+  /** The oldest first. */
+  commands: HistoryEntry[];
+  /** Those that were wanted too, and are older than the ones that fit. */
+  older: number;
+  /** Lines that a crash broke off, or that a later format wrote. */
+  unreadable: number;
+}
+
+function parsed(text: string): (Partial<HistoryEntry> & { id: string }) | undefined {
+  const fields = tryRead(() => JSON.parse(text));
+  return fields?.format === HISTORY_FORMAT && typeof fields.id === 'string' ? fields : undefined;
+}
+
+function entryOf({
+  time = '',
+  caller = '',
+  line = '',
+  by = 'agent',
+  decision = 'allowed',
+  ...rest
+}: Partial<HistoryEntry>): HistoryEntry {
+  const { terminal = null, where = null, cwd = null } = rest;
+  return { time, caller, terminal, where, cwd, line, by, exit_code: null, duration_ms: null, decision };
+}
+
+/** The newest `most` entries that are wanted. */
+export async function readHistory(
+  isWanted: (entry: HistoryEntry) => boolean,
+  most: number,
+): Promise<History> {
+  const folder = historyFolder();
+  const entries = new Map<string, HistoryEntry>();
+  let [older, unreadable] = [0, 0];
+  function add(text: string): void {
+    const fields = parsed(text);
+    const earlier = fields && entries.get(fields.id);
+    if (!fields) unreadable++;
+    else if (earlier)
+      Object.assign(earlier, {
+        exit_code: fields.exit_code ?? earlier.exit_code,
+        duration_ms: fields.duration_ms,
+      });
+    else if (fields.line !== undefined && isWanted(entryOf(fields))) entries.set(fields.id, entryOf(fields));
+    if (entries.size > most && entries.delete(entries.keys().next().value ?? '')) older++;
+  }
+  const { createInterface } = process.getBuiltinModule('node:readline');
+  for (const name of namesIn(folder))
+    for await (const text of createInterface({ input: createReadStream(join(folder, name)) }))
+      if (text) add(text);
+  return { commands: [...entries.values()], older, unreadable };
+}

@@ -1,0 +1,112 @@
+/**
+ * An approval in the client's own dialog. The client repeats the whole call with the answer, and the server keeps
+ * nothing meanwhile. So the state that goes along says what is left to type, and has the output so far.
+ */
+import { type InputRequiredResult, inputRequired, type ServerContext } from '@modelcontextprotocol/server';
+import { ShuckError } from '@shuck/core';
+import {
+  type ApprovalRequest,
+  type CallResult,
+  type Dialog,
+  describeRequest,
+  lastLines,
+  withNote,
+} from '@shuck/core/internal';
+import type { ToolCall } from './schema.js';
+
+/** The SDK gives up after eight, and would lose the result. */
+const MAX_ROUNDS = 6;
+
+interface Round
+  extends Pick<CallResult, 'stdout' | 'preamble' | 'note' | 'sessionId' | 'unsentLines' | 'unsentKeys'> {
+  id: string;
+  number: number;
+}
+
+export interface Resumed {
+  call: ToolCall;
+  dialog: Dialog;
+  earlier?: Round;
+}
+
+function roundIn(state: unknown): Round {
+  try {
+    const round: Round = JSON.parse(String(state));
+    if (typeof round.id === 'string' && typeof round.stdout === 'string') return round;
+  } catch {
+    // It is refused below.
+  }
+  throw new ShuckError('INVALID_OPTION', 'The requestState is not one that this server gave');
+}
+
+function restOf(call: ToolCall, { sessionId, unsentLines = 0, unsentKeys = 0 }: Round): ToolCall {
+  if (!sessionId) return call;
+  const { name, shell, cwd, env, input, keys = [], ...same } = call.options;
+  const options = {
+    ...same,
+    sessionId,
+    keepOpen: same.keepOpen ?? Boolean(name || same.sessionId),
+    input: lastLines(String(input ?? ''), unsentLines),
+    // A key that sends nothing is not counted.
+    keys: unsentKeys > 0 ? keys.filter((key) => !/^(?:text:)?$/i.test(key)).slice(-unsentKeys) : [],
+  };
+  return { ...call, command: '', args: [], options };
+}
+
+/** The call as it has to be made now. A dialog that was dismissed is no answer, and is not shown again. */
+export function resume(call: ToolCall, { mcpReq }: ServerContext, hasDialog: boolean): Resumed {
+  const response = mcpReq.inputResponses?.approval;
+  if (response === undefined) return { call, dialog: { hasDialog } };
+  const earlier = roundIn(mcpReq.requestState());
+  const { action, content } = Object(response);
+  const answer = action === 'accept' && Object(content).approve === true ? 'approved' : 'declined';
+  const given = action === 'cancel' ? undefined : ({ id: earlier.id, answer } as const);
+  return { call: restOf(call, earlier), dialog: { hasDialog: true, given }, earlier };
+}
+
+export function joined(served: CallResult, earlier: Round | undefined): CallResult {
+  if (!earlier) return served;
+  const preamble = earlier.preamble ?? served.preamble;
+  const whole = {
+    ...served,
+    stdout: earlier.stdout + served.stdout,
+    ...(preamble && { preamble }),
+    note: earlier.note,
+  };
+  const { note, ...rest } = withNote(whole, served.note ?? '');
+  return { ...rest, ...(note && { note }) };
+}
+
+/** Nothing if the result should go to the model as it is. */
+export function dialogFor(
+  served: CallResult,
+  approval: ApprovalRequest,
+  { dialog, earlier }: Resumed,
+): InputRequiredResult | undefined {
+  const number = (earlier?.number ?? 0) + 1;
+  if (!dialog.hasDialog || (earlier && !dialog.given) || number > MAX_ROUNDS) return undefined;
+  const { stdout, preamble, sessionId, unsentLines, unsentKeys, outputFile } = served;
+  const { note } = outputFile
+    ? withNote(served, `The output before the approval is in ${outputFile}.`)
+    : served;
+  const round: Round = {
+    id: approval.id,
+    number,
+    stdout,
+    preamble,
+    note,
+    sessionId,
+    unsentLines,
+    unsentKeys,
+  };
+  const approve = { type: 'boolean', title: 'Run it', description: 'Once, in that place' } as const;
+  return inputRequired({
+    inputRequests: {
+      approval: inputRequired.elicit({
+        message: describeRequest(approval),
+        requestedSchema: { type: 'object', properties: { approve }, required: ['approve'] },
+      }),
+    },
+    requestState: JSON.stringify(round),
+  });
+}

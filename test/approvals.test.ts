@@ -1,0 +1,122 @@
+// @module-tag long
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { BIN, connect, httpServer } from './support/binary.js';
+import { owner } from './support/owner.js';
+import { needing } from './support/programs.js';
+import { redisOnPort } from './support/services.js';
+
+const check = needing('python3');
+const ASKS = { waiting: { kind: 'user' }, exit_code: null };
+const SHELL = { command: 'bash', args: ['--norc'] };
+
+check.each(['current stdio', 'older stdio', 'current /mcp', 'older /sse'])(
+  'the %s client asks in its own dialog, and no line runs twice',
+  async (kind) => {
+    const { env, cwd, files, history } = owner();
+    const shown = [];
+    const onElicit = ({ params }) => {
+      shown.push(params.message);
+      if (params.message.includes('asked-later')) return { action: 'cancel' };
+      return params.message.includes('asked-no')
+        ? { action: 'decline' }
+        : { action: 'accept', content: { approve: true } };
+    };
+    const place = kind.includes('stdio') ? { env } : await httpServer([], env);
+    const { run, call } = await connect(kind, { ...place, onElicit });
+    const input =
+      'echo once | tee -a log\r\ntouch asked-1\r\necho two\r\ntouch asked-2\r\ntouch asked-no\r\necho never';
+    expect(await run({ ...SHELL, cwd, input })).toMatchObject({
+      stdout: 'once\ntwo\n',
+      unsent_lines: 2,
+      note: expect.stringContaining('declined'),
+    });
+    expect(shown[0]).toContain(`  | touch asked-1\n\nPlace: ${cwd}\n`);
+    expect((await run({ command: 'touch', args: ['asked-3'], cwd })).exit_code).toBe(0);
+    expect((await call({ command: 'touch', args: ['asked-no'], cwd })).isError).toBe(true);
+    expect(await run({ command: 'touch', args: ['asked-later'], cwd })).toMatchObject(ASKS);
+    expect([files(), readFileSync(join(cwd, 'log'), 'utf8'), shown.length]).toEqual([
+      ['asked-1', 'asked-2', 'asked-3', 'keep', 'log'],
+      'once\n',
+      6,
+    ]);
+    const decisions = (await history())
+      .filter(({ line }) => line.startsWith('touch'))
+      .map(({ decision }) => decision);
+    expect(decisions).toEqual(['approved', 'approved', 'declined', 'approved', 'declined']);
+  },
+);
+
+check(
+  "a command's terminal stays open for an approval, and the call with the rest waits for that",
+  async () => {
+    const { json, answer, files } = owner();
+    const first = await json(['--input', 'echo once\ntouch asked\necho after', 'bash', '--norc']);
+    expect(first).toMatchObject({ ...ASKS, stdout: 'once\n', unsent_lines: 2 });
+    const rest = json(['--session', first.session_id, '--input', 'touch asked\necho after']);
+    expect(await answer('y')).toMatch(/\| touch asked\r\n.*Approved.*Nothing waits/s);
+    expect([(await rest).stdout, files()]).toEqual(['after\n', ['asked', 'keep']]);
+  },
+);
+
+check('an approval is for one command in one place, once, for ten minutes', async () => {
+  const { shuck, answer, files, folder, history } = owner();
+  const statusOf = async (...args) => (await shuck(['--timeout', '1', ...args])).status;
+  await statusOf('touch', 'asked');
+  await answer('y');
+  expect(
+    await Promise.all([statusOf('touch', 'asked2'), statusOf('--cwd', 'keep', 'touch', 'asked')]),
+  ).toEqual([123, 123]);
+  expect([await statusOf('touch', 'asked'), await statusOf('touch', 'asked')]).toEqual([0, 123]);
+  await answer('nny');
+  const old = new Date(Date.now() - 601_000);
+  for (const name of readdirSync(join(folder, 'approvals')).filter((one) => one.endsWith('.approved')))
+    utimesSync(join(folder, 'approvals', name), old, old);
+  expect(await Promise.all([statusOf('touch', 'asked'), statusOf('touch', 'asked2')])).toEqual([123, 126]);
+  expect([files(), (await history()).map(({ decision }) => decision)]).toEqual([
+    ['asked', 'keep'],
+    ['approved', 'declined', 'declined'],
+  ]);
+});
+
+check('a statement over several lines is asked about once', async () => {
+  const { env, cwd, files } = owner();
+  let count = 0;
+  const onElicit = () => ++count && { action: 'accept', content: { approve: true } };
+  const { run } = await connect('older stdio', { env, cwd, onElicit });
+  await run({ ...SHELL, input: 'if true; then\ntouch asked\nfi', keys: ['touch asked-by-keys', 'Enter'] });
+  expect([files(), count]).toEqual([['asked', 'asked-by-keys', 'keep'], 2]);
+});
+
+check('the agent cannot approve, from a terminal or from a pipe', async () => {
+  const { shuck, files } = owner();
+  await shuck(['touch', 'asked']);
+  const approve = [process.execPath, BIN, '--approve'];
+  expect(
+    await Promise.all([
+      shuck(['--input', 'y', ...approve]),
+      shuck(['--input', 'y', 'env', '-u', 'SHUCK_TERMINAL', ...approve]),
+      shuck(['--approve'], { input: 'y\n' }),
+    ]),
+  ).toMatchObject([{ status: 126 }, { status: 126 }, { status: 125 }]);
+  expect([(await shuck(['--timeout', '1', 'touch', 'asked'])).status, files()]).toEqual([123, ['keep']]);
+});
+
+needing('python3', 'redis-server')('an approval given on one replica counts on another, once', async () => {
+  const { url } = await redisOnPort();
+  const users = [owner(), owner()];
+  const [a, b] = await Promise.all(
+    users.map(async ({ env }) =>
+      connect('current /mcp', await httpServer([], { ...env, SHUCK_REDIS_URL: url })),
+    ),
+  );
+  const { cwd, files } = users[0];
+  const launch = { command: 'touch', args: ['asked-launch'], cwd, timeout_secs: 1 };
+  expect(await a.run({ ...SHELL, cwd, name: 'sh', input: 'touch asked-line' })).toMatchObject(ASKS);
+  expect(await a.run(launch)).toMatchObject(ASKS);
+  await users[1].answer('yy');
+  expect((await b.run({ session_id: 'sh', input: 'touch asked-line' })).last_exit_code).toBe(0);
+  expect([(await a.run(launch)).exit_code, (await b.run(launch)).exit_code]).toEqual([0, null]);
+  expect(files()).toEqual(['asked-launch', 'asked-line', 'keep']);
+});
