@@ -22,6 +22,7 @@ interface Surroundings {
 }
 
 export function withoutSecrets(text: string, secrets: readonly string[]): string {
+  if (secrets.length === 0) return text;
   const redactor = new Redactor();
   for (const secret of secrets) redactor.add(secret);
   return redactor.hide(text);

@@ -4,9 +4,11 @@ export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim
 
 /** `pieces` are the texts between a pattern's stars. */
 export function matches(pieces: readonly string[], text: string): boolean {
-  const [first = '', last = ''] = [pieces[0], pieces.at(-1)];
+  const first = pieces[0] ?? '';
+  if (!text.startsWith(first)) return false;
   if (pieces.length === 1) return text === first;
-  if (!text.startsWith(first) || !text.endsWith(last)) return false;
+  const last = pieces.at(-1) ?? '';
+  if (!text.endsWith(last)) return false;
   let at = first.length;
   for (const piece of pieces.slice(1, -1)) {
     const found = text.indexOf(piece, at);

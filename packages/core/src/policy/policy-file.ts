@@ -119,9 +119,11 @@ const known = new Map<string, Policy>();
 function read({ file, isOptional }: PolicySource): Policy[] {
   let text = '';
   try {
-    if (isOptional && !lstatSync(file, { throwIfNoEntry: false })) return [];
-    const stats = statSync(file, { bigint: true });
-    const version = `${file} ${stats.ino} ${stats.size} ${stats.ctimeNs}`;
+    // A link that leads nowhere is a policy that cannot be read, and not the lack of one.
+    const own = lstatSync(file, { throwIfNoEntry: !isOptional });
+    if (!own) return [];
+    const stats = own.isSymbolicLink() ? statSync(file) : own;
+    const version = `${file} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
     const earlier = known.get(file);
     if (earlier?.version === version) return [earlier];
     if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('it has to be a file of at most 256 KiB');

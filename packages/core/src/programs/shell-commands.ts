@@ -27,6 +27,16 @@ const CHILDREN = (
   'replacement offset length'
 ).split(' ');
 
+/** For the commonest nodes, which are not worth asking for every field. */
+const FIELDS_OF: Partial<Record<SyntaxNode['type'], string[]>> = {
+  Script: ['commands'],
+  Statement: ['command'],
+  Command: ['prefix', 'name', 'suffix'],
+  Redirected: ['command', 'redirects'],
+  Word: ['parts'],
+  Literal: [],
+};
+
 function textOf(part: WordPart, isProgram: boolean): string {
   if (part.type === 'DoubleQuoted' || part.type === 'LocaleString')
     return part.parts.map((inner) => textOf(inner, isProgram)).join('');
@@ -57,10 +67,15 @@ function commandOf(node: Command, name: Word, isPiped: boolean): ShellCommand {
   };
 }
 
-const childrenOf = (node: SyntaxNode): SyntaxNode[] =>
-  [...CHILDREN, ...(node.type === 'Redirected' ? ['redirects'] : [])]
-    .flatMap((field) => Object(node)[field])
-    .filter((child) => typeof child === 'object' && child !== null);
+function childrenOf(node: SyntaxNode): SyntaxNode[] {
+  const children: SyntaxNode[] = [];
+  for (const field of FIELDS_OF[node.type] ?? CHILDREN) {
+    const child = Object(node)[field];
+    if (Array.isArray(child)) for (const one of child) children.push(one);
+    else if (typeof child === 'object' && child !== null) children.push(child);
+  }
+  return children;
+}
 
 export function readShellText(text: string): ShellText {
   const found: ShellText = {

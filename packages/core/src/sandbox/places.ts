@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 
@@ -19,7 +19,8 @@ export const expanded = (path: string): string => resolve(path.replace(/^~(?=\/|
 /** Where a path really is. Nothing if it is not there, or is out of this user's reach in any case. */
 export function real(path: string): string[] {
   try {
-    return [realpathSync.native(path)];
+    // Most are absent, and an error costs ten times as much as asking first.
+    return existsSync(path) ? [realpathSync.native(path)] : [];
   } catch {
     return [];
   }

@@ -15,7 +15,7 @@ export const isSetting = (path: string): boolean =>
 
 function statsOf(path: string): ReturnType<typeof lstatSync> {
   try {
-    return lstatSync(path);
+    return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

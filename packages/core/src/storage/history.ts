@@ -72,30 +72,31 @@ function fileIn(folder: string, today: string): string {
   return join(folder, `${today}.${String(number).padStart(4, '0')}.jsonl`);
 }
 
-let current: { key: string; path: string } | undefined;
+/** `size` is where this process's last line ended. */
+let current: { key: string; fd: number; size: number } | undefined;
 
-function appendTo(path: string, text: string): void {
-  const fd = openSync(path, 'a+', 0o600);
-  try {
-    const { size } = fstatSync(fd);
-    const last = Buffer.of(NEWLINE);
-    if (size > 0) readSync(fd, last, 0, 1, size - 1);
-    // A writer that crashed may have left half a line.
-    const bytes = Buffer.from(`${last[0] === NEWLINE ? '' : '\n'}${text}\n`);
-    if (writeSync(fd, bytes) < bytes.length) throw new Error('ENOSPC');
-    if (size + bytes.length >= MAX_FILE_BYTES) current = undefined;
-  } finally {
-    closeSync(fd);
-  }
+/** Today's file, unless that is full or has been deleted. */
+function opened(): { file: NonNullable<typeof current>; size: number } {
+  const [folder, today] = [historyFolder(), dayOf(Date.now())];
+  const key = `${folder} ${today}`;
+  const stats = current && fstatSync(current.fd);
+  if (current?.key === key && stats?.nlink && stats.size < MAX_FILE_BYTES)
+    return { file: current, size: stats.size };
+  if (current) closeSync(current.fd);
+  current = undefined;
+  current = { key, fd: openSync(fileIn(folder, today), 'a+', 0o600), size: 0 };
+  return { file: current, size: fstatSync(current.fd).size };
 }
 
 function append(fields: object, onProblem: (text: string) => void): void {
-  const [folder, today] = [historyFolder(), dayOf(Date.now())];
-  const key = `${folder} ${today}`;
   try {
-    if (current?.key !== key || !statSync(folder, { throwIfNoEntry: false }))
-      current = { key, path: fileIn(folder, today) };
-    appendTo(current.path, JSON.stringify({ format: HISTORY_FORMAT, ...fields }));
+    const { file, size } = opened();
+    const last = Buffer.of(NEWLINE);
+    // Another writer may have crashed, and left half a line.
+    if (size > 0 && size !== file.size) readSync(file.fd, last, 0, 1, size - 1);
+    const text = `${last[0] === NEWLINE ? '' : '\n'}${JSON.stringify({ format: HISTORY_FORMAT, ...fields })}\n`;
+    if (writeSync(file.fd, text) < Buffer.byteLength(text)) throw new Error('ENOSPC');
+    file.size = size + Buffer.byteLength(text);
   } catch (error) {
     onProblem(`The owner's history could not be written (${causeOf(error)}), so it lacks a command.`);
   }
