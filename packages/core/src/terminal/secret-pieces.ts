@@ -26,6 +26,7 @@ const LONGEST_WORDS = 16;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 /** Words and numbers, with any signs between them. */
 const ONLY_WORDS = /^[^\p{L}\p{N}]*(?:(?:\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+|\p{N}+)(?:[^\p{L}\p{N}]+|$))*$/u;
+const SHORT_WORD = /^\p{L}{0,6}$/u;
 const IS_OPEN = /^[\s\u2500-\u257f]?$/;
 
 /** A stretch of the text between two seams, that is also the stretch of `secret` at `offset`. */
@@ -209,10 +210,11 @@ export class SecretPieces {
     const leftwards = reversed(before);
     const left = agreeing(leftwards, reversed(secret.slice(0, offset)));
     const right = agreeing(after.slice(length), secret.slice(offset + length));
-    const isBesideMask = (leftwards.slice(0, left) + after.slice(length, length + right)).includes(MASK);
-    const isInOtherWord = !isBesideMask && left < offset && !IS_OPEN.test(leftwards.charAt(left));
-    if (length < TELLING_LENGTH && (isInOtherWord || left + length + right < TELLING_LENGTH))
-      return undefined;
+    const joined =
+      leftwards.slice(0, left) + secret.slice(offset, offset + length) + after.slice(length, length + right);
+    // Such as the end of "keyword", typed in an editor, where the secret is "password".
+    const isInOtherWord = left < offset && !IS_OPEN.test(leftwards.charAt(left)) && SHORT_WORD.test(joined);
+    if (length < TELLING_LENGTH && (isInOtherWord || joined.length < TELLING_LENGTH)) return undefined;
     const back = col < cols ? Math.min(left, col) : 0;
     const ahead = spareAtMargin ? 0 : Math.min(right, cols - 1 - (col % cols) - length);
     return (
