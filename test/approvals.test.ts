@@ -54,6 +54,11 @@ check(
     const { json, answer, files } = owner();
     const first = await json(['--input', 'echo once\ntouch asked\necho after', 'bash', '--norc']);
     expect(first).toMatchObject({ ...ASKS, stdout: 'once\n', unsent_lines: 2 });
+    const [other, listed] = await Promise.all([json(['true']), json(['--list'])]);
+    expect([other.note, listed.terminals[0].waiting]).toEqual([
+      undefined,
+      { kind: 'user', prompt: 'touch asked' },
+    ]);
     const rest = json(['--session', first.session_id, '--input', 'touch asked\necho after']);
     expect(await answer('y')).toMatch(/\| touch asked\r\n.*Approved.*Nothing waits/s);
     expect([(await rest).stdout, files()]).toEqual(['after\n', ['asked', 'keep']]);
@@ -80,13 +85,49 @@ check('an approval is for one command in one place, once, for ten minutes', asyn
   ]);
 });
 
-check('a statement over several lines is asked about once', async () => {
-  const { env, cwd, files } = owner();
-  let count = 0;
-  const onElicit = () => ++count && { action: 'accept', content: { approve: true } };
-  const { run } = await connect('older stdio', { env, cwd, onElicit });
-  await run({ ...SHELL, input: 'if true; then\ntouch asked\nfi', keys: ['touch asked-by-keys', 'Enter'] });
-  expect([files(), count]).toEqual([['asked', 'asked-by-keys', 'keep'], 2]);
+async function approving({ env, cwd }, isApproved = () => true) {
+  const shown = [];
+  const onElicit = ({ params }) => {
+    shown.push(params.message.match(/(?<=^ {2}\| ).*/gm).join('\n'));
+    return { action: 'accept', content: { approve: isApproved(shown.at(-1)) } };
+  };
+  return { shown, ...(await connect('older stdio', { env, cwd, onElicit })) };
+}
+
+needing('sqlite3')(
+  'a statement is shown once, with all of its lines, and none of it is typed if it is declined',
+  async () => {
+    const user = owner({ ask: ['touch asked*', 'delete from *'], history: true });
+    const { run, shown } = await approving(user, (text) => !text.startsWith('delete'));
+    const statements = ['if true; then\ntouch asked \\\nasked-too\nfi', 'delete from t\nwhere a = 1;'];
+    await run({
+      ...SHELL,
+      input: `${statements[0]}\nsqlite3 db\ncreate table t as select 1 a union select 2;\n${statements[1]}`,
+    });
+    expect([shown, user.files()]).toEqual([statements, ['asked', 'asked-too', 'db', 'keep']]);
+    expect((await run({ command: 'sqlite3', args: ['db', 'select count(*) from t'] })).stdout).toBe('2\n');
+    expect((await user.history()).map(({ line }) => line)).toEqual(expect.arrayContaining(statements));
+  },
+);
+
+check('a line that comes again, as keys or recalled, is asked about again', async () => {
+  const { run, shown } = await approving(owner());
+  const { stdout } = await run({ ...SHELL, keys: ['touch asked; echo ran', 'Enter', 'Up', 'Enter'] });
+  expect([shown, stdout.match(/ran$/gm).length]).toEqual([Array(2).fill('touch asked; echo ran'), 2]);
+});
+
+check('a call goes on after a dialog as though there had been none', async () => {
+  const { run } = await approving(owner());
+  const ask = 'read -p "Continue? " a';
+  expect(await run({ ...SHELL, input: 'seq 3\ntouch asked\nseq 4 5', from_line: -3 })).toMatchObject({
+    stdout: '3:3\n4:4\n5:5\n',
+  });
+  expect(
+    await run({ ...SHELL, input: 'echo ready\ntouch asked', wait_for: 'ready', name: 'sh' }),
+  ).toMatchObject({ timed_out: false });
+  expect(
+    await run({ ...SHELL, input: `${ask}\ntouch asked\n${ask}`, answers: { continue: 'y' } }),
+  ).toMatchObject({ waiting: { kind: 'question' } });
 });
 
 check('the agent cannot approve, from a terminal or from a pipe', async () => {

@@ -22,9 +22,9 @@ async function shellUnder(rules, program = ['bash', '--norc']) {
 
 test.each([
   ['input', [{ input: 'echo one\nrm -rf keep\necho two' }], { stdout: 'one\n', unsentLines: 2 }],
-  ['a continuation', [{ input: 'rm -r\\\nf keep' }], { unsentLines: 1 }],
+  ['a continuation', [{ input: 'rm -r\\\nf keep' }], { unsentLines: 2 }],
   ['a loop over lines', [{ input: 'for d in keep; do' }, { input: 'rm -rf $d\ndone' }], { unsentLines: 2 }],
-  ['keys', [{ keys: ['rm -r', 'f keep', 'Enter'] }], { unsentKeys: 1 }],
+  ['keys', [{ keys: ['rm -r', 'f keep', 'Enter'] }], { unsentKeys: 3 }],
   ['one key with several lines', [{ keys: ['text:true\nrm -rf keep\n'] }], { unsentKeys: 1 }],
   ['keys and then input', [{ keys: ['rm -r'] }, { input: 'f keep' }], { unsentLines: 1 }],
   ['keys that edit', [{ keys: ['m -rf keep', 'Home', 'r', 'Enter'] }], { unsentKeys: 1 }],
@@ -35,6 +35,11 @@ test.each([
   ],
   ['a paste', [{ keys: ['paste:true\nrm -rf keep', 'Enter'] }], { unsentKeys: 1 }],
   ['an answer', [{ input: 'read -p "Command? " c' }, { answers: { command: 'rm -rf keep' } }], {}],
+  [
+    'a shell that nothing names',
+    [{ input: "bash -c 'true && cd /. && cd - && bash 2>/dev/null'\ntrue && rm -rf keep\n" }],
+    { unsentLines: 1 },
+  ],
   ['a shell with no prompt', [{ input: 'sh -s </dev/tty 2>/dev/null\nrm -rf keep\n' }], { unsentLines: 1 }],
 ])('a denied line is not entered as %s', async (_, calls, expected) => {
   const { on, files } = await shellUnder({ deny: ['rm -rf *'] });
@@ -63,6 +68,21 @@ test('a here-document, a password and the data of a plain filter are no commands
   );
 });
 
+needing('fish')('fish is read as fish', async () => {
+  const { on } = await shellUnder({ deny: ['rm -rf *'] }, ['fish', '-N']);
+  expect(await on({ input: 'for i in (seq 2)\necho $i\nend\ntrue; and rm -rf keep' })).toMatchObject({
+    stdout: '1\n2\n',
+    note: DENIED,
+  });
+});
+
+test('what cat gets in a shell is data up to its end', async () => {
+  const { on } = await shellUnder({ deny: ['rm -rf *'] });
+  expect(
+    (await on({ input: 'cat >notes; wc -c <notes\nrm -rf keep', keys: ['Ctrl+D', 'Ctrl+D'] })).stdout,
+  ).toContain('11');
+});
+
 test('the default applies to commands, and not to the answer to a question', async () => {
   const { on } = await shellUnder({ default: 'deny', allow: ['bash --norc', 'read *', 'echo *'] });
   expect(await on({ input: 'read -p "Name? " n; echo "hi $n"\nada\nid' })).toMatchObject({
@@ -76,7 +96,7 @@ needing('sshd', 'sqlite3')('a statement is checked at its prompt behind ssh', as
   const ssh = `ssh -o StrictHostKeyChecking=no ${(await sshd('')).join(' ')}`;
   const input = `${ssh}\nsqlite3 ${cwd}/db\ncreate table t(a);\nDrop\ntable t;`;
   expect(await on({ input })).toMatchObject({
-    unsentLines: 1,
+    unsentLines: 2,
     note: expect.stringContaining('"drop table *"'),
   });
 });

@@ -20,11 +20,11 @@ async function yesOrNo(): Promise<boolean | undefined> {
 
 /** Gives what to tell the person. */
 function answer(approvals: ApprovalFiles, request: ApprovalRequest, isApproved: boolean): string {
-  const { id, text: line, caller, terminal, where, cwd, isLogged } = request;
+  const { id, logged: line, caller, terminal, where, cwd } = request;
   if (!approvals.answer(id, isApproved ? 'approved' : 'declined'))
     return 'It is no longer waiting, so your answer has no effect.';
   if (isApproved) return 'Approved, once, for the next ten minutes.';
-  if (isLogged) logCommand({ line, caller, terminal, where, cwd, by: 'agent', decision: 'declined' }, say);
+  if (line) logCommand({ line, caller, terminal, where, cwd, by: 'agent', decision: 'declined' }, say);
   return 'Declined.';
 }
 

@@ -1,6 +1,6 @@
 /**
  * An approval in the client's own dialog. The client repeats the whole call with the answer, and the server keeps
- * nothing meanwhile. So the state that goes along says what is left to type, and has the output so far.
+ * nothing meanwhile. So the state that goes along says what is left to type. The terminal keeps the output so far.
  */
 import { type InputRequiredResult, inputRequired, type ServerContext } from '@modelcontextprotocol/server';
 import { ShuckError } from '@shuck/core';
@@ -10,7 +10,6 @@ import {
   type Dialog,
   describeRequest,
   lastLines,
-  withNote,
 } from '@shuck/core/internal';
 import type { ToolCall } from './schema.js';
 
@@ -18,7 +17,7 @@ import type { ToolCall } from './schema.js';
 const MAX_ROUNDS = 6;
 
 interface Round
-  extends Pick<CallResult, 'stdout' | 'preamble' | 'note' | 'sessionId' | 'unsentLines' | 'unsentKeys'> {
+  extends Pick<CallResult, 'unusedParts' | 'preamble' | 'note' | 'sessionId' | 'unsentLines' | 'unsentKeys'> {
   id: string;
   number: number;
 }
@@ -32,18 +31,25 @@ export interface Resumed {
 function roundIn(state: unknown): Round {
   try {
     const round: Round = JSON.parse(String(state));
-    if (typeof round.id === 'string' && typeof round.stdout === 'string') return round;
+    if (typeof round.id === 'string' && typeof round.number === 'number') return round;
   } catch {
     // It is refused below.
   }
   throw new ShuckError('INVALID_OPTION', 'The requestState is not one that this server gave');
 }
 
-function restOf(call: ToolCall, { sessionId, unsentLines = 0, unsentKeys = 0 }: Round): ToolCall {
+function restOf(
+  call: ToolCall,
+  { sessionId, unsentLines = 0, unsentKeys = 0, unusedParts = [] }: Round,
+): ToolCall {
   if (!sessionId) return call;
   const { name, shell, cwd, env, input, keys = [], ...same } = call.options;
+  const unused = (replies = {}): Record<string, string> =>
+    Object.fromEntries(Object.entries<string>(replies).filter(([part]) => unusedParts.includes(part)));
   const options = {
     ...same,
+    answers: unused(same.answers),
+    secrets: unused(same.secrets),
     sessionId,
     keepOpen: same.keepOpen ?? Boolean(name || same.sessionId),
     input: lastLines(String(input ?? ''), unsentLines),
@@ -56,25 +62,25 @@ function restOf(call: ToolCall, { sessionId, unsentLines = 0, unsentKeys = 0 }: 
 /** The call as it has to be made now. A dialog that was dismissed is no answer, and is not shown again. */
 export function resume(call: ToolCall, { mcpReq }: ServerContext, hasDialog: boolean): Resumed {
   const response = mcpReq.inputResponses?.approval;
-  if (response === undefined) return { call, dialog: { hasDialog } };
+  if (response === undefined) return { call, dialog: { hasDialog, returnsAtOnce: hasDialog } };
   const earlier = roundIn(mcpReq.requestState());
   const { action, content } = Object(response);
   const answer = action === 'accept' && Object(content).approve === true ? 'approved' : 'declined';
   const given = action === 'cancel' ? undefined : ({ id: earlier.id, answer } as const);
-  return { call: restOf(call, earlier), dialog: { hasDialog: true, given }, earlier };
+  return {
+    call: restOf(call, earlier),
+    dialog: { hasDialog: given !== undefined && earlier.number < MAX_ROUNDS, returnsAtOnce: true, given },
+    earlier,
+  };
 }
 
 export function joined(served: CallResult, earlier: Round | undefined): CallResult {
   if (!earlier) return served;
   const preamble = earlier.preamble ?? served.preamble;
-  const whole = {
-    ...served,
-    stdout: earlier.stdout + served.stdout,
-    ...(preamble && { preamble }),
-    note: earlier.note,
-  };
-  const { note, ...rest } = withNote(whole, served.note ?? '');
-  return { ...rest, ...(note && { note }) };
+  const note = [...new Set([earlier.note, served.note].flatMap((text) => text?.split('\n') ?? []))].join(
+    '\n',
+  );
+  return { ...served, ...(preamble && { preamble }), ...(note && { note }) };
 }
 
 /** Nothing if the result should go to the model as it is. */
@@ -83,21 +89,18 @@ export function dialogFor(
   approval: ApprovalRequest,
   { dialog, earlier }: Resumed,
 ): InputRequiredResult | undefined {
+  if (!dialog.hasDialog) return undefined;
+  const { preamble, note, sessionId, unsentLines, unsentKeys, unusedParts } = served;
   const number = (earlier?.number ?? 0) + 1;
-  if (!dialog.hasDialog || (earlier && !dialog.given) || number > MAX_ROUNDS) return undefined;
-  const { stdout, preamble, sessionId, unsentLines, unsentKeys, outputFile } = served;
-  const { note } = outputFile
-    ? withNote(served, `The output before the approval is in ${outputFile}.`)
-    : served;
   const round: Round = {
     id: approval.id,
     number,
-    stdout,
     preamble,
     note,
     sessionId,
     unsentLines,
     unsentKeys,
+    unusedParts,
   };
   const approve = { type: 'boolean', title: 'Run it', description: 'Once, in that place' } as const;
   return inputRequired({

@@ -118,7 +118,7 @@ function aboutWaiting(
 export function endingOf(result: CallResult, closes = false): string {
   const { waiting, exitCode, lastExitCode, stdout, isAdvised, isReading } = result;
   if (waiting && waiting.kind !== 'prompt')
-    return isAdvised && waiting.kind !== 'user' ? whatWaits(waiting, result) : '';
+    return isAdvised && waiting.kind !== 'user' && !result.wasRefused ? whatWaits(waiting, result) : '';
   if (closes && exitCode === null && !waiting && !result.timedOut)
     return 'The program was still running, and has been ended.';
   if (stdout || isReading) return '';
@@ -174,6 +174,7 @@ function aboutOutcome(result: CallResult, words: Vocabulary, context: AdviceCont
   if (result.isReading) return '';
   if (result.approval) return aboutApproval(result.approval, result, words);
   if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, words, context);
+  if (waiting && result.wasRefused) return sessionId ? '' : 'The program has been ended.';
   if (waiting) return aboutWaiting(waiting, result, words, context);
   if (signal) return `The program was killed by ${signal} (exit code ${exitCode}).`;
   return exitCode === null ? aboutRunning(result, words, context) : '';

@@ -11,6 +11,8 @@ import { logCommand } from '../storage/history.js';
 
 const SECRET_NAME = /pass|secret|token|key|credential/i;
 
+const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,256}:)[^\s@]+(?=@)/g;
+
 const quoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -20,7 +22,10 @@ const lineOf = ({ command, args }: Call): string => [command, ...args].map(quote
 /** A variable can change what a command does, so the person sees those too. */
 const variablesOf = ({ env = {} }: Call): string =>
   Object.entries(env)
-    .map(([name, value]) => `${quoted(name)}=${SECRET_NAME.test(name) ? '[hidden]' : quoted(value)} `)
+    .map(
+      ([name, value]) =>
+        `${quoted(name)}=${SECRET_NAME.test(name) ? '[hidden]' : quoted(value.replace(URL_PASSWORD, '[hidden]'))} `,
+    )
     .join('');
 
 interface Surroundings {
@@ -32,7 +37,7 @@ interface Surroundings {
 /** Throws if it is denied or declined. Gives the call's result if it has to wait, and otherwise its line for the history. */
 export async function checkLaunch(
   call: Call,
-  { policies, caller, given, hasDialog }: OwnersCall,
+  { policies, caller, given, returnsAtOnce }: OwnersCall,
   { cwd, secrets, approvals }: Surroundings,
 ): Promise<{ result?: CallResult; launch?: Line }> {
   const isLogged = policies.some(({ history }) => history);
@@ -64,9 +69,12 @@ export async function checkLaunch(
       `This command needs the owner's approval, since ${reasonOf(ruling)}. It is over 64 KiB, which is too long to show`,
     );
   const reason = withoutSecrets(reasonOf(ruling), secrets);
-  const request = withId({ text, reason, caller, cwd, isLogged }, [call.command, call.args, call.env, cwd]);
+  const request = withId(
+    { text, reason, caller, cwd, logged: isLogged ? line('declined').line : undefined },
+    [call.command, call.args, call.env, cwd],
+  );
   const answer = await whileReporting(call, (signal) =>
-    answerTo(request, approvals, { given, hasDialog, signal }),
+    answerTo(request, approvals, { given, returnsAtOnce, signal }),
   );
   // shuck --approve has written its own refusal to the history.
   if (answer === 'declined') throw refusal(given && 'declined', `The owner has declined ${quote(text)}`);

@@ -70,7 +70,7 @@ export interface Setup {
 }
 
 /** How the owner is asked, for a caller with a dialog of its own. */
-export type Dialog = Pick<OwnersCall, 'given' | 'hasDialog'>;
+export type Dialog = Pick<OwnersCall, 'given' | 'hasDialog' | 'returnsAtOnce'>;
 
 /** A runner as shuck's own packages use it. */
 export interface InternalRunner extends Runner {
@@ -175,7 +175,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     const approvals = routing?.approvals ?? new ApprovalFiles();
     const { checkLaunch } = await loadLaunchCheck();
     const checked = await checkLaunch(call, call.owner, { cwd: workingFolder(call.cwd), secrets, approvals });
-    return { ...checked, ...(checked.launch && { secrets }) };
+    return { ...checked, secrets };
   }
 
   async function withPictureFile(result: CallResult, image: string): Promise<CallResult> {

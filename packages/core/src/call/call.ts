@@ -57,8 +57,11 @@ export interface CallResult extends RunResult {
   waitsAt?: 'menu' | 'pane' | 'transaction';
   /** It only reads or waits, and its status is not that of anything that it did. */
   isReading?: boolean;
-  /** What the call has stopped for. */
+  /** What the call has stopped for, and the parts of `answers` and `secrets` that it had not used by then. */
   approval?: ApprovalRequest;
+  unusedParts?: string[];
+  /** The owner's policy has stopped the input, so there is no advice on going on with that. */
+  wasRefused?: boolean;
   /** shuck was told to stop, and has ended the call and its program. */
   wasCut?: boolean;
   /** For `onlyWaits`: there is nothing to wait for. */
@@ -100,6 +103,8 @@ export const publicPartOf = ({
   isPassedOver,
   wasCut,
   approval,
+  unusedParts,
+  wasRefused,
   ...result
 }: CallResult): RunResult => result;
 

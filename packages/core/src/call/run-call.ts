@@ -84,6 +84,18 @@ function prepare({ terminal }: CallContext, { rows, cols, secretAnswers = [] }: 
   for (const { value } of secretAnswers) terminal.redactor.add(value);
 }
 
+function stoppedForOwner(
+  result: CallResult,
+  { gate, driver }: CallLoop,
+  { terminal, transcript }: CallContext,
+  call: Call,
+): CallResult {
+  if (!gate?.request) return result;
+  terminal.turns.noteReported(terminal.monitor.confirmed);
+  if (call.owner?.hasDialog) transcript.putBack();
+  return withApproval({ ...result, unusedParts: driver.unusedParts }, gate.request);
+}
+
 /** Runs one call on a terminal. If it throws, output that no `onOutput` got is kept for a later call. */
 export async function runCall(context: CallContext, call: Call): Promise<CallResult> {
   const { terminal, transcript } = context;
@@ -136,6 +148,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const extras = {
       fellShort: ['stopped' in outcome, met.hasFailed, driver.isHalted && lines + keys > 0].some(Boolean),
       wasCut: outcome.type === 'cut',
+      wasRefused: loop.gate?.hasRefused,
       unsentLines: lines,
       unsentKeys: keys,
       matched: loop.matched ?? met.matched,
@@ -145,8 +158,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
     const result = resultWith({ timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present });
-    const approval = outcome.type === 'user' && loop.gate?.request;
-    return approval ? withApproval(result, approval) : result;
+    return outcome.type === 'user' ? stoppedForOwner(result, loop, context, call) : result;
   } catch (error) {
     transcript.putBack();
     const { lines, keys } = driver.finish();

@@ -16,6 +16,7 @@ import { whyLapsed } from './lapsed-question.js';
 import { readsAsCommand } from './line-guard.js';
 import { LineInput, type Replies } from './line-input.js';
 import { type Available, type Move, nextMove } from './next-move.js';
+import { passageOf } from './passage.js';
 
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
 const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
@@ -77,6 +78,11 @@ export class InputDriver {
     return (
       parts && `These answers have not been asked for yet, and are not kept for the next call: ${parts}.`
     );
+  }
+
+  /** The parts of questions whose answers and secrets have not been given yet. */
+  get unusedParts(): string[] {
+    return this.lineInput.unusedParts;
   }
 
   /** Keys are all that is left, and one of them may be Ctrl+C. */
@@ -156,7 +162,7 @@ export class InputDriver {
     const opensLaterCall = !this.context.isFirst && !this.hasSent;
     if (this.isHalted || this.lineInput.wasCutShort || this.hasInput) return false;
     if (!this.keys.isDueUnasked(listening, opensLaterCall)) return false;
-    const passage = this.context.gate?.admit({ strokes: this.keys.nextStrokes }) ?? 'go';
+    const passage = this.keys.check(undefined, (strokes) => this.context.gate?.admit({ strokes }) ?? 'go');
     if (typeof passage === 'object') this.halt(passage.refusal);
     if (passage !== 'go') return false;
     this.lineInput.abandon();
@@ -179,18 +185,9 @@ export class InputDriver {
     return lapsed ?? (isInput || move === 'key' ? this.whyStoppedByStatus(situation) : undefined);
   }
 
-  /** What the owner's policy says of this move. A number is how much of the input a filter may get. */
   private passageOf(move: Move, at: Situation, seen: Observation): Passage | number {
-    const { gate } = this.context;
-    const line = (text: string): Passage => gate?.admit({ strokes: `${text}\r`, at, isText: true }) ?? 'go';
-    if (!gate) return 'go';
-    if (move === 'line') return line(this.lineInput.nextLine(at, seen));
-    if (move === 'answer') return line(this.lineInput.nextAnswer(at));
-    if (move === 'enter') return line('');
-    if (move === 'key') return gate.admit({ strokes: this.keys.nextStrokes, at });
-    if (move === 'end-of-file' && at.kind !== 'filter') return gate.admit({ strokes: '\x04', at });
-    const isChecked = move === 'feed' && !seen.reader.isPlainFilter;
-    return isChecked ? gate.admitData(this.input.peekBytes(), seen.layer.command?.entry) : 'go';
+    const { input, lineInput, keys, context } = this;
+    return context.gate ? passageOf(context.gate, move, at, seen, { input, lineInput, keys }) : 'go';
   }
 
   private whyStoppedByStatus(situation: Situation): string | undefined {

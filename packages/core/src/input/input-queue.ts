@@ -45,6 +45,7 @@ export class InputQueue {
   open = false;
   private joined: Buffer = Buffer.alloc(0);
   private arrived: Uint8Array[] = [];
+  private taken = 0;
   private abandoned = false;
 
   constructor(input: Input | undefined, onMore: () => void, onError: (error: unknown) => void) {
@@ -89,17 +90,19 @@ export class InputQueue {
     return this.takeBytes(Math.min(this.bytes.indexOf(NEWLINE) + 1 || Infinity, most));
   }
 
-  peekBytes(): Buffer {
-    return this.bytes;
+  get upcoming(): { bytes: Buffer; position: number } {
+    return { bytes: this.bytes, position: this.taken };
   }
 
   takeBytes(end = Infinity): Buffer {
     const { bytes } = this;
+    this.taken += Math.min(end, bytes.length);
     this.joined = bytes.subarray(end);
     return bytes.subarray(0, end);
   }
 
   putBack(bytes: Buffer): void {
+    this.taken -= bytes.length;
     this.joined = Buffer.concat([bytes, this.bytes]);
   }
 

@@ -1,5 +1,6 @@
-import type { Situation } from '../detect/situation.js';
+import { isAtPrompt, type Situation } from '../detect/situation.js';
 import { ENTER_AFTER_TEXT_MS, KEY_DELAY_MS } from '../detect/timings.js';
+import type { Passage } from '../owner/gate.js';
 import { ENTER } from '../terminal/encode.js';
 import { apartFromEnter, interrupts, type Key, LEAVES_FIELD } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -12,6 +13,8 @@ export class KeyQueue {
   private readonly keys: Key[];
   /** The later pieces of the key that is being sent. They stand first in `keys`, and count as one. */
   private piecesLeft = 0;
+  /** So many of the next keys have been checked as one line. */
+  private checkedLeft = 0;
   private waitsUntil = 0;
   private entersAt = 0;
 
@@ -26,10 +29,20 @@ export class KeyQueue {
     return this.keys.length - Math.max(this.piecesLeft - 1, 0);
   }
 
-  /** What the next key sends. A paste's line ends enter nothing, and a piece has been checked with its key. */
-  get nextStrokes(): string {
-    const { bytes = '', isPaste } = this.piecesLeft > 0 ? {} : (this.keys[0] ?? {});
-    return isPaste && this.terminal.screen.display.bracketedPaste ? bytes.replaceAll(ENTER, ' ') : bytes;
+  /**
+   * Has the next keys checked. At a prompt, text is checked with the Enter that follows it, so that none of a refused
+   * line is left standing. A paste's line ends enter nothing.
+   */
+  check(at: Situation | undefined, admit: (strokes: string) => Passage): Passage {
+    const { bytes = '', isPaste } = this.keys[0] ?? {};
+    if (this.piecesLeft + this.checkedLeft > 0) return 'go';
+    if (isPaste && this.terminal.screen.display.bracketedPaste) return admit(bytes.replaceAll(ENTER, ' '));
+    const last = this.keys.findIndex((key) => !key.isText || key.isPaste || /\p{Cc}/u.test(key.bytes));
+    const isLine = at !== undefined && isAtPrompt(at) && this.keys[last]?.bytes === ENTER;
+    const keys = this.keys.slice(0, isLine ? last + 1 : 1);
+    const passage = admit(keys.map((key) => key.bytes).join(''));
+    if (passage === 'go' && isLine) this.checkedLeft = keys.length;
+    return passage;
   }
 
   get startsWithInterrupt(): boolean {
@@ -61,6 +74,7 @@ export class KeyQueue {
 
   /** `at` is absent for a busy program. */
   press(at: Situation | undefined): void {
+    this.checkedLeft = Math.max(this.checkedLeft - 1, 0);
     if (this.piecesLeft === 0) this.splitForField(at);
     this.piecesLeft = Math.max(this.piecesLeft - 1, 0);
     const [key] = this.keys;

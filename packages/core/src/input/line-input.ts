@@ -81,6 +81,10 @@ export class LineInput {
     return this.answers.unused.slice(0, 5).map(quote).join(', ');
   }
 
+  get unusedParts(): string[] {
+    return [...this.answers.unused, ...this.secrets.unused];
+  }
+
   get hasAnswers(): boolean {
     return !this.answers.isEmpty;
   }
@@ -189,7 +193,7 @@ export class LineInput {
         `This screen is no menu that an unused answer matches: ${parts}. Use keys.`,
       asked && this.secrets.whyWithheld,
       situation?.kind === 'screen' &&
-        this.secrets.hasUnused &&
+        this.secrets.unused.length > 0 &&
         'A named secret is typed only at a password prompt, and not on a screen. Ask a person to type it there.',
     ].filter((remark) => typeof remark === 'string' && remark !== '') as string[];
   }

@@ -17,8 +17,8 @@ export class SecretAnswers {
     this.indexes = new Answers(Object.fromEntries(secrets.map(({ part }, index) => [part, String(index)])));
   }
 
-  get hasUnused(): boolean {
-    return this.indexes.unused.length > 0;
+  get unused(): string[] {
+    return this.indexes.unused;
   }
 
   replyTo(asked: Question | MenuQuestion, { readerName = '' }: Evidence): string | undefined {

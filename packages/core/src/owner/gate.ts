@@ -1,4 +1,3 @@
-import type { Situation } from '../detect/situation.js';
 import { quote, ShuckError } from '../errors.js';
 import {
   type Answer,
@@ -7,16 +6,22 @@ import {
   MAX_APPROVED_LENGTH,
   withId,
 } from '../policy/approvals.js';
-import type { Ruling } from '../policy/judge.js';
+import type { Reader, Ruling } from '../policy/judge.js';
 import { hasRules, type Policy } from '../policy/policy-file.js';
 import { type Judge, loadJudge, reasonOf } from '../policy/rulings.js';
-import type { Entry } from '../programs/entry.js';
 import type { Line } from './history-writer.js';
 import type { Oversight, OwnersCall } from './oversight.js';
 import type { Entering, Strokes } from './pending-line.js';
+import { restOfStatement } from './statement.js';
 
 /** `wait`: the gate will wake its call. A refusal says why. */
 export type Passage = 'go' | 'wait' | { refusal: string };
+
+/** What is left of a call's input, and how much came before it. */
+export interface Upcoming {
+  bytes: Buffer;
+  position: number;
+}
 
 const MAX_BATCH = 64 * 1024;
 
@@ -24,12 +29,22 @@ let judge: Judge | undefined;
 
 const isInterrupt = (strokes: string): boolean => /^[\x03\x04\x1a\x1c]$/.test(strokes);
 
+function denialOf(ruling: Ruling, text: string): string | undefined {
+  if (ruling.decision === 'deny') return `The owner's policy denies the next line: ${reasonOf(ruling)}`;
+  return text.length > MAX_APPROVED_LENGTH
+    ? `The next line needs an approval, and is over 64 KiB, which is too long to show: ${reasonOf(ruling)}`
+    : undefined;
+}
+
 /** All that one call of the agent's types has to pass here. */
 export class Gate {
   /** The approval that the call is waiting for, or has stopped for. */
   request: ApprovalRequest | undefined;
   /** That request has been posted and has no answer, so the call should return. */
   mustReturn = false;
+  hasRefused = false;
+  /** The input up to this position has passed, with the first line of its statement. */
+  private passedTo = 0;
   private answered: { id: string; answer: Answer } | undefined;
   private given: OwnersCall['given'];
   private failure: string | undefined;
@@ -52,31 +67,39 @@ export class Gate {
     );
   }
 
-  admit(strokes: Strokes): Passage {
+  /** `input` is given if the strokes are its next line. */
+  admit(strokes: Strokes, input?: Upcoming): Passage {
     const entering = (): Entering | undefined => this.oversight.pending.enteredBy(strokes);
     if (isInterrupt(strokes.strokes) && !entering()) return 'go';
     return this.withPolicies((policies) => {
-      const found = entering();
-      return found ? this.decide(found, policies, strokes.at) : 'go';
+      const hasPassed = strokes.strokes === '\r' || (input !== undefined && input.position < this.passedTo);
+      const addsNothing = strokes.at?.kind === 'continuation' && hasPassed && this.oversight.pending.isEmpty;
+      const found = addsNothing ? undefined : entering();
+      return found ? this.decideWhole(found, policies, input) : 'go';
     });
   }
 
-  /** For a reader with no prompt, which the `entry` may show to be one of commands. Gives how many bytes may go. */
-  admitData(bytes: Buffer, entry: Entry | undefined): Passage | number {
+  /** For a reader with no prompt. Gives how many bytes may go. */
+  admitData(input: Upcoming, reader: Reader): Passage | number {
+    const { bytes, position } = input;
+    if (position < this.passedTo) return this.passedTo - position;
     let length = bytes.length;
     const passage = this.withPolicies((policies) => {
-      const { oversight } = this;
       const batch = bytes.subarray(0, MAX_BATCH);
       const endOf = (from: number): number => batch.indexOf('\n', from) + 1 || batch.length;
-      const line = oversight.pending.typed + batch.toString('utf8', 0, endOf(0)).replace(/\r?\n$/, '');
-      const statement = oversight.unfinishedData + line;
-      const reader = entry ? (entry.namesShell && 'shell') || 'other' : 'data';
-      const first = this.decide({ statement, line, reader, isContinued: statement !== line }, policies);
-      if (first !== 'go' || !policies.some(hasRules)) return first;
-      oversight.unfinishedData = reader === 'shell' && judge?.isUnfinished(statement) ? `${statement}\n` : '';
+      const line = this.oversight.pending.typed + batch.toString('utf8', 0, endOf(0)).replace(/\r?\n$/, '');
+      const readsCommands = reader !== 'data' && reader !== 'reply';
+      const first = this.decideWhole(
+        { statement: line, line, reader, isContinued: false, isProven: readsCommands },
+        policies,
+        input,
+      );
+      if (first !== 'go' || !(readsCommands || policies.some(hasRules))) return first;
       const isHarmless = (from: number): boolean =>
-        judge?.judgeLine(batch.toString('utf8', from, endOf(from)), 'data', policies).length === 0;
-      for (length = endOf(0); !entry && length < batch.length && isHarmless(length); ) length = endOf(length);
+        judge?.judgeLine(batch.toString('utf8', from, endOf(from)), reader, policies).length === 0;
+      length = Math.max(endOf(0), this.passedTo - position);
+      while (!readsCommands && length < batch.length && isHarmless(length)) length = endOf(length);
+      this.passedTo = position + length;
       return first;
     });
     return passage === 'go' ? length : passage;
@@ -87,18 +110,23 @@ export class Gate {
   }
 
   private withPolicies(decide: (policies: Policy[]) => Passage): Passage {
-    if (this.failure) return { refusal: `${this.failure}.` };
+    if (this.failure) return this.refusal(`${this.failure}.`);
     if (this.isBusy || this.mustReturn) return 'wait';
     try {
       const policies = this.oversight.policiesWith(this.call.policies);
       if (policies.length === 0) return 'go';
-      if (judge || !policies.some(hasRules)) return decide(policies);
+      if (judge) return decide(policies);
     } catch (error) {
-      return { refusal: `${(error as Error).message}.` };
+      return this.refusal(`${(error as Error).message}.`);
     }
     return this.waitFor(async () => {
       judge = await loadJudge();
     });
+  }
+
+  private refusal(why: string): Passage {
+    this.hasRefused = true;
+    return { refusal: why };
   }
 
   private waitFor(work: () => Promise<void>): 'wait' {
@@ -115,91 +143,79 @@ export class Gate {
     return 'wait';
   }
 
-  /** Those that stand in the way, the strictest first. */
-  private objectionsTo({ statement, guess, reader }: Entering, policies: Policy[]): Ruling[] {
-    if (!judge || !policies.some(hasRules)) return [];
-    const rulings =
-      statement === undefined ? judge.judgeUnknown(policies) : judge.judgeLine(statement, reader, policies);
-    const all = [...rulings, ...(guess ? judge.judgeLine(guess, 'reply', policies) : [])];
-    const denials = all.filter(({ decision }) => decision === 'deny');
-    const { approved } = this.oversight;
-    return [
-      ...denials,
-      ...all.filter(({ decision, command }) => decision === 'ask' && !approved.has(command)),
-    ];
+  private decideWhole(entering: Entering, policies: Policy[], input?: Upcoming): Passage {
+    const { statement, line } = entering;
+    if (!input || !judge || statement === undefined) return this.decide(entering, policies);
+    const { rest, length } = restOfStatement(entering, input.bytes, judge);
+    const passage = this.decide({ ...entering, statement: statement + rest, line: line + rest }, policies);
+    if (passage === 'go') this.passedTo = input.position + length;
+    return passage;
   }
 
-  private decide(entering: Entering, policies: Policy[], at?: Situation): Passage {
-    const { oversight } = this;
-    if (!entering.isContinued && oversight.pending.isEmpty) oversight.approved.clear();
-    const objections = this.objectionsTo(entering, policies);
-    const [first] = objections;
-    const isLogged = policies.some(({ history }) => history);
-    const line = (decision: Line['decision']): Line => ({
-      line: entering.line,
+  /** The strictest ruling that stands in the way. */
+  private objectionTo({ statement, guess, reader }: Entering, policies: Policy[]): Ruling | undefined {
+    if (!judge || !policies.some(hasRules)) return undefined;
+    const [own] =
+      statement === undefined ? judge.judgeUnknown(policies) : judge.judgeLine(statement, reader, policies);
+    const [guessed] = guess ? judge.judgeLine(guess, 'reply', policies) : [];
+    const ruling = own?.decision === 'deny' ? own : (guessed ?? own);
+    return ruling?.decision === 'allow' ? undefined : ruling;
+  }
+
+  private decide(entering: Entering, policies: Policy[]): Passage {
+    const ruling = this.objectionTo(entering, policies);
+    const history = policies.some((policy) => policy.history) ? this.oversight.history : undefined;
+    const text = entering.statement ?? entering.line;
+    // What no rule names, and is not typed, may have been a password that nobody will ever see starred.
+    const refused = entering.isProven || ruling?.by === 'rule' ? text : '[hidden]';
+    const entry = (decision: Line['decision'], line: string): Line => ({
+      line,
       caller: this.call.caller,
       by: 'agent',
       decision,
     });
-    const refuse = (decision: Line['decision'] | undefined, why: string): Passage => {
-      const half =
-        oversight.pending.isEmpty && !entering.isContinued
-          ? ''
-          : ' What was typed before it still stands, and Ctrl+C drops that.';
-      if (isLogged && decision) oversight.history.noteRefused(line(decision));
-      return { refusal: `${why}, so nothing more was typed.${half}` };
-    };
-    if (first?.decision === 'deny')
-      return refuse('denied', `The owner's policy denies the next line: ${reasonOf(first)}`);
-    const text = entering.statement ?? entering.line;
-    if (first && text.length > MAX_APPROVED_LENGTH)
-      return refuse(
-        'denied',
-        `The next line needs the owner's approval, since ${reasonOf(first)}. It is over 64 KiB, which is too long to show`,
-      );
-    const answer = first && this.answerFor(text, first, isLogged);
+    const denial = ruling && denialOf(ruling, text);
+    if (denial) {
+      history?.noteRefused(entry('denied', refused));
+      return this.refuseLine(entering, denial);
+    }
+    const answer = ruling && this.answerFor(text, ruling, history && refused);
     if (answer === 'wait') return answer;
+    if (answer !== 'declined') {
+      history?.noteEntering(entry(answer ?? 'allowed', entering.line), entering);
+      return 'go';
+    }
     // shuck --approve has written its own refusal to the history.
-    if (answer === 'declined')
-      return refuse(this.call.given && 'declined', `The owner has declined ${quote(text)}`);
-    for (const { command } of objections) oversight.approved.add(command);
-    if (isLogged) this.log(line(answer ?? 'allowed'), entering, at);
-    return 'go';
+    if (this.call.given) history?.noteRefused(entry(answer, refused));
+    return this.refuseLine(entering, `The owner has declined ${quote(text)}`);
   }
 
-  /** What goes to a screen or a filter is no command, and may be anything. */
-  private log(line: Line, { reader, isProven }: Entering, at: Situation | undefined): void {
-    const { history } = this.oversight;
-    const isAsked = reader === 'other' || at?.kind === 'question' || at?.kind === 'menu';
-    if (isProven || (!at && (reader === 'shell' || reader === 'other'))) history.noteLine(line);
-    else if (isAsked || line.decision === 'approved') history.noteReply(line);
+  private refuseLine({ isContinued }: Entering, why: string): Passage {
+    const isBegun = isContinued || !this.oversight.pending.isEmpty;
+    const begun =
+      ' Its start was typed earlier, and has not run. In a shell Ctrl+C drops that, and elsewhere closing the terminal does.';
+    return this.refusal(`${why}, so nothing more was typed.${isBegun ? begun : ''}`);
   }
 
-  private answerFor(text: string, ruling: Ruling, isLogged: boolean): Answer | 'wait' {
+  private answerFor(text: string, ruling: Ruling, logged: string | undefined): Answer | 'wait' {
     const { oversight, call, answered } = this;
-    const { top } = oversight.terminal.shells.layers;
-    const { redactor } = oversight.terminal;
-    const reader = top ? `${top.name} (${redactor.hide(top.prompt)})` : oversight.command;
+    const { place, history, terminal } = oversight;
+    const { top } = terminal.shells.layers;
     const about = {
-      text: redactor.hideInPlace(text),
-      reason: redactor.hideInPlace(reasonOf(ruling)),
+      ...place,
+      text: history.withoutSecrets(text),
+      reason: history.withoutSecrets(reasonOf(ruling)),
+      logged: logged && history.withoutSecrets(logged),
+      reader: top ? `${top.name} (${terminal.redactor.hide(top.prompt)})` : oversight.command,
       caller: call.caller,
-      isLogged,
     };
     // A prompt may show the time, so it is no part of the place.
-    const { place } = oversight;
-    const request = withId({ ...about, ...place, reader }, [
-      text,
-      oversight.key,
-      top?.name,
-      place.where,
-      place.cwd,
-    ]);
+    const request = withId(about, [text, oversight.key, top?.name, place.where, place.cwd]);
     this.answered = undefined;
     if (answered?.id === request.id) return answered.answer;
     this.request = request;
-    oversight.requests.add(request.id);
-    const asking = { given: this.given, hasDialog: call.hasDialog, signal: this.ended.signal };
+    oversight.noteRequest(request);
+    const asking = { ...call, given: this.given, signal: this.ended.signal };
     if (this.given?.id === request.id) this.given = undefined;
     return this.waitFor(async () => {
       const answer = await answerTo(request, oversight.approvals, asking);
@@ -207,7 +223,7 @@ export class Gate {
       if (!answer) return;
       this.answered = { id: request.id, answer };
       this.request = undefined;
-      oversight.requests.delete(request.id);
+      oversight.noteAnswer(request);
     });
   }
 }
@@ -218,7 +234,7 @@ export async function admitViewer(oversight: Oversight, strokes: string, isPassw
     ? ({ kind: 'password', prompt: '', question: '' } as const)
     : oversight.terminal.turns.latest.restingAt;
   let wake = (): void => {};
-  const gate = new Gate(oversight, { caller: 'viewer', policies: [], hasDialog: true }, () => wake());
+  const gate = new Gate(oversight, { caller: 'viewer', policies: [], returnsAtOnce: true }, () => wake());
   for (let passage = gate.admit({ strokes, at }); passage !== 'go'; passage = gate.admit({ strokes, at })) {
     const why = gate.mustReturn
       ? "This line needs the owner's approval. Enter it again once they have given that"

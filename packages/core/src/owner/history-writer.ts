@@ -4,6 +4,7 @@ import type { Command } from '../terminal/events.js';
 import { HIDDEN } from '../terminal/gaps.js';
 import { Redactor } from '../terminal/redactor.js';
 import type { Terminal } from '../terminal/terminal.js';
+import type { Entering } from './pending-line.js';
 
 export type Line = Pick<Entered, 'line' | 'caller' | 'by' | 'decision'>;
 
@@ -65,19 +66,24 @@ export class HistoryWriter {
     this.launch = this.write(line);
   }
 
-  /** For a line at a prompt, just before it is typed. */
-  noteLine(line: Line): void {
-    this.isNextWritten = true;
-    this.latest = line.line.trim() ? this.write(line) : undefined;
+  /** For the agent's line, just before it is typed. What goes to a screen or a filter is no command, and may be anything. */
+  noteEntering(line: Line, { isProven, isReply }: Entering): void {
+    if (isProven) this.noteLine(line);
+    else if (line.line.trim() && (isReply || line.decision === 'approved')) this.reply = line;
   }
 
-  noteReply(line: Line): void {
-    this.reply = line.line.trim() ? line : undefined;
+  withoutSecrets(text: string): string {
+    return withoutSecrets(this.terminal.redactor.hideInPlace(text), this.surroundings.secrets);
   }
 
   /** For a line that is not typed. */
   noteRefused(line: Line): void {
     this.write(line);
+  }
+
+  private noteLine(line: Line): void {
+    this.isNextWritten = true;
+    this.latest = line.line.trim() ? this.write(line) : undefined;
   }
 
   private settleReply(typed: string): void {
@@ -87,7 +93,7 @@ export class HistoryWriter {
 
   private write({ line, ...about }: Line): Running {
     const { terminal, surroundings } = this;
-    const hidden = withoutSecrets(terminal.redactor.hideInPlace(line), surroundings.secrets);
+    const hidden = this.withoutSecrets(line);
     const end = logCommand({ line: hidden, ...about, ...surroundings.place() }, surroundings.onProblem);
     return { end, since: terminal.clock.now() };
   }

@@ -2,7 +2,7 @@
  * The owner's say in one terminal. A call's gate.ts has each line judged before it is typed, and asks the owner where a
  * rule says so. pending-line.ts tells what would be entered, and history-writer.ts keeps the history.
  */
-import type { Approvals, GivenAnswer } from '../policy/approvals.js';
+import type { ApprovalRequest, Approvals, GivenAnswer } from '../policy/approvals.js';
 import { type Policy, type PolicySource, readPolicies } from '../policy/policy-file.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { HistoryWriter, type Line } from './history-writer.js';
@@ -13,6 +13,7 @@ export interface OwnersStart {
   sources: PolicySource[];
   /** Given if the history is on. */
   launch?: Line;
+  /** The operator's named ones, to be kept out of the history and of requests. */
   secrets?: string[];
 }
 
@@ -21,6 +22,9 @@ export interface OwnersCall {
   caller: string;
   policies: Policy[];
   given?: GivenAnswer;
+  /** A request is only posted, even if it is a repeated one. */
+  returnsAtOnce?: boolean;
+  /** The caller will ask by itself and then call again, so the output so far is kept for that call. */
   hasDialog?: boolean;
 }
 
@@ -39,12 +43,10 @@ export class Oversight {
   readonly pending: PendingLine;
   readonly history: HistoryWriter;
   readonly approvals: Approvals;
-  /** The commands of the statement under way that the owner has approved. Its later lines do not ask for them again. */
-  readonly approved = new Set<string>();
-  /** The lines so far of a statement that a shell with no prompt is reading. */
-  unfinishedData = '';
+  /** The command for which a call has stopped, until something is typed. */
+  awaited: string | undefined;
   /** The requests that are of no use once the terminal has gone. */
-  readonly requests = new Set<string>();
+  private readonly requests = new Set<string>();
 
   constructor(
     readonly terminal: Terminal,
@@ -62,6 +64,7 @@ export class Oversight {
     });
     if (start.launch) this.history.noteLaunch(start.launch);
     terminal.listen({
+      onTyping: () => Object.assign(this, { awaited: undefined }),
       onClosed: () => {
         for (const id of this.requests) this.approvals.withdraw(id).catch(() => {});
       },
@@ -71,6 +74,16 @@ export class Oversight {
   get place(): { terminal?: string; where?: string; cwd: string } {
     const { folder, where } = this.terminal.place;
     return { terminal: this.surroundings.id(), where, cwd: folder || this.surroundings.cwd };
+  }
+
+  noteRequest({ id, text }: ApprovalRequest): void {
+    this.requests.add(id);
+    this.awaited = text;
+  }
+
+  noteAnswer({ id }: ApprovalRequest): void {
+    this.requests.delete(id);
+    this.awaited = undefined;
   }
 
   /** As they are now. Throws if one cannot be read. */

@@ -1,6 +1,8 @@
 /** The text that something about to be typed would enter, with all that stands on its line and in its statement already. */
 import { type CommandPrompt, promptOf, type Situation } from '../detect/situation.js';
 import type { Reader } from '../policy/judge.js';
+import { profileOf } from '../programs/profile.js';
+import { SQL_PROMPT } from '../programs/prompts.js';
 import { RECALLS } from '../terminal/entered-lines.js';
 import { keystrokesOf, type Typing } from '../terminal/events.js';
 import { afterEditing } from '../terminal/keys.js';
@@ -32,6 +34,9 @@ export interface Entering {
   isContinued: boolean;
   /** Its prompt is surely one for commands. Any other may turn out to take a password. */
   isProven?: boolean;
+  /** It answers a question or a menu. */
+  isReply?: boolean;
+  takesSql?: boolean;
 }
 
 export class PendingLine {
@@ -77,7 +82,14 @@ export class PendingLine {
     }
     const line = edited(this.typed);
     const guess = this.keys ? this.row.replace(UP_TO_PROMPT, '') + added : undefined;
-    return { statement: line, line, reader: 'reply', guess, isContinued: false };
+    return {
+      statement: line,
+      line,
+      reader: 'reply',
+      guess,
+      isContinued: false,
+      isReply: at !== undefined && 'question' in at,
+    };
   }
 
   /** A reader with no editor runs a half line at end-of-file. */
@@ -87,18 +99,30 @@ export class PendingLine {
     return (isPushed ? strokes.replaceAll('\x04', '\r') : strokes).split(ENTER).slice(0, -1);
   }
 
-  private enteringAt({ kind, trust }: CommandPrompt, line: string | undefined, added: string): Entering {
+  private enteringAt(
+    { kind, trust, prompt }: CommandPrompt,
+    line: string | undefined,
+    added: string,
+  ): Entering {
+    const { top } = this.terminal.shells.layers;
     const isContinued = kind === 'continuation';
     const isProven = isContinued || trust === 'sure';
-    const reader = isProven && this.terminal.shells.layers.top?.isShell ? 'shell' : 'other';
-    if (line === undefined) return { line: this.row + added, reader, isContinued, isProven };
-    return {
-      statement: isContinued ? `${this.statement}\n${line}` : line,
-      line,
+    const shell = top?.hooks?.dialect === 'fish' || top?.name === 'fish' ? 'fish' : 'shell';
+    const reader = isProven && top?.isShell ? shell : 'other';
+    const takesSql = reader === 'other' && (SQL_PROMPT.test(prompt) || profileOf(top?.name).takesSql);
+    // In a transaction, the statements that were ended have run.
+    const earlier = takesSql
+      ? this.statement.replace(/^.*;\s*$/s, '').replace(/^.*; *\n/s, '')
+      : this.statement;
+    const about = {
       reader,
-      isContinued,
+      isContinued: isContinued && earlier !== '',
       isProven,
-    };
+      takesSql,
+      isReply: !isProven,
+    } as const;
+    if (line === undefined) return { ...about, line: this.row + added };
+    return { ...about, statement: about.isContinued ? `${earlier}\n${line}` : line, line };
   }
 
   /** The cursor's line, without a prompt on its right. */

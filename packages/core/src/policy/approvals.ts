@@ -36,8 +36,8 @@ export interface ApprovalRequest {
   reader?: string;
   where?: string;
   cwd?: string;
-  /** Its policy keeps a history. */
-  isLogged: boolean;
+  /** What the history gets if it is declined, where one is kept. */
+  logged?: string;
 }
 
 export type Answer = 'approved' | 'declined';
@@ -139,8 +139,7 @@ export class ApprovalFiles implements Approvals {
 
 interface Asking {
   given?: GivenAnswer;
-  /** It is asked in the client's dialog, so there is nothing to wait for here. */
-  hasDialog?: boolean;
+  returnsAtOnce?: boolean;
   signal: AbortSignal;
 }
 
@@ -148,14 +147,14 @@ interface Asking {
 export async function answerTo(
   request: ApprovalRequest,
   approvals: Approvals,
-  { given, hasDialog, signal }: Asking,
+  { given, returnsAtOnce, signal }: Asking,
 ): Promise<Answer | undefined> {
   if (given?.id === request.id) return approvals.withdraw(request.id).then(() => given.answer);
   for (let isFirst = true; !signal.aborted; isFirst = false) {
     const standing = await approvals.take(request.id);
     if (standing && standing !== 'waiting') return standing;
     if (!standing) await approvals.post(request);
-    if (hasDialog || (isFirst && !standing)) break;
+    if (returnsAtOnce || (isFirst && !standing)) break;
     await sleep(POLL_MS, undefined, { signal }).catch(() => {});
   }
   return undefined;

@@ -1,6 +1,7 @@
-/** What the owner's policies say of a launch or a line. It is loaded, with the shell parser, only where there are rules. */
+/** What the owner's policies say of a launch or a line. It is loaded, with the shell parser, only where there is a policy. */
+import { fishAsBash } from '../programs/fish-text.js';
 import { baseName } from '../programs/profile.js';
-import { readShellText, type ShellCommand, UNKNOWN } from '../programs/shell-commands.js';
+import { readShellText, type ShellCommand, UNKNOWN, whatShellTextLacks } from '../programs/shell-commands.js';
 import { shellEscapeIn, withoutLeadingOptions, wrappedBy } from '../programs/wrapped.js';
 import { matches, overlap, squeezed } from './patterns.js';
 import type { Decision, Policy } from './policy-file.js';
@@ -8,10 +9,11 @@ import type { Decision, Policy } from './policy-file.js';
 const MAX_DEPTH = 12;
 const MAX_LENGTH = 1024 * 1024;
 const STRICTNESS: Decision[] = ['allow', 'ask', 'deny'];
+const ASSIGNMENT = /^\w+ ?=(?!=)/;
 const SQL_COMMENT = /\/\*.*?(?:\*\/|$)|--\s[^\n]*/gs;
 
 /** `other`: a prompt that is no shell's. `reply`: a question, a screen or a busy program. `data`: a filter. */
-export type Reader = 'shell' | 'other' | 'reply' | 'data';
+export type Reader = 'shell' | 'fish' | 'other' | 'reply' | 'data';
 
 /** One command or statement. */
 interface Part {
@@ -22,6 +24,8 @@ interface Part {
   /** It is only one reading of the text, so it counts if a rule surely matches it, and not otherwise. */
   isGuess: boolean;
   isUnreadable?: boolean;
+  /** Only a pattern with an equals sign, or one that starts with a star, is meant for it. */
+  isAssignment?: boolean;
 }
 
 export interface Ruling {
@@ -38,14 +42,14 @@ function partsOfCommand(command: ShellCommand, isGuess: boolean, depth: number):
   const exact = [...new Set([words, written].map((all) => squeezed(all.join(' '))))];
   // An unquoted variable may be empty, and then is no word at all.
   const present = words.filter((word) => word !== UNKNOWN);
-  const forms = [words, written, present, withoutLeadingOptions(words)].map(([program = '', ...args]) =>
+  const forms = [words, written, present, ...withoutLeadingOptions(words)].map(([program = '', ...args]) =>
     [baseName(program), ...args].join(' '),
   );
   const wrapped = depth < MAX_DEPTH ? wrappedBy(command) : [{ words: [UNKNOWN] }];
   const inner = (depth > MAX_DEPTH ? [] : wrapped).flatMap((one) => {
     if ('words' in one) return partsOfCommand(one, isGuess, depth + 1);
     return 'line' in one
-      ? partsOfShellText(one.line, isGuess, depth + 1)
+      ? partsOfShellText(one.isFish ? fishAsBash(one.line).text : one.line, isGuess, depth + 1)
       : partsOfStatement(one.statement, isGuess, depth + 1);
   });
   return [{ exact, forms, isGuess }, ...inner];
@@ -83,8 +87,13 @@ function partsOfStatement(text: string, isGuess: boolean, depth: number): Part[]
 /** A reader that is not known to be a shell may be one all the same. */
 function partsOfLine(text: string, reader: Reader): Part[] {
   if (reader === 'shell') return partsOfShellText(text, false, 0);
+  if (reader === 'fish')
+    return partsOfShellText(text.length > MAX_LENGTH ? text : fishAsBash(text).text, false, 0);
   const asShell = reader === 'data' ? [] : partsOfShellText(text, true, 0);
-  return [...partsOfStatement(text, reader !== 'other', 0), ...asShell];
+  // In a REPL, "drop = 3" only sets a variable.
+  return [...partsOfStatement(text, reader !== 'other', 0), ...asShell].map((part) =>
+    ASSIGNMENT.test(part.exact[0] ?? '') ? { ...part, isAssignment: true } : part,
+  );
 }
 
 interface Rule {
@@ -110,15 +119,20 @@ function rulesOf(policy: Policy): Record<Decision, Rule[]> {
   return rules;
 }
 
-function rule({ exact, forms, isGuess, isUnreadable }: Part, policy: Policy): Ruling | undefined {
+function rule(
+  { exact, forms, isGuess, isUnreadable, isAssignment }: Part,
+  policy: Policy,
+): Ruling | undefined {
   const { deny, ask, allow } = rulesOf(policy);
   const about = { command: exact.at(-1)?.replaceAll(UNKNOWN, '…') ?? '', file: policy.file };
   const loosely = (all: string[]): string[] => [...new Set(all.map((form) => squeezed(form).toLowerCase()))];
   const texts = loosely([...exact, ...forms]);
   const among = (rules: Rule[], all: string[]): Rule | undefined =>
     rules.find(({ pieces }) => all.some((text) => matches(pieces, text)));
-  const denied = among(deny, texts);
-  const sure = denied ?? among(ask, texts);
+  const meant = (rules: Rule[]): Rule[] =>
+    isAssignment ? rules.filter((one) => one.rule.includes('=') || one.pieces[0] === '') : rules;
+  const denied = among(meant(deny), texts);
+  const sure = denied ?? among(meant(ask), texts);
   if (sure) return { ...about, decision: denied ? 'deny' : 'ask', by: 'rule', rule: sure.rule };
   if (isGuess) return undefined;
   const allowed = isUnreadable ? undefined : among(allow, exact);
@@ -156,5 +170,9 @@ export const judgeLaunch = (words: string[], policies: readonly Policy[]): Rulin
 /** For text of which nothing is known, as when a key recalls a line and enters it at once. */
 export const judgeUnknown = (policies: readonly Policy[]): Ruling[] => judgeLaunch([UNKNOWN], policies);
 
-export const isUnfinished = (text: string): boolean =>
-  text.length <= MAX_LENGTH && readShellText(text).isUnfinished;
+/** Whether a shell would wait for more lines. For an open here-document, its delimiter. */
+export function whatItLacks(text: string, reader: 'shell' | 'fish'): string | boolean {
+  if (text.length > MAX_LENGTH) return false;
+  const { text: asBash, isOpen } = reader === 'fish' ? fishAsBash(text) : { text, isOpen: false };
+  return isOpen || whatShellTextLacks(asBash);
+}

@@ -20,6 +20,10 @@ const PROGRAMS = {
   /** What looks like a command prompt in these is one, since they run no script that could ask in that form. */
   isRepl:
     'psql mysql mariadb sqlite duckdb redis-cli valkey-cli mongosh gdb lldb sftp ftp lftp parted tclsh gnuplot irb ghci',
+  /** Their statements go on to a semicolon. */
+  takesSql: 'psql mysql mariadb sqlite duckdb',
+  /** What is typed there is text for a file. */
+  isEditor: 'vi vim vim.basic vim.tiny nvim nano emacs micro',
   /** Ask questions that take only yes or no, and do not say so. */
   asksYesOrNo: 'rm cp mv ln find xargs',
   /** Their line editors take every tab for a request to complete, even a quoted one. */

@@ -3,7 +3,7 @@
 /** Prompts for the rest of a statement, or for the end of a transaction that leaving would roll back. */
 export const CONTINUATION_PROMPTS: readonly RegExp[] = [
   /^\s*\.{3,}:?$/, // python, node, ipython
-  /^\s*\S{0,4}\.\.\.>$/, // sqlite3
+  /^\s*\S{0,4}\.\.\.>(?: ?\^C)*$/, // sqlite3, in which Ctrl+C does not drop the statement
   /^\s+(?:-|'|"|`|\/\*)>$/, // mysql
   /^(?:[\w.-]|\[hidden\])+(?:[-('"$*][*!?]?|=[*!])[#>]$/, // psql, whose database may be called as the password is
   /\(TX\)>$/, // redis-cli
@@ -65,3 +65,7 @@ export const INQUIRER_TITLE: RegExp = /^\? (.+)/;
 
 /** Node prints its warnings a moment late, often onto the line of a wizard's first question. */
 export const NODE_WARNING: RegExp = / ?\(node:\d+\) /;
+
+/** Those of SQL clients, for where the program is out of sight. */
+export const SQL_PROMPT: RegExp =
+  /^\S+[=(*!'"$-][#>]$|^(?:sqlite|mysql|MariaDB .*|MySQL .*)>$|^\s*(?:\.\.\.|-)>$/;

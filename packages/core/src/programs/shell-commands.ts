@@ -17,7 +17,8 @@ export interface ShellText {
   commands: ShellCommand[];
   /** More lines could not make it whole. */
   isUnreadable: boolean;
-  isUnfinished: boolean;
+  /** More lines would make it whole. For an open here-document, this is its delimiter. */
+  lacks: string | boolean;
 }
 
 /** The fields in which one node holds others. Some are getters, so they cannot be listed from the node. */
@@ -43,7 +44,7 @@ function textOf(part: WordPart, isProgram: boolean): string {
   if (part.type === 'Literal' || part.type === 'SingleQuoted' || part.type === 'AnsiCQuoted')
     return part.value;
   // A rule may well name a pattern of files, as in "rm *.db". No program is called by one.
-  const isFilePattern = ['Glob', 'ExtendedGlob', 'BraceExpansion'].includes(part.type);
+  const isFilePattern = ['Glob', 'ExtendedGlob'].includes(part.type);
   return isFilePattern && !isProgram ? part.text : UNKNOWN;
 }
 
@@ -81,17 +82,20 @@ export function readShellText(text: string): ShellText {
   const found: ShellText = {
     commands: [],
     isUnreadable: false,
-    isUnfinished: /(?<!\\)(?:\\\\)*\\$/.test(text.slice(-99)),
+    lacks: /(?<!\\)(?:\\\\)*\\$/.test(text.slice(-99)),
   };
   const lacksEnd = ({ message, pos }: ParseError): boolean =>
     message.startsWith('unterminated') || (message.startsWith('expected') && !text.slice(pos + 1).trim());
 
   function visit(node: SyntaxNode, isPiped: boolean): void {
     if (node.type === 'Command' && node.name) found.commands.push(commandOf(node, node.name, isPiped));
-    if (node.type === 'HereDoc' && !node.closing) found.isUnfinished = true;
-    if (node.type === 'Script' && node.errors?.length)
-      found[node.errors.every(lacksEnd) ? 'isUnfinished' : 'isUnreadable'] = true;
-    for (const [at, child] of childrenOf(node).entries()) visit(child, node.type === 'Pipeline' && at > 0);
+    if (node.type === 'HereDoc' && !node.closing) found.lacks = node.delimiter?.value || true;
+    const errors = (node.type === 'Script' && node.errors) || [];
+    found.isUnreadable ||= !errors.every(lacksEnd);
+    found.lacks ||= errors.length > 0 && !found.isUnreadable;
+    const passesPipeOn = isPiped && node.type !== 'Command';
+    for (const [at, child] of childrenOf(node).entries())
+      visit(child, passesPipeOn || (node.type === 'Pipeline' && at > 0));
   }
 
   try {
@@ -101,4 +105,21 @@ export function readShellText(text: string): ShellText {
     found.isUnreadable = true;
   }
   return found;
+}
+
+/** As `lacks` of `readShellText`, but that the errors alone mostly settle it. */
+export function whatShellTextLacks(text: string): string | boolean {
+  const isPlain = !text.includes('<<') && !text.endsWith('\\');
+  const first = isPlain ? firstErrorIn(text) : undefined;
+  return first?.message.startsWith('expected') && first.pos === text.length
+    ? true
+    : readShellText(text).lacks;
+}
+
+function firstErrorIn(text: string): ParseError | undefined {
+  try {
+    return parse(text).errors?.[0];
+  } catch {
+    return undefined;
+  }
 }

@@ -16,7 +16,7 @@ import {
   type Wrapper,
 } from './wrappers.js';
 
-export type Wrapped = ShellCommand | { line: string } | { statement: string };
+export type Wrapped = ShellCommand | { line: string; isFish?: boolean } | { statement: string };
 
 type Reader = (args: string[], input: string | undefined) => Wrapped[];
 
@@ -45,7 +45,7 @@ const shell: Reader = (args, input) => {
     SHELL,
   );
   if (hasAny(split, '-c --command')) return line(split.options.get('--command') || split.operands[0]);
-  return split.operands.length === 0 || split.options.has('-s') ? line(input) : [];
+  return /^(?:\/dev\/stdin)?$/.test(split.operands[0] ?? '') || split.options.has('-s') ? line(input) : [];
 };
 
 /** Its line is the value of -c. Without one, its command follows a double dash, or so many operands. */
@@ -87,16 +87,19 @@ const xargs: Reader = (args) => {
 };
 
 /** The paths that it finds start with its operand, so they are no options. */
-const find: Reader = (args) =>
-  args.flatMap((arg, at) => {
-    if (!/^-(?:exec|ok)(?:dir)?$/.test(arg)) return [];
-    const rest = args.slice(at + 1);
-    const words = rest.slice(
-      0,
-      [...rest, ';'].findIndex((word) => word === ';' || word === '+'),
-    );
-    return command(words.map((word) => word.replaceAll('{}', `./${UNKNOWN}`)));
-  });
+const find: Reader = (args) => {
+  const commands: string[][] = [];
+  let words: string[] | undefined;
+  for (const arg of args) {
+    if (arg === ';' || arg === '+') words = undefined;
+    else if (words) words.push(arg.replaceAll('{}', `./${UNKNOWN}`));
+    else if (/^-(?:exec|ok)(?:dir)?$/.test(arg)) {
+      words = [];
+      commands.push(words);
+    }
+  }
+  return commands.flatMap((one) => command(one));
+};
 
 const tmux: Reader = (args) => {
   const [verb = '', ...rest] = splitOptions(args, TMUX).operands;
@@ -119,8 +122,15 @@ const client =
     );
   };
 
-const afterVerb: Reader = (args, input) =>
-  /^(?:run|exec|dlx)$/.test(args[0] ?? '') ? command(splitOptions(args.slice(1), {}).operands, input) : [];
+const RUNNER: OptionSyntax = {
+  valued: 'CPpw',
+  valuedLong: /^--(?:project|directory|with|with-requirements|python|package|extra|group|env-file|gemfile)$/,
+};
+
+const afterVerb: Reader = (args, input) => {
+  const [verb = '', ...rest] = splitOptions(args, RUNNER).operands;
+  return /^(?:run|exec)$/.test(verb) ? command(splitOptions(rest, RUNNER).operands, input) : [];
+};
 
 const READERS = byName<Reader>([
   ...Object.entries<Wrapper>({ ...WRAPPERS, ...OTHER_WRAPPERS }).map(([names, syntax]): [string, Reader] => [
@@ -129,7 +139,10 @@ const READERS = byName<Reader>([
   ]),
   ['env', env],
   ['command', (args, input) => (/^-[vV]/.test(args[0] ?? '') ? [] : wrapper({})(args, input))],
-  ['sh bash dash zsh ksh mksh ash fish tcsh csh yash', shell],
+  ['sh bash dash zsh ksh mksh ash tcsh csh yash', shell],
+  ['fish', (args, input) => shell(args, input).map((one) => ({ ...one, isFish: true }))],
+  ['and or not nocorrect', (args, input) => command(args, input)],
+  ['repeat', (args, input) => command(args.slice(1), input)],
   ['eval', (args) => line(args.join(' '))],
   ['trap', (args) => line(splitOptions(args, {}).operands.slice(0, -1)[0])],
   ['alias', (args) => args.flatMap((arg) => line(/=(.*)/s.exec(arg)?.[1]))],
@@ -145,11 +158,14 @@ const READERS = byName<Reader>([
   ['find', find],
   ['tmux', tmux],
   ['uv poetry pipenv bundle', afterVerb],
-  ['psql', client(/^(?:-[AaEeqtxX]*c|--command=?)(.*)/s)],
+  ['psql', client(/^(?:-[1AaEeqtwxX]*c|--command=?)(.*)/s)],
   ['mysql mariadb', client(/^(?:-[BNsvt]*e|--execute=?)(.*)/s)],
   ['mongosh', client(/^--eval=?(.*)/s)],
-  ['sqlite duckdb', client(undefined, {}, 1)],
-  ['redis-cli valkey-cli', client(undefined, { valued: 'adhinprsu' }, 0)],
+  ['sqlite duckdb', client(/^--?cmd()$/, {}, 1)],
+  [
+    'redis-cli valkey-cli',
+    client(undefined, { valued: 'adhinprsu', valuedLong: /^--(?:user|pass|cacert|cert|key|sni)$/ }, 0),
+  ],
 ]);
 
 export function wrappedBy({ words: [program = '', ...args], input }: ShellCommand): Wrapped[] {
@@ -160,12 +176,17 @@ export function wrappedBy({ words: [program = '', ...args], input }: ShellComman
 const BEFORE_VERB = byName<OptionSyntax>([
   ['git', { valued: 'Cc', valuedLong: /^--(?:git-dir|work-tree|namespace)$/ }],
   [CONTAINER_CLIENTS, CONTAINER],
+  ['npm pnpm yarn', { valued: 'CFw', valuedLong: /^--(?:prefix|workspace|filter|registry|cwd|dir)$/ }],
+  ['terraform tofu systemctl helm', { valuedLong: /^--(?:namespace|kube-context)$/ }],
 ]);
 
-/** `git -C app push` is `git push` too. */
-export function withoutLeadingOptions([program = '', ...args]: string[]): string[] {
+/** `git -C app push` is `git push` too. Not every option is known, so the words are also read as though none took a value. */
+export function withoutLeadingOptions([program = '', ...args]: string[]): string[][] {
   const syntax = BEFORE_VERB.get(baseName(program));
-  return [program, ...(syntax ? splitOptions(args, syntax).operands : args)];
+  return (syntax ? [syntax, { valued: syntax.valued }] : []).map((one) => [
+    program,
+    ...splitOptions(args, one).operands,
+  ]);
 }
 
 /** The shell's line in a statement such as psql's `\! ls`, sqlite3's `.shell ls` or gdb's `shell ls`. */

@@ -91,7 +91,10 @@ export class LocalHost implements Host {
     }
     if (call.onlyWaits) return waitOn(this.registry.find(call.sessionId ?? '', scope), call);
     const result = await (start ? this.begin(call, start, scope) : this.reach(call, scope));
-    const isSearched = (call.grep !== undefined || call.fromLine !== undefined) && !result.linkKey;
+    const isSearched =
+      (call.grep !== undefined || call.fromLine !== undefined) &&
+      !result.linkKey &&
+      !(result.approval && call.owner?.hasDialog);
     const files = this.filesOf(start?.origin ?? scope);
     const final = isSearched ? await (await loadSearch()).searched(result, call, files) : result;
     if (final.wasCut && final.outputFile)

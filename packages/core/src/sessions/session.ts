@@ -121,6 +121,7 @@ export class Session {
     const { holder, reason } = terminal.control.state;
     const { clock, turns } = terminal;
     const { folder, where } = terminal.place;
+    const awaited = this.program.oversight?.awaited;
     return {
       sessionId: this.id,
       command: this.command,
@@ -128,6 +129,8 @@ export class Session {
       ...(where && { where }),
       state: state.type,
       ...(state.type === 'waiting' && !this.isClosed && { waiting: waitingIn(state.situation, terminal) }),
+      ...(awaited !== undefined &&
+        state.type === 'waiting' && { waiting: { kind: 'user', prompt: awaited.slice(0, MAX_LAST_LINE) } }),
       exitCode: state.type === 'exited' ? exitCodeOf(state.exit) : null,
       idleSecs: Math.floor((clock.now() - turns.lastActivityAt) / 1000),
       lastLine: this.isClosed || terminal.fault ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),

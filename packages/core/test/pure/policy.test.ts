@@ -85,6 +85,11 @@ mysql -e "drop table users" shop
 sqlite3 app.db 'drop table t'
 redis-cli -n 2 FLUSHALL
 mkfs.ext4 /dev/sdb1
+redis-cli --user a FLUSHALL
+psql -1c 'drop table t'
+uv run --with a rm -rf y
+repeat 2 rm -rf x
+fish -c 'true; and rm -rf x'
 reboot
 cat <<EOF⏎$(rm -rf x)⏎EOF
 ssh box <<'EOF'⏎cd /srv⏎rm -rf app⏎EOF
@@ -97,6 +102,10 @@ sudo apt-get install jq
 ssh box sudo systemctl restart web
 kubectl --context prod delete pod web-0
 cd pkg && npm publish --access public
+npm -w a --silent publish
+kubectl --all-namespaces delete pods
+rm {-rf,x}
+cat x | (bash /dev/stdin)
 psql -c "delete from users where id = 1"
 rm $flags build
 $cmd build
@@ -160,8 +169,24 @@ test.each([
   ['delete from t', 'ask'],
   ["select count(*), '$x' from t where a = 'drop table t'", 'allow'],
   ['print("rm -rf x")', 'allow'],
+  ['mkfs_options = 1', 'allow'],
 ])('at another prompt, %j gets %s', (line, decision) => {
   expect(decisionOn(line, 'other', OWNER)).toBe(decision);
+});
+
+test.each([
+  ['git status -s; and not git push --force', 'deny'],
+  ['echo (rm -rf x)', 'deny'],
+  ['if test -d x; rm -rf x; else if true; :; end', 'deny'],
+  ['for i in 1 2\n  git push\nend', 'ask'],
+  ['for i in (seq 3); echo $i; end | sort', 'allow'],
+  ['set x (date +%Y); echo "(rm -rf x); and" \'end\' # (', 'allow'],
+])('in fish, %j gets %s', (line, decision) => {
+  expect(decisionOn(line, 'fish', OWNER)).toBe(decision);
+});
+
+test('clauses of find that hold one another take no long time', () => {
+  expect(decisionOn(`find ${'-exec find '.repeat(5000)}`, 'shell', OWNER)).toBe('ask');
 });
 
 test.each([
