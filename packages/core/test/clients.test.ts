@@ -1,7 +1,7 @@
 import { run } from '@shuck/core';
 import { expect } from 'vitest';
 import { postgres, redis, sshd } from '../../../test/support/services.js';
-import { lines, needing, opened, printed, stopped } from './helpers.js';
+import { lines, needing, opened, printed, runnerWith, scratch, stopped } from './helpers.js';
 
 const PSQL = ['-U', 'postgres', 'mydb'];
 
@@ -73,4 +73,23 @@ needing('sshd')('ssh with a remote terminal', async ({ skip }) => {
 
   const asking = await ssh(['-t', 'sleep 1; printf "Wipe? [Y/n] "; read a'], { answers });
   expect(asking).toMatchObject(stopped('question', 'Wipe? [Y/n]'));
+});
+
+needing('postgres')("psql's prompts are known when the password is the database's name", async () => {
+  const { env } = await postgres();
+  const { run } = runnerWith({ secrets: { DB: 'mydb' } });
+  const options = { env, name: 'db', secrets: { password: 'DB' } };
+  expect((await run('psql', ['-WU', 'postgres', 'mydb'], options)).waiting).toEqual({
+    kind: 'prompt',
+    prompt: '[hidden]=#',
+  });
+  expect((await run('', [], { sessionId: 'db', input: 'select' })).waiting.kind).toBe('continuation');
+});
+
+needing('sqlite3')("closing does not run a statement that Ctrl+C has left in sqlite3's hands", async () => {
+  const [{ run, on }, cwd] = [runnerWith(), scratch()];
+  await run('sqlite3', ['db'], { cwd, name: 'db', input: 'create table t as select 1;\ndelete from t' });
+  for (const typing of [{ keys: ['Ctrl+C'] }, { input: '\n' }, { keys: ['Ctrl+C'] }, { keepOpen: false }])
+    await on({ sessionId: 'db', ...typing });
+  expect((await run('sqlite3', ['db', 'select count(*) from t'], { cwd })).stdout).toBe('1\n');
 });
