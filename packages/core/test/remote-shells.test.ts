@@ -178,8 +178,21 @@ describe('ssh in a shell', () => {
   });
 
   remotely('holds nothing back if it runs a command that fails', async () => {
-    expect((await inShell(' false\necho on')).started.stdout).toBe('on\n');
+    expect((await inShell(' "sleep 1; false"\necho on')).started.stdout).toBe('on\n');
   });
+
+  remotely(
+    'gives its command data, and a line that reads as a command only in a call of its own',
+    async () => {
+      expect((await inShell(' head -1\nplain\n')).started.stdout).toBe('plain\n');
+      const terminal = await inShell(' head -1\necho on\n', { timeoutMs: 3000 });
+      expect(terminal.started).toMatchObject({
+        unsentLines: 1,
+        note: expect.stringContaining('a call of its own'),
+      });
+      expect((await terminal.send('echo on\n')).stdout).toBe('echo on\n');
+    },
+  );
 
   remotely.each([
     ['fails', ' -o ProxyCommand=false', 'before its first prompt'],

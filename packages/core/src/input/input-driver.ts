@@ -21,6 +21,9 @@ import { passageOf } from './passage.js';
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
 const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
 
+const FOR_SHELL_BELOW =
+  "The next line reads as a command, so it was kept for the shell's prompt. If it is data for the remote program, send it in a call of its own.";
+
 function whyNoInput(stoppedAt: Situation | undefined, hasInterrupt: boolean): string | undefined {
   if (stoppedAt?.kind === 'screen' || (stoppedAt?.kind === 'menu' && !stoppedAt.sideways))
     return 'Input is typed at prompts, and a screen or a menu has none. Send keys, such as paste:TEXT and then Enter.';
@@ -52,6 +55,7 @@ export class InputDriver {
   private whyHalted: string | undefined;
   /** So many commands were those of earlier calls. */
   private readonly stopsOnFailureAfter: number;
+  private awaitsRemoteEnd = false;
   private mayPressEnter: boolean;
   private endOfFiles = { reader: 0, count: 0 };
 
@@ -112,6 +116,7 @@ export class InputDriver {
       ...(this.isHalted ? [] : lineInput.explain(stoppedAt)),
       this.whyHalted,
       !this.isHalted && this.input.hasBytes ? whyNoInput(stoppedAt, keys.startsWithInterrupt) : undefined,
+      this.awaitsRemoteEnd ? FOR_SHELL_BELOW : undefined,
       keys.problem,
       filterInput.remark(),
     ];
@@ -142,7 +147,8 @@ export class InputDriver {
     if (this.lineInput.hasFailed || this.keys.problem) return 'stop';
     if (this.lineInput.wasCutShort && this.hasMore) return 'stop';
     if (this.pauseMs() > 0) return 'wait';
-    if (this.expectsNoQuestion(situation, seen)) return 'wait';
+    this.awaitsRemoteEnd = this.isForShellBelow(situation, seen);
+    if (this.awaitsRemoteEnd || this.expectsNoQuestion(situation, seen)) return 'wait';
     const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.past);
     const why = this.whyHeldBack(move, situation, seen);
     const passage = why ? { refusal: why } : this.passageOf(move, situation, seen);
@@ -199,6 +205,14 @@ export class InputDriver {
     if (!isAfterLine) return undefined;
     if (!situation.isMarked) return 'The status of the last line is unknown, so nothing more was typed.';
     return status ? `The last line failed with status ${status}, so nothing more was typed.` : undefined;
+  }
+
+  /** `ssh box make` takes all input, whether or not its command reads any. So it gets no line that is a shell's next command. */
+  private isForShellBelow({ kind }: Situation, { reader, past }: Observation): boolean {
+    const { isShell, command } = this.terminal.shells.layers.top ?? {};
+    const isPlainCommand = isShell && command && !command.entry && this.hasSent && past.fed === undefined;
+    if (kind !== 'filter' || !reader.isRemoteRelay || !isPlainCommand || !this.input.hasLine) return false;
+    return readsAsCommand(this.input.peekLine().trim(), true);
   }
 
   /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
