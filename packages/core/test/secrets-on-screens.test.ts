@@ -96,7 +96,8 @@ describe('a secret that is printed', () => {
     ['the margin, which cuts it', String.raw`printf '%31s%s\n' "" ${'${p:0:9}'}`],
     ['pauses', 'for ((i=0; i<14; i++)); do printf %s ${p:i:1}; sleep .05; done; echo'],
   ])('is hidden in spite of %s', async (_, script) => {
-    const terminal = await withSecret(`${script}; read -p "More? " a`, { cols: 40 });
+    // The list shows the folder, and a random name may hold the two letters that are looked for.
+    const terminal = await withSecret(`${script}; read -p "More? " a`, { cols: 40, cwd: '/' });
     expect(terminal.results[0].stdout).toMatch(/^ *\[hidden\]$/m);
     expect(terminal.results[0].note).toContain('[hidden]');
     expect(await terminal.everything()).not.toMatch(new RegExp(`Zq|${anyFour.source}`));
