@@ -8,6 +8,7 @@ import { type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy
 import { hasRules } from '../policy/policy-file.js';
 import { loadJudge, reasonOf } from '../policy/rulings.js';
 import { logCommand } from '../storage/history.js';
+import { HIDDEN } from '../terminal/gaps.js';
 
 const SECRET_NAME = /pass|secret|token|key|credential/i;
 
@@ -24,7 +25,7 @@ const variablesOf = ({ env = {} }: Call): string =>
   Object.entries(env)
     .map(
       ([name, value]) =>
-        `${quoted(name)}=${SECRET_NAME.test(name) ? '[hidden]' : quoted(value.replace(URL_PASSWORD, '[hidden]'))} `,
+        `${quoted(name)}=${SECRET_NAME.test(name) ? HIDDEN : quoted(value.replace(URL_PASSWORD, HIDDEN))} `,
     )
     .join('');
 

@@ -7,7 +7,7 @@ import type { HostLog } from '../sessions/host.js';
 const MAX_BYTES = 128 * 1024;
 const MAX_FRAMES = 8;
 
-export const logPath = (): string => join(homePath(), 'host.log');
+const logPath = (): string => join(homePath(), 'host.log');
 
 /** An error's message may quote output, so only its kind and its place are kept. */
 function withoutMessage(error: Error): unknown {

@@ -9,6 +9,7 @@ import {
 import type { Reader, Ruling } from '../policy/judge.js';
 import { hasRules, type Policy } from '../policy/policy-file.js';
 import { type Judge, loadJudge, reasonOf } from '../policy/rulings.js';
+import { HIDDEN } from '../terminal/gaps.js';
 import type { Line } from './history-writer.js';
 import type { Oversight, OwnersCall } from './oversight.js';
 import type { Entering, Strokes } from './pending-line.js';
@@ -167,7 +168,7 @@ export class Gate {
     const history = policies.some((policy) => policy.history) ? this.oversight.history : undefined;
     const text = entering.statement ?? entering.line;
     // What no rule names, and is not typed, may have been a password that nobody will ever see starred.
-    const refused = entering.isProven || ruling?.by === 'rule' ? text : '[hidden]';
+    const refused = entering.isProven || ruling?.by === 'rule' ? text : HIDDEN;
     const entry = (decision: Line['decision'], line: string): Line => ({
       line,
       caller: this.call.caller,

@@ -4,14 +4,17 @@ import { hasAny, type Split, splitOptions } from './command-options.js';
 import { baseName, profileOf } from './profile.js';
 import type { SimpleCommand } from './shell-line.js';
 import {
+  asksForShell,
   byName,
   CONTAINER,
   CONTAINER_CLIENTS,
+  lookUp,
   SHELL,
   SSH,
   SU,
   TMUX,
   TMUX_COMMAND,
+  unwrap,
   WRAPPERS,
   type Wrapper,
 } from './wrappers.js';
@@ -60,11 +63,9 @@ const shell: Reader = (name, args, parse) => {
 
 /** Runs the command that follows its options and `skipped` operands. With none, `alone` says if it starts a shell. */
 const wrapper =
-  ({ skipped = 0, ...syntax }: Wrapper, alone?: (split: Split) => boolean): Reader =>
+  (syntax: Wrapper, alone?: (split: Split) => boolean): Reader =>
   (name, args, parse) => {
-    const split = splitOptions(args, syntax, skipped);
-    const words = split.operands.slice(skipped);
-    while (/^\w+=/.test(words[0] ?? '')) words.shift();
+    const { split, words } = unwrap(args, syntax);
     if (words.length === 0) return alone?.(split) ? { name } : undefined;
     return name === 'command' && hasAny(split, '-v -V') ? undefined : entryInWords(words, parse);
   };
@@ -148,7 +149,7 @@ const screen: Reader = (name, args) =>
 const TABLE: [names: string, reader: Reader][] = [
   ['sh bash dash zsh ksh mksh ash fish tcsh csh yash nu pwsh elvish', shell],
   ...Object.entries<Wrapper>(WRAPPERS).map(([names, syntax]): [string, Reader] => [names, wrapper(syntax)]),
-  ['sudo doas', wrapper(WRAPPERS['sudo doas'], (split) => hasAny(split, '-i -s --login --shell'))],
+  ['sudo doas', wrapper(WRAPPERS['sudo doas'], asksForShell)],
   ['chroot', wrapper(WRAPPERS.chroot, () => true)],
   ['nsenter', wrapper(WRAPPERS.nsenter, () => true)],
   [
@@ -180,7 +181,7 @@ const NAMES = new RegExp(String.raw`(?:^|[^\w.-])(?:${[...READERS.keys()].join('
 function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {
   if (/^\$\{?SHELL\b/.test(program)) return readsCommands(args) ? { name: 'the shell' } : undefined;
   const name = baseName(program);
-  const reader = READERS.get(name) ?? READERS.get(name.replace(/[\d.]+$/, ''));
+  const reader = lookUp(READERS, name);
   return args.some((arg) => /^--?(?:help|version)$/.test(arg))
     ? undefined
     : reader?.(name, args.slice(0, MAX_WORDS), parse);

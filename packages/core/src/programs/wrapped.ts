@@ -3,15 +3,18 @@ import { hasAny, type OptionSyntax, splitOptions } from './command-options.js';
 import { baseName } from './profile.js';
 import { type ShellCommand, UNKNOWN } from './shell-commands.js';
 import {
+  asksForShell,
   byName,
   CONTAINER,
   CONTAINER_CLIENTS,
+  lookUp,
   OTHER_WRAPPERS,
   SHELL,
   SSH,
   SU,
   TMUX,
   TMUX_COMMAND,
+  unwrap,
   WRAPPERS,
   type Wrapper,
 } from './wrappers.js';
@@ -24,12 +27,10 @@ const command = (words: string[], input?: string): Wrapped[] => (words.length > 
 const line = (text: string | undefined): Wrapped[] => (text ? [{ line: text }] : []);
 
 const wrapper =
-  ({ skipped = 0, ...syntax }: Wrapper): Reader =>
+  (syntax: Wrapper): Reader =>
   (args, input) => {
-    const split = splitOptions(args, syntax, skipped);
-    const words = split.operands.slice(skipped);
-    while (/^\w+=/.test(words[0] ?? '')) words.shift();
-    if (words.length === 0) return hasAny(split, '-i -s --login --shell') ? line(input) : [];
+    const { split, words } = unwrap(args, syntax);
+    if (words.length === 0) return asksForShell(split) ? line(input) : [];
     return command(words, input);
   };
 
@@ -170,7 +171,7 @@ const READERS = byName<Reader>([
 
 export function wrappedBy({ words: [program = '', ...args], input }: ShellCommand): Wrapped[] {
   const name = baseName(program).toLowerCase();
-  return (READERS.get(name) ?? READERS.get(name.replace(/[\d.]+$/, '')))?.(args, input) ?? [];
+  return lookUp(READERS, name)?.(args, input) ?? [];
 }
 
 const BEFORE_VERB = byName<OptionSyntax>([

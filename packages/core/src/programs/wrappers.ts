@@ -1,5 +1,5 @@
 /** How the programs that run another command spell their own options. */
-import type { OptionSyntax } from './command-options.js';
+import { hasAny, type OptionSyntax, type Split, splitOptions } from './command-options.js';
 
 export const SHELL: OptionSyntax = { valued: 'oOC', valuedLong: /^--(?:rcfile|init-file|init-command)$/ };
 export const SU: OptionSyntax = { valued: 'cgGsw', valuedLong: /^--(?:command|shell)$/ };
@@ -40,6 +40,23 @@ export const OTHER_WRAPPERS: Record<string, Wrapper> = {
   'taskset chrt': { skipped: 1 },
   'npx bunx uvx': { valued: 'p', valuedLong: /^--(?:package|from|with)$/ },
 };
+
+/** A wrapper's own options, and the words of its command without the variables that are set for it. */
+export function unwrap(
+  args: string[],
+  { skipped = 0, ...syntax }: Wrapper,
+): { split: Split; words: string[] } {
+  const split = splitOptions(args, syntax, skipped);
+  const words = split.operands.slice(skipped);
+  while (/^\w+=/.test(words[0] ?? '')) words.shift();
+  return { split, words };
+}
+
+export const asksForShell = (split: Split): boolean => hasAny(split, '-i -s --login --shell');
+
+/** `python3.12` is listed as `python`. */
+export const lookUp = <T>(table: Map<string, T>, name: string): T | undefined =>
+  table.get(name) ?? table.get(name.replace(/[\d.]+$/, ''));
 
 /** A table by single names, from one whose keys list several. */
 export const byName = <T>(table: [names: string, value: T][]): Map<string, T> =>

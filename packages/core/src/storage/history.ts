@@ -19,7 +19,7 @@ import { causeOf } from '../errors.js';
 import { tryRead } from '../os/descriptors.js';
 import { homePath, makeFolder } from '../paths.js';
 
-export const HISTORY_FORMAT = 1;
+const HISTORY_FORMAT = 1;
 const KEPT_DAYS = 30;
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_FOLDER_BYTES = 128 * 1024 * 1024;
@@ -158,7 +158,10 @@ export async function readHistory(
         exit_code: fields.exit_code ?? earlier.exit_code,
         duration_ms: fields.duration_ms,
       });
-    else if (fields.line !== undefined && isWanted(entryOf(fields))) entries.set(fields.id, entryOf(fields));
+    else if (fields.line !== undefined) {
+      const entry = entryOf(fields);
+      if (isWanted(entry)) entries.set(fields.id, entry);
+    }
     if (entries.size > most && entries.delete(entries.keys().next().value ?? '')) older++;
   }
   const { createInterface } = process.getBuiltinModule('node:readline');

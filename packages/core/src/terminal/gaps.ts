@@ -3,6 +3,7 @@
 export const HIDDEN = '[hidden]';
 /** So many characters in a row tell something of a secret. Shorter secrets are hidden only as whole words. */
 export const TELLING_LENGTH = 4;
+export const WORD_CHARACTER: RegExp = /[\p{L}\p{N}]/u;
 
 /** A title or a link. It draws nothing, yet its text may hold a secret. */
 export const CONTROL_STRING: RegExp = /\x1b[\]PX^_k][^\x07\x1b\n]*\x07?/g;

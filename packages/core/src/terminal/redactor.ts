@@ -7,6 +7,7 @@ import {
   placesIn,
   startAtEndOf,
   TELLING_LENGTH,
+  WORD_CHARACTER,
   withoutGaps,
 } from './gaps.js';
 import { Stars } from './stars.js';
@@ -22,7 +23,6 @@ const MAX_HELD_WITH_GAPS = 64 * 1024;
 
 const UNFINISHED = /\x1b(?:\[[ -?]*|[ -/]+|[\]PX^_k][^\x07\x1b\n]*\x1b?)?$/;
 const MASKS = new RegExp(`${MASK}(?:[\\s\\u2500-\\u257f]*${MASK})*`, 'g');
-const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 
 type Span = [start: number, end: number];
 

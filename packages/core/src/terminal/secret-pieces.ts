@@ -11,6 +11,7 @@ import {
   placesIn,
   startAtEndOf,
   TELLING_LENGTH,
+  WORD_CHARACTER,
   withoutGaps,
 } from './gaps.js';
 import type { Redactor } from './redactor.js';
@@ -23,7 +24,6 @@ const SEAM = new RegExp(String.raw`(${CONTROL_STRING.source})|(?:${JUMP.source}|
 const MAX_ANCHORS = 24;
 const SURE_LENGTH = 7;
 const LONGEST_WORDS = 16;
-const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 /** Words and numbers, with any signs between them. */
 const ONLY_WORDS = /^[^\p{L}\p{N}]*(?:(?:\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+|\p{N}+)(?:[^\p{L}\p{N}]+|$))*$/u;
 const SHORT_WORD = /^\p{L}{0,6}$/u;
