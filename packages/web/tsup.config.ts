@@ -5,7 +5,7 @@ import { defineConfig } from 'tsup';
 /** The page's files go into the code as strings, so that they survive being bundled into the command. */
 async function assets(): Promise<string> {
   const { outputFiles } = await build({
-    entryPoints: ['page/page.ts'],
+    entryPoints: ['page/page.ts', 'page/worker.ts'],
     bundle: true,
     minify: true,
     legalComments: 'inline',
@@ -17,7 +17,8 @@ async function assets(): Promise<string> {
     outputFiles.find(({ path }) => path.endsWith(ending))?.text;
   return JSON.stringify({
     html: readFileSync('page/index.html', 'utf8'),
-    script: built('.js'),
+    script: built('page.js'),
+    worker: built('worker.js'),
     styles: built('.css'),
   });
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { BIN } from './binary.js';
+import { BIN, TOKEN } from './binary.js';
 import { pathOf } from './programs.js';
 import { daemon, oncePerFile } from './services.js';
 import { eventually } from './system.js';
@@ -43,6 +43,12 @@ async function launch(atEnd) {
   return browser;
 }
 
+/** A laptop's window, and a phone with a touch screen. */
+export const DEVICES = {
+  desktop: { viewport: { width: 1280, height: 800 } },
+  phone: { viewport: { width: 375, height: 667 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true },
+};
+
 /** For the top of a file. It gives a `browse` whose tabs are in one browser, and share no storage. */
 export function sharedBrowser() {
   const browser = oncePerFile(launch);
@@ -52,9 +58,26 @@ export function sharedBrowser() {
 /** A tab in a real browser. Any error on its console, as from the content security policy, fails the test. */
 export const browse = async (link, options) => openTab(await launch(onTestFinished), link, options);
 
-async function openTab(browser, link, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 700 }, ...options });
+/** Each finger goes from its first point to its second, as on a touch screen. */
+async function touch(page, fingers) {
+  const STEPS = 8;
+  const session = await page.context().newCDPSession(page);
+  const pointsAt = (part) =>
+    fingers.map(([[x, y], [toX, toY]], id) => ({ id, x: x + (toX - x) * part, y: y + (toY - y) * part }));
+  await session.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: pointsAt(0) });
+  for (let step = 1; step <= STEPS; step++)
+    await session.send('Input.dispatchTouchEvent', {
+      type: 'touchMove',
+      touchPoints: pointsAt(step / STEPS),
+    });
+  await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
+  await session.detach();
+}
+
+async function openTab(browser, link, options = DEVICES.desktop) {
+  const page = await browser.newPage(options);
   const errors = [];
+  page.setDefaultTimeout(25_000);
   page.on('pageerror', (error) => errors.push(error.message));
   page.on(
     'console',
@@ -68,7 +91,21 @@ async function openTab(browser, link, options = {}) {
     expect(errors).toEqual([]);
   });
   await page.goto(link);
-  const shows = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
-  const press = (name) => page.getByRole('button', { name, exact: true }).click();
-  return { page, shows, press };
+  const visible = (text) => page.getByText(text).filter({ visible: true });
+  const hit = (locator) => (options.hasTouch ? locator.tap() : locator.click());
+  return {
+    page,
+    hit,
+    shows: (text) => visible(text).first().waitFor(),
+    lacks: (text) => visible(text).first().waitFor({ state: 'detached' }),
+    press: (name) => hit(page.getByRole('button', { name, exact: true })),
+    tab: (name) => hit(page.getByRole('tab', { name })),
+    touch: (...fingers) => touch(page, fingers),
+    /** As a person who edits the address, or pastes another. */
+    go: (hash) => page.evaluate((to) => location.assign(to), hash),
+    async signIn(token = TOKEN) {
+      await page.getByLabel('Token').fill(token);
+      await page.keyboard.press('Enter');
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { ShuckError } from '@shuck/core';
-import { type ApprovalRequest, describeRequest } from '@shuck/core/internal';
-import { ApprovalFiles, isInsideShuck, logCommand } from '@shuck/core/sharing';
+import { describeRequest } from '@shuck/core/internal';
+import { ApprovalFiles, answerRequest, isInsideShuck } from '@shuck/core/sharing';
 import { UsageError } from './flags.js';
 
 const say = (text: string): void => void process.stdout.write(`${text}\n`);
@@ -16,16 +16,6 @@ async function yesOrNo(): Promise<boolean | undefined> {
     if (done) return undefined;
     if (/^\s*(?:y|yes|n|no)\s*$/i.test(value)) return /y/i.test(value);
   }
-}
-
-/** Gives what to tell the person. */
-function answer(approvals: ApprovalFiles, request: ApprovalRequest, isApproved: boolean): string {
-  const { id, logged: line, caller, terminal, where, cwd } = request;
-  if (!approvals.answer(id, isApproved ? 'approved' : 'declined'))
-    return 'It is no longer waiting, so your answer has no effect.';
-  if (isApproved) return 'Approved, once, for the next ten minutes.';
-  if (line) logCommand({ line, caller, terminal, where, cwd, by: 'agent', decision: 'declined' }, say);
-  return 'Declined.';
 }
 
 /** Asks about each command that waits, until none does. */
@@ -44,7 +34,7 @@ export async function approve(): Promise<number> {
       say('\nIt goes on waiting.');
       return 0;
     }
-    say(`${answer(approvals, request, isApproved)}\n`);
+    say(`${answerRequest(request, isApproved, say)}\n`);
   }
   say('Nothing waits for an approval.');
   return 0;

@@ -8,7 +8,7 @@ import {
   UserHost,
   withToolNames,
 } from '@shuck/core/internal';
-import { UserTerminals } from '@shuck/core/sharing';
+import { isInsideShuck, UserTerminals } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
 import { sharedLimits } from './limits.js';
 import { STATUS } from './report.js';
@@ -63,6 +63,7 @@ export async function web(given: Given): Promise<number> {
   const page = await servePage({
     host: new UserTerminals(),
     key,
+    isOwners: !isInsideShuck(),
     port,
     recordDir: new Settings(given, process.env).text('record'),
   });

@@ -12,7 +12,9 @@ export { eraseVariable } from './os/environ.js';
 export { SECRET_PREFIX, secretNames, secretsIn } from './policy/secrets.js';
 export { fieldTerms, messageOf, refusal } from './refusals.js';
 export * from './sessions/host.js';
-export type { Update } from './terminal/subscription.js';
+export type { Range, Scrollback, ScrollbackQuery } from './sessions/scrollback.js';
+export type { CommandRecord } from './storage/journal.js';
+export type { TypingStatus, Update } from './terminal/subscription.js';
 export type { DebugHooks } from './trace/debugging.js';
 
 export const loadDebugging = (): Promise<typeof import('./trace/debugging.js')> =>

@@ -1,5 +1,6 @@
 /** As internal.ts, but for what only the page, the replicas and a person's commands need, so that a call does not load it. */
 
+export { answerRequest } from './api/owners-answer.js';
 export { policySources } from './api/owners-say.js';
 export { ownershipOf, startDaemon, takeLock } from './daemon/daemon.js';
 export { RemoteHost } from './daemon/remote-host.js';
@@ -10,7 +11,7 @@ export { isInsideShuck } from './os/inside.js';
 export { ApprovalFiles, type Approvals, visible } from './policy/approvals.js';
 export { readPolicies } from './policy/policy-file.js';
 export { loadJudge, reasonOf } from './policy/rulings.js';
-export { type HistoryEntry, logCommand, readHistory } from './storage/history.js';
+export { type HistoryEntry, readHistory } from './storage/history.js';
 export {
   listRecordings,
   type RecordedEvent,

@@ -47,6 +47,7 @@ export class Names {
       find: confirming(local.find),
       watch: confirming(local.watch),
       write: confirming(local.write),
+      read: confirming(local.read),
       close: confirming(local.close),
     };
   }

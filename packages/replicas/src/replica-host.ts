@@ -6,11 +6,14 @@ import {
   keyOfId,
   type LazyHost,
   type ListedTerminal,
+  type Meant,
   type NewsQuery,
   type Query,
   type Request,
   type RoutingHost,
   refusal,
+  type Scrollback,
+  type ScrollbackQuery,
   type Sought,
   type ViewerInput,
   type WatchOptions,
@@ -92,7 +95,7 @@ export class ReplicaHost implements RoutingHost {
   /** A list that lacks other replicas' terminals would say that they are gone, so without Redis there is none. */
   async list(query: Query): Promise<ListedTerminal[]> {
     const own = await this.here.list(query);
-    if (query.linkKey !== undefined && own.length > 0) return own;
+    if ((query.linkKey ?? query.instance) !== undefined && own.length > 0) return own;
     const others = await this.askAll((host) => host.list(query), query.onMissing);
     return [...own, ...others.flatMap(({ answer }) => answer)].sort((one, other) =>
       one.sessionId.localeCompare(other.sessionId),
@@ -117,8 +120,12 @@ export class ReplicaHost implements RoutingHost {
     return this.withOwner(id, (host) => host.write(id, act));
   }
 
-  close(id: string): Promise<void> {
-    return this.withOwner(id, (host) => host.close(id));
+  read(id: string, query: Meant & ScrollbackQuery): Promise<Scrollback> {
+    return this.withOwner(id, (host) => host.read(id, query));
+  }
+
+  close(id: string, meant?: Meant): Promise<void> {
+    return this.withOwner(id, (host) => host.close(id, meant));
   }
 
   cancelElsewhere(key: string): void {

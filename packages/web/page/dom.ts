@@ -1,9 +1,18 @@
 /** Everything that a program, an agent or a name says reaches the page through `textContent`, and so stays text. */
 
+const TOAST_MS = 8000;
+
 export const byId = <T extends HTMLElement = HTMLElement>(id: string): T => document.getElementById(id) as T;
 
-export function element(tag: string, className: string, text = ''): HTMLElement {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className: string,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
 }
 
 /** Hides the element if there is no text. */
@@ -27,4 +36,35 @@ export function asBadge(target: HTMLElement, { text, tone }: Badge): HTMLElement
   target.dataset.tone = tone ?? '';
   if (target.textContent !== text) target.textContent = text;
   return target;
+}
+
+export const badge = (look: Badge): HTMLElement => asBadge(element('span', ''), look);
+
+/** Elements that stay are not moved, so that they keep the focus, a selection and a click that has begun. */
+export function setChildren(parent: HTMLElement, children: Element[]): void {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, at) => {
+    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
+  });
+}
+
+/** Keeps the element that was made for each key, for as long as that key is drawn. */
+export class KeyedElements {
+  private known = new Map<string, HTMLElement>();
+
+  draw<T>(items: T[], keyOf: (item: T) => string, make: (item: T) => HTMLElement): HTMLElement[] {
+    const { known } = this;
+    this.known = new Map(items.map((item) => [keyOf(item), known.get(keyOf(item)) ?? make(item)]));
+    return [...this.known.values()];
+  }
+}
+
+let toastTimer: ReturnType<typeof setTimeout> | undefined;
+
+/** A passing message. It lies over the page, so that nothing moves under the pointer. */
+export function toast(message: string): void {
+  showText('toast', message.replace(/(?<![.?])$/, '.'));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => showText('toast', undefined), TOAST_MS);
 }

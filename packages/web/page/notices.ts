@@ -4,22 +4,21 @@ interface Notice {
   title: string;
   text?: string;
   code?: string;
-  asksForToken?: boolean;
 }
 
-/** What the page says when it shows no terminal. */
-export const NOTICES = {
+/** What the page says when it shows nothing else. */
+const NOTICES = {
   connecting: { title: 'Connecting…' },
   unreachable: {
     title: 'The server cannot be reached',
     text: 'This page keeps trying, and comes back by itself.',
   },
+  unchecked: { title: 'The link cannot be checked now', text: 'This page keeps trying.' },
   login: {
     title: 'Enter the token',
     text: "This is the server's SHUCK_TOKEN. It is kept in this tab alone.",
-    asksForToken: true,
   },
-  wrongToken: { title: 'That is not the token', text: "Enter the server's SHUCK_TOKEN.", asksForToken: true },
+  wrongToken: { title: 'That is not the token', text: "Enter the server's SHUCK_TOKEN." },
   noToken: {
     title: 'This server has no token',
     text: 'Start it with SHUCK_TOKEN set to see its terminals here. Links from an agent work without one.',
@@ -29,27 +28,46 @@ export const NOTICES = {
     text: 'Open the whole link that you were given, or get a new one with:',
     code: 'shuck --web',
   },
+  oldPage: {
+    title: 'This page was started anew',
+    text: 'Each start has a link of its own. Open the one that was printed by the latest:',
+    code: 'shuck --web',
+  },
+  cutLink: {
+    title: 'This link is cut off',
+    text: 'Its end is missing. Copy the whole link, and open it again.',
+  },
   deadLink: {
     title: 'This link no longer works',
-    text: 'Its terminal has been closed, or the page was started anew. Ask for a new link.',
+    text: 'Its terminal has ended, or the page was started anew. Ask for a new link.',
   },
   empty: {
     title: 'No terminal is open',
     text: 'One will appear here as soon as an agent opens it. To open one yourself:',
     code: 'shuck --name demo python3',
   },
-  choose: { title: 'Choose a terminal', text: 'Those that need you are at the top of the list.' },
-  missing: { title: 'That terminal is not open', text: 'It has ended, or it was closed.' },
+  unknown: { title: 'It is not known which terminals are open', text: 'This page keeps asking.' },
+  choose: { title: 'Choose a terminal' },
+  missing: {
+    title: 'No terminal has that name',
+    text: 'If one had, it ended over an hour ago, or with its host.',
+  },
+  noRecording: { title: 'That recording cannot be played' },
+  notOwner: {
+    title: 'Only the owner sees this',
+    text: 'Sign in with the token, or run this at a terminal of your own:',
+    code: 'shuck --web',
+  },
 } satisfies Record<string, Notice>;
 
 export type NoticeName = keyof typeof NOTICES;
 
-export function drawNotice(name: NoticeName): void {
-  const { title, text, code, asksForToken }: Notice = NOTICES[name];
+export function drawNotice(name: NoticeName, { cause = '', asksForToken = false }): void {
+  const { title, text = '', code }: Notice = NOTICES[name];
   const isNew = byId('notice-title').textContent !== title;
   showText('notice-title', title);
-  showText('notice-text', text);
+  showText('notice-text', `${cause && `${cause}. `}${text}`);
   showText('notice-code', code);
   show({ login: asksForToken });
-  if (asksForToken && isNew) byId('token').focus();
+  if (isNew && (name === 'login' || name === 'wrongToken')) byId('token').focus();
 }

@@ -1,164 +1,204 @@
-/** The page: a list of terminals beside one that is shown live, or a recording. The address says which. */
+/**
+ * The page: a list beside a stage, which shows a terminal, a recording, the approvals or the history. The address says which.
+ * The server's messages change server-view.ts, and then all is drawn anew from that.
+ */
 import './page.css';
-import type { ListedTerminal } from '@shuck/core/internal';
-import type { RecordingInfo } from '@shuck/core/sharing';
-import type { ToPage } from '../src/protocol.js';
-import { asBadge, byId, show, showText } from './dom.js';
-import { Live } from './live.js';
+import type { ToPage, Welcome } from '../src/protocol.js';
+import { addressOf, inAddress, isSameName, replaceAddress } from './address.js';
+import { ApprovalCards } from './approvals.js';
+import { byId, show, showText, toast } from './dom.js';
+import { drawHeader } from './header.js';
+import { HistoryView } from './history.js';
+import { Keys } from './keys.js';
 import { drawNotice, type NoticeName } from './notices.js';
+import { Notifications } from './notifications.js';
 import { Player } from './player.js';
-import { ScreenView } from './screen.js';
+import { hasEnded, needsOf, type Row, titleOf } from './rows.js';
 import { ServerSocket } from './server-socket.js';
-import { drawSidebar, inOrder, needsPerson } from './sidebar.js';
+import { ServerView } from './server-view.js';
+import { Sidebar } from './sidebar.js';
+import { Live } from './terminal/live.js';
+import { ScreenView } from './terminal/screen.js';
 
-const PROBLEM_MS = 8000;
+const keys = new Keys();
+const socket = new ServerSocket({ hello: () => keys.hello(), onMessage: receive, onLost });
+const screen = new ScreenView();
+const sidebar = new Sidebar(draw);
+const notifications = new Notifications();
+const approvalCards = new ApprovalCards(byId('approval-list'), socket);
+const historyView = new HistoryView(socket);
+/** The list and the stage then take turns. */
+const isNarrow = matchMedia('(max-width: 720px), (max-height: 480px) and (pointer: coarse)');
 
-let scope: 'all' | 'one' | undefined;
-let refusal: NoticeName | undefined;
-let link: 'connecting' | 'live' | 'lost' = 'connecting';
-let terminals: ListedTerminal[] | undefined;
-let recordings: RecordingInfo[] | undefined;
+let server = new ServerView();
 let shown: Live | Player | undefined;
-let problemTimer: ReturnType<typeof setTimeout> | undefined;
 
-const connection = new ServerSocket({
-  onMessage: receive,
-  onLost: () => {
-    link = 'lost';
-    draw();
-  },
-});
-const screen = new ScreenView(
-  (text) => shown instanceof Live && shown.act({ type: 'keys', text }),
-  () => byId('actions').querySelector<HTMLElement>('button:not([hidden])')?.focus(),
-);
-
-const inAddress = (name: string): string | undefined =>
-  new URLSearchParams(location.hash.slice(1)).get(name) ?? undefined;
+function ownersPart(): 'approvals' | 'history' | undefined {
+  return (['approvals', 'history'] as const).find((name) => inAddress(name) !== undefined);
+}
 
 function noticeNow(): NoticeName | undefined {
-  if (refusal) return refusal;
-  if (!terminals) return link === 'lost' ? 'unreachable' : 'connecting';
-  if (shown instanceof Live && shown.isOver && !shown.isKnown) return 'missing';
-  if (shown) return undefined;
-  return terminals.length > 0 ? 'choose' : 'empty';
+  const { refusal, hasList, link, welcome } = server;
+  if (refusal) return refusal.notice;
+  if (!hasList) return link === 'lost' ? 'unreachable' : 'connecting';
+  if (inAddress('sign-in') !== undefined && welcome?.takesToken) return 'login';
+  if (shown) return shown instanceof Player && shown.failure ? 'noRecording' : undefined;
+  return noticeForEmptyStage();
+}
+
+function noticeForEmptyStage(): NoticeName | undefined {
+  const { welcome, isInDoubt, rows } = server;
+  if (ownersPart()) return welcome?.isOwner ? undefined : 'notOwner';
+  if (!inAddress('terminal') && rows.all.length > 0) return 'choose';
+  if (isInDoubt) return 'unknown';
+  return inAddress('terminal') ? 'missing' : 'empty';
+}
+
+function drawApprovals(): void {
+  const { approvals, approvalCount, link } = server;
+  const none = link === 'live' ? 'Nothing waits for an approval.' : 'It is not known what waits.';
+  const more = approvalCount - approvals.length;
+  approvalCards.draw(approvals);
+  showText(
+    'approvals-note',
+    approvalCount === 0 ? none : (more > 0 && `${more} more come after these.`) || undefined,
+  );
+}
+
+function drawMain(notice: NoticeName | undefined): void {
+  const { refusal } = server;
+  const part = notice ? undefined : ownersPart();
+  const cause = refusal?.cause ?? (shown instanceof Player ? shown.failure : undefined);
+  show({ notice, stage: shown && !notice, approvals: part === 'approvals', history: part === 'history' });
+  if (part === 'approvals') drawApprovals();
+  if (notice) drawNotice(notice, { cause, asksForToken: refusal?.takesToken ?? notice === 'login' });
+  else shown?.render();
 }
 
 function draw(): void {
+  const { rows, welcome, hasList, isInDoubt, recordings, approvals, approvalCount } = server;
   const notice = noticeNow();
-  const waiting = terminals?.filter(needsPerson).length;
-  const isListed =
-    terminals?.some(({ sessionId }) => shown instanceof Live && sessionId === shown.id) ?? false;
-  document.title = waiting ? `(${waiting}) shuck` : 'shuck';
-  document.body.dataset.view = notice ? ({ choose: 'choice' }[notice as string] ?? 'notice') : 'stage';
-  asBadge(
-    byId('connection'),
-    link === 'live' ? { text: 'Live', tone: 'good' } : { text: 'Reconnecting…', tone: 'bad' },
-  );
-  show({
-    notice,
-    stage: !notice,
-    sidebar: scope === 'all' && !refusal,
-    back: scope === 'all',
-    connection: link !== 'connecting' && !refusal,
+  const needs = needsOf(rows.all, approvals);
+  const hasSidebar = hasList && welcome?.scope === 'all';
+  const isChosen = Boolean(shown ?? ownersPart() ?? inAddress('terminal'));
+  document.body.dataset.view = notice === 'choose' ? 'list' : (isChosen && 'chosen') || 'notice';
+  document.body.classList.toggle('has-list', hasSidebar);
+  show({ sidebar: hasSidebar, 'notice-back': isChosen });
+  drawHeader(server, needs, socket.heardAt);
+  notifications.drawButton(hasList);
+  if (hasList && !isInDoubt) notifications.follow(needs);
+  sidebar.draw({
+    rows: rows.all,
+    isInDoubt,
+    recordings,
+    approvalCount: welcome?.isOwner ? approvalCount : undefined,
   });
-  drawSidebar(terminals ?? [], recordings);
-  if (notice) drawNotice(notice);
-  else if (shown instanceof Live) shown.render(link === 'live', isListed);
-  else shown?.render();
+  drawMain(notice);
+}
+
+/** A link opens its own terminal, whatever the address says. */
+function wantedRow(): Row | undefined {
+  const { welcome, rows } = server;
+  const name = inAddress('terminal');
+  if (welcome?.scope !== 'one') return name ? rows.named(name) : undefined;
+  const own = typeof welcome.linked === 'object' ? rows.withInstance(welcome.linked.instance) : undefined;
+  if (!own || inAddress('sign-in') !== undefined) return own;
+  if (location.hash && !isSameName(name ?? '', own.sessionId))
+    toast(`This link opens only the terminal ${titleOf(own)}`);
+  replaceAddress(addressOf('terminal', own.sessionId));
+  return own;
 }
 
 /** Shows what the address names. */
 function navigate(): void {
-  const [id, name] = [inAddress('terminal'), inAddress('recording')];
-  if (shown instanceof Player) shown.stop();
-  shown = undefined;
-  if (name) shown = new Player(name, screen);
-  else if (id) shown = new Live(id, screen, connection.send, draw);
-  if (shown instanceof Live) shown.learn(terminals ?? []);
+  const row = wantedRow();
+  const recording = inAddress('recording');
+  if (!(shown instanceof Live && shown.instance === row?.instance) && server.hasList) {
+    shown?.stop();
+    socket.send({ type: 'watch' });
+    shown = undefined;
+    if (row) shown = new Live(row, { server, screen, socket, draw, navigate });
+    else if (recording) shown = new Player(recording, screen, socket);
+  }
+  if (ownersPart() === 'history' && server.welcome?.isOwner) void historyView.load();
+  if (!shown && isNarrow.matches) server.rows.sort();
   draw();
-  if (shown && terminals) screen.clear();
-  connection.send(name ? { type: 'replay', name } : { type: 'watch', id });
 }
 
 function takeList(message: ToPage & { type: 'list' }): void {
-  const isFirst = !terminals;
-  ({ terminals, recordings } = message);
-  const [first] = inOrder(terminals);
-  const opensFirst = first && !location.hash && (scope === 'one' || innerWidth > 720);
-  if (opensFirst) history.replaceState(null, '', `#terminal=${encodeURIComponent(first.sessionId)}`);
-  const isBack =
-    shown instanceof Live &&
-    shown.isOver &&
-    terminals.some(({ sessionId, state }) => sessionId === inAddress('terminal') && state !== 'exited');
-  if (isFirst || opensFirst || isBack) navigate();
-  else if (shown instanceof Live) shown.learn(terminals);
+  const isFirst = !server.hasList;
+  server.noteList(message);
+  const first = server.rows.all.find((row) => !hasEnded(row));
+  if (first && !location.hash && !isNarrow.matches) replaceAddress(addressOf('terminal', first.sessionId));
+  const isWanted = !shown && (inAddress('terminal') !== undefined || server.welcome?.scope === 'one');
+  if (isFirst || isWanted || (shown instanceof Live && shown.mayGiveWay)) navigate();
 }
 
-function refusalIn({ takesToken, hasNoToken }: ToPage & { type: 'refused' }): NoticeName {
-  const kind = sessionStorage.getItem('kind');
-  sessionStorage.clear();
-  if (kind === 'link') return 'deadLink';
-  if (takesToken) return kind === 'token' ? 'wrongToken' : 'login';
-  return hasNoToken ? 'noToken' : 'noKey';
+function welcome(message: Welcome): void {
+  const { opened, problem } = keys.noteWelcome(message);
+  server.noteWelcome(message);
+  if (problem) toast(problem);
+  if (opened) replaceAddress(addressOf('terminal', opened));
 }
 
-function report(message: string): void {
-  showText('problem', message);
-  clearTimeout(problemTimer);
-  problemTimer = setTimeout(() => showText('problem', undefined), PROBLEM_MS);
-}
-
-function welcome(given: typeof scope): void {
-  [scope, refusal, link] = [given, undefined, 'live'];
-  if (terminals) navigate();
-}
-
-/** For what is about the terminal or the recording on show. */
-function passOn(message: ToPage): void {
-  const confirm = (): void => void (message.wantsReceipt && connection.send({ type: 'taken' }));
-  if (message.type === 'update' && shown instanceof Live && shown.id === message.id) {
-    shown.follow(message.update, confirm);
-    return;
+/** A link ends with its terminal, and a page that has shown that end has nothing to take back. */
+function refuse(message: ToPage & { type: 'refused' }): void {
+  const notice = keys.noteRefusal(message);
+  if (notice === 'deadLink' && shown instanceof Live && shown.isOver) server.link = 'connecting';
+  else {
+    reset();
+    server.refusal = { notice, takesToken: message.takesToken };
   }
-  if (message.type === 'events' && shown instanceof Player && shown.name === message.name)
-    shown.add(message.events, message.isLast);
-  if (message.type === 'gone' && shown instanceof Live && shown.id === message.id) shown.end();
-  confirm();
 }
 
 function receive(message: ToPage): void {
-  if (message.type === 'welcome') welcome(message.scope);
-  else if (message.type === 'refused') refusal = refusalIn(message);
+  const confirm = (): void => void (message.wantsReceipt && socket.send({ type: 'taken' }));
+  if (message.type === 'update' && shown instanceof Live && shown.instance === message.instance) {
+    shown.follow(message.update, confirm);
+    return;
+  }
+  confirm();
+  if (message.type === 'welcome') welcome(message);
+  else if (message.type === 'refused') refuse(message);
+  else if (message.type === 'unchecked' && !server.hasList)
+    server.refusal = { notice: 'unchecked', cause: message.why };
   else if (message.type === 'list') takeList(message);
-  else if (message.type === 'problem') report(message.message);
-  else passOn(message);
-  if (message.type !== 'update') draw();
+  else if (message.type === 'approvals') server.noteApprovals(message);
+  else if (message.type === 'problem') toast(message.message);
+  else shown?.receive(message);
+  draw();
 }
 
-/** The key is kept for a reload, in this tab alone. */
-function enter(key: string, kind: 'link' | 'token'): void {
-  sessionStorage.setItem('key', key);
-  sessionStorage.setItem('kind', kind);
-  [terminals, shown, link] = [undefined, undefined, 'connecting'];
-  connection.open(key);
+function onLost(): void {
+  server.noteLost();
+  if (shown instanceof Live) shown.noteWatchEnded();
+  draw();
 }
 
-/** Says whether the address had a key. It is taken out, so that it is in no history or screenshot. */
-function enterByAddress(): boolean {
-  const key = inAddress('key');
-  if (!key) return false;
-  history.replaceState(null, '', location.pathname);
-  enter(key, 'link');
-  return true;
+function reset(): void {
+  shown?.stop();
+  [shown, server] = [undefined, new ServerView()];
+}
+
+function connect(): void {
+  reset();
+  socket.open();
+  draw();
 }
 
 byId('login').onsubmit = (event) => {
   event.preventDefault();
   const token = byId<HTMLInputElement>('token');
-  enter(token.value.trim(), 'token');
+  keys.offerToken(token.value);
   token.value = '';
+  if (inAddress('sign-in') !== undefined) replaceAddress('');
+  connect();
 };
-addEventListener('hashchange', () => enterByAddress() || navigate());
-if (!enterByAddress()) connection.open(sessionStorage.getItem('key') ?? '');
-draw();
+byId('needs').onclick = () => server.rows.sort();
+addEventListener('hashchange', () => (keys.takeFromAddress() ? connect() : navigate()));
+// Safari lays its keyboard over the page, where other browsers make the page shorter.
+visualViewport?.addEventListener('resize', () => {
+  if (visualViewport?.scale === 1) document.body.style.height = `${visualViewport.height}px`;
+});
+keys.takeFromAddress();
+connect();

@@ -1,7 +1,9 @@
-import type { RecordedEvent } from '@shuck/core/sharing';
+import type { ToPage } from '../src/protocol.js';
 import { byId, element, show, showText } from './dom.js';
-import type { ScreenView } from './screen.js';
+import type { ServerSocket } from './server-socket.js';
 import { labelOf } from './sidebar.js';
+import { showPanel } from './terminal/panels.js';
+import type { ScreenView } from './terminal/screen.js';
 
 /** A longer pause is played as this long. */
 const LONGEST_PAUSE_SECS = 2;
@@ -19,6 +21,8 @@ const spelt = (keys: string): string =>
 
 /** Replays one recording. */
 export class Player {
+  /** Why it cannot be played. */
+  failure: string | undefined;
   private readonly events: { at: number; secs: number; code: string; data: string }[] = [];
   private readonly position = byId<HTMLInputElement>('position');
   private recordedSecs = 0;
@@ -31,15 +35,23 @@ export class Player {
   private timer: ReturnType<typeof setInterval> | undefined;
 
   constructor(
-    readonly name: string,
+    private readonly name: string,
     private readonly screen: ScreenView,
+    socket: ServerSocket,
   ) {
     byId('typed').replaceChildren();
     byId('play').onclick = () => (this.timer ? this.pause() : this.play());
     this.position.oninput = () => this.goTo(Number(this.position.value));
+    screen.begin();
+    showPanel('screen');
+    this.goTo(0);
+    if (!socket.send({ type: 'replay', name })) this.failure = 'The server cannot be reached';
   }
 
-  add(events: RecordedEvent[], isLast: boolean): void {
+  receive(message: ToPage): void {
+    if (message.type !== 'events' || message.name !== this.name) return;
+    const { events, isLast, failure } = message;
+    this.failure = failure;
     for (const [secs, code, data] of events) {
       this.events.push({
         at: this.length + Math.min(Math.max(secs - this.recordedSecs, 0), LONGEST_PAUSE_SECS),
@@ -50,15 +62,22 @@ export class Player {
       this.recordedSecs = secs;
       if (code === 'm' || code === 'i') this.note(secs, code, data);
     }
-    if (isLast) this.play();
+    if (isLast && !failure) this.play();
   }
 
   render(): void {
     showText('title', labelOf(this.name));
     showText('subtitle', this.name);
-    show({ control: false, actions: false, request: false, ended: false, hint: false, player: true });
-    byId<HTMLButtonElement>('play').disabled = false;
-    this.screen.takesKeys = false;
+    show({
+      state: false,
+      close: false,
+      request: false,
+      ended: false,
+      tabs: false,
+      controls: false,
+      player: true,
+    });
+    this.screen.open();
   }
 
   stop(): void {

@@ -1,102 +1,127 @@
-import type { ListedTerminal } from '@shuck/core/internal';
 import type { RecordingInfo } from '@shuck/core/sharing';
-import { asBadge, type Badge, byId, element, show } from './dom.js';
+import { addressOf, isSameName } from './address.js';
+import { badge, byId, element, KeyedElements, setChildren, show, showText } from './dom.js';
+import { baseNameOf, timeOf, withShortPaths } from './format.js';
+import { asks, badgeOf, hasEnded, type Row, titleOf } from './rows.js';
 
-const WAITS: Record<string, string> = {
-  question: 'Question',
-  password: 'Password',
-  screen: 'Screen',
-  continuation: 'Mid-statement',
-};
+/** A shorter list is taken in at a glance. */
+const FILTER_FROM = 6;
+const FRAME = /[\u2500-\u259f]+/g;
 
-const asks = ({ waiting }: ListedTerminal): boolean =>
-  waiting?.kind === 'question' || waiting?.kind === 'password';
-
-export const needsPerson = (terminal: ListedTerminal): boolean =>
-  terminal.reason !== undefined || terminal.waiting?.kind === 'password';
-
-function rankOf(terminal: ListedTerminal): number {
-  const ranks = [
-    terminal.reason !== undefined,
-    needsPerson(terminal),
-    asks(terminal),
-    terminal.state !== 'exited',
-    true,
-  ];
-  return ranks.indexOf(true);
+interface Item {
+  address: string;
+  parts: HTMLElement[];
+  isPast?: boolean;
 }
 
-export const inOrder = (terminals: ListedTerminal[]): ListedTerminal[] =>
-  terminals.toSorted((one, other) => rankOf(one) - rankOf(other));
-
-function badgeOf(terminal: ListedTerminal): Badge {
-  const { state, exitCode, waiting, reason } = terminal;
-  if (state === 'exited') return { text: `Exited ${exitCode}`, tone: exitCode === 0 ? undefined : 'bad' };
-  if (reason !== undefined) return { text: 'Needs you', tone: 'alert' };
-  if (!waiting) return { text: 'Running', tone: 'good' };
-  return { text: WAITS[waiting.kind] ?? 'Ready', tone: asks(terminal) ? 'alert' : undefined };
+export interface SidebarContent {
+  rows: Row[];
+  /** The list may lack terminals. */
+  isInDoubt: boolean;
+  recordings?: RecordingInfo[];
+  /** Absent for one who is not the owner. */
+  approvalCount?: number;
 }
-
-export const titleOf = ({ isNamed, sessionId, command }: ListedTerminal): string =>
-  isNamed ? sessionId : command;
 
 /** A file is called TIME-LABEL-RANDOM.cast. */
 export const labelOf = (name: string): string => /^\d+T\d+Z-(.+)-\w+\.cast$/.exec(name)?.[1] ?? name;
 
-interface Item {
-  hash: string;
-  parts: HTMLElement[];
-}
-
-/** Links that stay are kept, so that one with the focus does not lose it. */
-function fill(list: HTMLElement, items: Item[]): void {
-  const known = new Map([...list.querySelectorAll('a')].map((link) => [link.getAttribute('href'), link]));
-  const focused = document.activeElement;
-  const rows = items.map(({ hash, parts }) => {
-    const link = known.get(hash) ?? element('li', '').appendChild(document.createElement('a'));
-    link.setAttribute('href', hash);
-    link.setAttribute('aria-current', String(hash === location.hash));
-    if (link.textContent !== parts.map((part) => part.textContent).join('')) link.replaceChildren(...parts);
-    return link.parentElement as HTMLElement;
-  });
-  if (rows.length === list.children.length && rows.every((row, at) => list.children[at] === row)) return;
-  list.replaceChildren(...rows);
-  if (focused instanceof HTMLElement && list.contains(focused)) focused.focus();
-}
-
-function terminalItem(terminal: ListedTerminal): Item {
-  const { sessionId, command, reason, waiting, lastLine, isNamed } = terminal;
-  const words = asks(terminal) ? waiting?.prompt : lastLine;
+/** Every row has three lines, so that none changes its height. */
+function terminalItem(row: Row): Item {
+  const { sessionId, command, reason, waiting, lastLine, where, cwd, startedAt, gone, doubt, isNamed } = row;
+  const words = withShortPaths((asks(row) ? waiting?.prompt : lastLine) ?? '')
+    .replace(FRAME, ' ')
+    .trim();
+  const about = [isNamed ? baseNameOf(command) : timeOf(startedAt), withShortPaths(where ?? cwd)].join(' · ');
+  const isAsked = reason !== undefined && !doubt;
   return {
-    hash: `#terminal=${encodeURIComponent(sessionId)}`,
+    address: addressOf('terminal', sessionId),
+    isPast: hasEnded(row) || doubt !== undefined,
     parts: [
-      element('span', 'name', titleOf(terminal)),
-      asBadge(element('span', ''), badgeOf(terminal)),
-      ...(reason ? [element('span', 'detail reason', reason)] : []),
-      element('span', 'detail', [isNamed && command, words].filter(Boolean).join(' · ')),
+      element('span', 'name', titleOf(row)),
+      badge(badgeOf(row)),
+      isAsked ? element('span', 'detail reason', reason) : element('span', 'detail words', words),
+      element('span', 'detail', gone ? `${timeOf(gone.at)} · ${about}` : (isAsked && words) || about),
     ],
   };
 }
 
-function recordingItem({ name, changedAt }: RecordingInfo): Item {
-  const time = new Date(changedAt).toLocaleString(undefined, {
-    month: 'short',
-    day: 'numeric',
-    hour: '2-digit',
-    minute: '2-digit',
-  });
-  return {
-    hash: `#recording=${encodeURIComponent(name)}`,
-    parts: [element('span', 'name', labelOf(name)), element('span', 'quiet', time)],
-  };
+const recordingItem = ({ name, changedAt }: RecordingInfo): Item => ({
+  address: addressOf('recording', name),
+  parts: [element('span', 'name', labelOf(name)), element('span', 'quiet', timeOf(changedAt))],
+});
+
+function markCurrent(link: HTMLAnchorElement): void {
+  if (isSameName(link.hash, location.hash)) link.setAttribute('aria-current', 'page');
+  else link.removeAttribute('aria-current');
 }
 
-export function drawSidebar(terminals: ListedTerminal[], recordings: RecordingInfo[] | undefined): void {
-  fill(byId('terminals'), inOrder(terminals).map(terminalItem));
-  fill(byId('recordings'), (recordings ?? []).map(recordingItem));
-  show({
-    'no-terminals': terminals.length === 0,
-    'recordings-part': recordings,
-    'no-recordings': recordings?.length === 0,
-  });
+/** The lists beside the stage. Arrow keys move through them, and the filter narrows them. */
+export class Sidebar {
+  private readonly filter = byId<HTMLInputElement>('filter');
+  private readonly elements = { terminals: new KeyedElements(), recordings: new KeyedElements() };
+
+  constructor(redraw: () => void) {
+    this.filter.oninput = redraw;
+    byId('sidebar').onkeydown = (event) => this.move(event);
+  }
+
+  draw({ rows, isInDoubt, recordings, approvalCount }: SidebarContent): void {
+    const wanted = this.filter.value.trim().toLowerCase();
+    const holds = (...texts: (string | undefined)[]): boolean =>
+      texts.some((text) => text?.toLowerCase().includes(wanted));
+    const shown = rows.filter((row) =>
+      holds(
+        titleOf(row),
+        row.command,
+        row.where,
+        row.cwd,
+        row.reason,
+        row.waiting?.prompt,
+        badgeOf(row).text,
+      ),
+    );
+    const found = (recordings ?? []).filter(({ name }) => holds(labelOf(name)));
+    this.fill('terminals', shown.map(terminalItem));
+    this.fill('recordings', found.map(recordingItem));
+    const none = isInDoubt ? 'It is not known which are open.' : 'None is open.';
+    showText('no-terminals', shown.length > 0 ? undefined : (wanted && 'None matches.') || none);
+    showText(
+      'no-recordings',
+      found.length > 0 ? undefined : (wanted && 'None matches.') || 'There are none yet.',
+    );
+    showText('approval-count', approvalCount ? String(approvalCount) : undefined);
+    for (const link of byId('owner-links').querySelectorAll('a')) markCurrent(link);
+    // Once it has appeared it stays, so that the rows under it move only once.
+    this.filter.hidden &&= rows.length + (recordings?.length ?? 0) < FILTER_FROM;
+    show({ 'recordings-part': recordings, 'owner-links': approvalCount !== undefined });
+  }
+
+  private fill(id: 'terminals' | 'recordings', items: Item[]): void {
+    const rows = this.elements[id].draw(
+      items,
+      ({ address }) => address,
+      ({ address }) => element('li', '', Object.assign(element('a', ''), { href: address })),
+    );
+    items.forEach(({ parts, isPast = false }, at) => {
+      const link = rows[at]?.firstElementChild;
+      if (!(link instanceof HTMLAnchorElement)) return;
+      markCurrent(link);
+      link.classList.toggle('past', isPast);
+      if (link.textContent !== parts.map((part) => part.textContent).join('')) link.replaceChildren(...parts);
+    });
+    setChildren(byId(id), rows);
+  }
+
+  private move(event: KeyboardEvent): void {
+    const links = [...byId('lists').querySelectorAll('a')];
+    const isInFilter = event.target === this.filter;
+    const at = links.indexOf(event.target as HTMLAnchorElement);
+    const ends: Record<string, number> = isInFilter ? { Enter: 0 } : { Home: 0, End: links.length - 1 };
+    const next = { ArrowDown: at + 1, ArrowUp: at - 1, ...ends }[event.key];
+    if (next === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    (next < 0 ? this.filter : links[next])?.focus();
+    if (event.key === 'Enter') links[next]?.click();
+  }
 }

@@ -1,6 +1,6 @@
 /**
  * A link has to work for as long as its terminal lives, which may be longer than the command or the server
- * that gave it out. So links are served by a process of their own, which leaves when no terminal is open.
+ * that gave it out. So links are served by a process of their own, which leaves when no terminal or page is open.
  */
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
@@ -44,7 +44,7 @@ async function serveLinks(): Promise<void> {
   const folder = socketFolder(true);
   if (!takeLock(join(folder, 'links.lock'))) return;
   const host = new UserTerminals();
-  const { url } = await servePage({ host });
+  const { url, isViewed } = await servePage({ host });
   const path = socketIn(folder);
   let neededAt = performance.now();
   rmSync(path, { force: true });
@@ -59,6 +59,7 @@ async function serveLinks(): Promise<void> {
   };
   for (let checks = 1; isOwn() && performance.now() - neededAt < EMPTY_MS; checks++) {
     await sleep(CHECK_MS);
+    if (isViewed()) noteNeeded();
     if (
       checks % CHECKS_PER_LIST === 0 &&
       (await host.list({ onMissing: noteNeeded }).catch(() => [])).length > 0

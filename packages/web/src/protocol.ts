@@ -1,30 +1,84 @@
 /** What the page and its server say to each other. */
-import type { ListedTerminal, Update } from '@shuck/core/internal';
-import type { RecordedEvent, RecordingInfo } from '@shuck/core/sharing';
+import type { ListedTerminal, Scrollback, ScrollbackQuery, Update } from '@shuck/core/internal';
+import type { HistoryEntry, RecordedEvent, RecordingInfo } from '@shuck/core/sharing';
+
+/** The form of a link's key. A token may have any. */
+export const LINK_KEY: RegExp = /^[\w-]{32}/;
+/** The server says something at least this often, so that a page can tell a dead connection from a quiet one. */
+export const HEARTBEAT_MS = 3000;
+
+/** The idle time is left out, since the list is sent only when it has changed. */
+export type Listed = Omit<ListedTerminal, 'idleSecs'>;
+
+/** Without an instance, it is the terminal that has this name now. */
+export interface Target {
+  id: string;
+  instance?: string;
+}
+
+/** In each of its texts, control characters have been made visible. */
+export interface Approval {
+  id: string;
+  text: string;
+  reason: string;
+  place: string;
+  terminal?: string;
+  /** The program at whose prompt it would be entered. Absent for a launch. */
+  reader?: string;
+}
 
 export type ViewerAction =
-  | { type: 'keys' | 'password'; text: string }
-  | { type: 'resize'; size: { rows: number; cols: number } }
+  | { type: 'keys'; text: string }
+  | { type: 'password'; text: string; question?: number }
+  | { type: 'resize'; size: { rows: number; cols: number }; whileInControl?: boolean }
   | { type: 'take-over' | 'hand-back' };
 
+/** What the page can ask, and what it gets back. */
+export interface Queries {
+  scrollback: { given: Target & ScrollbackQuery; result: Scrollback };
+  history: {
+    given: { filter: string };
+    result: { commands: HistoryEntry[]; older: number; unreadable: number };
+  };
+  answer: { given: { id: string; isApproved: boolean }; result: string };
+}
+
 export type FromPage =
-  /** The first message. The key is never in a URL that a server, proxy or other site could see. */
-  | { type: 'hello'; key: string }
+  /** The first message. No key is ever in a URL that a server, proxy or other site could see. */
+  | { type: 'hello'; key: string; link?: string }
   /** Without an id, it only stops watching or replaying. */
-  | { type: 'watch'; id?: string }
+  | ({ type: 'watch' } & Partial<Target>)
   | { type: 'act'; action: ViewerAction }
-  | { type: 'close'; id: string }
+  | ({ type: 'close' } & Target)
   | { type: 'replay'; name: string }
+  | { type: 'query'; number: number; name: keyof Queries; given: unknown }
   /** The page has dealt with a message that asked for this. */
   | { type: 'taken' };
 
+export interface Welcome {
+  type: 'welcome';
+  scope: 'all' | 'one';
+  /** It may approve, and read the history. */
+  isOwner: boolean;
+  /** What the link opens: every terminal, or this one. Absent if it opens none. */
+  linked?: 'all' | Required<Target>;
+  /** The server's token would open more. */
+  takesToken?: boolean;
+}
+
 export type ToPage = { wantsReceipt?: boolean } & (
-  | { type: 'welcome'; scope: 'all' | 'one' }
+  | Welcome
   | { type: 'refused'; takesToken: boolean; hasNoToken: boolean }
-  | { type: 'list'; terminals: ListedTerminal[]; recordings?: RecordingInfo[] }
-  | { type: 'update'; id: string; update: Update }
-  /** The watch is over. */
-  | { type: 'gone'; id: string }
-  | { type: 'events'; name: string; events: RecordedEvent[]; isLast: boolean }
+  /** Whether the key opens anything cannot be known now. */
+  | { type: 'unchecked'; why: string }
+  /** `missing` says whose answer it lacks. */
+  | { type: 'list'; terminals: Listed[]; missing?: string; recordings?: RecordingInfo[] }
+  | { type: 'approvals'; oldest: Approval[]; count: number }
+  | { type: 'update'; id: string; instance: string; update: Update }
+  /** The watch is over, and the list says why. */
+  | ({ type: 'gone' } & Target)
+  | { type: 'events'; name: string; events: RecordedEvent[]; isLast: boolean; failure?: string }
+  | { type: 'result'; number: number; result?: unknown; failure?: string }
   | { type: 'problem'; message: string }
+  | { type: 'heartbeat' }
 );

@@ -2,7 +2,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import assets from 'page-assets';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { type Access, ViewerConnection } from './viewer-connection.js';
+import type { Access } from './access.js';
+import { ViewerConnection } from './viewer-connection.js';
 
 const MAX_VIEWERS = 256;
 /** Sockets that have shown no key yet. The oldest makes room, so that silent ones cannot keep anyone out. */
@@ -12,12 +13,15 @@ const MAX_MESSAGE_BYTES = 1024 * 1024;
 const FILES: Record<string, { type: string; body: string }> = {
   '/': { type: 'text/html', body: assets.html },
   '/page.js': { type: 'text/javascript', body: assets.script },
+  '/worker.js': { type: 'text/javascript', body: assets.worker },
   '/page.css': { type: 'text/css', body: assets.styles },
 };
 
 export interface Page {
   handle(request: IncomingMessage, response: ServerResponse): void;
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  /** Some page is open, and has shown a key. */
+  isViewed(): boolean;
   close(): void;
 }
 
@@ -68,6 +72,7 @@ export function createPage(access: Access): Page {
         socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n', () => socket.destroy());
       else sockets.handleUpgrade(request, socket, head, accept);
     },
+    isViewed: () => viewers.size > 0,
     close() {
       for (const socket of sockets.clients) socket.terminate();
     },

@@ -9,6 +9,8 @@ interface Options {
   host: ViewerHost;
   /** Opens every terminal. Without it, only links work. */
   key?: string;
+  /** Whoever has that key is the owner. */
+  isOwners?: boolean;
   port?: number;
   recordDir?: string;
 }
@@ -23,12 +25,13 @@ const isForLoopback = ({ headers }: IncomingMessage): boolean =>
 export async function servePage({
   host,
   key,
+  isOwners,
   port = 0,
   recordDir,
-}: Options): Promise<{ url: string; close(): Promise<void> }> {
+}: Options): Promise<{ url: string; isViewed(): boolean; close(): Promise<void> }> {
   const opensAll =
     key === undefined ? undefined : (given: string): boolean => timingSafeEqual(digest(given), digest(key));
-  const page = createPage({ host, opensAll, recordDir });
+  const page = createPage({ host, opensAll, isOwners, recordDir });
   const server = createServer((request, response) => {
     if (isForLoopback(request)) page.handle(request, response);
     else response.writeHead(403).end('The Host header is not allowed\n');
@@ -41,6 +44,7 @@ export async function servePage({
   await once(server.listen(port, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    isViewed: page.isViewed,
     async close() {
       page.close();
       server.close().closeAllConnections();

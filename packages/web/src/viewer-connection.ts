@@ -1,43 +1,35 @@
-import type { ListedTerminal, Query, ViewerHost } from '@shuck/core/internal';
+import { keyOfId } from '@shuck/core/internal';
 import { listRecordings, type RecordedEvent, readRecording } from '@shuck/core/sharing';
 import type { WebSocket } from 'ws';
-import type { FromPage, ToPage } from './protocol.js';
-import { parseAction, parseMessage } from './viewer-action.js';
+import { type Access, listFor, signIn } from './access.js';
+import { Outbox, RECEIPT_AFTER } from './outbox.js';
+import { answer, approvalsNow, history } from './owner.js';
+import { parseAction, parseMessage, parseScrollbackQuery, unknownMessage } from './parse.js';
+import { type FromPage, HEARTBEAT_MS, type Listed, type Target, type Welcome } from './protocol.js';
 
 const HELLO_LIMIT_MS = 5000;
 const LIST_MS = 1000;
 const PING_MS = 20_000;
-/** After this much, nothing more is sent until the page says that it has dealt with it. */
-const RECEIPT_AFTER = 128 * 1024;
-const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 const MAX_WAITING_MESSAGES = 1000;
+const MAX_QUERIES = 8;
 
-export interface Access {
-  host: ViewerHost;
-  /** Whether this key opens every terminal. Any other can only be a link's, which opens one. */
-  opensAll?(key: string): boolean;
-  /** That key is the server's token, which a person may be asked for. */
-  asksForToken?: boolean;
-  /** Unnamed terminals belong to their callers, and are reached only by a link. */
-  namedOnly?: boolean;
-  recordDir?: string;
-}
+const messageOf = (error: unknown): string =>
+  error instanceof SyntaxError ? 'The message is not JSON' : (error as Error).message;
 
 /** One open page. */
 export class ViewerConnection {
   private readonly viewer = crypto.randomUUID();
+  private readonly outbox: Outbox;
   private readonly timers: NodeJS.Timeout[];
-  /** What the key has opened. */
-  private scope: Query | undefined;
+  /** What its keys have opened. */
+  private welcome: Welcome | undefined;
+  private listed: Listed[] = [];
+  private listing: Promise<void> | undefined;
   /** The one watch or replay that is going on. Only a terminal that is being watched can be typed at. */
-  private current: { stop: AbortController; id?: string } | undefined;
+  private current: { stop: AbortController; target?: Required<Target> } | undefined;
   private turn: Promise<unknown> = Promise.resolve();
   private waiting = 0;
-  private sinceReceipt = 0;
-  private receipt: Promise<void> | undefined;
-  private onReceipt: (() => void) | undefined;
-  private lastList = '';
-  private isListing = false;
+  private queries = 0;
   private isAlive = true;
 
   constructor(
@@ -46,9 +38,11 @@ export class ViewerConnection {
     /** It throws if there is no room. */
     private readonly onSignedIn: () => void,
   ) {
+    this.outbox = new Outbox(socket);
     this.timers = [
-      setTimeout(() => this.scope || socket.terminate(), HELLO_LIMIT_MS),
+      setTimeout(() => this.welcome || this.waiting || socket.terminate(), HELLO_LIMIT_MS),
       setInterval(() => this.refresh(), LIST_MS),
+      setInterval(() => this.welcome && this.outbox.send({ type: 'heartbeat' }), HEARTBEAT_MS),
       setInterval(() => this.ping(), PING_MS),
     ];
     socket.on('error', () => socket.terminate());
@@ -61,7 +55,7 @@ export class ViewerConnection {
   }
 
   private receive(text: string): void {
-    if (text === '{"type":"taken"}') this.onReceipt?.();
+    if (text === '{"type":"taken"}') this.outbox.noteReceipt();
     else if (++this.waiting > MAX_WAITING_MESSAGES) this.socket.terminate();
     else
       this.turn = this.turn
@@ -71,91 +65,121 @@ export class ViewerConnection {
   }
 
   private async handle(message: FromPage): Promise<void> {
-    if (!this.scope) return this.greet(message.type === 'hello' ? String(message.key) : '');
+    const { host } = this.access;
     if (this.socket.readyState !== this.socket.OPEN) return;
-    if (message.type === 'watch') await this.watch(message.id);
-    else if (message.type === 'replay')
-      this.replay(String(message.name)).catch((error) => this.report(error));
-    else if (message.type === 'close')
-      await this.access.host.close((await this.permitted(message.id)).sessionId);
-    else if (message.type === 'act') {
-      if (!this.current?.id) throw new Error('That terminal is no longer open, so nothing was typed');
-      await this.access.host.write(this.current.id, {
-        ...parseAction(message.action),
-        viewer: this.viewer,
-        linkKey: this.scope.linkKey,
-      });
+    if (!this.welcome) await this.greet(message.type === 'hello' ? message : { key: '' });
+    else if (message.type === 'watch') await this.watch(message);
+    else if (message.type === 'replay') void this.replay(String(message.name));
+    else if (message.type === 'query') void this.respond(message);
+    else if (message.type === 'close') {
+      const { id, instance } = await this.permitted(message);
+      await host.close(id, { instance });
+      void this.refresh();
+    } else if (message.type === 'act') {
+      if (!this.current?.target) throw new Error('That terminal is no longer open, so nothing was typed');
+      const { id, instance } = this.current.target;
+      await host.write(id, { ...parseAction(message.action), viewer: this.viewer, instance });
+    } else throw unknownMessage();
+  }
+
+  private async greet({ key, link = key }: { key: string; link?: string }): Promise<void> {
+    const reply = await signIn(this.access, String(key), String(link));
+    if (reply.type === 'welcome') {
+      this.onSignedIn();
+      this.welcome = reply;
     }
-    if (message.type !== 'act') await this.refresh();
+    this.outbox.send(reply);
+    if (reply.type === 'welcome') await this.refresh();
+    else this.socket.close();
   }
 
-  private async greet(key: string): Promise<void> {
-    const { host, opensAll, asksForToken = false, namedOnly } = this.access;
-    let scope: Query | undefined;
-    if (key && opensAll?.(key)) scope = { namedOnly };
-    else if (key && (await host.list({ linkKey: key })).length > 0) scope = { linkKey: key };
-    if (!scope) {
-      this.send({
-        type: 'refused',
-        takesToken: asksForToken && Boolean(opensAll),
-        hasNoToken: asksForToken && !opensAll,
-      });
-      this.socket.close();
-      return;
-    }
-    this.onSignedIn();
-    this.scope = scope;
-    this.send({ type: 'welcome', scope: this.scope.linkKey ? 'one' : 'all' });
-    await this.refresh();
+  /** One that is not in this page's list is not its to use. The host then checks that the name has not passed on. */
+  private async permitted({ id, instance }: Partial<Target>): Promise<Required<Target>> {
+    const find = (): Listed | undefined =>
+      this.listed.find((one) =>
+        instance ? one.instance === instance : keyOfId(one.sessionId) === keyOfId(String(id)),
+      );
+    if (!instance || !find()) await this.refresh();
+    const found = find();
+    if (!found) throw new Error('That terminal is no longer open, so nothing was done');
+    return { id: found.sessionId, instance: found.instance };
   }
 
-  /** Asked anew each time, since a name may have passed to another terminal. */
-  private async permitted(id: string): Promise<ListedTerminal> {
-    const found = (await this.access.host.list(this.scope ?? { linkKey: '' })).find(
-      ({ sessionId }) => sessionId === id,
-    );
-    if (!found) throw new Error('That terminal is not open');
-    return found;
-  }
-
-  private async watch(id: string | undefined): Promise<void> {
+  private async watch({ id, instance }: Partial<Target>): Promise<void> {
     const current = this.begin();
     if (id === undefined) return;
     const over = (): void => {
-      if (this.current === current) this.send({ type: 'gone', id });
-      current.id = undefined;
+      if (this.current === current) this.outbox.send({ type: 'gone', id, instance });
+      current.target = undefined;
+      void this.refresh();
     };
-    current.id = await this.permitted(id).then(
-      ({ sessionId }) => sessionId,
-      () => undefined,
-    );
-    if (!current.id || current.stop.signal.aborted) return over();
+    const target = await this.permitted({ id, instance }).catch(() => undefined);
+    if (!target || current.stop.signal.aborted) return over();
+    current.target = target;
     this.access.host
-      .watch(id, {
+      .watch(target.id, {
         viewer: this.viewer,
+        instance: target.instance,
         signal: current.stop.signal,
         onUpdate: (update) =>
-          this.stream({ type: 'update', id, update }, 'text' in update ? update.text.length : 0),
+          this.outbox.stream(
+            { type: 'update', ...target, update },
+            'text' in update ? update.text.length : 0,
+          ),
       })
-      .catch((error) => this.report(error))
-      .finally(over);
+      .then(over, over);
   }
 
   private async replay(name: string): Promise<void> {
     const { signal } = this.begin().stop;
-    const { recordDir } = this.access;
-    if (!recordDir || this.scope?.linkKey) throw new Error('There are no recordings here');
     let events: RecordedEvent[] = [];
     let length = 0;
-    for await (const event of readRecording(recordDir, name)) {
-      if (signal.aborted) return;
-      events.push(event);
-      length += event[2].length + 16;
-      if (length < RECEIPT_AFTER) continue;
-      await this.stream({ type: 'events', name, events, isLast: false }, length);
-      [events, length] = [[], 0];
+    try {
+      if (!this.recordDir) throw new Error('There are no recordings here');
+      for await (const event of readRecording(this.recordDir, name)) {
+        if (signal.aborted) return;
+        events.push(event);
+        length += event[2].length + 16;
+        if (length < RECEIPT_AFTER) continue;
+        await this.outbox.stream({ type: 'events', name, events, isLast: false }, length);
+        [events, length] = [[], 0];
+      }
+      this.outbox.send({ type: 'events', name, events, isLast: true });
+    } catch (error) {
+      this.outbox.send({ type: 'events', name, events, isLast: true, failure: messageOf(error) });
     }
-    this.send({ type: 'events', name, events, isLast: true });
+  }
+
+  /** Queries take no turn, since a search must not hold up a key. */
+  private async respond({ number, name, given }: FromPage & { type: 'query' }): Promise<void> {
+    try {
+      if (++this.queries > MAX_QUERIES) throw new Error('The page has asked too much at once. Try again');
+      this.outbox.send({ type: 'result', number, result: await this.resultOf(name, Object(given)) });
+    } catch (error) {
+      this.outbox.send({ type: 'result', number, failure: messageOf(error) });
+    } finally {
+      this.queries--;
+    }
+  }
+
+  private async resultOf(
+    name: string,
+    given: Target & { isApproved: boolean; filter: string },
+  ): Promise<unknown> {
+    if (name === 'scrollback') {
+      const { id, instance } = await this.permitted(given);
+      return this.access.host.read(id, { ...parseScrollbackQuery(given), instance });
+    }
+    if (!this.welcome?.isOwner) throw new Error('Only the owner may approve a command or read the history');
+    if (name === 'history') return history(given);
+    if (name !== 'answer') throw unknownMessage();
+    const outcome = answer(given);
+    this.outbox.sendIfChanged(approvalsNow());
+    return outcome;
+  }
+
+  private get recordDir(): string | undefined {
+    return this.welcome?.scope === 'all' ? this.access.recordDir : undefined;
   }
 
   private begin(): NonNullable<ViewerConnection['current']> {
@@ -166,61 +190,30 @@ export class ViewerConnection {
 
   private stop(): void {
     this.current?.stop.abort();
-    this.onReceipt?.();
+    this.outbox.noteReceipt();
   }
 
-  private async refresh(): Promise<void> {
-    const { scope } = this;
-    const { host, recordDir } = this.access;
-    if (!scope || this.isListing || this.socket.bufferedAmount > RECEIPT_AFTER) return;
-    this.isListing = true;
-    try {
-      const recordings = recordDir && !scope.linkKey ? await listRecordings(recordDir) : undefined;
-      const onMissing = (why: string): void => this.report(new Error(`The list may lack terminals. ${why}`));
-      const message: ToPage = {
-        type: 'list',
-        terminals: await host.list({ ...scope, onMissing }),
-        recordings,
-      };
-      const text = JSON.stringify(message);
-      if (text !== this.lastList) this.send(message);
-      this.lastList = text;
-    } catch (error) {
-      this.lastList = '';
-      this.report(error);
-    } finally {
-      this.isListing = false;
-    }
-  }
-
-  /** Gives a promise once the page is too far behind. Its terminal then skips ahead, and never waits. */
-  private stream(message: ToPage, length: number): Promise<void> | undefined {
-    this.sinceReceipt += length + 64;
-    const wantsReceipt = this.sinceReceipt >= RECEIPT_AFTER && !this.receipt;
-    this.send(wantsReceipt ? { ...message, wantsReceipt } : message);
-    // What a host had sent already goes out too, and waits for the same receipt.
-    if (!wantsReceipt) return this.receipt;
-    this.sinceReceipt = 0;
-    this.receipt = new Promise((resolve) => {
-      this.onReceipt = () => {
-        this.receipt = undefined;
-        resolve();
-      };
-    });
-    return this.receipt;
-  }
-
-  private send(message: ToPage): void {
-    if (this.socket.bufferedAmount > MAX_UNSENT_BYTES) this.socket.terminate();
-    else this.socket.send(JSON.stringify(message));
+  private refresh(): Promise<void> | undefined {
+    const { welcome, outbox, recordDir } = this;
+    if (!welcome || outbox.isBehind) return undefined;
+    if (welcome.isOwner) outbox.sendIfChanged(approvalsNow());
+    this.listing ??= Promise.all([
+      listFor(this.access, welcome),
+      recordDir ? listRecordings(recordDir) : undefined,
+    ])
+      .then(([list, recordings]) => {
+        this.listed = list.terminals;
+        outbox.sendIfChanged({ type: 'list', ...list, recordings });
+      })
+      .finally(() => {
+        this.listing = undefined;
+      });
+    return this.listing;
   }
 
   private report(error: unknown): void {
-    this.send({
-      type: 'problem',
-      message: error instanceof SyntaxError ? 'The message is not JSON' : (error as Error).message,
-    });
-    if (!this.scope) this.socket.close();
+    this.outbox.send({ type: 'problem', message: messageOf(error) });
+    if (!this.welcome) this.socket.close();
   }
 
   private ping(): void {

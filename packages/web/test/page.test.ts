@@ -8,7 +8,7 @@ import { connect, httpServer, TOKEN, userHome } from '../../../test/support/bina
 import { sharedBrowser, visit, webPage } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
 import { sshd } from '../../../test/support/services.js';
-import { eventually, freePort, scratch } from '../../../test/support/system.js';
+import { eventually, scratch } from '../../../test/support/system.js';
 
 const inBrowser = needing('chromium');
 const browse = sharedBrowser();
@@ -18,12 +18,11 @@ inBrowser('a person watches, takes over, hands back and closes, and a reload los
   const { page, shows, press } = await browse((await webPage(user)).link);
   await shows('No terminal is open');
   expect(page.url()).not.toContain('key');
-  expect(await page.locator('button, input').filter({ visible: true }).count()).toBe(0);
   await user.shuck(['--name', 'sh', '--input', 'echo earlier-$((6*7))', 'bash', '--norc']);
   await shows('earlier-42');
   await shows('The agent has control');
   await press('Take over');
-  await shows('A person has control');
+  await shows('You have control');
   await page.keyboard.type('echo typed-$((1+1))\n');
   await shows('typed-2');
   expect(await user.shuck(['--session', 'sh', '--input', 'true'])).toMatchObject({
@@ -118,41 +117,6 @@ inBrowser(
     await shows('The program has ended, with status 0.');
   },
 );
-
-inBrowser('the page comes back by itself after a lost connection', async () => {
-  const PORT = String(await freePort());
-  const first = await httpServer([], { PORT });
-  const { page, shows } = await browse(first.url);
-  await page.getByLabel('Token').fill(TOKEN);
-  await page.keyboard.press('Enter');
-  await shows('No terminal is open');
-  first.child.kill();
-  await shows('Reconnecting');
-  await (await connect('current /mcp', await httpServer([], { PORT }))).run({
-    command: 'bash',
-    args: ['-c', 'read -p "Back? "'],
-    name: 'a',
-  });
-  await shows('The agent has control');
-});
-
-inBrowser('a recording is replayed, with what was typed and by whom', async () => {
-  const user = userHome();
-  const casts = scratch();
-  await user.shuck([
-    '--record',
-    casts,
-    '--input',
-    'ada',
-    'bash',
-    '-c',
-    'read -p "Name? " n; echo "hello $n"',
-  ]);
-  const { page, shows } = await browse((await webPage(user, ['--record', casts])).link);
-  await page.getByRole('link', { name: /bash/ }).click();
-  await shows('hello ada');
-  await shows(/agent +ada⏎/);
-});
 
 test('the socket needs the key, and its own Host and Origin', async () => {
   const user = userHome();

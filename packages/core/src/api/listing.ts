@@ -3,7 +3,8 @@ import type { OpenTerminal, RunResult } from '../types.js';
 
 const MAX_CELL = 80;
 
-export function forCaller({ isNamed, hasGone, control, reason, ...terminal }: ListedTerminal): OpenTerminal {
+export function forCaller(listed: ListedTerminal): OpenTerminal {
+  const { instance, isNamed, startedAt, gone, control, reason, ...terminal } = listed;
   const isPersons = control === 'person' || reason !== undefined;
   if (!isPersons || terminal.state === 'exited') return terminal;
   return { ...terminal, state: 'waiting', waiting: { kind: 'user', prompt: terminal.waiting?.prompt ?? '' } };
@@ -48,7 +49,7 @@ const MAX_GONE_NAMED = 20;
 
 /** For a list's note: a caller whose context was shortened may no longer know these names. */
 function aboutGone(listed: ListedTerminal[]): string | undefined {
-  const gone = listed.filter(({ hasGone, isNamed }) => hasGone && isNamed).slice(-MAX_GONE_NAMED);
+  const gone = listed.filter((one) => one.gone && one.isNamed).slice(-MAX_GONE_NAMED);
   const names = gone.map((one) => `${one.sessionId} (${stateOf(one)})`).join(', ');
   return names
     ? `These have gone within the last hour, and the view "all" still reads them: ${names}.`
@@ -66,7 +67,7 @@ export interface Listing {
 export async function listOn(host: Pick<ViewerHost, 'list'>, query: Query): Promise<Listing> {
   const missing = new Set<string>();
   const listed = await host.list({ ...query, withGone: true, onMissing: (why) => missing.add(why) });
-  const terminals = listed.filter(({ hasGone }) => !hasGone).map(forCaller);
+  const terminals = listed.filter(({ gone }) => !gone).map(forCaller);
   const lacks = missing.size > 0 ? `This list may lack terminals. ${[...missing].join('. ')}.` : undefined;
   const none = lacks ? 'No terminal could be listed.\n' : 'No terminal is open.\n';
   return {

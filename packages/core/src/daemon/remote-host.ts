@@ -7,6 +7,7 @@ import type {
   Found,
   Host,
   ListedTerminal,
+  Meant,
   NewsQuery,
   Query,
   Request,
@@ -14,6 +15,7 @@ import type {
   ViewerInput,
   WatchOptions,
 } from '../sessions/host.js';
+import type { Scrollback, ScrollbackQuery } from '../sessions/scrollback.js';
 import type { Input } from '../types.js';
 import { CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
@@ -93,8 +95,8 @@ export class RemoteHost implements Host {
     return this.call('find', sought);
   }
 
-  async watch(id: string, { viewer, signal, onUpdate }: WatchOptions): Promise<void> {
-    await this.call('watch', { id, viewer }, { handlers: { onUpdate }, signal }).catch((error) => {
+  async watch(id: string, { signal, onUpdate, ...options }: WatchOptions): Promise<void> {
+    await this.call('watch', { id, ...options }, { handlers: { onUpdate }, signal }).catch((error) => {
       if (!signal.aborted) throw error;
     });
   }
@@ -103,8 +105,12 @@ export class RemoteHost implements Host {
     await this.call('write', { id, act });
   }
 
-  async close(id: string): Promise<void> {
-    await this.call('close', { id });
+  read(id: string, query: Meant & ScrollbackQuery): Promise<Scrollback> {
+    return this.call('read', { id, query });
+  }
+
+  async close(id: string, meant?: Meant): Promise<void> {
+    await this.call('close', { id, meant });
   }
 
   async call<T>(method: string, params: unknown, { handlers = {}, signal, stream }: Extras = {}): Promise<T> {

@@ -2,7 +2,8 @@ import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { ShuckError, ShuttingDown } from '../errors.js';
 import { messageOf, problemOf } from '../refusals.js';
-import type { Host, NewsQuery, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
+import type { Host, Meant, NewsQuery, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
+import type { ScrollbackQuery } from '../sessions/scrollback.js';
 import { type CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
 /** What an event counts for beside its text. */
@@ -28,14 +29,16 @@ interface RunParams extends Request {
 export function viewerMethods(host: Host): Methods {
   return {
     list: (query: Query) => host.list(query),
-    watch: ({ id, viewer }: { id: string; viewer: string }, { signal, emit }) =>
+    watch: ({ id, viewer, instance }: Meant & { id: string; viewer: string }, { signal, emit }) =>
       host.watch(id, {
         viewer,
+        instance,
         signal,
         onUpdate: (update) => emit('onUpdate', update, 'text' in update ? update.text.length : 0),
       }),
     write: ({ id, act }: { id: string; act: ViewerInput }) => host.write(id, act),
-    close: ({ id }: { id: string }) => host.close(id),
+    read: ({ id, query }: { id: string; query: Meant & ScrollbackQuery }) => host.read(id, query),
+    close: ({ id, meant }: { id: string; meant?: Meant }) => host.close(id, meant),
   };
 }
 

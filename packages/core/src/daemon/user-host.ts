@@ -12,6 +12,7 @@ import type {
   Host,
   LazyHost,
   ListedTerminal,
+  Meant,
   NewsQuery,
   Query,
   Request,
@@ -21,6 +22,7 @@ import type {
   WatchOptions,
 } from '../sessions/host.js';
 import { COMMAND_CALLER } from '../sessions/host.js';
+import type { Scrollback, ScrollbackQuery } from '../sessions/scrollback.js';
 import { isOutputFile } from '../storage/output-file.js';
 import { HostLeft } from './remote-host.js';
 import type { Dialled, HostSocket } from './socket-client.js';
@@ -107,8 +109,12 @@ export class UserHost implements RoutingHost {
     return this.withOwner(id, (host) => host.write(id, act));
   }
 
-  close(id: string): Promise<void> {
-    return this.withOwner(id, (host) => host.close(id));
+  read(id: string, query: Meant & ScrollbackQuery): Promise<Scrollback> {
+    return this.withOwner(id, (host) => host.read(id, query));
+  }
+
+  close(id: string, meant?: Meant): Promise<void> {
+    return this.withOwner(id, (host) => host.close(id, meant));
   }
 
   async disconnect(): Promise<void> {

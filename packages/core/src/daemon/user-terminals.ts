@@ -6,11 +6,13 @@ import {
   type Host,
   keyOfId,
   type ListedTerminal,
+  type Meant,
   type Query,
   type ViewerHost,
   type ViewerInput,
   type WatchOptions,
 } from '../sessions/host.js';
+import type { Scrollback, ScrollbackQuery } from '../sessions/scrollback.js';
 import { HostLeft } from './remote-host.js';
 import { dial, type HostSocket } from './socket-client.js';
 import { hostSocket, serverSockets, socketFolder } from './socket-folder.js';
@@ -32,7 +34,7 @@ export class UserTerminals implements ViewerHost {
       return listed.map((terminal) => ({ terminal, host }));
     });
     const found = (await Promise.all(lists)).flat();
-    if (query.linkKey === undefined) this.owners.clear();
+    if ((query.linkKey ?? query.instance) === undefined) this.owners.clear();
     for (const { terminal, host } of found) this.owners.set(keyOfId(terminal.sessionId), host);
     return found.map(({ terminal }) => terminal);
   }
@@ -47,8 +49,12 @@ export class UserTerminals implements ViewerHost {
     await (await this.ownerOf(id)).write(id, { ...act, isAgent: this.isAgent });
   }
 
-  async close(id: string): Promise<void> {
-    await (await this.ownerOf(id)).close(id);
+  async read(id: string, query: Meant & ScrollbackQuery): Promise<Scrollback> {
+    return (await this.ownerOf(id)).read(id, query);
+  }
+
+  async close(id: string, meant?: Meant): Promise<void> {
+    await (await this.ownerOf(id)).close(id, meant);
   }
 
   /** Of a terminal that is gone, the host may still know what became of it. */
@@ -57,7 +63,7 @@ export class UserTerminals implements ViewerHost {
     const onMissing = (why: string): void => {
       missing = why;
     };
-    if (!this.owners.has(keyOfId(id))) await this.list({ onMissing });
+    if (!this.owners.has(keyOfId(id))) await this.list({ onMissing, withGone: true });
     if (missing && !this.owners.has(keyOfId(id))) throw new ShuckError('SPAWN_FAILED', missing);
     const owner =
       this.owners.get(keyOfId(id)) ?? (await this.hosts()).find(({ isTheHost }) => isTheHost)?.host;

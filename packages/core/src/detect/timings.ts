@@ -108,4 +108,8 @@ export const TERMINAL_MS = {
   echo: 1000,
   /** A person who types nothing for this long has handed control back. */
   idlePerson: 60_000,
+  /** A program that has worked for this long after its question is not about to ask it again. */
+  askingAgain: 1500,
+  /** A viewer's status is worked out at most this often. */
+  viewerStatus: 40,
 };

@@ -62,6 +62,11 @@ export const withId = (request: Omit<ApprovalRequest, 'id'>, identity: unknown[]
   id: process.getBuiltinModule('node:crypto').hash('sha256', JSON.stringify(identity)).slice(0, 32),
 });
 
+/** Any program of the user's can put a file into the folder. */
+const isRequest = (read: unknown): read is ApprovalRequest =>
+  ['id', 'text', 'reason'].every((name) => name in Object(read)) &&
+  Object.values(Object(read)).every((value) => typeof value === 'string');
+
 export class ApprovalFiles implements Approvals {
   private readonly folder = join(homePath(), 'approvals');
 
@@ -99,7 +104,8 @@ export class ApprovalFiles implements Approvals {
   waiting(): ApprovalRequest[] {
     return this.current()
       .filter(({ path }) => path.endsWith('.waiting'))
-      .flatMap(({ path }) => tryRead(() => JSON.parse(readFileSync(path, 'utf8')) as ApprovalRequest) ?? []);
+      .map(({ path }) => tryRead(() => JSON.parse(readFileSync(path, 'utf8'))))
+      .filter(isRequest);
   }
 
   /** Says whether it was still waiting. */

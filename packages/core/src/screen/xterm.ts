@@ -57,6 +57,18 @@ function unwrapped(buffer: IBuffer): IBuffer {
   return Object.create(buffer, { getLine: { value: getLine } });
 }
 
+/** The addon stops at the last row with text, so the coloured ground under a box would be missing. */
+function groundBelowText({ buffer: { active }, rows }: Xterm): string {
+  let painting = '';
+  for (let y = rows - 1; y >= 0 && !active.getLine(active.baseY + y)?.translateToString(true); y--) {
+    const cell = active.getLine(active.baseY + y)?.getCell(0);
+    const color = cell?.getBgColor() ?? 0;
+    const ground = cell?.isBgRGB() ? `2;${color >> 16};${(color >> 8) & 255};${color & 255}` : `5;${color}`;
+    if (cell && !cell.isBgDefault()) painting += `\x1b[${y + 1}H\x1b[0;48;${ground}m\x1b[K`;
+  }
+  return painting && `\x1b7${painting}\x1b8`;
+}
+
 /** What to write to an empty terminal for it to show the same, and to go on in the same way. */
 export function serialize(terminal: XtermInternals): string {
   const serializer = new (load<{ SerializeAddon: new () => Serializer }>(
@@ -71,5 +83,10 @@ export function serialize(terminal: XtermInternals): string {
   // It leaves out the scroll region, and counts one cell short from a cursor that waits at the margin.
   const hasRegion = scrollTop > 0 || scrollBottom < terminal.rows - 1;
   const region = hasRegion ? `\x1b[${scrollTop + 1};${scrollBottom + 1}r` : '';
-  return grid + region + (hasRegion || x < terminal.cols ? `\x1b[${y + 1};${x + 1}H` : '');
+  return (
+    grid +
+    groundBelowText(terminal) +
+    region +
+    (hasRegion || x < terminal.cols ? `\x1b[${y + 1};${x + 1}H` : '')
+  );
 }

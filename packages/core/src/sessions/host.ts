@@ -11,6 +11,7 @@ import type { Approvals } from '../policy/approvals.js';
 import type { Size } from '../screen/view.js';
 import type { Update } from '../terminal/subscription.js';
 import type { OpenTerminal } from '../types.js';
+import type { Scrollback, ScrollbackQuery } from './scrollback.js';
 
 /** How a program is to be started. Its caller has settled all of it, so that a host adds nothing of its own. */
 export interface StartRequest extends Plan {
@@ -28,8 +29,13 @@ export interface Request {
 }
 
 export interface ListedTerminal extends OpenTerminal {
+  /** Tells it from every other terminal that has had its name. */
+  instance: string;
   isNamed: boolean;
-  hasGone?: boolean;
+  /** Milliseconds since 1970. */
+  startedAt: number;
+  /** Set once it has gone, and only its text is kept. */
+  gone?: { at: number; hasExpired: boolean };
   control: 'agent' | 'person';
   /** Why the agent has asked for a person. */
   reason?: string;
@@ -40,9 +46,10 @@ export interface Query {
   namedOnly?: boolean;
   /** Only the terminal that this key opens. */
   linkKey?: string;
+  instance?: string;
   sessionIds?: string[];
-  /** Also those that have gone, and whose text is kept. */
-  withGone?: boolean;
+  /** Also those that have gone and whose text is kept, or so many of the latest. No key opens one of those. */
+  withGone?: boolean | number;
   /** Is told of each host or replica whose answer the list lacks. */
   onMissing?(why: string): void;
 }
@@ -53,7 +60,12 @@ export interface NewsQuery extends Pick<Query, 'scope' | 'namedOnly'> {
   except?: string;
 }
 
-export interface WatchOptions {
+/** A name may pass to another terminal. With an `instance`, only the one that was meant is acted on. */
+export interface Meant {
+  instance?: string;
+}
+
+export interface WatchOptions extends Meant {
   /** Tells this person's writes from another's. */
   viewer: string;
   signal: AbortSignal;
@@ -61,13 +73,14 @@ export interface WatchOptions {
   onUpdate(update: Update): unknown;
 }
 
-/** What a person does. One who came by a link gives its key, since a name may pass to another terminal. A viewer that runs in one of shuck's own terminals `isAgent`. */
-export type ViewerInput = { viewer: string; linkKey?: string; isAgent?: boolean } & (
-  | { type: 'keys'; text: string }
-  | { type: 'password'; text: string }
-  | { type: 'resize'; size: Size }
-  | { type: 'take-over' | 'hand-back' }
-);
+/** What a person does. A viewer that runs in one of shuck's own terminals `isAgent`. */
+export type ViewerInput = Meant & { viewer: string; isAgent?: boolean } & (
+    | { type: 'keys'; text: string }
+    /** A whole secret, for the question with this id. */
+    | { type: 'password'; text: string; question?: number }
+    | { type: 'resize'; size: Size; whileInControl?: boolean }
+    | { type: 'take-over' | 'hand-back' }
+  );
 
 export type Sought = { sessionId: string } | { outputFile: string };
 export type Found = 'here' | 'gone' | 'unknown';
@@ -82,7 +95,9 @@ export interface Host {
   /** Settles when the program has ended, the terminal is closed, or the signal is aborted. */
   watch(id: string, options: WatchOptions): Promise<void>;
   write(id: string, act: ViewerInput): Promise<void>;
-  close(id: string): Promise<void>;
+  /** It takes nothing from any caller, and works for as long as the terminal's text is kept. */
+  read(id: string, query: Meant & ScrollbackQuery): Promise<Scrollback>;
+  close(id: string, meant?: Meant): Promise<void>;
   /** Its name has been used again elsewhere, so all that is known here of an earlier terminal is out of date. */
   forget?(id: string): void;
   /** A terminal elsewhere has been given this name. Gives the id that the one here has from now on. */

@@ -3,7 +3,7 @@ import { waitingIn } from '../call/conclude.js';
 import { loadPictures, runCall } from '../call/run-call.js';
 import { quote, ShuckError } from '../errors.js';
 import { lazy } from '../lazy.js';
-import { type AccessScope, isWithin } from '../policy/access-scope.js';
+import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
 import { ApprovalFiles, type Approvals } from '../policy/approvals.js';
 import { loadJudge } from '../policy/rulings.js';
 import { loadParser } from '../programs/entry.js';
@@ -18,6 +18,7 @@ import {
   type HostLog,
   keyOfId,
   type ListedTerminal,
+  type Meant,
   type NewsQuery,
   newLinkKey,
   type Query,
@@ -27,11 +28,13 @@ import {
   type ViewerInput,
   type WatchOptions,
 } from './host.js';
+import { lapseWithItsCause } from './lapsing-request.js';
 import { openProgram } from './open-program.js';
 import { Registry } from './registry.js';
+import { openSource, readScrollback, type Scrollback, type ScrollbackQuery } from './scrollback.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 import { waitOn } from './wait.js';
-import { readKept, readOpen, readResult } from './whole-text.js';
+import { keptSource, readKept, readOpen, readResult } from './whole-text.js';
 
 /** For a caller who has set no cap. */
 const MOST_READ_BYTES = 16 * 1024 * 1024;
@@ -51,7 +54,7 @@ export async function loadAll(): Promise<void> {
 const wasClosed = (id: string): ShuckError =>
   new ShuckError(
     'NO_SESSION',
-    `The terminal ${quote(id)} was closed, and another has its name now. Nothing was typed`,
+    `The terminal ${quote(id)} was closed, and another has its name now. Nothing was done to that one`,
   );
 
 /** Compares in a time that does not depend on where the two differ. */
@@ -102,19 +105,23 @@ export class LocalHost implements Host {
     return final;
   }
 
-  async list({ scope = {}, namedOnly, linkKey, sessionIds, withGone }: Query): Promise<ListedTerminal[]> {
-    const isAskedFor = (id: string): boolean => sessionIds?.map(keyOfId).includes(keyOfId(id)) ?? true;
-    const kept = (withGone ? this.registry.kept : []).filter(
-      ({ listed, origin }) =>
-        isAskedFor(listed.sessionId) && (listed.isNamed || !namedOnly) && isWithin(scope, origin),
-    );
-    const wanted = (session: Session): boolean =>
-      isWithin(scope, session.start.origin) &&
-      (session.isNamed || !namedOnly) &&
-      isAskedFor(session.id) &&
-      (linkKey === undefined || isSameKey(session.linkKey, linkKey));
-    const open = await Promise.all(this.registry.all.filter(wanted).map((session) => session.describe()));
-    return [...open, ...kept.map(({ listed }) => listed)];
+  async list(query: Query): Promise<ListedTerminal[]> {
+    const { scope = {}, namedOnly, linkKey, instance, sessionIds, withGone } = query;
+    const isWanted = (id: string, one: Pick<Session, 'isNamed' | 'instance'>, origin: Origin): boolean =>
+      isWithin(scope, origin) &&
+      (one.isNamed || !namedOnly) &&
+      (instance ?? one.instance) === one.instance &&
+      (sessionIds?.map(keyOfId).includes(keyOfId(id)) ?? true);
+    const open = this.registry.all
+      .filter((session) => isWanted(session.id, session, session.start.origin))
+      .filter((session) => linkKey === undefined || isSameKey(session.linkKey, linkKey));
+    const described = await Promise.all(open.map((session) => session.describe()));
+    const gone = (withGone && linkKey === undefined ? this.registry.kept : [])
+      .filter(({ listed, origin }) => isWanted(listed.sessionId, listed, origin))
+      .slice(withGone === true ? 0 : -Number(withGone))
+      .map(({ listed }) => listed);
+    // One may have gone while the others were looked at.
+    return [...described.filter((one) => !gone.some((other) => other.instance === one.instance)), ...gone];
   }
 
   async news({ caller, except = '', scope = {}, namedOnly }: NewsQuery): Promise<string[]> {
@@ -132,17 +139,23 @@ export class LocalHost implements Host {
   }
 
   async watch(id: string, options: WatchOptions): Promise<void> {
-    await this.registry.find(id).humanInput.watch(options);
+    await this.meant(id, options).humanInput.watch(options);
   }
 
   async write(id: string, act: ViewerInput): Promise<void> {
-    const session = this.registry.find(id);
-    if (act.linkKey !== undefined && !isSameKey(session.linkKey, act.linkKey)) throw wasClosed(id);
-    await session.humanInput.act(act);
+    await this.meant(id, act).humanInput.act(act);
   }
 
-  async close(id: string): Promise<void> {
-    await this.registry.remove(this.registry.find(id), 'closed');
+  async read(id: string, query: Meant & ScrollbackQuery): Promise<Scrollback> {
+    const kept = this.registry.findKept(id, {});
+    const text = (query.instance ?? kept?.listed.instance) === kept?.listed.instance && (await kept?.text);
+    if (text) return readScrollback(keptSource(text), query);
+    const { transcript } = this.meant(id, query).program;
+    return readScrollback(openSource(transcript.journal, transcript.unjournalled()), query);
+  }
+
+  async close(id: string, meant: Meant = {}): Promise<void> {
+    await this.registry.remove(this.meant(id, meant), 'closed');
   }
 
   forget(id: string): void {
@@ -157,6 +170,12 @@ export class LocalHost implements Host {
   async shutDown(): Promise<void> {
     await this.registry.removeAll();
     for (const files of this.files.values()) files.removeAll();
+  }
+
+  private meant(id: string, { instance }: Meant): Session {
+    const session = this.registry.find(id);
+    if (instance !== undefined && instance !== session.instance) throw wasClosed(id);
+    return session;
   }
 
   private filesOf({ sandbox }: { sandbox?: string }): OutputFiles {
@@ -224,7 +243,8 @@ export class LocalHost implements Host {
     const cap = call.maxOutputBytes || MOST_READ_BYTES;
     const kept = this.registry.findKept(id, scope);
     const keptText = await kept?.text;
-    if (kept && keptText) return readResult(await readKept(keptText, cap, this.filesOf(scope)), kept.listed);
+    if (kept && keptText)
+      return readResult(await readKept(keptText.cut, cap, this.filesOf(scope)), kept.listed);
     const session = this.registry.find(id, scope);
     const listed = await session.describe();
     const { transcript } = session.program;
@@ -240,6 +260,7 @@ export class LocalHost implements Host {
     session.linkKey ??= newLinkKey();
     // The output stays for the call that waits, since a client that shows the link itself drops this result.
     const state = await terminal.monitor.current();
+    lapseWithItsCause(session.program);
     const prompt = state.type === 'waiting' ? waitingIn(state.situation, terminal).prompt : '';
     return resultWith({
       waiting: { kind: 'user', prompt },

@@ -3,9 +3,9 @@ import { statusOf } from '../call/conclude.js';
 import { quote, ShuckError } from '../errors.js';
 import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
 import { neverThere, refusal } from '../refusals.js';
-import type { Cut } from '../storage/span.js';
 import { type Found, type HostLog, keyOfId, type ListedTerminal, type StartRequest } from './host.js';
 import { type LaunchedProgram, Session } from './session.js';
+import type { KeptText } from './whole-text.js';
 
 /** Terminals whose program has ended, kept so that a later call can learn how. */
 const MAX_ENDED = 64;
@@ -34,7 +34,7 @@ type EndReason = 'ended' | 'expired' | 'closed';
 export interface Kept {
   listed: ListedTerminal;
   origin: Origin;
-  text: Promise<Cut | undefined>;
+  text: Promise<KeptText | undefined>;
   until: number;
 }
 
@@ -149,7 +149,7 @@ export class Registry {
     this.gone.delete(key);
     this.gone.set(key, describeEnd(session, reason));
     for (const oldest of [...this.gone.keys()].slice(0, -MAX_REMEMBERED)) this.gone.delete(oldest);
-    const listed = session.lastDescription();
+    const listed = session.lastDescription(reason === 'expired');
     this.log?.(reason, { terminal: session.id, status: listed.exitCode ?? undefined });
     const { ended, text } = session.close(keepsText);
     if (keepsText)

@@ -6,7 +6,6 @@ import type { TerminalState } from '../detect/wait-monitor.js';
 import { exitCodeOf } from '../os/device.js';
 import type { Oversight } from '../owner/oversight.js';
 import { refusal } from '../refusals.js';
-import type { Cut } from '../storage/span.js';
 import type { Recording } from '../storage/write-recording.js';
 import { interrupts } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -15,7 +14,7 @@ import type { ListedTerminal, StartRequest } from './host.js';
 import { HumanInput } from './human-input.js';
 import { Callers } from './news.js';
 import { Semaphore } from './semaphore.js';
-import { keepText } from './whole-text.js';
+import { type KeptText, keepText } from './whole-text.js';
 
 const MAX_WAITING_CALLS = 32;
 const IDLE_TIMEOUT_MS = 30 * 60 * 1000;
@@ -37,12 +36,14 @@ export async function closeProgram({ terminal, transcript }: LaunchedProgram): P
 
 /** One terminal that stays open between calls. */
 export class Session {
+  readonly instance: string = crypto.randomUUID();
   readonly humanInput: HumanInput;
   readonly isNamed: boolean;
   readonly callers: Callers;
   isClosed = false;
   /** Opens this terminal, and no other, to a person. */
   linkKey: string | undefined;
+  private readonly startedAt = Date.now();
   private readonly startedWith: Pick<Call, 'command' | 'env'>;
   private readonly turns = new Semaphore(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
   /** Makes the call whose turn it is return. */
@@ -111,9 +112,9 @@ export class Session {
   }
 
   /** As a list shows it once it has gone. */
-  lastDescription(): ListedTerminal {
-    const { waiting, ...listed } = this.describeIn(this.program.terminal.monitor.state);
-    return { ...listed, state: 'exited', hasGone: true };
+  lastDescription(hasExpired: boolean): ListedTerminal {
+    const { waiting, reason, ...listed } = this.describeIn(this.program.terminal.monitor.state);
+    return { ...listed, state: 'exited', control: 'agent', gone: { at: Date.now(), hasExpired } };
   }
 
   private describeIn(state: TerminalState): ListedTerminal {
@@ -131,17 +132,19 @@ export class Session {
       ...(state.type === 'waiting' && !this.isClosed && { waiting: waitingIn(state.situation, terminal) }),
       ...(awaited !== undefined &&
         state.type === 'waiting' && { waiting: { kind: 'user', prompt: awaited.slice(0, MAX_LAST_LINE) } }),
-      exitCode: state.type === 'exited' ? exitCodeOf(state.exit) : null,
+      exitCode: state.type === 'exited' && !terminal.wasEnded ? exitCodeOf(state.exit) : null,
       idleSecs: Math.floor((clock.now() - turns.lastActivityAt) / 1000),
       lastLine: this.isClosed || terminal.fault ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),
+      instance: this.instance,
       isNamed: this.isNamed,
+      startedAt: this.startedAt,
       control: holder,
       reason,
     };
   }
 
   /** Ends its program. `text` settles later, since a call that is ending has its own to read first. */
-  close(keepsText: boolean): { ended: Promise<void>; text: Promise<Cut | undefined> } {
+  close(keepsText: boolean): { ended: Promise<void>; text: Promise<KeptText | undefined> } {
     const { terminal, transcript } = this.program;
     this.isClosed = true;
     clearTimeout(this.expiry);

@@ -1,18 +1,30 @@
 /** What `view: "all"` reads: a terminal's text from its start, while it is open and after it has gone. */
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { type CallResult, resultWith } from '../call/call.js';
-import { joinEnds } from '../storage/head-tail.js';
-import type { Journal } from '../storage/journal.js';
+import { joinEnds, tailOf } from '../storage/head-tail.js';
+import type { CommandRecord, Journal } from '../storage/journal.js';
 import { isOutputFile, type OutputFiles } from '../storage/output-file.js';
 import { type Cut, Span } from '../storage/span.js';
 import type { ListedTerminal } from './host.js';
+import { shownOf, type TextSource } from './scrollback.js';
 
 /** More goes into an output file, and so counts towards the limit of those. */
 const IN_MEMORY_BYTES = 32 * 1024;
 
 const wholeOf = (journal: Journal): Span => new Span(journal, 0, journal.end);
 
-export const keepText = (journal: Journal): Promise<Cut> => wholeOf(journal).cut(IN_MEMORY_BYTES);
+/** What is kept of a journal once its terminal has gone. */
+export interface KeptText {
+  cut: Cut;
+  /** The journal's last offset. */
+  end: number;
+  commands: CommandRecord[];
+}
+
+export async function keepText(journal: Journal): Promise<KeptText> {
+  const { end, commands } = journal;
+  return { end, commands: shownOf(commands), cut: await wholeOf(journal).cut(IN_MEMORY_BYTES) };
+}
 
 function bytesOf(path: string, from: number, length: number): Buffer {
   const [fd, bytes] = [openSync(path, 'r'), Buffer.alloc(length)];
@@ -21,6 +33,19 @@ function bytesOf(path: string, from: number, length: number): Buffer {
   } finally {
     closeSync(fd);
   }
+}
+
+/** It has the journal's offsets, counted back from the end, since what is missing is missing before that. */
+export function keptSource({ cut: { text, omittedBytes, outputFile }, end, commands }: KeptText): TextSource {
+  const path = outputFile && isOutputFile(outputFile) ? outputFile : undefined;
+  const ends = Buffer.from(text);
+  const bytes = omittedBytes === undefined ? ends : tailOf(ends, IN_MEMORY_BYTES / 4);
+  const first = end - (path ? statSync(path).size : bytes.length);
+  return {
+    ...{ start: Math.max(first, 0), settled: end, end, commands },
+    read: (from, to) =>
+      path ? bytesOf(path, from - first, to - from) : bytes.subarray(from - first, to - first),
+  };
 }
 
 /** Within `cap`. If its file has had to make room, only its two ends are left. */

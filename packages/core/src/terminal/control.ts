@@ -24,6 +24,10 @@ export class Control {
     return { holder: this.viewer === undefined ? 'agent' : 'person', reason: this.reason };
   }
 
+  isHeldBy(viewer: string): boolean {
+    return this.viewer === viewer;
+  }
+
   /** Says whether this is a new request, and not a repeat by an agent that waits for its answer. */
   ask(reason: string): boolean {
     if (this.reason !== undefined || this.wasAnswered) return false;
@@ -41,11 +45,11 @@ export class Control {
   }
 
   take(viewer: string): void {
-    const wasAgents = this.viewer === undefined;
+    const isNew = this.viewer !== viewer;
     this.viewer = viewer;
     this.cancelIdle?.();
     this.cancelIdle = this.clock.after(TERMINAL_MS.idlePerson, () => this.handBack());
-    if (wasAgents) this.onChange(this.state);
+    if (isNew) this.onChange(this.state);
   }
 
   handBack(): void {
@@ -59,7 +63,7 @@ export class Control {
 
   /** One who only looked has nothing to hand back. */
   leave(viewer: string): void {
-    if (this.viewer === viewer) this.handBack();
+    if (this.isHeldBy(viewer)) this.handBack();
   }
 
   close(): void {

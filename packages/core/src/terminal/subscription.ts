@@ -12,8 +12,27 @@ export interface Snapshot {
   text: string;
 }
 
-/** A snapshot has the number of the last event that it includes. */
-export type Update = (Snapshot | TerminalEvent) & { number: number };
+/** A question or a box, to which a person may send a secret. */
+export interface ViewerQuestion {
+  id: number;
+  /** Empty for a box. */
+  prompt: string;
+  isPassword: boolean;
+}
+
+/** What would become of one viewer's typing. */
+export interface TypingStatus {
+  type: 'typing';
+  hasControl: boolean;
+  question?: ViewerQuestion;
+  /** Keys are kept from the agent now. */
+  isSecret: boolean;
+  /** `held` until its Enter, or `dropped` since its prompt has gone. Keys are then dropped too, up to an Enter. */
+  halfPassword?: 'held' | 'dropped';
+}
+
+/** A snapshot and a status have the number of the last event before them. */
+export type Update = (Snapshot | TypingStatus | TerminalEvent) & { number: number };
 
 /**
  * One subscriber's place in a terminal's events. One that falls too far behind loses the events that it
@@ -22,6 +41,7 @@ export type Update = (Snapshot | TerminalEvent) & { number: number };
 export class Subscription implements AsyncIterable<Update> {
   private buffer: Update[] = [];
   private size = 0;
+  private lastNumber = 0;
   private needsSnapshot = true;
   private ended = false;
   private wake: (() => void) | undefined;
@@ -31,7 +51,13 @@ export class Subscription implements AsyncIterable<Update> {
     private readonly onClose: () => void,
   ) {}
 
+  /** For what only this subscriber is told. */
+  addOwn(status: TypingStatus): void {
+    if (!this.ended) this.add({ ...status, number: this.lastNumber });
+  }
+
   add(update: Update): void {
+    this.lastNumber = update.number;
     this.size += EVENT_OVERHEAD + ('text' in update ? update.text.length : 0);
     if (this.size > MAX_BUFFERED) this.needsSnapshot = true;
     if (this.needsSnapshot) this.buffer = [];
@@ -62,6 +88,7 @@ export class Subscription implements AsyncIterable<Update> {
 
   private take(): Update[] {
     const updates = this.needsSnapshot ? [this.snapshot(), ...this.buffer] : this.buffer;
+    this.lastNumber = Math.max(this.lastNumber, updates[0]?.number ?? 0);
     this.needsSnapshot = false;
     this.buffer = [];
     this.size = 0;

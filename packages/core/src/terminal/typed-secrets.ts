@@ -93,6 +93,11 @@ export class TypedSecrets {
     return Math.max(field.since + neededMs - context.clock.now(), 0);
   }
 
+  /** What is being typed is known to be a secret, by its stars or by its label. */
+  get isInSecretField(): boolean {
+    return this.field?.starred !== undefined || this.field?.labelledRow !== undefined;
+  }
+
   /** Whether output that ends in these letters is the echo of what was just typed. */
   isEcho(letters: string): boolean {
     const { strokes, at } = this.latest;

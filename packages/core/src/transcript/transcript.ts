@@ -87,6 +87,8 @@ export class Transcript {
     });
     terminal.listen({
       onTyping: (typing, actor) => (actor === 'person' ? this.followPerson() : this.follow(typing)),
+      // No call reads between a person's commands, and each record has to begin at its own text.
+      onLine: (_, actor) => actor === 'person' && !this.screen.display.alternate && this.flushLines(),
       onMark: (mark) => this.followMark(mark),
       onDeadScreen: () => this.flushScreen(),
       onRemark: (text) => this.remark(text),

@@ -12,7 +12,7 @@ const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const RECEIVE_LIMIT_MS = 120_000;
 /** Longer than a proxy keeps an idle connection, so that it is never the server that closes one in use. */
 const KEEP_ALIVE_MS = 72_000;
-const PAGE_PATHS = ['', '/page.js', '/page.css'];
+const PAGE_PATHS = ['', '/page.js', '/worker.js', '/page.css'];
 
 interface Parts {
   service: Service;

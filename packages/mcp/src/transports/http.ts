@@ -66,6 +66,7 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
       host: await service.runner.host(),
       opensAll: token ? (key) => isSameSecret(key, token) : undefined,
       asksForToken: true,
+      isOwners: true,
       namedOnly: true,
       recordDir: rest.recordDir,
     });

@@ -1,0 +1,43 @@
+import { isIdle, promptOf } from '../detect/situation.js';
+import { TERMINAL_MS } from '../detect/timings.js';
+import type { TerminalState } from '../detect/wait-monitor.js';
+import type { LaunchedProgram } from './session.js';
+
+const REMARK = 'The program has gone on before any person typed, so the request for one is over.';
+
+function stageOf(state: TerminalState): 'prompt' | 'asking' | 'working' {
+  if (state.type !== 'waiting' || isIdle(state.situation)) return 'working';
+  return promptOf(state.situation) ? 'prompt' : 'asking';
+}
+
+/**
+ * Ends the agent's request for a person once its cause has gone: the command is over, or its question has given up.
+ * One that is made at a command prompt has no such cause, and stays.
+ */
+export function lapseWithItsCause({ terminal, transcript }: LaunchedProgram): void {
+  const { control, monitor, screen, clock } = terminal;
+  if (stageOf(monitor.state) === 'prompt' || control.state.reason === undefined) return;
+  let hasAsked = stageOf(monitor.state) === 'asking';
+  let cancel: (() => void) | undefined;
+  const lapse = (): void => {
+    if (control.state.holder === 'person') return;
+    transcript.remark(REMARK);
+    control.handBack();
+  };
+  const stop = terminal.listen({
+    onState(state) {
+      const stage = stageOf(state);
+      cancel?.();
+      hasAsked ||= stage === 'asking';
+      if (stage === 'prompt') cancel = clock.after(0, lapse);
+      else if (stage === 'working' && hasAsked)
+        cancel = clock.after(TERMINAL_MS.askingAgain, () => screen.display.alternate || lapse());
+    },
+    onEvent(event) {
+      if (event.type !== 'control' || event.reason !== undefined) return;
+      cancel?.();
+      stop();
+    },
+    onClosed: () => cancel?.(),
+  });
+}

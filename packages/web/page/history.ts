@@ -1,0 +1,65 @@
+import type { HistoryEntry } from '@shuck/core/sharing';
+import { type Badge, badge, byId, element, showText } from './dom.js';
+import { counted, durationOf, timeOf } from './format.js';
+import type { ServerSocket } from './server-socket.js';
+
+const TYPING_MS = 300;
+
+function outcomeOf({ decision, exit_code }: HistoryEntry): Badge | undefined {
+  if (decision === 'denied') return { text: 'Denied', tone: 'bad' };
+  if (decision === 'declined') return { text: 'Declined', tone: 'bad' };
+  return exit_code === null
+    ? undefined
+    : { text: `Exit ${exit_code}`, tone: exit_code === 0 ? 'good' : 'bad' };
+}
+
+function itemOf(entry: HistoryEntry): HTMLElement {
+  const { time, by, terminal, where, cwd, line, decision, duration_ms } = entry;
+  const outcome = outcomeOf(entry);
+  const took = duration_ms !== null && durationOf(duration_ms);
+  const about = [timeOf(time), took, by, decision === 'approved' && decision, terminal, where ?? cwd];
+  return element(
+    'li',
+    'record',
+    element('code', '', line),
+    outcome ? badge(outcome) : '',
+    element('span', 'quiet', about.filter(Boolean).join(' · ')),
+  );
+}
+
+/** The owner's history, with the newest first. It is read only when asked for, since it can be large. */
+export class HistoryView {
+  private readonly filter = byId<HTMLInputElement>('history-filter');
+  private latest = 0;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(private readonly socket: ServerSocket) {
+    byId('history-form').onsubmit = (event) => {
+      event.preventDefault();
+      void this.load();
+    };
+    this.filter.oninput = () => {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.load(), TYPING_MS);
+    };
+  }
+
+  async load(): Promise<void> {
+    const [number, filter] = [++this.latest, this.filter.value.trim()];
+    const found = await this.socket.query('history', { filter }).catch((error: Error) => error);
+    if (number !== this.latest) return;
+    if (found instanceof Error)
+      return showText('history-note', `The history could not be read. ${found.message}.`);
+    const { commands, older, unreadable } = found;
+    const none = filter
+      ? 'No command in the history matches.'
+      : 'The history is empty. It is kept while the policy has "history": true.';
+    const notes = [
+      commands.length === 0 && none,
+      older > 0 && `This leaves out ${counted(older, 'older command')}. The filter looks at all.`,
+      unreadable > 0 && `${counted(unreadable, 'line')} of it could not be read.`,
+    ];
+    byId('history-list').replaceChildren(...commands.toReversed().map(itemOf));
+    showText('history-note', notes.filter(Boolean).join(' '));
+  }
+}

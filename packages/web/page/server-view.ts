@@ -1,0 +1,45 @@
+import type { RecordingInfo } from '@shuck/core/sharing';
+import type { Approval, ToPage, Welcome } from '../src/protocol.js';
+import type { NoticeName } from './notices.js';
+import { Rows } from './rows.js';
+
+/** All that the page knows of its server. Only the server's messages, and their absence, change it. */
+export class ServerView {
+  link: 'connecting' | 'live' | 'lost' = 'connecting';
+  welcome: Welcome | undefined;
+  /** Why the keys open nothing. */
+  refusal: { notice: NoticeName; cause?: string; takesToken?: boolean } | undefined;
+  readonly rows = new Rows();
+  hasList = false;
+  /** Whose answer the list lacks. */
+  missing: string | undefined;
+  recordings: RecordingInfo[] | undefined;
+  approvals: Approval[] = [];
+  approvalCount = 0;
+
+  get isInDoubt(): boolean {
+    return this.link !== 'live' || this.missing !== undefined;
+  }
+
+  noteWelcome(welcome: Welcome): void {
+    Object.assign(this, { welcome, link: 'live', refusal: undefined });
+  }
+
+  noteList({ terminals, missing, recordings }: ToPage & { type: 'list' }): void {
+    this.rows.merge(terminals, !missing);
+    this.rows.noteApprovals(this.approvals);
+    if (!this.hasList) this.rows.sort();
+    Object.assign(this, { missing, recordings, hasList: true });
+  }
+
+  noteApprovals({ oldest, count }: Omit<ToPage & { type: 'approvals' }, 'type'>): void {
+    Object.assign(this, { approvals: oldest, approvalCount: count });
+    this.rows.noteApprovals(oldest);
+  }
+
+  noteLost(): void {
+    this.link = 'lost';
+    this.rows.merge([], false);
+    this.noteApprovals({ oldest: [], count: 0 });
+  }
+}

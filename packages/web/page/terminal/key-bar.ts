@@ -1,0 +1,49 @@
+import { byId, toast } from '../dom.js';
+import type { ScreenView } from './screen.js';
+
+const BYTES: Record<string, string> = { escape: '\x1b', tab: '\t', interrupt: '\x03', enter: '\r' };
+const ARROWS: Record<string, string> = { up: 'A', down: 'B', right: 'C', left: 'D' };
+
+/** The keys that a phone's keyboard lacks. */
+export class KeyBar {
+  private readonly ctrl = byId('ctrl');
+
+  constructor(screen: ScreenView, type: (text: string) => void) {
+    this.hold(false);
+    for (const button of byId('stage').querySelectorAll<HTMLElement>('[data-key]')) {
+      const { key = '' } = button.dataset;
+      // The focus stays in the terminal, and so the phone's keyboard stays up.
+      button.onmousedown = (event) => event.preventDefault();
+      button.onclick = () => {
+        if (key === 'ctrl') {
+          this.hold(!this.isHeld);
+          screen.focus();
+        } else if (key === 'paste') void paste(screen);
+        else type(BYTES[key] ?? `\x1b${screen.usesApplicationCursor ? 'O' : '['}${ARROWS[key]}`);
+      };
+    }
+  }
+
+  /** Ctrl holds for the next key alone. */
+  withCtrl(text: string): string {
+    const { isHeld } = this;
+    this.hold(false);
+    return isHeld && /^[a-z@[\\\]^_ ]$/i.test(text) ? String.fromCharCode(text.charCodeAt(0) & 0x1f) : text;
+  }
+
+  private get isHeld(): boolean {
+    return this.ctrl.getAttribute('aria-pressed') === 'true';
+  }
+
+  private hold(isHeld: boolean): void {
+    this.ctrl.setAttribute('aria-pressed', String(isHeld));
+  }
+}
+
+async function paste(screen: ScreenView): Promise<void> {
+  try {
+    screen.paste(await navigator.clipboard.readText());
+  } catch {
+    toast('The browser did not let this page read the clipboard, so nothing was pasted');
+  }
+}

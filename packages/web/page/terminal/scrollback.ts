@@ -1,0 +1,199 @@
+import type { Scrollback, ScrollbackQuery } from '@shuck/core/internal';
+import { byId, KeyedElements, setChildren, showText } from '../dom.js';
+import { sizeOf } from '../format.js';
+import { drawStretch, endOf, type Marks, marksIn, type Stretch, textOf } from './stretch.js';
+
+/** The journal can hold 256 MiB, so only this much around the reader's place is on the page. */
+const MAX_HELD_BYTES = 400 * 1024;
+/** One who follows a flood skips ahead once they are this far behind. */
+const MAX_BEHIND_BYTES = 64 * 1024;
+const LOAD_WITHIN_PX = 1500;
+const AT_END_PX = 4;
+const THE_END = Number.MAX_SAFE_INTEGER;
+
+const encoder = new TextEncoder();
+
+/** A terminal's text from its start. It loads more as the person scrolls, and follows the end while they are there. */
+export class ScrollbackView {
+  readonly marks: Marks = { commands: [], hits: [], isOver: false };
+  private readonly scroller = byId('scrollback');
+  private readonly text = byId('scrollback-text');
+  private readonly elements = new KeyedElements();
+  private held: Stretch[] = [];
+  private drawn = new Map<number, HTMLElement>();
+  private known: Scrollback | undefined;
+  /** The `data-at` of the command or the hit that the person has jumped to. */
+  private current = '';
+  private turn: Promise<unknown> = Promise.resolve();
+  private waiting = 0;
+  private isStopped = false;
+
+  constructor(
+    private readonly read: (query: ScrollbackQuery) => Promise<Scrollback>,
+    private readonly onCommands: () => void,
+  ) {
+    this.text.replaceChildren();
+    for (const id of ['scrollback-size', 'scrollback-note', 'scrollback-start']) showText(id, undefined);
+    this.scroller.onscroll = () => this.waiting === 0 && this.inTurn(() => this.loadNearby());
+  }
+
+  get isAtEnd(): boolean {
+    return this.hasEnd && this.roomBelow < AT_END_PX;
+  }
+
+  /** It is no error to ask while the last answer is still on its way. */
+  refresh(): void {
+    const isSelecting =
+      !getSelection()?.isCollapsed && this.text.contains(getSelection()?.anchorNode ?? null);
+    if (this.waiting > 0) return;
+    this.inTurn(async () => {
+      if (this.scroller.offsetWidth === 0 || isSelecting) await this.ask({});
+      else if (this.held.length === 0) await this.loadEnd();
+      else await (this.hasEnd ? this.loadLater() : this.ask({}).then(() => this.draw()));
+    });
+  }
+
+  showEnd(): Promise<unknown> {
+    return this.inTurn(() => this.loadEnd());
+  }
+
+  scrollBy(pixels: number): void {
+    this.inTurn(async () => this.scroller.scrollBy(0, pixels));
+  }
+
+  /** `at` is the `data-at` of what stands at that offset. */
+  jumpTo(offset: number, at: string): Promise<unknown> {
+    return this.inTurn(async () => {
+      const isHeld = this.held.some((stretch) => stretch.from <= offset && offset < endOf(stretch));
+      if (!isHeld) {
+        const before = await this.ask({ before: offset });
+        this.held = [
+          ...before.filter(({ bytes }) => bytes.length > 0),
+          ...(await this.ask({ from: offset })),
+        ];
+      }
+      this.current = at;
+      this.draw();
+      const target = this.text.querySelector('.current');
+      if (target) target.scrollIntoView({ block: at.startsWith('hit') ? 'center' : 'start' });
+      else this.scroller.scrollTop = 0;
+    });
+  }
+
+  /** It marks them, and moves nothing. */
+  showHits(hits: Marks['hits']): void {
+    this.marks.hits = hits;
+    this.draw();
+  }
+
+  stop(): void {
+    this.isStopped = true;
+  }
+
+  private get hasEnd(): boolean {
+    const last = this.held.at(-1);
+    return last !== undefined && (last.isOpen || endOf(last) >= (this.known?.end ?? 0));
+  }
+
+  private get roomBelow(): number {
+    const { scrollHeight, scrollTop, clientHeight } = this.scroller;
+    return scrollHeight - scrollTop - clientHeight;
+  }
+
+  private inTurn(work: () => Promise<unknown>): Promise<unknown> {
+    this.waiting++;
+    this.turn = this.turn
+      .then(() => this.isStopped || work())
+      .catch(
+        ({ message }) =>
+          this.isStopped || showText('scrollback-note', `The text cannot be read now. ${message}.`),
+      )
+      .finally(() => this.waiting--);
+    return this.turn;
+  }
+
+  /** Gives the stretch that was asked for, parted where its settled text ends. */
+  private async ask(query: ScrollbackQuery): Promise<Stretch[]> {
+    const answer = await this.read({ ...query, stamp: this.known?.stamp });
+    if (this.isStopped) throw new Error('Another terminal is shown');
+    const { start, settled, end, commands, stretch } = answer;
+    this.known = answer;
+    this.marks.commands = commands ?? this.marks.commands;
+    if (commands) this.onCommands();
+    showText('scrollback-size', end > start ? sizeOf(end - start) : undefined);
+    showText(
+      'scrollback-note',
+      end === 0 && this.marks.commands.length === 0 ? 'Nothing has been printed.' : undefined,
+    );
+    if (!stretch) return [];
+    const [{ from }, bytes] = [stretch, encoder.encode(stretch.text)];
+    const split = Math.max(settled - from, 0);
+    const parts = [
+      { from, bytes: bytes.subarray(0, split), isOpen: false },
+      { from: from + split, bytes: bytes.subarray(split), isOpen: true },
+    ];
+    return parts.filter((part) => part.bytes.length > 0 || (part.isOpen && from + bytes.length === end));
+  }
+
+  private async loadEnd(): Promise<void> {
+    this.held = await this.ask({ before: THE_END });
+    this.current = '';
+    this.draw();
+    this.scroller.scrollTop = this.scroller.scrollHeight;
+  }
+
+  private async loadNearby(): Promise<void> {
+    const from = this.held[0]?.from ?? 0;
+    if (this.scroller.scrollTop < LOAD_WITHIN_PX && from > (this.known?.start ?? 0)) {
+      this.held.unshift(...(await this.ask({ before: from })).filter(({ bytes }) => bytes.length > 0));
+      this.dropFarthest(() => this.held.pop());
+      this.draw();
+    } else if (this.roomBelow < LOAD_WITHIN_PX && !this.hasEnd) await this.loadLater();
+  }
+
+  private async loadLater(): Promise<void> {
+    const settled = this.held.filter(({ isOpen }) => !isOpen);
+    const last = settled.at(-1);
+    const from = last ? endOf(last) : (this.held[0]?.from ?? 0);
+    const later = await this.ask({ from });
+    const follows = this.isAtEnd;
+    if (follows && (this.known?.end ?? 0) - from > MAX_BEHIND_BYTES) return this.loadEnd();
+    // The journal has dropped what would join the two.
+    this.held = later[0]?.from === from ? [...settled, ...later] : later;
+    if (this.roomBelow < LOAD_WITHIN_PX) this.dropFarthest(() => this.held.shift());
+    this.draw();
+    if (follows) this.scroller.scrollTop = this.scroller.scrollHeight;
+  }
+
+  private dropFarthest(drop: () => unknown): void {
+    while (this.held.reduce((sum, { bytes }) => sum + bytes.length, 0) > MAX_HELD_BYTES) drop();
+  }
+
+  /** What is in sight stays where it is, whatever is added or dropped above it. */
+  private draw(): void {
+    const { held, scroller, known } = this;
+    const anchor = held.find(({ from, bytes }) => this.drawn.has(from) && bytes.length > 0)?.from ?? -1;
+    const topOfAnchor = (): number => this.drawn.get(anchor)?.getClientRects()[0]?.top ?? 0;
+    const before = topOfAnchor();
+    const parts = held.map((stretch, at) => ({
+      stretch,
+      marks: marksIn(stretch, this.marks, at === held.length - 1 && this.hasEnd),
+    }));
+    const nodes = this.elements.draw(
+      parts,
+      ({ stretch, marks }) =>
+        JSON.stringify([stretch.from, endOf(stretch), stretch.isOpen && textOf(stretch), marks]),
+      ({ stretch, marks }) => drawStretch(stretch, marks),
+    );
+    setChildren(this.text, nodes);
+    this.drawn = new Map(nodes.map((node, at) => [held[at]?.from ?? -1, node]));
+    const isCut = known !== undefined && known.start > 0 && (held[0]?.from ?? 0) <= known.start + 8192;
+    showText(
+      'scrollback-start',
+      isCut ? `The ${sizeOf(known.start)} before this are no longer kept.` : undefined,
+    );
+    this.text.querySelector('.current')?.classList.remove('current');
+    this.text.querySelector(`[data-at="${this.current}"]`)?.classList.add('current');
+    if (topOfAnchor() !== before) scroller.scrollTop += topOfAnchor() - before;
+  }
+}

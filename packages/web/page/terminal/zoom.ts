@@ -1,0 +1,182 @@
+import type { Terminal } from '@xterm/xterm';
+import { byId } from '../dom.js';
+import { type Area, drawnArea, unionOf, wholeOf } from './drawn-area.js';
+
+/** In pixels. The screen is scaled by its font, since xterm.js would misplace the pointer under a transform. */
+const FONT = { smallest: 2, readable: 11, usual: 14, largest: 32, step: 0.25 };
+const BUTTON_FACTOR = 1.3;
+const NARROW_PX = 600;
+const REFIT_MS = 100;
+/** Text that has gone frees its room only after this much quiet, and only if that gains this much. */
+const SHRINK = { afterMs: 1500, gain: 1.2 };
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** How large the screen is drawn, and which part of it is in sight. It fits all the text, until the person zooms. */
+export class Zoom {
+  private readonly ruler = document.createElement('canvas').getContext('2d');
+  /** The font size that the person has chosen. Output then moves nothing. */
+  private chosen: number | undefined;
+  private area: Area | undefined;
+  /** A point of the screen, in cells, that has to stay at a point of the frame while the size changes. */
+  private anchor: { cell: Point; at: Point } | undefined;
+  private refitTimer: ReturnType<typeof setTimeout> | undefined;
+  private shrinkTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly frame: HTMLElement,
+    private readonly terminal: Terminal,
+  ) {
+    new ResizeObserver(() => this.apply()).observe(frame);
+    terminal.buffer.onBufferChange(() => this.forgetArea());
+    terminal.onResize(() => this.forgetArea());
+    byId('zoom-in').onclick = () => this.scale(BUTTON_FACTOR);
+    byId('zoom-out').onclick = () => this.scale(1 / BUTTON_FACTOR);
+    byId('zoom-fit').onclick = () => this.fit();
+  }
+
+  /** The size that would fill the frame with text that can be read. */
+  get fillingSize(): { rows: number; cols: number } {
+    const { offsetWidth, offsetHeight } = this.frame;
+    const { x, y } = this.cellAt(offsetWidth < NARROW_PX ? FONT.readable : FONT.usual);
+    return { rows: Math.floor(offsetHeight / y), cols: Math.floor(offsetWidth / x) };
+  }
+
+  /** For once the terminal has its element, which gets a new size a moment after its font does. */
+  observe(screen: Element): void {
+    new ResizeObserver(() => this.place()).observe(screen);
+  }
+
+  fit(): void {
+    this.chosen = undefined;
+    this.forgetArea();
+    this.refit();
+  }
+
+  noteOutput(): void {
+    this.refitTimer ??= setTimeout(() => this.refit(), REFIT_MS);
+  }
+
+  /** `around` is a point of the window. */
+  scale(factor: number, around?: Point): void {
+    const { frame } = this;
+    const { left, top } = frame.getBoundingClientRect();
+    const at = around ? { x: around.x - left, y: around.y - top } : this.middle;
+    const { x, y } = this.drawnCell;
+    const least = Math.min(this.fontFor(wholeOf(this.terminal)), FONT.readable);
+    this.anchor = { at, cell: { x: (frame.scrollLeft + at.x) / x, y: (frame.scrollTop + at.y) / y } };
+    this.chosen = Math.min(Math.max((this.chosen ?? this.font) * factor, least), FONT.largest);
+    this.apply();
+  }
+
+  /** Says whether the view could move at all. */
+  pan(cols: number, rows: number): boolean {
+    const { frame } = this;
+    const [{ x, y }, before] = [this.drawnCell, frame.scrollLeft + frame.scrollTop];
+    if (this.chosen) frame.scrollBy(cols * x, rows * y);
+    return frame.scrollLeft + frame.scrollTop !== before;
+  }
+
+  get canPanUp(): boolean {
+    return this.chosen !== undefined && this.frame.scrollTop > 0;
+  }
+
+  /** For one who types. */
+  showCursor(): void {
+    const { frame } = this;
+    const { cursorX, cursorY } = this.terminal.buffer.active;
+    const { x, y } = this.drawnCell;
+    const nearest = (now: number, from: number, to: number, room: number): number =>
+      Math.min(Math.max(now, to - room), from);
+    if (!this.chosen) return;
+    frame.scrollLeft = nearest(frame.scrollLeft, (cursorX - 8) * x, (cursorX + 4) * x, frame.clientWidth);
+    frame.scrollTop = nearest(frame.scrollTop, cursorY * y, (cursorY + 2) * y, frame.clientHeight);
+  }
+
+  private get font(): number {
+    return this.terminal.options.fontSize ?? FONT.usual;
+  }
+
+  private get drawnCell(): Point {
+    const { element, cols, rows } = this.terminal;
+    return { x: (element?.offsetWidth ?? 0) / cols || 1, y: (element?.offsetHeight ?? 0) / rows || 1 };
+  }
+
+  /** Of a box, that is its centre. Lines of output are read from the left, at the cursor. */
+  private get middle(): Point {
+    const { clientWidth, clientHeight, scrollTop } = this.frame;
+    const { type, cursorY } = this.terminal.buffer.active;
+    const cursor = Math.min(Math.max((cursorY + 1) * this.drawnCell.y - scrollTop, 0), clientHeight);
+    if (type === 'normal') return { x: 0, y: cursor < clientHeight / 2 ? 0 : cursor };
+    return this.area?.left ? { x: clientWidth / 2, y: clientHeight / 2 } : { x: 0, y: 0 };
+  }
+
+  /** As xterm.js measures one. */
+  private cellAt(font: number): Point {
+    const { ruler } = this;
+    if (!ruler) return { x: font, y: 2 * font };
+    ruler.font = `${font}px ${this.terminal.options.fontFamily}`;
+    const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = ruler.measureText('W');
+    const height = Math.ceil((fontBoundingBoxAscent + fontBoundingBoxDescent) * devicePixelRatio);
+    return { x: width, y: height / devicePixelRatio };
+  }
+
+  private fontFor({ left, top, right, bottom }: Area): number {
+    const { offsetWidth, offsetHeight } = this.frame;
+    const fits = ({ x, y }: Point): boolean =>
+      (right - left) * x <= offsetWidth && (bottom - top) * y <= offsetHeight;
+    let font = FONT.usual;
+    while (font > FONT.smallest && !fits(this.cellAt(font))) font -= FONT.step;
+    return font;
+  }
+
+  private forgetArea(): void {
+    this.area = undefined;
+    this.noteOutput();
+  }
+
+  private refit(): void {
+    clearTimeout(this.refitTimer);
+    clearTimeout(this.shrinkTimer);
+    this.refitTimer = undefined;
+    if (this.chosen) return;
+    const drawn = drawnArea(this.terminal);
+    this.area = unionOf(this.area ?? drawn, drawn);
+    this.apply();
+    if (this.fontFor(drawn) >= SHRINK.gain * this.font)
+      this.shrinkTimer = setTimeout(() => this.fit(), SHRINK.afterMs);
+  }
+
+  /** A screen that can be read as a whole is shown whole, so that its scale never changes. */
+  private get fitted(): Area {
+    const whole = wholeOf(this.terminal);
+    return this.fontFor(whole) >= FONT.readable ? whole : (this.area ?? whole);
+  }
+
+  private apply(): void {
+    const { frame, chosen } = this;
+    frame.classList.toggle('zoomed', chosen !== undefined);
+    byId('zoom-fit').setAttribute('aria-pressed', String(!chosen));
+    if (frame.offsetWidth === 0) return;
+    this.terminal.options.fontSize = chosen
+      ? Math.round(chosen / FONT.step) * FONT.step
+      : this.fontFor(this.fitted);
+    this.place();
+  }
+
+  private place(): void {
+    const { frame, anchor } = this;
+    const { x, y } = this.drawnCell;
+    const { left, top, right, bottom } = this.fitted;
+    if (!this.chosen)
+      frame.scrollTo(
+        ((left + right) * x - frame.clientWidth) / 2,
+        ((top + bottom) * y - frame.clientHeight) / 2,
+      );
+    else if (anchor) frame.scrollTo(anchor.cell.x * x - anchor.at.x, anchor.cell.y * y - anchor.at.y);
+    if (Math.abs(x - this.cellAt(this.font).x) < 0.05) this.anchor = undefined;
+  }
+}

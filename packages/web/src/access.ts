@@ -1,0 +1,70 @@
+import type { ViewerHost } from '@shuck/core/internal';
+import { LINK_KEY, type Listed, type ToPage, type Welcome } from './protocol.js';
+
+/** Of those that have gone, the page lists so many from each host. */
+const MOST_GONE = 50;
+
+export interface Access {
+  host: ViewerHost;
+  /** Whether this key opens every terminal. Any other can only be a link's, which opens one. */
+  opensAll?(key: string): boolean;
+  /** That key is the server's token, which a person may be asked for. */
+  asksForToken?: boolean;
+  /** Whoever has that key is the owner, and may approve. */
+  isOwners?: boolean;
+  /** Unnamed terminals belong to their callers, and are reached only by a link. */
+  namedOnly?: boolean;
+  recordDir?: string;
+}
+
+/** A failure is no empty list, since that would say that the terminals are gone. */
+async function listOrWhyNot(
+  host: ViewerHost,
+  query: Parameters<ViewerHost['list']>[0],
+): Promise<{ terminals: Listed[]; missing?: string }> {
+  let missing: string | undefined;
+  const onMissing = (why: string): void => {
+    missing = why;
+  };
+  const listed = await host.list({ ...query, onMissing }).catch((error) => onMissing(error.message) ?? []);
+  return { terminals: listed.map(({ idleSecs, ...terminal }) => terminal), missing };
+}
+
+/** What a page's keys open. A tab that is signed in can follow a link too, and so has two. */
+export async function signIn(
+  { host, opensAll, asksForToken = false, isOwners = false }: Access,
+  key: string,
+  link: string,
+): Promise<Welcome | (ToPage & { type: 'refused' | 'unchecked' })> {
+  const takesToken = asksForToken && Boolean(opensAll);
+  const all = { type: 'welcome', scope: 'all', isOwner: isOwners } as const;
+  if (link && opensAll?.(link)) return { ...all, linked: 'all' };
+  const { terminals: [found] = [], missing } = LINK_KEY.test(link)
+    ? await listOrWhyNot(host, { linkKey: link })
+    : {};
+  const linked = found && { id: found.sessionId, instance: found.instance };
+  if (key && opensAll?.(key)) return { ...all, linked };
+  if (linked) return { type: 'welcome', scope: 'one', isOwner: false, linked, takesToken };
+  if (missing) return { type: 'unchecked', why: missing };
+  return {
+    type: 'refused',
+    takesToken,
+    hasNoToken: asksForToken && !opensAll,
+  };
+}
+
+/** The terminals that a page which was so welcomed may see. */
+export async function listFor(
+  { host, namedOnly }: Access,
+  { scope, linked }: Welcome,
+): Promise<{ terminals: Listed[]; missing?: string }> {
+  const all =
+    scope === 'all' ? await listOrWhyNot(host, { namedOnly, withGone: MOST_GONE }) : { terminals: [] };
+  if (typeof linked !== 'object' || all.terminals.some(({ instance }) => instance === linked.instance))
+    return all;
+  const own = await listOrWhyNot(host, { instance: linked.instance, withGone: true });
+  return {
+    terminals: [...all.terminals, ...own.terminals],
+    missing: all.missing ?? (own.terminals.length > 0 ? undefined : own.missing),
+  };
+}

@@ -1,0 +1,175 @@
+// @module-tag long
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { bash } from '../../../test/support/binary.js';
+import { needing } from '../../../test/support/programs.js';
+import { scratch } from '../../../test/support/system.js';
+import { agent, onEachDevice, SHELL, until } from './helpers.js';
+
+const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
+const LOGIN = 'read -sp "Password: " p; echo; echo "got ${#p}"';
+/** It asks for the mouse, and shows each byte that it gets. */
+const SHOWS_KEYS = String.raw`printf '\e[?1049h\e[?1000h\e[?1006hselectable\r\n'; stty raw -echo; exec cat -v`;
+/** A prompt that gives up once there is a file named `go`. */
+const givingUp = (prompt) =>
+  `bash -c '(until [ -e go ]; do sleep .05; done; kill $$) & read -sp "${prompt}"'; stty echo; echo`;
+const go = (cwd) => writeFileSync(join(cwd, 'go'), '');
+const screenOf = async (page) => (await page.locator('.xterm-rows').innerText()).replace(/\s+/g, '');
+
+onEachDevice(({ isPhone, browse, open, test }) => {
+  test('a click, the wheel, Tab and the keys for looking around do not reach the program', async () => {
+    const { server, run } = await agent();
+    await run(bash(SHOWS_KEYS, { name: 'keys' }));
+    const { page, shows, hit, tab } = await open(server, '#terminal=keys');
+    await shows('selectable');
+    await hit(page.locator('#screen'));
+    await page.mouse.wheel(0, 300);
+    for (const key of ['Tab', 'Shift+Tab', 'ArrowDown', 'PageDown', 'Escape', 'F2', 'Control+l', 'PageUp']) {
+      await page.locator('.xterm textarea').focus();
+      await page.keyboard.press(key);
+    }
+    await tab('Screen');
+    await shows('The agent has control');
+    await hit(page.locator('#screen'));
+    await page.keyboard.type('x');
+    await shows('You have control');
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('ArrowDown');
+    await until(() => screenOf(page)).toBe('selectablex^[[B');
+    await page.locator('#screen').click();
+    await until(() => screenOf(page)).toMatch(/\^\[\[<0;\d+;\d+M/);
+  });
+
+  test('Ctrl+C copies what is selected, and Ctrl+V pastes a whole password', async () => {
+    const { server, run } = await agent();
+    await run(bash(`echo hunter22; ${LOGIN}`, { name: 'login' }));
+    const { page, shows } = await open(server, '#terminal=login', CLIPBOARD);
+    await shows('hunter22');
+    const { x, y } = await page.locator('#screen').boundingBox();
+    await page.mouse.dblclick(x + 10, y + 4);
+    await page.keyboard.press('Control+c');
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('hunter22');
+    await shows('The agent has control');
+    await page.keyboard.press('Control+v');
+    await page.keyboard.press('Enter');
+    await shows('got 8');
+  });
+
+  test('a dialog closes the terminal that it names, or none', async () => {
+    const { server, run, stateOf } = await agent();
+    for (const name of ['db', 'cache']) await run({ ...SHELL, name });
+    const { page, shows, lacks, press, go } = await open(server, '#terminal=db');
+    await shows('The agent has control');
+    await go('#terminal=cache');
+    await page.getByRole('heading', { name: 'cache' }).waitFor();
+    await press('Close');
+    await shows('Close cache?');
+    await page.goBack();
+    await lacks('Close cache?');
+    await press('Close');
+    await shows('Close db?');
+    await run({ session_id: 'db', keep_open: false });
+    await run({ ...SHELL, name: 'db' });
+    await page.locator('#confirm-close').dispatchEvent('click');
+    await lacks('Close db?');
+    await shows(/nothing was done/i);
+    expect([await stateOf('db'), await stateOf('cache')]).toMatchObject([
+      { state: 'waiting' },
+      { state: 'waiting' },
+    ]);
+  });
+
+  test('what is left in the secret field goes with its question, and an empty field sends nothing', async () => {
+    const cwd = scratch();
+    const { server, run } = await agent();
+    await run(bash(`${givingUp('Vault password: ')}; ${LOGIN}`, { name: 'a', cwd }));
+    const { page, shows } = await open(server, '#terminal=a');
+    await shows('Your typing is kept secret');
+    await page.getByLabel('Vault password').press('Enter');
+    await page.getByLabel('Vault password').fill('for the vault');
+    go(cwd);
+    await shows('the field was emptied');
+    const field = page.getByLabel('Password:', { exact: true });
+    expect(await field.inputValue()).toBe('');
+    await field.press('Enter');
+    await field.fill('other');
+    await field.press('Enter');
+    await shows('got 5');
+  });
+
+  test('half a password whose prompt has gone is dropped, and the page says so', async () => {
+    const cwd = scratch();
+    const { server, run } = await agent();
+    await run({ ...SHELL, name: 'sh', cwd, input: givingUp('Password: ') });
+    const { page, shows, press } = await open(server, '#terminal=sh');
+    await press('Take over');
+    await page.keyboard.type('hunt');
+    await shows('It goes to the program when you press Enter');
+    go(cwd);
+    await shows('what you had typed of it was dropped');
+    await page.keyboard.type('er22\n');
+    await shows('nothing up to this key was typed');
+    await page.keyboard.type('echo next-$((1))\n');
+    await shows('next-1');
+    await shows('The agent can read what you type');
+    expect(await screenOf(page)).not.toMatch(/hunt|er22/);
+  });
+
+  const ASKERS = {
+    question: 'read -p "Verification code: " c',
+    'line editor': 'read -ep "Verification code: " c',
+    box: 'c=$(whiptail --inputbox "Verification code" 8 40 3>&1 1>&2 2>&3)',
+  };
+  for (const [kind, asker] of Object.entries(ASKERS))
+    needing('chromium', 'whiptail')(
+      `after ask_user a ${kind} gets a secret, and sending it hands back`,
+      async () => {
+        const { run, linkTo } = await agent();
+        await run(bash(`${asker}; echo "\${#c} $c"; read -p 'More? '`, { name: 'code' }));
+        const { page, shows, press } = await browse(await linkTo('code'));
+        await shows('The agent has control');
+        expect(await page.getByRole('button', { name: 'Hand back' }).count()).toBe(0);
+        await press('Take over');
+        await shows('You have control');
+        await page.locator('#secret').fill('481516');
+        await press('Send');
+        await shows('More?');
+        await shows('The agent has control');
+        const result = await run({ session_id: 'code' });
+        expect(result.stdout).toContain('6 [hidden]');
+        expect(JSON.stringify(result) + (await page.content())).not.toContain('481516');
+      },
+    );
+
+  test('the size goes back when another tab hands back', async () => {
+    const { server, run } = await agent();
+    await run({ ...SHELL, name: 'sh' });
+    const [first, second] = [await open(server, '#terminal=sh'), await open(server, '#terminal=sh')];
+    await first.press('Take over');
+    await until(() => first.page.locator('.xterm-rows > div').count()).toBeLessThan(50);
+    await second.shows('Another viewer has control');
+    await second.press('Hand back');
+    await first.shows('The agent has control');
+    expect((await run({ session_id: 'sh', input: 'stty size' })).stdout).toMatch(/50 200\n$/);
+  });
+
+  if (isPhone)
+    test('the keys that a phone lacks are on the page, and Close is far from Hand back', async () => {
+      const { server, run } = await agent();
+      await run(bash(SHOWS_KEYS.replace('cat -v', 'cat -vT'), { name: 'keys' }));
+      const { page, shows, press } = await open(server, '#terminal=keys', CLIPBOARD);
+      await press('Take over');
+      await shows('You have control');
+      await page.evaluate(() => navigator.clipboard.writeText('pasted'));
+      for (const key of ['Escape', 'Tab', 'Ctrl+C', 'Up', 'Down', 'Left', 'Right', 'Enter', 'Ctrl'])
+        await press(key);
+      await page.keyboard.insertText('d');
+      await press('Paste');
+      await until(() => screenOf(page)).toBe('selectable^[^I^C^[[A^[[B^[[D^[[C^M^Dpasted');
+      const [close, give] = await Promise.all(
+        ['#close', '#give'].map((id) => page.locator(id).boundingBox()),
+      );
+      expect(give.y - close.y).toBeGreaterThan(300);
+    });
+});
