@@ -156,6 +156,25 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
     expect(await found()).toEqual(['gone', 'unknown', 'here', 'unknown']);
   });
 
+  check('gives a viewer the text of the very terminal that was meant, and closes no other', async () => {
+    const { host, serve } = await opened(undefined, { input: 'echo first; false' });
+    const [{ instance }] = await host.list({});
+    await host.close('job', { instance });
+    expect(await host.read('job', { instance, from: 0, search: 'FIRST' })).toMatchObject({
+      stretch: { text: expect.stringMatching(/^first\n/) },
+      commands: [{ line: 'echo first; false', exitCode: 1, start: 0 }],
+      hits: { newest: [[0, 5]] },
+    });
+    await serve('cat', [], { name: 'job' });
+    for (const act of [
+      () => host.read('job', { instance }),
+      () => host.write('job', { instance, viewer: 'one', type: 'keys', text: 'x' }),
+      () => host.close('job', { instance }),
+    ])
+      await expect(act()).rejects.toMatchObject({ code: 'NO_SESSION' });
+    expect(await host.list({})).toMatchObject([{ command: 'cat', control: 'agent' }]);
+  });
+
   check('searches an output file', async () => {
     const { started, serve } = await opened('seq 9000', { maxOutputBytes: 100 });
     expect((await serve('', [], { outputFile: started.outputFile, grep: '^4321$' })).stdout).toContain(

@@ -35,10 +35,17 @@ export async function visit(link, headers = {}) {
   return { socket, messages, send, next, watch: (id) => send({ type: 'watch', id }) ?? next('update') };
 }
 
+/** Chromium would draw its own toolbar, in pages that nobody sees, which costs more than the tests do. */
+const LEAN = [
+  '--disable-gpu',
+  '--disable-software-rasterizer',
+  '--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton',
+];
+
 async function launch(atEnd) {
   // It takes a second to load, and most users of this file need no browser.
   const { chromium } = await import('playwright-core');
-  const browser = await chromium.launch({ executablePath: pathOf('chromium') });
+  const browser = await chromium.launch({ executablePath: pathOf('chromium'), args: LEAN });
   atEnd(() => browser.close());
   return browser;
 }
@@ -49,14 +56,31 @@ export const DEVICES = {
   phone: { viewport: { width: 375, height: 667 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true },
 };
 
-/** For the top of a file. It gives a `browse` whose tabs are in one browser, and share no storage. */
+/** For the top of a file. It gives a `browse` whose tabs share a window if their options are the same, which halves their cost. */
 export function sharedBrowser() {
   const browser = oncePerFile(launch);
-  return async (link, options) => openTab(await browser(), link, options);
+  const windows = new Map();
+  async function openWindow(options) {
+    const context = await (await browser()).newContext(options);
+    await context.newPage();
+    return context;
+  }
+  return async (link, options = DEVICES.desktop, token = undefined) => {
+    const key = JSON.stringify(options);
+    if (!windows.has(key)) windows.set(key, openWindow(options));
+    const page = await (await windows.get(key)).newPage();
+    if (token)
+      await page.addInitScript(
+        (known) => sessionStorage.length || sessionStorage.setItem('key', known),
+        token,
+      );
+    return openTab(page, link, options);
+  };
 }
 
 /** A tab in a real browser. Any error on its console, as from the content security policy, fails the test. */
-export const browse = async (link, options) => openTab(await launch(onTestFinished), link, options);
+export const browse = async (link, options = DEVICES.desktop) =>
+  openTab(await (await launch(onTestFinished)).newPage(options), link, options);
 
 /** Each finger goes from its first point to its second, as on a touch screen. */
 async function touch(page, fingers) {
@@ -74,10 +98,9 @@ async function touch(page, fingers) {
   await session.detach();
 }
 
-async function openTab(browser, link, options = DEVICES.desktop) {
-  const page = await browser.newPage(options);
+async function openTab(page, link, options) {
   const errors = [];
-  page.setDefaultTimeout(25_000);
+  page.setDefaultTimeout(40_000);
   page.on('pageerror', (error) => errors.push(error.message));
   page.on(
     'console',

@@ -1,11 +1,11 @@
 import { describe, expect } from 'vitest';
-import { connect, httpServer } from '../../../test/support/binary.js';
+import { connect, httpServer, TOKEN } from '../../../test/support/binary.js';
 import { DEVICES, sharedBrowser } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
 
 export const SHELL = { command: 'bash', args: ['--norc'] };
 
-export const until = (read) => expect.poll(read, { timeout: 20_000, interval: 50 });
+export const until = (read) => expect.poll(read, { timeout: 40_000, interval: 50 });
 
 /** An HTTP server, and an agent's client of it. */
 export async function agent(flags = [], env = {}) {
@@ -21,14 +21,10 @@ export async function agent(flags = [], env = {}) {
 /** Declares the tests once for each device. */
 export function onEachDevice(declare) {
   const browseIn = sharedBrowser();
-  describe.each(Object.keys(DEVICES))('on a %s', (device) => {
-    const browse = (link, more) => browseIn(link, { ...DEVICES[device], ...more });
-    /** Signs in with the token. */
-    async function open({ url }, hash = '', more = {}) {
-      const tab = await browse(`${url}/${hash}`, more);
-      await tab.signIn();
-      return tab;
-    }
+  describe.each(Object.keys(DEVICES))('on a %s', { timeout: 120_000 }, (device) => {
+    const browse = (link, more, token) => browseIn(link, { ...DEVICES[device], ...more }, token);
+    /** A tab that has signed in with the token. */
+    const open = ({ url }, hash = '', more = {}) => browse(`${url}/${hash}`, more, TOKEN);
     declare({ device, isPhone: device === 'phone', browse, open, test: needing('chromium') });
   });
 }

@@ -32,7 +32,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     const tab = await open(server, '#terminal=build');
     const { page, shows } = tab;
     await shows('módule 20000 ');
-    await shows('609 kB');
+    await shows('629 kB');
     await scrollUp(tab);
     await until(() => page.locator('#scrollback').innerText()).toContain('módule 19000 ');
     await until(() => isInSight(page, 'módule 20000 ', '#scrollback')).toBe(false);

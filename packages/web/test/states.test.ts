@@ -12,9 +12,11 @@ import { agent, onEachDevice, SHELL } from './helpers.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const LEAST_TARGET_PX = 44;
+/** The schemes differ only in their colours. */
+const OPTIONS = { light: {}, dark: { runOnly: ['color-contrast'] } };
 
-async function faultsOf() {
-  const { violations } = await axe.run({ resultTypes: ['violations'] });
+async function faultsOf(options) {
+  const { violations } = await axe.run({ resultTypes: ['violations'], ...options });
   const targets = [...document.querySelectorAll('a, button, input')].filter((one) => one.checkVisibility());
   return {
     serious: violations
@@ -36,7 +38,7 @@ onEachDevice(({ device, isPhone, browse, open }) => {
     if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
     for (const colorScheme of ['light', 'dark']) {
       await page.emulateMedia({ colorScheme });
-      const { smallest, ...faults } = await page.evaluate(faultsOf);
+      const { smallest, ...faults } = await page.evaluate(faultsOf, OPTIONS[colorScheme]);
       if (process.env.SCREENSHOTS)
         await page.screenshot({
           path: join(process.env.SCREENSHOTS, `${device}-${state}-${colorScheme}.png`),

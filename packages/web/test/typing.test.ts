@@ -162,7 +162,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
       await press('Take over');
       await shows('You have control');
       await page.evaluate(() => navigator.clipboard.writeText('pasted'));
-      for (const key of ['Escape', 'Tab', 'Ctrl+C', 'Up', 'Down', 'Left', 'Right', 'Enter', 'Ctrl'])
+      for (const key of ['Esc', 'Tab', 'Ctrl+C', 'Up', 'Down', 'Left', 'Right', 'Enter', 'Ctrl'])
         await press(key);
       await page.keyboard.insertText('d');
       await press('Paste');
