@@ -42,6 +42,13 @@ const PROJECTS = [
   }),
 ];
 
+/** These need a registry, so each is run by a script of its own. */
+const APART: Record<string, ReturnType<typeof project>[]> = {
+  install: [project('install', INSTALL)],
+  image: [project('image', ['test/image/*.test.ts'], { env: OFFLINE })],
+  clients: [project('clients', ['test/clients/*.test.ts'], { env: OFFLINE })],
+};
+
 export default defineConfig(({ mode }) => ({
   resolve: {
     alias: {
@@ -73,6 +80,6 @@ export default defineConfig(({ mode }) => ({
     setupFiles: ['test/support/home.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    projects: mode === 'install' ? [project('install', INSTALL)] : PROJECTS,
+    projects: APART[mode] ?? PROJECTS,
   },
 }));

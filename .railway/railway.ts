@@ -1,17 +1,43 @@
-import { defineRailway, preserve, project, redis, service } from 'railway/iac';
+import { spawnSync } from 'node:child_process';
+import { defineRailway, github, preserve, project, redis, service } from 'railway/iac';
 
 /** More than one adds a Redis, through which the replicas share their terminals. */
 const REPLICAS: number = 1;
 
+/** Applying this file deletes each variable of the service that it does not name. Add yours, such as PGHOST or SHUCK_SECRET_DB. */
+const OWN_VARIABLES: string[] = [];
+
+/** Each keeps the value that it has on Railway, or stays unset. */
+const SETTINGS = [
+  ...['TOKEN', 'HOME', 'HOST', 'PORT', 'PUBLIC_HOST', 'REDIS_URL', 'PROBE'],
+  ...['ALLOW_COMMANDS', 'ALLOW_ENV', 'POLICY', 'SECRETS_DIR', 'SECRETS_FOR', 'NO_REMOTE_HOOKS'],
+  ...['SANDBOX', 'SANDBOX_WRITE', 'SANDBOX_HIDE', 'SANDBOX_NET', 'RECORD', 'LOG_ARGS'],
+  ...['TIMEOUT', 'IDLE_TIMEOUT', 'GRACE', 'MAX_SESSIONS', 'MAX_RUNNING', 'MAX_QUEUED'],
+].map((name) => `SHUCK_${name}`);
+
+/** Without a name, this file would stand for the whole project, and all other services would be deleted. */
+export const partial = 'shuck';
+
+/** A service that names no source is planned to lose the one that it has. */
+function sourceOfClone(): ReturnType<typeof github> | undefined {
+  const { stdout } = spawnSync('git', ['remote', 'get-url', 'origin'], { encoding: 'utf8' });
+  const [, repository] = /github\.com[:/]([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(stdout?.trim() ?? '') ?? [];
+  return repository ? github(repository) : undefined;
+}
+
 export default defineRailway(() => {
   const shared = REPLICAS > 1 ? redis('redis') : undefined;
+  const kept = Object.fromEntries(['PORT', ...SETTINGS, ...OWN_VARIABLES].map((name) => [name, preserve()]));
   const shuck = service('shuck', {
+    source: sourceOfClone(),
     build: { builder: 'DOCKERFILE', dockerfilePath: 'Dockerfile' },
+    // The image's own. It takes the place of the pnpm command that an import sets.
+    start: 'tini -- node /app/dist/server.js',
     healthcheck: '/health',
     // Railway would kill the old deployment at once. shuck gives running calls 5 seconds, then ends them.
     deploy: { drainingSeconds: 10, restartPolicyType: 'ON_FAILURE' },
     replicas: REPLICAS,
-    env: { SHUCK_TOKEN: preserve(), ...(shared && { SHUCK_REDIS_URL: shared.env.REDIS_URL }) },
+    env: { ...kept, SHUCK_OAUTH: 'true', ...(shared && { SHUCK_REDIS_URL: shared.env.REDIS_URL }) },
   });
   return project('shuck', { resources: shared ? [shuck, shared] : [shuck] });
 });

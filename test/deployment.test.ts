@@ -1,47 +1,19 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { connect, execute, httpServer, TOKEN } from './support/binary.js';
-import { needing, pathOf } from './support/programs.js';
-import { daemon, postgres, redisOnPort } from './support/services.js';
-import { eventually, freePort, lines, ROOT, scratch } from './support/system.js';
+import { needing } from './support/programs.js';
+import { proxyTo } from './support/proxy.js';
+import { postgres, redisOnPort } from './support/services.js';
+import { lines, ROOT } from './support/system.js';
 
 const SERVER = join(ROOT, 'apps/server/dist/server.js');
-
-async function roundRobin(replicas) {
-  const folder = scratch();
-  const port = await freePort();
-  const paths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
-    (kind) => `${kind}_temp_path ${folder}/${kind};`,
-  );
-  const servers = replicas.map(({ url }) => `server ${new URL(url).host};`);
-  const config = `daemon off; master_process off; pid ${folder}/pid; events {}
-    http {
-      access_log off; ${paths.join(' ')}
-      upstream shuck { ${servers.join(' ')} }
-      server {
-        listen 127.0.0.1:${port};
-        location / { proxy_pass http://shuck; proxy_http_version 1.1; proxy_set_header Host $host; proxy_buffering off; }
-      }
-    }`;
-  writeFileSync(join(folder, 'nginx.conf'), config);
-  daemon(pathOf('nginx'), ['-e', 'stderr', '-p', folder, '-c', 'nginx.conf']);
-  const url = `http://127.0.0.1:${port}`;
-  await eventually(() =>
-    fetch(`${url}/health`).then(
-      ({ ok }) => ok,
-      () => false,
-    ),
-  );
-  return { url };
-}
 
 needing('nginx')('two replicas behind nginx share the calls, and one goes on alone', async () => {
   const replicas = await Promise.all(
     ['a', 'b'].map((REPLICA) => httpServer([], { REPLICA, SHUCK_HOST: '127.0.0.1' }, [SERVER])),
   );
-  const proxy = await roundRobin(replicas);
+  const proxy = await proxyTo(replicas);
   const clients = [await connect('current /mcp', proxy), await connect('older /mcp', proxy)];
   async function whoAnswers() {
     const names = new Set();
@@ -73,7 +45,7 @@ needing(
       SHUCK_REDIS_URL: redis.url,
     });
     const replicas = await Promise.all(['0', '1', '2'].map((name) => httpServer([], env(name), [SERVER])));
-    const { call } = await connect('current /mcp', await roundRobin(replicas));
+    const { call } = await connect('current /mcp', await proxyTo(replicas));
     const talks = [];
     for (let index = 0; index < 50; index++) {
       const start = { command: 'psql', args: ['-qAtU', 'postgres', 'mydb'], input: '\\! echo $REPLICA' };

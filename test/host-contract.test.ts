@@ -175,6 +175,42 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
     expect(await host.list({})).toMatchObject([{ command: 'cat', control: 'agent' }]);
   });
 
+  check('drops half a password for good, whether its prompt goes or another viewer acts', async () => {
+    const asking = `read -sp "Password: " p; echo; echo "\${#p}"`;
+    const { host, cwd, on } = await opened(
+      `bash -c '(until [ -e go ]; do sleep .05; done; kill $$) & ${asking}'; echo; ${asking}`,
+    );
+    const seen = watching(host);
+    const type = (text) => host.write('job', { viewer: 'one', type: 'keys', text });
+    await type('first');
+    writeFileSync(join(cwd, 'go'), '');
+    await eventually(() => seen.text.split('Password:').length === 3);
+    await expect(type('-rest\r')).rejects.toThrow('nothing up to this key was typed');
+    await type('second');
+    await host.write('job', { viewer: 'two', type: 'hand-back' });
+    await expect(type('-rest\r')).rejects.toThrow('nothing up to this key was typed');
+    await type('third\r');
+    expect((await on('job')).stdout).toMatch(/\n5\n$/);
+  });
+
+  check(
+    "takes no secret for an ordinary question from the agent's own viewer, and no blank one",
+    async () => {
+      const { host } = await opened('read -p "Run what? [ls] "');
+      const seen = watching(host);
+      await eventually(() => seen.updates.some(({ question }) => question));
+      const { id: question } = seen.updates.findLast((update) => update.question).question;
+      for (const more of [
+        { text: 'rm -rf x', isAgent: true },
+        { text: '  ' },
+        { text: 'x', question: question + 1 },
+      ])
+        await expect(
+          host.write('job', { viewer: 'one', type: 'password', question, ...more }),
+        ).rejects.toThrow('nothing was typed');
+    },
+  );
+
   check('searches an output file', async () => {
     const { started, serve } = await opened('seq 9000', { maxOutputBytes: 100 });
     expect((await serve('', [], { outputFile: started.outputFile, grep: '^4321$' })).stdout).toContain(

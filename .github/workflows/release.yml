@@ -26,7 +26,7 @@ jobs:
       # Opens a pull request with the new versions, and publishes once that is merged.
       - uses: changesets/action@v1
         with:
-          version: npx changeset version
+          version: npm run version-packages
           publish: npm run release
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}

@@ -74,16 +74,17 @@ const stdio = ({ flags = [], env, bin = BIN, cwd }) => ({
   env: { ...process.env, ...env },
   stderr: 'ignore',
 });
-const over = (Transport, url) => new Transport(new URL(url), { requestInit: { headers: AUTH } });
+const over = (Transport, path, { url, token = TOKEN }) =>
+  new Transport(new URL(url + path), { requestInit: { headers: { authorization: `Bearer ${token}` } } });
 
 const CLIENTS = {
   'current stdio': (where) => [current(), new StdioClientTransport(stdio(where))],
   'older stdio': (where) => [new OldClient(INFO), new OldStdio(stdio(where))],
-  'current /mcp': ({ url }) => [current(), over(StreamableHTTPClientTransport, `${url}/mcp`)],
-  'older /mcp': ({ url }) => [new OldClient(INFO), over(OldStreamable, `${url}/mcp`)],
+  'current /mcp': (where) => [current(), over(StreamableHTTPClientTransport, '/mcp', where)],
+  'older /mcp': (where) => [new OldClient(INFO), over(OldStreamable, '/mcp', where)],
   // This transport is older than the current revision, so the current client speaks an older one on it.
-  'current /sse': ({ url }) => [new Client(INFO), over(NewSse, `${url}/sse`)],
-  'older /sse': ({ url }) => [new OldClient(INFO), over(SSEClientTransport, `${url}/sse`)],
+  'current /sse': (where) => [new Client(INFO), over(NewSse, '/sse', where)],
+  'older /sse': (where) => [new OldClient(INFO), over(SSEClientTransport, '/sse', where)],
 };
 
 export const CLIENT_KINDS = Object.keys(CLIENTS);

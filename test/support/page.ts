@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
@@ -98,6 +100,24 @@ async function touch(page, fingers) {
   await session.detach();
 }
 
+/** It runs in the page. */
+async function faultsOf(options) {
+  const { violations } = await axe.run({ resultTypes: ['violations'], ...options });
+  const targets = [...document.querySelectorAll('a, button, input')].filter((one) => one.checkVisibility());
+  return {
+    serious: violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) =>
+        nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+      ),
+    sideways: targets.filter((one) => one.getBoundingClientRect().right > innerWidth).map(({ id }) => id),
+    smallest: Math.min(
+      ...targets.flatMap(({ offsetWidth, offsetHeight }) => [offsetWidth, offsetHeight]),
+      99,
+    ),
+  };
+}
+
 async function openTab(page, link, options) {
   const errors = [];
   page.setDefaultTimeout(40_000);
@@ -106,7 +126,7 @@ async function openTab(page, link, options) {
     'console',
     (message) =>
       message.type() === 'error' &&
-      !/WebSocket connection/.test(message.text()) &&
+      !/WebSocket connection|status of 403/.test(message.text()) &&
       errors.push(message.text()),
   );
   onTestFinished(async () => {
@@ -123,6 +143,14 @@ async function openTab(page, link, options) {
     lacks: (text) => visible(text).first().waitFor({ state: 'detached' }),
     press: (name) => hit(page.getByRole('button', { name, exact: true })),
     tab: (name) => hit(page.getByRole('tab', { name })),
+    /** What axe-core finds, and the controls that stick out of the window or are smallest. */
+    async faults(settings = {}) {
+      if (!(await page.evaluate('"axe" in window')))
+        await page.evaluate(
+          readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'),
+        );
+      return page.evaluate(faultsOf, settings);
+    },
     touch: (...fingers) => touch(page, fingers),
     /** As a person who edits the address, or pastes another. */
     go: (hash) => page.evaluate((to) => location.assign(to), hash),

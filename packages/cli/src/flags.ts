@@ -102,6 +102,7 @@ export const FLAGS = {
   port: flag(['http', 'web'], 'N', 'Port (3000, or for --web a free one); a server also reads PORT'),
   host: flag(HTTP, 'ADDRESS', 'Address (127.0.0.1); others need SHUCK_TOKEN'),
   'public-host': flag(HTTP, 'A,B', 'Names by which clients reach the server'),
+  oauth: toggle(HTTP, 'Let connectors sign in, with SHUCK_TOKEN as the password'),
   'redis-url': flag(HTTP, 'URL', 'Share terminals with other replicas through this Redis'),
 } as const satisfies Record<string, Flag>;
 

@@ -41,6 +41,7 @@ export async function serve(mode: 'stdio' | 'http', given: Given): Promise<numbe
           ...options,
           token,
           redisUrl,
+          oauth: settings.isOn('oauth'),
           port: settings.whole('port', 0, 65_535),
           host: settings.text('host'),
           publicHosts: [...(settings.list('public-host') ?? []), ...(railway ? [railway] : [])],

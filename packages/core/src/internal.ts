@@ -2,7 +2,13 @@
 export { type AdviceContext, endingOf, type NextCall, noteFor, type Vocabulary } from './api/advice.js';
 export { snakeCase, withToolNames } from './api/field-names.js';
 export { listOn, statesOf } from './api/listing.js';
-export { createInternalRunner, type Dialog, type InternalRunner, type Setup } from './api/runner.js';
+export {
+  createInternalRunner,
+  type Dialog,
+  type InternalRunner,
+  type Setup,
+  type SignedInClient,
+} from './api/runner.js';
 export { type CallResult, publicPartOf, withNote } from './call/call.js';
 export { UserHost } from './daemon/user-host.js';
 export { causeOf, hasCode, ShuttingDown } from './errors.js';
@@ -21,5 +27,5 @@ export const loadDebugging = (): Promise<typeof import('./trace/debugging.js')> 
   import('./trace/debugging.js');
 export { MAX_OUTPUT_BYTES } from './api/options.js';
 export { lastLines } from './input/input-queue.js';
-export { type ApprovalRequest, describeRequest } from './policy/approvals.js';
+export { type ApprovalRequest, describeRequest, type Unanswered } from './policy/approvals.js';
 export { parseKey } from './terminal/keys.js';

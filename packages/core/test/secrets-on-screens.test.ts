@@ -186,6 +186,12 @@ describe('a password that is typed in a field', () => {
       },
     );
 
+  needing('dialog')('has its stars hidden also where dialog prints it right behind them', async () => {
+    const terminal = await watched('dialog', ['--insecure', '--passwordbox', 'Pw', '10', '50']);
+    await TYPISTS['the agent'](terminal);
+    expect(terminal.results.at(-1).stdout).toMatch(/^[^*]*\[hidden\][^*]*$/);
+  });
+
   needing('dialog').each([
     [
       'is corrected with the arrow keys',

@@ -2,24 +2,26 @@
  * An approval in the client's own dialog. The client repeats the whole call with the answer, and the server keeps
  * nothing meanwhile. So the state that goes along says what is left to type. The terminal keeps the output so far.
  */
-import { type InputRequiredResult, inputRequired, type ServerContext } from '@modelcontextprotocol/server';
+import { type InputRequiredResult, inputRequired } from '@modelcontextprotocol/server';
 import { ShuckError } from '@shuck/core';
 import {
-  type ApprovalRequest,
   type CallResult,
   type Dialog,
   describeRequest,
   lastLines,
+  type Unanswered,
 } from '@shuck/core/internal';
+import type { Replies } from './dialogs.js';
 import type { ToolCall } from './schema.js';
 
-/** The SDK gives up after eight, and would lose the result. */
+/** A client gives up after eight or so, and would lose the result. */
 const MAX_ROUNDS = 6;
 
 interface Round
   extends Pick<CallResult, 'unusedParts' | 'preamble' | 'note' | 'sessionId' | 'unsentLines' | 'unsentKeys'> {
   id: string;
   number: number;
+  isRepeated?: boolean;
 }
 
 export interface Resumed {
@@ -59,17 +61,21 @@ function restOf(
   return { ...call, command: '', args: [], options };
 }
 
-/** The call as it has to be made now. A dialog that was dismissed is no answer, and is not shown again. */
-export function resume(call: ToolCall, { mcpReq }: ServerContext, hasDialog: boolean): Resumed {
-  const response = mcpReq.inputResponses?.approval;
+/** The call as it has to be made now. A dialog that was dismissed is no answer, so the call goes on as for a client that has none. */
+export function resume(call: ToolCall, { responses, state }: Replies, hasDialog: boolean): Resumed {
+  const response = responses?.approval;
   if (response === undefined) return { call, dialog: { hasDialog, returnsAtOnce: hasDialog } };
-  const earlier = roundIn(mcpReq.requestState());
+  const earlier = roundIn(state);
   const { action, content } = Object(response);
   const answer = action === 'accept' && Object(content).approve === true ? 'approved' : 'declined';
   const given = action === 'cancel' ? undefined : ({ id: earlier.id, answer } as const);
   return {
     call: restOf(call, earlier),
-    dialog: { hasDialog: given !== undefined && earlier.number < MAX_ROUNDS, returnsAtOnce: true, given },
+    dialog: {
+      hasDialog: given !== undefined && earlier.number < MAX_ROUNDS,
+      returnsAtOnce: given !== undefined || !earlier.isRepeated,
+      given,
+    },
     earlier,
   };
 }
@@ -86,7 +92,7 @@ export function joined(served: CallResult, earlier: Round | undefined): CallResu
 /** Nothing if the result should go to the model as it is. */
 export function dialogFor(
   served: CallResult,
-  approval: ApprovalRequest,
+  approval: Unanswered,
   { dialog, earlier }: Resumed,
 ): InputRequiredResult | undefined {
   if (!dialog.hasDialog) return undefined;
@@ -95,6 +101,7 @@ export function dialogFor(
   const round: Round = {
     id: approval.id,
     number,
+    isRepeated: approval.isRepeated,
     preamble,
     note,
     sessionId,

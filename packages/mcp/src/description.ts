@@ -7,6 +7,10 @@ Long jobs: start each with name and until "now". {"session_id":"a,b,c","until":"
 Read again, also after the end: {"session_id":"a","view":"all","grep":"(?i)error"}. list has the names.
 It never answers for you. At "waiting" send input or answers (question, menu) or keys (screen; view "changes" gives only new rows). Read "note".`;
 
+/** Some clients show their model only a tool's name, and this, until it asks for more. */
+export const INSTRUCTIONS =
+  'shuck_run runs a program in a real terminal. Use it for anything that may prompt, for REPLs, ssh and full-screen programs, and for long jobs.';
+
 /** What the tool list's 4,800 characters leave for each list in the description. */
 const MAX_LIST = { commands: 200, secrets: 120, writable: 80 };
 

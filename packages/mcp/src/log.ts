@@ -4,7 +4,7 @@ import type { CallResult } from '@shuck/core/internal';
 /** One line of the log. It never holds input, answers, keys, environment values, output or the token. */
 export interface LogEntry {
   time: string;
-  event: 'call' | 'warning' | 'listening' | 'stopping';
+  event: 'call' | 'sign-in' | 'warning' | 'listening' | 'stopping';
   [detail: string]: unknown;
 }
 

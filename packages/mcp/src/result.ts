@@ -1,16 +1,20 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import {
+  type AdviceContext,
   type CallResult,
   endingOf,
   fieldTerms,
+  type InternalRunner,
   messageOf,
   noteFor,
   publicPartOf,
   snakeCase,
   statesOf,
   type Vocabulary,
+  withNote,
   withToolNames,
 } from '@shuck/core/internal';
+import type { Quirks } from './client-traits.js';
 import type { ToolCall } from './schema.js';
 
 const VOCABULARY: Vocabulary = {
@@ -23,48 +27,69 @@ const VOCABULARY: Vocabulary = {
     `To read or search them, send ${JSON.stringify({ output_file: file })} with grep or from_line`,
 };
 
-export function toolResult(
+/** Room for the note, which is added later. */
+const NOTE_BYTES = 1000;
+
+/** For a client that cuts long results by itself, and keeps nothing of what it has cut. */
+export async function withCopyIfCut(
   served: CallResult,
-  { options, asJson }: ToolCall,
-  userUrl?: string,
-): CallToolResult {
-  const result = publicPartOf(served);
-  const isFirst = options.sessionId === undefined;
-  const note = noteFor(served, VOCABULARY, {
-    isFirst,
-    closes: !isFirst && options.keepOpen === false,
-    userUrl,
-  });
-  // Some clients show the model the structured result and nothing else, so the note stands in both.
-  const structuredContent = withToolNames({ ...result, ...(note && { note }), ...(userUrl && { userUrl }) });
-  const pictures = served.image
-    ? [{ type: 'image' as const, mimeType: 'image/png', data: served.image }]
-    : [];
-  const preamble = result.preamble && `Before the first prompt:\n${result.preamble.trimEnd()}`;
-  const failure =
-    !served.isReading &&
-    result.exitCode &&
-    !result.signal &&
-    `The program exited with code ${result.exitCode}.`;
-  const lastFailure = result.lastExitCode && `The last command exited with code ${result.lastExitCode}.`;
-  // Of several terminals, the text has to say which one this is about.
-  const which = options.sessionId?.includes(',') && result.terminals && statesOf(result);
-  const matched = served.isMet && `Matched: ${JSON.stringify(result.matched)}.`;
-  const aside = [
-    preamble,
-    which,
-    failure,
-    lastFailure,
-    matched,
-    endingOf(served, !isFirst && options.keepOpen === false),
+  { options }: ToolCall,
+  { pastBytes, cap }: NonNullable<Quirks['cuts']>,
+  runner: InternalRunner,
+): Promise<CallResult> {
+  if (Buffer.byteLength(JSON.stringify(publicPartOf(served))) + NOTE_BYTES <= pastBytes) return served;
+  const warning = 'This result is so long that your client may cut out its middle.';
+  if (options.grep !== undefined || options.fromLine !== undefined)
+    return withNote(served, `${warning} If so, ask again with a max_output_bytes under ${cap}.`);
+  const file = await runner.keep((served.preamble ?? '') + served.stdout);
+  const cure = file
+    ? `To read its text, send ${JSON.stringify({ output_file: file })} with grep or from_line`
+    : 'No copy could be written';
+  return withNote(served, `${warning} ${cure}.`);
+}
+
+/** What a reader who gets only text has to know beside the output. */
+function asideOf(served: CallResult, { sessionId, keepOpen }: ToolCall['options'], note: string): string {
+  const { preamble, exitCode, lastExitCode, signal, isReading, isMet, matched, terminals } = served;
+  return [
+    preamble && `Before the first prompt:\n${preamble.trimEnd()}`,
+    // Of several terminals, the text has to say which one this is about.
+    sessionId?.includes(',') && terminals && statesOf(served),
+    !isReading && exitCode && !signal && `The program exited with code ${exitCode}.`,
+    lastExitCode && `The last command exited with code ${lastExitCode}.`,
+    isMet && `Matched: ${JSON.stringify(matched)}.`,
+    endingOf(served, sessionId !== undefined && keepOpen === false),
     note,
   ]
     .filter(Boolean)
     .join('\n\n');
-  const texts = asJson ? [JSON.stringify(structuredContent)] : [result.stdout, ...(aside ? [aside] : [])];
+}
+
+export function toolResult(
+  served: CallResult,
+  { options, asJson }: ToolCall,
+  { dropsContent }: Quirks,
+  links: Pick<AdviceContext, 'userUrl' | 'ownersPage'>,
+): CallToolResult {
+  const { userUrl } = links;
+  const { note: _, ...result } = publicPartOf(served);
+  const isFirst = options.sessionId === undefined;
+  const note = noteFor(served, VOCABULARY, {
+    isFirst,
+    closes: !isFirst && options.keepOpen === false,
+    ...links,
+  });
+  // Some clients show the model the structured result and nothing else, so the note stands in both. It comes last, where no cut takes it.
+  const structuredContent = withToolNames({ ...result, ...(note && { note }), ...(userUrl && { userUrl }) });
+  const pictures = served.image
+    ? [{ type: 'image' as const, mimeType: 'image/png', data: served.image }]
+    : [];
+  const aside = asideOf(served, options, note);
+  const texts =
+    asJson || dropsContent ? [JSON.stringify(structuredContent)] : [result.stdout, ...(aside ? [aside] : [])];
   return {
     ...(served.wasCut && { isError: true }),
-    structuredContent,
+    ...(!(dropsContent && served.image) && { structuredContent }),
     content: [...texts.map((text) => ({ type: 'text' as const, text })), ...pictures],
   };
 }

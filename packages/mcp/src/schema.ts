@@ -55,6 +55,19 @@ function compact(schema: object): Record<string, unknown> {
 
 export const INPUT_SCHEMA: Record<string, unknown> = compact(z.toJSONSchema(fields, { io: 'input' }));
 
+/** For a client that shows its model no `default`. */
+export function withDefaultsInWords(cap: number | undefined): Record<string, unknown> {
+  const entries = Object.entries<{ default?: unknown; description?: string }>(
+    Object(INPUT_SCHEMA.properties),
+  );
+  const worded = entries.map(([name, field]) => {
+    const value = (name === 'max_output_bytes' && cap) || field.default;
+    const description = [`Default ${value}`, field.description].filter(Boolean).join('. ');
+    return [name, typeof value === 'number' ? { ...field, default: value, description } : field];
+  });
+  return { ...INPUT_SCHEMA, properties: Object.fromEntries(worded) };
+}
+
 const text = { type: 'string' };
 const count = { type: 'integer' };
 
@@ -115,10 +128,10 @@ const isAbsent = ([name, value]: [string, unknown]): boolean =>
 const camelCase = (name: string): string =>
   name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
-export function readCall(given: object): ToolCall {
-  const parsed = fields.safeParse(
-    Object.fromEntries(Object.entries(given).filter((entry) => !isAbsent(entry))),
-  );
+/** `cap` takes the place of the default for max_output_bytes. */
+export function readCall(given: object, cap?: number): ToolCall {
+  const present = Object.entries(given).filter((entry) => !isAbsent(entry));
+  const parsed = fields.safeParse({ max_output_bytes: cap, ...Object.fromEntries(present) });
   if (!parsed.success)
     throw new ShuckError('INVALID_OPTION', parsed.error.issues.slice(0, 5).map(explain).join('\n'));
   const { command = '', args, json_output, timeout_secs, session_id, ...same } = parsed.data;

@@ -1,7 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, connect, httpServer, sharedHttpServer, userHome } from '../../../test/support/binary.js';
+import {
+  bash,
+  connect,
+  httpServer,
+  sharedHttpServer,
+  TOKEN,
+  userHome,
+} from '../../../test/support/binary.js';
 import { visit } from '../../../test/support/page.js';
 import { needing } from '../../../test/support/programs.js';
 import { eventually, scratch } from '../../../test/support/system.js';
@@ -10,9 +17,11 @@ const LOGIN = bash('read -sp "Password: " p; echo; echo "${#p} $p"', { keep_open
 const sharedServer = sharedHttpServer();
 const placeFor = async (kind) => (kind.includes('stdio') ? userHome() : await sharedServer());
 
+/** An address with no key in it is opened with the token. */
 async function typePassword(link) {
-  const page = await visit(link);
-  await page.watch((await page.next('list')).terminals[0].sessionId);
+  const [, terminal] = /#terminal=(.*)/.exec(link) ?? [];
+  const page = await visit(terminal ? link.replace(/#.*/, `#key=${TOKEN}`) : link);
+  await page.watch(terminal ?? (await page.next('list')).terminals[0].sessionId);
   page.send({ type: 'act', action: { type: 'password', text: 'hunter22' } });
 }
 
@@ -32,6 +41,28 @@ test.each(['current stdio', 'older stdio', 'current /mcp', 'older /sse'])(
       exit_code: 0,
     });
     expect(asked).toMatchObject([{ mode: 'url', message: 'Please log in' }]);
+    // Where there is a sign-in, the elicited address opens nothing by itself.
+    expect(asked[0].url.includes('key=')).toBe(kind.includes('stdio'));
+  },
+);
+
+const failing = () => {
+  throw new Error('This client has no way to show it');
+};
+
+test('an older client that fails at its dialog gets the link in the same call', async () => {
+  const { run } = await connect('older stdio', { ...userHome(), onElicit: failing });
+  const { session_id } = await run(LOGIN);
+  expect((await run({ session_id, ask_user: 'Please', timeout_secs: 600 })).user_url).toContain('#key=');
+});
+
+test.each([{ ask_user: 'Please' }, {}])(
+  'a current client that has failed at its dialog gets the link with %j next',
+  async (next) => {
+    const { run } = await connect('current stdio', { ...userHome(), onElicit: failing });
+    const { session_id } = await run(LOGIN);
+    await expect(run({ session_id, ask_user: 'Please' })).rejects.toThrow();
+    expect((await run({ session_id, ...next, timeout_secs: 600 })).user_url).toContain('#key=');
   },
 );
 

@@ -94,8 +94,8 @@ export class Bus {
     }
   }
 
-  keyOf(name: string): string {
-    return `${this.prefix}:terminal:${this.cipher.alias(name)}`;
+  keyOf(name: string, kind: 'terminal' | 'counter' = 'terminal'): string {
+    return `${this.prefix}:${kind}:${this.cipher.alias(name)}`;
   }
 
   async command<T>(...words: (string | Buffer)[]): Promise<T> {

@@ -30,6 +30,10 @@ import { SharedApprovals } from './shared-approvals.js';
 /** How long a call waits for Redis to come back before it is refused. */
 const PATIENCE_MS = 3000;
 
+const RAISE = `if tonumber(redis.call('GET', KEYS[1]) or -1) >= tonumber(ARGV[1]) then return 0 end
+redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+return 1`;
+
 interface Options {
   url: string;
   /** Only replicas that have the same one see each other. */
@@ -126,6 +130,13 @@ export class ReplicaHost implements RoutingHost {
 
   close(id: string, meant?: Meant): Promise<void> {
     return this.withOwner(id, (host) => host.close(id, meant));
+  }
+
+  /** Raises a counter that all replicas share to this value, and says whether it was lower. */
+  async raiseCounter(name: string, value: number, lifetimeMs: number): Promise<boolean> {
+    await this.bus.upWithin(PATIENCE_MS);
+    const key = this.bus.keyOf(name, 'counter');
+    return (await this.bus.command('EVAL', RAISE, '1', key, `${value}`, `${lifetimeMs}`)) === 1;
   }
 
   cancelElsewhere(key: string): void {

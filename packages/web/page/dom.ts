@@ -1,6 +1,6 @@
 /** Everything that a program, an agent or a name says reaches the page through `textContent`, and so stays text. */
 
-const TOAST_MS = 8000;
+const TOAST_MS = 6000;
 
 export const byId = <T extends HTMLElement = HTMLElement>(id: string): T => document.getElementById(id) as T;
 

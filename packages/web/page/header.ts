@@ -17,7 +17,7 @@ function doubtOf({ link, missing }: ServerView, heardAt: number): string | undef
 
 /** The bar at the top, and the line under it that says when the page is out of date. */
 export function drawHeader(server: ServerView, needs: Need[], heardAt: number): void {
-  const { link, refusal, welcome, hasList } = server;
+  const { link, welcome, hasList } = server;
   const count = welcome?.scope === 'all' && hasList ? needs.length : 0;
   const next =
     needs[needs.findLastIndex(({ address }) => isSameName(address, location.hash)) + 1] ?? needs[0];
@@ -27,5 +27,8 @@ export function drawHeader(server: ServerView, needs: Need[], heardAt: number): 
   showText('back-count', count > 0 ? String(count) : undefined);
   byId('needs').setAttribute('href', next?.address ?? '#');
   showText('doubt', hasList ? doubtOf(server, heardAt) : undefined);
-  show({ connection: link !== 'connecting' && !refusal, 'sign-in': hasList && welcome?.takesToken });
+  show({
+    connection: link === 'lost' || (link === 'live' && hasList),
+    'sign-in': hasList && welcome?.takesToken,
+  });
 }

@@ -33,15 +33,20 @@ export class Keys {
   }
 
   /** Gives the terminal that a new link has opened, or why what was offered is of no use. */
-  noteWelcome({ scope, linked }: Welcome): { opened?: string; problem?: string } {
+  noteWelcome({ scope, linked, unchecked }: Welcome): { opened?: string; problem?: string } {
     const { offered } = this;
     this.offered = undefined;
     if (linked === 'all') sessionStorage.setItem('key', sessionStorage.getItem('link') ?? '');
-    if (scope === 'one') sessionStorage.removeItem('key');
-    if (typeof linked !== 'object') sessionStorage.removeItem('link');
+    // One who is signed in has the terminal of every link in their list.
+    sessionStorage.removeItem(scope === 'one' ? 'key' : 'link');
     if (offered === 'cut link') return { problem: 'That link is cut off. Copy the whole of it' };
     if (offered === 'token') return scope === 'one' ? { problem: 'That is not the token' } : {};
-    if (offered && !linked) return { problem: 'The terminal of that link is not open' };
+    if (offered && !linked)
+      return {
+        problem: unchecked
+          ? `That link cannot be checked now. ${unchecked}`
+          : 'The terminal of that link is not open',
+      };
     return offered && typeof linked === 'object' ? { opened: linked.id } : {};
   }
 

@@ -52,12 +52,11 @@ export class Notifications {
     this.drawButton(true);
   }
 
-  /** A phone shows a notification only for a service worker. */
   private async update(fresh: Need[], over: string[]): Promise<void> {
     this.worker ??= navigator.serviceWorker.register('worker.js').then(() => navigator.serviceWorker.ready);
     const worker = await this.worker;
     for (const { key, title, text, address } of fresh)
-      await worker.showNotification(title, { body: text.slice(0, MAX_TEXT), tag: key, data: address });
+      worker.active?.postMessage({ title, body: text.slice(0, MAX_TEXT), tag: key, address });
     for (const shown of await worker.getNotifications()) if (over.includes(shown.tag)) shown.close();
   }
 }

@@ -139,6 +139,7 @@ function welcome(message: Welcome): void {
   server.noteWelcome(message);
   if (problem) toast(problem);
   if (opened) replaceAddress(addressOf('terminal', opened));
+  if (shown instanceof Player && !shown.isWhole) navigate();
 }
 
 /** A link ends with its terminal, and a page that has shown that end has nothing to take back. */
@@ -171,7 +172,7 @@ function receive(message: ToPage): void {
 
 function onLost(): void {
   server.noteLost();
-  if (shown instanceof Live) shown.noteWatchEnded();
+  if (shown instanceof Live) shown.noteWatchEnded(socket.heardAt);
   draw();
 }
 
@@ -195,7 +196,14 @@ byId('login').onsubmit = (event) => {
   connect();
 };
 byId('needs').onclick = () => server.rows.sort();
-addEventListener('hashchange', () => (keys.takeFromAddress() ? connect() : navigate()));
+addEventListener('hashchange', () => {
+  showText('toast', undefined);
+  if (keys.takeFromAddress()) connect();
+  else navigate();
+});
+// The address stays the same when a name has passed to another terminal.
+byId('terminals').onclick = ({ target }) =>
+  void ((target as Element).closest('[aria-current]') && navigate());
 // Safari lays its keyboard over the page, where other browsers make the page shorter.
 visualViewport?.addEventListener('resize', () => {
   if (visualViewport?.scale === 1) document.body.style.height = `${visualViewport.height}px`;

@@ -23,6 +23,8 @@ const spelt = (keys: string): string =>
 export class Player {
   /** Why it cannot be played. */
   failure: string | undefined;
+  /** All of it has come. */
+  isWhole = false;
   private readonly events: { at: number; secs: number; code: string; data: string }[] = [];
   private readonly position = byId<HTMLInputElement>('position');
   private recordedSecs = 0;
@@ -51,7 +53,7 @@ export class Player {
   receive(message: ToPage): void {
     if (message.type !== 'events' || message.name !== this.name) return;
     const { events, isLast, failure } = message;
-    this.failure = failure;
+    [this.failure, this.isWhole] = [failure, isLast];
     for (const [secs, code, data] of events) {
       this.events.push({
         at: this.length + Math.min(Math.max(secs - this.recordedSecs, 0), LONGEST_PAUSE_SECS),

@@ -46,7 +46,7 @@ export const titleOf = ({ isNamed, sessionId, command }: Listed): string =>
 
 function endOf({ exitCode, gone }: Row): Badge {
   if (exitCode !== null) return { text: `Exited ${exitCode}`, tone: exitCode === 0 ? undefined : 'bad' };
-  return { text: gone?.hasExpired ? 'Expired' : 'Closed' };
+  return { text: gone?.cause === 'expired' ? 'Expired' : 'Closed' };
 }
 
 export function badgeOf(row: Row): Badge {
@@ -69,7 +69,10 @@ const ranked = (rows: Row[]): Row[] =>
   rows.toSorted((one, other) => rankOf(one) - rankOf(other) || (other.gone?.at ?? 0) - (one.gone?.at ?? 0));
 
 export const approvalsFor = (row: Listed, approvals: Approval[]): Approval[] =>
-  approvals.filter(({ terminal, reader }) => reader && terminal && isSameName(terminal, row.sessionId));
+  approvals.filter(
+    ({ terminal = '', reader, place }) =>
+      reader && isSameName(terminal, row.sessionId) && place === (row.where ?? row.cwd),
+  );
 
 export function needsOf(rows: Row[], approvals: Approval[]): Need[] {
   return [

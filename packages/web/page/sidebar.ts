@@ -26,6 +26,11 @@ export interface SidebarContent {
 /** A file is called TIME-LABEL-RANDOM.cast. */
 export const labelOf = (name: string): string => /^\d+T\d+Z-(.+)-\w+\.cast$/.exec(name)?.[1] ?? name;
 
+function startOf(name: string): string | undefined {
+  const [, ...parts] = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z/.exec(name) ?? [];
+  return parts.length > 0 ? `${parts.slice(0, 3).join('-')}T${parts.slice(3).join(':')}Z` : undefined;
+}
+
 /** Every row has three lines, so that none changes its height. */
 function terminalItem(row: Row): Item {
   const { sessionId, command, reason, waiting, lastLine, where, cwd, startedAt, gone, doubt, isNamed } = row;
@@ -48,7 +53,10 @@ function terminalItem(row: Row): Item {
 
 const recordingItem = ({ name, changedAt }: RecordingInfo): Item => ({
   address: addressOf('recording', name),
-  parts: [element('span', 'name', labelOf(name)), element('span', 'quiet', timeOf(changedAt))],
+  parts: [
+    element('span', 'name', labelOf(name)),
+    element('span', 'quiet', timeOf(startOf(name) ?? changedAt)),
+  ],
 });
 
 function markCurrent(link: HTMLAnchorElement): void {

@@ -12,7 +12,7 @@ export interface Access {
   asksForToken?: boolean;
   /** Whoever has that key is the owner, and may approve. */
   isOwners?: boolean;
-  /** Unnamed terminals belong to their callers, and are reached only by a link. */
+  /** Unnamed terminals belong to their callers, until those ask for a person. */
   namedOnly?: boolean;
   recordDir?: string;
 }
@@ -43,7 +43,7 @@ export async function signIn(
     ? await listOrWhyNot(host, { linkKey: link })
     : {};
   const linked = found && { id: found.sessionId, instance: found.instance };
-  if (key && opensAll?.(key)) return { ...all, linked };
+  if (key && opensAll?.(key)) return { ...all, linked, unchecked: missing };
   if (linked) return { type: 'welcome', scope: 'one', isOwner: false, linked, takesToken };
   if (missing) return { type: 'unchecked', why: missing };
   return {
@@ -54,17 +54,10 @@ export async function signIn(
 }
 
 /** The terminals that a page which was so welcomed may see. */
-export async function listFor(
+export function listFor(
   { host, namedOnly }: Access,
   { scope, linked }: Welcome,
-): Promise<{ terminals: Listed[]; missing?: string }> {
-  const all =
-    scope === 'all' ? await listOrWhyNot(host, { namedOnly, withGone: MOST_GONE }) : { terminals: [] };
-  if (typeof linked !== 'object' || all.terminals.some(({ instance }) => instance === linked.instance))
-    return all;
-  const own = await listOrWhyNot(host, { instance: linked.instance, withGone: true });
-  return {
-    terminals: [...all.terminals, ...own.terminals],
-    missing: all.missing ?? (own.terminals.length > 0 ? undefined : own.missing),
-  };
+): ReturnType<typeof listOrWhyNot> {
+  if (scope === 'all') return listOrWhyNot(host, { namedOnly, orLinked: true, withGone: MOST_GONE });
+  return listOrWhyNot(host, { instance: typeof linked === 'object' ? linked.instance : '', withGone: true });
 }

@@ -14,7 +14,7 @@ function approvalOf({ id, text, reason, terminal, reader, where, cwd }: Approval
     text: visible(text),
     reason: visible(reason),
     place: visible(where ?? cwd ?? 'unknown'),
-    terminal,
+    terminal: terminal && visible(terminal),
     reader: reader && visible(reader),
   };
 }

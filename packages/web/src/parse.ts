@@ -15,7 +15,7 @@ export function parseMessage(text: string): FromPage {
   return message;
 }
 
-export function parseAction(given: unknown): ViewerAction {
+export function parseAction(given: unknown): ViewerAction & { whileInControl?: boolean } {
   const { type, text, size, question } = Object(given);
   if (type === 'keys' && typeof text === 'string') return { type, text };
   if (type === 'password' && typeof text === 'string') return { type, text, question: numberIn(question) };

@@ -30,7 +30,7 @@ export interface Approval {
 export type ViewerAction =
   | { type: 'keys'; text: string }
   | { type: 'password'; text: string; question?: number }
-  | { type: 'resize'; size: { rows: number; cols: number }; whileInControl?: boolean }
+  | { type: 'resize'; size: { rows: number; cols: number } }
   | { type: 'take-over' | 'hand-back' };
 
 /** What the page can ask, and what it gets back. */
@@ -62,6 +62,8 @@ export interface Welcome {
   isOwner: boolean;
   /** What the link opens: every terminal, or this one. Absent if it opens none. */
   linked?: 'all' | Required<Target>;
+  /** Why it is not known what the link opens. */
+  unchecked?: string;
   /** The server's token would open more. */
   takesToken?: boolean;
 }
@@ -76,7 +78,7 @@ export type ToPage = { wantsReceipt?: boolean } & (
   | { type: 'approvals'; oldest: Approval[]; count: number }
   | { type: 'update'; id: string; instance: string; update: Update }
   /** The watch is over, and the list says why. */
-  | ({ type: 'gone' } & Target)
+  | ({ type: 'gone'; isBroken?: boolean } & Target)
   | { type: 'events'; name: string; events: RecordedEvent[]; isLast: boolean; failure?: string }
   | { type: 'result'; number: number; result?: unknown; failure?: string }
   | { type: 'problem'; message: string }

@@ -30,6 +30,8 @@ export class ViewerConnection {
   private turn: Promise<unknown> = Promise.resolve();
   private waiting = 0;
   private queries = 0;
+  /** A search may read 256 MiB, so a page has one at a time. */
+  private lastSearch: Promise<unknown> = Promise.resolve();
   private isAlive = true;
 
   constructor(
@@ -66,7 +68,7 @@ export class ViewerConnection {
 
   private async handle(message: FromPage): Promise<void> {
     const { host } = this.access;
-    if (this.socket.readyState !== this.socket.OPEN) return;
+    if (!this.isOpen) return;
     if (!this.welcome) await this.greet(message.type === 'hello' ? message : { key: '' });
     else if (message.type === 'watch') await this.watch(message);
     else if (message.type === 'replay') void this.replay(String(message.name));
@@ -108,8 +110,9 @@ export class ViewerConnection {
   private async watch({ id, instance }: Partial<Target>): Promise<void> {
     const current = this.begin();
     if (id === undefined) return;
-    const over = (): void => {
-      if (this.current === current) this.outbox.send({ type: 'gone', id, instance });
+    const over = (failure?: unknown): void => {
+      if (this.current === current)
+        this.outbox.send({ type: 'gone', id, instance, isBroken: failure !== undefined });
       current.target = undefined;
       void this.refresh();
     };
@@ -168,7 +171,12 @@ export class ViewerConnection {
   ): Promise<unknown> {
     if (name === 'scrollback') {
       const { id, instance } = await this.permitted(given);
-      return this.access.host.read(id, { ...parseScrollbackQuery(given), instance });
+      const query = { ...parseScrollbackQuery(given), instance };
+      const read = (): Promise<unknown> =>
+        this.isOpen ? this.access.host.read(id, query) : Promise.resolve();
+      if (!query.search) return read();
+      this.lastSearch = this.lastSearch.then(read, read);
+      return this.lastSearch;
     }
     if (!this.welcome?.isOwner) throw new Error('Only the owner may approve a command or read the history');
     if (name === 'history') return history(given);
@@ -176,6 +184,10 @@ export class ViewerConnection {
     const outcome = answer(given);
     this.outbox.sendIfChanged(approvalsNow());
     return outcome;
+  }
+
+  private get isOpen(): boolean {
+    return this.socket.readyState === this.socket.OPEN;
   }
 
   private get recordDir(): string | undefined {

@@ -41,7 +41,7 @@ onEachDevice(({ browse, open, test }) => {
     const notifications = () =>
       page.evaluate(async () => {
         const shown = (await (await navigator.serviceWorker.getRegistration())?.getNotifications()) ?? [];
-        return shown.map(({ title, body, data }) => [title, body, data]);
+        return shown.map(({ title, body, data }) => [title, body, data.address]);
       });
     await linkTo('login', 'Please enter the code');
     await until(notifications).toEqual([['login needs you', 'Please enter the code', '#terminal=login']]);

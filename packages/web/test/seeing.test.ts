@@ -54,7 +54,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     await run({ ...SHELL, name: 'build', input: `${build(9000)}\nls /no/such\n${build(9000)}\nexit 3` });
     const { page, shows, tab, hit, press } = await open(server, '#terminal=build');
     await shows('The program has ended, with status 3.');
-    await page.getByLabel('Search the output').fill(' MÓDULE 77 OF ');
+    await page.getByLabel('Search the output').fill('  MÓDULE 77 OF ');
     await shows('2 of 2');
     await press('Older match');
     await shows('1 of 2');
@@ -83,6 +83,10 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     );
     await run({ session_id: 'sh', input: build(300) });
     await until(() => isInSight(page, 'módule 300 of', '#scrollback')).toBe(true);
+    await page.getByLabel('Search the output').fill('late');
+    await shows('No match');
+    await run({ session_id: 'sh', input: 'echo late' });
+    await shows('of 2');
   });
 
   test('a whole screen fits, and stays where it was zoomed and panned to', async () => {

@@ -1,7 +1,3 @@
-// @module-tag long
-/** Every state of the page, in both colour schemes, under axe-core. With SCREENSHOTS set to a folder, each is saved there. */
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { bash } from '../../../test/support/binary.js';
@@ -10,35 +6,16 @@ import { needing } from '../../../test/support/programs.js';
 import { scratch } from '../../../test/support/system.js';
 import { agent, onEachDevice, SHELL } from './helpers.js';
 
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const LEAST_TARGET_PX = 44;
 /** The schemes differ only in their colours. */
 const OPTIONS = { light: {}, dark: { runOnly: ['color-contrast'] } };
 
-async function faultsOf(options) {
-  const { violations } = await axe.run({ resultTypes: ['violations'], ...options });
-  const targets = [...document.querySelectorAll('a, button, input')].filter((one) => one.checkVisibility());
-  return {
-    serious: violations
-      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      .flatMap(({ id, nodes }) =>
-        nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-      ),
-    sideways: targets.filter((one) => one.getBoundingClientRect().right > innerWidth).map(({ id }) => id),
-    smallest: Math.min(
-      ...targets.flatMap(({ offsetWidth, offsetHeight }) => [offsetWidth, offsetHeight]),
-      99,
-    ),
-  };
-}
-
 onEachDevice(({ device, isPhone, browse, open }) => {
-  async function check({ page, shows }, state, text) {
+  async function check({ page, shows, faults: faultsOf }, state, text) {
     await shows(text);
-    if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
     for (const colorScheme of ['light', 'dark']) {
       await page.emulateMedia({ colorScheme });
-      const { smallest, ...faults } = await page.evaluate(faultsOf, OPTIONS[colorScheme]);
+      const { smallest, ...faults } = await faultsOf(OPTIONS[colorScheme]);
       if (process.env.SCREENSHOTS)
         await page.screenshot({
           path: join(process.env.SCREENSHOTS, `${device}-${state}-${colorScheme}.png`),

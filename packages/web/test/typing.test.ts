@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { bash } from '../../../test/support/binary.js';
 import { needing } from '../../../test/support/programs.js';
 import { scratch } from '../../../test/support/system.js';
-import { agent, onEachDevice, SHELL, until } from './helpers.js';
+import { agent, isInSight, onEachDevice, SHELL, until } from './helpers.js';
 
 const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
 const LOGIN = 'read -sp "Password: " p; echo; echo "got ${#p}"';
@@ -83,11 +83,11 @@ onEachDevice(({ isPhone, browse, open, test }) => {
   test('what is left in the secret field goes with its question, and an empty field sends nothing', async () => {
     const cwd = scratch();
     const { server, run } = await agent();
-    await run(bash(`${givingUp('Vault password: ')}; ${LOGIN}`, { name: 'a', cwd }));
+    await run(bash(`${givingUp('Password: ')}; ${LOGIN}`, { name: 'a', cwd }));
     const { page, shows } = await open(server, '#terminal=a');
     await shows('Your typing is kept secret');
-    await page.getByLabel('Vault password').press('Enter');
-    await page.getByLabel('Vault password').fill('for the vault');
+    await page.getByLabel('Password:').press('Enter');
+    await page.getByLabel('Password:').fill('for the vault');
     go(cwd);
     await shows('the field was emptied');
     const field = page.getByLabel('Password:', { exact: true });
@@ -119,9 +119,14 @@ onEachDevice(({ isPhone, browse, open, test }) => {
   const ASKERS = {
     question: 'read -p "Verification code: " c',
     'line editor': 'read -ep "Verification code: " c',
+    'field with a countdown':
+      'printf "Code (99s): "; (for n in $(seq 98 -1 1); do sleep .5; printf "\\rCode (%ss): " $n; done) & read c; kill $!',
+    'field that spaces its digits':
+      'printf "Code: "; stty -icanon -echo; while read -rn1 d && [ "$d" ]; do c=$c$d; printf "%s " $d; done; stty sane; echo',
+    'field of a fixed length': 'read -N6 -p "Code: " c; sleep 1; echo',
     box: 'c=$(whiptail --inputbox "Verification code" 8 40 3>&1 1>&2 2>&3)',
   };
-  for (const [kind, asker] of Object.entries(ASKERS))
+  for (const [kind, asker] of Object.entries(ASKERS).filter(([kind]) => !isPhone || kind === 'box'))
     needing('chromium', 'whiptail')(
       `after ask_user a ${kind} gets a secret, and sending it hands back`,
       async () => {
@@ -138,9 +143,43 @@ onEachDevice(({ isPhone, browse, open, test }) => {
         await shows('The agent has control');
         const result = await run({ session_id: 'code' });
         expect(result.stdout).toContain('6 [hidden]');
-        expect(JSON.stringify(result) + (await page.content())).not.toContain('481516');
+        expect(result.waiting.prompt).toBe('More?');
+        expect(JSON.stringify(result) + (await page.content())).not.toMatch(/4 ?8 ?1 ?5 ?1 ?6/);
       },
     );
+
+  needing('chromium', 'whiptail')('Take over leaves a box in sight', async () => {
+    const { server, run } = await agent();
+    await run(bash('whiptail --menu Pick 15 50 4 a Apple b Banana', { name: 'menu' }));
+    const { page, shows, press } = await open(server, '#terminal=menu');
+    await shows('Banana');
+    await press('Take over');
+    await shows('Resize');
+    await until(() => isInSight(page, 'Banana', '#screen')).toBe(true);
+    expect(await page.locator('.xterm-rows > div').count()).toBe(50);
+  });
+
+  if (!isPhone) {
+    test('the rest of a password goes neither to a later terminal of that name, nor on after a lost connection', async () => {
+      const { server, run } = await agent();
+      await run(bash(LOGIN, { name: 'db' }));
+      const { page, shows, press } = await open(server, '#terminal=db');
+      await page.getByLabel('Password:').pressSequentially('corr');
+      await run({ session_id: 'db', keep_open: false });
+      await run(bash(`${LOGIN}; cat`, { name: 'db' }));
+      await shows('Open the new one');
+      await page.keyboard.type('ect\n');
+      await press('Open the new one of this name');
+      await press('Take over');
+      await page.keyboard.type('corr');
+      await shows('when you press Enter');
+      server.child.kill('SIGSTOP');
+      await shows('The half typed password was dropped').finally(() => server.child.kill('SIGCONT'));
+      await shows('The agent has control');
+      await page.keyboard.type('ect\n');
+      expect(await run({ session_id: 'db' })).toMatchObject({ stdout: '', waiting: { kind: 'password' } });
+    });
+  }
 
   test('the size goes back when another tab hands back', async () => {
     const { server, run } = await agent();
@@ -171,5 +210,9 @@ onEachDevice(({ isPhone, browse, open, test }) => {
         ['#close', '#give'].map((id) => page.locator(id).boundingBox()),
       );
       expect(give.y - close.y).toBeGreaterThan(300);
+      // As with the keyboard up.
+      await page.setViewportSize({ width: 375, height: 330 });
+      await press('Hand back');
+      await page.getByRole('button', { name: 'Take over' }).waitFor();
     });
 });

@@ -32,6 +32,8 @@ export interface AdviceContext {
   closes: boolean;
   /** The link that a person should be given. */
   userUrl?: string;
+  /** The address of a page on which the owner can sign in. */
+  ownersPage?: string;
 }
 
 const WAITS_FOR: Record<WaitKind | NonNullable<CallResult['waitsAt']>, string> = {
@@ -134,20 +136,28 @@ function aboutPerson(sessionId: string, words: Vocabulary, { userUrl }: AdviceCo
   return `${what}${words.goOn(sessionId, {})} to wait until they are done.`;
 }
 
-export const needsApproval = ({ reason }: ApprovalRequest): string =>
-  `This has not run. It needs the owner's approval, since ${reason}. They give it with \`shuck --approve\`, at a terminal of their own.`;
+export function needsApproval({ reason }: ApprovalRequest, ownersPage?: string): string {
+  const onPage = ownersPage ? `at ${ownersPage}#approvals, or ` : '';
+  return `This has not run. It needs the owner's approval, since ${reason}. They give it ${onPage}with \`shuck --approve\`, at a terminal of their own.`;
+}
 
-function aboutApproval(approval: ApprovalRequest, result: CallResult, words: Vocabulary): string {
+function aboutApproval(
+  approval: ApprovalRequest,
+  result: CallResult,
+  words: Vocabulary,
+  { ownersPage }: AdviceContext,
+): string {
   const { sessionId, unsentLines, unsentKeys } = result;
+  const need = needsApproval(approval, ownersPage);
   const waits = 'That call waits for the answer.';
-  if (!sessionId) return `${needsApproval(approval)} Tell them so, and make the same call again. ${waits}`;
+  if (!sessionId) return `${need} Tell them so, and make the same call again. ${waits}`;
   const rest = {
     ...(unsentLines && { input: '<the lines that were not typed>' }),
     ...(unsentKeys && { keys: ['<the keys that were not sent>'] }),
   };
   const next =
     unsentLines || unsentKeys ? rest : { answers: { '<part of the question>': '<the same answer>' } };
-  return `${needsApproval(approval)} Tell them so. The terminal stays open, and the lines before have run. ${words.goOn(sessionId, next)}. ${waits}`;
+  return `${need} Tell them so. The terminal stays open, and the lines before have run. ${words.goOn(sessionId, next)}. ${waits}`;
 }
 
 function aboutRunning(
@@ -172,7 +182,7 @@ function aboutRunning(
 function aboutOutcome(result: CallResult, words: Vocabulary, context: AdviceContext): string {
   const { waiting, exitCode, signal, sessionId } = result;
   if (result.isReading) return '';
-  if (result.approval) return aboutApproval(result.approval, result, words);
+  if (result.approval) return aboutApproval(result.approval, result, words, context);
   if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, words, context);
   if (waiting && result.wasRefused) return sessionId ? '' : 'The program has been ended.';
   if (waiting) return aboutWaiting(waiting, result, words, context);

@@ -79,9 +79,9 @@ export async function checkLaunch(
   );
   // shuck --approve has written its own refusal to the history.
   if (answer === 'declined') throw refusal(given && 'declined', `The owner has declined ${quote(text)}`);
-  return answer
+  return answer === 'approved'
     ? { launch: isLogged ? line('approved') : undefined }
-    : { result: withApproval(resultWith({}), request) };
+    : { result: withApproval(resultWith({}), answer) };
 }
 
 /** Within the call's timeout. A client gives up on a call that shows no progress. */

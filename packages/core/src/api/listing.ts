@@ -4,7 +4,7 @@ import type { OpenTerminal, RunResult } from '../types.js';
 const MAX_CELL = 80;
 
 export function forCaller(listed: ListedTerminal): OpenTerminal {
-  const { instance, isNamed, startedAt, gone, control, reason, ...terminal } = listed;
+  const { instance, isNamed, isLinked, startedAt, gone, control, reason, ...terminal } = listed;
   const isPersons = control === 'person' || reason !== undefined;
   if (!isPersons || terminal.state === 'exited') return terminal;
   return { ...terminal, state: 'waiting', waiting: { kind: 'user', prompt: terminal.waiting?.prompt ?? '' } };

@@ -72,10 +72,29 @@ export interface Setup {
 /** How the owner is asked, for a caller with a dialog of its own. */
 export type Dialog = Pick<OwnersCall, 'given' | 'hasDialog' | 'returnsAtOnce'>;
 
+/** One who has signed in to a server, and so is a caller of their own. */
+export interface SignedInClient {
+  id: string;
+  name: string;
+}
+
+/** What only the tool knows of a call. */
+export interface CallOrigin extends Pick<Call, 'linkInDialog'> {
+  dialog?: Dialog;
+  client?: SignedInClient;
+}
+
 /** A runner as shuck's own packages use it. */
 export interface InternalRunner extends Runner {
   /** As `run`, and with what only the command and the tool need. */
-  serve(command: string, args: readonly string[], options: RunOptions, dialog?: Dialog): Promise<CallResult>;
+  serve(
+    command: string,
+    args: readonly string[],
+    options: RunOptions,
+    origin?: CallOrigin,
+  ): Promise<CallResult>;
+  /** Gives the path of an output file that holds this text, unless none can be written. */
+  keep(text: string): Promise<string | undefined>;
   host(): Promise<Host>;
   scope(): AccessScope;
   readonly sandbox: Sandbox | undefined;
@@ -128,10 +147,10 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   const sources = policySources(setup.kind !== undefined, limits.policy);
   const routing: RoutingHost | undefined = setup.route?.(local);
   const host = async (): Promise<Host> => routing ?? local.loaded ?? local.get();
-  const pictures = new OutputFiles();
+  const files = new OutputFiles(sandbox?.id);
   const calls = new Map<AbortController, Promise<unknown>>();
-  const caller = setup.caller ?? Math.random().toString(36);
-  const news = new PendingNews(setup.caller !== undefined, async (except) =>
+  const ownCaller = setup.caller ?? Math.random().toString(36);
+  const news = new PendingNews(setup.caller !== undefined, async (caller, except) =>
     (await host()).news({
       caller,
       except,
@@ -179,17 +198,22 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   }
 
   async function withPictureFile(result: CallResult, image: string): Promise<CallResult> {
-    const saved = await pictures.savePicture(Buffer.from(image, 'base64'));
+    const saved = await files.savePicture(Buffer.from(image, 'base64'));
     return 'path' in saved
       ? { ...result, imageFile: saved.path }
       : withNote(result, `The picture could not be saved: ${saved.cause}.`);
+  }
+
+  async function keep(text: string): Promise<string | undefined> {
+    const saved = await files.save([Buffer.from(text)]);
+    return 'path' in saved ? saved.path : undefined;
   }
 
   async function serve(
     command: string,
     args: readonly string[],
     options: RunOptions,
-    dialog?: Dialog,
+    { dialog, client, linkInDialog }: CallOrigin = {},
   ): Promise<CallResult> {
     const startedAt = performance.now();
     const asked = checkCall(command, args, options);
@@ -200,6 +224,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       policies.some(hasRules) && typesSomething(asked) && !profileOf(asked.command).isPlainFilter;
     asked.signal?.throwIfAborted();
     if (closed) throw new ShuttingDown();
+    const caller = client?.id ?? ownCaller;
     const controller = new AbortController();
     const abort = (): void => controller.abort(asked.signal?.reason);
     const timeoutMs = Math.min(asked.timeoutMs, maxTimeoutMs);
@@ -208,7 +233,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       const running = dispatch({
         ...asked,
         caller,
-        owner: { caller: setup.kind ?? 'library', policies, ...dialog },
+        linkInDialog,
+        owner: { caller: client ? `oauth:${client.name}` : (setup.kind ?? 'library'), policies, ...dialog },
         mayOutliveCaller: mayBeAsked && setup.kind === 'command' && !setup.debugHooks?.onStep,
         remoteHooks: limits.remoteHooks,
         secretAnswers,
@@ -219,7 +245,10 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       const result = await running;
       const wasCapped = result.timedOut && asked.timeoutMs > maxTimeoutMs;
       const pictured = result.image ? await withPictureFile(result, result.image) : result;
-      const finished = [...slipsIn(options), ...(await news.beside(result))].reduce(withNote, pictured);
+      const finished = [...slipsIn(options), ...(await news.beside(result, caller))].reduce(
+        withNote,
+        pictured,
+      );
       const durationMs = Math.round(performance.now() - startedAt);
       return { ...finished, durationMs, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };
     } finally {
@@ -248,7 +277,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     clearTimeout(timer);
     await local.loaded?.shutDown();
     await routing?.disconnect();
-    pictures.removeAll();
+    files.removeAll();
   }
 
   const start: Runner['start'] = (command, args = [], options = {}) =>
@@ -261,6 +290,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     limits,
     warnings: allowlistWarnings(limits),
     serve,
+    keep,
     host,
     scope,
     sandbox,

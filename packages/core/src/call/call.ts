@@ -7,7 +7,7 @@ import type { Observation, Situation } from '../detect/situation.js';
 import type { Move } from '../input/next-move.js';
 import type { Exit } from '../os/device.js';
 import type { Oversight, OwnersCall } from '../owner/oversight.js';
-import type { ApprovalRequest } from '../policy/approvals.js';
+import type { Unanswered } from '../policy/approvals.js';
 import type { SecretAnswer } from '../policy/secrets.js';
 import type { Key } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -30,6 +30,8 @@ export interface Call extends Omit<RunOptions, 'keys' | 'until'> {
   owner?: OwnersCall;
   /** Its caller may end while the terminal waits for an approval, so that has to be on the user's host. */
   mayOutliveCaller?: boolean;
+  /** The link for a person goes into a dialog `next`, or has been `shown` in one. */
+  linkInDialog?: 'next' | 'shown';
   /** The caller's limit of this name. */
   remoteHooks?: boolean;
   timeoutMs: number;
@@ -58,7 +60,7 @@ export interface CallResult extends RunResult {
   /** It only reads or waits, and its status is not that of anything that it did. */
   isReading?: boolean;
   /** What the call has stopped for, and the parts of `answers` and `secrets` that it had not used by then. */
-  approval?: ApprovalRequest;
+  approval?: Unanswered;
   unusedParts?: string[];
   /** The owner's policy has stopped the input, so there is no advice on going on with that. */
   wasRefused?: boolean;
@@ -83,7 +85,7 @@ export const withNote = (result: CallResult, line: string): CallResult => ({
   note: [result.note, line].filter(Boolean).join('\n'),
 });
 
-export const withApproval = (result: CallResult, approval: ApprovalRequest): CallResult => ({
+export const withApproval = (result: CallResult, approval: Unanswered): CallResult => ({
   ...result,
   waiting: { kind: 'user', prompt: approval.text.slice(0, MAX_SHOWN) },
   approval,

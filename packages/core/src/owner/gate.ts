@@ -1,11 +1,5 @@
 import { quote, ShuckError } from '../errors.js';
-import {
-  type Answer,
-  type ApprovalRequest,
-  answerTo,
-  MAX_APPROVED_LENGTH,
-  withId,
-} from '../policy/approvals.js';
+import { type Answer, answerTo, MAX_APPROVED_LENGTH, type Unanswered, withId } from '../policy/approvals.js';
 import type { Reader, Ruling } from '../policy/judge.js';
 import { hasRules, type Policy } from '../policy/policy-file.js';
 import { type Judge, loadJudge, reasonOf } from '../policy/rulings.js';
@@ -40,7 +34,7 @@ function denialOf(ruling: Ruling, text: string): string | undefined {
 /** All that one call of the agent's types has to pass here. */
 export class Gate {
   /** The approval that the call is waiting for, or has stopped for. */
-  request: ApprovalRequest | undefined;
+  request: Unanswered | undefined;
   /** That request has been posted and has no answer, so the call should return. */
   mustReturn = false;
   hasRefused = false;
@@ -220,8 +214,10 @@ export class Gate {
     if (this.given?.id === request.id) this.given = undefined;
     return this.waitFor(async () => {
       const answer = await answerTo(request, oversight.approvals, asking);
-      this.mustReturn = answer === undefined;
-      if (!answer) return;
+      if (typeof answer === 'object') {
+        [this.request, this.mustReturn] = [answer, true];
+        return;
+      }
       this.answered = { id: request.id, answer };
       this.request = undefined;
       oversight.noteAnswer(request);

@@ -149,21 +149,25 @@ interface Asking {
   signal: AbortSignal;
 }
 
-/** A new request is only posted. One that is repeated waits for its answer, until the signal. Nothing if there is none. */
+/** A request that has no answer yet. It `isRepeated` if an earlier call had posted it. */
+export type Unanswered = ApprovalRequest & { isRepeated?: boolean };
+
+/** A new request is only posted. One that is repeated waits for its answer, until the signal. */
 export async function answerTo(
   request: ApprovalRequest,
   approvals: Approvals,
   { given, returnsAtOnce, signal }: Asking,
-): Promise<Answer | undefined> {
+): Promise<Answer | Unanswered> {
   if (given?.id === request.id) return approvals.withdraw(request.id).then(() => given.answer);
   for (let isFirst = true; !signal.aborted; isFirst = false) {
     const standing = await approvals.take(request.id);
     if (standing && standing !== 'waiting') return standing;
     if (!standing) await approvals.post(request);
-    if (returnsAtOnce || (isFirst && !standing)) break;
+    if (isFirst && !standing) return request;
+    if (returnsAtOnce) break;
     await sleep(POLL_MS, undefined, { signal }).catch(() => {});
   }
-  return undefined;
+  return { ...request, isRepeated: true };
 }
 
 /** No character in it can move the cursor, hide text or turn it round. */

@@ -32,10 +32,12 @@ export interface ListedTerminal extends OpenTerminal {
   /** Tells it from every other terminal that has had its name. */
   instance: string;
   isNamed: boolean;
+  /** The agent has asked for a person there, now or earlier. */
+  isLinked: boolean;
   /** Milliseconds since 1970. */
   startedAt: number;
   /** Set once it has gone, and only its text is kept. */
-  gone?: { at: number; hasExpired: boolean };
+  gone?: { at: number; cause?: 'expired' | 'fault' };
   control: 'agent' | 'person';
   /** Why the agent has asked for a person. */
   reason?: string;
@@ -44,6 +46,8 @@ export interface ListedTerminal extends OpenTerminal {
 export interface Query {
   scope?: AccessScope;
   namedOnly?: boolean;
+  /** Beside the named ones, those that have been given a link. */
+  orLinked?: boolean;
   /** Only the terminal that this key opens. */
   linkKey?: string;
   instance?: string;

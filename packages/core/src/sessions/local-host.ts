@@ -20,7 +20,6 @@ import {
   type ListedTerminal,
   type Meant,
   type NewsQuery,
-  newLinkKey,
   type Query,
   type Request,
   type Sought,
@@ -56,11 +55,6 @@ const wasClosed = (id: string): ShuckError =>
     'NO_SESSION',
     `The terminal ${quote(id)} was closed, and another has its name now. Nothing was done to that one`,
   );
-
-/** Compares in a time that does not depend on where the two differ. */
-const isSameKey = (key: string | undefined, given: string): boolean =>
-  key?.length === given.length &&
-  [...key].reduce((bits, _, at) => bits | (key.charCodeAt(at) ^ given.charCodeAt(at)), 0) === 0;
 
 interface Settings {
   hidesIds?: boolean;
@@ -106,15 +100,19 @@ export class LocalHost implements Host {
   }
 
   async list(query: Query): Promise<ListedTerminal[]> {
-    const { scope = {}, namedOnly, linkKey, instance, sessionIds, withGone } = query;
-    const isWanted = (id: string, one: Pick<Session, 'isNamed' | 'instance'>, origin: Origin): boolean =>
+    const { scope = {}, namedOnly, orLinked, linkKey, instance, sessionIds, withGone } = query;
+    const isWanted = (
+      id: string,
+      one: Pick<ListedTerminal, 'isNamed' | 'isLinked' | 'instance'>,
+      origin: Origin,
+    ): boolean =>
       isWithin(scope, origin) &&
-      (one.isNamed || !namedOnly) &&
+      (one.isNamed || !namedOnly || (orLinked === true && one.isLinked)) &&
       (instance ?? one.instance) === one.instance &&
       (sessionIds?.map(keyOfId).includes(keyOfId(id)) ?? true);
     const open = this.registry.all
       .filter((session) => isWanted(session.id, session, session.start.origin))
-      .filter((session) => linkKey === undefined || isSameKey(session.linkKey, linkKey));
+      .filter((session) => linkKey === undefined || session.link.isOpenedBy(linkKey));
     const described = await Promise.all(open.map((session) => session.describe()));
     const gone = (withGone && linkKey === undefined ? this.registry.kept : [])
       .filter(({ listed, origin }) => isWanted(listed.sessionId, listed, origin))
@@ -255,18 +253,17 @@ export class LocalHost implements Host {
   private async goOn(session: Session, call: Call): Promise<CallResult> {
     const { terminal } = session.program;
     session.checkSameProgram(call);
-    if (call.askUser === undefined || !terminal.isLive || !terminal.control.ask(call.askUser))
-      return this.talk(session, call);
-    session.linkKey ??= newLinkKey();
+    const isNewRequest = call.askUser !== undefined && terminal.isLive && terminal.control.ask(call.askUser);
+    if (!session.link.isDue(call, isNewRequest, terminal.control.state)) return this.talk(session, call);
     // The output stays for the call that waits, since a client that shows the link itself drops this result.
     const state = await terminal.monitor.current();
-    lapseWithItsCause(session.program);
+    if (isNewRequest) lapseWithItsCause(session.program);
     const prompt = state.type === 'waiting' ? waitingIn(state.situation, terminal).prompt : '';
     return resultWith({
       waiting: { kind: 'user', prompt },
       sessionId: session.id,
-      linkKey: session.linkKey,
-      isNewRequest: true,
+      linkKey: session.link.key,
+      isNewRequest,
     });
   }
 
@@ -290,7 +287,7 @@ export class LocalHost implements Host {
 
   private async leftOpen(session: Session, call: Call, result: CallResult): Promise<CallResult> {
     const { waiting, waitsAt } = result;
-    const linkKey = waiting?.kind === 'user' && call.askUser !== undefined ? session.linkKey : undefined;
+    const linkKey = waiting?.kind === 'user' && call.askUser !== undefined ? session.link.key : undefined;
     const isAdvised = session.callers.noteResult(call.caller, waitsAt ?? waiting?.kind ?? 'running');
     const ports = await this.portsOf(session, result);
     return { ...result, ...ports, isAdvised, sessionId: session.id, ...(linkKey && { linkKey }) };

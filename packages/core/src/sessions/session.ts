@@ -12,6 +12,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
 import type { ListedTerminal, StartRequest } from './host.js';
 import { HumanInput } from './human-input.js';
+import { Link } from './link.js';
 import { Callers } from './news.js';
 import { Semaphore } from './semaphore.js';
 import { type KeptText, keepText } from './whole-text.js';
@@ -41,8 +42,7 @@ export class Session {
   readonly isNamed: boolean;
   readonly callers: Callers;
   isClosed = false;
-  /** Opens this terminal, and no other, to a person. */
-  linkKey: string | undefined;
+  readonly link = new Link();
   private readonly startedAt = Date.now();
   private readonly startedWith: Pick<Call, 'command' | 'env'>;
   private readonly turns = new Semaphore(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
@@ -67,6 +67,10 @@ export class Session {
 
   get command(): string {
     return this.startedWith.command;
+  }
+
+  get isLinked(): boolean {
+    return this.link.key !== undefined;
   }
 
   get isInUse(): boolean {
@@ -114,7 +118,8 @@ export class Session {
   /** As a list shows it once it has gone. */
   lastDescription(hasExpired: boolean): ListedTerminal {
     const { waiting, reason, ...listed } = this.describeIn(this.program.terminal.monitor.state);
-    return { ...listed, state: 'exited', control: 'agent', gone: { at: Date.now(), hasExpired } };
+    const cause = this.program.terminal.fault ? 'fault' : (hasExpired && 'expired') || undefined;
+    return { ...listed, state: 'exited', control: 'agent', gone: { at: Date.now(), cause } };
   }
 
   private describeIn(state: TerminalState): ListedTerminal {
@@ -137,6 +142,7 @@ export class Session {
       lastLine: this.isClosed || terminal.fault ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),
       instance: this.instance,
       isNamed: this.isNamed,
+      isLinked: this.isLinked,
       startedAt: this.startedAt,
       control: holder,
       reason,

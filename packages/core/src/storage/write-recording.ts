@@ -24,10 +24,14 @@ interface About {
   name?: string;
 }
 
-function entriesOf(event: TerminalEvent, lastActor: Actor | undefined): [code: string, data: string][] {
+function entriesOf(
+  event: TerminalEvent,
+  lastActor: Actor | undefined,
+  wasEnded: boolean,
+): [code: string, data: string][] {
   if (event.type === 'output') return event.text ? [['o', event.text]] : [];
   if (event.type === 'resize') return [['r', `${event.size.cols}x${event.size.rows}`]];
-  if (event.type === 'exit') return [['m', `exit ${exitCodeOf(event.exit)}`]];
+  if (event.type === 'exit') return [['m', wasEnded ? 'closed' : `exit ${exitCodeOf(event.exit)}`]];
   if (event.type !== 'input') return [];
   return event.actor === lastActor
     ? [['i', event.text]]
@@ -83,7 +87,8 @@ export function record(
     if (fd === undefined) return;
     const kept =
       event.type === 'output' ? { ...event, text: terminal.typedSecrets.forRecording(event.text) } : event;
-    for (const entry of entriesOf(kept, lastActor)) attempt(() => append([secs, ...entry]));
+    for (const entry of entriesOf(kept, lastActor, terminal.wasEnded))
+      attempt(() => append([secs, ...entry]));
     if (event.type === 'input') lastActor = event.actor;
     if (fd === undefined || size <= MAX_BYTES) return;
     attempt(() => append([secs, 'm', 'cut']));

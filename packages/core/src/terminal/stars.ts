@@ -48,9 +48,11 @@ export class Stars {
   hide(text: string): string {
     if (!this.current && this.rows.size === 0) return text;
     return text.replace(RUN, (run: string, star: string, at: number) => {
-      const standsAlone =
-        !/[\w/]/.test(text.charAt(at - 1)) && /^[\s_█│]?$/.test(text.charAt(at + run.length));
-      return standsAlone && (this.rows.has(run) || (star === this.current && run.length > 1)) ? HIDDEN : run;
+      const [before, after] = [text.charAt(at - 1), text.charAt(at + run.length)];
+      // dialog prints its result where the cursor stands, right behind the stars.
+      const isKnownRow = this.rows.has(run) && after !== '/';
+      const isBeingTyped = star === this.current && run.length > 1 && /^[\s_█│]?$/.test(after);
+      return !/[\w/]/.test(before) && (isKnownRow || isBeingTyped) ? HIDDEN : run;
     });
   }
 

@@ -1,7 +1,9 @@
 import { createServer, IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { SignedInClient } from '@shuck/core/internal';
 import type { Page } from '@shuck/web';
+import type { OAuth } from '../oauth/oauth.js';
 import type { Service } from '../service.js';
-import type { createGuard } from './guard.js';
+import { bearerIn, type createGuard, originOf } from './guard.js';
 import { faultIn } from './malformed.js';
 import { type Route, refuse, sendJson } from './respond.js';
 import { sseRoutes } from './sse.js';
@@ -14,9 +16,13 @@ const RECEIVE_LIMIT_MS = 120_000;
 const KEEP_ALIVE_MS = 72_000;
 const PAGE_PATHS = ['', '/page.js', '/worker.js', '/page.css'];
 
+type Target = [path: string, query?: string];
+
 interface Parts {
   service: Service;
   guard: ReturnType<typeof createGuard>;
+  hasToken: boolean;
+  oauth?: OAuth;
   cancellations: Cancellations;
   page(): Promise<Page>;
   isStopping(): boolean;
@@ -69,18 +75,48 @@ async function messageOf(
   return fault ? void refuse(response, 400, fault) : { body: message };
 }
 
-/** The guard has checked the Host header, so a link may be built on it. */
-function originOf({ headers }: IncomingMessage): string {
-  const scheme = /^https\b/i.test(String(headers['x-forwarded-proto'])) ? 'https' : 'http';
-  return new URL(`${scheme}://${headers.host}`).origin;
-}
-
 /** The routes, behind the guard. */
-export function createApp({ service, guard, cancellations, page, isStopping }: Parts): Server {
+export function createApp({
+  service,
+  guard,
+  hasToken,
+  oauth,
+  cancellations,
+  page,
+  isStopping,
+}: Parts): Server {
   const routes = new Map<string, Route>([
     ['/mcp', streamableRoute(service, cancellations)],
     ...sseRoutes(service),
   ]);
+
+  async function call(
+    request: IncomingMessage,
+    response: ServerResponse,
+    [path, query]: Target,
+    client?: SignedInClient,
+  ): Promise<unknown> {
+    const route = routes.get(path);
+    if (!route) return refuse(response, 404, 'The routes are /mcp, /sse, /health, and / for the page');
+    const message = await messageOf(request, response);
+    const address = `${originOf(request)}/`;
+    const linkTo = async (key: string): Promise<string> => `${address}#key=${key}`;
+    const connection = { linkTo, client, ownersPage: hasToken ? address : undefined };
+    return message && route({ request, response, query: new URLSearchParams(query), connection, ...message });
+  }
+
+  /** For a request without the owner's token. */
+  async function callAsClient(
+    request: IncomingMessage,
+    response: ServerResponse,
+    target: Target,
+    whyNot: string,
+  ): Promise<unknown> {
+    const client = await oauth?.clientOf(request, bearerIn(request.headers));
+    if (client) return call(request, response, target, client);
+    const challenge = oauth?.challenge(request, target[0]) ?? 'Bearer';
+    return refuse(response.setHeader('www-authenticate', challenge), 401, whyNot);
+  }
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     const [, path = '', query] = /^([^?]*?)\/?(?:\?(.*))?$/s.exec(request.url ?? '') ?? [];
@@ -88,15 +124,14 @@ export function createApp({ service, guard, cancellations, page, isStopping }: P
       return refuse(response.setHeader('connection', 'close'), 503, 'shuck is shutting down. Try again');
     if (path === '/health') return sendJson(response, 200, { status: 'ok' });
     const refusal = guard(request.headers);
+    if (refusal?.status === 403) return refuse(response, 403, refusal.message);
     // The page itself holds nothing. Its socket asks for the token.
-    if (PAGE_PATHS.includes(path) && request.method === 'GET' && refusal?.status !== 403)
+    if (PAGE_PATHS.includes(path) && request.method === 'GET')
       return (await page()).handle(request, response);
-    if (refusal) return refuse(response, refusal.status, refusal.message);
-    const route = routes.get(path);
-    if (!route) return refuse(response, 404, 'The routes are /mcp, /sse, /health, and / for the page');
-    const message = await messageOf(request, response);
-    const linkTo = async (key: string): Promise<string> => `${originOf(request)}/#key=${key}`;
-    return message && route({ request, response, query: new URLSearchParams(query), linkTo, ...message });
+    if (oauth?.serves(path)) return oauth.handle(request, response);
+    return refusal
+      ? callAsClient(request, response, [path, query], refusal.message)
+      : call(request, response, [path, query]);
   }
 
   const server = createServer(

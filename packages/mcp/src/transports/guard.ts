@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { ShuckError } from '@shuck/core';
 
@@ -25,7 +25,7 @@ function hostnameOf(address: string): string | undefined {
   return URL.canParse(url) ? new URL(url).hostname.replace(/\.$/, '') : undefined;
 }
 
-const isLoopback = (host: string): boolean =>
+export const isLoopback = (host: string): boolean =>
   /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostnameOf(host) ?? '');
 
 /** Digests have one length, so the comparison takes the same time whatever was sent. */
@@ -33,6 +33,15 @@ const digest = (text: string): Buffer => createHash('sha256').update(text).diges
 
 export const isSameSecret = (given: string, expected: string): boolean =>
   timingSafeEqual(digest(given), digest(expected));
+
+export const bearerIn = ({ authorization = '' }: IncomingHttpHeaders): string =>
+  /^bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
+
+/** For a request whose Host header has passed the guard. */
+export function originOf({ headers }: IncomingMessage): string {
+  const scheme = /^https\b/i.test(String(headers['x-forwarded-proto'])) ? 'https' : 'http';
+  return new URL(`${scheme}://${headers.host}`).origin;
+}
 
 function checkAccess({ host, token, publicHosts }: Access): void {
   const invalid = (message: string): ShuckError => new ShuckError('INVALID_OPTION', message);
@@ -65,8 +74,7 @@ export function createGuard(access: Access): (headers: IncomingHttpHeaders) => R
     if (!isOurs(from) && from !== asked) {
       return { status: 403, message: `The Origin header is not allowed. ${cure}` };
     }
-    const [, given = ''] = /^bearer +(.*)$/i.exec(headers.authorization ?? '') ?? [];
-    if (!token || isSameSecret(given, token)) return undefined;
+    if (!token || isSameSecret(bearerIn(headers), token)) return undefined;
     return {
       status: 401,
       message: "Send the server's SHUCK_TOKEN in the header Authorization: Bearer TOKEN",

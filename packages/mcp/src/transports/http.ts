@@ -22,6 +22,8 @@ export interface HttpOptions extends ServerOptions {
   publicHosts?: readonly string[];
   /** Share open terminals with the other replicas that have this Redis or Valkey, and the same token. */
   redisUrl?: string;
+  /** Let a connector that knows only the URL sign in by OAuth, with the token as its password. */
+  oauth?: boolean;
 }
 
 export interface HttpServer {
@@ -39,6 +41,7 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
     token: given = process.env.SHUCK_TOKEN,
     publicHosts = [],
     redisUrl,
+    oauth: signsIn,
     ...rest
   } = options;
   const token = given?.trim();
@@ -59,6 +62,13 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
       replicas = new shared.ReplicaHost(local, { url: shared.url, token: token ?? '', warn, onCancel });
       return replicas;
     });
+  const oauth = signsIn
+    ? (await import('../oauth/oauth.js')).createOAuth({
+        token,
+        log: logTo(rest.log),
+        raiseShared: shared && (async (...counter) => (await replicas?.raiseCounter(...counter)) ?? false),
+      })
+    : undefined;
   const service = createService({ hideSessionIds: true, ...rest }, { route, caller: 'http', kind: 'http' });
   let page: Promise<Page> | undefined;
   const openPage = async (): Promise<Page> =>
@@ -66,7 +76,7 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
       host: await service.runner.host(),
       opensAll: token ? (key) => isSameSecret(key, token) : undefined,
       asksForToken: true,
-      isOwners: true,
+      isOwners: !(await import('@shuck/core/sharing')).isInsideShuck(),
       namedOnly: true,
       recordDir: rest.recordDir,
     });
@@ -74,6 +84,8 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
   const server = createApp({
     service,
     guard,
+    hasToken: Boolean(token),
+    oauth,
     cancellations: { running, cancelElsewhere: (key) => replicas?.cancelElsewhere(key) },
     page: () => {
       page ??= openPage();

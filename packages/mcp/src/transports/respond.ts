@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { LinkTo } from '../server.js';
+import type { Connection } from '../call-tool.js';
 import type { Fault } from './malformed.js';
 
 const SERVER_ERROR = -32000;
@@ -10,7 +10,7 @@ export interface Exchange {
   response: ServerResponse;
   query: URLSearchParams;
   body: unknown;
-  linkTo: LinkTo;
+  connection: Connection;
 }
 
 export type Route = (exchange: Exchange) => unknown;
@@ -25,6 +25,5 @@ export function sendJson(response: ServerResponse, status: number, value: unknow
 export function refuse(response: ServerResponse, status: number, why: string | Fault): void {
   const { id = null, ...error } =
     typeof why === 'string' ? { id: null, code: SERVER_ERROR, message: why } : why;
-  if (status === 401) response.setHeader('www-authenticate', 'Bearer');
   sendJson(response, status, { jsonrpc: '2.0', id, error });
 }

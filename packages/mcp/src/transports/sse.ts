@@ -13,7 +13,7 @@ const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
 export function sseRoutes(service: Service): [path: string, route: Route][] {
   const streams = new Map<string, { transport: SSEServerTransport; response: ServerResponse }>();
 
-  const open: Route = async ({ request, response, linkTo }) => {
+  const open: Route = async ({ request, response, connection }) => {
     // Clients that are given one URL try it as Streamable HTTP first, and fall back on this status.
     if (request.method !== 'GET')
       return refuse(response.setHeader('allow', 'GET'), 405, 'Open /sse with GET, or post to /mcp');
@@ -27,7 +27,7 @@ export function sseRoutes(service: Service): [path: string, route: Route][] {
       clearInterval(heartbeat);
       streams.delete(transport.sessionId);
     });
-    await serverFor(service, linkTo).connect(transport as Transport);
+    await serverFor(service, connection).connect(transport as Transport);
   };
 
   const post: Route = async ({ response, query, body }) => {

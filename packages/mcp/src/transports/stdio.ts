@@ -40,7 +40,7 @@ export function serveStdio(options: ServerOptions = {}): StdioServer {
   const transport = new StdioServerTransport(lines, process.stdout, { maxBufferSize: 2 * MAX_MESSAGE_BYTES });
   transport.send = lineWriter(process.stdout);
   process.stdin.pipe(lines);
-  const connection = serve(() => serverFor(service, linkTo), { transport });
+  const connection = serve(() => serverFor(service, { linkTo }), { transport });
 
   let markClosed: () => void;
   const closed = new Promise<void>((resolve) => {

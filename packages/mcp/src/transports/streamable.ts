@@ -25,7 +25,7 @@ export interface Cancellations {
  * id, which is stored nowhere.
  */
 export function streamableRoute(service: Service, { running, cancelElsewhere }: Cancellations): Route {
-  return async ({ request, response, body, linkTo }) => {
+  return async ({ request, response, body, connection }) => {
     const { id, method, params }: Message = Object(body);
     const client = request.headers[SESSION_HEADER];
     const keyOf = (requestId: unknown): string => JSON.stringify([client, requestId]);
@@ -45,7 +45,7 @@ export function streamableRoute(service: Service, { running, cancelElsewhere }: 
     });
 
     const factory = (): McpServer => {
-      server = serverFor(service, linkTo);
+      server = serverFor(service, connection);
       return server;
     };
     // A call's answer is a stream, whose keep-alive lines stop a proxy from giving up on a silent program.

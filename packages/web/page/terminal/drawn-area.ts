@@ -37,12 +37,18 @@ function textArea({ buffer: { active }, cols, rows }: Terminal): Area | undefine
   return area;
 }
 
+/** Lines of output start at the left margin. A box stands clear of it, and of the top. */
+export function hasBox(terminal: Terminal): boolean {
+  const { left = 0, top = 0 } = textArea(terminal) ?? {};
+  return left > 1 && top > 1;
+}
+
 /** The part of the screen that holds all of its text. A program seldom uses all of 200 columns. */
 export function drawnArea(terminal: Terminal): Area {
   const { cols, rows, buffer } = terminal;
   const { type, cursorX, cursorY } = buffer.active;
   const text = textArea(terminal);
-  if (type === 'alternate' && text)
+  if (text && (type === 'alternate' || hasBox(terminal)))
     return {
       left: Math.max(text.left - MARGIN, 0),
       top: Math.max(text.top - MARGIN, 0),

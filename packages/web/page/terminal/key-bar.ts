@@ -7,18 +7,17 @@ const ARROWS: Record<string, string> = { up: 'A', down: 'B', right: 'C', left: '
 /** The keys that a phone's keyboard lacks. */
 export class KeyBar {
   private readonly ctrl = byId('ctrl');
+  private isStopped = false;
 
   constructor(screen: ScreenView, type: (text: string) => void) {
     this.hold(false);
     for (const button of byId('stage').querySelectorAll<HTMLElement>('[data-key]')) {
       const { key = '' } = button.dataset;
-      // The focus stays in the terminal, and so the phone's keyboard stays up.
-      button.onmousedown = (event) => event.preventDefault();
       button.onclick = () => {
         if (key === 'ctrl') {
           this.hold(!this.isHeld);
           screen.focus();
-        } else if (key === 'paste') void paste(screen);
+        } else if (key === 'paste') void this.paste(screen);
         else type(BYTES[key] ?? `\x1b${screen.usesApplicationCursor ? 'O' : '['}${ARROWS[key]}`);
       };
     }
@@ -31,19 +30,25 @@ export class KeyBar {
     return isHeld && /^[a-z@[\\\]^_ ]$/i.test(text) ? String.fromCharCode(text.charCodeAt(0) & 0x1f) : text;
   }
 
+  stop(): void {
+    this.isStopped = true;
+  }
+
+  /** The browser may first ask the person, and by then another terminal may be on show. */
+  private async paste(screen: ScreenView): Promise<void> {
+    try {
+      const text = await navigator.clipboard.readText();
+      if (!this.isStopped) screen.paste(text);
+    } catch {
+      toast('The browser did not let this page read the clipboard, so nothing was pasted');
+    }
+  }
+
   private get isHeld(): boolean {
     return this.ctrl.getAttribute('aria-pressed') === 'true';
   }
 
   private hold(isHeld: boolean): void {
     this.ctrl.setAttribute('aria-pressed', String(isHeld));
-  }
-}
-
-async function paste(screen: ScreenView): Promise<void> {
-  try {
-    screen.paste(await navigator.clipboard.readText());
-  } catch {
-    toast('The browser did not let this page read the clipboard, so nothing was pasted');
   }
 }

@@ -45,7 +45,7 @@ export class Panels {
     byId('tabs').onkeydown = ({ key }) => this.moveTab({ ArrowLeft: -1, ArrowRight: 1 }[key]);
     byId('scrollback').onwheel = (event) => this.leaveAtEnd(event);
     byId('scrollback-panel').onkeydown = (event) => this.handleKey(event);
-    this.timer = setInterval(() => document.hidden || this.scrollback.refresh(), REFRESH_MS);
+    this.timer = setInterval(() => document.hidden || this.refresh(), REFRESH_MS);
     this.drawCommands();
     showPanel('screen');
     this.scrollback.refresh();
@@ -89,6 +89,11 @@ export class Panels {
     this.search.stop();
   }
 
+  private refresh(): void {
+    this.scrollback.refresh();
+    if (this.shown === 'scrollback') this.search.refresh();
+  }
+
   private choose(name: PanelName): void {
     this.shown = name;
     showPanel(name);
@@ -108,15 +113,19 @@ export class Panels {
   }
 
   private handleKey(event: KeyboardEvent): void {
-    if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === 'f') {
-      event.preventDefault();
-      this.search.focus();
-    } else if (event.key === 'End' && event.target === byId('scrollback')) void this.scrollback.showEnd();
-    else if (event.key === 'Home' && event.target === byId('scrollback')) void this.scrollback.jumpTo(0, '');
-    else if (event.key === 'Escape' && this.hasScreen && !this.search.isOn) {
-      this.open('screen');
-      byId('screen-tab').focus();
-    }
+    const chord = event.ctrlKey || event.metaKey ? `Ctrl+${event.key.toUpperCase()}` : event.key;
+    const inText = {
+      'Ctrl+A': () => getSelection()?.selectAllChildren(byId('scrollback-text')),
+      End: () => this.scrollback.showEnd(),
+      Home: () => this.scrollback.jumpTo(0, ''),
+    };
+    const acts: Record<string, (() => unknown) | undefined> = {
+      'Ctrl+F': () => this.search.focus(),
+      ...(this.hasScreen && !this.search.isOn && { Escape: () => this.moveTab(-1) }),
+      ...(event.target === byId('scrollback') && inText),
+    };
+    if (acts[chord]) event.preventDefault();
+    acts[chord]?.();
   }
 
   private leaveAtEnd({ deltaY, timeStamp }: WheelEvent): void {

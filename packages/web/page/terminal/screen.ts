@@ -78,6 +78,7 @@ export class ScreenView {
   /** Empties the screen for another terminal, or for a recording. */
   begin(user?: ScreenUser): void {
     this.user = user;
+    this.terminal.clearSelection();
     this.terminal.options.scrollback = user ? 0 : RECORDING_SCROLLBACK;
     this.allow({ keys: false, mouse: false });
     this.clear();

@@ -41,6 +41,11 @@ export class ScrollbackView {
     return this.hasEnd && this.roomBelow < AT_END_PX;
   }
 
+  /** It changes with the text and the commands. */
+  get version(): string {
+    return `${this.known?.end} ${this.known?.stamp}`;
+  }
+
   /** It is no error to ask while the last answer is still on its way. */
   refresh(): void {
     const isSelecting =
@@ -106,7 +111,7 @@ export class ScrollbackView {
       .then(() => this.isStopped || work())
       .catch(
         ({ message }) =>
-          this.isStopped || showText('scrollback-note', `The text cannot be read now. ${message}.`),
+          this.isStopped || showText('scrollback-note', `No more of the text can be read. ${message}.`),
       )
       .finally(() => this.waiting--);
     return this.turn;

@@ -11,8 +11,6 @@ export class SecretForm {
   /** The id of the question that has had its secret, or for which the person has asked for the field. */
   private sentTo: number | undefined;
   private openedFor: number | undefined;
-  /** They were typing when the question changed, so their next keys belong to no field. */
-  private wasInterrupted = false;
 
   constructor(act: (action: ViewerAction) => boolean, draw: () => void) {
     const { field } = this;
@@ -28,7 +26,7 @@ export class SecretForm {
       const question = this.question?.id;
       if (!field.value || question === undefined || !act({ type: 'password', text: field.value, question }))
         return;
-      [field.value, this.sentTo, this.wasInterrupted] = ['', question, false];
+      [field.value, this.sentTo] = ['', question];
       draw();
     };
   }
@@ -36,11 +34,7 @@ export class SecretForm {
   /** Says whether the field shows. */
   render(question: Question | undefined, isAsked: boolean, mayType: boolean): boolean {
     const { field } = this;
-    if (question?.id !== this.question?.id && field.value) {
-      this.stop();
-      this.wasInterrupted = true;
-      toast('That question has gone, so the field was emptied, and nothing was sent');
-    }
+    if (question?.id !== this.question?.id) this.empty('That question has gone');
     this.question = question;
     const isOffered = question !== undefined && question.id !== this.sentTo;
     const isShown = isOffered && (question.isPassword || isAsked || question.id === this.openedFor);
@@ -48,9 +42,22 @@ export class SecretForm {
     showText('secret-label', question?.prompt || 'A secret for the field on the screen');
     show({ 'secret-form': isShown, 'secret-open': isOffered && !isShown && mayType });
     byId<HTMLButtonElement>('secret-send').disabled = !field.value || !mayType;
-    if (isNew && !this.wasInterrupted && (question.isPassword || question.prompt))
+    // An ordinary answer that went through the field would be kept from the agent.
+    showText(
+      'secret-note',
+      `It goes to the program, and the agent is not shown it.${question?.isPassword ? '' : ' Type an ordinary answer in the terminal.'}`,
+    );
+    if (isNew && question.isPassword)
       queueMicrotask(() => document.activeElement === document.body && field.focus());
     return isShown;
+  }
+
+  /** The person may go on typing, so the focus goes where keys do nothing, and no later field takes it from there. */
+  empty(why: string): void {
+    if (!this.field.value) return;
+    this.field.value = '';
+    byId('stage').focus();
+    toast(`${why}, so the field was emptied, and nothing was sent`);
   }
 
   stop(): void {

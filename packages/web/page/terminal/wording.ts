@@ -11,7 +11,8 @@ export function endingOf(
 ): string | undefined {
   const code = status ?? exitCode;
   if (code !== null) return `The program has ended, with status ${code}.`;
-  if (gone?.hasExpired)
+  if (gone?.cause === 'fault') return 'shuck has ended this terminal, because of a fault of its own.';
+  if (gone?.cause === 'expired')
     return `This terminal was closed at ${timeOf(gone.at)}, since it had been idle for too long.`;
   if (state === 'exited') return 'This terminal has been closed.';
   return doubt === 'lost'
@@ -28,7 +29,7 @@ export function controlOf(holder: string, { hasControl }: TypingStatus): Badge {
 
 export function secrecyOf({ isSecret, halfPassword, hasControl, question }: TypingStatus): string {
   if (halfPassword === 'dropped')
-    return 'The password prompt has gone, and what you had typed of it was dropped. Press Enter to type again.';
+    return 'The password has lost its prompt, and what you had typed of it was dropped. Press Enter to type again.';
   if (halfPassword) return 'Your typing is kept secret. It goes to the program when you press Enter.';
   if (isSecret) return 'Your typing is kept secret here.';
   const isBox = question?.prompt === '';

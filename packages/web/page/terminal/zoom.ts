@@ -1,6 +1,6 @@
 import type { Terminal } from '@xterm/xterm';
 import { byId } from '../dom.js';
-import { type Area, drawnArea, unionOf, wholeOf } from './drawn-area.js';
+import { type Area, drawnArea, hasBox, unionOf, wholeOf } from './drawn-area.js';
 
 /** In pixels. The screen is scaled by its font, since xterm.js would misplace the pointer under a transform. */
 const FONT = { smallest: 2, readable: 11, usual: 14, largest: 32, step: 0.25 };
@@ -80,6 +80,10 @@ export class Zoom {
     return frame.scrollLeft + frame.scrollTop !== before;
   }
 
+  get showsBox(): boolean {
+    return hasBox(this.terminal);
+  }
+
   get canPanUp(): boolean {
     return this.chosen !== undefined && this.frame.scrollTop > 0;
   }
@@ -110,8 +114,8 @@ export class Zoom {
     const { clientWidth, clientHeight, scrollTop } = this.frame;
     const { type, cursorY } = this.terminal.buffer.active;
     const cursor = Math.min(Math.max((cursorY + 1) * this.drawnCell.y - scrollTop, 0), clientHeight);
-    if (type === 'normal') return { x: 0, y: cursor < clientHeight / 2 ? 0 : cursor };
-    return this.area?.left ? { x: clientWidth / 2, y: clientHeight / 2 } : { x: 0, y: 0 };
+    if (this.showsBox) return { x: clientWidth / 2, y: clientHeight / 2 };
+    return { x: 0, y: type === 'normal' && cursor > clientHeight / 2 ? cursor : 0 };
   }
 
   /** As xterm.js measures one. */

@@ -1,0 +1,41 @@
+import { scryptSync } from 'node:crypto';
+import { EncryptJWT, jwtDecrypt } from 'jose';
+
+/** A client's id never expires. Clients keep their ids and tokens, so a later release has to go on opening them. */
+const LIFETIMES = { client: undefined, consent: '10m', code: '1m', access: '1h', refresh: '30d' } as const;
+export const ACCESS_SECS = 3600;
+
+export type Purpose = keyof typeof LIFETIMES;
+
+/** Keeps a sign-in's state in the hands of its client, so that no database is needed. */
+export interface Seal {
+  close(purpose: Purpose, content: object): Promise<string>;
+  /** Nothing if it has expired, was made for another purpose, or was not sealed under this token. */
+  open<Content>(purpose: Purpose, sealed: string): Promise<Content | undefined>;
+}
+
+export function sealOf(token: string): Seal {
+  // Anyone can register and so get something sealed, against which they could guess the token at their own pace.
+  const key = scryptSync(token, 'shuck sign-in 1', 32);
+  return {
+    close(purpose, content) {
+      const lifetime = LIFETIMES[purpose];
+      const jwt = new EncryptJWT({ content }).setProtectedHeader({
+        alg: 'dir',
+        enc: 'A256GCM',
+        typ: purpose,
+      });
+      return (lifetime ? jwt.setExpirationTime(lifetime) : jwt).encrypt(key);
+    },
+    open: <Content>(purpose: Purpose, sealed: string) =>
+      jwtDecrypt<{ content: Content }>(sealed, key, {
+        typ: purpose,
+        keyManagementAlgorithms: ['dir'],
+        contentEncryptionAlgorithms: ['A256GCM'],
+        maxDecompressedLength: 0,
+      }).then(
+        ({ payload }) => payload.content,
+        () => undefined,
+      ),
+  };
+}

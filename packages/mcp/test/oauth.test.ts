@@ -1,0 +1,240 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { Agent, createServer as createTlsServer } from 'node:https';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { connect, httpServer, shuck, TOKEN } from '../../../test/support/binary.js';
+import { owner } from '../../../test/support/owner.js';
+import { visit } from '../../../test/support/page.js';
+import { certificate } from '../../../test/support/proxy.js';
+import {
+  accessToken,
+  authorizeAddress,
+  beginSignIn,
+  CALLBACK,
+  consent,
+  register,
+} from '../../../test/support/sign-in.js';
+import { documentFetcher } from '../src/oauth/client-document.js';
+import { createOAuth } from '../src/oauth/oauth.js';
+
+async function listening(server, scheme = 'http') {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return `${scheme}://127.0.0.1:${server.address().port}`;
+}
+
+/** The sign-in alone, in this process, so that a test can move its clock. */
+async function signInServer(options = {}) {
+  const log = [];
+  const oauth = createOAuth({
+    token: TOKEN,
+    log: (event, details) => log.push({ event, ...details }),
+    ...options,
+  });
+  const url = await listening(createServer(oauth.handle));
+  const clientOf = (token, host = new URL(url).host) => oauth.clientOf({ headers: { host } }, token);
+  return { url, log, clientOf };
+}
+
+function passMinutes(minutes) {
+  vi.setSystemTime(Date.now() + minutes * 60_000);
+  onTestFinished(() => vi.useRealTimers());
+}
+
+test('a code is for one client, address, server and minute, and works once', async () => {
+  const server = await signInServer();
+  const [first, second] = [await beginSignIn(server), await beginSignIn(server)];
+  expect(Object.fromEntries(first.back.searchParams)).toEqual({
+    code: first.code,
+    state: 's',
+    iss: server.url,
+  });
+  const wrong = [
+    { client_id: second.client_id },
+    { redirect_uri: `${CALLBACK}/other` },
+    { code_verifier: 'x'.repeat(43) },
+    { resource: 'https://other.example/mcp' },
+  ];
+  expect((await Promise.all(wrong.map(first.redeem))).map(({ error }) => error)).toEqual([
+    ...Array(3).fill('invalid_grant'),
+    'invalid_target',
+  ]);
+  const both = await Promise.all(
+    [1, 2].map(() => first.redeem({ resource: `${server.url.toUpperCase()}/mcp/` })),
+  );
+  expect(both.map(({ error, token_type }) => error ?? token_type).sort()).toEqual([
+    'Bearer',
+    'invalid_grant',
+  ]);
+  passMinutes(1.1);
+  expect((await second.redeem()).error).toBe('invalid_grant');
+});
+
+test('a token has one purpose, one server and its time, and a new SHUCK_TOKEN ends it', async () => {
+  const server = await signInServer();
+  const { redeem, refresh, code, client_id } = await beginSignIn(server);
+  const first = await redeem();
+  const other = await signInServer({ token: `${TOKEN}-new` });
+  expect(await server.clientOf(first.access_token)).toMatchObject({ name: 'Chat' });
+  const refused = [
+    ...[first.refresh_token, code, client_id, '', 'a.b.c.d.e'].map((token) => server.clientOf(token)),
+    server.clientOf(first.access_token, 'other.example'),
+    other.clientOf(first.access_token, new URL(server.url).host),
+  ];
+  expect((await Promise.all(refused)).filter(Boolean)).toEqual([]);
+  expect((await refresh(first.access_token)).error).toBe('invalid_grant');
+  passMinutes(61);
+  const second = await refresh(first.refresh_token);
+  expect([await server.clientOf(first.access_token), await server.clientOf(second.access_token)]).toEqual([
+    undefined,
+    expect.anything(),
+  ]);
+  expect((await refresh(first.refresh_token)).error).toBe('invalid_grant');
+  passMinutes(31 * 24 * 60);
+  expect((await refresh(second.refresh_token)).error).toBe('invalid_grant');
+});
+
+test('a client with a secret has to show it', async () => {
+  const server = await signInServer();
+  const { client_id, client_secret } = await register(server, { token_endpoint_auth_method: undefined });
+  const { redeem } = await beginSignIn(server, client_id);
+  expect([await redeem(), await redeem({ client_secret })]).toMatchObject([
+    { error: 'invalid_client' },
+    { token_type: 'Bearer' },
+  ]);
+});
+
+test('a registration is bounded, and keeps only addresses that are safe', async () => {
+  const server = await signInServer();
+  const long = Array.from({ length: 40 }, (_, at) => `https://chat.example/${'x'.repeat(40)}${at}`);
+  for (const redirect_uris of [
+    [],
+    ['http://chat.example/'],
+    ['javascript:alert(1)'],
+    [`${CALLBACK}#x`],
+    ['https://a@chat.example/'],
+    long,
+  ])
+    expect((await register(server, { redirect_uris })).error).toBe('invalid_client_metadata');
+  expect(await register(server, { client_name: 'x'.repeat(200_000) })).toMatchObject({
+    error_description: 'The body is over 100 kB',
+  });
+  const kept = await register(server, {
+    client_name: `a\n\u202e${'é'.repeat(9000)}`,
+    redirect_uris: ['app://x', CALLBACK],
+  });
+  expect(kept).toMatchObject({
+    client_name: expect.stringMatching(/^a <U\+202E>é{70}$/),
+    redirect_uris: [CALLBACK],
+  });
+  expect(kept.client_id.length).toBeLessThan(600);
+});
+
+test('a bad request gets a page that says why, and no redirect that the person has not chosen', async () => {
+  const server = await signInServer();
+  const { client_id } = await register(server);
+  const pageFor = async (more) => {
+    const response = await fetch(authorizeAddress(server, client_id, more), { redirect: 'manual' });
+    return `${response.status} ${await response.text()}`;
+  };
+  expect(await pageFor({ redirect_uri: 'http://127.0.0.1:4711/callback' })).toMatch(/^200 /);
+  for (const [more, why] of [
+    [{ client_id: 'unknown' }, /Remove the connector/],
+    [{ redirect_uri: 'http://127.0.0.1:9/other' }, /Unregistered redirect_uri/],
+    [
+      { code_challenge: undefined },
+      /S256.*href="http:\/\/127.0.0.1:9\/callback\?error=invalid_request.*state=s.*iss=/s,
+    ],
+    [{ code_challenge_method: 'plain' }, /S256/],
+    [{ resource: 'https://other.example/mcp' }, /resource must be/],
+  ]) {
+    const page = await pageFor(more);
+    expect([page.slice(0, 3), page.includes('<form'), why.test(page)]).toEqual(['400', false, true]);
+  }
+});
+
+test('wrong tokens take turns, a flood of them is turned away, and none is logged', async () => {
+  const server = await signInServer();
+  const address = authorizeAddress(server, (await register(server)).client_id);
+  const tries = Array.from({ length: 60 }, () => consent(address, 'a-guess'));
+  const first = await Promise.race(tries);
+  expect([first.status, await first.text()]).toEqual([429, expect.stringContaining('Too many wrong tokens')]);
+  expect(new Set((await Promise.all(tries)).map(({ status }) => status))).toEqual(new Set([403, 429]));
+  expect((await consent(address, ` ${TOKEN}\n`)).status).toBe(303);
+  expect(JSON.stringify(server.log)).not.toMatch(/a-guess|test-token/);
+});
+
+/** A client's own web server, on loopback. */
+async function documentServer() {
+  const tls = certificate();
+  const server = createTlsServer(tls, ({ url: path }, response) => {
+    const document = { client_id: url + path, client_name: 'Chat', redirect_uris: [CALLBACK] };
+    if (path === '/moved') response.writeHead(302, { location: '/client.json' }).end();
+    else if (path === '/large') response.end(JSON.stringify(document).padEnd(20_000));
+    else if (path === '/slow') response.write('{');
+    else
+      response.end(
+        JSON.stringify(path === '/other' ? { ...document, client_id: `${url}/client.json` } : document),
+      );
+  });
+  const seen = { connections: 0 };
+  server.on('connection', () => seen.connections++);
+  const url = await listening(server, 'https');
+  return { url, seen, agent: new Agent({ ca: tls.cert }) };
+}
+
+test('a client signs in with a metadata document, if that is small, quick, unmoved and its own', async () => {
+  const { url, agent } = await documentServer();
+  const server = await signInServer({ fetchDocument: documentFetcher(() => {}, agent) });
+  const { access_token } = await (await beginSignIn(server, `${url}/client.json`)).redeem();
+  expect(await server.clientOf(access_token)).toMatchObject({ name: 'Chat' });
+  const ids = ['/moved', '/large', '/slow', '/other', '/', '/a/../client.json'].map((path) => url + path);
+  const responses = await Promise.all(ids.map((id) => fetch(authorizeAddress(server, id))));
+  expect(responses.map(({ status }) => status)).toEqual(ids.map(() => 400));
+});
+
+test('no metadata document is fetched from a private address', async () => {
+  const { url, seen } = await documentServer();
+  const server = await httpServer(['--oauth']);
+  for (const start of [
+    'https://127.0.0.1',
+    'https://localhost',
+    'https://[::ffff:7f00:1]',
+    'https://2130706433',
+    'http://127.0.0.1',
+  ])
+    expect((await fetch(authorizeAddress(server, `${start}:${new URL(url).port}/client.json`))).status).toBe(
+      400,
+    );
+  expect(seen.connections).toBe(0);
+  await expect.poll(() => server.log.filter(({ message }) => /private IP/.test(message)).length).toBe(3);
+});
+
+test('an access token calls the tool under its own name, and can neither open the page nor approve', async () => {
+  const { env, cwd, files, history } = owner();
+  const server = await httpServer(['--oauth'], env);
+  const token = await accessToken(server);
+  const onElicit = () => ({ action: 'accept', content: { approve: true } });
+  for (const kind of ['current /mcp', 'older /sse']) {
+    const { run } = await connect(kind, { ...server, token, onElicit });
+    expect((await run({ command: 'echo', args: ['hi'] })).stdout).toBe('hi\n');
+    expect((await run({ command: 'touch', args: ['asked'], cwd, timeout_secs: 1 })).note).toContain(
+      `${server.url}/#approvals`,
+    );
+  }
+  expect(files()).toEqual(['keep']);
+  expect((await (await visit(`${server.url}/#key=${token}`)).next('refused')).takesToken).toBe(true);
+  expect((await history()).map(({ caller }) => caller)).toEqual(['oauth:Chat', 'oauth:Chat']);
+  expect(server.log.filter(({ event }) => event === 'call').map(({ client }) => client)).toEqual(
+    Array(4).fill('Chat'),
+  );
+});
+
+test('it is off unless asked for, and needs a token that cannot be guessed', async () => {
+  const { url } = await httpServer();
+  const response = await fetch(`${url}/.well-known/oauth-authorization-server`);
+  expect([response.status, response.headers.get('www-authenticate')]).toEqual([401, 'Bearer']);
+  expect(
+    (await shuck(['--mcp-http', '--port', '0', '--oauth'], { env: { SHUCK_TOKEN: 'short' } })).stderr,
+  ).toContain('at least 16 characters');
+});
