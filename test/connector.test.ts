@@ -68,16 +68,18 @@ needing('nginx', 'redis-server')(
     await Promise.all(replicas.map(({ child }) => child.kill() && child.exited));
     await startAll();
     expect(await whoAnswers()).toEqual(new Set(ports));
-    const { refresh } = await beginSignIn(proxy, kept.clientInformation.client_id);
-    expect([await refresh(refresh_token), await refresh(refresh_token)]).toMatchObject(
+    const { refresh: refreshOld } = await beginSignIn(proxy, kept.clientInformation.client_id);
+    expect([await refreshOld(refresh_token), await refreshOld(refresh_token)]).toMatchObject(
       Array(2).fill({ error: 'invalid_grant' }),
     );
 
+    const { redeem, refresh } = await beginSignIn(proxy);
+    const fresh = await redeem();
     await redis.stop();
-    expect((await refresh(kept.tokens.refresh_token)).error).toBe('server_error');
+    expect((await refresh(fresh.refresh_token)).error).toBe('server_error');
     await redis.start();
     await expect
-      .poll(async () => (await refresh(kept.tokens.refresh_token)).token_type, { timeout: 30_000 })
+      .poll(async () => (await refresh(fresh.refresh_token)).token_type, { timeout: 30_000 })
       .toBe('Bearer');
   },
   120_000,

@@ -211,6 +211,20 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
     },
   );
 
+  check('tells a question from one in its place that names another machine', async () => {
+    const first = `bash -c '(until [ -e go ]; do sleep .05; done; kill $$) & trap exit TERM; read -sp "Password for 10.0.0.1: "'`;
+    const { host, cwd } = await opened(`${first}; printf '\\r'; read -sp "Password for 10.0.0.2: "`);
+    const seen = watching(host);
+    const asked = () => seen.updates.findLast(({ question }) => question)?.question;
+    await eventually(asked);
+    const { id: question } = asked();
+    writeFileSync(join(cwd, 'go'), '');
+    await eventually(() => asked().prompt.includes('0.2'));
+    await expect(
+      host.write('job', { viewer: 'one', type: 'password', text: 'for one', question }),
+    ).rejects.toThrow('nothing was typed');
+  });
+
   check('searches an output file', async () => {
     const { started, serve } = await opened('seq 9000', { maxOutputBytes: 100 });
     expect((await serve('', [], { outputFile: started.outputFile, grep: '^4321$' })).stdout).toContain(

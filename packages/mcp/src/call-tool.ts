@@ -55,14 +55,11 @@ function terminalIn(served: CallResult, { options }: ToolCall): Fields {
   };
 }
 
-/** The specification forbids an elicited URL that opens anything by itself. Without a sign-in there is no other kind. */
-function linkDialog(
-  { ownersPage, traits }: ToolContext,
-  link: string,
-  id: string,
-  message: string,
-): InputRequiredResult {
-  const url = ownersPage ? `${ownersPage}#terminal=${encodeURIComponent(id)}` : link;
+/** The terminal on a page that asks for the token first. Nothing where there is no sign-in. */
+const keylessLink = ({ ownersPage }: Connection, { sessionId = '' }: CallResult): string | undefined =>
+  ownersPage && `${ownersPage}#terminal=${encodeURIComponent(sessionId)}`;
+
+function linkDialog(url: string, message: string, traits: ClientTraits): InputRequiredResult {
   const request = inputRequired.elicitUrl({ url, message });
   if (traits.isOlder || traits.needsElicitationId)
     Object.assign(Object(request.params), { elicitationId: crypto.randomUUID() });
@@ -100,9 +97,11 @@ async function serve(
   logCall({ ...outcomeOf(served), ...terminalIn(served, call) });
   const dialog = served.approval && dialogFor(served, served.approval, resumed);
   if (dialog) return dialog;
-  const userUrl = served.linkKey && (await linkTo(served.linkKey));
+  // With a key, a client that has only signed in could type as a person, whom no rule binds.
+  const userUrl = served.linkKey && (client ? keylessLink(tool, served) : await linkTo(served.linkKey));
+  // The specification forbids an elicited URL that opens anything by itself. Without a sign-in there is no other kind.
   if (userUrl && served.isNewRequest && linkInDialog === 'next')
-    return linkDialog(tool, userUrl, served.sessionId ?? '', call.options.askUser ?? '');
+    return linkDialog(keylessLink(tool, served) ?? userUrl, call.options.askUser ?? '', traits);
   const fitted = traits.cuts ? await withCopyIfCut(served, asked, traits.cuts, service.runner) : served;
   return toolResult(fitted, asked, traits, { userUrl, ownersPage });
 }

@@ -94,6 +94,32 @@ test('a token has one purpose, one server and its time, and a new SHUCK_TOKEN en
   expect((await refresh(second.refresh_token)).error).toBe('invalid_grant');
 });
 
+test('a refresh token that comes again later ends its sign-in, with or without shared counters', async () => {
+  const counters = new Map();
+  const raiseShared = async (name, value, lifetimeMs) => {
+    const { value: old, until = 0 } = counters.get(name) ?? {};
+    return (
+      !(until > Date.now() && old >= value) &&
+      Boolean(counters.set(name, { value, until: Date.now() + lifetimeMs }))
+    );
+  };
+  for (const options of [{}, { raiseShared }]) {
+    const server = await signInServer(options);
+    const { redeem, refresh } = await beginSignIn(server);
+    const first = await redeem();
+    const second = await refresh(first.refresh_token);
+    await refresh(first.refresh_token);
+    const third = await refresh(second.refresh_token);
+    passMinutes(2);
+    expect([
+      third.token_type,
+      await refresh(second.refresh_token),
+      await refresh(third.refresh_token),
+    ]).toMatchObject(['Bearer', { error: 'invalid_grant' }, { error: 'invalid_grant' }]);
+    expect(server.log.filter(({ outcome }) => outcome === 'revoked')).toHaveLength(1);
+  }
+});
+
 test('a client with a secret has to show it', async () => {
   const server = await signInServer();
   const { client_id, client_secret } = await register(server, { token_endpoint_auth_method: undefined });
@@ -222,11 +248,14 @@ test('an access token calls the tool under its own name, and can neither open th
       `${server.url}/#approvals`,
     );
   }
+  const { run } = await connect('older /mcp', { ...server, token });
+  await run({ command: 'cat', name: 'a' });
+  expect((await run({ session_id: 'a', ask_user: 'Look' })).user_url).toBe(`${server.url}/#terminal=a`);
   expect(files()).toEqual(['keep']);
   expect((await (await visit(`${server.url}/#key=${token}`)).next('refused')).takesToken).toBe(true);
-  expect((await history()).map(({ caller }) => caller)).toEqual(['oauth:Chat', 'oauth:Chat']);
+  expect((await history()).map(({ caller }) => caller)).toEqual(Array(3).fill('oauth:Chat'));
   expect(server.log.filter(({ event }) => event === 'call').map(({ client }) => client)).toEqual(
-    Array(4).fill('Chat'),
+    Array(6).fill('Chat'),
   );
 });
 

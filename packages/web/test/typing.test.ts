@@ -124,6 +124,10 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     'field that spaces its digits':
       'printf "Code: "; stty -icanon -echo; while read -rn1 d && [ "$d" ]; do c=$c$d; printf "%s " $d; done; stty sane; echo',
     'field of a fixed length': 'read -N6 -p "Code: " c; sleep 1; echo',
+    'field that asks again at once':
+      'read -n6 -p "Code: " c; echo; read -t 3 -p "Code: " && c=answered; echo',
+    'prompt for a PIN that spaces its digits':
+      'printf "PIN: "; stty -icanon -echo; while read -rn1 d && [ "$d" ]; do c=$c$d; printf "%s " $d; done; stty sane; echo',
     box: 'c=$(whiptail --inputbox "Verification code" 8 40 3>&1 1>&2 2>&3)',
   };
   for (const [kind, asker] of Object.entries(ASKERS).filter(([kind]) => !isPhone || kind === 'box'))

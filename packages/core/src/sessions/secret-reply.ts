@@ -1,11 +1,13 @@
 /** Types a person's whole secret, at a password prompt or at any other question or box. */
 import { sleep } from '../clock.js';
-import type { Question, Situation } from '../detect/situation.js';
+import type { Question } from '../detect/situation.js';
 import { ENTER_AFTER_TEXT_MS, LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { StandingQuestion } from './standing-question.js';
 
-const LONGEST_CODE = 12;
+const CODE = /^[\dA-Z]{4,12}$/;
+/** So much of its line stays while a field is filled. A hint at its end may go. */
+const LABEL_LENGTH = 5;
 
 function asPassword({ screen }: Terminal): Question {
   const prompt = screen.view().line.trim();
@@ -13,13 +15,14 @@ function asPassword({ screen }: Terminal): Question {
 }
 
 export function sendPassword(terminal: Terminal, text: string): void {
+  hideSpacedForms(terminal, text);
   terminal.send({ type: 'reply', text, to: asPassword(terminal) }, 'person');
   void terminal.settleInputSoon();
 }
 
 /** A field for a code may set its characters apart, or in two groups. */
 function hideSpacedForms({ redactor }: Terminal, code: string): void {
-  if (code.length > LONGEST_CODE) return;
+  if (!CODE.test(code)) return;
   const half = Math.floor(code.length / 2);
   for (const gap of [' ', '-']) {
     redactor.add([...code].join(gap));
@@ -27,38 +30,30 @@ function hideSpacedForms({ redactor }: Terminal, code: string): void {
   }
 }
 
-async function nextWait({ monitor, clock }: Terminal): Promise<Situation | undefined> {
+async function comesToWait({ monitor, clock }: Terminal): Promise<boolean> {
   for (const deadline = clock.now() + TERMINAL_MS.askingAgain; ; await sleep(clock, LOOK_MS.slowest)) {
-    const state = await monitor.current();
-    if (state.type === 'waiting') return state.situation;
-    if (state.type === 'exited' || clock.now() > deadline) return undefined;
+    const { type } = await monitor.current();
+    if (type !== 'running' || clock.now() > deadline) return type === 'waiting';
   }
 }
-
-const questionIn = (situation: Situation | undefined): string | undefined =>
-  situation && 'question' in situation ? situation.question : undefined;
 
 /**
  * Says whether its Enter was typed. A field of a fixed length needs none, and one too many would answer the next question.
  * So it follows only once the program is found to wait at the same field.
  */
 export async function sendToField(terminal: Terminal, text: string, at: StandingQuestion): Promise<boolean> {
-  const { screen, monitor, clock } = terminal;
-  hideSpacedForms(terminal, text);
+  const { screen, clock } = terminal;
   if (terminal.modes.canonical) {
     sendPassword(terminal, text);
     return true;
   }
-  const before = { situation: monitor.confirmed, line: screen.view().line.trim(), place: at.place };
+  const label = (): string => (screen.display.alternate ? '' : screen.view().line.trim());
+  const before = { label: label().slice(0, LABEL_LENGTH), place: at.place };
+  hideSpacedForms(terminal, text);
   terminal.send({ type: 'key', key: { bytes: text, isText: true }, at: asPassword(terminal) }, 'person');
   await sleep(clock, ENTER_AFTER_TEXT_MS);
-  const situation = await nextWait(terminal);
-  const isOnSameLine = before.line !== '' && screen.view().line.trim().startsWith(before.line);
-  const isSame =
-    before.situation?.kind === 'screen'
-      ? at.place === before.place
-      : isOnSameLine || (questionIn(situation) ?? '') === questionIn(before.situation);
-  if (!situation || !isSame) return false;
+  if (!(await comesToWait(terminal)) || at.place !== before.place || !label().startsWith(before.label))
+    return false;
   terminal.send({ type: 'key', key: { bytes: '\r', isText: false } }, 'person');
   return true;
 }

@@ -7,8 +7,10 @@ import type { Terminal } from '../terminal/terminal.js';
 
 const SWITCHES_SCREEN = /\x1b\[\?(?:47|1047|1049)[hl]/;
 
-/** What a question says, whatever its layout and its countdown. */
-const wordsIn = (text: string): string => text.replace(/\P{L}+/gu, '');
+const COUNTDOWN = /(?<![\w.:-])(?:\d+ ?s(?:ec\w*)?\b|\d+(?::\d\d)+)/g;
+
+/** What a question says, whatever its layout and its countdown. Other digits count, since they may name a machine. */
+const wordsIn = (text: string): string => text.replace(COUNTDOWN, '').replace(/[^\p{L}\p{N}]+/gu, '');
 
 /** What a terminal asks, as a person who types there needs to know it. Two questions may have the same words, but not the same place. */
 export class StandingQuestion {

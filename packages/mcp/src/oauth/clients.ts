@@ -46,9 +46,9 @@ function registrationOf({ client_name, redirect_uris, client_secret }: Registrat
 
 function clientIn(document: unknown, client_id: string): Client {
   const { data } = OAuthClientMetadataSchema.safeParse(document);
-  if (!data || Object(document).client_id !== client_id)
+  if (!data?.client_name || Object(document).client_id !== client_id)
     throw new InvalidClientError(
-      "The client's metadata must have its own address as client_id, and redirect_uris",
+      "The client's metadata must have its own address as client_id, a client_name and redirect_uris",
     );
   return { ...registrationOf({ ...data, client_secret: undefined }), client_id };
 }

@@ -6,12 +6,16 @@ import {
 } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { SignedInClient } from '@shuck/core/internal';
+import type { Log } from '../log.js';
 import { ACCESS_SECS, type Seal } from './seal.js';
 
 /** Each takes a right SHUCK_TOKEN to begin. */
 const MAX_REMEMBERED = 10_000;
 /** A day more than a refresh token lives. */
 const REMEMBERED_MS = 31 * 24 * 60 * 60 * 1000;
+/** A client that refreshes twice at once, or repeats a request that was lost, is no thief. */
+const GRACE_MS = 60_000;
+const REVOKED = 2 ** 40;
 export const RESOURCE_PATHS: string[] = ['', '/mcp', '/sse'];
 
 /** Raises a counter that all replicas share to this value, and says whether it was lower. */
@@ -49,10 +53,11 @@ export function checkResource(resource: URL | undefined, origin: string): void {
 
 /** Codes and tokens: what they say, and which have been spent. */
 export class Grants {
-  private readonly spent = new Map<string, number>();
+  private readonly spent = new Map<string, { step: number; at: number }>();
 
   constructor(
     private readonly seal: Seal,
+    private readonly log: Log,
     private readonly raiseShared?: RaiseCounter,
   ) {}
 
@@ -72,8 +77,10 @@ export class Grants {
 
   /** Spends the code or the refresh token that carried this grant, and gives the next tokens. */
   async redeem({ id, name, client, origin, step }: Grant): Promise<OAuthTokens> {
-    if (!(await this.spend(id, step)))
-      throw new InvalidGrantError('That code or refresh token has been used');
+    if (!(await this.spend(id, step))) {
+      await this.revokeUnlessJustSpent(id, name);
+      throw new InvalidGrantError('That code or refresh token has been used, or its sign-in has been ended');
+    }
     const next: Grant = { id, name, client, origin, step: step + 1 };
     return {
       token_type: 'Bearer',
@@ -88,19 +95,32 @@ export class Grants {
     return grant?.origin === origin ? { id: grant.id, name: grant.name } : undefined;
   }
 
-  private async spend(id: string, step: number): Promise<boolean> {
-    const { spent } = this;
-    const isSpentHere = (): boolean => (spent.get(id) ?? -1) >= step;
-    // A client gives its sign-in up at invalid_grant, so a failure of Redis must not look like one.
-    const isFirst = await this.raiseShared?.(`sign-in ${id}`, step, REMEMBERED_MS).catch(() => {
+  /** A client gives its sign-in up at invalid_grant, so a failure of Redis must not look like one. */
+  private async raise(...counter: Parameters<RaiseCounter>): Promise<boolean | undefined> {
+    return this.raiseShared?.(...counter).catch(() => {
       throw new ServerError(
         'Redis cannot be reached, so it is not known whether this was used before. Try again',
       );
     });
-    if (isFirst === false || isSpentHere()) return false;
+  }
+
+  private async spend(id: string, step: number): Promise<boolean> {
+    const { spent } = this;
+    const isFirst = await this.raise(`spent ${id}`, step, REMEMBERED_MS);
+    if (isFirst === false || (spent.get(id)?.step ?? -1) >= step) return false;
     spent.delete(id);
-    spent.set(id, step);
+    spent.set(id, { step, at: Date.now() });
     for (const oldest of spent.keys()) if (spent.size <= MAX_REMEMBERED || !spent.delete(oldest)) break;
+    await this.raise(`just spent ${id}`, step, GRACE_MS).catch(() => {});
     return true;
+  }
+
+  /** Two parties have had the same token, and nothing says which is the thief. So neither gets another. */
+  private async revokeUnlessJustSpent(id: string, name: string): Promise<void> {
+    const isLongAgoHere = Date.now() - (this.spent.get(id)?.at ?? 0) > GRACE_MS;
+    // The shared counter can be raised to 0 only once it has expired.
+    const isLongAgo = isLongAgoHere && ((await this.raise(`just spent ${id}`, 0, 1)) ?? true);
+    if (isLongAgo && (await this.spend(id, REVOKED)))
+      this.log('sign-in', { client: name, outcome: 'revoked' });
   }
 }

@@ -60,12 +60,15 @@ const serverMetadata = (issuer: string): object => ({
   authorization_response_iss_parameter_supported: true,
 });
 
+/** A parameter that the SDK cannot parse is described by a list of its parser's findings. */
+function wordsOf(description: string | null): string {
+  if (description && !description.startsWith('[')) return description;
+  const names = JSON.parse(description ?? '[]').map(({ path }: { path: string[] }) => path[0]);
+  return `The request has no valid ${names.join(' or ')}. A sign-in needs the response_type code, and PKCE with S256`;
+}
+
 /** The SDK answers a bad request for /authorize with JSON or a redirect, where a person is looking. */
 const failuresAsPages: RequestHandler = (request, response, next) => {
-  const wordsOf = (description: string | null): string =>
-    description && !description.startsWith('[')
-      ? description
-      : 'The request needs a client_id, the response_type code, and a code_challenge with the method S256';
   const { state } = request.query;
   Object.assign(response, {
     json: ({ error_description }: { error_description: string }) =>
@@ -91,7 +94,7 @@ export function createOAuth({ token = '', log, raiseShared, fetchDocument }: Opt
       `Signing in by OAuth needs a SHUCK_TOKEN of at least ${LEAST_TOKEN_LENGTH} characters. Make one with: export SHUCK_TOKEN=$(openssl rand -hex 32)`,
     );
   const seal = sealOf(token);
-  const [grants, consents] = [new Grants(seal, raiseShared), new Consents(token, seal, log)];
+  const [grants, consents] = [new Grants(seal, log, raiseShared), new Consents(token, seal, log)];
   const clients = clientsOf(seal, fetchDocument ?? documentFetcher((message) => log('warning', { message })));
 
   const providerAt = (origin: string, clientsStore = clientsOf(seal)): OAuthServerProvider => ({

@@ -1,9 +1,15 @@
 import { scryptSync } from 'node:crypto';
 import { EncryptJWT, jwtDecrypt } from 'jose';
 
-/** A client's id never expires. Clients keep their ids and tokens, so a later release has to go on opening them. */
-const LIFETIMES = { client: undefined, consent: '10m', code: '1m', access: '1h', refresh: '30d' } as const;
 export const ACCESS_SECS = 3600;
+/** A client's id never expires. Clients keep their ids and tokens, so a later release has to go on opening them. */
+const LIFETIMES = {
+  client: undefined,
+  consent: '10m',
+  code: '1m',
+  access: `${ACCESS_SECS}s`,
+  refresh: '30d',
+} as const;
 
 export type Purpose = keyof typeof LIFETIMES;
 

@@ -108,7 +108,7 @@ export class Controls {
     show({
       'reason-line': isAsked,
       done: control.holder === 'agent',
-      fill: typing.hasControl && !this.fillsFrame,
+      fill: typing.hasControl && !this.fillsFrame && !typing.halfPassword,
     });
     show({ take: !typing.hasControl, give: control.holder === 'person' });
     byId('stage').classList.toggle('takes-keys', mayType && isOnScreen);
