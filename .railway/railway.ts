@@ -18,11 +18,15 @@ const SETTINGS = [
 /** Without a name, this file would stand for the whole project, and all other services would be deleted. */
 export const partial = 'shuck';
 
+const git = (...args: string[]): string => spawnSync('git', args, { encoding: 'utf8' }).stdout?.trim() ?? '';
+
 /** A service that names no source is planned to lose the one that it has. */
-function sourceOfClone(): ReturnType<typeof github> | undefined {
-  const { stdout } = spawnSync('git', ['remote', 'get-url', 'origin'], { encoding: 'utf8' });
-  const [, repository] = /github\.com[:/]([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(stdout?.trim() ?? '') ?? [];
-  return repository ? github(repository) : undefined;
+function sourceOfClone(): ReturnType<typeof github> {
+  const [, repository] =
+    /github\.com[:/]([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(git('remote', 'get-url', 'origin')) ?? [];
+  if (!repository)
+    throw new Error('The origin of this clone must be the GitHub repository that Railway deploys');
+  return github(repository, { branch: git('branch', '--show-current') || 'main' });
 }
 
 export default defineRailway(() => {

@@ -85,6 +85,33 @@ check('an approval is for one command in one place, once, for ten minutes', asyn
   ]);
 });
 
+check('a client that shows only a few rows is asked only if they hold the whole command', async () => {
+  const { env, cwd, files } = owner();
+  const shown = [];
+  const onElicit = ({ params }) => {
+    shown.push(params.message.split('\n'));
+    return { action: 'accept', content: { approve: true } };
+  };
+  const { run } = await connect('current stdio', { env, cwd, onElicit, name: 'claude-code' });
+  const wide = `asked-${'漢'.repeat(30)}`;
+  await run({ command: 'touch', args: [wide] });
+  expect(shown[0].slice(-2)).toEqual([`| touch 'asked-${'漢'.repeat(28)}`, "↳ 漢漢'"]);
+  expect(shown[0].slice(0, -2).join('')).toBe(`Run this in ${cwd}?`);
+  const long = `touch asked ${'a '.repeat(150)}`;
+  const stopped = await run({ ...SHELL, input: `echo before\n${long}` });
+  expect(stopped).toMatchObject({ ...ASKS, stdout: 'before\n', unsent_lines: 1 });
+  expect(stopped.note).toMatch(/shuck --approve.*could not show the whole command/s);
+  expect([shown.length, files()]).toEqual([1, [wide, 'keep']]);
+});
+
+check("a dialog that Codex may have declined by itself is no answer of the owner's", async () => {
+  const { env, cwd, history } = owner();
+  const onElicit = () => ({ action: 'decline' });
+  const { run } = await connect('older stdio', { env, cwd, onElicit, name: 'codex-mcp-client' });
+  expect((await run({ command: 'touch', args: ['asked'] })).note).toContain('shuck --approve');
+  expect(await history()).toEqual([]);
+});
+
 async function approving({ env, cwd }, isApproved = () => true) {
   const shown = [];
   const onElicit = ({ params }) => {

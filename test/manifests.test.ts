@@ -2,14 +2,25 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import program, { partial } from '../.railway/railway.js';
 import { FLAGS } from '../packages/cli/src/flags.js';
 import { ROOT, scratch } from './support/system.js';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const json = (path) => JSON.parse(read(path));
-const railwayService = async () => (await program()).resources[0];
+
+/** As it is planned in a clone that has this origin. */
+async function railwayService(origin = 'git@github.com:owner/fork.git') {
+  const before = process.cwd();
+  process.chdir(scratch());
+  try {
+    execFileSync('sh', ['-c', `git init -q -b live && git remote add origin ${origin}`]);
+    return (await program()).resources[0];
+  } finally {
+    process.chdir(before);
+  }
+}
 
 test("railway.toml, Railway's own file and the Dockerfile agree", async () => {
   const { build, deploy } = await railwayService();
@@ -22,16 +33,14 @@ test("railway.toml, Railway's own file and the Dockerfile agree", async () => {
 });
 
 test("applying Railway's file keeps every setting, the source and other services, and turns signing in on", async () => {
-  const before = process.cwd();
-  process.chdir(scratch());
-  onTestFinished(() => process.chdir(before));
-  execFileSync('sh', ['-c', 'git init -q && git remote add origin git@github.com:owner/fork.git']);
   const { variables, source } = await railwayService();
   const settings = Object.entries(FLAGS)
     .filter(([name, { modes, chooses }]) => modes.includes('http') && !chooses && name !== 'oauth')
     .map(([name]) => `SHUCK_${name.toUpperCase().replaceAll('-', '_')}`);
   expect(['SHUCK_TOKEN', ...settings].filter((name) => variables[name]?.type !== 'preserve')).toEqual([]);
-  expect([variables.SHUCK_OAUTH.value, source.repo, partial]).toEqual(['true', 'owner/fork', 'shuck']);
+  expect([variables.SHUCK_OAUTH.value, partial]).toEqual(['true', 'shuck']);
+  expect(source).toMatchObject({ repo: 'owner/fork', branch: 'live' });
+  await expect(railwayService('/srv/git/shuck')).rejects.toThrow('must be the GitHub repository');
 });
 
 test('of the workspace, only the server can be started, so that an import stages one service', () => {

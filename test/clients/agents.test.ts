@@ -1,14 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { httpServer, TOKEN } from '../support/binary.js';
 import { owner } from '../support/owner.js';
 import { visit } from '../support/page.js';
 import { ROOT } from '../support/system.js';
-import { AGENTS, newUser, startAgent } from './agents.js';
+import { AGENTS, newUser, startAgent, startInterface } from './agents.js';
 
 const README = readFileSync(join(ROOT, 'README.md'), 'utf8');
 const PNG = Buffer.from('\x89PNG', 'latin1');
-const LIMIT_MS = 240_000;
+const LIMIT_MS = 120_000;
 
 /** Does what the README's row for this client says. */
 function followReadme(name, { sh, home }) {
@@ -61,6 +63,57 @@ test.each(Object.keys(AGENTS))(
     expect(await answer('y')).toContain('touch asked');
     await repeated;
     expect(existsSync(join(cwd, 'asked'))).toBe(true);
+  },
+  LIMIT_MS,
+);
+
+test.each([
+  ['Claude Code', 3, ['Space', 'Down', 'Enter']],
+  ['Codex', 11, ['Up', 'Enter']],
+])(
+  "%s's own dialog shows all of a command of %i lines, and a longer one is left to the owner's terminal",
+  async (name, count, keys) => {
+    const user = newUser(owner({ ask: ['touch *'] }).env);
+    const { call, screen, press } = await startInterface(name, user, () => followReadme(name, user));
+    const lines = [
+      ...Array.from({ length: count - 1 }, (_, index) => `: ${'x'.repeat(55)} ${index}`),
+      'touch ~/asked',
+    ];
+    const { text } = await call({ shell: [':', ...lines].join('\n'), cwd: '/' });
+    expect(text).toContain('shuck --approve');
+    const asked = call({ shell: lines.join('\n'), cwd: '/' });
+    await expect.poll(screen, { timeout: 30_000 }).toContain('Run it');
+    for (const text of ['Run this in /?', ...lines]) expect(screen()).toContain(text);
+    for (const key of keys) {
+      // Keys that come at once are taken for a paste, or for a slip just as the dialog opens.
+      await setTimeout(700);
+      press(key);
+    }
+    expect((await asked).text).toContain('"exit_code":0');
+    expect(existsSync(join(user.home, 'asked'))).toBe(true);
+  },
+  LIMIT_MS,
+);
+
+test(
+  "Codex with its approvals off does not decline in the owner's name",
+  async () => {
+    const user = newUser(owner().env);
+    const { call } = await startInterface('Codex', user, () => followReadme('Codex', user), '-a never');
+    expect((await call({ command: 'touch', args: ['asked'] })).text).toContain('shuck --approve');
+  },
+  LIMIT_MS,
+);
+
+test(
+  'Codex gets its cap and its pictures over HTTP too',
+  async () => {
+    const [user, { url }] = [newUser({ TOKEN }), await httpServer()];
+    const { call } = await startAgent('Codex', user, () =>
+      user.sh(`codex mcp add shuck --url ${url}/mcp --bearer-token-env-var TOKEN`),
+    );
+    expect((await call({ shell: 'seq 100000' })).text).not.toMatch(/truncated/i);
+    expect((await call({ command: 'python3', name: 'py', view: 'image' })).pictures).toHaveLength(1);
   },
   LIMIT_MS,
 );

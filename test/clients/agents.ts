@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
 import { BIN } from '../support/binary.js';
 import { daemon } from '../support/services.js';
 import { ROOT, scratch } from '../support/system.js';
@@ -15,10 +17,20 @@ function write(path, text) {
   writeFileSync(path, text);
 }
 
-/** Each turns its telemetry and its update check off, and points its agent at the scripted model. */
+/** Each turns its telemetry and its update check off, and points its agent at the scripted model. `trust` skips the questions of a first start. */
 export const AGENTS = {
   'Claude Code': {
     api: MESSAGES,
+    trust({ home, cwd }) {
+      const projects = { [cwd]: { hasTrustDialogAccepted: true } };
+      const settings = {
+        hasCompletedOnboarding: true,
+        customApiKeyResponses: { approved: ['none'] },
+        projects,
+      };
+      write(join(home, '.claude.json'), JSON.stringify(settings));
+      return '--permission-mode default --allowedTools mcp__shuck__shuck_run';
+    },
     prepare: (_home, url) => ({
       command: [
         'claude',
@@ -37,6 +49,10 @@ export const AGENTS = {
   },
   Codex: {
     api: RESPONSES,
+    trust({ home, cwd }) {
+      appendFileSync(join(home, '.codex/config.toml'), `[projects."${cwd}"]\ntrust_level = "trusted"\n`);
+      return '-c mcp_servers.shuck.default_tools_approval_mode=approve';
+    },
     prepare(home, url) {
       const settings = [
         'model = "scripted"\nmodel_provider = "scripted"\ncheck_for_update_on_startup = false',
@@ -82,6 +98,29 @@ export function newUser(more = {}) {
   const env = { HOME: home, TMPDIR: process.env.TMPDIR, LANG: 'C.UTF-8', PATH, ...more };
   const sh = (line) => execFileSync('bash', ['-c', line], { cwd, env, encoding: 'utf8', stdio: 'pipe' });
   return { home, cwd, env, sh };
+}
+
+/** Starts the agent in its own interface, in a window of 80 by 24, and gives it a first message. */
+export async function startInterface(name, user, setUp, flags = '') {
+  const { api, prepare, trust } = AGENTS[name];
+  const model = await scriptedModel(api);
+  const { command, env } = prepare(user.home, model.url);
+  Object.assign(user.env, env);
+  const more = trust(user);
+  await setUp();
+  const tmux = (line) => user.sh(`tmux -u -S ~/tmux ${line}`);
+  tmux(`new -d -x 80 -y 24 ${JSON.stringify(`${command[0]} ${more} ${flags}`)}`);
+  onTestFinished(() => tmux('kill-server'));
+  const [screen, press] = [() => tmux('capture-pane -p'), (key) => tmux(`send ${key}`)];
+  const started = model.start();
+  // A message that comes before the server has connected is answered without the tool.
+  for (let tries = 0; !(await Promise.race([started, setTimeout(3000)])); tries++) {
+    if (tries === 20) throw new Error(`${name} has not offered the tool:\n${screen()}`);
+    press('Go');
+    await setTimeout(500);
+    press('Enter');
+  }
+  return { call: model.call, screen, press };
 }
 
 /** Starts the agent once `setUp` has given it shuck, and returns when its model has been offered the tool. */

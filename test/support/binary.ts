@@ -65,8 +65,8 @@ export async function httpServer(flags = [], env = {}, entry = [BIN, '--mcp-http
 /** For the top of a file whose tests need no flags, read no log, and give their terminals different names. */
 export const sharedHttpServer = () => oncePerFile((atEnd) => httpServer([], {}, undefined, atEnd));
 
-const INFO = { name: 'test', version: '1' };
-const current = () => new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+const info = ({ name = 'test' }) => ({ name, version: '1' });
+const current = (where) => new Client(info(where), { versionNegotiation: { mode: { pin: '2026-07-28' } } });
 const stdio = ({ flags = [], env, bin = BIN, cwd }) => ({
   command: process.execPath,
   cwd,
@@ -78,13 +78,13 @@ const over = (Transport, path, { url, token = TOKEN }) =>
   new Transport(new URL(url + path), { requestInit: { headers: { authorization: `Bearer ${token}` } } });
 
 const CLIENTS = {
-  'current stdio': (where) => [current(), new StdioClientTransport(stdio(where))],
-  'older stdio': (where) => [new OldClient(INFO), new OldStdio(stdio(where))],
-  'current /mcp': (where) => [current(), over(StreamableHTTPClientTransport, '/mcp', where)],
-  'older /mcp': (where) => [new OldClient(INFO), over(OldStreamable, '/mcp', where)],
+  'current stdio': (where) => [current(where), new StdioClientTransport(stdio(where))],
+  'older stdio': (where) => [new OldClient(info(where)), new OldStdio(stdio(where))],
+  'current /mcp': (where) => [current(where), over(StreamableHTTPClientTransport, '/mcp', where)],
+  'older /mcp': (where) => [new OldClient(info(where)), over(OldStreamable, '/mcp', where)],
   // This transport is older than the current revision, so the current client speaks an older one on it.
-  'current /sse': (where) => [new Client(INFO), over(NewSse, '/sse', where)],
-  'older /sse': (where) => [new OldClient(INFO), over(SSEClientTransport, '/sse', where)],
+  'current /sse': (where) => [new Client(info(where)), over(NewSse, '/sse', where)],
+  'older /sse': (where) => [new OldClient(info(where)), over(SSEClientTransport, '/sse', where)],
 };
 
 export const CLIENT_KINDS = Object.keys(CLIENTS);

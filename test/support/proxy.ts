@@ -30,7 +30,7 @@ export async function proxyTo(replicas, { hasTls = false, host = '$http_host', s
       server {
         listen 127.0.0.1:${port} ${hasTls ? 'ssl; ssl_certificate cert; ssl_certificate_key key' : ''};
         location / {
-          proxy_pass http://shuck; proxy_http_version 1.1; proxy_buffering off;
+          proxy_pass http://shuck; proxy_http_version 1.1; proxy_buffering off; client_max_body_size 16m;
           proxy_set_header Host ${host}; proxy_set_header X-Forwarded-Proto ${scheme};
           proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $http_connection;
         }

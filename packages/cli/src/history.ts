@@ -1,4 +1,4 @@
-import { type HistoryEntry, patternOf, readHistory, visible } from '@shuck/core/sharing';
+import { clientIn, type HistoryEntry, patternOf, readHistory, textsOf, visible } from '@shuck/core/sharing';
 import { type Given, UsageError } from './flags.js';
 
 const MOST_SHOWN = 50_000;
@@ -9,8 +9,7 @@ const INDENT = Object.values(COLUMNS).reduce((sum, width) => sum + width + 1, 0)
 function filterOf(source: string | undefined): (entry: HistoryEntry) => boolean {
   try {
     const pattern = patternOf(source ?? '');
-    return ({ line, terminal, where, cwd, decision, by }) =>
-      [line, terminal, where, cwd, decision, by].some((text) => text !== null && pattern.test(text));
+    return (entry) => textsOf(entry).some((text) => pattern.test(text));
   } catch (error) {
     throw new UsageError(
       `--grep must be a regular expression (${(error as Error).message.replace(/.*: /s, '')})`,
@@ -52,12 +51,13 @@ function rowOf({ time, by, terminal, decision, exit_code, duration_ms, line }: H
     .join(`\n${' '.repeat(INDENT)}`)}\n`;
 }
 
-/** The day and the place stand above the rows that share them. */
+/** The day, the place and a connector's name stand above the rows that share them. */
 function tableOf(commands: HistoryEntry[]): string {
   let heading = '';
   const rows = commands.map((entry) => {
     const before = heading;
-    heading = `${new Date(entry.time).toLocaleDateString('sv')}  ${entry.where ?? entry.cwd ?? ''}`;
+    const client = clientIn(entry);
+    heading = `${new Date(entry.time).toLocaleDateString('sv')}  ${entry.where ?? entry.cwd ?? ''}${client ? `  by ${client}` : ''}`;
     return (
       (heading === before ? '' : `${before && '\n'}${wrapped(heading, WIDTH).join('\n')}\n`) + rowOf(entry)
     );

@@ -177,4 +177,4 @@ export function messageOf(error: unknown, terms: Terms = LIBRARY): string {
 }
 
 export const neverThere = (id: string): ShuckError =>
-  refusal('noSession', { id, why: 'there never was one here' });
+  refusal('noSession', { id, why: 'there never was one here, or it ended with a restart' });

@@ -11,7 +11,7 @@ export { isInsideShuck } from './os/inside.js';
 export { ApprovalFiles, type Approvals, visible } from './policy/approvals.js';
 export { readPolicies } from './policy/policy-file.js';
 export { loadJudge, reasonOf } from './policy/rulings.js';
-export { type HistoryEntry, logCommand, readHistory } from './storage/history.js';
+export { clientIn, type HistoryEntry, logCommand, readHistory, textsOf } from './storage/history.js';
 export {
   listRecordings,
   type RecordedEvent,

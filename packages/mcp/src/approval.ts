@@ -2,15 +2,9 @@
  * An approval in the client's own dialog. The client repeats the whole call with the answer, and the server keeps
  * nothing meanwhile. So the state that goes along says what is left to type. The terminal keeps the output so far.
  */
-import { type InputRequiredResult, inputRequired } from '@modelcontextprotocol/server';
 import { ShuckError } from '@shuck/core';
-import {
-  type CallResult,
-  type Dialog,
-  describeRequest,
-  lastLines,
-  type Unanswered,
-} from '@shuck/core/internal';
+import { type CallResult, type Dialog, lastLines, type Unanswered } from '@shuck/core/internal';
+import type { ClientTraits } from './client-traits.js';
 import type { Replies } from './dialogs.js';
 import type { ToolCall } from './schema.js';
 
@@ -62,13 +56,15 @@ function restOf(
 }
 
 /** The call as it has to be made now. A dialog that was dismissed is no answer, so the call goes on as for a client that has none. */
-export function resume(call: ToolCall, { responses, state }: Replies, hasDialog: boolean): Resumed {
+export function resume(call: ToolCall, { responses, state }: Replies, traits: ClientTraits): Resumed {
+  const hasDialog = traits.elicits.form;
   const response = responses?.approval;
   if (response === undefined) return { call, dialog: { hasDialog, returnsAtOnce: hasDialog } };
   const earlier = roundIn(state);
   const { action, content } = Object(response);
   const answer = action === 'accept' && Object(content).approve === true ? 'approved' : 'declined';
-  const given = action === 'cancel' ? undefined : ({ id: earlier.id, answer } as const);
+  const isDismissed = action === 'cancel' || (action === 'decline' && traits.declinesUnasked);
+  const given = isDismissed ? undefined : ({ id: earlier.id, answer } as const);
   return {
     call: restOf(call, earlier),
     dialog: {
@@ -89,18 +85,12 @@ export function joined(served: CallResult, earlier: Round | undefined): CallResu
   return { ...served, ...(preamble && { preamble }), ...(note && { note }) };
 }
 
-/** Nothing if the result should go to the model as it is. */
-export function dialogFor(
-  served: CallResult,
-  approval: Unanswered,
-  { dialog, earlier }: Resumed,
-): InputRequiredResult | undefined {
-  if (!dialog.hasDialog) return undefined;
+/** The state that goes along with a dialog. */
+export function stateAfter(served: CallResult, approval: Unanswered, { earlier }: Resumed): string {
   const { preamble, note, sessionId, unsentLines, unsentKeys, unusedParts } = served;
-  const number = (earlier?.number ?? 0) + 1;
   const round: Round = {
     id: approval.id,
-    number,
+    number: (earlier?.number ?? 0) + 1,
     isRepeated: approval.isRepeated,
     preamble,
     note,
@@ -109,14 +99,5 @@ export function dialogFor(
     unsentKeys,
     unusedParts,
   };
-  const approve = { type: 'boolean', title: 'Run it', description: 'Once, in that place' } as const;
-  return inputRequired({
-    inputRequests: {
-      approval: inputRequired.elicit({
-        message: describeRequest(approval),
-        requestedSchema: { type: 'object', properties: { approve }, required: ['approve'] },
-      }),
-    },
-    requestState: JSON.stringify(round),
-  });
+  return JSON.stringify(round);
 }

@@ -4,8 +4,9 @@ import {
   inputRequired,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { CallResult, SignedInClient } from '@shuck/core/internal';
-import { dialogFor, joined, resume } from './approval.js';
+import { type CallResult, type SignedInClient, withNote } from '@shuck/core/internal';
+import { joined, type Resumed, resume, stateAfter } from './approval.js';
+import { approvalForm } from './approval-form.js';
 import type { ClientTraits } from './client-traits.js';
 import type { Replies } from './dialogs.js';
 import { failureOf, outcomeOf, programOf } from './log.js';
@@ -23,6 +24,8 @@ export interface Connection {
   ownersPage?: string;
   /** Absent for a caller that has the owner's own token, or needs none. */
   client?: SignedInClient;
+  /** What an older client called itself, in a request that another server object took. */
+  clientName?: string;
 }
 
 export interface ToolContext extends Connection {
@@ -34,6 +37,7 @@ export interface ToolContext extends Connection {
 const MAX_PROGRESS_LINE = 300;
 /** Enough of an id to follow a terminal through the log, and too little to go on with it. */
 const LOGGED_ID = 6;
+const TOO_LONG = "Your client's dialog could not show the whole command, so the owner was not asked there.";
 const UNNAMED_ID = /^[a-z2-9]{16}$/;
 
 function progressReporter({ mcpReq }: ServerContext): ((line: string) => void) | undefined {
@@ -66,16 +70,32 @@ function linkDialog(url: string, message: string, traits: ClientTraits): InputRe
   return inputRequired({ inputRequests: { link: request } });
 }
 
+async function resultOf(
+  tool: ToolContext,
+  asked: ToolCall,
+  served: CallResult,
+  showsLinks: boolean,
+): Promise<CallToolResult | InputRequiredResult> {
+  const { service, linkTo, ownersPage, client, traits } = tool;
+  // With a key, a client that has only signed in could type as a person, whom no rule binds.
+  const userUrl = served.linkKey && (client ? keylessLink(tool, served) : await linkTo(served.linkKey));
+  // The specification forbids an elicited URL that opens anything by itself. Without a sign-in there is no other kind.
+  if (userUrl && served.isNewRequest && showsLinks)
+    return linkDialog(keylessLink(tool, served) ?? userUrl, asked.options.askUser ?? '', traits);
+  const fitted = traits.cuts ? await withCopyIfCut(served, asked, traits.cuts, service.runner) : served;
+  return toolResult(fitted, asked, traits, { userUrl, ownersPage });
+}
+
 async function serve(
   tool: ToolContext,
   fields: Fields,
   replies: Replies,
   logCall: (outcome: Fields) => void,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const { service, linkTo, ownersPage, client, traits, context } = tool;
+  const { service, client, traits, context } = tool;
   const asked = readCall(fields, traits.cuts?.cap);
   // An answer in a dialog would come under the client's own token, which may not approve.
-  const resumed = client ? resume(asked, {}, false) : resume(asked, replies, traits.elicits.form);
+  const resumed: Resumed = client ? { call: asked, dialog: {} } : resume(asked, replies, traits);
   const { call } = resumed;
   // A client that has shown the link repeats the call, which then only waits: not at all, if its user said no.
   const shown = replies.responses?.link === undefined ? undefined : Object(replies.responses.link).action;
@@ -95,15 +115,18 @@ async function serve(
     resumed.earlier,
   );
   logCall({ ...outcomeOf(served), ...terminalIn(served, call) });
-  const dialog = served.approval && dialogFor(served, served.approval, resumed);
-  if (dialog) return dialog;
-  // With a key, a client that has only signed in could type as a person, whom no rule binds.
-  const userUrl = served.linkKey && (client ? keylessLink(tool, served) : await linkTo(served.linkKey));
-  // The specification forbids an elicited URL that opens anything by itself. Without a sign-in there is no other kind.
-  if (userUrl && served.isNewRequest && linkInDialog === 'next')
-    return linkDialog(keylessLink(tool, served) ?? userUrl, call.options.askUser ?? '', traits);
-  const fitted = traits.cuts ? await withCopyIfCut(served, asked, traits.cuts, service.runner) : served;
-  return toolResult(fitted, asked, traits, { userUrl, ownersPage });
+  if (served.approval && resumed.dialog.hasDialog) {
+    const approval = approvalForm(served.approval, traits.dialogRows);
+    const requestState = stateAfter(approval ? served : withNote(served, TOO_LONG), served.approval, resumed);
+    if (approval) return inputRequired({ inputRequests: { approval }, requestState });
+    return serve(
+      tool,
+      fields,
+      { responses: { approval: { action: 'cancel' } }, state: requestState },
+      logCall,
+    );
+  }
+  return resultOf(tool, asked, served, linkInDialog === 'next');
 }
 
 /** One round of a call: its result, or the dialog that has to come first. */

@@ -10,6 +10,10 @@ export interface Quirks {
   dropsDefaults?: boolean;
   /** It refuses an elicited URL without an `elicitationId`, though its revision has dropped that field. */
   needsElicitationId?: boolean;
+  /** Its dialog shows no more rows of a message than these, in a window of 80 by 24. */
+  dialogRows?: number;
+  /** In some of its modes it declines each dialog without showing it, so that is no answer of its user's. */
+  declinesUnasked?: boolean;
 }
 
 export interface ClientTraits extends Quirks {
@@ -20,6 +24,7 @@ export interface ClientTraits extends Quirks {
 }
 
 const QUIRKS = new Map<string, Quirks>([
+  ['claude-code', { dialogRows: 4 }],
   [
     'codex-mcp-client',
     // Its limit depends on the model and on a setting, and the server is told neither. This is the lowest default.
@@ -28,15 +33,18 @@ const QUIRKS = new Map<string, Quirks>([
       dropsContent: true,
       dropsDefaults: true,
       needsElicitationId: true,
+      dialogRows: 12,
+      declinesUnasked: true,
     },
   ],
 ]);
 
-export function traitsOf({ server }: McpServer, { mcpReq }: ServerContext): ClientTraits {
+export function traitsOf({ server }: McpServer, { mcpReq }: ServerContext, knownName = ''): ClientTraits {
   const envelope = Object(mcpReq.envelope);
   const declared = envelope['io.modelcontextprotocol/clientCapabilities'];
   const { elicitation } = declared ?? server.getClientCapabilities() ?? {};
-  const { name = '' } = envelope['io.modelcontextprotocol/clientInfo'] ?? server.getClientVersion() ?? {};
+  const { name = knownName } =
+    envelope['io.modelcontextprotocol/clientInfo'] ?? server.getClientVersion() ?? {};
   return {
     ...QUIRKS.get(name),
     isOlder: declared === undefined,

@@ -57,7 +57,12 @@ function serverWith(
     NAME,
     { description, inputSchema: published(INPUT_SCHEMA), outputSchema, annotations: ANNOTATIONS },
     (fields, context) => {
-      const tool = { ...connection, service, context, traits: traitsIn(server, context) };
+      const tool = {
+        ...connection,
+        service,
+        context,
+        traits: traitsIn(server, context, connection.clientName),
+      };
       return withDialogs(context, tool.traits.isOlder, (replies) => callTool(tool, fields, replies));
     },
   );
@@ -68,7 +73,7 @@ function serverWith(
 export function serverFor(service: Service, connection: Connection): McpServer {
   const server = serverWith(service, connection, traitsOf);
   server.server.setRequestHandler('tools/list', (_request, context) => ({
-    tools: [toolFor(service, traitsOf(server, context))],
+    tools: [toolFor(service, traitsOf(server, context, connection.clientName))],
   }));
   return server;
 }

@@ -237,7 +237,7 @@ test('no metadata document is fetched from a private address', async () => {
 });
 
 test('an access token calls the tool under its own name, and can neither open the page nor approve', async () => {
-  const { env, cwd, files, history } = owner();
+  const { env, cwd, files, history, shuck } = owner();
   const server = await httpServer(['--oauth'], env);
   const token = await accessToken(server);
   const onElicit = () => ({ action: 'accept', content: { approve: true } });
@@ -254,6 +254,7 @@ test('an access token calls the tool under its own name, and can neither open th
   expect(files()).toEqual(['keep']);
   expect((await (await visit(`${server.url}/#key=${token}`)).next('refused')).takesToken).toBe(true);
   expect((await history()).map(({ caller }) => caller)).toEqual(Array(3).fill('oauth:Chat'));
+  expect((await shuck(['--history', '--grep', 'Chat'])).stdout).toMatch(/ by Chat\n.* echo hi\n/);
   expect(server.log.filter(({ event }) => event === 'call').map(({ client }) => client)).toEqual(
     Array(6).fill('Chat'),
   );

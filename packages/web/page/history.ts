@@ -13,11 +13,11 @@ function outcomeOf({ decision, exit_code }: HistoryEntry): Badge | undefined {
     : { text: `Exit ${exit_code}`, tone: exit_code === 0 ? 'good' : 'bad' };
 }
 
-function itemOf(entry: HistoryEntry): HTMLElement {
-  const { time, by, terminal, where, cwd, line, decision, duration_ms } = entry;
+function itemOf(entry: HistoryEntry & { client?: string }): HTMLElement {
+  const { time, by, client, terminal, where, cwd, line, decision, duration_ms } = entry;
   const outcome = outcomeOf(entry);
   const took = duration_ms !== null && durationOf(duration_ms);
-  const about = [timeOf(time), took, by, decision === 'approved' && decision, terminal, where ?? cwd];
+  const about = [timeOf(time), took, by, client, decision === 'approved' && decision, terminal, where ?? cwd];
   return element(
     'li',
     'record',

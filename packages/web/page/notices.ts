@@ -11,7 +11,7 @@ const NOTICES = {
   connecting: { title: 'Connecting…' },
   unreachable: {
     title: 'The server cannot be reached',
-    text: 'This page keeps trying, and comes back by itself.',
+    text: 'This page keeps trying, and comes back by itself. If the server is running, a proxy in front of it may not be passing on WebSockets or the Host header.',
   },
   unchecked: { title: 'The link cannot be checked now', text: 'This page keeps trying.' },
   login: {
@@ -45,6 +45,10 @@ const NOTICES = {
     title: 'No terminal is open',
     text: 'One will appear here as soon as an agent opens it. To open one yourself:',
     code: 'shuck --name demo python3',
+  },
+  emptyServer: {
+    title: 'No terminal is open',
+    text: 'One will appear here as soon as an agent opens it with a name.',
   },
   unknown: { title: 'It is not known which terminals are open', text: 'This page keeps asking.' },
   choose: { title: 'Choose a terminal' },

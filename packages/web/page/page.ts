@@ -51,7 +51,9 @@ function noticeForEmptyStage(): NoticeName | undefined {
   if (ownersPart()) return welcome?.isOwner ? undefined : 'notOwner';
   if (!inAddress('terminal') && rows.all.length > 0) return 'choose';
   if (isInDoubt) return 'unknown';
-  return inAddress('terminal') ? 'missing' : 'empty';
+  if (inAddress('terminal')) return 'missing';
+  // The command's terminals are not an HTTP server's.
+  return welcome?.takesToken ? 'emptyServer' : 'empty';
 }
 
 function drawApprovals(): void {
@@ -167,6 +169,7 @@ function receive(message: ToPage): void {
   else if (message.type === 'approvals') server.noteApprovals(message);
   else if (message.type === 'problem') toast(message.message);
   else shown?.receive(message);
+  if (noticeNow()?.startsWith('empty') && server.approvalCount > 0) replaceAddress('#approvals');
   draw();
 }
 

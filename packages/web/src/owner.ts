@@ -1,6 +1,14 @@
 /** What only the owner gets: the commands that wait for an approval, and the history. */
 import type { ApprovalRequest } from '@shuck/core/internal';
-import { ApprovalFiles, answerRequest, type HistoryEntry, readHistory, visible } from '@shuck/core/sharing';
+import {
+  ApprovalFiles,
+  answerRequest,
+  clientIn,
+  type HistoryEntry,
+  readHistory,
+  textsOf,
+  visible,
+} from '@shuck/core/sharing';
 import type { Approval, Queries, ToPage } from './protocol.js';
 
 const MOST_APPROVALS = 20;
@@ -38,14 +46,15 @@ export async function history({
   filter,
 }: Queries['history']['given']): Promise<Queries['history']['result']> {
   const wanted = String(filter).trim().toLowerCase();
-  const isWanted = ({ line, terminal, where, cwd, decision, by }: HistoryEntry): boolean =>
-    [line, terminal, where, cwd, decision, by].some((text) => text?.toLowerCase().includes(wanted));
+  const isWanted = (entry: HistoryEntry): boolean =>
+    textsOf(entry).some((text) => text.toLowerCase().includes(wanted));
   const { commands, ...counts } = await readHistory(isWanted, MOST_ENTRIES);
   return {
     ...counts,
     commands: commands.map((one) => ({
       ...one,
       line: visible(one.line),
+      client: clientIn(one),
       where: shown(one.where),
       cwd: shown(one.cwd),
     })),

@@ -38,7 +38,7 @@ export interface Queries {
   scrollback: { given: Target & ScrollbackQuery; result: Scrollback };
   history: {
     given: { filter: string };
-    result: { commands: HistoryEntry[]; older: number; unreadable: number };
+    result: { commands: (HistoryEntry & { client?: string })[]; older: number; unreadable: number };
   };
   answer: { given: { id: string; isApproved: boolean }; result: string };
 }

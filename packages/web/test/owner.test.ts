@@ -33,6 +33,13 @@ onEachDevice(({ browse, open, test }) => {
     ]);
   });
 
+  test('a page with no terminal opens on the approval that waits', async () => {
+    const { env, cwd } = owner();
+    const { server, run } = await agent([], env);
+    await run({ command: 'touch', args: ['asked'], cwd });
+    await (await open(server, '')).shows('An agent wants to run this');
+  });
+
   test('a notification comes for a terminal that needs the person, and goes when it no longer does', async () => {
     const { server, run, linkTo } = await agent();
     await run(bash('read -p "Code: "', { name: 'login' }));

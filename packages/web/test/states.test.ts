@@ -36,7 +36,7 @@ onEachDevice(({ device, isPhone, browse, open }) => {
     await tab.signIn('wrong');
     await check(tab, 'wrong-token', 'That is not the token');
     await tab.signIn();
-    await check(tab, 'empty', 'No terminal is open');
+    await check(tab, 'empty', 'as soon as an agent opens it with a name');
     await tab.go('#terminal=none');
     await check(tab, 'missing', 'No terminal has that name');
     await tab.go('#recording=none.cast');

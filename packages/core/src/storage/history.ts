@@ -40,6 +40,16 @@ export interface HistoryEntry {
   decision: 'allowed' | 'approved' | 'declined' | 'denied';
 }
 
+/** The name of the connector that entered it, if one that had signed in did. */
+export const clientIn = ({ caller, by }: HistoryEntry): string | undefined =>
+  by === 'agent' ? /^oauth:(.*)/s.exec(caller)?.[1] : undefined;
+
+/** What a filter looks at. */
+export const textsOf = (entry: HistoryEntry): string[] =>
+  [entry.line, entry.terminal, entry.where, entry.cwd, entry.decision, entry.by, clientIn(entry)].filter(
+    (text) => typeof text === 'string',
+  );
+
 export type Entered = Pick<HistoryEntry, 'caller' | 'line' | 'by' | 'decision'> & {
   terminal?: string;
   where?: string;

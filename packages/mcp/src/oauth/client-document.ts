@@ -66,7 +66,7 @@ export function documentFetcher(
         `The metadata of a client at ${new URL(address).host} was not read: ${(error as Error).message.slice(0, 200)}`,
       );
       throw new InvalidClientError(
-        "The client's metadata could not be read. It must be JSON of at most 16 KiB, at a public address that answers within 5 seconds and does not redirect",
+        `This server could not read the client's metadata at ${new URL(address).host}, and its log says why. If it cannot reach the internet, have the client register itself, or give it the token as a header`,
       );
     } finally {
       running--;

@@ -138,6 +138,7 @@ export function createOAuth({ token = '', log, raiseShared, fetchDocument }: Opt
   app.post('/consent', express.urlencoded({ inflate: false }), (request, response) =>
     consents.answer(Object(request.body), issuerOf(request), response),
   );
+  app.get('/consent', (_request, response) => sendFailure(response, 'Begin the sign-in in the client'));
   app.use('/token', (request, ...rest) =>
     tokenHandler({ provider: providerAt(issuerOf(request)), ...unlimited })(request, ...rest),
   );

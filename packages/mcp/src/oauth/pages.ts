@@ -10,7 +10,8 @@ input,button{box-sizing:border-box;min-height:44px;padding:0 1rem;border:1px sol
 input{width:100%;margin:.25rem 0 1rem}button{margin-right:.5rem;font-weight:600;cursor:pointer}
 button:first-of-type{border-color:#0f766e;background:#0f766e;color:#fff}
 .warning,[role=alert]{padding:.75rem 1rem;border-radius:8px;background:#fff3dc;color:#5c3200}
-[role=alert]{background:#fdecea;color:#8f1c13}`;
+[role=alert]{background:#fdecea;color:#8f1c13}
+@media (max-height:760px){:root{font-size:15px;line-height:1.35}main{margin:0 auto}h1,p,dl{margin:.6rem 0}input{font-size:16px}}`;
 
 /** `form-action` is left out, since a browser would hold the redirect to the client against it. */
 const HEADERS = {

@@ -115,7 +115,10 @@ export function createApp({
     const client = await oauth?.clientOf(request, bearerIn(request.headers));
     if (client) return call(request, response, target, client);
     const challenge = oauth?.challenge(request, target[0]) ?? 'Bearer';
-    return refuse(response.setHeader('www-authenticate', challenge), 401, whyNot);
+    const why = oauth
+      ? whyNot
+      : `${whyNot}. A client can sign in by OAuth only if the server was started with --oauth`;
+    return refuse(response.setHeader('www-authenticate', challenge), 401, why);
   }
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<unknown> {

@@ -9,7 +9,7 @@ const SESSION_HEADER = 'mcp-session-id';
 interface Message {
   id?: unknown;
   method?: unknown;
-  params?: { requestId?: unknown };
+  params?: { requestId?: unknown; clientInfo?: { name?: unknown } };
 }
 
 export interface Cancellations {
@@ -19,10 +19,18 @@ export interface Cancellations {
   cancelElsewhere?(key: string): void;
 }
 
+const MAX_NAME = 64;
+
+const sessionIdFor = (name: unknown): string =>
+  `${crypto.randomUUID()}.${Buffer.from(typeof name === 'string' ? name.slice(0, MAX_NAME) : '').toString('base64url')}`;
+
+const nameIn = (sessionId: string): string =>
+  Buffer.from(sessionId.split('.')[1] ?? '', 'base64url').toString();
+
 /**
  * Streamable HTTP, with no state between requests, so that any replica can serve any call.
  * An older client cancels in a second request. To tell whose call it means, each client is given a session
- * id, which is stored nowhere.
+ * id, which is stored nowhere. Such a client gives its name only once, so the id holds that too.
  */
 export function streamableRoute(service: Service, { running, cancelElsewhere }: Cancellations): Route {
   return async ({ request, response, body, connection }) => {
@@ -33,7 +41,7 @@ export function streamableRoute(service: Service, { running, cancelElsewhere }: 
     const cancel = (): void => void server?.close().catch(() => {});
 
     const isCall = method === 'tools/call';
-    if (method === 'initialize') response.setHeader(SESSION_HEADER, crypto.randomUUID());
+    if (method === 'initialize') response.setHeader(SESSION_HEADER, sessionIdFor(params?.clientInfo?.name));
     if (client && method === 'notifications/cancelled') {
       const key = keyOf(params?.requestId);
       (running.get(key) ?? cancelElsewhere)?.(key);
@@ -45,7 +53,7 @@ export function streamableRoute(service: Service, { running, cancelElsewhere }: 
     });
 
     const factory = (): McpServer => {
-      server = serverFor(service, connection);
+      server = serverFor(service, { ...connection, clientName: nameIn(String(client)) });
       return server;
     };
     // A call's answer is a stream, whose keep-alive lines stop a proxy from giving up on a silent program.
