@@ -313,6 +313,9 @@ importers:
       '@shuck/web':
         specifier: workspace:*
         version: link:../web
+      rolldown:
+        specifier: ~1.5.1
+        version: 1.5.1
 
   packages/core:
     dependencies:

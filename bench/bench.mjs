@@ -1,16 +1,23 @@
-// Prints the table of docs/performance.md. Linux only; needs python3, vim, expect, PostgreSQL, Redis and bubblewrap.
-// Arguments name the parts to run. Without any, all are run.
+// Prints the table of docs/performance.md, which also lists the programs that it needs. Linux only.
+// Arguments name the parts to run, and `more` stands for all that the table leaves out.
 import { cpus } from 'node:os';
-import { bulk, memory } from './parts/bulk.mjs';
+import { bulk, memory, search } from './parts/bulk.mjs';
+import { command } from './parts/command.mjs';
+import { deadTime } from './parts/dead-time.mjs';
 import { replicas, sandbox } from './parts/deployed.mjs';
 import { isolation } from './parts/isolation.mjs';
 import { owner } from './parts/owner.mjs';
+import { remote } from './parts/remote.mjs';
 import { named, viewers } from './parts/shared.mjs';
 import { load, small } from './parts/small.mjs';
 import { waits } from './parts/waits.mjs';
 import { HEADING } from './table.mjs';
 
-const PARTS = { small, bulk, memory, load, isolation, named, waits, viewers, owner, sandbox, replicas };
+/** What a user decides by. */
+const PARTS = { small, command, deadTime, remote, bulk, search, memory, sandbox, replicas };
+/** What only a change to shuck needs to watch. */
+const MORE = { load, isolation, named, waits, viewers, owner };
 
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}\n\n${HEADING}`);
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();
+const asked = process.argv.slice(2).flatMap((name) => (name === 'more' ? Object.keys(MORE) : name));
+for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) await { ...PARTS, ...MORE }[name]();

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { statSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { folder } from '../folder.mjs';
 import { barePty, inTurns, megabytes } from '../measure.mjs';
@@ -23,13 +24,13 @@ export async function bulk() {
     25e6,
     (index) => `\x1b[2m${logLine(index, '\x1b[0m\x1b[1;32mINFO\x1b[0m')}`,
   );
-  const redraw = fileOf(
-    'redraw',
-    5e6,
-    (index) => `\x1b[2A\x1b[2Klayer a: ${index} kB\n\x1b[2Klayer b: ${index} kB\n`,
-  );
+  const frames = (name, frame) =>
+    fileOf(name, 5e6, (index) => `\x1b[2A${frame(`layer a: ${index} kB`, `layer b: ${index} kB`)}`);
+  const erased = frames('erased', (one, other) => `\x1b[2K${one}\n\x1b[2K${other}\n`);
+  const cleared = frames('cleared', (one, other) => `\x1b[J${one}\n${other}\n`);
+  const overwritten = frames('overwritten', (one, other) => `${one}\n${other}\n`);
+  const placed = fileOf('placed', 5e6, (index) => `\x1b[${(index % 20) + 1};5Hlayer: ${index} kB`);
   const oneLine = fileOf('line', 100e6, () => 'x'.repeat(100));
-  const tenth = fileOf('tenth', 2.5e6, logLine);
   await withServer(async (server) => {
     const cat = (path) => async () => {
       const { exit_code, output_file } = await server.call({
@@ -42,17 +43,32 @@ export async function bulk() {
     };
     for (const [work, path, rounds, ratio] of [
       ['`cat` of a 25 MB plain log', plain, 9, 1.25],
-      ['the same, coloured on every line', coloured, 9, 1.25],
-      ['5 MB of redrawn blocks', redraw, 9, 2],
+      ['the same, coloured on every line', coloured, 9, 1.4],
+      ['5 MB of frames, each erased line by line', erased, 9, 2],
+      ['the same, each erased at once', cleared, 5, 5],
+      ['the same, each written over the last', overwritten, 5, 5],
+      ['5 MB of text, placed all over the screen', placed, 5],
       ['one line of 100 MB', oneLine, 3],
     ]) {
       const [ours, floor] = await inTurns(rounds, cat(path), () => barePty('cat', [path]));
       row(work, ours, { beside: 'bare node-pty', floor, ratio });
     }
-    const [whole, floor] = await inTurns(7, cat(plain), cat(tenth));
-    row('ten times the work: 25 MB', whole, { beside: '2.5 MB', floor });
   });
 }
+
+export const search = () =>
+  withServer(async (server) => {
+    const log = fileOf('log', 100e6, logLine);
+    appendFileSync(log, logLine(1, 'ERROR'));
+    const { session_id } = await server.call({ command: 'bash', args: ['--norc'], keep_open: true });
+    await server.call({ session_id, input: `cat ${log}`, timeout_secs: 120 });
+    const [ours, floor] = await inTurns(
+      9,
+      async () => assert.match((await server.call({ session_id, view: 'all', grep: 'ERROR' })).stdout, /ERROR/),
+      () => assert.match(execFileSync('grep', ['-n', '-C2', 'ERROR', log], { encoding: 'utf8' }), /ERROR/),
+    );
+    row('searching a journal of 100 MB', ours, { beside: '`grep -n -C2`', floor, ratio: 5 });
+  });
 
 export async function memory() {
   const peakAfter = (bytes, more) =>
@@ -84,5 +100,8 @@ export async function memory() {
   });
   row('peak memory for a result of 128 MiB', await peakAfter(2e8, { max_output_bytes: 128 * 2 ** 20 }), {
     unit: 'MB',
+    beside: 'its size',
+    floor: 128,
+    ratio: 3,
   });
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import { cpuMs, inTurns, node } from '../measure.mjs';
+import { cpuMs, inTurns } from '../measure.mjs';
 import { BIN, withServer } from '../stdio-client.mjs';
 import { row } from '../table.mjs';
 import { pythonTurn } from '../work.mjs';
@@ -19,16 +19,6 @@ export const named = () =>
       beside: 'in process',
       floor: own,
       adds: 1,
-    });
-    const [command, floor] = await inTurns(
-      40,
-      () => node(BIN, '--session', 'py', '--input', '6*7'),
-      () => node('-e', '0'),
-    );
-    row("the command `shuck --session py --input '6*7'`", command, {
-      beside: '`node -e 0`',
-      floor,
-      ratio: 1.5,
     });
     const host = Number(
       (await server.call({ session_id: 'py', input: '__import__("os").getppid()' })).stdout,

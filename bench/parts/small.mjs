@@ -4,8 +4,8 @@ import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { folder } from '../folder.mjs';
-import { barePty, cpuMs, inTurns, median, node, timed } from '../measure.mjs';
-import { BIN, withServer } from '../stdio-client.mjs';
+import { barePty, cpuMs, inTurns, median, timed } from '../measure.mjs';
+import { withServer } from '../stdio-client.mjs';
 import { row } from '../table.mjs';
 import { echo } from '../work.mjs';
 
@@ -43,12 +43,6 @@ export async function small() {
     await turns(server, 'node', [], '6*7');
   });
   row('one python3 turn in expect, which is told the prompt (mean)', expectTurnMs());
-  const [cold, floor] = await inTurns(
-    40,
-    () => node(BIN, 'echo', 'hi'),
-    () => node('-e', '0'),
-  );
-  row('the command `shuck echo hi`, cold', cold, { beside: '`node -e 0`', floor, ratio: 1.6 });
   const starts = [];
   for (let round = 0; round < 9; round++) {
     const start = performance.now();

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { ShuckError } from '@shuck/core';
-import { describeRequest } from '@shuck/core/internal';
-import { ApprovalFiles, answerRequest, isInsideShuck } from '@shuck/core/sharing';
+import { describeRequest, isInsideShuck } from '@shuck/core/internal';
+import { ApprovalFiles, answerRequest } from '@shuck/core/sharing';
 import { UsageError } from './flags.js';
 
 const say = (text: string): void => void process.stdout.write(`${text}\n`);

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
-import { main } from './main.js';
+import { loadChunk } from './bytecode.js';
 
-await main(process.argv.slice(2));
+const { main } = loadChunk('./main.js') as typeof import('./main.js');
+void main(process.argv.slice(2));

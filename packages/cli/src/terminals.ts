@@ -3,12 +3,13 @@ import {
   createInternalRunner,
   hasCode,
   type InternalRunner,
+  isInsideShuck,
   listOn,
   newLinkKey,
   UserHost,
   withToolNames,
 } from '@shuck/core/internal';
-import { isInsideShuck, UserTerminals } from '@shuck/core/sharing';
+import { UserTerminals } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
 import { sharedLimits } from './limits.js';
 import { STATUS } from './report.js';

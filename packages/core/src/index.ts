@@ -1,4 +1,4 @@
-export { connect, createRunner, type Runner, run, start } from './api/runner.js';
+export { connect, createRunner, type Runner, run, start } from './api/library.js';
 export type { SendOptions, StartOptions, TerminalHandle as Terminal } from './api/terminal-handle.js';
 export { ShuckError, type ShuckErrorCode } from './errors.js';
 export { sanitize } from './screen/sanitize.js';

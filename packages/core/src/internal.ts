@@ -15,6 +15,7 @@ export { causeOf, hasCode, ShuttingDown } from './errors.js';
 export { MAX_INPUT_BYTES } from './input/input-queue.js';
 export { exitCodeOf } from './os/device.js';
 export { eraseVariable } from './os/environ.js';
+export { isInsideShuck } from './os/inside.js';
 export { SECRET_PREFIX, secretNames, secretsIn } from './policy/secrets.js';
 export { fieldTerms, messageOf, refusal } from './refusals.js';
 export * from './sessions/host.js';

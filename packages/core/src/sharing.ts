@@ -7,7 +7,6 @@ export { RemoteHost } from './daemon/remote-host.js';
 export { allMethods, type Methods, Responder } from './daemon/responder.js';
 export { socketFolder } from './daemon/socket-folder.js';
 export { UserTerminals } from './daemon/user-terminals.js';
-export { isInsideShuck } from './os/inside.js';
 export { ApprovalFiles, type Approvals, visible } from './policy/approvals.js';
 export { readPolicies } from './policy/policy-file.js';
 export { loadJudge, reasonOf } from './policy/rulings.js';

@@ -1,12 +1,14 @@
 /** The owner's say in a launch. */
 import { type Call, type CallResult, resultWith, withApproval } from '../call/call.js';
-import { CALL_MS } from '../detect/timings.js';
+import { whileReporting } from './progress.js';
 import { quote, ShuckError } from '../errors.js';
 import { type Line, withoutSecrets } from '../owner/history-writer.js';
-import type { OwnersCall } from '../owner/oversight.js';
-import { type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy/approvals.js';
+import type { OwnersCall, OwnersStart } from '../owner/oversight.js';
+import { ApprovalFiles, type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy/approvals.js';
 import { hasRules } from '../policy/policy-file.js';
 import { loadJudge, reasonOf } from '../policy/rulings.js';
+import { type SecretSources, secretValues } from '../policy/secrets.js';
+import { workingFolder } from '../os/locate.js';
 import { logCommand } from '../storage/history.js';
 import { HIDDEN } from '../terminal/gaps.js';
 
@@ -29,18 +31,15 @@ const variablesOf = ({ env = {} }: Call): string =>
     )
     .join('');
 
-interface Surroundings {
-  cwd: string;
-  secrets: string[];
-  approvals: Approvals;
-}
-
 /** Throws if it is denied or declined. Gives the call's result if it has to wait, and otherwise its line for the history. */
 export async function checkLaunch(
   call: Call,
   { policies, caller, given, returnsAtOnce }: OwnersCall,
-  { cwd, secrets, approvals }: Surroundings,
-): Promise<{ result?: CallResult; launch?: Line }> {
+  secretSources: SecretSources,
+  approvals: Approvals = new ApprovalFiles(),
+): Promise<Omit<OwnersStart, 'sources'> & { result?: CallResult }> {
+  const secrets = secretValues(secretSources);
+  const cwd = workingFolder(call.cwd);
   const isLogged = policies.some(({ history }) => history);
   const line = (decision: Line['decision']): Line => ({
     line: withoutSecrets(lineOf(call), secrets),
@@ -60,7 +59,7 @@ export async function checkLaunch(
   const [ruling] = policies.some(hasRules)
     ? (await loadJudge()).judgeLaunch([call.command, ...call.args], policies)
     : [];
-  if (!ruling || ruling.decision === 'allow') return { launch: isLogged ? line('allowed') : undefined };
+  if (!ruling || ruling.decision === 'allow') return { secrets, launch: isLogged ? line('allowed') : undefined };
   if (ruling.decision === 'deny')
     throw refusal('denied', `The owner's policy denies this command: ${reasonOf(ruling)}`);
   const text = withoutSecrets(variablesOf(call) + lineOf(call), secrets);
@@ -74,32 +73,27 @@ export async function checkLaunch(
     { text, reason, caller, cwd, logged: isLogged ? line('declined').line : undefined },
     [call.command, call.args, call.env, cwd],
   );
-  const answer = await whileReporting(call, (signal) =>
-    answerTo(request, approvals, { given, returnsAtOnce, signal }),
+  const answer = await whileReporting(call, "Waiting for the owner's approval", () =>
+    withinTimeout(call, (signal) => answerTo(request, approvals, { given, returnsAtOnce, signal })),
   );
   // shuck --approve has written its own refusal to the history.
   if (answer === 'declined') throw refusal(given && 'declined', `The owner has declined ${quote(text)}`);
   return answer === 'approved'
-    ? { launch: isLogged ? line('approved') : undefined }
+    ? { secrets, launch: isLogged ? line('approved') : undefined }
     : { result: withApproval(resultWith({}), answer) };
 }
 
-/** Within the call's timeout. A client gives up on a call that shows no progress. */
-async function whileReporting<T>(call: Call, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+async function withinTimeout<T>(call: Call, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const ended = new AbortController();
   const end = (): void => ended.abort();
-  const report = async (): Promise<unknown> => call.onProgress?.("Waiting for the owner's approval");
-  const timers = [
-    setTimeout(end, call.timeoutMs),
-    setInterval(() => report().catch(() => {}), CALL_MS.progress),
-  ];
+  const timer = setTimeout(end, call.timeoutMs);
   call.signal?.addEventListener('abort', end);
   try {
     const done = await work(ended.signal);
     call.signal?.throwIfAborted();
     return done;
   } finally {
-    for (const timer of timers) clearTimeout(timer);
+    clearTimeout(timer);
     call.signal?.removeEventListener('abort', end);
   }
 }

@@ -1,6 +1,6 @@
 /**
- * The library's entry. A runner checks a call, settles its launch under the operator's limits, and hands it to a host.
- * The command and the tool use the same runner, and word its results with advice.ts.
+ * A runner checks a call, settles its launch under the operator's limits, and hands it to a host.
+ * The library, the command and the tool use the same runner. The last two word its results with advice.ts.
  */
 import { resolve } from 'node:path';
 import {
@@ -12,22 +12,19 @@ import {
   withNote,
 } from '../call/call.js';
 import { MAX_TIMER_MS } from '../clock.js';
-import { UserHost } from '../daemon/user-host.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
-import { planLaunch, type Sandbox } from '../launch/launch.js';
+import type { Sandbox } from '../launch/launch.js';
 import { lazy } from '../lazy.js';
-import { workingFolder } from '../os/locate.js';
-import type { OwnersCall, OwnersStart } from '../owner/oversight.js';
+import type { OwnersCall } from '../owner/oversight.js';
 import { ownFolder } from '../paths.js';
 import { type AccessScope, scopeOf } from '../policy/access-scope.js';
 import { allowlistWarnings, checkEnv } from '../policy/allowlist.js';
-import { ApprovalFiles, type Approvals } from '../policy/approvals.js';
 import { hasRules } from '../policy/policy-file.js';
-import { checkSecretSources, resolveSecrets, secretValues } from '../policy/secrets.js';
+import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
 import { profileOf } from '../programs/profile.js';
 import { openSandbox } from '../sandbox/sandbox.js';
 import type { Host, LazyHost, RoutingHost } from '../sessions/host.js';
-import type { LocalHost } from '../sessions/local-host.js';
+import { lazyHost } from '../sessions/lazy-host.js';
 import { Semaphore } from '../sessions/semaphore.js';
 import { OutputFiles } from '../storage/output-file.js';
 import type { DebugHooks } from '../trace/debugging.js';
@@ -40,24 +37,6 @@ import { policiesFor, policySources } from './owners-say.js';
 import { PendingNews } from './pending-news.js';
 import { waitOnSeveral } from './several.js';
 import { slipsIn } from './slips.js';
-import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';
-
-/** `run` and `start` under an operator's limits, with open terminals of their own. */
-export interface Runner {
-  /** `command` may be empty with `sessionId`, `outputFile` or `list`. */
-  run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;
-  start(command: string, args?: readonly string[], options?: StartOptions): Promise<TerminalHandle>;
-  /** The open terminals that this runner can go on with. */
-  list(): Promise<OpenTerminal[]>;
-  /**
-   * Takes no more calls, gives running ones `graceMs` to finish, then ends every program and removes the
-   * output files. Named terminals on the user's host live on.
-   */
-  close(graceMs?: number): Promise<void>;
-  readonly limits: Readonly<Limits>;
-  /** What the operator should know about these limits. */
-  readonly warnings: readonly string[];
-}
 
 export interface Setup {
   /** Puts a host that also reaches terminals elsewhere before the local one. */
@@ -84,8 +63,13 @@ export interface CallOrigin extends Pick<Call, 'linkInDialog'> {
   client?: SignedInClient;
 }
 
-/** A runner as shuck's own packages use it. */
-export interface InternalRunner extends Runner {
+/** A runner as shuck's own packages use it. library.ts says what the first five are. */
+export interface InternalRunner {
+  run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;
+  list(): Promise<OpenTerminal[]>;
+  close(graceMs?: number): Promise<void>;
+  readonly limits: Readonly<Limits>;
+  readonly warnings: readonly string[];
   /** As `run`, and with what only the command and the tool need. */
   serve(
     command: string,
@@ -100,6 +84,7 @@ export interface InternalRunner extends Runner {
   readonly sandbox: Sandbox | undefined;
 }
 
+const loadLaunch = lazy(() => import('../launch/launch.js'));
 const loadLaunchCheck = lazy(() => import('./launch-check.js'));
 
 /** The library rejects, as it does for any call that did not come to its end. */
@@ -109,25 +94,6 @@ const cutShort = (cause: RunResult): ShuckError =>
     'shuck is shutting down, and has ended this call. A part of it may have run',
     { cause },
   );
-
-function lazyLocal(
-  { hideSessionIds }: Limits,
-  { debugHooks }: Setup,
-  approvals: () => Approvals | undefined,
-): LazyHost & { loaded: LocalHost | undefined } {
-  let loading: Promise<LocalHost> | undefined;
-  const local = {
-    loaded: undefined as LocalHost | undefined,
-    get(): Promise<LocalHost> {
-      loading ??= import('../sessions/local-host.js').then(({ LocalHost }) => {
-        local.loaded = new LocalHost({ hidesIds: hideSessionIds, debugHooks, approvals: approvals() });
-        return local.loaded;
-      });
-      return loading;
-    },
-  };
-  return local;
-}
 
 export function createInternalRunner(given: Limits, setup: Setup = {}): InternalRunner {
   checkLimits(given);
@@ -143,7 +109,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     maxQueued,
     `The limit of ${maxRunning} running programs is reached`,
   );
-  const local = lazyLocal(limits, setup, () => routing?.approvals);
+  const local = lazyHost(() => ({ hidesIds: limits.hideSessionIds, debugHooks: setup.debugHooks, approvals: routing?.approvals }));
   const sources = policySources(setup.kind !== undefined, limits.policy);
   const routing: RoutingHost | undefined = setup.route?.(local);
   const host = async (): Promise<Host> => routing ?? local.loaded ?? local.get();
@@ -179,22 +145,15 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     const ids = idsIn(call.sessionId);
     if (ids.length > 1) return waitOnSeveral(await host(), ids, call, scope());
     if (call.sessionId || call.outputFile) return (await host()).run({ call, scope: scope() });
-    const { result, ...owner } = await ownersSay(call);
+    const { result, ...owner } = call.owner?.policies.length
+      ? await (await loadLaunchCheck()).checkLaunch(call, call.owner, secretSources, routing?.approvals)
+      : {};
     if (result) return result;
     return slots.use(call, async () => {
-      const plan = await planLaunch(call, limits, sandbox);
+      const plan = await (await loadLaunch()).planLaunch(call, limits, sandbox);
       const start = { ...plan, recordDir, idleTimeoutMs, maxSessions, owner: { sources, ...owner } };
       return (await host()).run({ call, start, scope: call.name ? scope() : {} });
     });
-  }
-
-  async function ownersSay(call: Call): Promise<Omit<OwnersStart, 'sources'> & { result?: CallResult }> {
-    if (!call.owner?.policies.length) return {};
-    const secrets = secretValues(secretSources);
-    const approvals = routing?.approvals ?? new ApprovalFiles();
-    const { checkLaunch } = await loadLaunchCheck();
-    const checked = await checkLaunch(call, call.owner, { cwd: workingFolder(call.cwd), secrets, approvals });
-    return { ...checked, secrets };
   }
 
   async function withPictureFile(result: CallResult, image: string): Promise<CallResult> {
@@ -280,11 +239,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     files.removeAll();
   }
 
-  const start: Runner['start'] = (command, args = [], options = {}) =>
-    openTerminal(run, command, args, options);
   return {
     run,
-    start,
     list,
     close,
     limits,
@@ -295,41 +251,4 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     scope,
     sandbox,
   };
-}
-
-const asRunner = ({ run, start, list, close, limits, warnings }: InternalRunner): Runner => ({
-  run,
-  start,
-  list,
-  close,
-  limits,
-  warnings,
-});
-
-export const createRunner = (limits: Limits = {}): Runner => asRunner(createInternalRunner(limits));
-
-/** A runner whose named terminals live on the user's host, where the command and every stdio server find them. */
-export const connect = (limits: Limits = {}): Runner =>
-  asRunner(createInternalRunner(limits, { kind: 'library', route: (local) => new UserHost(local) }));
-
-let shared: Runner | undefined;
-
-/** A program's own calls are never refused for their number: they wait their turn. */
-function sharedRunner(): Runner {
-  shared ??= createRunner({ maxQueued: Number.MAX_SAFE_INTEGER });
-  return shared;
-}
-
-/** Runs a program in a terminal, types its input when it is ready, and returns what a person would have read. */
-export function run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult> {
-  return sharedRunner().run(command, args, options);
-}
-
-/** Starts a program that stays open, and returns once it is ready for input. */
-export function start(
-  command: string,
-  args?: readonly string[],
-  options?: StartOptions,
-): Promise<TerminalHandle> {
-  return sharedRunner().start(command, args, options);
 }

@@ -1,7 +1,7 @@
 /** A call on several terminals. They may be on different hosts, so each gets a wait of its own, and the first to end is read. */
 import { setMaxListeners } from 'node:events';
 import { type Call, type CallResult, resultWith, withNote } from '../call/call.js';
-import { CALL_MS } from '../detect/timings.js';
+import { whileReporting } from './progress.js';
 import { hasCode } from '../errors.js';
 import type { AccessScope } from '../policy/access-scope.js';
 import { type Host, keyOfId } from '../sessions/host.js';
@@ -77,14 +77,7 @@ export async function waitOnSeveral(
   call: Call,
   scope: AccessScope,
 ): Promise<CallResult> {
-  const report = (): void =>
-    void Promise.resolve()
-      .then(() => call.onProgress?.(''))
-      .catch(() => {});
-  const progress = setInterval(report, CALL_MS.progress);
-  const { first, read, timedOut } = await readFirst(host, ids, call, scope).finally(() =>
-    clearInterval(progress),
-  );
+  const { first, read, timedOut } = await whileReporting(call, '', () => readFirst(host, ids, call, scope));
   const listed = await host.list({ scope, sessionIds: ids, withGone: true });
   const terminals = ids
     .flatMap((id) => listed.find(({ sessionId }) => keyOfId(sessionId) === keyOfId(id)) ?? [])

@@ -13,7 +13,11 @@ const LATER_CHOICE = String.raw`(?: ?[/|／] ?\[?[\p{L}\p{M}?]{1,12}\]?)`;
 const NUMBERS = String.raw`(?: ?[/|／] ?\d[\d ,-]{0,12})`;
 const LETTER = String.raw`(?:\p{L}\p{M}*|[?/])`;
 
-const atEnd = (list: string): RegExp => new RegExp(String.raw`${list}${ASIDE}?[\s?？:：>.█]*$`, 'u');
+/** Made on first use, since classes of all the world's letters would add to every command's start. */
+function atEnd(list: string): () => RegExp {
+  let made: RegExp | undefined;
+  return () => (made ??= new RegExp(String.raw`${list}${ASIDE}?[\s?？:：>.█]*$`, 'u'));
+}
 
 /** `[s/N]` and `(yes/no/[fingerprint])`, but also `(dd/mm/yyyy)` and `[Europe/Berlin]`. */
 const SLASHED = atEnd(String.raw`([[(（<]) ?(\[?${CHOICE}\]?${LATER_CHOICE}+${NUMBERS}?) ?[\])）>]`);
@@ -65,13 +69,13 @@ function listedIn(text: string): string[] {
     key,
     word.replace(/\P{L}/gu, ''),
   ]);
-  const letters = RUN_OF_LETTERS.exec(text)?.[1] ?? '';
+  const letters = RUN_OF_LETTERS().exec(text)?.[1] ?? '';
   const keys = areKeys(letters) ? [...letters] : [];
   if (keyed.length >= 4) return [...keyed, ...keys];
-  const [, bracket = '', slashed] = SLASHED.exec(text) ?? [];
+  const [, bracket = '', slashed] = SLASHED().exec(text) ?? [];
   if (slashed) return isFormat(slashed) || isDefault(bracket, slashed, text) ? [] : itemsOf(slashed);
   for (const list of OTHER_LISTS) {
-    const [, ...found] = list.exec(text) ?? [];
+    const [, ...found] = list().exec(text) ?? [];
     if (found.length > 0) return itemsOf(found.join(' '));
   }
   return keys.length === 0 && offersYesNo(text) ? ['yes', 'no'] : keys;
@@ -84,4 +88,4 @@ export const choicesIn = (line: string): string[] => [
 
 /** It lists choices, or ends in a hint or a default of that form. */
 export const suggestsReplies = (line: string): boolean =>
-  listedIn(tailOf(line)).length > 0 || SLASHED.test(tailOf(line));
+  listedIn(tailOf(line)).length > 0 || SLASHED().test(tailOf(line));

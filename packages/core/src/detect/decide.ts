@@ -9,7 +9,7 @@ import { blockAbove } from './rule-helpers.js';
 import { recognise } from './rules.js';
 import { isRelayed } from './shell-evidence.js';
 import type { Confidence, Delay, Observation, Reading, Situation } from './situation.js';
-import { QUIET_MS, VERDICT_MS } from './timings.js';
+import { ESCAPE_MS, QUIET_MS, VERDICT_MS } from './timings.js';
 import { isCommandPrompt, promptStart } from './wording.js';
 
 export interface Verdict {
@@ -122,7 +122,11 @@ function findOnScreen(seen: Observation): Finding {
   // tmux hands the terminal to its server, which is in no group that a probe looks at.
   const delay = screenDelay(hasPanes ? { ...seen, evidence: { ...seen.evidence, state: 'watching' } } : seen);
   if (!delay) return { rule: 'gauge' };
-  const finding: Finding = { rule: 'full-screen', situation: { kind: 'screen' }, ...delay };
+  const finding: Finding = {
+    rule: 'full-screen',
+    situation: { kind: 'screen', ...(seen.evidence.isBetweenRuns && { readsNoKeys: true }) },
+    ...delay,
+  };
   if (!hasPanes) return finding;
   const pane = promptInPane(seen);
   if (pane) return { ...finding, rule: 'prompt-in-pane', situation: { kind: 'screen', pane } };
@@ -153,12 +157,21 @@ function readyAt(finding: Finding, { now, lastActivityAt, standing }: Observatio
   return Math.max(settledAt, since + atLeastMs);
 }
 
+/** A lone Escape is told from the start of a sequence only by the pause after it, which the program has to time. */
+function pauseAfterEscape(seen: Observation): number {
+  const { state, timers, relay } = seen.evidence;
+  if (state === 'reading') return 0;
+  if (!timers || relay || showsPanes(seen)) return ESCAPE_MS.any;
+  if (timers.soonestMs > ESCAPE_MS.any) return 0;
+  return timers.inEventLoop ? ESCAPE_MS.inEventLoop : ESCAPE_MS.any;
+}
+
 export function decide(seen: Observation): Verdict {
   const finding = find(withoutRightPrompt(seen));
   const { rule, situation, doubtful } = finding;
   if (!situation) return { rule, readyAt: Infinity };
-  const mayStartSequence = seen.past.sent === 'escape' && seen.evidence.state !== 'reading';
-  const pause = mayStartSequence && { quietMs: VERDICT_MS.afterEscape, atMostMs: VERDICT_MS.afterEscape };
+  const pauseMs = seen.past.sent === 'escape' && pauseAfterEscape(seen);
+  const pause = pauseMs && { quietMs: pauseMs, atMostMs: pauseMs };
   return {
     rule,
     situation: withBlock(situation, seen),

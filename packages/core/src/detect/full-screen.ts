@@ -32,10 +32,11 @@ function delayWithListener(seen: Observation): Delay {
 
 /** Nothing for a screen that shows work in progress. */
 export function screenDelay(seen: Observation): Delay | undefined {
-  const { state, running } = seen.evidence;
+  const { state, running, isBetweenRuns } = seen.evidence;
   if (state === 'reading' && !running) return { quietMs: 0 };
   if (state === 'reading' || state === 'watching') return delayWithListener(seen);
-  // `watch` never listens and never ends. But a gauge is work in progress, which stopping would wreck.
+  if (isBetweenRuns) return { quietMs: VERDICT_MS.paintedScreen, atMostMs: VERDICT_MS.repaintingScreen };
+  // A screen may never listen and never end. But a gauge is work in progress, which stopping would wreck.
   if (!seen.intent.keepOpen && /\d ?%/.test(textOf(seen))) return undefined;
   const isParked = !seen.modes.canonical && !running;
   // A notice that is shown for a few seconds looks the same, and a call that ends its program must not cut it short.

@@ -76,6 +76,7 @@ export interface FullScreen {
   kind: 'screen';
   /** It is a multiplexer's, and the cursor stands at this prompt in one of its panes. */
   pane?: CommandPrompt;
+  readsNoKeys?: boolean;
 }
 
 /** What reads the terminal. */

@@ -81,6 +81,8 @@ export class KeyQueue {
     const pressed = key?.clickOn ? clickAt(key.clickOn, this.terminal.screen) : key;
     const { screen, clock } = this.terminal;
     if (typeof pressed === 'string') this.problem = pressed;
+    else if (pressed && at?.kind === 'screen' && at.readsNoKeys && !interrupts(pressed))
+      this.problem = 'This program reads no keys. Ctrl+C ends it.';
     else if (pressed?.isPaste && pressed.bytes.includes(ENTER) && !screen.display.bracketedPaste)
       this.problem =
         'The program takes no paste now, so each line end in it would be an Enter. To type it all the same, use text: in place of paste:.';

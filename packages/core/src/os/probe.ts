@@ -65,7 +65,7 @@ async function ask(
 ): Promise<Activity> {
   const { path, canonical, nudge, quietMs } = request;
   const mayBeDormant = quietMs >= DORMANT_AFTER_MS;
-  const told = system.kernelProbe()?.(members, path, mayBeDormant);
+  const told = system.kernelProbe()?.(members, { path, canonical, mayBeDormant });
   if (told && told.state !== 'unknown') return named(told, members);
   const foreground = { members, canonical, mayBeDormant, nudge, listAgain: list };
   return named(await askPortably(foreground, system), members);
@@ -76,7 +76,7 @@ function loneReader({ group, path }: ProbeRequest): Activity | undefined {
   const askKernel = system.kernelProbe();
   const leader = askKernel && processes.read(group);
   if (!askKernel || leader?.state !== 'S' || leader.threads > 1) return undefined;
-  const activity = askKernel([leader], path, false);
+  const activity = askKernel([leader], { path, canonical: true, mayBeDormant: false });
   const isAlone =
     activity.state === 'reading' && !activity.wroteElsewhere && processes.childrenOf(leader).length === 0;
   return isAlone ? named(activity, [leader]) : undefined;
@@ -86,6 +86,9 @@ async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<
   const inGroup = (): ProcessInfo[] => membersOf(request.group);
   const activity = await ask(inGroup, members, request);
   if (activity.reader !== undefined || activity.running || request.quietMs < STRAYS_AFTER_MS) return activity;
+  const isBetweenRuns = ({ pid, profile }: ProcessInfo): boolean =>
+    profile.rerunsCommand === true && !members.some(({ parent }) => parent === pid);
+  if (members.some(isBetweenRuns)) return { ...activity, isBetweenRuns: true };
   // Under setsid a program has left the terminal's session, and still reads the terminal that it inherited.
   // So does ssh under sshpass, which gives it another terminal for the password alone.
   const isStray = ({ terminal, profile }: ProcessInfo): boolean =>

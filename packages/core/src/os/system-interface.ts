@@ -4,6 +4,13 @@ import type { Libc } from './libc.js';
 import type { ProcessInfo, ProcessTable } from './processes.js';
 import type { Tty } from './tty.js';
 
+export interface KernelQuery {
+  /** The terminal's, such as /dev/pts/3. */
+  path: string;
+  canonical: boolean;
+  mayBeDormant: boolean;
+}
+
 /** All in which Linux and macOS differ. */
 export interface System {
   libc(): Libc;
@@ -12,7 +19,7 @@ export interface System {
   tty(fd: number): Tty;
   traits: Omit<Traits, 'kernelTells'>;
   /** The way to ask the kernel what these processes are blocked on, if it says so. */
-  kernelProbe(): ((members: ProcessInfo[], terminal: string, mayBeDormant: boolean) => Activity) | undefined;
+  kernelProbe(): ((members: ProcessInfo[], query: KernelQuery) => Activity) | undefined;
   servicesOf(all: ProcessInfo[]): Promise<Services>;
   usesMusl(): boolean;
   /** The terminal stops working, and drops its unread input, as soon as its program ends. */

@@ -16,7 +16,7 @@ export interface SecretAnswer {
   readers?: readonly string[];
 }
 
-type Sources = Pick<Limits, 'secrets' | 'secretsDir' | 'secretsFor'>;
+export type SecretSources = Pick<Limits, 'secrets' | 'secretsDir' | 'secretsFor'>;
 
 /** `db-password`, as a file is called, and `DB_PASSWORD`, as a variable is, are one name. */
 const keyOf = (name: string): string =>
@@ -55,7 +55,7 @@ function filesIn(folder: string): [name: string, read: () => string][] {
 }
 
 /** The folder is read each time, so that a secret can be changed while a server runs. */
-function available({ secrets, secretsDir }: Sources): Map<string, { name: string; read: () => string }> {
+function available({ secrets, secretsDir }: SecretSources): Map<string, { name: string; read: () => string }> {
   const given = Object.entries({ ...secretsIn(process.env), ...secrets });
   const all = [
     ...(secretsDir ? filesIn(secretsDir) : []),
@@ -64,14 +64,14 @@ function available({ secrets, secretsDir }: Sources): Map<string, { name: string
   return new Map(all.map(([name, read]) => [keyOf(name), { name, read }]));
 }
 
-export const secretNames = (sources: Sources): string[] =>
+export const secretNames = (sources: SecretSources): string[] =>
   [...available(sources).values()].map(({ name }) => name).sort();
 
-export const secretValues = (sources: Sources): string[] =>
+export const secretValues = (sources: SecretSources): string[] =>
   [...available(sources).values()].flatMap(({ read }) => tryRead(read) ?? []);
 
 /** A name that is misspelt there would leave the real secret open to every reader. */
-export function checkSecretSources(sources: Sources): void {
+export function checkSecretSources(sources: SecretSources): void {
   const known = available(sources);
   const unknown = Object.keys(sources.secretsFor ?? {}).find((name) => !known.has(keyOf(name)));
   if (unknown !== undefined)
@@ -81,7 +81,7 @@ export function checkSecretSources(sources: Sources): void {
     );
 }
 
-export function resolveSecrets(wanted: Readonly<Record<string, string>>, sources: Sources): SecretAnswer[] {
+export function resolveSecrets(wanted: Readonly<Record<string, string>>, sources: SecretSources): SecretAnswer[] {
   const known = available(sources);
   return Object.entries(wanted).map(([part, name]) => {
     const value = known

@@ -32,6 +32,8 @@ const PROGRAMS = {
   needsEndedLines: 'ed red',
   /** Never read the terminal, whatever its last line says. */
   neverReads: 'sleep',
+  /** Show a command's output again and again. Their older versions read no keys. */
+  rerunsCommand: 'watch',
   /** Read to the end of their input, and never ask anything. */
   isPlainFilter:
     'cat tac tee sed grep egrep rg tr cut paste rev nl fold fmt expand sort uniq wc tail column base64 iconv jq',

@@ -2,6 +2,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { quote } from '../errors.js';
+import { tryRead } from '../os/descriptors.js';
 import { isInAny, PRIVATE_FOLDERS } from './places.js';
 
 /** Each entry costs a mount, and each mount more than the last. */
@@ -15,24 +16,14 @@ export const covering = (present: string[]): string[] =>
 const nearestFolder = (path: string): string =>
   existsSync(dirname(path)) ? dirname(path) : nearestFolder(dirname(path));
 
-function entriesOf(folder: string): string[] | undefined {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return undefined;
-  }
-}
+const entriesOf = (folder: string): string[] | undefined =>
+  tryRead(() => readdirSync(folder).map((name) => join(folder, name)));
 
 /** Binding a link would show its target. */
-function showing(path: string): string[] {
-  try {
-    return lstatSync(path).isSymbolicLink()
-      ? ['--symlink', readlinkSync(path), path]
-      : ['--ro-bind-try', path, path];
-  } catch {
-    return [];
-  }
-}
+const showing = (path: string): string[] =>
+  tryRead(() =>
+    lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind-try', path, path],
+  ) ?? [];
 
 /**
  * A cover goes away when its file is replaced, and a file that is made later has none. So each folder that holds a

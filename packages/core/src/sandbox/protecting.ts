@@ -1,6 +1,7 @@
 /** Some files in a project are run by programs outside the sandbox, so a confined program must not write them. */
-import { lstatSync } from 'node:fs';
+import { lstatSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { tryRead } from '../os/descriptors.js';
 import type { Placeholder } from '../os/device.js';
 import { GIT_SETTINGS, PROJECT_SETTINGS } from '../programs/sandboxed.js';
 import { isInAny, real } from './places.js';
@@ -13,13 +14,7 @@ export const isSetting = (path: string): boolean =>
     ? GIT_SETTINGS.includes(basename(path))
     : [...PROJECT_SETTINGS, '.git'].includes(basename(path));
 
-function statsOf(path: string): ReturnType<typeof lstatSync> {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+const statsOf = (path: string): Stats | undefined => tryRead(() => lstatSync(path));
 
 /** A `.git` that is a file names a repository elsewhere. Where there is none, `git init` has to work. */
 function settingsIn(top: string): string[] {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Setup } from '@shuck/core/internal';
+import { isInsideShuck, type Setup } from '@shuck/core/internal';
 import type { ReplicaHost } from '@shuck/replicas';
 import type { Page } from '@shuck/web';
 import { logTo } from '../log.js';
@@ -76,7 +76,7 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
       host: await service.runner.host(),
       opensAll: token ? (key) => isSameSecret(key, token) : undefined,
       asksForToken: true,
-      isOwners: !(await import('@shuck/core/sharing')).isInsideShuck(),
+      isOwners: !isInsideShuck(),
       namedOnly: true,
       recordDir: rest.recordDir,
     });

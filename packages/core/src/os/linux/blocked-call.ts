@@ -4,6 +4,8 @@ import { type Syscall, syscallNamed } from './syscalls.js';
 
 const READABLE = 1;
 const MAX_DESCRIPTORS = 1024;
+const FUTEX_KIND = 0x7f;
+const FUTEX_WAIT = 0;
 
 /** The system call that a thread is blocked in. */
 interface BlockedCall {
@@ -59,6 +61,7 @@ function watchedBy(thread: string, syscall: Syscall | undefined, args: bigint[])
   const [first = 0n, second = 0n, third = 0n, fourth = 0n, fifth = 0n] = args;
   const int = (value: bigint): number => Number(BigInt.asIntN(32, value));
   const count = (value: bigint): number => Math.min(int(value), MAX_DESCRIPTORS);
+  const milliseconds = (value: bigint): number => (int(value) < 0 ? Infinity : int(value));
   switch (syscall) {
     case 'select':
     case 'pselect': {
@@ -66,20 +69,23 @@ function watchedBy(thread: string, syscall: Syscall | undefined, args: bigint[])
       return { fds, timeoutMs: timeAt(thread, fifth, syscall === 'select' ? 1e3 : 1e6) };
     }
     case 'poll':
-      return {
-        fds: pollSet(thread, count(second), first),
-        timeoutMs: int(third) < 0 ? Infinity : int(third),
-      };
+      return { fds: pollSet(thread, count(second), first), timeoutMs: milliseconds(third) };
     case 'ppoll':
       return { fds: pollSet(thread, count(second), first), timeoutMs: timeAt(thread, third, 1e6) };
     case 'epoll':
-      // Only whether it has a time limit is read, since epoll_pwait2 gives that in another form.
-      return { fds: epollSet(thread, int(first)), timeoutMs: int(fourth) === -1 ? Infinity : 0 };
+      return { fds: epollSet(thread, int(first)), timeoutMs: milliseconds(fourth) };
+    case 'epoll2':
+      return { fds: epollSet(thread, int(first)), timeoutMs: timeAt(thread, fourth, 1e6) };
+    case 'futex': {
+      // Any other kind of wait has a point in time for its limit, and that is taken to be near.
+      const hasSpan = fourth === 0n || (int(second) & FUTEX_KIND) === FUTEX_WAIT;
+      return { fds: [], timeoutMs: hasSpan ? timeAt(thread, fourth, 1e6) : 0 };
+    }
     case 'read':
     case 'sendfile':
       return { fds: [int(syscall === 'sendfile' ? second : first)], timeoutMs: Infinity };
     default:
-      return { fds: [], timeoutMs: syscall === 'futex' && fourth === 0n ? Infinity : 0 };
+      return { fds: [], timeoutMs: 0 };
   }
 }
 

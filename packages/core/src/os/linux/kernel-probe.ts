@@ -1,10 +1,11 @@
 import { readOnce } from '../descriptors.js';
 import type { Activity } from '../evidence.js';
 import type { ProcessInfo } from '../processes.js';
+import type { KernelQuery } from '../system-interface.js';
 import { blockedCall, type ThreadCall } from './blocked-call.js';
 import { listNumbered, readProc, readProcLink } from './proc.js';
 import { syscallNamed } from './syscalls.js';
-import { isTerminal, onlyTerminalWakes, type ThreadWait, threadWait } from './thread-wait.js';
+import { isTerminal, onlyTerminalWakes, type ThreadWait, threadWait, timersOf } from './thread-wait.js';
 
 export interface ProcessWaits {
   pid: number;
@@ -27,6 +28,9 @@ export function kernelTells(): boolean {
 }
 
 const ELF_CLASS_AT = 4;
+const O_ASYNC = 0o20000;
+/** A program opens its terminal early, and a server may have thousands. */
+const FIRST_DESCRIPTORS = 32;
 
 /** Its system calls have other numbers. */
 const is32Bit = ({ pid }: ProcessInfo): boolean => readOnce(`/proc/${pid}/exe`, 8)?.[ELF_CLASS_AT] === 1;
@@ -46,15 +50,15 @@ export function weighWaits(processes: ProcessWaits[]): Activity {
   return { state: !running && having('unknown') ? 'unknown' : 'busy', running };
 }
 
-function callsOf(pid: number, threads?: number): ThreadCall[] {
+function callsOf(pid: number, threads: number): ThreadCall[] {
   return (threads === 1 ? [pid] : listNumbered(`/proc/${pid}/task`)).map((id) =>
     blockedCall(`/proc/${pid}/task/${id}`),
   );
 }
 
-function isDormant(pid: number, terminal: string): boolean {
+function isDormant(pid: number, calls: ThreadCall[], terminal: string): boolean {
   const opened = listNumbered(`/proc/${pid}/fd`).map((fd) => readProcLink(`/proc/${pid}/fd/${fd}`));
-  return callsOf(pid).every((call) => onlyTerminalWakes(call, terminal, opened));
+  return calls.every((call) => onlyTerminalWakes(call, terminal, opened));
 }
 
 function wroteElsewhere(pid: number, terminal: string): boolean {
@@ -62,19 +66,49 @@ function wroteElsewhere(pid: number, terminal: string): boolean {
   return isRedirected && /^wchar: [1-9]/m.test(readProc(`/proc/${pid}/io`) ?? '');
 }
 
+/** Such a program is blocked on nothing, since the terminal sends it SIGIO at each key. */
+function isSignalledOfInput(pid: number, terminal: string): boolean {
+  const flagsOf = (fd: number): number =>
+    Number.parseInt(/^flags:\s*(\d+)/m.exec(readProc(`/proc/${pid}/fdinfo/${fd}`) ?? '')?.[1] ?? '0', 8);
+  return listNumbered(`/proc/${pid}/fd`)
+    .slice(0, FIRST_DESCRIPTORS)
+    .some((fd) => isTerminal(readProcLink(`/proc/${pid}/fd/${fd}`), terminal) && flagsOf(fd) & O_ASYNC);
+}
+
+function withoutListener(
+  evidence: Activity,
+  members: ProcessInfo[],
+  { path, canonical }: KernelQuery,
+): Activity {
+  if (evidence.running) return evidence;
+  if (members.some(is32Bit)) return { ...evidence, state: 'unknown' };
+  const isLeaf = ({ pid, state }: ProcessInfo): boolean =>
+    state === 'S' && !members.some(({ parent }) => parent === pid);
+  const signalled = members.find((one) => !canonical && isLeaf(one) && isSignalledOfInput(one.pid, path));
+  return signalled ? { state: 'watching', running: false, reader: signalled.pid } : evidence;
+}
+
 /** Asks Linux what each thread of the foreground processes is blocked on. */
-export function askKernel(members: ProcessInfo[], terminal: string, mayBeDormant: boolean): Activity {
+export function askKernel(members: ProcessInfo[], query: KernelQuery): Activity {
+  const { path: terminal, mayBeDormant } = query;
+  const calls = new Map<number, ThreadCall[]>();
   const evidence = weighWaits(
     members.map(({ pid, state, threads }): ProcessWaits => {
       if (state === 'T' || state === 't') return { pid, threads: ['idle'] };
       if (state === 'D') return { pid, threads: ['running'] };
-      return { pid, threads: callsOf(pid, threads).map((call) => threadWait(call, terminal)) };
+      const own = callsOf(pid, threads);
+      calls.set(pid, own);
+      return { pid, threads: own.map((call) => threadWait(call, terminal)) };
     }),
   );
   const { state, reader, running } = evidence;
-  if (reader === undefined)
-    return !running && members.some(is32Bit) ? { ...evidence, state: 'unknown' } : evidence;
+  if (reader === undefined) return withoutListener(evidence, members, query);
   if (state === 'reading') return { ...evidence, wroteElsewhere: wroteElsewhere(reader, terminal) };
   const isAlone = !running && !members.some(({ parent }) => parent === reader);
-  return { ...evidence, dormant: mayBeDormant && isAlone && isDormant(reader, terminal) };
+  const own = calls.get(reader) ?? [];
+  return {
+    ...evidence,
+    timers: timersOf(own, terminal),
+    dormant: mayBeDormant && isAlone && isDormant(reader, own, terminal),
+  };
 }

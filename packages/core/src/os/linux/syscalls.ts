@@ -1,5 +1,15 @@
 export type Syscall =
-  'read' | 'sendfile' | 'select' | 'pselect' | 'poll' | 'ppoll' | 'epoll' | 'socket' | 'futex' | 'opaque';
+  | 'read'
+  | 'sendfile'
+  | 'select'
+  | 'pselect'
+  | 'poll'
+  | 'ppoll'
+  | 'epoll'
+  | 'epoll2'
+  | 'socket'
+  | 'futex'
+  | 'opaque';
 
 // From the kernel's tables: arch/x86/entry/syscalls/syscall_64.tbl and include/uapi/asm-generic/unistd.h.
 // `read` covers readv and splice; `socket` is accept and recv; `opaque` is restart_syscall and io_uring_enter.
@@ -11,7 +21,8 @@ const NUMBERS: Record<string, Record<Syscall, number[]>> = {
     pselect: [270],
     poll: [7],
     ppoll: [271],
-    epoll: [232, 281, 441],
+    epoll: [232, 281],
+    epoll2: [441],
     socket: [43, 45, 47, 288],
     futex: [202],
     opaque: [219, 426],
@@ -23,7 +34,8 @@ const NUMBERS: Record<string, Record<Syscall, number[]>> = {
     pselect: [72],
     poll: [],
     ppoll: [73],
-    epoll: [22, 441],
+    epoll: [22],
+    epoll2: [441],
     socket: [202, 207, 212, 242],
     futex: [98],
     opaque: [128, 426],

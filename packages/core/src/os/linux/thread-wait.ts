@@ -1,4 +1,6 @@
+import type { Timers } from '../evidence.js';
 import type { ThreadCall } from './blocked-call.js';
+import type { Syscall } from './syscalls.js';
 
 /**
  * What one thread is blocked on.
@@ -9,12 +11,16 @@ export type ThreadWait = 'terminal' | 'terminal-too' | 'other-input' | 'idle' | 
 
 /** A wait that gives up sooner than this is a program checking for keys between bouts of work. */
 const SHORTEST_REAL_WAIT_MS = 1500;
+/** It stands for none at all too, which a trace could not hold. */
+const LONGEST_TIMER_MS = 60_000;
 /** An event loop wakes itself through these. */
 const OWN_WAKE_UP = /^anon_inode:\[(?:eventfd|signalfd|io_uring)\]$/;
 
 /** Inside the sandbox the terminal is called /dev/console. */
 export const isTerminal = (source: string | undefined, terminal: string): boolean =>
   source === terminal || source === '/dev/tty' || source === '/dev/console';
+
+const isEpoll = (syscall: Syscall | undefined): boolean => syscall === 'epoll' || syscall === 'epoll2';
 
 /** `terminal` is a path such as /dev/pts/3. */
 export function threadWait(call: ThreadCall, terminal: string): ThreadWait {
@@ -26,7 +32,7 @@ export function threadWait(call: ThreadCall, terminal: string): ThreadWait {
   if (terminals.length === 0) return 'other-input';
   // Whatever it holds, an epoll set belongs to an event loop.
   const alone =
-    syscall !== 'epoll' && timeoutMs >= SHORTEST_REAL_WAIT_MS && terminals.length === sources.length;
+    !isEpoll(syscall) && timeoutMs >= SHORTEST_REAL_WAIT_MS && terminals.length === sources.length;
   return alone ? 'terminal' : 'terminal-too';
 }
 
@@ -42,4 +48,15 @@ export function onlyTerminalWakes(
   return call.sources.every(
     (source) => isTerminal(source, terminal) || OWN_WAKE_UP.test(source) || isOwnPipe(source),
   );
+}
+
+/** From the calls of all of a process's threads. */
+export function timersOf(calls: ThreadCall[], terminal: string): Timers {
+  const limitOf = (call: ThreadCall): number =>
+    typeof call === 'string' || call.sources.includes('anon_inode:[timerfd]') ? 0 : call.timeoutMs;
+  const inLoop = (call: ThreadCall): boolean =>
+    typeof call !== 'string' &&
+    isEpoll(call.syscall) &&
+    call.sources.some((one) => isTerminal(one, terminal));
+  return { soonestMs: Math.min(...calls.map(limitOf), LONGEST_TIMER_MS), inEventLoop: calls.some(inLoop) };
 }

@@ -1,0 +1,67 @@
+/**
+ * Most calls are shorter than compiling the command. So its chunks are compiled once, and their bytecode is kept
+ * beside them, where only one who could change the code itself can change that. Node 20 has no such cache of its own.
+ */
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+
+const FOLDER = join(__dirname, 'bytecode', `${process.version}-${process.arch}`);
+/** V8 compares only the length of the source, so a file has bytecode only if its name has a hash of its text. */
+const HASHED = /-[\w-]{8}\.js$/;
+/** What V8 compiles under flags, it refuses without them. */
+const HAS_FLAGS = process.execArgv.length > 0 || Boolean(process.env.NODE_OPTIONS);
+
+const loaded = new Map<string, { exports: unknown }>();
+
+/** Gives nothing where the folder is not this user's to write. */
+function compileAndKeep(source: string, filename: string, path: string): Script | undefined {
+  if (HAS_FLAGS) return undefined;
+  const unfinished = `${path}.${process.pid}`;
+  try {
+    mkdirSync(FOLDER, { recursive: true });
+    writeFileSync(unfinished, '');
+  } catch {
+    return undefined;
+  }
+  // V8 would leave each function for its first call, and so out of the bytecode.
+  const { setFlagsFromString }: typeof import('node:v8') = require('node:v8');
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source, { filename });
+  setFlagsFromString('--lazy');
+  try {
+    writeFileSync(unfinished, script.createCachedData());
+    renameSync(unfinished, path);
+  } catch {
+    rmSync(unfinished, { force: true });
+  }
+  return script;
+}
+
+function compile(name: string, filename: string): Script {
+  const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
+  const path = join(FOLDER, `${name}.bin`);
+  if (!HASHED.test(name)) return new Script(source, { filename });
+  try {
+    return new Script(source, { filename, cachedData: readFileSync(path) });
+  } catch {
+    return compileAndKeep(source, filename, path) ?? new Script(source, { filename });
+  }
+}
+
+/** As `require`, for the files of this build. */
+export function loadChunk(name: string): unknown {
+  const known = loaded.get(name);
+  if (known) return known.exports;
+  const [filename, chunk] = [join(__dirname, name), { exports: {} }];
+  if (!name.startsWith('./') || !existsSync(filename)) return require(name);
+  const run = compile(name, filename).runInThisContext();
+  loaded.set(name, chunk);
+  try {
+    run(chunk.exports, loadChunk, chunk, filename, __dirname);
+  } catch (error) {
+    loaded.delete(name);
+    throw error;
+  }
+  return chunk.exports;
+}

@@ -1,0 +1,59 @@
+/** What a program that imports shuck calls. */
+import { UserHost } from '../daemon/user-host.js';
+import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
+import { createInternalRunner, type InternalRunner } from './runner.js';
+import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';
+
+/** `run` and `start` under an operator's limits, with open terminals of their own. */
+export interface Runner {
+  /** `command` may be empty with `sessionId`, `outputFile` or `list`. */
+  run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;
+  start(command: string, args?: readonly string[], options?: StartOptions): Promise<TerminalHandle>;
+  /** The open terminals that this runner can go on with. */
+  list(): Promise<OpenTerminal[]>;
+  /**
+   * Takes no more calls, gives running ones `graceMs` to finish, then ends every program and removes the
+   * output files. Named terminals on the user's host live on.
+   */
+  close(graceMs?: number): Promise<void>;
+  readonly limits: Readonly<Limits>;
+  /** What the operator should know about these limits. */
+  readonly warnings: readonly string[];
+}
+
+const asRunner = ({ run, list, close, limits, warnings }: InternalRunner): Runner => ({
+  run,
+  start: (command, args = [], options = {}) => openTerminal(run, command, args, options),
+  list,
+  close,
+  limits,
+  warnings,
+});
+
+export const createRunner = (limits: Limits = {}): Runner => asRunner(createInternalRunner(limits));
+
+/** A runner whose named terminals live on the user's host, where the command and every stdio server find them. */
+export const connect = (limits: Limits = {}): Runner =>
+  asRunner(createInternalRunner(limits, { kind: 'library', route: (local) => new UserHost(local) }));
+
+let shared: Runner | undefined;
+
+/** A program's own calls are never refused for their number: they wait their turn. */
+function sharedRunner(): Runner {
+  shared ??= createRunner({ maxQueued: Number.MAX_SAFE_INTEGER });
+  return shared;
+}
+
+/** Runs a program in a terminal, types its input when it is ready, and returns what a person would have read. */
+export function run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult> {
+  return sharedRunner().run(command, args, options);
+}
+
+/** Starts a program that stays open, and returns once it is ready for input. */
+export function start(
+  command: string,
+  args?: readonly string[],
+  options?: StartOptions,
+): Promise<TerminalHandle> {
+  return sharedRunner().start(command, args, options);
+}
