@@ -9,7 +9,7 @@ const repl = (command, args, input) => ({
   name: command,
   command,
   args,
-  calls: [{ ends: 'prompt' }, { input, ends: 'prompt' }, { keepOpen: false, ends: 'exit|prompt' }],
+  calls: [{ ends: 'prompt|question' }, { input, ends: 'prompt' }, { keepOpen: false, ends: 'exit|prompt' }],
 });
 /** It asks, and gets its reply in a second call. */
 const asking = (name, launch, ends, reply) => ({
@@ -24,7 +24,7 @@ const screen = (command, args, ...steps) => ({
   args,
   calls: [{}, ...steps.map((keys) => ({ keys }))].map((call, at) => ({
     ...call,
-    ends: at < steps.length ? 'screen|menu' : 'exit',
+    ends: at < steps.length ? 'screen' : 'exit',
   })),
 });
 const once = (command, args, input) => ({
@@ -56,15 +56,20 @@ export const PROGRAMS = [
   asking('ssh-keygen', { command: 'ssh-keygen', args: ['-t', 'ed25519', '-N', ''] }, 'question', {
     input: 'key',
   }),
-  asking('inquirer', script("await (await import('@inquirer/prompts')).input({ message: 'Name' })"), 'question', {
-    input: 'a',
-  }),
+  asking(
+    'inquirer',
+    script("await (await import('@inquirer/prompts')).input({ message: 'Name' })"),
+    'question',
+    {
+      input: 'a',
+    },
+  ),
   asking(
     'clack',
     script(
       "await (await import('@clack/prompts')).select({ message: 'Size', options: [{ value: 'S' }, { value: 'L' }] })",
     ),
-    'menu',
+    'screen',
     { keys: ['Down', 'Enter'] },
   ),
   screen('vim', ['-u', 'NONE', '-N', 'list'], ['x'], [':q!', 'Enter']),

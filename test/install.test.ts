@@ -28,11 +28,13 @@ const env = {
 
 /** Each file of a build of the command, with its text. */
 const buildIn = (folder) =>
-  readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]);
+  readdirSync(folder)
+    .filter((name) => name !== 'bytecode')
+    .map((name) => [name, readFileSync(join(folder, name), 'utf8')]);
 
 /** It is the clone's own build, and works with a token set and input piped. */
 async function expectTheCommand(folder) {
-  expect(buildIn(folder).map(([name]) => name)).toEqual(readdirSync(dirname(BIN)));
+  expect(buildIn(folder).map(([name]) => name)).toEqual(buildIn(dirname(BIN)).map(([name]) => name));
   expect(isDeepStrictEqual(buildIn(folder), buildIn(dirname(BIN)))).toBe(true);
   expect(await succeeds(scratch(), 'sh', '-c', `echo a | SHUCK_TOKEN=x '${folder}/shuck.js' cat`)).toBe(
     'a\n',

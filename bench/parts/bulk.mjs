@@ -64,7 +64,8 @@ export const search = () =>
     await server.call({ session_id, input: `cat ${log}`, timeout_secs: 120 });
     const [ours, floor] = await inTurns(
       9,
-      async () => assert.match((await server.call({ session_id, view: 'all', grep: 'ERROR' })).stdout, /ERROR/),
+      async () =>
+        assert.match((await server.call({ session_id, view: 'all', grep: 'ERROR' })).stdout, /ERROR/),
       () => assert.match(execFileSync('grep', ['-n', '-C2', 'ERROR', log], { encoding: 'utf8' }), /ERROR/),
     );
     row('searching a journal of 100 MB', ours, { beside: '`grep -n -C2`', floor, ratio: 5 });

@@ -11,7 +11,14 @@ function installPacked() {
   const place = join(folder, 'installed');
   const run = (cwd, file, ...args) => execFileSync(file, args, { cwd, env: REGISTRY_ENV, stdio: 'pipe' });
   mkdirSync(place);
-  run(fileURLToPath(new URL('../../packages/cli', import.meta.url)), 'npx', 'pnpm', 'pack', '--pack-destination', place);
+  run(
+    fileURLToPath(new URL('../../packages/cli', import.meta.url)),
+    'npx',
+    'pnpm',
+    'pack',
+    '--pack-destination',
+    place,
+  );
   const [packed] = readdirSync(place);
   writeFileSync(join(place, 'package.json'), '{}');
   run(place, 'npm', 'install', '--ignore-scripts', `./${packed}`);

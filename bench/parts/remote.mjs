@@ -14,17 +14,36 @@ const settings = (all) => Object.entries(all).flatMap(([name, value]) => ['-o', 
 /** Gives the arguments with which ssh reaches it. */
 async function startSshd() {
   const [hostKey, userKey] = [join(folder, 'host-key'), join(folder, 'user-key')];
-  for (const key of [hostKey, userKey]) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  for (const key of [hostKey, userKey])
+    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
   if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
   const placeholder = createServer().listen(0, '127.0.0.1');
   await once(placeholder, 'listening');
   const port = String(placeholder.address().port);
   await once(placeholder.close(), 'close');
-  const own = { ListenAddress: '127.0.0.1', AuthorizedKeysFile: `${userKey}.pub`, StrictModes: 'no', PidFile: 'none', SetEnv: `HOME=${folder}` };
-  const sshd = spawn('/usr/sbin/sshd', ['-De', '-f', '/dev/null', '-p', port, '-h', hostKey, ...settings(own)]);
+  const own = {
+    ListenAddress: '127.0.0.1',
+    AuthorizedKeysFile: `${userKey}.pub`,
+    StrictModes: 'no',
+    PidFile: 'none',
+    SetEnv: `HOME=${folder}`,
+  };
+  const sshd = spawn('/usr/sbin/sshd', [
+    '-De',
+    '-f',
+    '/dev/null',
+    '-p',
+    port,
+    '-h',
+    hostKey,
+    ...settings(own),
+  ]);
   await once(sshd.stderr, 'data');
   const client = { UserKnownHostsFile: '/dev/null', StrictHostKeyChecking: 'no', LogLevel: 'ERROR' };
-  return { sshd, args: ['-F', '/dev/null', '-p', port, '-i', userKey, ...settings(client), '-t', '127.0.0.1'] };
+  return {
+    sshd,
+    args: ['-F', '/dev/null', '-p', port, '-i', userKey, ...settings(client), '-t', '127.0.0.1'],
+  };
 }
 
 export async function remote() {
@@ -37,7 +56,15 @@ export async function remote() {
         assert.deepEqual([stdout, last_exit_code], ['hi\n', 0]);
       };
     };
-    const [ours, floor] = await inTurns(400, await commandIn('ssh', ...args, 'bash', '--norc'), await commandIn('bash', '--norc'));
-    row('a command in a shell behind ssh, on loopback', ours, { beside: 'in a local shell', floor, ratio: 2 });
+    const [ours, floor] = await inTurns(
+      400,
+      await commandIn('ssh', ...args, 'bash', '--norc'),
+      await commandIn('bash', '--norc'),
+    );
+    row('a command in a shell behind ssh, on loopback', ours, {
+      beside: 'in a local shell',
+      floor,
+      ratio: 2,
+    });
   }).finally(() => sshd.kill());
 }

@@ -15,6 +15,7 @@ const PACKAGES = {
   busybox: ['busybox-static', 'busybox'],
   ps: ['procps', 'procps'],
   top: ['procps', 'procps'],
+  watch: ['procps', 'watch'],
 };
 
 const POSTGRES = '/usr/lib/postgresql';

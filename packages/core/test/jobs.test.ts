@@ -167,6 +167,17 @@ describe('reading again', () => {
     expect((await on({ sessionId: 'job', until: 'exit' })).stdout).toBe('x done\ny done\n');
   });
 
+  test('searches a long journal to the last row of its screen, and makes no copy', async () => {
+    const { on } = jobs();
+    await on({ name: 'job', shell: 'seq 400000; read -p "Last 200000? "', maxOutputBytes: 100 });
+    const found = await on({ sessionId: 'job', view: 'all', grep: '200000' });
+    expect(found.stdout.match(/^\d+:.*/gm)).toEqual(['200000:200000', '400001:Last 200000? ']);
+    expect([found.note, found.outputFile]).toEqual(['2 of 400001 lines match.', undefined]);
+    expect((await on({ sessionId: 'job', view: 'all', fromLine: -2 })).stdout).toMatch(
+      /^400000:400000\n400001:L/,
+    );
+  });
+
   test.each([3, 30_000])('works after the end of %i lines, until the name is used again', async (count) => {
     const { on } = jobs();
     await on({ name: 'job', shell: `seq ${count}; exit 2`, maxOutputBytes: 100 });

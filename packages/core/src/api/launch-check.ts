@@ -1,16 +1,16 @@
 /** The owner's say in a launch. */
 import { type Call, type CallResult, resultWith, withApproval } from '../call/call.js';
-import { whileReporting } from './progress.js';
 import { quote, ShuckError } from '../errors.js';
+import { workingFolder } from '../os/locate.js';
 import { type Line, withoutSecrets } from '../owner/history-writer.js';
 import type { OwnersCall, OwnersStart } from '../owner/oversight.js';
 import { ApprovalFiles, type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy/approvals.js';
 import { hasRules } from '../policy/policy-file.js';
 import { loadJudge, reasonOf } from '../policy/rulings.js';
 import { type SecretSources, secretValues } from '../policy/secrets.js';
-import { workingFolder } from '../os/locate.js';
 import { logCommand } from '../storage/history.js';
 import { HIDDEN } from '../terminal/gaps.js';
+import { whileReporting } from './progress.js';
 
 const SECRET_NAME = /pass|secret|token|key|credential/i;
 
@@ -59,7 +59,8 @@ export async function checkLaunch(
   const [ruling] = policies.some(hasRules)
     ? (await loadJudge()).judgeLaunch([call.command, ...call.args], policies)
     : [];
-  if (!ruling || ruling.decision === 'allow') return { secrets, launch: isLogged ? line('allowed') : undefined };
+  if (!ruling || ruling.decision === 'allow')
+    return { secrets, launch: isLogged ? line('allowed') : undefined };
   if (ruling.decision === 'deny')
     throw refusal('denied', `The owner's policy denies this command: ${reasonOf(ruling)}`);
   const text = withoutSecrets(variablesOf(call) + lineOf(call), secrets);

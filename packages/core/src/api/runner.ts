@@ -109,7 +109,11 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     maxQueued,
     `The limit of ${maxRunning} running programs is reached`,
   );
-  const local = lazyHost(() => ({ hidesIds: limits.hideSessionIds, debugHooks: setup.debugHooks, approvals: routing?.approvals }));
+  const local = lazyHost(() => ({
+    hidesIds: limits.hideSessionIds,
+    debugHooks: setup.debugHooks,
+    approvals: routing?.approvals,
+  }));
   const sources = policySources(setup.kind !== undefined, limits.policy);
   const routing: RoutingHost | undefined = setup.route?.(local);
   const host = async (): Promise<Host> => routing ?? local.loaded ?? local.get();

@@ -1,11 +1,11 @@
 /** A call on several terminals. They may be on different hosts, so each gets a wait of its own, and the first to end is read. */
 import { setMaxListeners } from 'node:events';
 import { type Call, type CallResult, resultWith, withNote } from '../call/call.js';
-import { whileReporting } from './progress.js';
 import { hasCode } from '../errors.js';
 import type { AccessScope } from '../policy/access-scope.js';
 import { type Host, keyOfId } from '../sessions/host.js';
 import { forCaller } from './listing.js';
+import { whileReporting } from './progress.js';
 
 interface Waited extends CallResult {
   id: string;

@@ -8,7 +8,14 @@ import { delayInPane, promptInPane, showsPanes } from './pane.js';
 import { blockAbove } from './rule-helpers.js';
 import { recognise } from './rules.js';
 import { isRelayed } from './shell-evidence.js';
-import type { Confidence, Delay, Observation, Reading, Situation } from './situation.js';
+import {
+  type Confidence,
+  type Delay,
+  type Observation,
+  type Reading,
+  refusedEndOfFile,
+  type Situation,
+} from './situation.js';
 import { ESCAPE_MS, QUIET_MS, VERDICT_MS } from './timings.js';
 import { isCommandPrompt, promptStart } from './wording.js';
 
@@ -42,6 +49,7 @@ function confidenceNow(reading: Reading, seen: Observation): Confidence {
   const { sent, newlines } = seen.past;
   const { situation, confidence } = reading;
   if (situation.kind === 'filter') return sent === 'end-of-file' ? 'none' : confidence;
+  if (refusedEndOfFile(seen.past)) return 'likely';
   if (sent === 'enter' || sent === 'end-of-file') return confidenceAfterLine(reading, seen);
   if (sent !== 'key' && sent !== 'escape') return confidence;
   if (newlines === 0 && seen.view.line.trim()) return 'clear';

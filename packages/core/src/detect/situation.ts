@@ -177,6 +177,8 @@ export interface Past {
   /** Since then: whether anything was printed, and how many newlines. */
   printed: boolean;
   newlines: number;
+  /** A bell was all of it. */
+  onlyRang?: boolean;
   /** The last line or reply, as far as it was typed. */
   typed: string;
   /** The question last replied to, and its line at that time, since the last command prompt. */
@@ -214,3 +216,7 @@ export interface Intent {
   /** The call goes on with a terminal that an earlier one left running. */
   goesOn?: boolean;
 }
+
+/** To a line editor it is a key, and the bell says that this key does nothing there. */
+export const refusedEndOfFile = ({ sent, onlyRang }: Past): boolean =>
+  sent === 'end-of-file' && onlyRang === true;

@@ -55,7 +55,10 @@ function filesIn(folder: string): [name: string, read: () => string][] {
 }
 
 /** The folder is read each time, so that a secret can be changed while a server runs. */
-function available({ secrets, secretsDir }: SecretSources): Map<string, { name: string; read: () => string }> {
+function available({
+  secrets,
+  secretsDir,
+}: SecretSources): Map<string, { name: string; read: () => string }> {
   const given = Object.entries({ ...secretsIn(process.env), ...secrets });
   const all = [
     ...(secretsDir ? filesIn(secretsDir) : []),
@@ -81,7 +84,10 @@ export function checkSecretSources(sources: SecretSources): void {
     );
 }
 
-export function resolveSecrets(wanted: Readonly<Record<string, string>>, sources: SecretSources): SecretAnswer[] {
+export function resolveSecrets(
+  wanted: Readonly<Record<string, string>>,
+  sources: SecretSources,
+): SecretAnswer[] {
   const known = available(sources);
   return Object.entries(wanted).map(([part, name]) => {
     const value = known

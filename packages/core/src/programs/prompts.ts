@@ -38,7 +38,7 @@ export const KNOWN_PROMPTS: readonly RegExp[] = [
 
 /** The greetings of REPLs whose prompt is a bare sign. */
 export const KNOWN_GREETING: RegExp =
-  /^(?:Welcome to Node\.js|Lua(?:JIT)? \d|R version \d|Deno \d|Welcome to Racket)/m;
+  /^(?:Welcome to Node\.js|Lua(?:JIT)? \d|R version \d|Deno \d|Eshell V\d|Welcome to Racket)/m;
 
 export const PYTHON_PROMPT: RegExp = /^>>>$|^In \[\d+\]:$/;
 

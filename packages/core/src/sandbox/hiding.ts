@@ -22,7 +22,9 @@ const entriesOf = (folder: string): string[] | undefined =>
 /** Binding a link would show its target. */
 const showing = (path: string): string[] =>
   tryRead(() =>
-    lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind-try', path, path],
+    lstatSync(path).isSymbolicLink()
+      ? ['--symlink', readlinkSync(path), path]
+      : ['--ro-bind-try', path, path],
   ) ?? [];
 
 /**

@@ -1,6 +1,6 @@
 import ansiRegex from 'ansi-regex';
 import { isEven, Line, surelyFits } from './line.js';
-import { STYLING } from './sequences.js';
+import { STYLING, unstyledLines } from './sequences.js';
 import type { Cursor, ScreenEvents, Size, View } from './view.js';
 
 const TOKEN = new RegExp(String.raw`${ansiRegex().source}|[\r\n\x08\x0e\x0f]`, 'g');
@@ -87,9 +87,9 @@ export class PlainScreen {
 
   /** Most output only adds lines, which a few passes over the whole chunk can do. */
   private appendAll(text: string): boolean {
-    const unstyled = text.includes('\x1b') ? text.replace(STYLING, '') : text;
+    const unstyled = unstyledLines(text);
     const endsInReturn = unstyled.endsWith('\r');
-    const plain = (endsInReturn ? unstyled.slice(0, -1) : unstyled).replaceAll('\r\n', '\n');
+    const plain = endsInReturn ? unstyled.slice(0, -1) : unstyled;
     if (['\r', '\x1b', '\b', '\x0e', '\x0f'].some((control) => plain.includes(control))) return false;
     if (this.line.hasReturned && plain.includes('\n')) return false;
     if (this.line.endsInEmptyRow || !(this.line.takesAppending || plain.startsWith('\n'))) return false;

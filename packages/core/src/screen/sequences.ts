@@ -11,6 +11,34 @@ const ESCAPE = String.raw`\x1b[ -/]*`;
 
 export const STYLING: RegExp = /\x1b\[[\d;:]*m/g;
 
+const LINE_FEED = 0x0a;
+const RETURN = 0x0d;
+const ESC = 0x1b;
+
+/** The offset of the `m` that ends the styling which starts here, or 0. Its parameters are the bytes from `0` to `;`. */
+function endOfStyling(bytes: Buffer, start: number): number {
+  if (bytes[start + 1] !== 0x5b) return 0;
+  let end = start + 2;
+  while ((bytes[end] as number) >= 0x30 && (bytes[end] as number) <= 0x3b) end++;
+  return bytes[end] === 0x6d ? end : 0;
+}
+
+/** Without styling, and with line feeds for its line ends. For a coloured log, one pass over bytes is faster than patterns. */
+export function unstyledLines(text: string): string {
+  if (!text.includes('\x1b')) return text.replaceAll('\r\n', '\n');
+  // A single read past the end would slow every later call, so there is one byte more.
+  const bytes = Buffer.from(`${text}\0`);
+  let kept = 0;
+  for (let at = 0, length = bytes.length - 1; at < length; at++) {
+    const byte = bytes[at] as number;
+    const end = byte === ESC ? endOfStyling(bytes, at) : 0;
+    if (byte === LINE_FEED && kept > 0 && bytes[kept - 1] === RETURN) kept--;
+    if (end > 0) at = end;
+    else bytes[kept++] = byte;
+  }
+  return bytes.toString('utf8', 0, kept);
+}
+
 const CONTROL = /[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]/;
 const UNUSUAL = new RegExp(
   String.raw`(?!\x1b\[[\d;:]{0,${MAX_SEQUENCE}}m)(?:${STRING}\x07?|${CSI}[@-~]?|${ESCAPE}[0-~]?)|${CONTROL.source}`,

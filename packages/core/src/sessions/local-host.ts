@@ -79,7 +79,7 @@ export class LocalHost implements Host {
   }
 
   async run(request: Request): Promise<CallResult> {
-    const { call, start, scope } = request;
+    const { call, scope } = request;
     call.signal?.throwIfAborted();
     if (call.outputFile !== undefined) {
       if (!isOutputFile(call.outputFile, scope.sandbox))
@@ -87,11 +87,14 @@ export class LocalHost implements Host {
       return resultWith(await (await loadSearch()).readOutputFile(call.outputFile, call));
     }
     if (call.onlyWaits) return waitOn(this.registry.find(call.sessionId ?? '', scope), call);
+    const searches = call.grep !== undefined || call.fromLine !== undefined;
+    const inPlace = searches && call.view === 'all' && (await this.searchOpen(call, scope));
+    return inPlace || this.runAndSearch(request, searches);
+  }
+
+  private async runAndSearch({ call, start, scope }: Request, searches: boolean): Promise<CallResult> {
     const result = await (start ? this.begin(call, start, scope) : this.reach(call, scope));
-    const isSearched =
-      (call.grep !== undefined || call.fromLine !== undefined) &&
-      !result.linkKey &&
-      !(result.approval && call.owner?.hasDialog);
+    const isSearched = searches && !result.linkKey && !(result.approval && call.owner?.hasDialog);
     const files = this.filesOf(start?.origin ?? scope);
     const final = isSearched ? await (await loadSearch()).searched(result, call, files) : result;
     if (final.wasCut && final.outputFile)
@@ -248,6 +251,20 @@ export class LocalHost implements Host {
     const { transcript } = session.program;
     const cut = await readOpen(transcript.journal, session.isClosed ? '' : transcript.unjournalled(), cap);
     return { ...readResult(cut, listed), sessionId: session.id };
+  }
+
+  /** A copy of a long journal would take longer than the search, and push other output files out. */
+  private async searchOpen(call: Call, scope: AccessScope): Promise<CallResult | undefined> {
+    const id = call.sessionId;
+    if (id === undefined || this.registry.findKept(id, scope)) return undefined;
+    const session = this.registry.find(id, scope);
+    const [listed, { searchInPlace }] = [await session.describe(), await loadSearch()];
+    const { transcript } = session.program;
+    const found =
+      !session.isClosed && (await searchInPlace(transcript.journal, transcript.unjournalled(), call));
+    return found
+      ? { ...withNote(readResult({ text: found.stdout }, listed), found.note), sessionId: session.id }
+      : undefined;
   }
 
   private async goOn(session: Session, call: Call): Promise<CallResult> {

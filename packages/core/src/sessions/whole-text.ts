@@ -1,7 +1,7 @@
 /** What `view: "all"` reads: a terminal's text from its start, while it is open and after it has gone. */
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { type CallResult, resultWith } from '../call/call.js';
-import { joinEnds, tailOf } from '../storage/head-tail.js';
+import { joinEnds, readEnds, tailOf } from '../storage/head-tail.js';
 import type { CommandRecord, Journal } from '../storage/journal.js';
 import { isOutputFile, type OutputFiles } from '../storage/output-file.js';
 import { type Cut, Span } from '../storage/span.js';
@@ -26,10 +26,10 @@ export async function keepText(journal: Journal): Promise<KeptText> {
   return { end, commands: shownOf(commands), cut: await wholeOf(journal).cut(IN_MEMORY_BYTES) };
 }
 
-function bytesOf(path: string, from: number, length: number): Buffer {
-  const [fd, bytes] = [openSync(path, 'r'), Buffer.alloc(length)];
+function bytesOf(path: string, from: number, into: Buffer): Buffer {
+  const fd = openSync(path, 'r');
   try {
-    return bytes.subarray(0, readSync(fd, bytes, 0, length, from));
+    return into.subarray(0, readSync(fd, into, 0, into.length, from));
   } finally {
     closeSync(fd);
   }
@@ -44,7 +44,7 @@ export function keptSource({ cut: { text, omittedBytes, outputFile }, end, comma
   return {
     ...{ start: Math.max(first, 0), settled: end, end, commands },
     read: (from, to) =>
-      path ? bytesOf(path, from - first, to - from) : bytes.subarray(from - first, to - first),
+      path ? bytesOf(path, from - first, Buffer.alloc(to - from)) : bytes.subarray(from - first, to - first),
   };
 }
 
@@ -61,12 +61,8 @@ export async function readKept(kept: Cut, cap: number, files: OutputFiles): Prom
 
 function readFile(path: string, cap: number): Cut {
   const totalBytes = statSync(path).size;
-  if (totalBytes <= cap) return { text: bytesOf(path, 0, totalBytes).toString() };
-  const ends = {
-    head: bytesOf(path, 0, cap + 1),
-    tail: bytesOf(path, totalBytes - cap - 1, cap + 1),
-    totalBytes,
-  };
+  if (totalBytes <= cap) return { text: readFileSync(path, 'utf8') };
+  const ends = readEnds({ totalBytes, readInto: (target, from) => bytesOf(path, from, target) }, cap);
   return { ...joinEnds(ends, cap, `all output is in ${path}`), outputFile: path };
 }
 
@@ -76,7 +72,7 @@ export async function readOpen(journal: Journal, rest: string, cap: number): Pro
   const text = span.textWithin(cap - Buffer.byteLength(rest));
   if (text !== undefined) return { text: text + rest };
   async function* pieces(): AsyncIterable<Buffer> {
-    for await (const piece of span.texts()) yield Buffer.from(piece);
+    yield* span.blocks();
     yield Buffer.from(rest);
   }
   const saved = await journal.files.save(pieces());

@@ -112,6 +112,13 @@ export class Journal {
     return path;
   }
 
+  /** Its file and the text after that, for another thread to read. They hold only for as long as `start` stays 0. */
+  inPlace(): { fd: number; length: number; text: string } | undefined {
+    if (!this.file || this.start > 0) return undefined;
+    const text = this.read(this.memoryStart, this.end).toString();
+    return { fd: this.file.ring.fd, length: this.memoryStart, text };
+  }
+
   /** Drops all of its text, and frees its file. */
   close(): void {
     this.closeFile();

@@ -1,5 +1,6 @@
 export interface ScanJob {
-  source: { path: string } | { text: string };
+  /** A file, by its name or as the first `length` bytes of an open one, and then a text. */
+  source: { path?: string; fd?: number; length?: number; text?: string };
   pattern?: RegExp;
   fromLine: number;
   context: number;
@@ -90,21 +91,45 @@ export function scan(
     else if (before.push(line) > context) before.shift();
   }
 
-  function* piecesOf(path: string): Iterable<string> {
+  function* pieces(): Iterable<string> {
     const { openSync, readSync, closeSync }: typeof import('node:fs') = require('node:fs');
-    const decoder = new StringDecoder();
-    const [fd, block] = [openSync(path, 'r'), Buffer.allocUnsafe(256 * 1024)];
-    for (let length = readSync(fd, block); length > 0; length = readSync(fd, block))
-      yield decoder.write(block.subarray(0, length));
-    closeSync(fd);
+    const { path, length = Infinity, text = '' } = source;
+    const [decoder, block] = [new StringDecoder(), Buffer.allocUnsafe(64 * 1024)];
+    const fd = path === undefined ? source.fd : openSync(path, 'r');
+    for (let at = 0, read = 1; fd !== undefined && read > 0; at += read) {
+      read = readSync(fd, block, 0, Math.min(block.length, length - at), at);
+      yield decoder.write(block.subarray(0, read));
+    }
+    if (path !== undefined && fd !== undefined) closeSync(fd);
+    yield text;
+  }
+
+  /** Such a pattern matches in a line just where it matches in a run of lines, and no match of it spans two. */
+  const isLineBound = pattern && !/\[|\(\?|\\(?![dwbS])\w/.test(pattern.source);
+  const anywhere = isLineBound ? new RegExp(pattern.source, `${pattern.flags}m`) : undefined;
+
+  /** Counts lines that cannot be shown, but for the last few, which may be a later match's context. */
+  function passOver(lines: string): string {
+    let start = lines.length;
+    for (let kept = 0; kept < context && start > 0; kept++) start = lines.lastIndexOf('\n', start - 1);
+    if (start <= 0) return lines;
+    for (let at = -1; at < start; at = lines.indexOf('\n', at + 1)) found.lineCount++;
+    return lines.slice(start + 1);
+  }
+
+  /** `lines` has no newline at its end. */
+  function takeAll(lines: string): void {
+    const hasNoMatch = found.lineCount >= contextUpTo && anywhere?.test(lines) === false;
+    const isUnwanted = !gap && (fromLine === Infinity || hasNoMatch);
+    for (const line of (isUnwanted ? passOver(lines) : lines).split('\n')) take(line);
   }
 
   let unfinished = '';
-  for (const piece of 'path' in source ? piecesOf(source.path) : [source.text]) {
-    const lines = piece.split('\n');
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? '';
-    for (const line of lines) take(line);
+  for (const piece of pieces()) {
+    const [first, last] = [piece.indexOf('\n'), piece.lastIndexOf('\n')];
+    if (first >= 0) take(unfinished + piece.slice(0, first));
+    if (last > first) takeAll(piece.slice(first + 1, last));
+    unfinished = first < 0 ? unfinished + piece : piece.slice(last + 1);
   }
   if (unfinished) take(unfinished);
   return found;

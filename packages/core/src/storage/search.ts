@@ -3,7 +3,7 @@ import { quote, ShuckError } from '../errors.js';
 import { type Done, inWorker, TOO_MUCH } from '../in-worker.js';
 import { patternOf } from '../text.js';
 import type { RunOptions, RunResult } from '../types.js';
-import { JOURNAL_LIMITS } from './journal.js';
+import { JOURNAL_LIMITS, type Journal } from './journal.js';
 import { GAP_NOTICE, type OutputFiles } from './output-file.js';
 import { type ScanJob, type Scanned, scan } from './scan.js';
 
@@ -25,9 +25,8 @@ function aboutCutLines({ cutLines }: Scanned, hasPattern: boolean): string {
 }
 
 /** Only a file that is longer than a journal can have a gap. */
-const mayHaveGap = (source: ScanJob['source']): boolean =>
-  'path' in source &&
-  (statSync(source.path, { throwIfNoEntry: false })?.size ?? 0) > JOURNAL_LIMITS.fileBytes;
+const mayHaveGap = ({ path }: ScanJob['source']): boolean =>
+  path !== undefined && (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > JOURNAL_LIMITS.fileBytes;
 
 async function search(
   source: ScanJob['source'],
@@ -72,6 +71,18 @@ export async function readOutputFile(path: string, wanted: Wanted): Promise<Part
   wanted.signal?.throwIfAborted();
   if ('failure' in found) throw new ShuckError('INVALID_OPTION', whyStopped(found.failure, wanted));
   return { ...found.output, exitCode: 0, outputFile: path };
+}
+
+/** Searches a long journal, and the `rest` after it, without a copy. Nothing if it is short, or has dropped any text by the end. */
+export async function searchInPlace(
+  journal: Journal,
+  rest: string,
+  wanted: Wanted,
+): Promise<{ stdout: string; note: string } | undefined> {
+  const source = journal.inPlace();
+  const found = source && (await search({ ...source, text: source.text + rest }, wanted));
+  if (!found || journal.start > 0) return undefined;
+  return 'failure' in found ? { stdout: '', note: `${whyStopped(found.failure, wanted)}.` } : found.output;
 }
 
 /** A call's result with only the wanted lines. All of its output stays in a file. */

@@ -1,12 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { joinEnds, NEWLINE, tailOf } from './head-tail.js';
+import { joinEnds, NEWLINE, readEnds, tailOf } from './head-tail.js';
 import type { Journal } from './journal.js';
 import { gapNotice } from './output-file.js';
 
 const BLOCK_BYTES = 2 * 1024 * 1024;
-/** Beside half of the cap, the tail may get the room that a head of whole lines leaves. */
-const TAIL_SHARE = 0.75;
 /** After a gap, this much more may go for the text to start with a whole line. */
 const MOST_TO_A_LINE = 8 * 1024;
 
@@ -33,29 +31,29 @@ export class Span {
 
   /** The whole text, if it is all there and no longer than this. */
   textWithin(cap: number): string | undefined {
-    return this.size <= cap && !this.hasGap ? this.read(this.from, this.to).toString() : undefined;
+    if (this.size > cap || this.hasGap) return undefined;
+    const bytes = Buffer.allocUnsafe(this.size);
+    this.readInto(bytes, this.from);
+    return bytes.toString();
   }
 
   /** Its text in pieces, with pauses between them so that a long one holds up no other terminal. */
   async *texts(): AsyncIterable<string> {
     const decoder = new StringDecoder();
-    for await (const block of this.blocks(() => {})) yield decoder.write(block);
+    for await (const block of this.blocks()) yield decoder.write(block);
   }
 
   /** Its text or, past `cap`, its two ends and an output file. That replaces `earlierFile`, if one is given. */
   async cut(cap: number, earlierFile?: string): Promise<Cut> {
     const text = this.textWithin(cap);
     if (text !== undefined) return { text };
-    const { from, to, size, hasGap } = this;
+    const { from, to, size, hasGap, head, journal } = this;
     const room = Math.min(cap, size - 1);
-    const ends = {
-      head: hasGap ? this.head : this.read(from, from + Math.floor(room / 2) + 1),
-      tail: this.read(
-        Math.max(to - Math.ceil(room * TAIL_SHARE) - 1, hasGap ? Math.min(this.journal.start, to) : from),
-        to,
-      ),
-      totalBytes: size,
-    };
+    const readable = hasGap ? { head: head.length, tail: Math.max(to - journal.start, 0) } : undefined;
+    const ends = readEnds(
+      { totalBytes: size, readable, readInto: (target, at) => this.readInto(target, from + at) },
+      room,
+    );
     const { where, ...saved } = await this.save(earlierFile);
     return { ...joinEnds(ends, room, where), ...saved };
   }
@@ -87,7 +85,7 @@ export class Span {
    * A line of its own stands for what was dropped. The journal goes on meanwhile, so each block is checked anew.
    * A block is valid until the next, since fresh ones would pile up faster than they are collected.
    */
-  private async *blocks(onGap: (dropped: number) => void): AsyncIterable<Buffer> {
+  async *blocks(onGap: (dropped: number) => void = () => {}): AsyncIterable<Buffer> {
     const { journal, to, head } = this;
     const scratch = Buffer.allocUnsafe(Math.min(this.size, BLOCK_BYTES));
     let endsLine = head.length === 0 || head.at(-1) === NEWLINE;
@@ -109,11 +107,9 @@ export class Span {
     }
   }
 
-  private read(from: number, to: number): Buffer {
-    const split = Math.min(Math.max(this.from + this.head.length, from), to);
-    const rest = split < to ? this.journal.read(split, to) : Buffer.alloc(0);
-    return split > from
-      ? Buffer.concat([this.head.subarray(from - this.from, split - this.from), rest])
-      : rest;
+  private readInto(target: Buffer, from: number): void {
+    const inHead = this.head.subarray(from - this.from).copy(target);
+    if (inHead < target.length)
+      this.journal.read(from + inHead, from + target.length, target.subarray(inHead));
   }
 }

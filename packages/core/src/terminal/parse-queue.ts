@@ -6,8 +6,8 @@ const SLICE_MS = 0.25;
 const LAST_SLICES_MS = 300;
 const PIECE = { costly: 512, cheap: 8 * 1024, plain: 16 * 1024 };
 
-/** Sequences whose cost grows with the screen. A piece ends after the first of them. */
-const HEAVY = /\x1b(?:\[[\d;?]*[JLMSTbhl]|c)/;
+/** Sequences whose cost grows with the screen. A piece ends after the first of them, unless that only starts a frame. */
+const HEAVY = /\x1b(?:\[[\d;?]*[JLMSTbhl]|c)(?<!\x1b\[\d{0,3}[AF]\r?\x1b\[0?J(?=[^\n]{0,400}\n))/;
 const SEQUENCES = /\x1b\[[\d;?]*[@-~]|\x1b[cDEM78]/g;
 
 export interface Parser {

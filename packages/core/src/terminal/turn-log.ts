@@ -113,6 +113,7 @@ export class TurnLog {
     const { turn } = this;
     this.outputAt = now;
     turn.printed = true;
+    if (text) turn.onlyRang = turn.onlyRang !== false && text === '\x07';
     for (
       let at = text.indexOf('\n');
       at >= 0 && turn.newlines < MAX_NEWLINES;

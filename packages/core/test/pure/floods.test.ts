@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withoutUnseenFrames } from '../../src/screen/frames.js';
 import { Screen } from '../../src/screen/screen.js';
+import { STYLING, unstyledLines } from '../../src/screen/sequences.js';
 import { openXterm } from '../../src/screen/xterm.js';
 import { OutputReader } from '../../src/terminal/output-reader.js';
 import { Redactor } from '../../src/terminal/redactor.js';
@@ -33,8 +34,8 @@ const STEPS = [
   '\x1b[2;4r',
 ];
 
-function rowsOf(text) {
-  const terminal = new xterm.Terminal({ ...SIZE, allowProposedApi: true, logLevel: 'off' });
+function rowsOf(text, size = SIZE) {
+  const terminal = new xterm.Terminal({ ...size, allowProposedApi: true, logLevel: 'off' });
   terminal._core.writeSync(text);
   const { active } = terminal.buffer;
   return Array.from({ length: SIZE.rows }, (_, y) =>
@@ -89,29 +90,62 @@ test.each([
     expect(cellsOf(screen.snapshot() + after)).toEqual(cellsOf(before + after));
 });
 
-test('frames that are passed over leave the screen as xterm would', () => {
+test.each([
+  ['mostly erased', ['\x1b[2K', '\x1b[2K', '\x1b[2K', ''], ['', '\x1b[K']],
+  ['mostly written over', [...Array(9).fill(''), '\x1b[2K'], [...Array(9).fill(''), '\x1b[K']],
+])('frames that are passed over leave the screen as xterm would: %s', (_name, starts, ends) => {
   const line = fc.tuple(
-    fc.constantFrom('\x1b[2K', '\x1b[2K', '\x1b[2K', ''),
-    fc.constantFrom('a', 'bcd', '', '\x1b[44me', '世界', 'f\rg', 'hijklmnop'),
-    fc.constantFrom('', '\x1b[K'),
+    fc.constantFrom(...starts),
+    fc.constantFrom('a', 'bcd', '', '  ', '\x1b[44me', 'x\x1b[myz', '━━', '世界', 'f\rg', 'hijklmn'),
+    fc.constantFrom(...ends),
   );
-  const rewinds = ['\x1b[2A', '\x1b[2F', `${'\x1b[2K\x1b[1A'.repeat(2)}\x1b[2K\x1b[G`];
+  const rewinds = [
+    '\x1b[2A',
+    '\x1b[2F',
+    '\x1b[2A\x1b[J',
+    '\x1b[2A\r\x1b[0J',
+    `${'\x1b[2K\x1b[1A'.repeat(2)}\x1b[2K\x1b[G`,
+  ];
+  const size = { ...SIZE, cols: 16 };
   let shortened = 0;
   const property = fc.property(
-    fc.array(fc.constantFrom(...STEPS), { maxLength: 5 }),
+    fc.array(fc.constantFrom(...STEPS, 'w'.repeat(20)), { maxLength: 5 }),
     fc.constantFrom(...rewinds),
     fc.array(fc.tuple(line, line), { minLength: 20, maxLength: 30 }),
     (steps, rewind, frames) => {
       const text =
         steps.join('') +
         frames.map((lines) => rewind + lines.map((parts) => `${parts.join('')}\r\n`).join('')).join('');
-      const short = withoutUnseenFrames(text, SIZE);
-      shortened += Number(short !== text);
-      expect(rowsOf(short)).toEqual(rowsOf(text));
+      const short = withoutUnseenFrames(text, size);
+      shortened += Number(short.length < text.length / 2);
+      expect(rowsOf(short, size)).toEqual(rowsOf(text, size));
     },
   );
-  fc.assert(property, { seed: 5, numRuns: 600 });
-  expect(shortened).toBeGreaterThan(30);
+  fc.assert(property, { seed: 5, numRuns: 400 });
+  expect(shortened).toBeGreaterThan(100);
+});
+
+test('styling leaves the same text whether it goes as bytes or by a pattern', () => {
+  const piece = fc.constantFrom(
+    'a',
+    '世',
+    '😀',
+    '\r',
+    '\n',
+    '\x1b[1;38:5:2m',
+    '\x1b[m',
+    '\x1b[',
+    '\x1b[2K',
+    '1',
+    'm',
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
+      const text = pieces.join('');
+      expect(unstyledLines(text)).toBe(text.replace(STYLING, '').replaceAll('\r\n', '\n'));
+    }),
+    { seed: 7, numRuns: 2000 },
+  );
 });
 
 /** An intake on a fake clock, on which parsing a piece takes `costMs`. */

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -162,4 +162,41 @@ test('context never takes the room of the first match', () => {
   expect(found(`${'a'.repeat(200)}\n${'b'.repeat(200)}\nmatch\n`, /match/).text).toBe(
     `2-${'b'.repeat(200)}\n3:match\n`,
   );
+});
+
+test('a search that passes over runs of lines finds what one finds that reads each line', () => {
+  const line = fc.constantFrom(...Array(6).fill('plain'), '', 'error', 'an error 12', 'ERROR ', 'a\rerror');
+  const source = fc.constantFrom(
+    'error',
+    '^error$',
+    'r \\d+$',
+    '^$',
+    '\\berr|12',
+    'nothing',
+    'r(?!\\s)',
+    'r\\s+p',
+  );
+  const folder = scratch();
+  const property = fc.property(
+    fc.array(fc.tuple(line, fc.constantFrom(1, 1, 2, 9000)), { maxLength: 8 }),
+    source,
+    fc.constantFrom(1, 3, 9500, Infinity),
+    (runs, pattern, fromLine) => {
+      const text = runs.map(([one, count]) => `${one}\n`.repeat(count)).join('');
+      writeFileSync(`${folder}/text`, text);
+      const job = {
+        source: { path: `${folder}/text` },
+        pattern: new RegExp(pattern),
+        fromLine,
+        context: 2,
+        cap: 400,
+      };
+      const require = createRequire(import.meta.url);
+      // To look for a gap, it has to read each line.
+      expect(scan({ ...job, pattern: new RegExp(`(?:${pattern})`), gap: /^gap (\d)/ }, require)).toEqual(
+        scan(job, require),
+      );
+    },
+  );
+  fc.assert(property, { seed: 9, numRuns: 150 });
 });

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isEven } from '../../src/screen/line.js';
 import { Screen } from '../../src/screen/screen.js';
-import { joinEnds } from '../../src/storage/head-tail.js';
+import { joinEnds, readEnds } from '../../src/storage/head-tail.js';
 
 const SEEDED = { seed: 1, numRuns: 1000 };
 
@@ -206,7 +206,11 @@ test('a cut keeps within its cap, splits no character, and counts what it leaves
     fc.property(streamOf(fc.constantFrom('a', '\n', '日本', '😀', 'some words')), fc.nat(), (text, seed) => {
       const bytes = Buffer.from(`${text}end`);
       const cap = seed % bytes.length;
-      const cut = joinEnds({ head: bytes, tail: bytes, totalBytes: bytes.length }, cap, 'see file');
+      const readInto = (target, from) => bytes.copy(target, 0, from);
+      const cut = joinEnds(readEnds({ totalBytes: bytes.length, readInto }, cap), cap, 'see file');
+      const [head, tail] = cut.text.split(/\n?\[.*\]\n/);
+      if (tail !== undefined)
+        expect([`${text}end`.startsWith(head), `${text}end`.endsWith(tail)]).toEqual([true, true]);
       expect(Buffer.byteLength(cut.text)).toBeLessThanOrEqual(cap);
       expect(cut.text).not.toContain('\ufffd');
       const withoutNotice = Buffer.byteLength(cut.text.replace(/\[.*\]\n/, ''));

@@ -1,0 +1,82 @@
+import { run } from '@shuck/core';
+import { describe, expect, test } from 'vitest';
+import { createInternalRunner } from '../src/api/runner.js';
+import { hasKernelProbe, needing, node, python, scratch } from './helpers.js';
+
+/** The result, and whether there were looks that meet `isMeant`, none of which called for a wait of half a second. */
+async function withLooks(isMeant, command, args, options) {
+  const waits = [];
+  const onStep = ({ verdict, seen }) =>
+    isMeant(seen) && verdict.situation && waits.push(verdict.readyAt - seen.now);
+  const result = await createInternalRunner({}, { debugHooks: { onStep } }).run(command, args, options);
+  return { ...result, wasQuick: waits.length > 0 && Math.max(...waits) < 500 };
+}
+
+test("an Escape does not merge with the next key in Node's own reader", async () => {
+  const script = `readline.emitKeypressEvents(process.stdin); process.stdin.setRawMode(true);
+    const names = []; process.stdout.write('\\x1b[?1049h\\x1b[Hkeys');
+    process.stdin.on('keypress', (_, key) => {
+      names.push(key.name); process.stdout.write('.');
+      if (key.name === 'q') { console.log('\\x1b[?1049l' + names); process.exit(); }
+    });`;
+  expect((await node(script, { keys: ['Escape', 'b', 'q'] })).stdout).toBe('escape,b,q\n');
+});
+
+needing('python3')('a prompt that only rings at end-of-file gets no second one', async () => {
+  const script = `import os, select, tty
+tty.setcbreak(0)
+loop = select.poll(); loop.register(0, select.POLLIN); loop.register(os.pipe()[0], select.POLLIN)
+os.write(1, b'>>> ')
+while loop.poll():
+  if os.read(0, 1) == b'\\x04': open('rings', 'a').write('x'); os.write(1, b'\\a')`;
+  const cwd = scratch();
+  expect(await python(script, { cwd })).toMatchObject({ waiting: { kind: 'prompt' }, timedOut: false });
+  expect((await run('cat', ['rings'], { cwd })).stdout).toBe('x');
+});
+
+describe.runIf(hasKernelProbe)('where the kernel tells', () => {
+  needing('python3')('a program that is sent a signal at each key listens', async () => {
+    const script = `import fcntl, os, signal, tty
+tty.setcbreak(0)
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGIO])
+fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid()); fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
+os.write(1, b'\\x1b[?1049h\\x1b[Hpick')
+signal.sigwait([signal.SIGIO])
+os.write(1, b'\\x1b[?1049lgot ' + os.read(0, 1))`;
+    const result = await withLooks(
+      ({ evidence }) => evidence.state === 'watching',
+      'python3',
+      ['-c', script],
+      { keys: ['a'] },
+    );
+    expect([result.stdout, result.wasQuick]).toEqual(['got a', true]);
+  });
+
+  test('an event loop that has set no timer has taken the Escape', async () => {
+    const script = `process.stdin.setRawMode(true); process.stdout.write('\\x1b[?1049h\\x1b[Hkeys');
+      let keys = ''; process.stdin.on('data', (key) => {
+        keys += key.length; process.stdout.write('.');
+        if (key == 'q') { console.log('\\x1b[?1049l' + keys); process.exit(); }
+      });`;
+    const result = await withLooks(
+      ({ past, evidence }) => past.sent === 'escape' && evidence.timers && !evidence.running,
+      'node',
+      ['-e', script],
+      { keys: ['Escape', 'q'] },
+    );
+    expect([result.stdout, result.wasQuick]).toEqual(['11\n', true]);
+  });
+
+  needing('watch')('watch is shown between two runs, and a key for it never hangs', async () => {
+    const shown = await withLooks(
+      ({ evidence }) => evidence.isBetweenRuns,
+      'watch',
+      ['-t', 'echo', 'up'],
+      {},
+    );
+    expect([shown.stdout, shown.waiting.kind, shown.wasQuick]).toEqual(['up\n', 'screen', true]);
+    // From procps 4.0.5 on, q ends it.
+    const { timedOut, exitCode, note } = await run('watch', ['-t', 'echo', 'up'], { keys: ['q'] });
+    expect([timedOut, exitCode === 0 || /reads no keys/.test(note)]).toEqual([false, true]);
+  });
+});
