@@ -5,7 +5,7 @@ import { pipedInput } from './piped-input.js';
 import { pairOf, Settings } from './settings.js';
 
 /** Commas part the keys, up to a `text:` or a `paste:`, which takes the rest as it is. */
-export function keysFrom(list: string): string[] {
+function keysFrom(list: string): string[] {
   const [, named = list, text] = /^(.*?)(?:(?:^|,)\s*((?:text|paste):.*))?$/is.exec(list) ?? [];
   return [...(list === ',' ? [list] : named.split(',').filter(Boolean)), ...(text ? [text] : [])];
 }

@@ -7,7 +7,7 @@ const COMMAND_LIMIT_MS = 2000;
 /** After Redis has come back, the other replicas need this long to subscribe and to claim their names again. */
 const SETTLING_MS = 2000;
 
-export const redisIsDown = (): ShuckError =>
+const redisIsDown = (): ShuckError =>
   new ShuckError(
     'LIMIT_REACHED',
     'Redis cannot be reached, so this replica cannot tell which other one has that terminal. Nothing was run or typed: try again shortly',

@@ -1,7 +1,7 @@
 const SLICE = 1024 * 1024;
 
 /** The JSON of `value` in pieces, so that a long result is never copied whole. */
-export function* jsonPieces(value: unknown): Generator<string> {
+function* jsonPieces(value: unknown): Generator<string> {
   const long: string[] = [];
   let marker: string | undefined;
   const outline = JSON.stringify(value, (_, part) => {

@@ -1,7 +1,7 @@
 import { INVALID_REQUEST, isJSONRPCRequest, PARSE_ERROR } from '@modelcontextprotocol/server';
 
 /** Far more than any MCP message needs, and far less than what overflows a stack. */
-export const MAX_NESTING = 64;
+const MAX_NESTING = 64;
 export const KEPT_END = 200;
 
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
