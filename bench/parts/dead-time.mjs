@@ -10,7 +10,7 @@ import { row } from '../table.mjs';
 /** For each call, the time from the program's last output or exit to the return. A call's start counts as output. */
 async function deadTimesOf({ name, command, args, calls, cwd }) {
   let lastSignAt;
-  // What a program prints as shuck ends it is no sign that there was something to wait for.
+  // What a program prints as shuck ends it is no sign that there was something to wait for. The time that it takes over that is its own.
   let isEnding = false;
   const noting = (handle) => (event) => {
     if (!isEnding) lastSignAt = performance.now();
@@ -19,9 +19,11 @@ async function deadTimesOf({ name, command, args, calls, cwd }) {
   const wrapDevice = (open) => (events) => {
     const device = open({ ...events, onText: noting(events.onText), onExit: noting(events.onExit) });
     const end = device.end.bind(device);
-    device.end = (noHandlerMayRun) => {
+    device.end = async (noHandlerMayRun) => {
+      const since = performance.now();
       isEnding = true;
-      return end(noHandlerMayRun);
+      await end(noHandlerMayRun);
+      lastSignAt += performance.now() - since;
     };
     return device;
   };

@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
@@ -20,15 +21,17 @@ export default defineConfig({
   moduleTypes: { '.md': 'text' },
   plugins: [
     {
-      name: 'commonjs-folder',
+      name: 'runnable',
       generateBundle() {
         this.emitFile({ type: 'asset', fileName: 'package.json', source: '{ "type": "commonjs" }\n' });
       },
+      writeBundle: () => chmodSync('dist/shuck.js', 0o755),
     },
   ],
   output: {
     // Only CommonJS can be run from bytecode.
     format: 'cjs',
+    strict: true,
     dynamicImportInCjs: false,
     // What is loaded on demand has chunks of its own. Each file costs time, so these two have all that they import.
     codeSplitting: {

@@ -19,18 +19,20 @@ function compileAndKeep(source: string, filename: string, path: string): Script 
   if (HAS_FLAGS) return undefined;
   const unfinished = `${path}.${process.pid}`;
   try {
-    mkdirSync(FOLDER, { recursive: true });
-    writeFileSync(unfinished, '');
+    mkdirSync(FOLDER, { recursive: true, mode: 0o755 });
+    writeFileSync(unfinished, '', { mode: 0o644 });
   } catch {
     return undefined;
   }
   // V8 would leave each function for its first call, and so out of the bytecode.
   const { setFlagsFromString }: typeof import('node:v8') = require('node:v8');
   setFlagsFromString('--no-lazy');
-  const script = new Script(source, { filename });
+  // Without the offset, V8 would give back what it has just compiled in place of bytecode that it refused.
+  const script = new Script(source, { filename, columnOffset: 1 });
   setFlagsFromString('--lazy');
   try {
-    writeFileSync(unfinished, script.createCachedData());
+    // V8 checks only the start of bytecode, so a power cut must not leave a file with holes.
+    writeFileSync(unfinished, script.createCachedData(), { flush: true });
     renameSync(unfinished, path);
   } catch {
     rmSync(unfinished, { force: true });
@@ -38,15 +40,21 @@ function compileAndKeep(source: string, filename: string, path: string): Script 
   return script;
 }
 
+function fromBytecode(source: string, filename: string, path: string): Script | undefined {
+  try {
+    const script = new Script(source, { filename, cachedData: readFileSync(path) });
+    return script.cachedDataRejected && !HAS_FLAGS ? undefined : script;
+  } catch {
+    return undefined;
+  }
+}
+
 function compile(name: string, filename: string): Script {
   const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
   const path = join(FOLDER, `${name}.bin`);
-  if (!HASHED.test(name)) return new Script(source, { filename });
-  try {
-    return new Script(source, { filename, cachedData: readFileSync(path) });
-  } catch {
-    return compileAndKeep(source, filename, path) ?? new Script(source, { filename });
-  }
+  const kept =
+    HASHED.test(name) && (fromBytecode(source, filename, path) ?? compileAndKeep(source, filename, path));
+  return kept || new Script(source, { filename });
 }
 
 /** As `require`, for the files of this build. */

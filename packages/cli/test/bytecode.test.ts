@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { execute } from '../../../test/support/binary.js';
+import { BIN, execute } from '../../../test/support/binary.js';
 import { installIn } from '../../../test/support/sandbox.js';
 import { scratch } from '../../../test/support/system.js';
 
@@ -22,16 +22,21 @@ function freshInstall() {
   };
 }
 
-test('the first run keeps its bytecode, and damaged bytecode does no harm', async () => {
-  const { echo, kept } = freshInstall();
-  expect(await echo()).toBe('hi\n');
-  const written = kept().map((path) => [path, statSync(path).ino]);
-  expect(kept().join()).toMatch(/engine-/);
-  expect([await echo(), kept().map((path) => [path, statSync(path).ino])]).toEqual(['hi\n', written]);
+test('the first run keeps bytecode that later ones accept, and what V8 refuses is made anew', async () => {
+  const { echo, kept, dist } = freshInstall();
+  const files = () => kept().map((path) => ({ path, inode: statSync(path).ino, size: statSync(path).size }));
+  const first = await execute('sh', ['-c', `umask 0; NODE_OPTIONS= '${dist}/shuck.js' echo hi`]);
+  const written = files();
+  expect([first.stdout, kept().join()]).toEqual(['hi\n', expect.stringMatching(/engine-/)]);
+  expect([dirname(kept()[0]), ...kept()].filter((path) => statSync(path).mode & 0o022)).toEqual([]);
+  expect([await echo(), files()]).toEqual(['hi\n', written]);
   for (const [index, path] of kept().entries())
     writeFileSync(path, index % 2 ? '' : 'no bytecode'.repeat(99));
   expect(await echo()).toBe('hi\n');
+  expect(files().filter(({ size }, at) => size < written[at].size * 0.9)).toEqual([]);
 });
+
+test('the built command can be run by its name', () => expect(statSync(BIN).mode & 0o111).toBe(0o111));
 
 test('it runs where none can be kept, and keeps none under flags', async () => {
   const { echo, top } = freshInstall();

@@ -1,7 +1,7 @@
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
 import { createInternalRunner } from '../src/api/runner.js';
-import { hasKernelProbe, needing, node, python, scratch } from './helpers.js';
+import { hasKernelProbe, needing, python, scratch } from './helpers.js';
 
 /** The result, and whether there were looks that meet `isMeant`, none of which called for a wait of half a second. */
 async function withLooks(isMeant, command, args, options) {
@@ -12,14 +12,21 @@ async function withLooks(isMeant, command, args, options) {
   return { ...result, wasQuick: waits.length > 0 && Math.max(...waits) < 500 };
 }
 
-test("an Escape does not merge with the next key in Node's own reader", async () => {
-  const script = `readline.emitKeypressEvents(process.stdin); process.stdin.setRawMode(true);
-    const names = []; process.stdout.write('\\x1b[?1049h\\x1b[Hkeys');
-    process.stdin.on('keypress', (_, key) => {
-      names.push(key.name); process.stdout.write('.');
-      if (key.name === 'q') { console.log('\\x1b[?1049l' + names); process.exit(); }
-    });`;
-  expect((await node(script, { keys: ['Escape', 'b', 'q'] })).stdout).toBe('escape,b,q\n');
+const KEY_READER = (timeout) => `const names = [];
+  readline.emitKeypressEvents(process.stdin, { escapeCodeTimeout: ${timeout} });
+  process.stdin.setRawMode(true); process.stdout.write('\\x1b[?1049h\\x1b[Hkeys');
+  process.stdin.on('keypress', (_, key) => {
+    names.push(key.name); process.stdout.write('.');
+    if (key.name === 'q') { console.log('\\x1b[?1049l' + names); process.exit(); }
+  });`;
+const RELAY = ['python3', '-c', 'import pty, sys; pty.spawn(sys.argv[1:])'];
+
+needing('python3').each([
+  ["Node's own reader", ['node', '-e', KEY_READER(500)]],
+  ['a reader that waits longer', ['node', '-e', KEY_READER(900)]],
+  ['a reader behind an unfamiliar relay', [...RELAY, 'node', '-e', KEY_READER(500)]],
+])('an Escape does not merge with the next key in %s', async (_name, [command, ...args]) => {
+  expect((await run(command, args, { keys: ['a', 'Escape', 'b', 'q'] })).stdout).toBe('a,escape,b,q\n');
 });
 
 needing('python3')('a prompt that only rings at end-of-file gets no second one', async () => {
@@ -52,6 +59,21 @@ os.write(1, b'\\x1b[?1049lgot ' + os.read(0, 1))`;
     expect([result.stdout, result.wasQuick]).toEqual(['got a', true]);
   });
 
+  needing('python3')('such a program is busy while it waits for a child', async () => {
+    const script = `import fcntl, os, tty
+tty.setcbreak(0); fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
+os.write(1, b'\\x1b[?1049h\\x1b[HCopying 40%'); os.system('sleep 1'); os.write(1, b'\\x1b[?1049ldone')`;
+    expect(await python(script)).toMatchObject({ stdout: 'done', exitCode: 0 });
+  });
+
+  needing('watch')('a watch that ends by itself is waited for', async () => {
+    const shell = 'watch -tg -n 0.5 date +%N; echo after';
+    expect(await run('', [], { shell })).toMatchObject({
+      stdout: expect.stringMatching(/after\n$/),
+      exitCode: 0,
+    });
+  });
+
   test('an event loop that has set no timer has taken the Escape', async () => {
     const script = `process.stdin.setRawMode(true); process.stdout.write('\\x1b[?1049h\\x1b[Hkeys');
       let keys = ''; process.stdin.on('data', (key) => {
@@ -59,7 +81,7 @@ os.write(1, b'\\x1b[?1049lgot ' + os.read(0, 1))`;
         if (key == 'q') { console.log('\\x1b[?1049l' + keys); process.exit(); }
       });`;
     const result = await withLooks(
-      ({ past, evidence }) => past.sent === 'escape' && evidence.timers && !evidence.running,
+      ({ past, evidence }) => past.sent === 'escape' && evidence.soonestTimerMs !== undefined,
       'node',
       ['-e', script],
       { keys: ['Escape', 'q'] },

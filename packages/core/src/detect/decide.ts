@@ -8,15 +8,8 @@ import { delayInPane, promptInPane, showsPanes } from './pane.js';
 import { blockAbove } from './rule-helpers.js';
 import { recognise } from './rules.js';
 import { isRelayed } from './shell-evidence.js';
-import {
-  type Confidence,
-  type Delay,
-  type Observation,
-  type Reading,
-  refusedEndOfFile,
-  type Situation,
-} from './situation.js';
-import { ESCAPE_MS, QUIET_MS, VERDICT_MS } from './timings.js';
+import type { Confidence, Delay, Observation, Reading, Situation } from './situation.js';
+import { QUIET_MS, VERDICT_MS } from './timings.js';
 import { isCommandPrompt, promptStart } from './wording.js';
 
 export interface Verdict {
@@ -49,7 +42,6 @@ function confidenceNow(reading: Reading, seen: Observation): Confidence {
   const { sent, newlines } = seen.past;
   const { situation, confidence } = reading;
   if (situation.kind === 'filter') return sent === 'end-of-file' ? 'none' : confidence;
-  if (refusedEndOfFile(seen.past)) return 'likely';
   if (sent === 'enter' || sent === 'end-of-file') return confidenceAfterLine(reading, seen);
   if (sent !== 'key' && sent !== 'escape') return confidence;
   if (newlines === 0 && seen.view.line.trim()) return 'clear';
@@ -166,20 +158,17 @@ function readyAt(finding: Finding, { now, lastActivityAt, standing }: Observatio
 }
 
 /** A lone Escape is told from the start of a sequence only by the pause after it, which the program has to time. */
-function pauseAfterEscape(seen: Observation): number {
-  const { state, timers, relay } = seen.evidence;
-  if (state === 'reading') return 0;
-  if (!timers || relay || showsPanes(seen)) return ESCAPE_MS.any;
-  if (timers.soonestMs > ESCAPE_MS.any) return 0;
-  return timers.inEventLoop ? ESCAPE_MS.inEventLoop : ESCAPE_MS.any;
+function mayTimeEscape(seen: Observation): boolean {
+  const { state, soonestTimerMs = 0, relay } = seen.evidence;
+  if (seen.past.sent !== 'escape' || state === 'reading') return false;
+  return soonestTimerMs <= VERDICT_MS.afterEscape || relay !== undefined || showsPanes(seen);
 }
 
 export function decide(seen: Observation): Verdict {
   const finding = find(withoutRightPrompt(seen));
   const { rule, situation, doubtful } = finding;
   if (!situation) return { rule, readyAt: Infinity };
-  const pauseMs = seen.past.sent === 'escape' && pauseAfterEscape(seen);
-  const pause = pauseMs && { quietMs: pauseMs, atMostMs: pauseMs };
+  const pause = mayTimeEscape(seen) && { quietMs: VERDICT_MS.afterEscape, atMostMs: VERDICT_MS.afterEscape };
   return {
     rule,
     situation: withBlock(situation, seen),

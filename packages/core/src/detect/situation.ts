@@ -216,7 +216,3 @@ export interface Intent {
   /** The call goes on with a terminal that an earlier one left running. */
   goesOn?: boolean;
 }
-
-/** To a line editor it is a key, and the bell says that this key does nothing there. */
-export const refusedEndOfFile = ({ sent, onlyRang }: Past): boolean =>
-  sent === 'end-of-file' && onlyRang === true;

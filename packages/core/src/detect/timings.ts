@@ -12,6 +12,8 @@ export const VERDICT_MS = {
   whileRunning: 300,
   /** A key that has had no effect yet may still be on its way to another machine. */
   unansweredKey: 250,
+  /** How long a program may take an Escape for the start of a sequence, which for vim is a second. */
+  afterEscape: 1100,
   secondLook: 50,
   dormant: 100,
   dormantByInference: 1000,
@@ -24,9 +26,6 @@ export const VERDICT_MS = {
   /** A screen that has not been repainted for this long does not count as repainting. */
   repaintGap: 1200,
 };
-
-/** How long a program may take an Escape for the start of a sequence: vim and curses a second, and Node half of that. */
-export const ESCAPE_MS = { any: 1100, inEventLoop: 600 };
 
 export const LOOK_MS = {
   /** A program that has just been started cannot be ready, and many have ended by then. */

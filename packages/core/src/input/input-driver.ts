@@ -4,7 +4,7 @@
  */
 
 import { dialogMenu } from '../detect/dialog-menu.js';
-import { isAtPrompt, type Observation, refusedEndOfFile, type Situation } from '../detect/situation.js';
+import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Gate, Passage } from '../owner/gate.js';
 import type { Key } from '../terminal/keys.js';
@@ -239,7 +239,8 @@ export class InputDriver {
   }
 
   private mayEndFile({ kind }: Situation, { evidence, past }: Observation): boolean {
-    if (refusedEndOfFile(past)) return false;
+    // To a line editor it is a key, and the bell says that this key does nothing there.
+    if (past.sent === 'end-of-file' && past.onlyRang) return false;
     const reader = evidence.reader ?? evidence.group;
     if (reader !== this.endOfFiles.reader) this.endOfFiles = { reader, count: 0 };
     return this.endOfFiles.count < MAX_END_OF_FILES[kind === 'filter' ? 'filter' : 'prompt'];

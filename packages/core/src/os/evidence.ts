@@ -6,13 +6,6 @@ export interface Evidence extends Activity {
   relay?: 'local' | 'remote';
 }
 
-export interface Timers {
-  /** The shortest time limit of the waits that its threads are in. */
-  soonestMs: number;
-  /** It watches the terminal through epoll, as the runtimes of JavaScript, Go, Rust and Python do, and curses does not. */
-  inEventLoop: boolean;
-}
-
 export interface Activity {
   /**
    * - `reading`: one is blocked on the terminal alone.
@@ -32,8 +25,8 @@ export interface Activity {
   stopped?: string;
   /** An event loop that has no timer, socket or child, so that only the terminal can wake it. */
   dormant?: boolean;
-  /** Of a reader that watches. Only the kernel tells. */
-  timers?: Timers;
+  /** The shortest time limit among the waits of a reader that watches. Absent if it may pass keys on to another. */
+  soonestTimerMs?: number;
   /** A program such as `watch` has shown its command's output, and sleeps until the next run. */
   isBetweenRuns?: boolean;
   /** The reader has written something, and its output goes to a pipe or a file, where a prompt may be stuck. */

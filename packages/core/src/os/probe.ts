@@ -1,6 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { readsCommands } from '../programs/entry.js';
 import { profileOf } from '../programs/profile.js';
+import { endsByItself } from '../programs/watch.js';
 import { tryRead } from './descriptors.js';
 import type { Activity, Evidence } from './evidence.js';
 import { askPortably } from './portable-probe.js';
@@ -87,7 +88,9 @@ async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<
   const activity = await ask(inGroup, members, request);
   if (activity.reader !== undefined || activity.running || request.quietMs < STRAYS_AFTER_MS) return activity;
   const isBetweenRuns = ({ pid, profile }: ProcessInfo): boolean =>
-    profile.rerunsCommand === true && !members.some(({ parent }) => parent === pid);
+    profile.rerunsCommand === true &&
+    !members.some(({ parent }) => parent === pid) &&
+    !endsByItself(processes.argumentsOf(pid));
   if (members.some(isBetweenRuns)) return { ...activity, isBetweenRuns: true };
   // Under setsid a program has left the terminal's session, and still reads the terminal that it inherited.
   // So does ssh under sshpass, which gives it another terminal for the password alone.

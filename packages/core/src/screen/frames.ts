@@ -50,10 +50,10 @@ function seenAmong(frames: string, rewind: string, lineCount: number): string {
   return stylingIn(frames.slice(0, end)) + seen;
 }
 
-/** `text` without the frames that leave no trace, on a screen that has no scrolling region. Their colours stay. */
+/** `text` without the frames that leave no trace, on a screen that has no scrolling region and does not insert. Their colours stay. */
 export function withoutUnseenFrames(text: string, { rows, cols }: Size): string {
   const rewind = text.length >= LEAST_WORTH_IT ? REWIND.exec(text)?.[0] : undefined;
-  if (!rewind || /\x1b\[[\d;]*r/.test(text)) return text;
+  if (!rewind || /\x1b\[(?:[\d;]*r|4h)/.test(text)) return text;
   const lines = rewind.endsWith('G')
     ? rewind.split('A').length - 1
     : Number.parseInt(rewind.slice(2), 10) || 1;

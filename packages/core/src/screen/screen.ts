@@ -61,6 +61,7 @@ export class Screen {
   private unfinished = '';
   private undrawn = '';
   private hasHadRegion = false;
+  private inserts = false;
   private wasAddressedAtSave = false;
   private cachedView: View | undefined;
   /** Modes that decide what the keyboard and the mouse send. */
@@ -74,7 +75,8 @@ export class Screen {
 
   write(chunk: string): void {
     const [whole, unfinished] = splitUnfinished(this.unfinished + chunk);
-    const text = this.isEmulated && !this.hasHadRegion ? withoutUnseenFrames(whole, this.size) : whole;
+    const mayPassOver = this.isEmulated && !this.hasHadRegion && !this.inserts;
+    const text = mayPassOver ? withoutUnseenFrames(whole, this.size) : whole;
     this.unfinished = unfinished;
     this.take(text);
     if (text) this.display.parked = /\x1b\[\d*[CG](?:\x1b\[\?25h)?$/.test(text.slice(-16));
@@ -213,6 +215,7 @@ export class Screen {
     if (text === RESET) for (const mode of [...INPUT_MODES, 1049]) this.setMode(mode, false);
     this.undrawn += text;
     this.hasHadRegion ||= text.endsWith('r');
+    if (/^\x1b\[4[hl]$/.test(text)) this.inserts = text.endsWith('h');
     if (/^\x1b\[.*[Hfd]$/.test(text)) this.display.addressed = true;
     else if (/[AFM]$/.test(text)) this.display.movedUp = true;
     // A program that measures the screen, or writes a status line, and then restores the cursor has not taken over.

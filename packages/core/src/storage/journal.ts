@@ -112,11 +112,12 @@ export class Journal {
     return path;
   }
 
-  /** Its file and the text after that, for another thread to read. They hold only for as long as `start` stays 0. */
-  inPlace(): { fd: number; length: number; text: string } | undefined {
-    if (!this.file || this.start > 0) return undefined;
-    const text = this.read(this.memoryStart, this.end).toString();
-    return { fd: this.file.ring.fd, length: this.memoryStart, text };
+  /** Its file and the text after that, for another thread to read. What it read counts only if it `isIntact` afterwards. */
+  inPlace(): { fd: number; length: number; text: string; isIntact(): boolean } | undefined {
+    const { file, memoryStart, end } = this;
+    const isIntact = (): boolean => this.file === file && this.start === 0;
+    if (!file || !isIntact()) return undefined;
+    return { fd: file.ring.fd, length: memoryStart, text: this.read(memoryStart, end).toString(), isIntact };
   }
 
   /** Drops all of its text, and frees its file. */

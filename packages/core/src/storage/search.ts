@@ -79,9 +79,10 @@ export async function searchInPlace(
   rest: string,
   wanted: Wanted,
 ): Promise<{ stdout: string; note: string } | undefined> {
-  const source = journal.inPlace();
-  const found = source && (await search({ ...source, text: source.text + rest }, wanted));
-  if (!found || journal.start > 0) return undefined;
+  const whole = journal.inPlace();
+  if (!whole) return undefined;
+  const found = await search({ fd: whole.fd, length: whole.length, text: whole.text + rest }, wanted);
+  if (!whole.isIntact()) return undefined;
   return 'failure' in found ? { stdout: '', note: `${whyStopped(found.failure, wanted)}.` } : found.output;
 }
 

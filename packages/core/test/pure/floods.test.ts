@@ -125,6 +125,13 @@ test.each([
   expect(shortened).toBeGreaterThan(100);
 });
 
+test('no frame is passed over while the terminal inserts', () => {
+  const frames = Array.from({ length: 60 }, (_, count) => `\x1b[1A${count % 10}\r\n`).join('');
+  const screen = new Screen({ size: SIZE, onFinal() {}, onCleared() {} });
+  for (const text of ['\r\n\x1b[4h', frames]) screen.write(text);
+  expect(screen.rows()).toEqual(rowsOf(`\r\n\x1b[4h${frames}`));
+});
+
 test('styling leaves the same text whether it goes as bytes or by a pattern', () => {
   const piece = fc.constantFrom(
     'a',

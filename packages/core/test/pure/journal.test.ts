@@ -9,6 +9,7 @@ import { scratchFolder } from '../../src/paths.js';
 import { Cursor } from '../../src/storage/cursor.js';
 import { Journal } from '../../src/storage/journal.js';
 import { OutputFiles } from '../../src/storage/output-file.js';
+import { RingFile } from '../../src/storage/ring-file.js';
 import { scan } from '../../src/storage/scan.js';
 
 const LIMITS = { memoryBytes: 64, fileBytes: 1024 };
@@ -199,4 +200,20 @@ test('a search that passes over runs of lines finds what one finds that reads ea
     },
   );
   fc.assert(property, { seed: 9, numRuns: 150 });
+});
+
+test('what was read in place does not count once the journal has lost its file', () => {
+  const files = new OutputFiles();
+  const journal = new Journal(files, false, { memoryBytes: 10, fileBytes: 1000 });
+  onTestFinished(() => journal.close());
+  new Cursor(journal).wantedBytes = 1000;
+  for (const text of ['a'.repeat(8), 'b'.repeat(8)]) journal.append(text);
+  const whole = journal.inPlace();
+  expect([whole.length, whole.text, whole.isIntact()]).toEqual([8, 'b'.repeat(8), true]);
+  const append = vi.spyOn(RingFile.prototype, 'append').mockImplementation(() => {
+    throw new Error('ENOSPC');
+  });
+  onTestFinished(() => append.mockRestore());
+  journal.append('c'.repeat(8));
+  expect([journal.start, whole.isIntact()]).toEqual([0, false]);
 });

@@ -5,7 +5,7 @@ import type { KernelQuery } from '../system-interface.js';
 import { blockedCall, type ThreadCall } from './blocked-call.js';
 import { listNumbered, readProc, readProcLink } from './proc.js';
 import { syscallNamed } from './syscalls.js';
-import { isTerminal, onlyTerminalWakes, type ThreadWait, threadWait, timersOf } from './thread-wait.js';
+import { isTerminal, onlyTerminalWakes, soonestTimerOf, type ThreadWait, threadWait } from './thread-wait.js';
 
 export interface ProcessWaits {
   pid: number;
@@ -82,10 +82,11 @@ function withoutListener(
 ): Activity {
   if (evidence.running) return evidence;
   if (members.some(is32Bit)) return { ...evidence, state: 'unknown' };
-  const isLeaf = ({ pid, state }: ProcessInfo): boolean =>
-    state === 'S' && !members.some(({ parent }) => parent === pid);
-  const signalled = members.find((one) => !canonical && isLeaf(one) && isSignalledOfInput(one.pid, path));
-  return signalled ? { state: 'watching', running: false, reader: signalled.pid } : evidence;
+  // The flag belongs to the open file, so a child that works for the program has it too.
+  const [signalled, other] = canonical ? [] : members.filter(({ pid }) => isSignalledOfInput(pid, path));
+  const listens =
+    signalled?.state === 'S' && !other && !members.some(({ parent }) => parent === signalled.pid);
+  return listens ? { state: 'watching', running: false, reader: signalled.pid } : evidence;
 }
 
 /** Asks Linux what each thread of the foreground processes is blocked on. */
@@ -108,7 +109,7 @@ export function askKernel(members: ProcessInfo[], query: KernelQuery): Activity 
   const own = calls.get(reader) ?? [];
   return {
     ...evidence,
-    timers: timersOf(own, terminal),
+    soonestTimerMs: isAlone ? soonestTimerOf(own, terminal) : undefined,
     dormant: mayBeDormant && isAlone && isDormant(reader, own, terminal),
   };
 }

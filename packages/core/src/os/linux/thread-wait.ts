@@ -1,6 +1,4 @@
-import type { Timers } from '../evidence.js';
 import type { ThreadCall } from './blocked-call.js';
-import type { Syscall } from './syscalls.js';
 
 /**
  * What one thread is blocked on.
@@ -20,8 +18,6 @@ const OWN_WAKE_UP = /^anon_inode:\[(?:eventfd|signalfd|io_uring)\]$/;
 export const isTerminal = (source: string | undefined, terminal: string): boolean =>
   source === terminal || source === '/dev/tty' || source === '/dev/console';
 
-const isEpoll = (syscall: Syscall | undefined): boolean => syscall === 'epoll' || syscall === 'epoll2';
-
 /** `terminal` is a path such as /dev/pts/3. */
 export function threadWait(call: ThreadCall, terminal: string): ThreadWait {
   if (typeof call === 'string') return call;
@@ -32,7 +28,9 @@ export function threadWait(call: ThreadCall, terminal: string): ThreadWait {
   if (terminals.length === 0) return 'other-input';
   // Whatever it holds, an epoll set belongs to an event loop.
   const alone =
-    !isEpoll(syscall) && timeoutMs >= SHORTEST_REAL_WAIT_MS && terminals.length === sources.length;
+    !syscall?.startsWith('epoll') &&
+    timeoutMs >= SHORTEST_REAL_WAIT_MS &&
+    terminals.length === sources.length;
   return alone ? 'terminal' : 'terminal-too';
 }
 
@@ -50,13 +48,13 @@ export function onlyTerminalWakes(
   );
 }
 
-/** From the calls of all of a process's threads. */
-export function timersOf(calls: ThreadCall[], terminal: string): Timers {
+/** From the calls of all of a process's threads. Nothing if it watches a socket or another terminal, as any relay does. */
+export function soonestTimerOf(calls: ThreadCall[], terminal: string): number | undefined {
+  const isFarEnd = (source: string): boolean =>
+    /^socket:|^\/dev\//.test(source) && !isTerminal(source, terminal);
+  const mayRelay = (call: ThreadCall): boolean =>
+    typeof call !== 'string' && (call.syscall === 'socket' || call.sources.some(isFarEnd));
   const limitOf = (call: ThreadCall): number =>
     typeof call === 'string' || call.sources.includes('anon_inode:[timerfd]') ? 0 : call.timeoutMs;
-  const inLoop = (call: ThreadCall): boolean =>
-    typeof call !== 'string' &&
-    isEpoll(call.syscall) &&
-    call.sources.some((one) => isTerminal(one, terminal));
-  return { soonestMs: Math.min(...calls.map(limitOf), LONGEST_TIMER_MS), inEventLoop: calls.some(inLoop) };
+  return calls.some(mayRelay) ? undefined : Math.min(...calls.map(limitOf), LONGEST_TIMER_MS);
 }
