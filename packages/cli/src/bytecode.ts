@@ -2,11 +2,11 @@
  * Most calls are shorter than compiling the command. So its chunks are compiled once, and their bytecode is kept
  * beside them, where only one who could change the code itself can change that. Node 20 has no such cache of its own.
  */
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 
-const FOLDER = join(__dirname, 'bytecode', `${process.version}-${process.arch}`);
+const FOLDER = join(__dirname, 'bytecode');
 /** V8 compares only the length of the source, so a file has bytecode only if its name has a hash of its text. */
 const HASHED = /-[\w-]{8}\.js$/;
 /** What V8 compiles under flags, it refuses without them. */
@@ -19,8 +19,10 @@ function compileAndKeep(source: string, filename: string, path: string): Script 
   if (HAS_FLAGS) return undefined;
   const unfinished = `${path}.${process.pid}`;
   try {
-    mkdirSync(FOLDER, { recursive: true, mode: 0o755 });
+    // Whatever the umask, all may read it, and nobody else may write it.
+    if (mkdirSync(FOLDER, { recursive: true, mode: 0o755 })) chmodSync(FOLDER, 0o755);
     writeFileSync(unfinished, '', { mode: 0o644 });
+    chmodSync(unfinished, 0o644);
   } catch {
     return undefined;
   }
@@ -51,7 +53,7 @@ function fromBytecode(source: string, filename: string, path: string): Script | 
 
 function compile(name: string, filename: string): Script {
   const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
-  const path = join(FOLDER, `${name}.bin`);
+  const path = join(FOLDER, `${name}.${process.version}-${process.arch}`);
   const kept =
     HASHED.test(name) && (fromBytecode(source, filename, path) ?? compileAndKeep(source, filename, path));
   return kept || new Script(source, { filename });

@@ -9,10 +9,9 @@ function freshInstall() {
   const bin = installIn(scratch());
   const top = join(dirname(bin), 'bytecode');
   rmSync(top, { recursive: true, force: true });
-  const folder = join(top, `${process.version}-${process.arch}`);
   const run = (flags, ...args) =>
     execute(process.execPath, [...flags, bin, ...args], { env: { NODE_OPTIONS: '' } });
-  const kept = () => readdirSync(folder).map((name) => join(folder, name));
+  const kept = () => readdirSync(top).map((name) => join(top, name));
   return {
     top,
     run,
@@ -25,10 +24,12 @@ function freshInstall() {
 test('the first run keeps bytecode that later ones accept, and what V8 refuses is made anew', async () => {
   const { echo, kept, dist } = freshInstall();
   const files = () => kept().map((path) => ({ path, inode: statSync(path).ino, size: statSync(path).size }));
-  const first = await execute('sh', ['-c', `umask 0; NODE_OPTIONS= '${dist}/shuck.js' echo hi`]);
+  const first = await execute('sh', ['-c', `umask 070; NODE_OPTIONS= '${dist}/shuck.js' echo hi`]);
   const written = files();
   expect([first.stdout, kept().join()]).toEqual(['hi\n', expect.stringMatching(/engine-/)]);
-  expect([dirname(kept()[0]), ...kept()].filter((path) => statSync(path).mode & 0o022)).toEqual([]);
+  expect([dirname(kept()[0]), ...kept()].filter((path) => (statSync(path).mode & 0o066) !== 0o044)).toEqual(
+    [],
+  );
   expect([await echo(), files()]).toEqual(['hi\n', written]);
   for (const [index, path] of kept().entries())
     writeFileSync(path, index % 2 ? '' : 'no bytecode'.repeat(99));

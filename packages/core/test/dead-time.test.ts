@@ -41,6 +41,16 @@ while loop.poll():
   expect((await run('cat', ['rings'], { cwd })).stdout).toBe('x');
 });
 
+test('a prompt that rings is given its time after a line that tells it to leave', async () => {
+  const script = `process.stdin.setRawMode(true); process.stdout.write('>>> ');
+    process.stdin.on('data', (keys) => {
+      if (keys == '\\x04') return process.stdout.write('\\x07');
+      process.stdout.write(String(keys).replace('\\r', '\\r\\nok\\r\\n>>> '));
+      if (keys.includes('\\r')) setTimeout(() => process.exit(3), 1800);
+    });`;
+  expect(await run('node', ['-e', script], { input: 'q().' })).toMatchObject({ exitCode: 3 });
+});
+
 describe.runIf(hasKernelProbe)('where the kernel tells', () => {
   needing('python3')('a program that is sent a signal at each key listens', async () => {
     const script = `import fcntl, os, signal, tty

@@ -204,6 +204,7 @@ describe('nothing is lost', () => {
 
   test('of bytes that are no UTF-8, without a word', async () => {
     expect((await run('printf', ['caf\\351\\n'])).note).toMatch(/not UTF-8/);
+    expect((await run('printf', ['\\351\\r\\033[Kok\\n'])).note).toBeUndefined();
     expect(await run('printf', ['\ufffd'])).not.toHaveProperty('note');
   });
 

@@ -43,6 +43,7 @@ const WAITS_FOR: Record<WaitKind | NonNullable<CallResult['waitsAt']>, string> =
   transaction: 'has an open transaction, which leaving would roll back, at',
   screen: 'shows a screen. Highlighted',
   menu: 'shows a menu. Highlighted',
+  display: 'shows a screen. Highlighted',
   pane: 'shows a shell in a pane, at',
   prompt: 'is ready for input at',
   user: 'waits for a person at',
@@ -53,6 +54,7 @@ const WITHOUT_PROMPT: Partial<Record<WaitKind, string>> = {
     'The program waits for an answer, and shows no question. If its output goes to a pipe, the question is there.',
   continuation: 'The program waits for the rest of a statement.',
   prompt: 'The program is ready for input.',
+  screen: 'The program shows a screen.',
 };
 
 const NEXT_CALLS: Record<keyof typeof WAITS_FOR, NextCall> = {
@@ -63,6 +65,7 @@ const NEXT_CALLS: Record<keyof typeof WAITS_FOR, NextCall> = {
   screen: { keys: ['<key>', '...'] },
   menu: { answers: { '<part of the question>': '<item>' } },
   pane: { input: '<next line>' },
+  display: { keys: ['Ctrl+C'] },
   prompt: { input: '<next line>' },
   user: {},
 };
@@ -72,6 +75,7 @@ const hints = ({ option, changes }: Vocabulary): Partial<Record<keyof typeof WAI
   password: `To keep it from you, use ${option('secrets')}, or ${option('askUser')} for a person to type it.`,
   screen: `Keys are names such as Down, Enter and Escape, or text. With ${changes} you get only the rows that differ.`,
   menu: `It also takes ${option('keys')}, such as Down, Space and Enter.`,
+  display: `It reads no other keys. To wait for a change, use ${option('until')}.`,
 });
 
 const retries = ({ option }: Terms): Record<keyof typeof WAITS_FOR, string> => ({
@@ -81,6 +85,7 @@ const retries = ({ option }: Terms): Record<keyof typeof WAITS_FOR, string> => (
   transaction: 'with a commit or a rollback as the last line',
   screen: `with ${option('keys')}`,
   menu: `with the item named in ${option('answers')}, or with ${option('keys')}`,
+  display: `with ${option('until')} to wait for a change`,
   pane: 'with exit as the last line of input',
   user: 'later',
   prompt: 'with its own exit command as the last line of input, since end-of-file does not safely leave it',

@@ -62,6 +62,7 @@ function detailsOf(
   return {
     ...(isMenu && { waitsAt: 'menu' }),
     ...(situation.pane && { waitsAt: 'pane' }),
+    ...(situation.readsNoKeys && { waitsAt: 'display' }),
     ...(highlighted.length > 0 && { highlighted }),
   };
 }

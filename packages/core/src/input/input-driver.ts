@@ -7,6 +7,7 @@ import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Gate, Passage } from '../owner/gate.js';
+import { LEAVING_LINE } from '../programs/shell-prompts.js';
 import type { Key } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { FilterInput } from './filter-input.js';
@@ -25,6 +26,7 @@ const FOR_SHELL_BELOW =
   "The next line reads as a command, so it was kept for the shell's prompt. If it is data for the remote program, send it in a call of its own.";
 
 function whyNoInput(stoppedAt: Situation | undefined, hasInterrupt: boolean): string | undefined {
+  if (stoppedAt?.kind === 'screen' && stoppedAt.readsNoKeys) return 'This program reads no input.';
   if (stoppedAt?.kind === 'screen' || (stoppedAt?.kind === 'menu' && !stoppedAt.sideways))
     return 'Input is typed at prompts, and a screen or a menu has none. Send keys, such as paste:TEXT and then Enter.';
   return !stoppedAt && hasInterrupt
@@ -56,6 +58,7 @@ export class InputDriver {
   /** So many commands were those of earlier calls. */
   private readonly stopsOnFailureAfter: number;
   private awaitsRemoteEnd = false;
+  private wasToldToLeave = false;
   private mayPressEnter: boolean;
   private endOfFiles = { reader: 0, count: 0 };
 
@@ -239,8 +242,9 @@ export class InputDriver {
   }
 
   private mayEndFile({ kind }: Situation, { evidence, past }: Observation): boolean {
-    // To a line editor it is a key, and the bell says that this key does nothing there.
-    if (past.sent === 'end-of-file' && past.onlyRang) return false;
+    if (past.sent === 'enter') this.wasToldToLeave = LEAVING_LINE.test(past.typed.trim().slice(-200));
+    // A bell says that the key does nothing there. But one that was told to leave may be slow, and each try gives it time.
+    if (past.sent === 'end-of-file' && past.onlyRang && !this.wasToldToLeave) return false;
     const reader = evidence.reader ?? evidence.group;
     if (reader !== this.endOfFiles.reader) this.endOfFiles = { reader, count: 0 };
     return this.endOfFiles.count < MAX_END_OF_FILES[kind === 'filter' ? 'filter' : 'prompt'];

@@ -15,10 +15,14 @@ const LINE_FEED = 0x0a;
 const RETURN = 0x0d;
 const ESC = 0x1b;
 
-/** The offset of the `m` that ends the styling which starts here, or 0. Its parameters are the bytes from `0` to `;`. */
-function endOfStyling(bytes: Buffer, start: number): number {
+/**
+ * The offset at which the styling that starts here ends, or 0. Its parameters are the bytes from `0` to `;`.
+ * grep and gcc erase the rest of the row after each colour, which at the end of a line does nothing.
+ */
+function endOfStyling(bytes: Buffer, start: number, isAtEnd: boolean): number {
   if (bytes[start + 1] !== 0x5b) return 0;
   let end = start + 2;
+  if (bytes[end] === 0x4b) return isAtEnd ? end : 0;
   while ((bytes[end] as number) >= 0x30 && (bytes[end] as number) <= 0x3b) end++;
   return bytes[end] === 0x6d ? end : 0;
 }
@@ -31,8 +35,9 @@ export function unstyledLines(text: string): string {
   let kept = 0;
   for (let at = 0, length = bytes.length - 1; at < length; at++) {
     const byte = bytes[at] as number;
-    const end = byte === ESC ? endOfStyling(bytes, at) : 0;
-    if (byte === LINE_FEED && kept > 0 && bytes[kept - 1] === RETURN) kept--;
+    const isAfterReturn = byte <= ESC && kept > 0 && bytes[kept - 1] === RETURN;
+    const end = byte === ESC ? endOfStyling(bytes, at, kept > 0 && !isAfterReturn) : 0;
+    if (byte === LINE_FEED && isAfterReturn) kept--;
     if (end > 0) at = end;
     else bytes[kept++] = byte;
   }
@@ -41,11 +46,11 @@ export function unstyledLines(text: string): string {
 
 const CONTROL = /[\x00-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]/;
 const UNUSUAL = new RegExp(
-  String.raw`(?!\x1b\[[\d;:]{0,${MAX_SEQUENCE}}m)(?:${STRING}\x07?|${CSI}[@-~]?|${ESCAPE}[0-~]?)|${CONTROL.source}`,
+  String.raw`(?!\x1b\[(?:K|[\d;:]{0,${MAX_SEQUENCE}}m))(?:${STRING}\x07?|${CSI}[@-~]?|${ESCAPE}[0-~]?)|${CONTROL.source}`,
   'g',
 );
 
-/** Every sequence and control character but styling, CR, LF, tab and backspace. Broken ones match too. */
+/** Every sequence and control character but styling, the plain erasure of a row's rest, CR, LF, tab and backspace. Broken ones match too. */
 export function unusualIn(text: string): Iterable<RegExpExecArray> {
   return text.includes('\x1b') || CONTROL.test(text) ? text.matchAll(UNUSUAL) : [];
 }

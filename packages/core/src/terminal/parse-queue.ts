@@ -2,8 +2,8 @@ import type { Clock } from '../clock.js';
 
 /** How long one terminal may parse before the others get their turn. */
 const SLICE_MS = 0.25;
-/** Once a program is over, how long its last output may still be parsed in full. */
-const LAST_SLICES_MS = 300;
+/** Once a program is over, how long its last output may still be parsed in full. A call that has ended it is late already. */
+const LAST_SLICES_MS = { exited: 10_000, cutOff: 300 };
 const PIECE = { costly: 512, cheap: 8 * 1024, plain: 16 * 1024 };
 
 /** Sequences whose cost grows with the screen. A piece ends after the first of them, unless that only starts a frame. */
@@ -16,6 +16,7 @@ export interface Parser {
   parse(text: string): void;
   /** There is now something waiting, or no longer anything. */
   onBehind(isBehind: boolean): void;
+  onMovesDropped(): void;
 }
 
 /** Output that has been read and not yet parsed. It is parsed in slices of time, so no flood stalls the process. */
@@ -42,12 +43,15 @@ export class ParseQueue {
   }
 
   /** Calls back once all is parsed. If that takes long, the rest loses its moves and keeps its text. */
-  finish(then: () => void): void {
+  finish(wasCutOff: boolean, then: () => void): void {
     if (this.isEmpty) {
       then();
       return;
     }
-    this.giveUpAt = Math.min(this.giveUpAt, this.clock.now() + LAST_SLICES_MS);
+    this.giveUpAt = Math.min(
+      this.giveUpAt,
+      this.clock.now() + LAST_SLICES_MS[wasCutOff ? 'cutOff' : 'exited'],
+    );
     this.waiting.push(then);
   }
 
@@ -60,7 +64,9 @@ export class ParseQueue {
     const { parser, clock } = this;
     const startedAt = clock.now();
     if (startedAt > this.giveUpAt) {
-      this.text = this.text.replace(SEQUENCES, '');
+      const plain = this.text.replace(SEQUENCES, '');
+      if (plain !== this.text) parser.onMovesDropped();
+      this.text = plain;
       this.giveUpAt = Infinity;
     }
     for (let now = startedAt; this.text && now - startedAt < SLICE_MS; ) {

@@ -102,6 +102,7 @@ export class Terminal {
       inspect: (text: string) => this.typedSecrets.noteOutput(text),
       isEcho: (letters: string) => this.typedSecrets.isEcho(letters),
       show: (text: string) => this.show(text),
+      remark: (text: string) => this.events.tell((listener) => listener.onRemark?.(text)),
       setPaused: (paused: boolean) => this.closed || this.device.setPaused(paused),
     };
     this.reader = new OutputReader(sink, this.redactor, clock);

@@ -59,6 +59,7 @@ export class Transcript {
   private readonly filter = new PromptFilter((text) => this.emit(text));
   private readonly stableLines = new StableLines();
   private readonly remarks = new Set<string>();
+  private hasBadBytes = false;
   private readonly sentScreens = new SentScreens();
   /** Of the call that is being served. */
   private reader = { caller: '', onlyChanges: false, hasScreen: false };
@@ -92,7 +93,9 @@ export class Transcript {
       onMark: (mark) => this.followMark(mark),
       onDeadScreen: () => this.flushScreen(),
       onRemark: (text) => this.remark(text),
-      onBadBytes: () => this.remarks.add(REMARKS.badBytes),
+      onBadBytes: () => {
+        this.hasBadBytes = true;
+      },
       onFinal: (text) => {
         this.stableLines.noteScrolledOff(text);
         this.pass(this.emitted.ofFinal(text));
@@ -378,6 +381,7 @@ export class Transcript {
     const { redactor } = this.terminal;
     const text = redactor.hide(edited);
     if (redactor.hasHidden && text.includes(HIDDEN)) this.remarks.add(REMARKS.hidden);
+    if (this.hasBadBytes && text.includes('\ufffd')) this.remarks.add(REMARKS.badBytes);
     this.endsLine = text.endsWith('\n');
     this.output.add(text);
   }

@@ -125,6 +125,29 @@ test.each([
   expect(shortened).toBeGreaterThan(100);
 });
 
+test("the erasures in grep's colours leave the same text however they are cut", () => {
+  const piece = fc.constantFrom('ab', 'cdefg', '\r\n', '\r', '\b', '\x1b[31m\x1b[K', '\x1b[K', '\x1b[m');
+  const textOf = (pieces) => {
+    let final = '';
+    const screen = new Screen({
+      size: SIZE,
+      onFinal: (text) => {
+        final += text;
+      },
+      onCleared() {},
+    });
+    for (const one of pieces) screen.write(one);
+    const rest = screen.rest();
+    return final + rest;
+  };
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
+      expect(textOf([pieces.join('')])).toBe(textOf(pieces));
+    }),
+    { seed: 8, numRuns: 1500 },
+  );
+});
+
 test('no frame is passed over while the terminal inserts', () => {
   const frames = Array.from({ length: 60 }, (_, count) => `\x1b[1A${count % 10}\r\n`).join('');
   const screen = new Screen({ size: SIZE, onFinal() {}, onCleared() {} });
@@ -164,7 +187,13 @@ function intakeWith(costMs) {
     clock.time += costMs;
   };
   const reader = new OutputReader(
-    { isSlow: () => true, inspect() {}, show, setPaused: (paused) => Object.assign(seen, { paused }) },
+    {
+      isSlow: () => true,
+      inspect() {},
+      show,
+      remark: (remark) => Object.assign(seen, { remark }),
+      setPaused: (paused) => Object.assign(seen, { paused }),
+    },
     new Redactor(),
     clock,
   );
@@ -177,9 +206,21 @@ test('costly output is parsed a slice at a time, with the program held back, and
   reader.add('frame\x1b[2J'.repeat(1000));
   expect(seen).toEqual({ text: 'frame\x1b[2J', paused: true });
   const startedAt = clock.now();
-  await clock.run(new Promise((done) => reader.finish(false, done)));
+  await clock.run(new Promise((done) => reader.finish(true, done)));
   expect([seen.text.split('frame').length - 1, seen.paused]).toEqual([1000, false]);
-  expect(clock.now() - startedAt).toBeLessThan(1000);
+  expect([clock.now() - startedAt < 1000, seen.remark]).toEqual([
+    true,
+    expect.stringMatching(/without the moves/),
+  ]);
+});
+
+test('the last output of a program that has exited keeps its moves on a busy machine', async () => {
+  const { clock, seen, reader } = intakeWith(50);
+  const output = 'frame\n\x1b[1A'.repeat(6000);
+  reader.attend();
+  reader.add(output);
+  await clock.run(new Promise((done) => reader.finish(false, done)));
+  expect([seen.text === output, seen.remark]).toEqual([true, undefined]);
 });
 
 test('a flood that nobody attends to is held back, until somebody does', () => {
