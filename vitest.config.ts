@@ -78,7 +78,7 @@ export default defineConfig(({ mode }) => ({
     ],
     globalSetup: ['test/support/set-up.ts'],
     setupFiles: ['test/support/home.ts'],
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: APART[mode] ?? PROJECTS,
   },

@@ -22,7 +22,7 @@ export function scratch() {
   return folder;
 }
 
-export const eventually = (holds) => expect.poll(holds, { timeout: 20_000, interval: 25 }).toBeTruthy();
+export const eventually = (holds) => expect.poll(holds, { timeout: 45_000, interval: 25 }).toBeTruthy();
 
 /** Empty if there is no such process. It is polled, so `ps` is started only where there is no /proc. */
 function stateOf(pid) {

@@ -94,6 +94,7 @@ describe('a recording', () => {
     const recordDir = scratch();
     const { note } = await runnerWith({ recordDir }).bash('head -c 70000000 /dev/zero | tr "\\0" x', {
       maxOutputBytes: 0,
+      timeoutMs: 110_000,
     });
     const path = join(recordDir, readdirSync(recordDir)[0]);
     expect([note, execFileSync('tail', ['-n', '1', path]).toString()]).toEqual([

@@ -52,8 +52,7 @@ function noticeForEmptyStage(): NoticeName | undefined {
   if (!inAddress('terminal') && rows.all.length > 0) return 'choose';
   if (isInDoubt) return 'unknown';
   if (inAddress('terminal')) return 'missing';
-  // The command's terminals are not an HTTP server's.
-  return welcome?.takesToken ? 'emptyServer' : 'empty';
+  return welcome?.isServers ? 'emptyServer' : 'empty';
 }
 
 function drawApprovals(): void {

@@ -37,7 +37,7 @@ export async function signIn(
   link: string,
 ): Promise<Welcome | (ToPage & { type: 'refused' | 'unchecked' })> {
   const takesToken = asksForToken && Boolean(opensAll);
-  const all = { type: 'welcome', scope: 'all', isOwner: isOwners } as const;
+  const all = { type: 'welcome', scope: 'all', isOwner: isOwners, isServers: asksForToken } as const;
   if (link && opensAll?.(link)) return { ...all, linked: 'all' };
   const { terminals: [found] = [], missing } = LINK_KEY.test(link)
     ? await listOrWhyNot(host, { linkKey: link })

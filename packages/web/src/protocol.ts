@@ -64,6 +64,8 @@ export interface Welcome {
   linked?: 'all' | Required<Target>;
   /** Why it is not known what the link opens. */
   unchecked?: string;
+  /** It shows an HTTP server's terminals, and not those of the user's host. */
+  isServers?: boolean;
   /** The server's token would open more. */
   takesToken?: boolean;
 }
