@@ -42,10 +42,11 @@ test('with no descriptor left a call is refused, and the next one works', async 
 test('with no descriptor left, a question is still seen, and a timeout still kills', async () => {
   const cwd = scratch();
   const script = `const { run } = await import(process.argv[1]);
-    const { openSync } = await import('node:fs');
+    const { existsSync, openSync, readFileSync } = await import('node:fs');
     const calls = ['sleep .5; read -p "Wipe? [Y/n] " a; touch wiped', 'sleep 60'].map((rest) =>
-      run('bash', ['-c', 'trap "" HUP; echo $$ >>pids; ' + rest], { timeoutMs: 3000 }));
-    await new Promise((resolve) => setTimeout(resolve, 300));
+      run('bash', ['-c', 'trap "" HUP; echo $$ >>pids; ' + rest], { timeoutMs: 6000 }));
+    while (!existsSync('pids') || readFileSync('pids', 'utf8').split('\\n').length < 3)
+      await new Promise((resolve) => setTimeout(resolve, 10));
     setInterval(() => { try { for (;;) openSync('/dev/null'); } catch {} }, 1).unref();
     console.log((await Promise.all(calls)).map(({ waiting, timedOut }) => waiting?.kind ?? timedOut).join());`;
   const limited = [

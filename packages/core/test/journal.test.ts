@@ -5,11 +5,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { createInternalRunner } from '../src/api/runner.js';
 import { eventually, lines, needing, numbers, runnerWith, scratch } from './helpers.js';
 
-/** A terminal that has run `script` while no call was on it. A write for each line would use up what such a terminal may cost. */
+/** A terminal that has run `script` while no call was on it. */
 async function afterPrinting(script) {
   const cwd = scratch();
   const runner = runnerWith();
-  const whole = `echo up; until [ -e go ]; do sleep .05; done; { ${script}; } | cat; touch printed; sleep 60`;
+  const whole = `echo up; until [ -e go ]; do sleep .05; done; ${script}; touch printed; sleep 60`;
   await runner.run('bash', ['-c', whole], { name: 'job', cwd, waitFor: 'up', maxOutputBytes: 1000 });
   writeFileSync(join(cwd, 'go'), '');
   await eventually(() => existsSync(join(cwd, 'printed')));

@@ -107,7 +107,9 @@ export class OutputReader {
     this.sink.inspect(text);
     this.sink.show(this.redactor.push(text));
     this.scheduleRelease();
-    if (this.attendants === 0) this.charge(text.length, this.clock.now() - startedAt);
+    // Plain text costs no more than its length, however long a busy machine takes over it.
+    if (this.attendants === 0)
+      this.charge(text.length, this.sink.isSlow() ? this.clock.now() - startedAt : 0);
   }
 
   private letOut(asMasks: boolean): void {

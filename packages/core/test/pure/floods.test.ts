@@ -179,7 +179,7 @@ test('styling leaves the same text whether it goes as bytes or by a pattern', ()
 });
 
 /** An intake on a fake clock, on which parsing a piece takes `costMs`. */
-function intakeWith(costMs) {
+function intakeWith(costMs, isSlow = true) {
   const clock = new FakeClock();
   const seen = { text: '', paused: false };
   const show = (text) => {
@@ -188,7 +188,7 @@ function intakeWith(costMs) {
   };
   const reader = new OutputReader(
     {
-      isSlow: () => true,
+      isSlow: () => isSlow,
       inspect() {},
       show,
       remark: (remark) => Object.assign(seen, { remark }),
@@ -221,6 +221,15 @@ test('the last output of a program that has exited keeps its moves on a busy mac
   reader.add(output);
   await clock.run(new Promise((done) => reader.finish(false, done)));
   expect([seen.text === output, seen.remark]).toEqual([true, undefined]);
+});
+
+test.each([
+  [false, false],
+  [true, true],
+])('the time that unattended output takes counts only in the emulator: %s', (isSlow, paused) => {
+  const { seen, reader } = intakeWith(600, isSlow);
+  for (let count = 0; count < 3; count++) reader.add('y\n');
+  expect(seen.paused).toBe(paused);
 });
 
 test('a flood that nobody attends to is held back, until somebody does', () => {
