@@ -68,7 +68,7 @@ export default defineConfig(({ mode }) => ({
     // The cores are all in use, so more threads for the garbage collector would only add work.
     execArgv: ['--max-old-space-size=768', '--single-threaded-gc'],
     // Most tests spend more time waiting for a program than computing.
-    maxWorkers: Math.min(4 * availableParallelism(), 16),
+    maxWorkers: Math.min(3 * availableParallelism(), 16),
     // Otherwise each project transforms the sources anew, while all of its workers wait.
     experimental: { fsModuleCache: true },
     sequence: { sequencer: LongFirst },

@@ -38,7 +38,8 @@ export async function pipedInput({
   const chunks: Buffer[] = [];
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<'late'>((resolve) => {
-    timer = setTimeout(resolve, HEAD_START_MS, 'late');
+    // After a stall, timers run before the event loop has looked at the input that is there.
+    timer = setTimeout(() => setImmediate(resolve, 'late'), HEAD_START_MS);
   });
   try {
     for (let size = 0; size <= MAX_INPUT_BYTES; ) {

@@ -15,20 +15,22 @@ function terminalOf(device: number, foreground: number): ProcessInfo['terminal']
 }
 
 /** The kernel names a script's process after the script, which is not the program that is known by that name. */
-function readName(pid: number, fileName: string): string {
+function readName(pid: number, fileName: string): string | undefined {
   const words = (readProc(`/proc/${pid}/cmdline`) ?? '').split('\0', 3);
+  // In the middle of an exec, a process has its new name and no arguments yet.
+  if (!words[0]) return undefined;
   const [program = '', ...args] = words.map((word) => basename(word));
   return args.includes(fileName) && !program.includes(fileName) ? `${program} ${fileName}` : fileName;
 }
 
 /** Most looks are at the process of the last one. */
-let lastNamed = { key: '', name: '' };
+let lastNamed: { key: string; name?: string } = { key: '' };
 
 function nameOf(pid: number, fileName: string): string {
   if (Object.keys(profileOf(fileName)).length === 0) return fileName;
   const key = `${pid} ${fileName}`;
-  if (lastNamed.key !== key) lastNamed = { key, name: readName(pid, fileName) };
-  return lastNamed.name;
+  if (lastNamed.key !== key || !lastNamed.name) lastNamed = { key, name: readName(pid, fileName) };
+  return lastNamed.name ?? fileName;
 }
 
 function readStat(pid: number): ProcessInfo | undefined {
