@@ -12,6 +12,8 @@ import { system } from './system.js';
 const { libc } = system;
 
 const F_SETFD = 2;
+const F_GETFL = 3;
+const F_SETFL = 4;
 const FD_CLOEXEC = 1;
 export const TTY_FLAGS: number = constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK;
 
@@ -73,7 +75,11 @@ function forkUnderLeader(launch: Launch, { rows, cols }: Size, onExit: (exit: Ex
     // The program gets an opening of its own, since shuck's does not block.
     theirs = openSync(path, constants.O_RDWR | constants.O_NOCTTY);
     const ownEnv = { [TAG_VARIABLE]: launch.env[TAG_VARIABLE] ?? '' };
-    return { master, slave, path, ...startUnderLeader(launch, { master, slave: theirs }, ownEnv, onExit) };
+    const started = startUnderLeader(launch, { master, slave: theirs }, ownEnv, onExit);
+    // Where libuv uses posix_spawn, as on macOS, it makes each descriptor that a child gets a blocking one, for this
+    // process too. From here on only the leader shares the master, and it leaves the mode alone.
+    libc().fcntl(master, F_SETFL, 'int', libc().fcntl(master, F_GETFL, 'int', 0) | constants.O_NONBLOCK);
+    return { master, slave, path, ...started };
   } catch (error) {
     closeSync(master);
     closeSync(slave);
