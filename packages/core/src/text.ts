@@ -15,3 +15,9 @@ export const tailOf = (line: string): string => line.trimEnd().slice(-500).trim(
 /** Throws if it is no regular expression. A leading `(?i)` makes it ignore letter case, as in most other tools. */
 export const patternOf = (source: string): RegExp =>
   source.startsWith('(?i)') ? new RegExp(source.slice('(?i)'.length), 'i') : new RegExp(source);
+
+/** As one would type them at a shell. */
+export const shellWords = (words: readonly string[]): string =>
+  words
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(' ');

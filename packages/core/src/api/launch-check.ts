@@ -10,24 +10,21 @@ import { loadJudge, reasonOf } from '../policy/rulings.js';
 import { type SecretSources, secretValues } from '../policy/secrets.js';
 import { logCommand } from '../storage/history.js';
 import { HIDDEN } from '../terminal/gaps.js';
+import { shellWords } from '../text.js';
 import { whileReporting } from './progress.js';
 
 const SECRET_NAME = /pass|secret|token|key|credential/i;
 
 const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,256}:)[^\s@]+(?=@)/g;
 
-const quoted = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-
-/** As one would type it at a shell. */
-const lineOf = ({ command, args }: Call): string => [command, ...args].map(quoted).join(' ');
+const lineOf = ({ command, args }: Call): string => shellWords([command, ...args]);
 
 /** A variable can change what a command does, so the person sees those too. */
 const variablesOf = ({ env = {} }: Call): string =>
   Object.entries(env)
     .map(
       ([name, value]) =>
-        `${quoted(name)}=${SECRET_NAME.test(name) ? HIDDEN : quoted(value.replace(URL_PASSWORD, HIDDEN))} `,
+        `${shellWords([name])}=${SECRET_NAME.test(name) ? HIDDEN : shellWords([value.replace(URL_PASSWORD, HIDDEN)])} `,
     )
     .join('');
 

@@ -1,16 +1,14 @@
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Launch } from '../os/device.js';
 import { system } from '../os/system.js';
-import { makeFolder, scratchFolder } from '../paths.js';
 import { profileOf } from '../programs/profile.js';
-import { BASH_FILE, fishCommand, ZSH_FILE } from './shell-scripts.js';
+import { shellWords } from '../text.js';
+import { writeHookFiles } from './hook-files.js';
+import { fishCommand } from './shell-scripts.js';
 
 /** Options that leave a shell reading commands from the terminal. With any other, shuck does not meddle. */
 const INTERACTIVE_OPTION = /^(?:-[ilfPN]+|--(?:norc|noprofile|login|interactive|no-rcs|private|no-config))$/;
 const RC_OPTIONS = ['--rcfile', '--init-file'];
-/** Change it with the scripts, since another version of shuck may be using the folder. */
-export const SHELL_FILES = 'shell-2';
 
 const withoutRcFile = (args: readonly string[]): string[] =>
   args.filter((arg, at) => !RC_OPTIONS.includes(arg) && !RC_OPTIONS.includes(args[at - 1] ?? ''));
@@ -20,18 +18,6 @@ export const isInteractiveShell = ({ file, args }: Pick<Launch, 'file' | 'args'>
 
 const hasOption = (args: readonly string[], letter: string, long: string): boolean =>
   args.some((arg) => arg === long || (/^-\w+$/.test(arg) && arg.includes(letter)));
-
-function scriptFolder(): string {
-  const folder = join(scratchFolder(), SHELL_FILES);
-  makeFolder(folder);
-  for (const [name, script] of Object.entries({ bashrc: BASH_FILE, '.zshenv': ZSH_FILE })) {
-    const path = join(folder, name);
-    if (existsSync(path)) continue;
-    writeFileSync(`${path}.${process.pid}`, script);
-    renameSync(`${path}.${process.pid}`, path);
-  }
-  return folder;
-}
 
 /** How the shells of one terminal get their hooks. */
 export interface HookSettings {
@@ -50,14 +36,14 @@ export const newNonce = (): string =>
 type Changes = Pick<Launch, 'args' | 'env'>;
 
 function forBash({ args, env }: Launch, SHUCK_NONCE: string): Changes {
-  const script = join(scriptFolder(), 'bashrc');
+  const script = join(writeHookFiles(), 'bashrc');
   const isLogin = hasOption(args, 'l', '--login');
   if (isLogin && !args.includes('--noprofile') && system.bashReadsEnv)
     return { args: ['--posix', ...args], env: { SHUCK_BASH: 'login', SHUCK_NONCE, ENV: script } };
   if (isLogin || args.includes('--norc')) {
     const start = {
       SHUCK_PROMPT_COMMAND: env.PROMPT_COMMAND ?? '',
-      PROMPT_COMMAND: `. '${script.replaceAll("'", "'\\''")}'`,
+      PROMPT_COMMAND: shellWords(['.', script]),
     };
     return { args, env: { SHUCK_BASH: 'none', SHUCK_NONCE, ...start } };
   }
@@ -73,7 +59,7 @@ function forZsh({ args, env }: Launch, SHUCK_NONCE: string): Changes {
     env: {
       SHUCK_ZSH,
       SHUCK_NONCE,
-      ZDOTDIR: scriptFolder(),
+      ZDOTDIR: writeHookFiles(),
       ...(env.ZDOTDIR !== undefined && { SHUCK_ZDOTDIR: env.ZDOTDIR }),
     },
   };

@@ -1,7 +1,7 @@
 /** bubblewrap's arguments for one launch. A later mount lies on top of an earlier one, so their order decides. */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SHELL_FILES } from '../launch/shells.js';
+import { hookFolderName } from '../launch/hook-files.js';
 import type { Placeholder } from '../os/device.js';
 import { scratchPath } from '../paths.js';
 import { SYSTEM_CREDENTIALS } from '../programs/credentials.js';
@@ -69,7 +69,7 @@ export function mountsFor({ writable, projects, opened, hidden, hasNetwork }: Ru
     ...each('--bind', reopened),
     ...sshSettings(),
     ...covering(present),
-    ...each('--ro-bind', [join(scratchPath(), SHELL_FILES)].filter(existsSync)),
+    ...each('--ro-bind', [join(scratchPath(), hookFolderName())].filter(existsSync)),
     ...last,
   ];
   return { args, placeholders, remark };

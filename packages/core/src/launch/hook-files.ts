@@ -1,0 +1,25 @@
+/** The start-up files by which bash and zsh get their hooks. */
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryRead } from '../os/descriptors.js';
+import { makeFolder, scratchFolder } from '../paths.js';
+import { BASH_FILE, ZSH_FILE } from './shell-scripts.js';
+
+const FILES = { bashrc: BASH_FILE, '.zshenv': ZSH_FILE };
+
+/** In the scratch folder. It is named after its content, since another version of shuck may be running beside this one. */
+export const hookFolderName = (): string =>
+  `shell-${process.getBuiltinModule('node:zlib').crc32(Object.values(FILES).join()).toString(16)}`;
+
+/** Gives their folder. A file that is missing or damaged is written anew. */
+export function writeHookFiles(): string {
+  const folder = join(scratchFolder(), hookFolderName());
+  for (const [name, script] of Object.entries(FILES)) {
+    const path = join(folder, name);
+    if (tryRead(() => readFileSync(path, 'utf8')) === script) continue;
+    makeFolder(folder);
+    writeFileSync(`${path}.${process.pid}`, script);
+    renameSync(`${path}.${process.pid}`, path);
+  }
+  return folder;
+}
