@@ -2,10 +2,19 @@ import type { MenuQuestion, Question } from '../detect/situation.js';
 import { quote } from '../errors.js';
 import type { Evidence } from '../os/evidence.js';
 import type { SecretAnswer } from '../policy/secrets.js';
+import { usualName } from '../programs/profile.js';
 import { Answers } from './answers.js';
 
-/** The kernel cuts a process's name to this length. */
+/** Linux cuts a process's name to this length. */
 const NAME_LENGTH = 15;
+
+/** macOS names a process after the file that a link leads to, which for `python3` may be `python3.12`. */
+function isProcessOf(program: string, processName: string): boolean {
+  const [wanted, name] = [program.slice(0, NAME_LENGTH), processName.slice(0, NAME_LENGTH)];
+  return [name, usualName(name), name.replace(/\.\d+$/, ''), name.replace(/\d+\.[\d.]+$/, '')].includes(
+    wanted,
+  );
+}
 
 /** A call's named secrets. Each is typed only at a password prompt, and only for a reader that may have it. */
 export class SecretAnswers {
@@ -30,7 +39,7 @@ export class SecretAnswers {
       : undefined;
     if (!secret) return undefined;
     if (asked.kind !== 'password') this.whyWithheld = withheld('this is no password prompt');
-    else if (secret.readers && !secret.readers.some((name) => name.slice(0, NAME_LENGTH) === readerName))
+    else if (secret.readers && !secret.readers.some((program) => isProcessOf(program, readerName)))
       this.whyWithheld = withheld(
         `it is only for ${secret.readers.join(', ')}, and the reader is ${readerName || 'unknown'}`,
       );

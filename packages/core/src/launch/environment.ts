@@ -42,6 +42,8 @@ const FOR_A_READER: Record<string, string> = {
   PROMPT_EOL_MARK: '',
   // ncurses would wait a second to see whether Escape starts a sequence.
   ESCDELAY: '25',
+  // Apple's bash would open with a notice about zsh.
+  BASH_SILENCE_DEPRECATION_WARNING: '1',
 };
 
 /** Typed lines may hold secrets, and are no part of the user's own history. */

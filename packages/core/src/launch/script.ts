@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import { readOnce, tryRead } from '../os/descriptors.js';
 import type { Launch } from '../os/device.js';
+import { system } from '../os/system.js';
 import { profileOf } from '../programs/profile.js';
 
 const PERLS = ['/usr/bin/perl', '/usr/local/bin/perl'];
@@ -12,7 +13,7 @@ export const INTERPRETER_CURE =
 
 export const findPerl = (): string | undefined => PERLS.find((path) => existsSync(path));
 
-/** macOS says nothing when it cannot start a script, so this is settled beforehand. */
+/** The system's own error would not name the interpreter. */
 function checkedInterpreter(path: string, cwd: string): string | undefined {
   const [, interpreter] = /^#![ \t]*([^ \t\n]+)/.exec(readOnce(path, 256)?.toString() ?? '') ?? [];
   if (interpreter === undefined || existsSync(resolve(cwd, interpreter))) return interpreter;
@@ -36,9 +37,12 @@ function mayStartJobs(path: string): boolean {
   return file === undefined || STARTS_PROGRAMS.test(file);
 }
 
-/** A program that may start background jobs runs under shuck's session leader, so that they outlive it. */
+/**
+ * A program that may start background jobs runs under shuck's session leader, so that they outlive it. So does every
+ * program where only the leader would say why it could not start.
+ */
 export function withSessionLeader(launch: Launch, path: string): Launch {
   const isScript = checkedInterpreter(path, launch.cwd) !== undefined;
-  const perl = isScript || mayStartJobs(path) ? findPerl() : undefined;
+  const perl = isScript || !system.reportsFailedExec || mayStartJobs(path) ? findPerl() : undefined;
   return perl ? { ...launch, sessionLeader: [perl] } : launch;
 }

@@ -9,6 +9,9 @@ import type { Evidence } from './evidence.js';
 /** Every descendant inherits this variable, so even a daemon that left its parent and session is found. */
 export const TAG_VARIABLE = 'SHUCK_TERMINAL';
 
+/** What the session leader calls itself, in place of its first argument. */
+export const LEADER_TITLE = 'shuck-session-leader';
+
 /** A path that has to exist while a sandbox runs. If it is absent it is made, as a file with this text or as a folder. */
 export interface Placeholder {
   path: string;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Activity } from './evidence.js';
-import type { ProcessInfo, ProcessTable } from './processes.js';
+import { HIDDEN_STATE, type ProcessInfo, type ProcessTable } from './processes.js';
 import type { System } from './system-interface.js';
 
 const NUDGE_ROUNDS = 3;
@@ -64,6 +64,12 @@ async function inRawMode(
   return { ...options, dormant: mayBeDormant && (await wokenByNudges(foreground, counters)) !== undefined };
 }
 
+/** Whether another user's process has woken cannot be seen on macOS. If it is the only one left, it is the one that may read. */
+function ifNoneWoke([leaf, other]: ProcessInfo[]): Pick<Activity, 'state' | 'reader'> {
+  if (other || leaf?.state !== HIDDEN_STATE) return { state: 'unknown' };
+  return { state: leaf.profile.alwaysReads ? 'reading' : 'unknown', reader: leaf.pid };
+}
+
 /** For macOS, setuid programs and sandboxed kernels: process states, terminal modes and a nudge. */
 export async function askPortably(
   foreground: Foreground,
@@ -83,7 +89,7 @@ export async function askPortably(
   // On macOS a nudge does not wake a process that waits in kqueue, so there an event loop is taken to listen.
   const unwakeable = nudgesEventLoops ? undefined : leaves.findLast(({ profile }) => profile.isEventLoop);
   const woken = (await wokenByNudges(foreground, counters)) ?? unwakeable;
-  if (!woken) return { ...found, state: deaf ? 'busy' : 'unknown' };
+  if (!woken) return { ...found, ...(deaf ? { state: 'busy' } : ifNoneWoke(leaves)) };
   // What it has written cannot be seen, so any reader in a pipeline may have asked into the pipe.
   const wroteElsewhere = leaves.some(({ pid }) => pid !== woken.pid) && !woken.profile.isPlainFilter;
   return { ...found, state: isLoop(woken) ? 'watching' : 'reading', reader: woken.pid, wroteElsewhere };

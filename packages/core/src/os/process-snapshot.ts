@@ -33,7 +33,7 @@ export class ProcessSnapshot {
     return [...found];
   }
 
-  /** Those that have lost their parent and carry this tag. Only Linux shows a process's environment. */
+  /** Those that have lost their parent and carry this tag. */
   orphansTagged(tag: string): ProcessInSession[] {
     this.orphans ??= this.mayBeOurOrphans().map((orphan) => ({
       orphan,
@@ -50,7 +50,7 @@ export class ProcessSnapshot {
       adopters.add(info.parent);
     return [...adopters]
       .flatMap((pid) => this.byParent.get(pid) ?? [])
-      .filter(({ startedAt = -1, pid }) => pid !== process.pid && startedAt >= (self?.startedAt ?? 0));
+      .filter(({ startedAt, pid }) => pid !== process.pid && startedAt >= (self?.startedAt ?? 0));
   }
 }
 

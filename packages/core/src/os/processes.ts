@@ -1,31 +1,34 @@
 import type { Profile } from '../programs/profile.js';
 
+/** The state of a process that the system does not let this user look into. It may be running or asleep. */
+export const HIDDEN_STATE = '?';
+
 export interface ProcessInfo {
   pid: number;
   parent: number;
   group: number;
-  /** R runs, S sleeps, D waits for a disk, T is stopped, Z has ended. */
+  /** R runs, S sleeps, D waits for a disk, T is stopped, Z has ended. Or it is `HIDDEN_STATE`. */
   state: string;
   name: string;
   profile: Profile;
   threads: number;
-  /** Linux only: its controlling terminal, and that terminal's foreground group. */
+  /** Its controlling terminal, and that terminal's foreground group. */
   terminal?: { path: string; foreground: number };
-  /** Linux only: when it started, in ticks since boot. */
-  startedAt?: number;
-  /** Linux only: it is a copy of its parent, as a subshell is. */
-  isFork?: boolean;
-  /** Linux only: the signal that has stopped it. */
-  stopSignal?: number;
+  /** When it started, in a unit of the system's own. */
+  startedAt: number;
+  /** It is a copy of its parent, as a subshell is. */
+  isFork: boolean;
+  /** The signal that has stopped it, or 0. */
+  stopSignal: number;
 }
 
-/** The system's processes. A listing that fails throws `CannotLook`. */
+/** The system's processes. A listing that fails throws `ProbeFailed`. */
 export interface ProcessTable {
   pids(): number[];
   inGroup(group: number): number[];
   childrenOf(parent: ProcessInfo): number[];
   read(pid: number): ProcessInfo | undefined;
-  /** Its variables, each ended by a NUL. Empty where the system does not show them. */
+  /** Its variables, each ended by a NUL. Empty where they are not shown, as macOS does not show those of its own programs. */
   environmentOf(pid: number): string;
   /** Its command line. Empty where the system does not show it. */
   argumentsOf(pid: number): string[];

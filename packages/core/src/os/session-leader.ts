@@ -10,13 +10,13 @@ import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Exit, Launch } from './device.js';
-import { TAG_VARIABLE } from './device.js';
+import { LEADER_TITLE, TAG_VARIABLE } from './device.js';
 import { holdPlaceholders } from './placeholders.js';
 import { system } from './system.js';
 
 const SCRIPT = String.raw`
 my ($take_terminal, $set_foreground, $setsid) = map { $_ + 0 } @ARGV;
-$0 = 'shuck-session-leader';
+$0 = '${LEADER_TITLE}';
 open my $shuck, '+<&=3' or exit 125;
 open my $master, '+<&=4' or exit 125;
 fcntl $_, 2, 1 for $shuck, $master;

@@ -21,7 +21,13 @@ export interface System {
   /** The way to ask the kernel what these processes are blocked on, if it says so. */
   kernelProbe(): ((members: ProcessInfo[], query: KernelQuery) => Activity) | undefined;
   servicesOf(all: ProcessInfo[]): Promise<Services>;
+  /** The socket of the user's ssh-agent, where the system runs one. */
+  agentSocket?(): Promise<string | undefined>;
+  /** Where desktop apps keep their settings. */
+  appSettingsFolder(): string;
   usesMusl(): boolean;
+  /** node-pty says why the system has refused to start a program. */
+  reportsFailedExec: boolean;
   /** The terminal stops working, and drops its unread input, as soon as its program ends. */
   revokesTerminalAtExit: boolean;
   /** A nudge of the terminal also wakes a process that waits in epoll or kqueue. */

@@ -37,6 +37,8 @@ const PROGRAMS = {
   /** Read to the end of their input, and never ask anything. */
   isPlainFilter:
     'cat tac tee sed grep egrep rg tr cut paste rev nl fold fmt expand sort uniq wc tail column base64 iconv jq',
+  /** Take no file in place of their standard input. */
+  alwaysReads: 'tee tr',
   /** Interpreters, and clients with a shell escape. */
   runsOtherPrograms:
     'sh bash dash zsh ksh fish busybox env xargs find awk gawk sed make sudo su nice nohup timeout watch script ' +
@@ -57,8 +59,11 @@ for (const [fact, names] of Object.entries(PROGRAMS))
 
 export const baseName = (program: string): string => program.slice(program.lastIndexOf('/') + 1);
 
+/** The process of a framework build of Python, as on macOS, has a name by which nobody starts it. */
+export const usualName = (name: string): string => (name === 'Python' ? 'python3' : name);
+
 /** A folder before the name makes no difference, and nor does a version or a role after it: `python3.12`, `tmux: client`. */
 export function profileOf(program = ''): Profile {
-  const name = baseName(program);
+  const name = usualName(baseName(program));
   return PROFILES.get(name) ?? PROFILES.get(name.replace(/[\d.]+$|: .*/, '')) ?? UNKNOWN;
 }

@@ -1,13 +1,16 @@
 /** macOS, which has no /proc, so that only the portable probe works there. */
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { lazyLibc } from '../libc.js';
 import type { System } from '../system-interface.js';
 import { darwinProcesses, type Libproc } from './processes.js';
-import { servicesOf } from './services.js';
+import { agentSocket, servicesOf } from './tools.js';
 import { DarwinTty } from './tty.js';
 
 const libc = lazyLibc<Libproc>('/usr/lib/libSystem.B.dylib', {
   proc_pidinfo: 'int proc_pidinfo(int, int, uint64_t, void *, int)',
   proc_listpids: 'int proc_listpids(uint32_t, uint32_t, void *, int)',
+  sysctl: 'int sysctl(void *, unsigned int, void *, void *, void *, size_t)',
 });
 
 export const darwin: System = {
@@ -19,7 +22,10 @@ export const darwin: System = {
   traits: { pushesLines: false, pieceBytes: 997, listsPortsQuickly: false },
   kernelProbe: () => undefined,
   servicesOf,
+  agentSocket,
+  appSettingsFolder: () => join(homedir(), 'Library/Application Support'),
   usesMusl: () => false,
+  reportsFailedExec: false,
   revokesTerminalAtExit: true,
   nudgesEventLoops: false,
   namesForegroundWhenEmpty: false,

@@ -1,18 +1,30 @@
+/** What only one of macOS's own tools can tell. */
 import type { Services } from '../device.js';
-import type { ProcessInfo } from '../processes.js';
+import { HIDDEN_STATE, type ProcessInfo } from '../processes.js';
 
-const LSOF_LIMIT_MS = 3000;
+const LIMIT_MS = 3000;
 
-/** macOS does not show who watches files. */
-export function servicesOf(all: ProcessInfo[]): Promise<Services> {
-  const args = ['-nP', '-Fn', '-iTCP', '-sTCP:LISTEN', '-a', '-p', all.map(({ pid }) => pid).join()];
-  const isWorking = all.some(({ state }) => state === 'R');
+/** Empty if it printed nothing in time. lsof fails whenever it finds nothing, so the status says little. */
+function outputOf(tool: string, args: string[]): Promise<string> {
   return new Promise((resolve) => {
     process
       .getBuiltinModule('node:child_process')
-      .execFile('/usr/sbin/lsof', args, { timeout: LSOF_LIMIT_MS }, (_error, stdout) => {
-        const ports = [...stdout.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => Number(port));
-        resolve({ ports, watchesFiles: false, isWorking });
-      });
+      .execFile(tool, args, { timeout: LIMIT_MS, killSignal: 'SIGKILL' }, (_error, stdout) =>
+        resolve(stdout),
+      );
   });
 }
+
+/** macOS does not show who watches files. */
+export async function servicesOf(all: ProcessInfo[]): Promise<Services> {
+  const pids = all.map(({ pid }) => pid).join();
+  const listed = await outputOf('/usr/sbin/lsof', ['-nP', '-Fn', '-iTCP', '-sTCP:LISTEN', '-a', '-p', pids]);
+  return {
+    ports: [...listed.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => Number(port)),
+    watchesFiles: false,
+    isWorking: all.some(({ state }) => state === 'R' || state === HIDDEN_STATE),
+  };
+}
+
+export const agentSocket = async (): Promise<string | undefined> =>
+  (await outputOf('/bin/launchctl', ['getenv', 'SSH_AUTH_SOCK'])).trim() || undefined;

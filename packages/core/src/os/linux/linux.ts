@@ -1,4 +1,6 @@
 /** Linux, where /proc shows what each process is doing. */
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import type { System } from '../system-interface.js';
 import { askKernel, kernelTells } from './kernel-probe.js';
 import { libc } from './libc.js';
@@ -14,7 +16,9 @@ export const linux: System = {
   traits: { pushesLines: true, pieceBytes: 512, listsPortsQuickly: true },
   kernelProbe: () => (kernelTells() ? askKernel : undefined),
   servicesOf,
+  appSettingsFolder: () => process.env.XDG_CONFIG_HOME || join(homedir(), '.config'),
   usesMusl: () => readProc('/proc/self/maps')?.includes('/ld-musl-') ?? false,
+  reportsFailedExec: true,
   revokesTerminalAtExit: false,
   nudgesEventLoops: true,
   namesForegroundWhenEmpty: true,
