@@ -128,7 +128,12 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       namedOnly: limits.hideSessionIds,
     }),
   );
-  let closed = false;
+  const closing = new AbortController();
+  // The login shell runs the user's start-up files, which an allowlist or the sandbox would not let run unconfined.
+  const usersEnvironment =
+    setup.kind === 'stdio' && !limits.allowCommands && !sandbox
+      ? import('../launch/desktop-environment.js').then((it) => it.askForUsersEnvironment(closing.signal))
+      : undefined;
 
   const listing = async (): Promise<Listing> =>
     listOn(await host(), { scope: scope(), namedOnly: limits.hideSessionIds });
@@ -154,7 +159,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       : {};
     if (result) return result;
     return slots.use(call, async () => {
-      const plan = await (await loadLaunch()).planLaunch(call, limits, sandbox);
+      const inherited = await (await usersEnvironment)?.();
+      const plan = await (await loadLaunch()).planLaunch(call, limits, { sandbox, inherited });
       const start = { ...plan, recordDir, idleTimeoutMs, maxSessions, owner: { sources, ...owner } };
       return (await host()).run({ call, start, scope: call.name ? scope() : {} });
     });
@@ -186,7 +192,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     const mayBeAsked =
       policies.some(hasRules) && typesSomething(asked) && !profileOf(asked.command).isPlainFilter;
     asked.signal?.throwIfAborted();
-    if (closed) throw new ShuttingDown();
+    if (closing.signal.aborted) throw new ShuttingDown();
     const caller = client?.id ?? ownCaller;
     const controller = new AbortController();
     const abort = (): void => controller.abort(asked.signal?.reason);
@@ -231,7 +237,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   }
 
   async function close(graceMs = 0): Promise<void> {
-    closed = true;
+    closing.abort();
     const abortAll = (): void => {
       for (const controller of calls.keys()) controller.abort(new ShuttingDown());
     };

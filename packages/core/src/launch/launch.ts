@@ -47,6 +47,12 @@ export interface Plan {
   remark?: string;
 }
 
+interface Surroundings {
+  sandbox?: Sandbox;
+  /** Variables that count as this process's own. */
+  inherited?: Record<string, string>;
+}
+
 function notExecutable(path: string): ShuckError {
   const cure = 'Make it so with chmod +x, or run its interpreter with the path as an argument';
   return new ShuckError('NOT_EXECUTABLE', `The command ${quote(path)} is not an executable file. ${cure}`);
@@ -56,11 +62,15 @@ function notExecutable(path: string): ShuckError {
  * Settles what will run, so that a missing program is an error and not a line of output. The stages are:
  * the environment, finding the program, the policy, a shell's marks, the session leader, and the sandbox.
  */
-export async function planLaunch(call: LaunchRequest, limits: Limits, sandbox?: Sandbox): Promise<Plan> {
+export async function planLaunch(
+  call: LaunchRequest,
+  limits: Limits,
+  { sandbox, inherited }: Surroundings = {},
+): Promise<Plan> {
   const { command, env: added = {} } = call;
   const args = 'HISTFILE' in added ? call.args : withoutHistory(command, call.args);
   const cwd = workingFolder(call.cwd);
-  const env = environmentFor(process.env, added, cwd);
+  const env = environmentFor(process.env, { ...inherited, ...added }, cwd);
   const located = locate(command, env.PATH ?? '', cwd);
   checkProgram(command, located, limits);
   if (located.type === 'not-executable') throw notExecutable(located.path);

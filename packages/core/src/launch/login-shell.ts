@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import type { Writable } from 'node:stream';
@@ -9,6 +9,9 @@ import { START_MARK } from '../screen/marks.js';
 const LOOKUP_LIMIT_MS = 10_000;
 const KEPT_OUTPUT = 256 * 1024;
 const ANSWER = /\0shuck\0([^\0]*)\0([^\0]*)\0/;
+
+/** With no terminal, a start-up file can ask nothing. */
+const DETACHED: SpawnOptions = { detached: true, stdio: ['ignore', 'pipe', 'ignore'] };
 
 // The scripts are fixed. The caller's words reach the shell only as arguments, after `lead`.
 const POSIX = {
@@ -33,8 +36,7 @@ const DIALECTS: Record<string, typeof POSIX> = {
 function startShell(command: string[], { cwd, env }: Launch, wrapper: string[]): ChildProcess {
   const [file = '', ...args] =
     wrapper.length > 0 ? [...wrapper, '--die-with-parent', '--args', '3', '--', ...command] : command;
-  if (wrapper.length === 0)
-    return spawn(file, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  if (wrapper.length === 0) return spawn(file, args, { ...DETACHED, cwd, env });
   // The wrapper itself runs unconfined, so the caller's variables reach only what it starts.
   const child = spawn(file, args, { env: {}, detached: true, stdio: ['ignore', 'pipe', 'ignore', 'pipe'] });
   const settings = Object.entries(env).map(([name, value]) => `--setenv\0${name}\0${value}\0`);
@@ -67,13 +69,32 @@ function ask(child: ChildProcess, signal?: AbortSignal): Promise<string[]> {
   });
 }
 
-function accountShell(): string {
+function loginShell(env: Launch['env']): string {
   try {
-    return userInfo().shell ?? '';
+    return env.SHELL || (userInfo().shell ?? '');
   } catch {
     // A container may run under a uid that has no account.
     return '';
   }
+}
+
+/** Every shell's syntax takes this line, and each hands its PATH to a child in the usual form. */
+const PRINT_PATH = String.raw`/bin/sh -c 'printf "\000shuck\000\000%s\000" "$PATH"'`;
+
+/** The PATH that the user has at a terminal. Empty if their shell does not tell. */
+export async function loginPath(env: Launch['env'], signal: AbortSignal): Promise<string> {
+  const shell = loginShell(env);
+  if (!shell || signal.aborted) return '';
+  // csh takes -l only as its sole argument. A dash before its name means the same.
+  const isCsh = shell.endsWith('csh');
+  const child = spawn(shell, [...(isCsh ? [] : ['-l', '-i']), '-c', PRINT_PATH], {
+    ...DETACHED,
+    argv0: isCsh ? `-${basename(shell)}` : shell,
+    cwd: '/',
+    env,
+  });
+  const [, path = ''] = await ask(child, signal);
+  return path;
 }
 
 /** How to run a name that only the user's interactive login shell knows, if it does. */
@@ -82,7 +103,7 @@ export async function throughLoginShell(
   signal?: AbortSignal,
   wrapper: string[] = [],
 ): Promise<Launch | undefined> {
-  const shell = launch.env.SHELL || accountShell();
+  const shell = loginShell(launch.env);
   const dialect = Object.hasOwn(DIALECTS, basename(shell)) ? DIALECTS[basename(shell)] : undefined;
   if (!dialect) return undefined;
   const running = (script: string): string[] => ['-i', '-l', '-c', script, dialect.lead, launch.file];

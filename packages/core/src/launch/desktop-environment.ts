@@ -1,0 +1,35 @@
+/** A desktop app starts its servers with a short PATH and no ssh-agent. This asks once for what the user has at a terminal. */
+import { delimiter } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { system } from '../os/system.js';
+import { environmentFor } from './environment.js';
+import { loginPath } from './login-shell.js';
+
+const WAIT_MS = 2000;
+
+/** Gives the variables to put over this process's own. It waits for them only in its first two seconds. */
+export type Additions = () => Promise<Record<string, string>>;
+
+const foldersIn = (path = ''): string[] => path.split(delimiter);
+
+/** The folders of `own` come first, so whatever was found before is still what is found. */
+function withMissingFolders(own: string, other: string): string {
+  const missing = foldersIn(other).filter((folder) => folder && !foldersIn(own).includes(folder));
+  return [own, ...new Set(missing)].filter(Boolean).join(delimiter);
+}
+
+export function askForUsersEnvironment(signal: AbortSignal): Additions {
+  const env = environmentFor(process.env, {}, '/');
+  const added: Record<string, string> = {};
+  const answered = Promise.allSettled([
+    loginPath(env, signal).then((path) => {
+      if (path) added.PATH = withMissingFolders(env.PATH ?? '', path);
+    }),
+    env.SSH_AUTH_SOCK ??
+      system.agentSocket?.().then((socket) => {
+        if (socket) added.SSH_AUTH_SOCK = socket;
+      }),
+  ]);
+  const settled = Promise.race([answered, sleep(WAIT_MS, undefined, { ref: false })]);
+  return () => settled.then(() => added);
+}
