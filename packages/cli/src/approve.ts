@@ -3,14 +3,15 @@ import { ShuckError } from '@shuck/core';
 import { describeRequest, isInsideShuck } from '@shuck/core/internal';
 import { ApprovalFiles, answerRequest } from '@shuck/core/sharing';
 import { UsageError } from './flags.js';
+import { stdout } from './own-streams.js';
 
-const say = (text: string): void => void process.stdout.write(`${text}\n`);
+const say = (text: string): void => void stdout.write(`${text}\n`);
 
 /** Nothing at end-of-file. Only a yes or a no counts. */
 async function yesOrNo(): Promise<boolean | undefined> {
   for (;;) {
     const lines = createInterface({ input: process.stdin, terminal: false });
-    process.stdout.write('Run it? [y/n] ');
+    stdout.write('Run it? [y/n] ');
     const { value, done } = await lines[Symbol.asyncIterator]().next();
     lines.close();
     if (done) return undefined;

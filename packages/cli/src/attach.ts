@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { exitCodeOf, hasCode, type Update, type ViewerInput } from '@shuck/core/internal';
 import { UserTerminals } from '@shuck/core/sharing';
 import { UsageError } from './flags.js';
+import { stderr, stdout } from './own-streams.js';
 import { onTermination } from './termination.js';
 
 const DETACH = '\x1d';
@@ -20,7 +21,7 @@ class View {
     if (update.type !== 'snapshot' && update.type !== 'output') return undefined;
     const text = update.type === 'snapshot' ? this.undo() + CLEAR + update.text : update.text;
     for (const [, state] of text.matchAll(SWITCH)) this.onAlternateScreen = state === 'h';
-    return process.stdout.write(text) || once(process.stdout, 'drain');
+    return stdout.write(text) || once(stdout, 'drain');
   }
 
   undo(): string {
@@ -38,7 +39,7 @@ function connectKeyboard(
   types: boolean,
   leave: () => void,
 ): void {
-  const { stdin, stdout } = process;
+  const { stdin } = process;
   let sent: Promise<unknown> = Promise.resolve();
   // A key that comes after the program's end has nowhere to go, and the watch reports that end.
   const report = (error: Error): unknown =>
@@ -59,7 +60,7 @@ function connectKeyboard(
 
 /** Shows an open terminal on this one until the person detaches. One who `types` also gets its keyboard and size. */
 export async function attach(id: string, types: boolean): Promise<number> {
-  const { stdin, stdout, stderr } = process;
+  const { stdin } = process;
   if (types && !(stdin.isTTY && stdout.isTTY))
     throw new UsageError('--attach needs a terminal. From a script, use --session');
   const host = new UserTerminals();

@@ -1,5 +1,6 @@
 import { loadJudge, policySources, readPolicies, reasonOf, visible } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
+import { stdout } from './own-streams.js';
 import { Settings } from './settings.js';
 
 /** Says what the policies make of a line: at a shell, and at any other prompt if that differs. */
@@ -26,6 +27,6 @@ export async function checkPolicy(given: Given): Promise<number> {
     policies.length > 0
       ? `${atShell?.decision}\n${atShell?.reasons}${other}`
       : `allow\n  There is no policy. It would be in ${sources[0]?.file}.\n`;
-  process.stdout.write(visible(said));
+  stdout.write(visible(said));
   return 0;
 }

@@ -10,6 +10,8 @@ export type Mode =
   | 'skill'
   | 'approve'
   | 'history'
+  | 'doctor'
+  | 'install'
   | 'check-policy';
 
 export interface Flag {
@@ -55,7 +57,7 @@ export const FLAGS = {
   env: flag(COMMAND, 'NAME=VALUE', "Add to the program's environment"),
   rows: flag(COMMAND, 'N', "The terminal's height (50)"),
   cols: flag(COMMAND, 'N', "The terminal's width (200)"),
-  json: toggle(['command', 'list', 'history'], 'Print the result as JSON'),
+  json: toggle(['command', 'list', 'history', 'doctor'], 'Print the result as JSON'),
   transcript: toggle(COMMAND, 'Keep the greeting, prompts and typed lines'),
   image: flag(COMMAND, 'FILE', 'Save the screen as a PNG'),
   grep: flag(['command', 'history'], 'REGEX', 'Print only the numbered lines that match, with context'),
@@ -74,6 +76,8 @@ export const FLAGS = {
   approve: mode('approve', 'Say yes or no to each command that waits for your approval'),
   history: mode('history', 'Show the commands that have run; takes --grep and --json'),
   'check-policy': mode('check-policy', 'Say which rule would decide a line, and why', 'LINE'),
+  doctor: mode('doctor', 'Try shuck on this machine, and say what fails; takes --json'),
+  install: mode('install', 'Set up a client, such as claude-desktop or cursor', 'CLIENT'),
   skill: mode('skill', 'Print a SKILL.md for agents that have only a shell'),
   'mcp-stdio': mode('stdio', 'Serve MCP on standard input and output'),
   'mcp-http': mode('http', 'Serve MCP on /mcp and /sse, and the page on /'),

@@ -1,5 +1,6 @@
 import { clientIn, type HistoryEntry, patternOf, readHistory, textsOf, visible } from '@shuck/core/sharing';
 import { type Given, UsageError } from './flags.js';
+import { stderr, stdout } from './own-streams.js';
 
 const MOST_SHOWN = 50_000;
 const WIDTH = 100;
@@ -71,12 +72,12 @@ export async function history(given: Given): Promise<number> {
   const none = grep
     ? 'No command in the history matches.'
     : 'The history is empty. It is kept while the policy has "history": true.';
-  process.stdout
+  stdout
     .on('error', () => {})
     .write(given.json ? `${JSON.stringify({ commands })}\n` : tableOf(commands) || `${none}\n`);
-  if (older) process.stderr.write(`shuck: ${older} older commands are left out. Find them with --grep.\n`);
+  if (older) stderr.write(`shuck: ${older} older commands are left out. Find them with --grep.\n`);
   if (unreadable)
-    process.stderr.write(
+    stderr.write(
       `shuck: ${unreadable} of its lines could not be read, as after a crash, and are left out.\n`,
     );
   return 0;

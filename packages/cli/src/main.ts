@@ -2,6 +2,7 @@
 import { messageOf } from '@shuck/core/internal';
 import { readArguments } from './arguments.js';
 import { UsageError } from './flags.js';
+import { stderr, stdout } from './own-streams.js';
 import { statusOfError, VOCABULARY } from './report.js';
 import { runCommand } from './run-command.js';
 import { exitOn, onTermination } from './termination.js';
@@ -24,12 +25,16 @@ async function dispatch(argv: readonly string[]): Promise<number> {
       return (await import('./terminals.js'))[mode](given);
     case 'approve':
       return (await import('./approve.js')).approve();
+    case 'doctor':
+      return (await import('./doctor/doctor.js')).doctor(given);
+    case 'install':
+      return (await import('./install/install.js')).install(given.install?.at(-1) ?? '');
     case 'history':
       return (await import('./history.js')).history(given);
     case 'check-policy':
       return (await import('./check-policy.js')).checkPolicy(given);
     default:
-      process.stdout.write((await import('./help.js')).TEXTS[mode]());
+      stdout.write((await import('./help.js')).TEXTS[mode]());
       return 0;
   }
 }
@@ -41,14 +46,14 @@ function flushed(stream: NodeJS.WriteStream): Promise<unknown> | undefined {
 /** The `shuck` command. It ends the process, which a pipe left open on standard input would keep alive. */
 export async function main(argv: readonly string[]): Promise<never> {
   // Nobody is left to tell when the reader of the log has gone.
-  process.stderr.on('error', () => {});
+  stderr.on('error', () => {});
   const status = await dispatch(argv).catch((error: unknown) => {
-    process.stderr.write(
+    stderr.write(
       `shuck: ${messageOf(error, VOCABULARY)}${error instanceof UsageError ? '. See shuck --help' : ''}\n`,
     );
     return statusOfError(error);
   });
   onTermination(exitOn);
-  await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
+  await Promise.all([flushed(stdout), flushed(stderr)]);
   process.exit(status);
 }

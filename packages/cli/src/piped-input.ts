@@ -1,6 +1,7 @@
 import { fstatSync } from 'node:fs';
 import type { Input } from '@shuck/core';
 import { MAX_INPUT_BYTES } from '@shuck/core/internal';
+import { stderr } from './own-streams.js';
 
 /** Input that is already there is read before the program starts, so that too much of it starts nothing. */
 const HEAD_START_MS = 50;
@@ -17,7 +18,7 @@ async function* chain(
 function giveUpOn(next: Promise<IteratorResult<Buffer>>): undefined {
   const note = 'shuck: Standard input came too late, and was not typed. Give it with --input.\n';
   next.then(
-    ({ done }) => done || process.stderr.write(note),
+    ({ done }) => done || stderr.write(note),
     () => {},
   );
 }

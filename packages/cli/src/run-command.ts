@@ -22,6 +22,7 @@ import {
 import { aboutCommas, callOptions } from './call-options.js';
 import { type Given, UsageError } from './flags.js';
 import { sharedLimits, takeVariable } from './limits.js';
+import { stderr, stdout } from './own-streams.js';
 import { statusOf, VOCABULARY } from './report.js';
 import { Settings } from './settings.js';
 import { exitOn, onTermination } from './termination.js';
@@ -45,7 +46,7 @@ async function run(
     throw new UsageError(
       '--explain and --trace are for a program that this command runs itself. Leave out --name and --session',
     );
-  const explain = given.explain && ((line: string) => process.stderr.write(`shuck: ${line}\n`));
+  const explain = given.explain && ((line: string) => stderr.write(`shuck: ${line}\n`));
   const { debugRun } = await loadDebugging();
   return debugRun({ command, args, options }, { explain, traceFile: given.trace?.at(-1) }, runWith);
 }
@@ -85,8 +86,8 @@ class Printer {
 
   readonly streaming: RunOptions = {
     maxOutputBytes: 0,
-    onPreamble: (text) => process.stderr.write(text),
-    onOutput: (text) => this.write(text) || once(process.stdout, 'drain'),
+    onPreamble: (text) => stderr.write(text),
+    onOutput: (text) => this.write(text) || once(stdout, 'drain'),
   };
 
   async finish(result: CallResult): Promise<void> {
@@ -98,7 +99,7 @@ class Printer {
       );
       return;
     }
-    if (!this.streams && result.preamble) process.stderr.write(result.preamble);
+    if (!this.streams && result.preamble) stderr.write(result.preamble);
     if (!this.streams && result.stdout) this.write(result.stdout);
     const kept =
       !this.streams &&
@@ -111,12 +112,12 @@ class Printer {
     const notes = [which, waiting?.kind !== 'prompt' && waiting && endingOf(result), note, kept]
       .filter(Boolean)
       .join('\n');
-    if (notes) process.stderr.write(`${this.endsLine ? '' : '\n'}${notes.replace(/^/gm, 'shuck: ')}\n`);
+    if (notes) stderr.write(`${this.endsLine ? '' : '\n'}${notes.replace(/^/gm, 'shuck: ')}\n`);
   }
 
   private write(text: string): boolean {
     this.endsLine = text.endsWith('\n');
-    return process.stdout.write(text);
+    return stdout.write(text);
   }
 }
 
@@ -132,7 +133,7 @@ export async function runCommand(commandLine: string[], given: Given): Promise<n
     endedBy ??= signal;
     interrupted.abort(signal === 'SIGINT' ? signal : new ShuttingDown());
   });
-  process.stdout
+  stdout
     .setMaxListeners(0)
     .on('error', (error: NodeJS.ErrnoException) =>
       interrupted.abort(error.code === 'EPIPE' ? 'SIGPIPE' : error),
@@ -151,7 +152,7 @@ export async function runCommand(commandLine: string[], given: Given): Promise<n
     const { reason } = interrupted.signal;
     if (typeof reason === 'string') exitOn(reason as NodeJS.Signals);
     if (!endedBy) throw error;
-    process.stderr.write(`shuck: ${messageOf(error, VOCABULARY)}\n`);
+    stderr.write(`shuck: ${messageOf(error, VOCABULARY)}\n`);
     return exitOn(endedBy);
   }
 }

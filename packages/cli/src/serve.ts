@@ -1,13 +1,14 @@
 import { type LogEntry, type ServerOptions, serveHttp, serveStdio } from '@shuck/mcp';
 import type { Given } from './flags.js';
 import { sharedLimits, takeVariable } from './limits.js';
+import { stderr } from './own-streams.js';
 import { Settings } from './settings.js';
 import { onTermination } from './termination.js';
 
 /** Standard output belongs to the protocol. JSON keeps a caller's text from forging a line. */
 function log(entry: LogEntry): void {
   // A client that never reads the log must not make it pile up.
-  if (process.stderr.writableLength < 1024 * 1024) process.stderr.write(`${JSON.stringify(entry)}\n`);
+  if (stderr.writableLength < 1024 * 1024) stderr.write(`${JSON.stringify(entry)}\n`);
 }
 
 function serverOptions(settings: Settings): ServerOptions {

@@ -6,6 +6,8 @@ export function pairOf(text: string, usage: string): [name: string, value: strin
   return [name, value];
 }
 
+export const variableOf = (flag: string): string => `SHUCK_${flag.toUpperCase().replaceAll('-', '_')}`;
+
 /** Reads a flag or, where it was not given, its SHUCK_* variable. A bad value is refused by the name that it came under. */
 export class Settings {
   constructor(
@@ -61,7 +63,7 @@ export class Settings {
   private find(name: FlagName): { source: string; values: string[] } | undefined {
     const values = this.given[name];
     if (values) return { source: `--${name}`, values };
-    const variable = `SHUCK_${name.toUpperCase().replaceAll('-', '_')}`;
+    const variable = variableOf(name);
     const source = name === 'port' && !this.env[variable]?.trim() ? 'PORT' : variable;
     const value = this.env[source];
     return value === undefined ? undefined : { source, values: [value] };

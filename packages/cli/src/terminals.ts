@@ -12,6 +12,7 @@ import {
 import { UserTerminals } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
 import { sharedLimits } from './limits.js';
+import { stderr, stdout } from './own-streams.js';
 import { STATUS } from './report.js';
 import { Settings } from './settings.js';
 import { onTermination } from './termination.js';
@@ -31,8 +32,8 @@ export async function list(given: Given): Promise<number> {
   const { terminals, table, lacks, gone } = isLimited(runner)
     ? await listOn(await runner.host(), { scope: runner.scope() })
     : await listOn(new UserTerminals(), {});
-  process.stdout.write(given.json ? `${JSON.stringify(withToolNames({ terminals, note: lacks }))}\n` : table);
-  for (const note of [lacks, !given.json && gone]) if (note) process.stderr.write(`shuck: ${note}\n`);
+  stdout.write(given.json ? `${JSON.stringify(withToolNames({ terminals, note: lacks }))}\n` : table);
+  for (const note of [lacks, !given.json && gone]) if (note) stderr.write(`shuck: ${note}\n`);
   return lacks ? STATUS.ownError : 0;
 }
 
@@ -47,8 +48,8 @@ export async function close(given: Given): Promise<number> {
         throw error;
       return { stdout: '', sessionId, refusal: error };
     });
-    process.stdout.write(result.stdout);
-    if ('note' in result) process.stderr.write(`${result.note?.replace(/^/gm, 'shuck: ')}\n`);
+    stdout.write(result.stdout);
+    if ('note' in result) stderr.write(`${result.note?.replace(/^/gm, 'shuck: ')}\n`);
     if (!result.sessionId) continue;
     await new UserTerminals()
       .close(sessionId)
@@ -68,8 +69,8 @@ export async function web(given: Given): Promise<number> {
     port,
     recordDir: new Settings(given, process.env).text('record'),
   });
-  process.stdout.write(`${page.url}/#key=${key}\n`);
-  process.stderr.write(
+  stdout.write(`${page.url}/#key=${key}\n`);
+  stderr.write(
     'shuck: Open this link to see your terminals. Whoever has it can type in them. Ctrl+C stops the page.\n',
   );
   await new Promise((resolve) => onTermination(resolve));

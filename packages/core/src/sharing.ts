@@ -7,6 +7,8 @@ export { RemoteHost } from './daemon/remote-host.js';
 export { allMethods, type Methods, Responder } from './daemon/responder.js';
 export { socketFolder } from './daemon/socket-folder.js';
 export { UserTerminals } from './daemon/user-terminals.js';
+export { appSettingsFolder, probeName } from './os/system.js';
+export { homePath } from './paths.js';
 export { ApprovalFiles, type Approvals, visible } from './policy/approvals.js';
 export { readPolicies } from './policy/policy-file.js';
 export { loadJudge, reasonOf } from './policy/rulings.js';
@@ -17,4 +19,4 @@ export {
   type RecordingInfo,
   readRecording,
 } from './storage/read-recording.js';
-export { patternOf } from './text.js';
+export { patternOf, shellWords } from './text.js';
