@@ -5,9 +5,9 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const source = (path: string): string => fileURLToPath(new URL(`packages/${path}`, import.meta.url));
-const project = (name: string, include: string[], { exclude = [] as string[], env = {} } = {}) => ({
+const project = (name: string, include: string[], settings = {}) => ({
   extends: true as const,
-  test: { name, include, exclude, env },
+  test: { name, include, ...settings },
 });
 
 /** Vitest reads a file's tags only once it has given the file a worker, which is too late for both uses here. */
@@ -35,7 +35,11 @@ const INSTALL = ['test/install.test.ts'];
 const PROJECTS = [
   project('pure', ['packages/core/test/pure/*.test.ts'], { env: OFFLINE }),
   project('engine', ENGINE, { env: OFFLINE }),
-  project('portable', ENGINE, { exclude: ANY_PROBE, env: { ...OFFLINE, SHUCK_PROBE: 'portable' } }),
+  project('portable', ENGINE, {
+    exclude: ANY_PROBE,
+    env: { ...OFFLINE, SHUCK_PROBE: 'portable' },
+    setupFiles: ['test/support/as-macos.ts'],
+  }),
   project('binary', ['packages/{web,replicas,mcp,cli}/test/*.test.ts', 'test/*.test.ts'], {
     exclude: INSTALL,
     env: OFFLINE,

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BIN, execute } from '../../../test/support/binary.js';
@@ -35,6 +35,19 @@ test('the first run keeps bytecode that later ones accept, and what V8 refuses i
     writeFileSync(path, index % 2 ? '' : 'no bytecode'.repeat(99));
   expect(await echo()).toBe('hi\n');
   expect(files().filter(({ size }, at) => size < written[at].size * 0.9)).toEqual([]);
+});
+
+test('bytecode that is damaged past its start, where V8 does not check it, is made anew', async () => {
+  const { echo, kept } = freshInstall();
+  await echo();
+  const damage = Buffer.alloc(4096, 0xa5);
+  for (const path of kept()) {
+    const bytes = readFileSync(path);
+    damage.copy(bytes, bytes.length >> 1);
+    writeFileSync(path, bytes);
+  }
+  expect(await echo()).toBe('hi\n');
+  expect(kept().filter((path) => readFileSync(path).includes(damage.subarray(0, 64)))).toEqual([]);
 });
 
 test('the built command can be run by its name', () => expect(statSync(BIN).mode & 0o111).toBe(0o111));

@@ -15,7 +15,7 @@ import { linux } from '../../src/os/linux/linux.js';
 import { whyUnfit } from '../../src/os/native.js';
 import { askPortably } from '../../src/os/portable-probe.js';
 import { ProcessTree } from '../../src/os/process-tree.js';
-import { descendantsOf, living } from '../../src/os/processes.js';
+import { descendantsOf, HIDDEN_STATE, living } from '../../src/os/processes.js';
 import { PtyInput } from '../../src/os/pty-input.js';
 import { forCanonical } from '../../src/terminal/encode.js';
 import { XnuTerminal, xnuProcesses } from './xnu-model.js';
@@ -111,6 +111,48 @@ describe('on a model of macOS', () => {
       reader: 11,
     });
     expect((await askPortably(foreground, { ...linux, processes: table })).state).toBe('unknown');
+  });
+
+  test("a process's arguments, variables, folder and terminal are read", () => {
+    const args = ['ssh', '', 'zoë@box'];
+    const env = ['A=1', 'SHUCK_TERMINAL=:tag'];
+    const one = {
+      pid: 5,
+      parent: 1,
+      group: 5,
+      name: 'ssh',
+      args,
+      env,
+      folder: '/Users/zoë',
+      tty: 7,
+      foreground: 9,
+    };
+    const table = darwinProcesses(() =>
+      xnuProcesses([one, { pid: 6, parent: 5, group: 5, name: 'x', status: 5 }]),
+    );
+    expect([table.argumentsOf(5), table.environmentOf(5), table.folderOf(5), table.read(5).terminal]).toEqual(
+      [args, 'A=1\0SHUCK_TERMINAL=:tag\0', '/Users/zoë', { path: '/dev/ttys007', foreground: 9 }],
+    );
+    expect(table.read(6)).toMatchObject({ state: 'Z', terminal: undefined });
+    expect([table.read(7), table.argumentsOf(7), table.folderOf(7)]).toEqual([undefined, [], undefined]);
+  });
+
+  test.each([
+    ['tee', 'reading'],
+    ['installer', 'unknown'],
+    ['sleep', 'busy'],
+  ])("another user's %s is %s, and not asleep", async (name, state) => {
+    const table = darwinProcesses(() =>
+      xnuProcesses([
+        { pid: 20, parent: 1, group: 20, name: 'sudo', isOthers: true },
+        { pid: 21, parent: 20, group: 20, name, isOthers: true },
+      ]),
+    );
+    const members = living(table.inGroup(20), table);
+    const foreground = { members, canonical: true, nudge() {}, listAgain: () => members };
+    expect(members.map((member) => member.state)).toEqual([HIDDEN_STATE, HIDDEN_STATE]);
+    expect([table.argumentsOf(21), table.environmentOf(21), table.folderOf(21)]).toEqual([[], '', undefined]);
+    expect((await askPortably(foreground, { ...darwin, processes: table })).state).toBe(state);
   });
 
   test('a missing interpreter is found before the system is asked, which would say nothing', async () => {

@@ -1,4 +1,4 @@
-// A model of the terminal and the process table of macOS, after xnu-11417: bsd/kern/tty.c and proc_info.c.
+// A model of the terminal and the process table of macOS, after xnu-11417: bsd/kern/tty.c, proc_info.c and kern_sysctl.c.
 const LFLAG_AT = 24;
 const ICANON = 0x100;
 const VTIME_AT = 32 + 17;
@@ -80,7 +80,36 @@ export class XnuTerminal {
   }
 }
 
-/** Stands in for libproc. Each process is `{ pid, parent, group, name, runs, threads, switches }`. */
+/** What KERN_PROCARGS2 gives: the count of arguments, the padded path, the arguments, the variables, and the loader's own strings. */
+function startOf({ name, args = [name], env = [] }) {
+  const count = Buffer.alloc(4);
+  count.writeInt32LE(args.length);
+  const strings = [`/bin/${name}\0\0\0`, ...args, ...env, '', 'ptr_munge=', ''];
+  return Buffer.concat([count, Buffer.from(strings.join('\0'))]);
+}
+
+/** A `struct kinfo_proc`. Every living process has the status SRUN. */
+function kinfoOf({ name, parent, group, status = 2, tty, foreground = 0 }) {
+  const kinfo = Buffer.alloc(648);
+  const device = tty === undefined ? -1 : (16 << 24) | tty;
+  const words = {
+    0: 1_700_000_000,
+    32: 0x4000,
+    36: status,
+    560: parent,
+    564: group,
+    572: device,
+    576: foreground,
+  };
+  for (const [at, value] of Object.entries(words)) kinfo.writeInt32LE(value, Number(at));
+  kinfo.write(name, 243, 16);
+  return kinfo;
+}
+
+/**
+ * Stands in for libproc and sysctl. Each process has `pid`, `parent`, `group` and `name`, and may have `runs`, `threads`,
+ * `switches`, `status`, `tty`, `foreground`, `args`, `env` and `folder`. Of one that `isOthers`, only KERN_PROC tells.
+ */
 export function xnuProcesses(all) {
   const matches = {
     1: () => true,
@@ -95,15 +124,22 @@ export function xnuProcesses(all) {
     },
     proc_pidinfo(pid, flavour, _argument, into, size) {
       const one = all.find((other) => other.pid === pid);
-      if (!one) return 0;
-      // Every living process has the status SRUN.
-      const words =
-        flavour === 13
-          ? { 0: pid, 4: one.parent, 8: one.group, 12: 2 }
-          : { 80: one.switches ?? 0, 84: one.threads ?? 1, 88: one.runs ? 1 : 0 };
-      for (const [at, value] of Object.entries(words)) into.writeInt32LE(value, Number(at));
-      if (flavour === 13) into.write(one.name, 16, 16);
+      if (!one || one.isOthers || size !== { 4: 96, 9: 2352 }[flavour]) return 0;
+      if (flavour === 9) into.write(one.folder ?? '/', 152);
+      else
+        for (const [index, value] of [one.switches ?? 0, one.threads ?? 1, one.runs ? 1 : 0].entries())
+          into.writeInt32LE(value, 80 + 4 * index);
       return size;
+    },
+    sysctl(name, _length, into, size) {
+      const one = all.find(({ pid }) => pid === name.at(-1));
+      const asksForStart = name[1] === 49;
+      if (asksForStart && (!one || one.isOthers)) return -1;
+      // KERN_PROC succeeds for a process that does not exist, with nothing.
+      const value = one ? (asksForStart ? startOf : kinfoOf)(one) : Buffer.alloc(0);
+      if (into) value.subarray(-into.length).copy(into);
+      size[0] = BigInt(Math.min(value.length, into?.length ?? value.length));
+      return 0;
     },
   };
 }
