@@ -1,6 +1,6 @@
 import { run } from '@shuck/core';
 import { expect, test } from 'vitest';
-import { bash, lines, needing, printed, python, scratch, stopped } from './helpers.js';
+import { bash, lines, needing, opened, printed, python, scratch, stopped } from './helpers.js';
 
 const withPython = needing('python3');
 const env = {
@@ -142,3 +142,22 @@ test("a background job's awaited output comes without the prompt before it", asy
   const result = await repl('bash', ['--norc'], '(sleep 1; echo DONE) &', { waitFor: 'DONE' });
   expect(lines(result.stdout)).toContain('DONE');
 });
+
+for (const [command, args, print, pad] of [
+  ['python3', ['-q'], (text) => `print("${text}", end="")`, 'print("hi") # '],
+  // With PS0 gone, bash marks no command's start, and so is like Apple's bash 3.2.
+  ['bash', ['--norc'], (text) => `printf ${text}; PROMPT_COMMAND[1000]=PS0=`, 'echo hi; : '],
+  ['mksh', [], (text) => `printf ${text}`, 'echo hi; : '],
+])
+  needing(command)(
+    `${command}: a line that reaches the margin after output with no newline has no echo`,
+    async () => {
+      const terminal = await opened(command, args, { env: { ...env, PS1: '$ ' }, cols: 40 });
+      const outputs = [];
+      for (let length = 30; length <= 82; length++) {
+        await terminal.send(print('abc'));
+        outputs.push((await terminal.send(pad.padEnd(length, 'uvwxyz_'))).stdout);
+      }
+      expect(outputs.filter((output) => output !== 'hi\n')).toEqual([]);
+    },
+  );

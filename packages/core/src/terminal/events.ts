@@ -63,6 +63,8 @@ export interface Listener {
   onStatus?(command: Command, status: number): void;
   /** The alternate screen is about to be taken down, since its program has ended without doing so. */
   onDeadScreen?(): void;
+  /** The prompt has been drawn again on a row of its own, which is no output. */
+  onPromptMoved?(): void;
   /** Something for the next result to say. */
   onRemark?(text: string): void;
   onClosed?(): void;

@@ -19,6 +19,7 @@ import { Highlights } from './highlights.js';
 import { Keyboard } from './keyboard.js';
 import { observe, type Parts } from './observe.js';
 import { OutputReader } from './output-reader.js';
+import { promptOnOwnRow } from './prompt-row.js';
 import { Redactor } from './redactor.js';
 import { SecretPieces } from './secret-pieces.js';
 import { type Program, Shells } from './shells.js';
@@ -196,6 +197,11 @@ export class Terminal {
     this.activityCount++;
     this.typedSecrets.noteTyping(typing, actor);
     this.events.tell((listener) => listener.onTyping?.(typing, actor));
+    const redrawn = promptOnOwnRow(typing, this.turnLog.latest, this.screen);
+    if (redrawn && !this.modes.canonical) {
+      this.show(redrawn);
+      this.events.tell((listener) => listener.onPromptMoved?.());
+    }
     this.highlights.noteTyping(typing.type === 'key' && typing.at?.kind === 'screen');
     this.shells.noteTyping(typing, actor, this.turnLog.latest);
     this.turnLog.noteTyping(typing, actor, this.screen.view().line, this.clock.now());

@@ -67,9 +67,11 @@ export class Echo {
       this.matched += next.length;
       return true;
     }
-    // An editor may add a hint, or scroll sideways and show only the end.
+    // An editor may add a hint, or scroll sideways and show only the end, with a sign for what is out of sight.
+    const isEnd = (form: string): boolean =>
+      typed.endsWith(form) || typed.endsWith(form.replace(/^<(?=.)|(?<=.)<$/, ''));
     const isWhole =
-      this.matched === 0 && forms.some((form) => (typed && form.includes(typed)) || typed.endsWith(form));
+      this.matched === 0 && forms.some((form) => (typed && form.includes(typed)) || isEnd(form));
     if (isWhole) this.matched = typed.length;
     return isWhole;
   }

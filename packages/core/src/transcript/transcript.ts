@@ -92,6 +92,7 @@ export class Transcript {
       onLine: (_, actor) => actor === 'person' && !this.screen.display.alternate && this.flushLines(),
       onMark: (mark) => this.followMark(mark),
       onDeadScreen: () => this.flushScreen(),
+      onPromptMoved: () => this.emitted.ofVisible(this.screen.rest()),
       onRemark: (text) => this.remark(text),
       onBadBytes: () => {
         this.hasBadBytes = true;
