@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 /** From the bottom. Files at the top of src are the lowest layer. */
 const LAYERS = [
   '.',
+  'options',
   'programs',
   'screen',
   'os',

@@ -1,55 +1,68 @@
-import { type FlagName, flagNamed, type Given, type Mode, readSwitch, UsageError } from './flags.js';
+import parser from 'yargs-parser';
+import { FLAGS, type FlagName, flagNamed, type Given, type Mode, UsageError } from './flags.js';
+import { readSwitch } from './values.js';
 
 export interface Invocation {
-  mode: Mode | 'help' | 'version';
+  mode: Mode;
   given: Given;
   /** The program and its arguments. */
   rest: string[];
 }
 
-const ASKING: Record<string, 'help' | 'version'> = {
-  '--help': 'help',
-  '-h': 'help',
-  '--version': 'version',
-  '-v': 'version',
-};
+const SHORT = new Map([
+  ['-h', '--help'],
+  ['-v', '--version'],
+]);
 
-/** A switch may be spelt out, as in `--json=false`. */
-function flagValue(name: string, attached: string | undefined, rest: string[]): string | undefined {
-  if (!flagNamed(name)?.value) {
-    const isOn = readSwitch(attached ?? 'true');
-    if (isOn === undefined)
-      throw new UsageError(`--${name} must be true or false, not ${JSON.stringify(attached)}`);
-    return isOn ? 'true' : undefined;
+/** Each flag takes one word as it is, and everything from the command on is the program's. */
+const PARSING: parser.Options = {
+  narg: Object.fromEntries(Object.keys(FLAGS).map((name) => [name, 1])),
+  configuration: {
+    'boolean-negation': false,
+    'camel-case-expansion': false,
+    'dot-notation': false,
+    'halt-at-non-option': true,
+    'nargs-eats-options': true,
+    'parse-numbers': false,
+  },
+  // With these settings the parser has no other complaint.
+  __: (_complaint: string, name: string) => `--${name} needs a value`,
+} as parser.Options;
+
+/**
+ * Puts each flag in lower case, and gives each switch its value. yargs-parser minds letter case, takes any unknown
+ * flag, and would take the program in `--json true` for the switch's value.
+ */
+function speltOut(argv: readonly string[]): string[] {
+  const words = [...argv];
+  for (let at = 0, word = words[0]; word?.startsWith('-') && word !== '--'; word = words[++at]) {
+    const [, spelt = '', attached] = /^--([^=]+)(=.*)?$/s.exec(SHORT.get(word.toLowerCase()) ?? word) ?? [];
+    const name = spelt.toLowerCase();
+    const flag = flagNamed(name);
+    if (!flag) throw new UsageError(`There is no flag ${JSON.stringify(word.replace(/=.*/s, ''))}`);
+    words[at] = `--${name}${attached ?? (flag.value ? '' : '=true')}`;
+    // Whoever asks for these gets them, whatever else the line has.
+    if (!attached && (name === 'help' || name === 'version')) return words.slice(at, at + 1);
+    if (flag.value && !attached) at++;
   }
-  const value = attached ?? rest.shift();
-  if (value === undefined) throw new UsageError(`--${name} needs a value`);
-  return value;
+  return words;
 }
 
-/** Everything from the command on is the program's. */
-function split(argv: readonly string[]): Omit<Invocation, 'mode'> & { asked?: 'help' | 'version' } {
+export function readFlags(argv: readonly string[]): Omit<Invocation, 'mode'> {
+  const { argv: parsed, error } = parser.detailed(speltOut(argv), PARSING);
+  if (error) throw new UsageError(error.message);
+  const { _: rest, ...flags } = parsed;
   const given: Given = {};
-  const rest = [...argv];
-  for (let word = rest[0]; word?.startsWith('-'); word = rest[0]) {
-    rest.shift();
-    if (word === '--') break;
-    const asked = ASKING[word.toLowerCase()];
-    if (asked) return { given, rest, asked };
-    const [, spelt = '', attached] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
-    const name = spelt.toLowerCase() as FlagName;
-    if (!flagNamed(name))
-      throw new UsageError(`There is no flag ${JSON.stringify(word.replace(/=.*/s, ''))}`);
-    const value = flagValue(name, attached, rest);
-    if (value === undefined) delete given[name];
-    else given[name] = [...(given[name] ?? []), value];
+  for (const name of Object.keys(flags) as FlagName[]) {
+    const values: string[] = [flags[name]].flat();
+    if (flagNamed(name)?.value) given[name] = values;
+    else if (values.map((value) => readSwitch(`--${name}`, value)).at(-1)) given[name] = ['true'];
   }
-  return { given, rest };
+  return { given, rest: rest.map(String) };
 }
 
 export function readArguments(argv: readonly string[]): Invocation {
-  const { given, rest, asked } = split(argv);
-  if (asked) return { mode: asked, given, rest };
+  const { given, rest } = readFlags(argv);
   const names = Object.keys(given);
   const chooser = names.find((name) => flagNamed(name)?.chooses);
   const mode = flagNamed(chooser ?? '')?.modes[0] ?? 'command';

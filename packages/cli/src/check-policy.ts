@@ -1,11 +1,12 @@
+import { LIMITS } from '@shuck/core/internal';
 import { loadJudge, policySources, readPolicies, reasonOf, visible } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
 import { stdout } from './own-streams.js';
-import { Settings } from './settings.js';
+import { readOption } from './values.js';
 
 /** Says what the policies make of a line: at a shell, and at any other prompt if that differs. */
 export async function checkPolicy(given: Given): Promise<number> {
-  const sources = policySources(true, new Settings(given, process.env).text('policy'));
+  const sources = policySources(true, readOption(LIMITS.policy, given));
   const policies = readPolicies(sources);
   const { judgeLine } = await loadJudge();
   const text = (given['check-policy']?.at(-1) ?? '').replaceAll('\r\n', '\n');

@@ -1,6 +1,7 @@
 import type { Limits } from '@shuck/core';
-import { eraseVariable, SECRET_PREFIX, secretsIn } from '@shuck/core/internal';
-import { pairOf, type Settings } from './settings.js';
+import { eraseVariable, LIMITS, SECRET_PREFIX, secretsIn } from '@shuck/core/internal';
+import { type Given, type Mode, settingsFor } from './flags.js';
+import { readOptions } from './values.js';
 
 /** Reads a variable, and leaves nothing of it for a program to find in this process. */
 export function takeVariable(name: string): string | undefined {
@@ -15,39 +16,8 @@ function takeSecrets(): Record<string, string> {
   return secrets;
 }
 
-function readersFrom(settings: Settings): Limits['secretsFor'] {
-  const entries = settings
-    .all('secrets-for')
-    .flatMap((value) => value.split(/[;\n]/))
-    .filter((entry) => entry.trim());
-  const readers: Record<string, string[]> = {};
-  for (const [name, list] of entries.map((entry) =>
-    pairOf(entry, '--secrets-for takes NAME=A,B, as in --secrets-for DB=psql'),
-  ))
-    readers[name.trim()] = [
-      ...(readers[name.trim()] ?? []),
-      ...list
-        .split(',')
-        .map((reader) => reader.trim())
-        .filter(Boolean),
-    ];
-  return entries.length > 0 ? readers : undefined;
-}
-
-/** What a command and a server are both told about the programs that they run. */
-export function sharedLimits(settings: Settings): Limits {
-  return {
-    allowCommands: settings.list('allow-commands'),
-    idleTimeoutMs: settings.milliseconds('idle-timeout', 1),
-    policy: settings.text('policy'),
-    recordDir: settings.text('record'),
-    remoteHooks: !settings.isOn('no-remote-hooks'),
-    secrets: takeSecrets(),
-    secretsDir: settings.text('secrets-dir'),
-    secretsFor: readersFrom(settings),
-    sandbox: settings.isOn('sandbox'),
-    sandboxWrite: settings.list('sandbox-write'),
-    sandboxHide: settings.list('sandbox-hide'),
-    sandboxNet: settings.isOn('sandbox-net'),
-  };
-}
+/** The limits that hold for the command, or for a server. */
+export const limitsFor = (mode: Mode, given: Given): Limits => ({
+  ...readOptions(settingsFor(mode, LIMITS), given),
+  secrets: takeSecrets(),
+});

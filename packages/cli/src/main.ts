@@ -9,6 +9,8 @@ import { exitOn, onTermination } from './termination.js';
 
 /** Each mode loads only what it needs, since most runs are shorter than loading all of it. */
 async function dispatch(argv: readonly string[]): Promise<number> {
+  // The completion script asks like this, with words that need not be valid yet.
+  if (argv[0] === '--get-yargs-completions') return (await import('./completion.js')).complete(argv.slice(2));
   const { mode, given, rest } = readArguments(argv);
   switch (mode) {
     case 'command':
@@ -31,10 +33,16 @@ async function dispatch(argv: readonly string[]): Promise<number> {
       return (await import('./install/install.js')).install(given.install?.at(-1) ?? '');
     case 'history':
       return (await import('./history.js')).history(given);
-    case 'check-policy':
+    case 'checkPolicy':
       return (await import('./check-policy.js')).checkPolicy(given);
+    case 'printHooks':
+      return (await import('./print-hooks.js')).printHooks();
+    case 'help':
+      return (await import('./help.js')).help();
+    case 'completion':
+      return (await import('./completion.js')).printScript();
     default:
-      stdout.write((await import('./help.js')).TEXTS[mode]());
+      stdout.write((await import('./texts.js')).TEXTS[mode]);
       return 0;
   }
 }

@@ -1,6 +1,6 @@
 import { ShuckError, type ShuckErrorCode } from '@shuck/core';
-import { type CallResult, type NextCall, snakeCase, type Vocabulary } from '@shuck/core/internal';
-import { type FlagName, flagNamed } from './flags.js';
+import { CALL_OPTIONS, type CallResult, type NextCall, type Vocabulary } from '@shuck/core/internal';
+import { nameOf } from './flags.js';
 
 export const STATUS = { waiting: 123, timeout: 124, ownError: 125 };
 const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
@@ -17,19 +17,9 @@ function flagsFor({ input, keys, answers, until }: NextCall): string {
   return input.endsWith('\n') ? ` --input $'${input.trim()}\\n'` : ` --input '${input}'`;
 }
 
-/** The options whose flag is not just their name with hyphens. */
-const FLAG_OF: Record<string, FlagName> = {
-  answers: 'answer',
-  keepOpen: 'name',
-  maxOutputBytes: 'max-output',
-  secrets: 'secret',
-  sessionId: 'session',
-  timeoutMs: 'timeout',
-};
-
-function flagFor(option: string): string {
-  const name = FLAG_OF[option] ?? snakeCase(option).replaceAll('_', '-');
-  return flagNamed(name) ? `--${name}` : option;
+function flagFor(name: string): string {
+  const option = CALL_OPTIONS[name];
+  return option?.flag ? `--${nameOf(option.flag)}` : (option?.flagInstead ?? name);
 }
 
 export const VOCABULARY: Vocabulary = {

@@ -21,10 +21,9 @@ import {
 } from '@shuck/core/internal';
 import { aboutCommas, callOptions } from './call-options.js';
 import { type Given, UsageError } from './flags.js';
-import { sharedLimits, takeVariable } from './limits.js';
+import { limitsFor, takeVariable } from './limits.js';
 import { stderr, stdout } from './own-streams.js';
 import { statusOf, VOCABULARY } from './report.js';
-import { Settings } from './settings.js';
 import { exitOn, onTermination } from './termination.js';
 
 async function run(
@@ -32,7 +31,7 @@ async function run(
   options: RunOptions,
   given: Given,
 ): Promise<CallResult> {
-  const limits = sharedLimits(new Settings(given, process.env));
+  const limits = limitsFor('command', given);
   for (const name of ['SHUCK_TOKEN', 'SHUCK_REDIS_URL']) takeVariable(name);
   const runWith = (final: RunOptions, debugHooks: DebugHooks): Promise<CallResult> =>
     createInternalRunner(limits, {

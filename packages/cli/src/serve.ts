@@ -1,9 +1,10 @@
-import { type LogEntry, type ServerOptions, serveHttp, serveStdio } from '@shuck/mcp';
-import type { Given } from './flags.js';
-import { sharedLimits, takeVariable } from './limits.js';
+import { SERVER_SETTINGS } from '@shuck/core/internal';
+import { type LogEntry, serveHttp, serveStdio } from '@shuck/mcp';
+import { type Given, settingsFor } from './flags.js';
+import { limitsFor, takeVariable } from './limits.js';
 import { stderr } from './own-streams.js';
-import { Settings } from './settings.js';
 import { onTermination } from './termination.js';
+import { readOptions } from './values.js';
 
 /** Standard output belongs to the protocol. JSON keeps a caller's text from forging a line. */
 function log(entry: LogEntry): void {
@@ -11,41 +12,25 @@ function log(entry: LogEntry): void {
   if (stderr.writableLength < 1024 * 1024) stderr.write(`${JSON.stringify(entry)}\n`);
 }
 
-function serverOptions(settings: Settings): ServerOptions {
-  return {
-    ...sharedLimits(settings),
-    allowEnv: settings.list('allow-env'),
-    maxTimeoutMs: settings.milliseconds('timeout', 1),
-    maxSessions: settings.whole('max-sessions', 0),
-    maxRunning: settings.whole('max-running', 1),
-    maxQueued: settings.whole('max-queued', 0),
-    logArgs: settings.isOn('log-args'),
-    log,
-  };
-}
-
 /** Settles when the server has shut down. A second signal cuts the grace short. */
 export async function serve(mode: 'stdio' | 'http', given: Given): Promise<number> {
-  const settings = new Settings(given, process.env);
-  const options = serverOptions(settings);
-  const redisUrl = settings.text('redis-url');
+  const settings = readOptions(settingsFor(mode, SERVER_SETTINGS), given);
+  const { graceMs: grace, logArgs, publicHosts = [], ...http } = settings;
+  const options = { ...limitsFor(mode, given), logArgs, log };
   const token = takeVariable('SHUCK_TOKEN');
   takeVariable('SHUCK_REDIS_URL');
   // Any program can read this process's command line, and the URL may hold a password.
   if (given['redis-url']) process.title = 'shuck --mcp-http';
-  let graceMs = settings.milliseconds('grace', 0) ?? (mode === 'http' ? 5000 : 0);
+  let graceMs = grace ?? (mode === 'http' ? 5000 : 0);
   const railway = process.env.RAILWAY_PUBLIC_DOMAIN?.trim();
   const server =
     mode === 'stdio'
       ? serveStdio(options)
       : await serveHttp({
           ...options,
+          ...http,
           token,
-          redisUrl,
-          oauth: settings.isOn('oauth'),
-          port: settings.whole('port', 0, 65_535),
-          host: settings.text('host'),
-          publicHosts: [...(settings.list('public-host') ?? []), ...(railway ? [railway] : [])],
+          publicHosts: [...publicHosts, ...(railway ? [railway] : [])],
         });
   await new Promise<void>((resolve, reject) => {
     if ('closed' in server) server.closed.then(resolve);

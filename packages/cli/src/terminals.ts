@@ -4,23 +4,26 @@ import {
   hasCode,
   type InternalRunner,
   isInsideShuck,
+  LIMITS,
   listOn,
   newLinkKey,
+  RUN_OPTIONS,
+  SERVER_SETTINGS,
   UserHost,
   withToolNames,
 } from '@shuck/core/internal';
 import { UserTerminals } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
-import { sharedLimits } from './limits.js';
+import { limitsFor } from './limits.js';
 import { stderr, stdout } from './own-streams.js';
 import { STATUS } from './report.js';
-import { Settings } from './settings.js';
 import { onTermination } from './termination.js';
+import { readOption } from './values.js';
 
 const CLOSE_LIMIT_MS = 5000;
 
 const runnerFor = (given: Given): InternalRunner =>
-  createInternalRunner(sharedLimits(new Settings(given, process.env)), {
+  createInternalRunner(limitsFor('command', given), {
     kind: 'command',
     route: (local) => new UserHost(local),
   });
@@ -40,7 +43,7 @@ export async function list(given: Given): Promise<number> {
 /** A prompt is left in good order, and what the program had still to say is printed. */
 export async function close(given: Given): Promise<number> {
   const runner = runnerFor(given);
-  const timeoutMs = new Settings(given, {}).milliseconds('timeout', 1) ?? CLOSE_LIMIT_MS;
+  const timeoutMs = readOption(RUN_OPTIONS.timeoutMs, given, {}) ?? CLOSE_LIMIT_MS;
   for (const sessionId of given.close ?? []) {
     const result = await runner.run('', [], { sessionId, keepOpen: false, timeoutMs }).catch((error) => {
       // It may be a stdio server's own, or another call may hold it.
@@ -61,13 +64,13 @@ export async function close(given: Given): Promise<number> {
 export async function web(given: Given): Promise<number> {
   const { servePage } = await import('@shuck/web');
   const key = newLinkKey();
-  const port = new Settings(given, {}).whole('port', 0, 65_535);
+  const port = readOption(SERVER_SETTINGS.port, given, {});
   const page = await servePage({
     host: new UserTerminals(),
     key,
     isOwners: !isInsideShuck(),
     port,
-    recordDir: new Settings(given, process.env).text('record'),
+    recordDir: readOption(LIMITS.recordDir, given),
   });
   stdout.write(`${page.url}/#key=${key}\n`);
   stderr.write(

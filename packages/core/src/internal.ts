@@ -1,6 +1,5 @@
 /** What shuck's own packages share. It is no part of the released interface, and may change at any time. */
 export { type AdviceContext, endingOf, type NextCall, noteFor, type Vocabulary } from './api/advice.js';
-export { snakeCase, withToolNames } from './api/field-names.js';
 export { listOn, statesOf } from './api/listing.js';
 export {
   createInternalRunner,
@@ -12,7 +11,21 @@ export {
 export { type CallResult, publicPartOf, withNote } from './call/call.js';
 export { UserHost } from './daemon/user-host.js';
 export { causeOf, hasCode, ShuttingDown } from './errors.js';
-export { MAX_INPUT_BYTES } from './input/input-queue.js';
+export { MAX_INPUT_BYTES } from './options/call-kinds.js';
+export { CALL_OPTIONS, PRESENTATION, RUN_OPTIONS } from './options/call-options.js';
+export { JOBS, type Job } from './options/jobs.js';
+export type { Shape } from './options/kinds.js';
+export {
+  defaultOf,
+  fieldOf,
+  type Option,
+  outerKindOf,
+  snakeCase,
+  type Table,
+  variableOf,
+} from './options/option.js';
+export { RESULT_FIELDS, withToolNames } from './options/results.js';
+export { LIMITS, SERVER_SETTINGS } from './options/settings.js';
 export { exitCodeOf } from './os/device.js';
 export { eraseVariable } from './os/environ.js';
 export { isInsideShuck } from './os/inside.js';
@@ -26,7 +39,6 @@ export type { DebugHooks } from './trace/debugging.js';
 
 export const loadDebugging = (): Promise<typeof import('./trace/debugging.js')> =>
   import('./trace/debugging.js');
-export { MAX_OUTPUT_BYTES } from './api/options.js';
 export { lastLines } from './input/input-queue.js';
 export { type ApprovalRequest, describeRequest, type Unanswered } from './policy/approvals.js';
 export { parseKey } from './terminal/keys.js';

@@ -134,7 +134,7 @@ const PROBLEMS = {
   ),
 };
 
-export type ProblemName = keyof typeof PROBLEMS;
+type ProblemName = keyof typeof PROBLEMS;
 type ValuesOf<Name extends ProblemName> = Parameters<(typeof PROBLEMS)[Name]['word']>[1];
 
 /** It is plain data, so it can cross to another process. */
@@ -144,8 +144,6 @@ export interface Problem {
 }
 
 const LIBRARY = fieldTerms(String);
-/** A ShuckError's fields are released, so its problem is kept beside it. */
-const problems = new WeakMap<object, Problem>();
 
 const worded = ({ name, values }: Problem, terms: Terms): string =>
   PROBLEMS[name].word(terms, values as never);
@@ -154,23 +152,21 @@ const worded = ({ name, values }: Problem, terms: Terms): string =>
 export const isKnownProblem = (found: Problem | undefined): found is Problem =>
   found !== undefined && Object.hasOwn(PROBLEMS, found.name);
 
-export function errorOf(found: Problem): ShuckError {
-  const error = new ShuckError(PROBLEMS[found.name].code, worded(found, LIBRARY));
-  problems.set(error, found);
-  return error;
+/** Its message is in the library's terms, and its problem lets another caller word it anew. */
+export class Refusal extends ShuckError {
+  constructor(readonly problem: Problem) {
+    super(PROBLEMS[problem.name].code, worded(problem, LIBRARY));
+  }
 }
 
 export const refusal = <Name extends ProblemName>(
   name: Name,
   ...[values]: ValuesOf<Name> extends undefined ? [] : [ValuesOf<Name>]
-): ShuckError => errorOf({ name, values });
-
-export const problemOf = (error: unknown): Problem | undefined => problems.get(Object(error));
+): ShuckError => new Refusal({ name, values });
 
 /** What to tell a caller who uses these terms. */
 export function messageOf(error: unknown, terms: Terms = LIBRARY): string {
-  const found = problemOf(error);
-  if (found) return worded(found, terms);
+  if (error instanceof Refusal) return worded(error.problem, terms);
   if (/MODULE_NOT_FOUND$/.test(Object(error).code))
     return `A file of shuck's own is missing, as after an upgrade. Start shuck again, or install it again (${(error as Error).message.split('\n')[0]})`;
   return error instanceof Error ? error.message : String(error);

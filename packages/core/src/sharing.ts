@@ -7,6 +7,8 @@ export { RemoteHost } from './daemon/remote-host.js';
 export { allMethods, type Methods, Responder } from './daemon/responder.js';
 export { socketFolder } from './daemon/socket-folder.js';
 export { UserTerminals } from './daemon/user-terminals.js';
+export type { Dialect } from './launch/shell-scripts.js';
+export { hookLine, probeLine } from './launch/typed-hooks.js';
 export { appSettingsFolder, probeName } from './os/system.js';
 export { homePath } from './paths.js';
 export { ApprovalFiles, type Approvals, visible } from './policy/approvals.js';

@@ -1,14 +1,15 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import {
   type AdviceContext,
+  CALL_OPTIONS,
   type CallResult,
   endingOf,
+  fieldOf,
   fieldTerms,
   type InternalRunner,
   messageOf,
   noteFor,
   publicPartOf,
-  snakeCase,
   statesOf,
   type Vocabulary,
   withNote,
@@ -18,7 +19,7 @@ import type { Quirks } from './client-traits.js';
 import type { ToolCall } from './schema.js';
 
 const VOCABULARY: Vocabulary = {
-  ...fieldTerms((name) => (name === 'timeoutMs' ? 'timeout_secs' : snakeCase(name))),
+  ...fieldTerms((name) => (CALL_OPTIONS[name] && fieldOf(name, CALL_OPTIONS[name])) ?? name),
   keepOpen: 'keep_open true',
   changes: 'view "changes"',
   goOn: (sessionId, next) => `Send ${JSON.stringify({ session_id: sessionId, ...next })}`,

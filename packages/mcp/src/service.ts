@@ -1,5 +1,11 @@
 import type { Limits } from '@shuck/core';
-import { createInternalRunner, type InternalRunner, type Setup, secretNames } from '@shuck/core/internal';
+import {
+  createInternalRunner,
+  type InternalRunner,
+  LIMITS,
+  type Setup,
+  secretNames,
+} from '@shuck/core/internal';
 import { describeTool } from './description.js';
 import { type Log, type LogEntry, logTo } from './log.js';
 
@@ -22,7 +28,8 @@ export function createService(
   { log: write, logArgs = false, ...limits }: ServerOptions,
   setup?: Setup,
 ): Service {
-  const runner = createInternalRunner({ ...limits, maxTimeoutMs: limits.maxTimeoutMs ?? 3_600_000 }, setup);
+  const { maxTimeoutMs = LIMITS.maxTimeoutMs.default } = limits;
+  const runner = createInternalRunner({ ...limits, maxTimeoutMs }, setup);
   const log = logTo(write);
   for (const message of runner.warnings) log('warning', { message });
   return { runner, description: describeTool(runner, secretNames(limits)), log, logArgs };

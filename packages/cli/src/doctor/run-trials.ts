@@ -4,10 +4,9 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { causeOf, SECRET_PREFIX } from '@shuck/core/internal';
+import { causeOf, SECRET_PREFIX, variableOf } from '@shuck/core/internal';
 import { FLAGS } from '../flags.js';
 import { OWN_SCRIPT } from '../own-program.js';
-import { variableOf } from '../settings.js';
 import { type Step, TRIAL_SECRET, TRIALS, type Trial } from './trials.js';
 
 export interface Check {

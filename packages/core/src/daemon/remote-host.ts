@@ -2,7 +2,7 @@ import type { CallResult } from '../call/call.js';
 import { isPromise } from '../clock.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
 import { checkedChunks } from '../input/input-queue.js';
-import { errorOf, isKnownProblem } from '../refusals.js';
+import { isKnownProblem, Refusal } from '../refusals.js';
 import type {
   Found,
   Host,
@@ -167,7 +167,7 @@ export class RemoteHost implements Host {
     if (message.type === 'event') this.deliver(message, pending);
     else if (message.type === 'result') pending.resolve(message.value);
     else if (message.type === 'error' && isKnownProblem(message.problem))
-      pending.reject(errorOf(message.problem));
+      pending.reject(new Refusal(message.problem));
     else if (message.type === 'error')
       pending.reject(
         message.code ? new ShuckError(message.code, message.message) : new Error(message.message),

@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { ShuckError, ShuttingDown } from '../errors.js';
-import { messageOf, problemOf } from '../refusals.js';
+import { messageOf, Refusal } from '../refusals.js';
 import type { Host, Meant, NewsQuery, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
 import type { ScrollbackQuery } from '../sessions/scrollback.js';
 import { type CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
@@ -139,7 +139,8 @@ export class Responder {
       this.send(encode({ type: 'result', id, value }));
     } catch (error) {
       const code = error instanceof ShuckError ? error.code : undefined;
-      this.send(encode({ type: 'error', id, code, message: messageOf(error), problem: problemOf(error) }));
+      const problem = error instanceof Refusal ? error.problem : undefined;
+      this.send(encode({ type: 'error', id, code, message: messageOf(error), problem }));
     } finally {
       this.running.delete(id);
     }

@@ -1,7 +1,6 @@
 import { ShuckError } from '../errors.js';
+import { MAX_INPUT_BYTES } from '../options/call-kinds.js';
 import type { Input } from '../types.js';
-
-export const MAX_INPUT_BYTES: number = 8 * 1024 * 1024;
 
 export const inputTooLarge = (more = ''): ShuckError =>
   new ShuckError(

@@ -1,9 +1,11 @@
+import { RUN_OPTIONS } from '../options/call-options.js';
+
 export interface Size {
   rows: number;
   cols: number;
 }
 
-export const DEFAULT_SIZE: Size = { rows: 50, cols: 200 };
+export const DEFAULT_SIZE: Size = { rows: RUN_OPTIONS.rows.default, cols: RUN_OPTIONS.cols.default };
 
 /** The text that a program can still change, split at the cursor's line. Wrapped rows are joined. */
 export interface View {

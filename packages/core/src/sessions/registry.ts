@@ -1,6 +1,7 @@
 import type { Call } from '../call/call.js';
 import { statusOf } from '../call/conclude.js';
 import { quote, ShuckError } from '../errors.js';
+import { LIMITS } from '../options/settings.js';
 import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
 import { neverThere, refusal } from '../refusals.js';
 import { type Found, type HostLog, keyOfId, type ListedTerminal, type StartRequest } from './host.js';
@@ -105,7 +106,7 @@ export class Registry {
     const earlier = this.get(id);
     if (earlier && (earlier.program.terminal.isLive || earlier.isInUse))
       throw refusal('nameInUse', { name: id, command: earlier.command });
-    this.checkRoom(start.maxSessions ?? 64);
+    this.checkRoom(start.maxSessions ?? LIMITS.maxSessions.default);
     const ended = this.all.filter((session) => !session.program.terminal.isLive && !session.isInUse);
     for (const session of ended.slice(0, -MAX_ENDED)) void this.remove(session, 'ended');
     const session: Session = new Session(

@@ -3,6 +3,7 @@ import { type Call, type CallContext, typesSomething } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
 import { isIdle } from '../detect/situation.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
+import { LIMITS } from '../options/settings.js';
 import { exitCodeOf } from '../os/device.js';
 import type { Oversight } from '../owner/oversight.js';
 import { refusal } from '../refusals.js';
@@ -18,7 +19,6 @@ import { Semaphore } from './semaphore.js';
 import { type KeptText, keepText } from './whole-text.js';
 
 const MAX_WAITING_CALLS = 32;
-const IDLE_TIMEOUT_MS = 30 * 60 * 1000;
 const MAX_LAST_LINE = 200;
 
 /** A terminal, and its caller's view of it. */
@@ -165,7 +165,7 @@ export class Session {
   }
 
   private get idleTimeoutMs(): number {
-    return this.start.idleTimeoutMs ?? IDLE_TIMEOUT_MS;
+    return this.start.idleTimeoutMs ?? LIMITS.idleTimeoutMs.default;
   }
 
   private expireAfter(ms: number): void {

@@ -1,0 +1,102 @@
+// Writes docs/reference.md, or the file that is named, from the built tables of packages/core/src/options.
+import { writeFileSync } from 'node:fs';
+import {
+  CALL_OPTIONS,
+  defaultOf,
+  fieldOf,
+  JOBS,
+  LIMITS,
+  PRESENTATION,
+  RESULT_FIELDS,
+  SERVER_SETTINGS,
+  snakeCase,
+  variableOf,
+} from '../packages/core/dist/internal.js';
+
+const code = (text) => (text ? `\`${text}\`` : '');
+const sentences = (...parts) => parts.filter(Boolean).join(' ');
+const row = (cells) => `|${cells.map((cell) => (cell ? ` ${cell} ` : ' ')).join('|')}|`;
+const table = (heads, rows) => [heads, heads.map(() => '---'), ...rows].map(row).join('\n');
+
+const meaningOf = ({ about, details, kind, outerKind }) =>
+  sentences(
+    about,
+    details,
+    !outerKind && !kind.unit && kind.range?.includes(' to ') && `It is ${kind.range}.`,
+  );
+
+const options = Object.entries(CALL_OPTIONS).map(([name, option]) => [
+  code(fieldOf(name, option)),
+  code(option.flag ?? option.flagInstead),
+  code(!(name in PRESENTATION) && name),
+  defaultOf(option),
+  meaningOf(option),
+]);
+
+const repeated = Object.values(CALL_OPTIONS)
+  .filter((option) => option.flag && ['texts', 'textOrTexts', 'pairs'].includes(option.kind.shape))
+  .map(({ flag }) => code(flag.split(' ')[0]));
+
+const results = Object.entries(RESULT_FIELDS).map(([name, [, about]]) => [code(snakeCase(name)), about]);
+
+const jobs = Object.values(JOBS).map(({ flag, about, details, takes }) => [
+  code(flag),
+  sentences(about, details, takes && `It takes ${takes.map((name) => code(`--${name}`)).join(' and ')}.`),
+]);
+
+const settings = (only) =>
+  table(
+    ['flag', 'variable', 'library', 'default', 'meaning'],
+    Object.entries({ ...LIMITS, ...SERVER_SETTINGS })
+      .filter(([, setting]) => setting.only === only)
+      .map(([name, setting]) => [
+        code(setting.flag),
+        [setting.flag && variableOf(setting.flag.slice(2).split(' ')[0]), setting.variable]
+          .filter(Boolean)
+          .map(code)
+          .join(', '),
+        code(name),
+        defaultOf(setting),
+        meaningOf(setting),
+      ]),
+  );
+
+const page = `# Reference
+
+\`npm run docs\` writes this page from \`packages/core/src/options\`.
+
+## Options of a call
+
+A call needs \`command\`, \`shell\`, \`session_id\`, \`list\` or \`output_file\`. To the tool, \`null\`, \`""\` and \`0\` mean left out.
+Library names that end in \`Ms\` take milliseconds. You can repeat \`--input\`, ${repeated.join(', ')}.
+
+${table(['field', 'flag', 'library', 'default', 'meaning'], options)}
+
+## The result
+
+The first four fields are always there. The library has them in camelCase.
+
+${table(['result', 'meaning'], results)}
+
+## Other jobs
+
+${table(['flag', 'meaning'], jobs)}
+
+## Settings
+
+A flag wins over its variable. These hold for the command and both servers:
+
+${settings(undefined)}
+
+These hold for both servers:
+
+${settings('servers')}
+
+These hold for the HTTP server:
+
+${settings('http')}
+
+\`SHUCK_HOME\` is the host's folder. \`SHUCK_PROBE=portable\` makes Linux use the probe of macOS.
+`;
+
+writeFileSync(process.argv[2] ?? new URL('../docs/reference.md', import.meta.url), page);
