@@ -10,7 +10,6 @@ import {
   RESULT_FIELDS,
   SERVER_SETTINGS,
   snakeCase,
-  variableOf,
 } from '../packages/core/dist/internal.js';
 
 const code = (text) => (text ? `\`${text}\`` : '');
@@ -46,18 +45,17 @@ const jobs = Object.values(JOBS).map(({ flag, about, details, takes }) => [
 
 const settings = (only) =>
   table(
-    ['flag', 'variable', 'library', 'default', 'meaning'],
+    ['setting', 'library', 'default', 'meaning'],
     Object.entries({ ...LIMITS, ...SERVER_SETTINGS })
       .filter(([, setting]) => setting.only === only)
       .map(([name, setting]) => [
-        code(setting.flag),
-        [setting.flag && variableOf(setting.flag.slice(2).split(' ')[0]), setting.variable]
-          .filter(Boolean)
-          .map(code)
-          .join(', '),
+        code(setting.flag ?? setting.variable),
         code(name),
         defaultOf(setting),
-        meaningOf(setting),
+        sentences(
+          meaningOf(setting),
+          setting.flag && setting.variable && `${code(setting.variable)} sets it too.`,
+        ),
       ]),
   );
 
@@ -67,7 +65,6 @@ const page = `# Reference
 
 ## Options of a call
 
-A call needs \`command\`, \`shell\`, \`session_id\`, \`list\` or \`output_file\`. To the tool, \`null\`, \`""\` and \`0\` mean left out.
 Library names that end in \`Ms\` take milliseconds. You can repeat \`--input\`, ${repeated.join(', ')}.
 
 ${table(['field', 'flag', 'library', 'default', 'meaning'], options)}
@@ -84,7 +81,9 @@ ${table(['flag', 'meaning'], jobs)}
 
 ## Settings
 
-A flag wins over its variable. These hold for the command and both servers:
+Each flag has a variable, such as \`SHUCK_ALLOW_COMMANDS\` for \`--allow-commands\`. The flag wins.
+
+These hold for the command and both servers:
 
 ${settings(undefined)}
 

@@ -1,5 +1,5 @@
 import parser from 'yargs-parser';
-import { FLAGS, type FlagName, flagNamed, type Given, type Mode, UsageError } from './flags.js';
+import { FLAGS, type Flag, type FlagName, flagNamed, type Given, type Mode, UsageError } from './flags.js';
 import { readSwitch } from './values.js';
 
 export interface Invocation {
@@ -29,6 +29,15 @@ const PARSING: parser.Options = {
   __: (_complaint: string, name: string) => `--${name} needs a value`,
 } as parser.Options;
 
+/** `attached` is a value in the same word, with its equals sign. */
+function flagIn(word: string): { name: string; flag: Flag; attached?: string } {
+  const [, spelt = '', attached] = /^--([^=]+)(=.*)?$/s.exec(SHORT.get(word.toLowerCase()) ?? word) ?? [];
+  const name = spelt.toLowerCase();
+  const flag = flagNamed(name);
+  if (!flag) throw new UsageError(`There is no flag ${JSON.stringify(word.replace(/=.*/s, ''))}`);
+  return { name, flag, attached };
+}
+
 /**
  * Puts each flag in lower case, and gives each switch its value. yargs-parser minds letter case, takes any unknown
  * flag, and would take the program in `--json true` for the switch's value.
@@ -36,10 +45,7 @@ const PARSING: parser.Options = {
 function speltOut(argv: readonly string[]): string[] {
   const words = [...argv];
   for (let at = 0, word = words[0]; word?.startsWith('-') && word !== '--'; word = words[++at]) {
-    const [, spelt = '', attached] = /^--([^=]+)(=.*)?$/s.exec(SHORT.get(word.toLowerCase()) ?? word) ?? [];
-    const name = spelt.toLowerCase();
-    const flag = flagNamed(name);
-    if (!flag) throw new UsageError(`There is no flag ${JSON.stringify(word.replace(/=.*/s, ''))}`);
+    const { name, flag, attached } = flagIn(word);
     words[at] = `--${name}${attached ?? (flag.value ? '' : '=true')}`;
     // Whoever asks for these gets them, whatever else the line has.
     if (!attached && (name === 'help' || name === 'version')) return words.slice(at, at + 1);

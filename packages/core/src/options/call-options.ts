@@ -22,11 +22,12 @@ export const PROGRAM = {
 
 export const RUN_OPTIONS = {
   shell: flag('--shell LINE', word, 'A line for `bash -c`, in place of a command.', {
+    details: 'An allowlist must hold bash.',
     hint: 'A bash line, in place of command and args',
   }),
   input: flag('--input TEXT', kinds.input, "A line for each prompt, or a filter's data.", {
     outerKind: text,
-    details: 'Up to 8 MiB. The command defaults to piped input. The library also takes bytes or a stream.',
+    details: 'Up to 8 MiB. A newline alone is one Enter.',
     hint: 'Typed a line per prompt; exact data for a filter',
   }),
   answers: flag('--answer PART=REPLY', kinds.answers, 'The reply to the question that holds `PART`.', {
@@ -37,20 +38,34 @@ export const RUN_OPTIONS = {
     example: 'password=DB',
     hint: "Part of a password prompt -> a secret's name",
   }),
-  keys: flag('--keys KEY,KEY', kinds.keys, 'Keys to press after the input: `Down,Enter` or `text:a, b`.', {
-    hint: 'After input: Enter, Escape, Up, F5, Ctrl+C, paste:TEXT, wait:SECS, click:TEXT; else text',
-  }),
+  keys: flag(
+    '--keys KEY,KEY',
+    kinds.keys,
+    'Keys to press after the input. In the flag, `text:` and `paste:` take the rest, commas too.',
+    {
+      hint: 'After input: Enter, Escape, Up, F5, Ctrl+C, paste:TEXT, wait:SECS, click:TEXT; else text',
+    },
+  ),
   until: flag(
     '--until WHAT',
     kinds.conditions,
     'Waits for `exit`, `now`, `match:REGEX`, `gone:TEXT` or `quiet:SECS`.',
     { hint: 'exit, now, match:REGEX, gone:TEXT, quiet:SECS' },
   ),
-  waitFor: flag('--wait-for TEXT', kinds.awaited, 'Returns once the output holds this text.'),
-  stopOn: flag('--stop-on TEXT', kinds.allAwaited, 'Types nothing more once the output holds this text.', {
-    hint: 'Type no more once the output holds one',
+  waitFor: flag('--wait-for TEXT', kinds.awaited, 'Returns once the output holds this text.', {
+    details: 'The echo does not count.',
   }),
-  stopOnFailure: flag('--stop-on-failure', onOrOff, 'In a shell, types nothing more after a line fails.'),
+  stopOn: flag(
+    '--stop-on TEXT',
+    kinds.allAwaited,
+    'Stops typing and returns once the output holds one such text.',
+    {
+      hint: 'Type no more once the output holds one',
+    },
+  ),
+  stopOnFailure: flag('--stop-on-failure', onOrOff, 'In a shell, types nothing more after a line fails.', {
+    details: 'An unknown status counts too.',
+  }),
   timeoutMs: flag('--timeout SECS', kinds.milliseconds, 'The time limit for a busy program.', {
     outerKind: seconds(1),
     default: TIMEOUT_SECS * 1000,
@@ -60,7 +75,7 @@ export const RUN_OPTIONS = {
   }),
   cwd: flag('--cwd DIR', word, 'The working folder.', {
     defaultInWords: "shuck's own",
-    details: 'If that is deleted, give a full path.',
+    details: "If shuck's own is deleted, give a full path. Searches and pictures then fail.",
   }),
   env: flag('--env NAME=VALUE', kinds.variables, "Variables to add to the program's environment."),
   rows: flag('--rows N', side, "The terminal's height.", { default: 50 }),
@@ -73,7 +88,7 @@ export const RUN_OPTIONS = {
       outerKind: whole(1, MAX_OUTPUT_BYTES),
       default: 16 * MIB,
       defaultInWords: 'tool 30000, library 16 MiB',
-      details: 'Up to 128 MiB. In the library, 0 keeps nothing. Streamed output is not cut.',
+      details: 'Up to 128 MiB.',
       fieldDefault: 30_000,
       hint: 'Past it: head, tail, output_file',
     },
@@ -91,17 +106,13 @@ export const RUN_OPTIONS = {
     '--from-line N',
     kinds.lineNumber,
     'Gives the lines from this one on. -5 means the last five.',
-    {
-      hint: 'Negative: the last lines',
-    },
+    { hint: 'Negative: the last lines' },
   ),
   outputFile: flag(
     '--output-file FILE',
     word,
     "Runs nothing, and reads or searches an earlier result's file.",
-    {
-      hint: "Read or grep an earlier result's file",
-    },
+    { hint: "Read or grep an earlier result's file" },
   ),
   name: flag('--name NAME', kinds.name, 'Keeps the terminal open under this name.'),
   keepOpen: {
@@ -114,16 +125,16 @@ export const RUN_OPTIONS = {
     '--session NAME',
     kinds.terminals,
     'Goes on with an open terminal. `a,b,c` waits on several.',
+    { details: 'The command says on standard error which one answered.' },
   ),
   list: { kind: onOrOff, about: 'Runs nothing, and lists the open terminals.', flagInstead: '--list' },
   askUser: flag('--ask-user WHY', kinds.reason, 'Asks a person to take the open terminal.', {
     hint: 'Why a person should take this session, as for a password',
   }),
-  signal: { kind: kinds.signal, about: 'An AbortSignal. The call rejects with its reason.' },
+  signal: { kind: kinds.signal, about: 'Aborts the call.' },
   onOutput: {
     kind: kinds.callback,
-    about:
-      'Gets final output. Only what piled up between calls is cut, past the larger of the cap and 1 MiB.',
+    about: 'Gets the output as it becomes final.',
   },
   onPreamble: { kind: kinds.callback, about: 'Gets the preamble once that is known.' },
   onProgress: { kind: kinds.callback, about: 'Gets the latest line about once a second.' },
@@ -133,14 +144,16 @@ export const RUN_OPTIONS = {
 export const PRESENTATION = {
   asJson: flag('--json', onOrOff, 'Gives the result as JSON.', {
     default: false,
-    details: 'The command then caps `stdout` at 16 MiB.',
     field: 'json_output',
     fieldDefault: false,
   }),
   transcript: flag('--transcript', onOrOff, 'Keeps the greeting, prompts and typed lines.', NO_FIELD),
   image: flag('--image FILE', word, 'Saves the screen as a PNG.', NO_FIELD),
   explain: flag('--explain', onOrOff, 'Prints each verdict, its rule and the move made.', NO_FIELD),
-  trace: flag('--trace FILE', word, 'Saves the run, without passwords, for a bug report.', NO_FIELD),
+  trace: flag('--trace FILE', word, 'Saves the run, without passwords, for a bug report.', {
+    ...NO_FIELD,
+    details: 'The format may change.',
+  }),
 } satisfies Table;
 
 export const CALL_OPTIONS: Table = { ...PROGRAM, ...RUN_OPTIONS, ...PRESENTATION };

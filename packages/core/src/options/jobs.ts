@@ -9,7 +9,11 @@ export interface Job {
 
 export const JOBS = {
   list: { flag: '--list', about: 'Lists the open terminals.', takes: ['json', 'allow-commands'] },
-  close: { flag: '--close NAME', about: 'Closes a terminal.', takes: ['timeout', 'allow-commands'] },
+  close: {
+    flag: '--close NAME',
+    about: 'Closes a terminal, and exits with 0 once it is gone.',
+    takes: ['timeout', 'allow-commands'],
+  },
   attach: {
     flag: '--attach NAME',
     about: 'Connects your keyboard and screen to a terminal. Ctrl+] detaches.',

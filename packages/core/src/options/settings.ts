@@ -34,12 +34,12 @@ export const LIMITS = {
   secretsDir: flag('--secrets-dir DIR', trimmed, 'Each file there is a named secret.'),
   secretsFor: flag('--secrets-for NAME=A,B', readers, 'The only programs that may read that secret.', {
     defaultInWords: 'all',
-    details: 'Separate several with `;`.',
+    details: 'Repeat it, or separate several with `;`.',
     example: 'DB=psql',
   }),
   remoteHooks: flag('--no-remote-hooks', onOrOff, 'Types no hooks at shells behind ssh or in containers.', {
     defaultInWords: 'off',
-    details: "The library's limit is the opposite, and `true` by default.",
+    details: 'In the library, `false` does that.',
   }),
   sandbox: flag('--sandbox', onOrOff, 'Confines each program with bubblewrap.', { default: false }),
   sandboxWrite: flag('--sandbox-write A,B', names, 'More paths that it may write.'),
@@ -59,14 +59,18 @@ export const LIMITS = {
     ...SERVERS,
     outerKind: seconds(1, MAX_SECS),
     default: 60 * 60 * 1000,
-    details: 'A runner has none by default.',
+    details:
+      'An inherited `SHUCK_TIMEOUT` sets it too, even one meant for the command. The library has no default.',
   }),
-  maxSessions: flag('--max-sessions N', whole(0), 'Open terminals.', { ...SERVERS, default: 64 }),
-  maxRunning: flag('--max-running N', whole(1), 'Calls that start a program, at once.', {
+  maxSessions: flag('--max-sessions N', whole(0), 'How many terminals may be open.', {
     ...SERVERS,
     default: 64,
   }),
-  maxQueued: flag('--max-queued N', whole(0), 'Calls that may wait their turn.', {
+  maxRunning: flag('--max-running N', whole(1), 'How many calls that start a program may run at once.', {
+    ...SERVERS,
+    default: 64,
+  }),
+  maxQueued: flag('--max-queued N', whole(0), 'How many calls may wait their turn. More are refused.', {
     ...SERVERS,
     default: 256,
   }),
