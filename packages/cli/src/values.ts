@@ -89,11 +89,14 @@ export function readOption<Value>(option: Option<Value>, given: Given, env = pro
   throw new UsageError(`${found.source} must be ${expected}${got}`);
 }
 
+/** An option that was not given has no key, since that would hide a default when the result is spread. */
 export const readOptions = <Options extends Partial<Table>>(
   table: Options,
   given: Given,
   env = process.env,
 ): Values<Options> =>
   Object.fromEntries(
-    Object.entries(table).map(([name, option]) => [name, option && readOption(option, given, env)]),
+    Object.entries(table)
+      .map(([name, option]) => [name, option && readOption(option, given, env)])
+      .filter(([, value]) => value !== undefined),
   ) as Values<Options>;
