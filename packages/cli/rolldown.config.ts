@@ -21,6 +21,10 @@ export default defineConfig({
     },
   },
   moduleTypes: { '.md': 'text' },
+  onLog(level, log, report) {
+    // yargs needs `import.meta.resolve` only for its configuration files, and shuck has none.
+    if (log.code !== 'EMPTY_IMPORT_META' || !log.id?.includes('/yargs/')) report(level, log);
+  },
   plugins: [
     {
       name: 'runnable',

@@ -47,10 +47,10 @@ test('it runs where none can be kept, and keeps none under flags', async () => {
   expect(await echo()).toBe('hi\n');
 });
 
-test('a call on a named terminal loads no engine, and a missing chunk is named as one', async () => {
+test('a call on a named terminal loads neither the engine nor yargs, and a missing chunk is named as one', async () => {
   const { run, kept, dist } = freshInstall();
   expect((await run([], '--session', 'none', '--input', 'a')).status).toBe(125);
-  expect(kept().join()).not.toMatch(/engine-|launch-/);
+  expect(kept().join()).not.toMatch(/engine-|launch-|yargs-/);
   rmSync(
     join(
       dist,
