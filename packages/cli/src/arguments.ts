@@ -1,4 +1,5 @@
-import parser from 'yargs-parser';
+// This build of the parser reads no files, so it starts sooner.
+import parser from 'yargs-parser/browser';
 import { FLAGS, type Flag, type FlagName, flagNamed, type Given, type Mode, UsageError } from './flags.js';
 import { readSwitch } from './values.js';
 

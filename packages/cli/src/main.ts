@@ -1,4 +1,4 @@
-/// <reference path="./markdown.d.ts" />
+/// <reference path="./modules.d.ts" />
 import { messageOf } from '@shuck/core/internal';
 import { readArguments } from './arguments.js';
 import { UsageError } from './flags.js';
