@@ -2,11 +2,14 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { request } from 'node:http';
+import { connect as connectTo } from 'node:net';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { AUTH, bash, connect, httpServer, shuck, TOKEN, untilGo } from '../../../test/support/binary.js';
+import { visit } from '../../../test/support/page.js';
 import { eventually, isAlive, pidsIn, scratch } from '../../../test/support/system.js';
-import { createGuard } from '../src/transports/guard.js';
+import { createHostCheck } from '../src/transports/guard.js';
 
 const PING = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' });
 
@@ -46,15 +49,41 @@ test('each request gets the status that it deserves', async () => {
     [415, '/mcp', { ...AUTH, 'content-type': 'text/plain' }, PING],
     [404, '/messages?sessionId=a', AUTH, PING],
     [405, '/sse', AUTH, PING],
+    [200, '/mcp', AUTH, PING.padEnd(15 * 2 ** 20)],
+    [200, '/', {}],
+    [403, '/', { host: 'other.example' }],
+    [403, '/nowhere', { ...AUTH, host: 'other.example' }],
+    [401, '/nowhere', {}],
+    [404, '/nowhere', AUTH],
   ]) {
     expect([path, headers, await statusOf(url + path, headers, body)]).toEqual([path, headers, status]);
   }
 });
 
+test('a DELETE that has the type of JSON and no body is not taken for a bad message', async () => {
+  const { url } = await httpServer();
+  const headers = { ...AUTH, 'content-type': 'application/json' };
+  expect((await fetch(`${url}/mcp`, { method: 'DELETE', headers })).status).toBe(405);
+});
+
+test('an upgrade that is refused loses its connection', async () => {
+  const { port } = new URL((await httpServer()).url);
+  for (const host of ['other.example', `localhost:${port}`]) {
+    const socket = connectTo(port, '127.0.0.1');
+    const headers = [
+      `host: ${host}`,
+      'origin: http://localhost:1',
+      'connection: upgrade',
+      'upgrade: websocket',
+    ];
+    socket.write(`GET /socket HTTP/1.1\r\n${headers.join('\r\n')}\r\n\r\n`);
+    expect(await text(socket)).toMatch(/^HTTP\/1.1 403/);
+  }
+});
+
 test('a server on a network may be called by address, and one on loopback may not', () => {
-  const ask = (host) =>
-    createGuard({ host, token: TOKEN, publicHosts: [] })({ ...AUTH, host: '192.0.2.1:3000' });
-  expect([ask('0.0.0.0'), ask('127.0.0.1')?.status]).toEqual([undefined, 403]);
+  const ask = (host) => createHostCheck({ host, token: TOKEN, publicHosts: [] })({ host: '192.0.2.1:3000' });
+  expect([ask('0.0.0.0'), ask('127.0.0.1')]).toEqual([undefined, expect.stringContaining('Host header')]);
 });
 
 test.each([
@@ -119,6 +148,24 @@ test('SIGTERM takes no more calls, lets one finish, and ends the rest', async ()
     content: [{ text: 'working\n' }, { text: expect.stringMatching(/^(?!.*Try again).*shutting down/s) }],
   });
   expect([await server.child.exited, pids.filter(isAlive)]).toEqual([[0, null], []]);
+});
+
+test('while calls finish, a page stays open and a request that was on its way gets 503', async () => {
+  const server = await httpServer(['--grace', '60']);
+  const cwd = scratch();
+  const late = connectTo(new URL(server.url).port, '127.0.0.1');
+  late.write('GET /health HTTP/1.1\r\n');
+  const page = await visit(`${server.url}/#key=${TOKEN}`);
+  const running = (await connect('older /mcp', server)).call(untilGo(cwd));
+  await pidsIn(cwd);
+  server.child.kill('SIGTERM');
+  await eventually(() => server.log.some(({ event }) => event === 'stopping'));
+  late.write('host: localhost\r\n\r\n');
+  expect(await text(late)).toMatch(/^HTTP\/1.1 503.*shutting down/s);
+  page.messages.length = 0;
+  await page.next('heartbeat');
+  server.child.kill('SIGTERM');
+  expect([(await running).isError, await server.child.exited]).toEqual([true, [0, null]]);
 });
 
 test('a silent /sse stream gets a heartbeat', async () => {

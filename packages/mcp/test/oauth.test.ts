@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { Agent, createServer as createTlsServer } from 'node:https';
+import { fastify } from 'fastify';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect, httpServer, shuck, TOKEN } from '../../../test/support/binary.js';
 import { owner } from '../../../test/support/owner.js';
@@ -17,12 +17,6 @@ import {
 import { documentFetcher } from '../src/oauth/client-document.js';
 import { createOAuth } from '../src/oauth/oauth.js';
 
-async function listening(server, scheme = 'http') {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `${scheme}://127.0.0.1:${server.address().port}`;
-}
-
 /** The sign-in alone, in this process, so that a test can move its clock. */
 async function signInServer(options = {}) {
   const log = [];
@@ -31,7 +25,9 @@ async function signInServer(options = {}) {
     log: (event, details) => log.push({ event, ...details }),
     ...options,
   });
-  const url = await listening(createServer(oauth.handle));
+  const app = fastify({ forceCloseConnections: true }).register(oauth.routes);
+  onTestFinished(() => app.close());
+  const url = await app.listen({ port: 0, host: '127.0.0.1' });
   const clientOf = (token, host = new URL(url).host) => oauth.clientOf({ headers: { host } }, token);
   return { url, log, clientOf };
 }
@@ -120,6 +116,29 @@ test('a refresh token that comes again later ends its sign-in, with or without s
   }
 });
 
+test('percent signs in the state and the redirect address come back as they were sent', async () => {
+  const server = await signInServer();
+  const [redirect_uri, state] = [`${CALLBACK}/a%20b`, '%41 é%'];
+  const { client_id } = await register(server, { redirect_uris: [redirect_uri] });
+  const { headers } = await consent(authorizeAddress(server, client_id, { redirect_uri, state }));
+  const { origin, pathname, searchParams } = new URL(headers.get('location'));
+  expect([origin + pathname, searchParams.get('state')]).toEqual([redirect_uri, state]);
+});
+
+test('signing in needs no token, but an allowed Origin', async () => {
+  const { url } = await httpServer(['--oauth']);
+  const statusOf = async (path, init) => (await fetch(url + path, init)).status;
+  const foreign = { method: 'POST', headers: { origin: 'https://other.example' } };
+  expect([
+    await statusOf('/.well-known/openid-configuration'),
+    await statusOf('/token'),
+    await statusOf('/consent', { method: 'POST', body: new URLSearchParams({ a: 'x'.repeat(200_000) }) }),
+    ...(await Promise.all(
+      ['/register', '/authorize', '/consent', '/token'].map((path) => statusOf(path, foreign)),
+    )),
+  ]).toEqual([404, 405, 413, 403, 403, 403, 403]);
+});
+
 test('a client with a secret has to show it', async () => {
   const server = await signInServer();
   const { client_id, client_secret } = await register(server, { token_endpoint_auth_method: undefined });
@@ -205,7 +224,9 @@ async function documentServer() {
   });
   const seen = { connections: 0 };
   server.on('connection', () => seen.connections++);
-  const url = await listening(server, 'https');
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const url = `https://127.0.0.1:${server.address().port}`;
   return { url, seen, agent: new Agent({ ca: tls.cert }) };
 }
 

@@ -1,13 +1,14 @@
 import type { ViewerHost } from '@shuck/core/internal';
 import { LINK_KEY, type Listed, type ToPage, type Welcome } from './protocol.js';
+import { isSameSecret } from './secrets.js';
 
 /** Of those that have gone, the page lists so many from each host. */
 const MOST_GONE = 50;
 
 export interface Access {
   host: ViewerHost;
-  /** Whether this key opens every terminal. Any other can only be a link's, which opens one. */
-  opensAll?(key: string): boolean;
+  /** It opens every terminal. Any other key can only be a link's, which opens one. */
+  key?: string;
   /** That key is the server's token, which a person may be asked for. */
   asksForToken?: boolean;
   /** Whoever has that key is the owner, and may approve. */
@@ -32,25 +33,22 @@ async function listOrWhyNot(
 
 /** What a page's keys open. A tab that is signed in can follow a link too, and so has two. */
 export async function signIn(
-  { host, opensAll, asksForToken = false, isOwners = false }: Access,
+  { host, key: masterKey, asksForToken = false, isOwners = false }: Access,
   key: string,
   link: string,
 ): Promise<Welcome | (ToPage & { type: 'refused' | 'unchecked' })> {
-  const takesToken = asksForToken && Boolean(opensAll);
+  const opensAll = (given: string): boolean => Boolean(masterKey && isSameSecret(given, masterKey));
+  const takesToken = asksForToken && Boolean(masterKey);
   const all = { type: 'welcome', scope: 'all', isOwner: isOwners, isServers: asksForToken } as const;
-  if (link && opensAll?.(link)) return { ...all, linked: 'all' };
+  if (opensAll(link)) return { ...all, linked: 'all' };
   const { terminals: [found] = [], missing } = LINK_KEY.test(link)
     ? await listOrWhyNot(host, { linkKey: link })
     : {};
   const linked = found && { id: found.sessionId, instance: found.instance };
-  if (key && opensAll?.(key)) return { ...all, linked, unchecked: missing };
+  if (opensAll(key)) return { ...all, linked, unchecked: missing };
   if (linked) return { type: 'welcome', scope: 'one', isOwner: false, linked, takesToken };
   if (missing) return { type: 'unchecked', why: missing };
-  return {
-    type: 'refused',
-    takesToken,
-    hasNoToken: asksForToken && !opensAll,
-  };
+  return { type: 'refused', takesToken, hasNoToken: asksForToken && !masterKey };
 }
 
 /** The terminals that a page which was so welcomed may see. */

@@ -1,4 +1,4 @@
-import type { WebSocket } from 'ws';
+import type { WebSocket } from '@fastify/websocket';
 import type { ToPage } from './protocol.js';
 
 /** After this much of a stream, nothing more is sent until the page says that it has dealt with it. */

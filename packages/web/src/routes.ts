@@ -1,48 +1,63 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Duplex } from 'node:stream';
+import type { WebSocket } from '@fastify/websocket';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import assets from 'page-assets';
-import { type WebSocket, WebSocketServer } from 'ws';
 import type { Access } from './access.js';
 import { ViewerConnection } from './viewer-connection.js';
 
 const MAX_VIEWERS = 256;
 /** Sockets that have shown no key yet. The oldest makes room, so that silent ones cannot keep anyone out. */
 const MAX_UNKNOWN = 256;
-const MAX_MESSAGE_BYTES = 1024 * 1024;
 
-const FILES: Record<string, { type: string; body: string }> = {
-  '/': { type: 'text/html', body: assets.html },
-  '/page.js': { type: 'text/javascript', body: assets.script },
-  '/worker.js': { type: 'text/javascript', body: assets.worker },
-  '/page.css': { type: 'text/css', body: assets.styles },
-};
-
-export interface Page {
-  handle(request: IncomingMessage, response: ServerResponse): void;
-  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
-  /** Some page is open, and has shown a key. */
-  isViewed(): boolean;
-  close(): void;
+interface Options {
+  access: Access;
+  /** It is kept filled with the sockets of the pages that are open, and have shown a key. */
+  viewers?: Set<unknown>;
 }
 
-/** xterm.js makes style elements, which get the nonce, and colours single cells with a style attribute. */
-const policyWith = (nonce: string): string =>
-  `default-src 'none'; script-src 'self'; style-src 'self' 'nonce-${nonce}'; style-src-attr 'unsafe-inline'; ` +
-  "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+function sendFile(
+  reply: FastifyReply,
+  type: string,
+  body: string,
+  nonce = crypto.randomUUID(),
+): FastifyReply {
+  return reply
+    .headers({
+      'content-type': `${type}; charset=utf-8`,
+      // xterm.js makes style elements, which get the nonce, and colours single cells with a style attribute.
+      'content-security-policy':
+        `default-src 'none'; script-src 'self'; style-src 'self' 'nonce-${nonce}'; style-src-attr 'unsafe-inline'; ` +
+        "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+      'referrer-policy': 'no-referrer',
+      'x-content-type-options': 'nosniff',
+      'cross-origin-opener-policy': 'same-origin',
+      'cache-control': 'no-store',
+    })
+    .send(body);
+}
 
 /** A proxy may drop the port from the Host header. Otherwise the page must come from this very server. */
-function isSameOrigin({ origin = '', host = '' }: IncomingMessage['headers']): boolean {
+async function requireSameOrigin({ headers, host }: FastifyRequest, reply: FastifyReply): Promise<unknown> {
+  const { origin = '' } = headers;
   const from = URL.canParse(origin) ? new URL(origin) : undefined;
-  return (
-    from !== undefined && [from.host, from.hostname].includes(host.toLowerCase().replace(/:(?:80|443)$/, ''))
-  );
+  if (from && [from.host, from.hostname].includes(host.toLowerCase().replace(/:(?:80|443)$/, ''))) return;
+  return reply.code(403).send('The Origin header is not allowed\n');
 }
 
-/** The page's files and its socket, for a server that has checked the Host header. */
-export function createPage(access: Access): Page {
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
-  const [unknown, viewers] = [new Set<WebSocket>(), new Set<WebSocket>()];
-  function accept(socket: WebSocket): void {
+/** The page's files and its socket, for an app from `createApp` that checks the Host header. */
+export async function pageRoutes(
+  app: FastifyInstance,
+  { access, viewers = new Set() }: Options,
+): Promise<void> {
+  app.get('/', (_request, reply) => {
+    const nonce = crypto.randomUUID();
+    return sendFile(reply, 'text/html', assets.html.replace('NONCE', nonce), nonce);
+  });
+  app.get('/page.js', (_request, reply) => sendFile(reply, 'text/javascript', assets.script));
+  app.get('/worker.js', (_request, reply) => sendFile(reply, 'text/javascript', assets.worker));
+  app.get('/page.css', (_request, reply) => sendFile(reply, 'text/css', assets.styles));
+
+  const unknown = new Set<WebSocket>();
+  app.get('/socket', { websocket: true, onRequest: requireSameOrigin }, (socket) => {
     const [oldest] = unknown;
     if (oldest && unknown.size >= MAX_UNKNOWN && unknown.delete(oldest)) oldest.terminate();
     unknown.add(socket.on('close', () => unknown.delete(socket)));
@@ -51,30 +66,5 @@ export function createPage(access: Access): Page {
         throw new Error(`This server shows at most ${MAX_VIEWERS} pages at once. Close one`);
       viewers.add(socket.on('close', () => viewers.delete(socket)));
     });
-  }
-  return {
-    handle(request, response) {
-      const path = request.url?.replace(/\?.*/s, '') ?? '';
-      const file = Object.hasOwn(FILES, path) && request.method === 'GET' ? FILES[path] : undefined;
-      const nonce = crypto.randomUUID();
-      response.writeHead(file ? 200 : 404, {
-        'content-type': `${file?.type ?? 'text/plain'}; charset=utf-8`,
-        'content-security-policy': policyWith(nonce),
-        'referrer-policy': 'no-referrer',
-        'x-content-type-options': 'nosniff',
-        'cross-origin-opener-policy': 'same-origin',
-        'cache-control': 'no-store',
-      });
-      response.end(path === '/' ? file?.body.replace('NONCE', nonce) : (file?.body ?? 'Not found\n'));
-    },
-    upgrade(request, socket, head) {
-      if (request.url !== '/socket' || !isSameOrigin(request.headers))
-        socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n', () => socket.destroy());
-      else sockets.handleUpgrade(request, socket, head, accept);
-    },
-    isViewed: () => viewers.size > 0,
-    close() {
-      for (const socket of sockets.clients) socket.terminate();
-    },
-  };
+  });
 }

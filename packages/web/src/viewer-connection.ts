@@ -1,6 +1,6 @@
+import type { WebSocket } from '@fastify/websocket';
 import { keyOfId } from '@shuck/core/internal';
 import { listRecordings, type RecordedEvent, readRecording } from '@shuck/core/sharing';
-import type { WebSocket } from 'ws';
 import { type Access, listFor, signIn } from './access.js';
 import { Outbox, RECEIPT_AFTER } from './outbox.js';
 import { answer, approvalsNow, history } from './owner.js';
@@ -47,7 +47,6 @@ export class ViewerConnection {
       setInterval(() => this.welcome && this.outbox.send({ type: 'heartbeat' }), HEARTBEAT_MS),
       setInterval(() => this.ping(), PING_MS),
     ];
-    socket.on('error', () => socket.terminate());
     socket.on('pong', () => Object.assign(this, { isAlive: true }));
     socket.on('message', (data) => this.receive(String(data)));
     socket.on('close', () => {

@@ -1,13 +1,13 @@
-import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidRequestError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { AuthorizationParams } from '@modelcontextprotocol/sdk/server/auth/provider.js';
+import { isSameSecret } from '@shuck/web';
+import pLimit from 'p-limit';
 import type { Log } from '../log.js';
-import { isSameSecret } from '../transports/guard.js';
 import { isDocumentAddress } from './client-document.js';
 import { type Client, isFitRedirect } from './clients.js';
 import { type CodeGrant, checkResource, digestOf } from './grants.js';
-import { type Consent, sendConsent, sendFailure } from './pages.js';
+import { type Consent, consentPage, failurePage, type Page } from './pages.js';
 import type { Seal } from './seal.js';
 
 const AFTER_WRONG_MS = 1000;
@@ -21,8 +21,8 @@ interface Request extends Consent, Pick<CodeGrant, 'client' | 'challenge'> {
 
 /** The owner's yes or no to a client. */
 export class Consents {
-  private turn: Promise<unknown> = Promise.resolve();
-  private waiting = 0;
+  /** Tries take turns, since a guesser would otherwise not wait for a slow answer. */
+  private readonly tries = pLimit(1);
 
   constructor(
     private readonly token: string,
@@ -30,12 +30,7 @@ export class Consents {
     private readonly log: Log,
   ) {}
 
-  async ask(
-    client: Client,
-    params: AuthorizationParams,
-    origin: string,
-    response: ServerResponse,
-  ): Promise<void> {
+  async ask(client: Client, params: AuthorizationParams, origin: string): Promise<Page> {
     const { client_id, client_name: name = '' } = client;
     const { codeChallenge: challenge, redirectUri, resource, state } = params;
     checkResource(resource, origin);
@@ -52,29 +47,30 @@ export class Consents {
       challenge,
       state,
     };
-    sendConsent(response, request, await this.seal.close('consent', request));
+    return consentPage(request, await this.seal.close('consent', request));
   }
 
-  async answer(form: Record<string, unknown>, origin: string, response: ServerResponse): Promise<void> {
+  /** Gives a page, or the client's address to which the browser goes back. */
+  async answer(form: Record<string, unknown>, origin: string): Promise<Page | URL> {
     const sealed = String(form.request);
     const request = await this.seal.open<Request>('consent', sealed);
     if (request?.origin !== origin)
-      return sendFailure(response, 'The form was open for over ten minutes. Begin again in the client');
-    if (form.deny) return sendBack(response, request, { error: 'access_denied' });
-    if (this.waiting >= MAX_WAITING_TRIES)
-      return sendConsent(response, request, sealed, {
+      return failurePage('The form was open for over ten minutes. Begin again in the client');
+    const { name, client, challenge, redirectUri, state } = request;
+    if (form.deny) return returnAddress(redirectUri, origin, { error: 'access_denied', state });
+    if (this.tries.activeCount + this.tries.pendingCount >= MAX_WAITING_TRIES)
+      return consentPage(request, sealed, {
         status: 429,
         text: 'Too many wrong tokens are being tried. Try again shortly.',
       });
-    const { name, client, challenge, redirectUri } = request;
-    const isRight = await this.check(String(form.token).trim());
+    const given = String(form.token).trim();
+    const isRight = await this.tries(() => isSameSecret(given, this.token) || sleep(AFTER_WRONG_MS, false));
     this.log('sign-in', {
       client: name,
       redirect: new URL(redirectUri).host,
       outcome: isRight ? 'allowed' : 'wrong token',
     });
-    if (!isRight)
-      return sendConsent(response, request, sealed, { status: 403, text: 'That is not the token.' });
+    if (!isRight) return consentPage(request, sealed, { status: 403, text: 'That is not the token.' });
     const grant: CodeGrant = {
       id: crypto.randomUUID(),
       name,
@@ -84,15 +80,7 @@ export class Consents {
       challenge,
       redirectUri,
     };
-    sendBack(response, request, { code: await this.seal.close('code', grant) });
-  }
-
-  /** Tries take turns, since a guesser would otherwise not wait for a slow answer. */
-  private check(given: string): Promise<boolean> {
-    const checked = this.turn.then(() => isSameSecret(given, this.token) || sleep(AFTER_WRONG_MS, false));
-    this.waiting++;
-    this.turn = checked.finally(() => this.waiting--);
-    return checked;
+    return returnAddress(redirectUri, origin, { code: await this.seal.close('code', grant), state });
   }
 }
 
@@ -105,14 +93,4 @@ export function returnAddress(
   for (const [name, value] of Object.entries({ ...fields, iss: origin }))
     if (value !== undefined) url.searchParams.set(name, value);
   return url;
-}
-
-/** 303, since a 307 would post the token to the client. */
-function sendBack(
-  response: ServerResponse,
-  { redirectUri, origin, state }: Request,
-  fields: Record<string, string>,
-): void {
-  const { href } = returnAddress(redirectUri, origin, { ...fields, state });
-  response.writeHead(303, { location: href, 'cache-control': 'no-store' }).end();
 }

@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { SignedInClient } from '@shuck/core/internal';
+import { LRUCache } from 'lru-cache';
 import type { Log } from '../log.js';
 import { ACCESS_SECS, type Seal } from './seal.js';
 
@@ -53,7 +54,7 @@ export function checkResource(resource: URL | undefined, origin: string): void {
 
 /** Codes and tokens: what they say, and which have been spent. */
 export class Grants {
-  private readonly spent = new Map<string, { step: number; at: number }>();
+  private readonly spent = new LRUCache<string, { step: number; at: number }>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly seal: Seal,
@@ -105,12 +106,9 @@ export class Grants {
   }
 
   private async spend(id: string, step: number): Promise<boolean> {
-    const { spent } = this;
     const isFirst = await this.raise(`spent ${id}`, step, REMEMBERED_MS);
-    if (isFirst === false || (spent.get(id)?.step ?? -1) >= step) return false;
-    spent.delete(id);
-    spent.set(id, { step, at: Date.now() });
-    for (const oldest of spent.keys()) if (spent.size <= MAX_REMEMBERED || !spent.delete(oldest)) break;
+    if (isFirst === false || (this.spent.get(id)?.step ?? -1) >= step) return false;
+    this.spent.set(id, { step, at: Date.now() });
     await this.raise(`just spent ${id}`, step, GRACE_MS).catch(() => {});
     return true;
   }

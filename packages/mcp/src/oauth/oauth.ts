@@ -1,29 +1,26 @@
 /**
- * Signing in, for a connector that knows only the URL. The MCP SDK's handlers speak the protocol. consent.ts asks the
- * owner, and grants.ts gives the tokens. All state travels sealed, but for which codes and tokens have been spent.
+ * Signing in, for a connector that knows only the URL. sdk-routes.ts speaks the protocol, consent.ts asks the owner,
+ * and grants.ts gives the tokens. All state travels sealed, but for which codes and tokens have been spent.
  */
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { InvalidGrantError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
-import { authorizationHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/authorize.js';
-import { clientRegistrationHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/register.js';
-import { tokenHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/token.js';
-import type { OAuthServerProvider } from '@modelcontextprotocol/sdk/server/auth/provider.js';
+import formbody from '@fastify/formbody';
 import { ShuckError } from '@shuck/core';
 import type { SignedInClient } from '@shuck/core/internal';
-import express, { type ErrorRequestHandler, type RequestHandler } from 'express';
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Log } from '../log.js';
-import { isLoopback, originOf } from '../transports/guard.js';
+import { issuerOf } from '../transports/guard.js';
 import { documentFetcher, type FetchDocument } from './client-document.js';
 import { clientsOf } from './clients.js';
-import { Consents, returnAddress } from './consent.js';
-import { type CodeGrant, checkResource, Grants, type RaiseCounter, RESOURCE_PATHS } from './grants.js';
-import { sendFailure } from './pages.js';
+import { Consents } from './consent.js';
+import { Grants, type RaiseCounter, RESOURCE_PATHS } from './grants.js';
+import { failurePage, PAGE_HEADERS, type Page } from './pages.js';
+import { sdkRoutes } from './sdk-routes.js';
 import { sealOf } from './seal.js';
 
 const LEAST_TOKEN_LENGTH = 16;
 const RESOURCE_METADATA = '/.well-known/oauth-protected-resource';
 const SERVER_METADATA = '/.well-known/oauth-authorization-server';
-const PATHS = ['/authorize', '/consent', '/register', '/token'];
+/** The SDK's handlers have the same limit. */
+const MAX_BODY_BYTES = 100 * 1024;
 
 interface Options {
   token: string | undefined;
@@ -34,17 +31,10 @@ interface Options {
 
 export interface OAuth {
   /** These need no token. */
-  serves(path: string): boolean;
-  handle(request: IncomingMessage, response: ServerResponse): void;
-  clientOf(request: IncomingMessage, accessToken: string): Promise<SignedInClient | undefined>;
+  routes(app: FastifyInstance): Promise<void>;
+  clientOf(request: FastifyRequest, accessToken: string): Promise<SignedInClient | undefined>;
   /** The WWW-Authenticate header that tells a client where to sign in. */
-  challenge(request: IncomingMessage, path: string): string;
-}
-
-/** Off loopback a sign-in has to use HTTPS, also behind a proxy that does not say so. */
-function issuerOf(request: IncomingMessage): string {
-  const origin = originOf(request);
-  return isLoopback(origin) ? origin : new URL(`https://${request.headers.host}`).origin;
+  challenge(request: FastifyRequest): string;
 }
 
 const serverMetadata = (issuer: string): object => ({
@@ -60,32 +50,17 @@ const serverMetadata = (issuer: string): object => ({
   authorization_response_iss_parameter_supported: true,
 });
 
-/** A parameter that the SDK cannot parse is described by a list of its parser's findings. */
-function wordsOf(description: string | null): string {
-  if (description && !description.startsWith('[')) return description;
-  const names = JSON.parse(description ?? '[]').map(({ path }: { path: string[] }) => path[0]);
-  return `The request has no valid ${names.join(' or ')}. A sign-in needs the response_type code, and PKCE with S256`;
+const sendPage = (reply: FastifyReply, { status, markup }: Page): FastifyReply =>
+  reply.code(status).headers(PAGE_HEADERS).send(markup);
+
+function handleError(
+  { statusCode = 500 }: FastifyError,
+  _request: unknown,
+  reply: FastifyReply,
+): FastifyReply {
+  const error_description = statusCode === 413 ? 'The body is over 100 kB' : 'The request cannot be read';
+  return reply.code(statusCode).send({ error: 'invalid_request', error_description });
 }
-
-/** The SDK answers a bad request for /authorize with JSON or a redirect, where a person is looking. */
-const failuresAsPages: RequestHandler = (request, response, next) => {
-  const { state } = request.query;
-  Object.assign(response, {
-    json: ({ error_description }: { error_description: string }) =>
-      sendFailure(response, wordsOf(error_description)),
-    redirect(_status: number, address: string) {
-      const why = wordsOf(new URL(address).searchParams.get('error_description'));
-      const fields = { error_description: why, state: typeof state === 'string' ? state : undefined };
-      sendFailure(response, why, returnAddress(address, issuerOf(request), fields));
-    },
-  });
-  next();
-};
-
-const badBody: ErrorRequestHandler = ({ status = 500 }, _request, response, _next) => {
-  const error_description = status === 413 ? 'The body is over 100 kB' : 'The body cannot be read';
-  response.status(status).json({ error: 'invalid_request', error_description });
-};
 
 export function createOAuth({ token = '', log, raiseShared, fetchDocument }: Options): OAuth {
   if (token.length < LEAST_TOKEN_LENGTH)
@@ -97,59 +72,33 @@ export function createOAuth({ token = '', log, raiseShared, fetchDocument }: Opt
   const [grants, consents] = [new Grants(seal, log, raiseShared), new Consents(token, seal, log)];
   const clients = clientsOf(seal, fetchDocument ?? documentFetcher((message) => log('warning', { message })));
 
-  const providerAt = (origin: string, clientsStore = clientsOf(seal)): OAuthServerProvider => ({
-    clientsStore,
-    authorize: (client, params, response) => consents.ask(client, params, origin, response),
-    challengeForAuthorizationCode: async ({ client_id }, code) =>
-      (await grants.open<CodeGrant>('code', code, client_id, origin)).challenge,
-    async exchangeAuthorizationCode({ client_id }, code, _verifier, redirectUri, resource) {
-      const grant = await grants.open<CodeGrant>('code', code, client_id, origin);
-      if ((redirectUri ?? grant.redirectUri) !== grant.redirectUri)
-        throw new InvalidGrantError('redirect_uri is not the one that got the code');
-      checkResource(resource, origin);
-      return grants.redeem(grant);
-    },
-    async exchangeRefreshToken({ client_id }, refreshToken, _scopes, resource) {
-      checkResource(resource, origin);
-      return grants.redeem(await grants.open('refresh', refreshToken, client_id, origin));
-    },
-    verifyAccessToken: () => Promise.reject(new Error('clientOf does this, with the request in hand')),
-  });
-
-  // The SDK limits requests by their address, which behind a proxy is one for all. Nothing is stored for them, either.
-  const unlimited = { rateLimit: false } as const;
-  const app = express().disable('x-powered-by');
-  app.get(SERVER_METADATA, (request, response) => response.json(serverMetadata(issuerOf(request))));
-  for (const path of RESOURCE_PATHS)
-    app.get(RESOURCE_METADATA + path, (request, response) => {
-      const issuer = issuerOf(request);
-      response.json({ resource: issuer + path, resource_name: 'shuck', authorization_servers: [issuer] });
+  async function routes(app: FastifyInstance): Promise<void> {
+    app.setErrorHandler(handleError);
+    app.register(formbody);
+    app.register(sdkRoutes, { seal, clients, grants, consents });
+    app.get(SERVER_METADATA, async (request) => serverMetadata(issuerOf(request)));
+    for (const path of RESOURCE_PATHS)
+      app.get(RESOURCE_METADATA + path, async (request) => {
+        const issuer = issuerOf(request);
+        return { resource: issuer + path, resource_name: 'shuck', authorization_servers: [issuer] };
+      });
+    // A client tries several addresses, and goes on to the next at a 404, but not at a 401.
+    app.get('/.well-known/*', (_request, reply) => reply.callNotFound());
+    app.get('/consent', (_request, reply) => sendPage(reply, failurePage('Begin the sign-in in the client')));
+    app.post('/consent', { bodyLimit: MAX_BODY_BYTES }, async (request, reply) => {
+      const answer = await consents.answer(Object(request.body), issuerOf(request));
+      if (!(answer instanceof URL)) return sendPage(reply, answer);
+      // 303, since a 307 would post the token to the client.
+      return reply.header('cache-control', 'no-store').redirect(answer.href, 303);
     });
-  app.use(
-    '/register',
-    clientRegistrationHandler({ clientsStore: clients, clientSecretExpirySeconds: 0, ...unlimited }),
-  );
-  app.use('/authorize', failuresAsPages, (request, ...rest) =>
-    authorizationHandler({ provider: providerAt(issuerOf(request), clients), ...unlimited })(
-      request,
-      ...rest,
-    ),
-  );
-  app.post('/consent', express.urlencoded({ inflate: false }), (request, response) =>
-    consents.answer(Object(request.body), issuerOf(request), response),
-  );
-  app.get('/consent', (_request, response) => sendFailure(response, 'Begin the sign-in in the client'));
-  app.use('/token', (request, ...rest) =>
-    tokenHandler({ provider: providerAt(issuerOf(request)), ...unlimited })(request, ...rest),
-  );
-  app.use(badBody);
+  }
 
   return {
-    serves: (path) => PATHS.includes(path) || path.startsWith('/.well-known/'),
-    handle: app,
+    routes,
     clientOf: (request, accessToken) => grants.clientOf(accessToken, issuerOf(request)),
-    challenge(request, path) {
-      const resource = path === '/sse' || path === '/messages' ? '/sse' : '/mcp';
+    challenge(request) {
+      const { url } = request.routeOptions;
+      const resource = url === '/sse' || url === '/messages' ? '/sse' : '/mcp';
       const error = request.headers.authorization ? 'error="invalid_token", ' : '';
       return `Bearer ${error}resource_metadata="${issuerOf(request)}${RESOURCE_METADATA}${resource}"`;
     },

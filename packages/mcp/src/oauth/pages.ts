@@ -1,6 +1,5 @@
 /** The two pages of a sign-in. They have no script, and all that a client has said reaches them through `html`. */
 import { createHash } from 'node:crypto';
-import type { ServerResponse } from 'node:http';
 import { isLoopback } from '../transports/guard.js';
 
 const STYLE = `:root{color-scheme:light dark;font:16px/1.5 system-ui,sans-serif}
@@ -14,7 +13,7 @@ button:first-of-type{border-color:#0f766e;background:#0f766e;color:#fff}
 @media (max-height:760px){:root{font-size:15px;line-height:1.35}main{margin:0 auto}h1,p,dl{margin:.6rem 0}input{font-size:16px}}`;
 
 /** `form-action` is left out, since a browser would hold the redirect to the client against it. */
-const HEADERS = {
+export const PAGE_HEADERS = {
   'content-type': 'text/html; charset=utf-8',
   'content-security-policy': `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'; img-src data:; base-uri 'none'; frame-ancestors 'none'`,
   // With none at all, a browser would post the form with an Origin of null.
@@ -22,6 +21,11 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
   'cache-control': 'no-store',
 };
+
+export interface Page {
+  status: number;
+  markup: string;
+}
 
 interface Markup {
   markup: string;
@@ -34,12 +38,12 @@ function html(strings: TemplateStringsArray, ...values: (string | Markup | false
   return { markup: String.raw({ raw: strings }, ...parts) };
 }
 
-function send(response: ServerResponse, status: number, title: string, body: Markup): void {
+function page(status: number, title: string, body: Markup): Page {
   const { markup } = html`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title><link rel="icon" href="data:,"><style>${{ markup: STYLE }}</style>
 <main><h1>${title}</h1>${body}</main></html>`;
-  response.writeHead(status, HEADERS).end(markup);
+  return { status, markup };
 }
 
 export interface Consent {
@@ -50,12 +54,11 @@ export interface Consent {
   origin: string;
 }
 
-export function sendConsent(
-  response: ServerResponse,
+export function consentPage(
   { name, document, redirectUri, origin }: Consent,
   sealed: string,
   problem?: { status: number; text: string },
-): void {
+): Page {
   const { protocol, host, hostname, pathname, search } = new URL(redirectUri);
   const local = html`<br>That is a program on this computer, and any program here could give this name.`;
   const body = html`
@@ -75,11 +78,11 @@ ${problem && html`<p role="alert">${problem.text}</p>`}
 <button type="submit">Allow</button>
 <button type="submit" name="deny" value="true" formnovalidate>Deny</button>
 </form>`;
-  send(response, problem?.status ?? 200, 'Let this client use shuck?', body);
+  return page(problem?.status ?? 200, 'Let this client use shuck?', body);
 }
 
 /** Anyone can register an address, so the person is never sent there unasked. */
-export function sendFailure(response: ServerResponse, why: string, back?: URL): void {
+export function failurePage(why: string, back?: URL): Page {
   const link = back && html`<p><a href="${back.href}">Go back to ${back.host}</a></p>`;
-  send(response, 400, 'This sign-in cannot go on', html`<p role="alert">${why}.</p>${link}`);
+  return page(400, 'This sign-in cannot go on', html`<p role="alert">${why}.</p>${link}`);
 }

@@ -1,19 +1,16 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { ShuckError } from '@shuck/core';
 
-export interface Access {
+interface Access {
   /** The address to listen on. */
   host: string;
   token?: string;
   publicHosts: readonly string[];
 }
 
-export interface Refusal {
-  status: 401 | 403;
-  message: string;
-}
+/** Says why a request's Host or Origin is turned away. */
+export type HostCheck = (headers: IncomingHttpHeaders) => string | undefined;
 
 const LOCAL_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
@@ -28,19 +25,16 @@ function hostnameOf(address: string): string | undefined {
 export const isLoopback = (host: string): boolean =>
   /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostnameOf(host) ?? '');
 
-/** Digests have one length, so the comparison takes the same time whatever was sent. */
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-
-export const isSameSecret = (given: string, expected: string): boolean =>
-  timingSafeEqual(digest(given), digest(expected));
-
-export const bearerIn = ({ authorization = '' }: IncomingHttpHeaders): string =>
-  /^bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
-
 /** For a request whose Host header has passed the guard. */
-export function originOf({ headers }: IncomingMessage): string {
+export function originOf({ headers }: { headers: IncomingHttpHeaders }): string {
   const scheme = /^https\b/i.test(String(headers['x-forwarded-proto'])) ? 'https' : 'http';
   return new URL(`${scheme}://${headers.host}`).origin;
+}
+
+/** Off loopback a sign-in has to use HTTPS, also behind a proxy that does not say so. */
+export function issuerOf(request: { headers: IncomingHttpHeaders }): string {
+  const origin = originOf(request);
+  return isLoopback(origin) ? origin : new URL(`https://${request.headers.host}`).origin;
 }
 
 function checkAccess({ host, token, publicHosts }: Access): void {
@@ -57,10 +51,10 @@ function checkAccess({ host, token, publicHosts }: Access): void {
     throw invalid(`SHUCK_PUBLIC_HOST must list host names, and ${JSON.stringify(bad)} is none`);
 }
 
-/** Throws if these settings are unsafe. The function that it returns says why a request is turned away. */
-export function createGuard(access: Access): (headers: IncomingHttpHeaders) => Refusal | undefined {
+/** Throws if these settings are unsafe. */
+export function createHostCheck(access: Access): HostCheck {
   checkAccess(access);
-  const { host, token, publicHosts } = access;
+  const { host, publicHosts } = access;
   const names = [...LOCAL_NAMES, host, ...publicHosts].map(hostnameOf);
   const isOurs = (name: string | undefined): boolean => name !== undefined && names.includes(name);
   // DNS rebinding needs a name, so a server on a network may be called by any address.
@@ -68,16 +62,8 @@ export function createGuard(access: Access): (headers: IncomingHttpHeaders) => R
   const cure = "If that is this server's public name, set SHUCK_PUBLIC_HOST to it";
   return (headers) => {
     const asked = hostnameOf(headers.host ?? '');
-    if (!isOurs(asked) && !isAddress(asked))
-      return { status: 403, message: `The Host header is not allowed. ${cure}` };
+    if (!isOurs(asked) && !isAddress(asked)) return `The Host header is not allowed. ${cure}`;
     const from = headers.origin === undefined ? asked : hostnameOf(headers.origin);
-    if (!isOurs(from) && from !== asked) {
-      return { status: 403, message: `The Origin header is not allowed. ${cure}` };
-    }
-    if (!token || isSameSecret(bearerIn(headers), token)) return undefined;
-    return {
-      status: 401,
-      message: "Send the server's SHUCK_TOKEN in the header Authorization: Bearer TOKEN",
-    };
+    return isOurs(from) || from === asked ? undefined : `The Origin header is not allowed. ${cure}`;
   };
 }

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
+import { lookup } from 'node:dns/promises';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isInsideShuck, type Setup } from '@shuck/core/internal';
+import type { Setup } from '@shuck/core/internal';
 import type { ReplicaHost } from '@shuck/replicas';
-import type { Page } from '@shuck/web';
 import { logTo } from '../log.js';
 import { createService, type ServerOptions } from '../service.js';
 import type { Cancellations } from './streamable.js';
@@ -46,11 +45,11 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
   } = options;
   const token = given?.trim();
   // Loaded here, so that a stdio server starts without them.
-  const [{ createApp }, { createGuard, inUrl, isSameSecret }] = await Promise.all([
+  const [{ createHttpApp }, { createHostCheck, inUrl }] = await Promise.all([
     import('./app.js'),
     import('./guard.js'),
   ]);
-  const guard = createGuard({ host, token, publicHosts });
+  const checkHost = createHostCheck({ host, token, publicHosts });
   const running: Cancellations['running'] = new Map();
   const onCancel = (key: string): void => running.get(key)?.();
   const warn = (message: string): void => logTo(rest.log)('warning', { message });
@@ -70,47 +69,36 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
       })
     : undefined;
   const service = createService({ hideSessionIds: true, ...rest }, { route, caller: 'http', kind: 'http' });
-  let page: Promise<Page> | undefined;
-  const openPage = async (): Promise<Page> =>
-    (await import('@shuck/web')).createPage({
-      host: await service.runner.host(),
-      opensAll: token ? (key) => isSameSecret(key, token) : undefined,
-      asksForToken: true,
-      isOwners: !isInsideShuck(),
-      namedOnly: true,
-      recordDir: rest.recordDir,
-    });
-  let stopping = false;
-  const server = createApp({
+  const cancellations: Cancellations = { running, cancelElsewhere: (key) => replicas?.cancelElsewhere(key) };
+  const app = await createHttpApp({
     service,
-    guard,
-    hasToken: Boolean(token),
+    checkHost,
+    token,
     oauth,
-    cancellations: { running, cancelElsewhere: (key) => replicas?.cancelElsewhere(key) },
-    page: () => {
-      page ??= openPage();
-      return page;
-    },
-    isStopping: () => stopping,
+    cancellations,
+    recordDir: rest.recordDir,
   });
   await replicas?.join();
-  await once(server.listen(port, host), 'listening').catch((error) =>
-    service.runner.close().then(() => Promise.reject(error)),
-  );
+  try {
+    // Given `localhost`, fastify would open a server for each address, and only the first could be drained.
+    await app.listen({ port, host: (await lookup(host)).address });
+  } catch (error) {
+    await service.runner.close();
+    throw error;
+  }
+  const { server } = app;
   // A connection that cannot be accepted, for want of descriptors, is no reason to end the others.
   server.on('error', ({ message }) => warn(message));
   const url = `http://${inUrl(host)}:${(server.address() as AddressInfo).port}`;
   service.log('listening', { url });
 
   async function close(graceMs = 0): Promise<void> {
-    if (!stopping) service.log('stopping');
-    stopping = true;
+    if (server.listening) service.log('stopping');
     // Refused connections tell a load balancer to use another replica, while the running calls finish.
     server.close();
     await service.runner.close(graceMs);
     await sleep(FLUSH_MS);
-    (await page)?.close();
-    server.closeAllConnections();
+    await app.close();
   }
 
   return { url, close };
