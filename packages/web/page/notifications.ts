@@ -5,6 +5,13 @@ import type { Need } from './rows.js';
 const MAX_TEXT = 200;
 const isPossible = 'Notification' in window && 'serviceWorker' in navigator;
 
+/** What the page asks of its service worker. */
+export interface NotificationChanges {
+  show: { title: string; body: string; tag: string; address: string }[];
+  /** Their tags. */
+  close: string[];
+}
+
 /** The browser's notifications, for what begins to need the person while they look elsewhere. */
 export class Notifications {
   private readonly button = byId('notify');
@@ -54,9 +61,15 @@ export class Notifications {
 
   private async update(fresh: Need[], over: string[]): Promise<void> {
     this.worker ??= navigator.serviceWorker.register('worker.js').then(() => navigator.serviceWorker.ready);
-    const worker = await this.worker;
-    for (const { key, title, text, address } of fresh)
-      worker.active?.postMessage({ title, body: text.slice(0, MAX_TEXT), tag: key, address });
-    for (const shown of await worker.getNotifications()) if (over.includes(shown.tag)) shown.close();
+    const changes: NotificationChanges = {
+      show: fresh.map(({ key, title, text, address }) => ({
+        title,
+        body: text.slice(0, MAX_TEXT),
+        tag: key,
+        address,
+      })),
+      close: over,
+    };
+    (await this.worker).active?.postMessage(changes);
   }
 }

@@ -1,5 +1,7 @@
 /** The service worker, without which a phone shows no notification. It handles no request. */
 
+import type { NotificationChanges } from './notifications.js';
+
 interface Tab {
   id: string;
   focus(): Promise<unknown>;
@@ -20,10 +22,17 @@ async function openInItsTab({ tab: id, address }: { tab: string; address: string
   await tab?.focus();
 }
 
+async function apply({ show, close }: NotificationChanges, tab: string): Promise<void> {
+  for (const shown of await registration.getNotifications()) if (close.includes(shown.tag)) shown.close();
+  for (const { title, body, tag, address } of show)
+    await registration.showNotification(title, { body, tag, data: { address, tab } });
+}
+
+// Chromium forgets a notification that is on its way to the screen while the list is read, and it can then never be
+// closed. So whoever reads or changes the list holds this lock.
 addEventListener('message', (event) => {
-  const { title, body, tag, address } = event.data;
-  const data = { address, tab: Object(event.source).id };
-  (event as unknown as WorkerEvent).waitUntil(registration.showNotification(title, { body, tag, data }));
+  const applied = navigator.locks.request('notifications', () => apply(event.data, Object(event.source).id));
+  (event as unknown as WorkerEvent).waitUntil(applied);
 });
 
 addEventListener('notificationclick', (event) => {
@@ -31,5 +40,3 @@ addEventListener('notificationclick', (event) => {
   notification.close();
   (event as WorkerEvent).waitUntil(openInItsTab(notification.data));
 });
-
-export {};

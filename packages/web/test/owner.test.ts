@@ -47,7 +47,12 @@ onEachDevice(({ browse, open, test }) => {
     await shows('Notifying');
     const notifications = () =>
       page.evaluate(async () => {
-        const shown = (await (await navigator.serviceWorker.getRegistration())?.getNotifications()) ?? [];
+        const registration = await navigator.serviceWorker.getRegistration();
+        // Without the worker's lock, reading would make Chromium forget one that is being shown.
+        const shown = await navigator.locks.request(
+          'notifications',
+          () => registration?.getNotifications() ?? [],
+        );
         return shown.map(({ title, body, data }) => [title, body, data.address]);
       });
     await linkTo('login', 'Please enter the code');
