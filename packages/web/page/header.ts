@@ -4,20 +4,20 @@ import { timeOf } from './format.js';
 import type { Need } from './rows.js';
 import type { ServerView } from './server-view.js';
 
-function connectionOf({ link, missing }: ServerView): Badge {
-  if (link !== 'live') return { text: 'Reconnecting…', tone: 'bad' };
+function connectionOf({ connection, missing }: ServerView): Badge {
+  if (connection !== 'live') return { text: 'Reconnecting…', tone: 'bad' };
   return missing ? { text: 'Out of date', tone: 'bad' } : { text: 'Live', tone: 'good' };
 }
 
-function doubtOf({ link, missing }: ServerView, heardAt: number): string | undefined {
-  if (link === 'lost')
+function staleWarningOf({ connection, missing }: ServerView, heardAt: number): string | undefined {
+  if (connection === 'lost')
     return `The server cannot be reached, so this is how things stood at ${timeOf(heardAt)}. The page keeps trying.`;
   return missing && `${missing}. Some terminals may be missing, or shown as they were.`;
 }
 
 /** The bar at the top, and the line under it that says when the page is out of date. */
 export function drawHeader(server: ServerView, needs: Need[], heardAt: number): void {
-  const { link, welcome, hasList } = server;
+  const { connection, welcome, hasList } = server;
   const count = welcome?.scope === 'all' && hasList ? needs.length : 0;
   const next =
     needs[needs.findLastIndex(({ address }) => isSameName(address, location.hash)) + 1] ?? needs[0];
@@ -26,9 +26,9 @@ export function drawHeader(server: ServerView, needs: Need[], heardAt: number): 
   showText('needs', count > 0 ? `${count} ${count === 1 ? 'needs' : 'need'} you` : undefined);
   showText('back-count', count > 0 ? String(count) : undefined);
   byId('needs').setAttribute('href', next?.address ?? '#');
-  showText('doubt', hasList ? doubtOf(server, heardAt) : undefined);
+  showText('stale-warning', hasList ? staleWarningOf(server, heardAt) : undefined);
   show({
-    connection: link === 'lost' || (link === 'live' && hasList),
+    connection: connection === 'lost' || (connection === 'live' && hasList),
     'sign-in': hasList && welcome?.takesToken,
   });
 }

@@ -1,5 +1,5 @@
 /**
- * The page: a list beside a stage, which shows a terminal, a recording, the approvals or the history. The address says which.
+ * The page: a list beside the main area, which shows a terminal, a recording, the approvals or the history. The address says which.
  * The server's messages change server-view.ts, and then all is drawn anew from that.
  */
 import './page.css';
@@ -27,7 +27,7 @@ const sidebar = new Sidebar(draw);
 const notifications = new Notifications();
 const approvalCards = new ApprovalCards(byId('approval-list'), socket);
 const historyView = new HistoryView(socket);
-/** The list and the stage then take turns. */
+/** The list and the main area then take turns. */
 const isNarrow = matchMedia('(max-width: 720px), (max-height: 480px) and (pointer: coarse)');
 
 let server = new ServerView();
@@ -38,26 +38,26 @@ function ownersPart(): 'approvals' | 'history' | undefined {
 }
 
 function noticeNow(): NoticeName | undefined {
-  const { refusal, hasList, link, welcome } = server;
+  const { refusal, hasList, connection, welcome } = server;
   if (refusal) return refusal.notice;
-  if (!hasList) return link === 'lost' ? 'unreachable' : 'connecting';
+  if (!hasList) return connection === 'lost' ? 'unreachable' : 'connecting';
   if (inAddress('sign-in') !== undefined && welcome?.takesToken) return 'login';
   if (shown) return shown instanceof Player && shown.failure ? 'noRecording' : undefined;
-  return noticeForEmptyStage();
+  return noticeWhenNothingIsShown();
 }
 
-function noticeForEmptyStage(): NoticeName | undefined {
-  const { welcome, isInDoubt, rows } = server;
+function noticeWhenNothingIsShown(): NoticeName | undefined {
+  const { welcome, isStale, rows } = server;
   if (ownersPart()) return welcome?.isOwner ? undefined : 'notOwner';
   if (!inAddress('terminal') && rows.all.length > 0) return 'choose';
-  if (isInDoubt) return 'unknown';
+  if (isStale) return 'unknown';
   if (inAddress('terminal')) return 'missing';
   return welcome?.isServers ? 'emptyServer' : 'empty';
 }
 
 function drawApprovals(): void {
-  const { approvals, approvalCount, link } = server;
-  const none = link === 'live' ? 'Nothing waits for an approval.' : 'It is not known what waits.';
+  const { approvals, approvalCount, connection } = server;
+  const none = connection === 'live' ? 'Nothing waits for an approval.' : 'It is not known what waits.';
   const more = approvalCount - approvals.length;
   approvalCards.draw(approvals);
   showText(
@@ -70,14 +70,19 @@ function drawMain(notice: NoticeName | undefined): void {
   const { refusal } = server;
   const part = notice ? undefined : ownersPart();
   const cause = refusal?.cause ?? (shown instanceof Player ? shown.failure : undefined);
-  show({ notice, stage: shown && !notice, approvals: part === 'approvals', history: part === 'history' });
+  show({
+    notice,
+    'terminal-view': shown && !notice,
+    approvals: part === 'approvals',
+    history: part === 'history',
+  });
   if (part === 'approvals') drawApprovals();
   if (notice) drawNotice(notice, { cause, asksForToken: refusal?.takesToken ?? notice === 'login' });
   else shown?.render();
 }
 
 function draw(): void {
-  const { rows, welcome, hasList, isInDoubt, recordings, approvals, approvalCount } = server;
+  const { rows, welcome, hasList, isStale, recordings, approvals, approvalCount } = server;
   const notice = noticeNow();
   const needs = needsOf(rows.all, approvals);
   const hasSidebar = hasList && welcome?.scope === 'all';
@@ -87,10 +92,10 @@ function draw(): void {
   show({ sidebar: hasSidebar, 'notice-back': isChosen });
   drawHeader(server, needs, socket.heardAt);
   notifications.drawButton(hasList);
-  if (hasList && !isInDoubt) notifications.follow(needs);
+  if (hasList && !isStale) notifications.follow(needs);
   sidebar.draw({
     rows: rows.all,
-    isInDoubt,
+    isStale,
     recordings,
     approvalCount: welcome?.isOwner ? approvalCount : undefined,
   });
@@ -146,7 +151,7 @@ function welcome(message: Welcome): void {
 /** A link ends with its terminal, and a page that has shown that end has nothing to take back. */
 function refuse(message: ToPage & { type: 'refused' }): void {
   const notice = keys.noteRefusal(message);
-  if (notice === 'deadLink' && shown instanceof Live && shown.isOver) server.link = 'connecting';
+  if (notice === 'deadLink' && shown instanceof Live && shown.isOver) server.connection = 'connecting';
   else {
     reset();
     server.refusal = { notice, takesToken: message.takesToken };

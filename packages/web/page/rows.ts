@@ -9,7 +9,7 @@ const ID_SHOWN = 4;
 
 export interface Row extends Listed {
   /** `unknown`: whoever has it does not answer. `lost`: it has left the list, and nobody knows how it ended. */
-  doubt?: 'unknown' | 'lost';
+  stale?: 'unknown' | 'lost';
   awaitsApproval?: boolean;
 }
 
@@ -29,14 +29,14 @@ const WAITS: Record<string, string> = {
   user: 'Paused',
 };
 
-export const hasEnded = ({ state, doubt }: Row): boolean => state === 'exited' || doubt === 'lost';
+export const hasEnded = ({ state, stale }: Row): boolean => state === 'exited' || stale === 'lost';
 
 export const asks = ({ waiting }: Row): boolean =>
   waiting?.kind === 'question' || waiting?.kind === 'password';
 
 /** One who has control is there already. */
 const wantsPerson = (row: Row): boolean =>
-  !row.doubt &&
+  !row.stale &&
   !hasEnded(row) &&
   row.control === 'agent' &&
   (row.reason !== undefined || row.waiting?.kind === 'password');
@@ -50,9 +50,9 @@ function endOf({ exitCode, gone }: Row): Badge {
 }
 
 export function badgeOf(row: Row): Badge {
-  const { state, doubt, waiting, reason, control } = row;
+  const { state, stale, waiting, reason, control } = row;
   if (state === 'exited') return endOf(row);
-  if (doubt) return doubt === 'lost' ? { text: 'Lost', tone: 'bad' } : { text: 'Unknown' };
+  if (stale) return stale === 'lost' ? { text: 'Lost', tone: 'bad' } : { text: 'Unknown' };
   if (control === 'person') return { text: 'Taken over', tone: 'good' };
   if (row.awaitsApproval) return { text: 'Approval', tone: 'alert' };
   if (reason !== undefined) return { text: 'Needs you', tone: 'alert' };
@@ -115,9 +115,9 @@ export class Rows {
         );
       if (next) return fresh.delete(next.instance) ? [next] : [];
       if (isWhole && row.gone) return [];
-      return [{ ...row, doubt: isWhole ? 'lost' : (row.doubt ?? 'unknown') }];
+      return [{ ...row, stale: isWhole ? 'lost' : (row.stale ?? 'unknown') }];
     });
-    const oldest = kept.filter(({ doubt }) => doubt === 'lost').slice(0, -MAX_LOST);
+    const oldest = kept.filter(({ stale }) => stale === 'lost').slice(0, -MAX_LOST);
     this.all = [...kept.filter((row) => !oldest.includes(row)), ...ranked([...fresh.values()])];
   }
 

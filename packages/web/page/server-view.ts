@@ -5,7 +5,7 @@ import { Rows } from './rows.js';
 
 /** All that the page knows of its server. Only the server's messages, and their absence, change it. */
 export class ServerView {
-  link: 'connecting' | 'live' | 'lost' = 'connecting';
+  connection: 'connecting' | 'live' | 'lost' = 'connecting';
   welcome: Welcome | undefined;
   /** Why the keys open nothing. */
   refusal: { notice: NoticeName; cause?: string; takesToken?: boolean } | undefined;
@@ -17,12 +17,12 @@ export class ServerView {
   approvals: Approval[] = [];
   approvalCount = 0;
 
-  get isInDoubt(): boolean {
-    return this.link !== 'live' || this.missing !== undefined;
+  get isStale(): boolean {
+    return this.connection !== 'live' || this.missing !== undefined;
   }
 
   noteWelcome(welcome: Welcome): void {
-    Object.assign(this, { welcome, link: 'live', refusal: undefined });
+    Object.assign(this, { welcome, connection: 'live', refusal: undefined });
   }
 
   noteList({ terminals, missing, recordings }: ToPage & { type: 'list' }): void {
@@ -38,7 +38,7 @@ export class ServerView {
   }
 
   noteLost(): void {
-    this.link = 'lost';
+    this.connection = 'lost';
     this.rows.merge([], false);
     this.noteApprovals({ oldest: [], count: 0 });
   }

@@ -11,13 +11,13 @@ const FRAME = /[\u2500-\u259f]+/g;
 interface Item {
   address: string;
   parts: HTMLElement[];
-  isPast?: boolean;
+  isInactive?: boolean;
 }
 
 export interface SidebarContent {
   rows: Row[];
   /** The list may lack terminals. */
-  isInDoubt: boolean;
+  isStale: boolean;
   recordings?: RecordingInfo[];
   /** Absent for one who is not the owner. */
   approvalCount?: number;
@@ -33,15 +33,15 @@ function startOf(name: string): string | undefined {
 
 /** Every row has three lines, so that none changes its height. */
 function terminalItem(row: Row): Item {
-  const { sessionId, command, reason, waiting, lastLine, where, cwd, startedAt, gone, doubt, isNamed } = row;
+  const { sessionId, command, reason, waiting, lastLine, where, cwd, startedAt, gone, stale, isNamed } = row;
   const words = withShortPaths((asks(row) ? waiting?.prompt : lastLine) ?? '')
     .replace(FRAME, ' ')
     .trim();
   const about = [isNamed ? baseNameOf(command) : timeOf(startedAt), withShortPaths(where ?? cwd)].join(' · ');
-  const isAsked = reason !== undefined && !doubt;
+  const isAsked = reason !== undefined && !stale;
   return {
     address: addressOf('terminal', sessionId),
-    isPast: hasEnded(row) || doubt !== undefined,
+    isInactive: hasEnded(row) || stale !== undefined,
     parts: [
       element('span', 'name', titleOf(row)),
       badge(badgeOf(row)),
@@ -64,7 +64,7 @@ function markCurrent(link: HTMLAnchorElement): void {
   else link.removeAttribute('aria-current');
 }
 
-/** The lists beside the stage. Arrow keys move through them, and the filter narrows them. */
+/** The lists beside the main area. Arrow keys move through them, and the filter narrows them. */
 export class Sidebar {
   private readonly filter = byId<HTMLInputElement>('filter');
   private readonly elements = { terminals: new KeyedElements(), recordings: new KeyedElements() };
@@ -74,7 +74,7 @@ export class Sidebar {
     byId('sidebar').onkeydown = (event) => this.move(event);
   }
 
-  draw({ rows, isInDoubt, recordings, approvalCount }: SidebarContent): void {
+  draw({ rows, isStale, recordings, approvalCount }: SidebarContent): void {
     const wanted = this.filter.value.trim().toLowerCase();
     const holds = (...texts: (string | undefined)[]): boolean =>
       texts.some((text) => text?.toLowerCase().includes(wanted));
@@ -92,7 +92,7 @@ export class Sidebar {
     const found = (recordings ?? []).filter(({ name }) => holds(labelOf(name)));
     this.fill('terminals', shown.map(terminalItem));
     this.fill('recordings', found.map(recordingItem));
-    const none = isInDoubt ? 'It is not known which are open.' : 'None is open.';
+    const none = isStale ? 'It is not known which are open.' : 'None is open.';
     showText('no-terminals', shown.length > 0 ? undefined : (wanted && 'None matches.') || none);
     showText(
       'no-recordings',
@@ -111,11 +111,11 @@ export class Sidebar {
       ({ address }) => address,
       ({ address }) => element('li', '', Object.assign(element('a', ''), { href: address })),
     );
-    items.forEach(({ parts, isPast = false }, at) => {
+    items.forEach(({ parts, isInactive = false }, at) => {
       const link = rows[at]?.firstElementChild;
       if (!(link instanceof HTMLAnchorElement)) return;
       markCurrent(link);
-      link.classList.toggle('past', isPast);
+      link.classList.toggle('inactive', isInactive);
       if (link.textContent !== parts.map((part) => part.textContent).join('')) link.replaceChildren(...parts);
     });
     setChildren(byId(id), rows);

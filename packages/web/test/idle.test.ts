@@ -24,7 +24,8 @@ needing('chromium')(
       while ((await run({ session_id, timeout_secs: 40 })).waiting.kind === 'user');
       expect((await run({ session_id, input: 'stty size' })).stdout).toMatch(/50 200\n$/);
     }
-    for (const page of pages) await until(() => page.evaluate(() => document.activeElement.id)).toBe('stage');
+    for (const page of pages)
+      await until(() => page.evaluate(() => document.activeElement.id)).toBe('terminal-view');
   },
   180_000,
 );

@@ -8,14 +8,14 @@ import type { ScreenView } from './screen.js';
 import { SecretForm } from './secret-form.js';
 import { controlOf, secrecyOf } from './wording.js';
 
-/** The next keys come sooner than the news that the first has taken control. */
+/** The next keys come sooner than the server says that the first has taken control. */
 const CONTROL_LAG_MS = 1000;
 /** Control that goes later than this after the person's last act has not gone by that act. */
 const OWN_DOING_MS = 3000;
 const REFILL_MS = 200;
 const NOT_TYPING: TypingStatus = { type: 'typing', hasControl: false, isSecret: false };
 
-interface Surroundings {
+interface ControlsContext {
   screen: ScreenView;
   mayType(): boolean;
   /** Says whether it was sent. */
@@ -37,7 +37,7 @@ export class Controls {
   private actedAt = -Infinity;
   private refillTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(private readonly live: Surroundings) {
+  constructor(private readonly live: ControlsContext) {
     this.secretForm = new SecretForm((action) => this.act(action), live.draw);
     this.keyBar = new KeyBar(live.screen, (text) => this.type(text));
     byId('take').onclick = () => this.takeOver();
@@ -111,8 +111,8 @@ export class Controls {
       fill: typing.hasControl && !this.fillsFrame && !typing.halfPassword,
     });
     show({ take: !typing.hasControl, give: control.holder === 'person' });
-    byId('stage').classList.toggle('takes-keys', mayType && isOnScreen);
-    byId('stage').classList.toggle('wants-keys', typing.hasControl || (isAsked && !typing.question));
+    byId('terminal-view').classList.toggle('takes-keys', mayType && isOnScreen);
+    byId('terminal-view').classList.toggle('wants-keys', typing.hasControl || (isAsked && !typing.question));
     take.disabled = !mayType;
     give.classList.toggle('primary', typing.hasControl);
     this.live.screen.allow({ keys: mayType, mouse: typing.hasControl });
@@ -130,7 +130,7 @@ export class Controls {
   /** Their next keys would land in a state that they do not expect, so those go nowhere until they choose to go on. */
   private interrupt(why: string): void {
     if (!this.live.screen.hasFocus) return;
-    byId('stage').focus();
+    byId('terminal-view').focus();
     toast(why);
   }
 

@@ -11,7 +11,7 @@ export class KeyBar {
 
   constructor(screen: ScreenView, type: (text: string) => void) {
     this.hold(false);
-    for (const button of byId('stage').querySelectorAll<HTMLElement>('[data-key]')) {
+    for (const button of byId('terminal-view').querySelectorAll<HTMLElement>('[data-key]')) {
       const { key = '' } = button.dataset;
       button.onclick = () => {
         if (key === 'ctrl') {

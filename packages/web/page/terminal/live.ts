@@ -12,7 +12,7 @@ import { endingOf } from './wording.js';
 
 const REWATCH_MS = 1000;
 
-interface Surroundings {
+interface PageContext {
   server: ServerView;
   screen: ScreenView;
   socket: ServerSocket;
@@ -20,7 +20,7 @@ interface Surroundings {
   navigate(): void;
 }
 
-/** One terminal on the stage. All that it does is aimed at that one, whoever gets its name later. */
+/** The terminal that is shown. All that it does is aimed at that one, whoever gets its name later. */
 export class Live {
   readonly instance: string;
   private readonly panels: Panels;
@@ -34,7 +34,7 @@ export class Live {
 
   constructor(
     private row: Row,
-    private readonly page: Surroundings,
+    private readonly page: PageContext,
   ) {
     const { screen, socket, draw, navigate } = page;
     this.instance = row.instance;
@@ -67,7 +67,7 @@ export class Live {
 
   /** Another terminal has its name now, and the person is doing nothing that was meant for this one. */
   get mayGiveWay(): boolean {
-    const isInUse = byId('stage').contains(document.activeElement) || this.panels.shown !== 'screen';
+    const isInUse = byId('terminal-view').contains(document.activeElement) || this.panels.shown !== 'screen';
     return this.hasSuccessor && !isInUse && !this.dialog.open;
   }
 
@@ -107,7 +107,7 @@ export class Live {
   render(): void {
     this.row = this.rowNow;
     const { row, page, isOver, status } = this;
-    const mayWatch = !row.gone && !row.doubt && status === undefined;
+    const mayWatch = !row.gone && !row.stale && status === undefined;
     if (this.watch === 'none' && mayWatch && page.socket.send({ type: 'watch', ...this.target }))
       this.watch = 'asked';
     showText('title', titleOf(row));
@@ -125,13 +125,13 @@ export class Live {
       close: !isOver,
       controls: !isOver,
     });
-    byId<HTMLButtonElement>('close').disabled = row.doubt !== undefined;
+    byId<HTMLButtonElement>('close').disabled = row.stale !== undefined;
     if (isOver) this.dialog.close();
     const approvals = isOver ? [] : approvalsFor(row, page.server.approvals);
     const isAsked = this.controls.render(this.panels.shown === 'screen');
     this.approvalCards.draw(approvals);
     show({ request: isAsked || approvals.length > 0, 'own-approvals': approvals.length > 0 });
-    this.panels.render({ hasScreen: this.hasScreen || !(row.gone ?? row.doubt === 'lost'), isOver });
+    this.panels.render({ hasScreen: this.hasScreen || !(row.gone ?? row.stale === 'lost'), isOver });
     page.screen.open();
   }
 
@@ -152,7 +152,7 @@ export class Live {
     const { row } = this;
     const closed = { ...row, state: 'exited', gone: row.gone ?? { at: Date.now() } } as const;
     return (
-      this.page.server.rows.withInstance(this.instance) ?? (row.doubt ? { ...row, doubt: 'lost' } : closed)
+      this.page.server.rows.withInstance(this.instance) ?? (row.stale ? { ...row, stale: 'lost' } : closed)
     );
   }
 

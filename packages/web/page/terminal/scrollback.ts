@@ -1,7 +1,7 @@
 import type { Scrollback, ScrollbackQuery } from '@shuck/core/internal';
 import { byId, KeyedElements, setChildren, showText } from '../dom.js';
 import { sizeOf } from '../format.js';
-import { drawStretch, endOf, type Marks, marksIn, type Stretch, textOf } from './stretch.js';
+import { type Chunk, drawChunk, endOf, type Marks, marksIn, textOf } from './chunk.js';
 
 /** The journal can hold 256 MiB, so only this much around the reader's place is on the page. */
 const MAX_HELD_BYTES = 400 * 1024;
@@ -19,7 +19,7 @@ export class ScrollbackView {
   private readonly scroller = byId('scrollback');
   private readonly text = byId('scrollback-text');
   private readonly elements = new KeyedElements();
-  private held: Stretch[] = [];
+  private held: Chunk[] = [];
   private drawn = new Map<number, HTMLElement>();
   private known: Scrollback | undefined;
   /** The `data-at` of the command or the hit that the person has jumped to. */
@@ -69,7 +69,7 @@ export class ScrollbackView {
   /** `at` is the `data-at` of what stands at that offset. */
   jumpTo(offset: number, at: string): Promise<unknown> {
     return this.inTurn(async () => {
-      const isHeld = this.held.some((stretch) => stretch.from <= offset && offset < endOf(stretch));
+      const isHeld = this.held.some((chunk) => chunk.from <= offset && offset < endOf(chunk));
       if (!isHeld) {
         const before = await this.ask({ before: offset });
         this.held = [
@@ -117,11 +117,11 @@ export class ScrollbackView {
     return this.turn;
   }
 
-  /** Gives the stretch that was asked for, parted where its settled text ends. */
-  private async ask(query: ScrollbackQuery): Promise<Stretch[]> {
+  /** Gives the chunk that was asked for, parted where its settled text ends. */
+  private async ask(query: ScrollbackQuery): Promise<Chunk[]> {
     const answer = await this.read({ ...query, stamp: this.known?.stamp });
     if (this.isStopped) throw new Error('Another terminal is shown');
-    const { start, settled, end, commands, stretch } = answer;
+    const { start, settled, end, commands, stretch: chunk } = answer;
     this.known = answer;
     this.marks.commands = commands ?? this.marks.commands;
     if (commands) this.onCommands();
@@ -130,8 +130,8 @@ export class ScrollbackView {
       'scrollback-note',
       end === 0 && this.marks.commands.length === 0 ? 'Nothing has been printed.' : undefined,
     );
-    if (!stretch) return [];
-    const [{ from }, bytes] = [stretch, encoder.encode(stretch.text)];
+    if (!chunk) return [];
+    const [{ from }, bytes] = [chunk, encoder.encode(chunk.text)];
     const split = Math.max(settled - from, 0);
     const parts = [
       { from, bytes: bytes.subarray(0, split), isOpen: false },
@@ -180,15 +180,14 @@ export class ScrollbackView {
     const anchor = held.find(({ from, bytes }) => this.drawn.has(from) && bytes.length > 0)?.from ?? -1;
     const topOfAnchor = (): number => this.drawn.get(anchor)?.getClientRects()[0]?.top ?? 0;
     const before = topOfAnchor();
-    const parts = held.map((stretch, at) => ({
-      stretch,
-      marks: marksIn(stretch, this.marks, at === held.length - 1 && this.hasEnd),
+    const parts = held.map((chunk, at) => ({
+      chunk,
+      marks: marksIn(chunk, this.marks, at === held.length - 1 && this.hasEnd),
     }));
     const nodes = this.elements.draw(
       parts,
-      ({ stretch, marks }) =>
-        JSON.stringify([stretch.from, endOf(stretch), stretch.isOpen && textOf(stretch), marks]),
-      ({ stretch, marks }) => drawStretch(stretch, marks),
+      ({ chunk, marks }) => JSON.stringify([chunk.from, endOf(chunk), chunk.isOpen && textOf(chunk), marks]),
+      ({ chunk, marks }) => drawChunk(chunk, marks),
     );
     setChildren(this.text, nodes);
     this.drawn = new Map(nodes.map((node, at) => [held[at]?.from ?? -1, node]));

@@ -67,7 +67,7 @@ export class Search {
     else if (newest.length > 0) this.goTo((Math.max(this.current, 0) + by + newest.length) % newest.length);
   }
 
-  /** Blanks around it count if anything has them, and are taken for a slip otherwise. */
+  /** Blanks around it count if anything has them, and are taken for a typo otherwise. */
   private async find(text: string): Promise<Pick<Scrollback, 'hits'> & { commands: Match[] }> {
     const { hits } = await this.read({ search: text });
     // The output has a person's commands, and lacks the agent's.

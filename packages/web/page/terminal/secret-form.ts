@@ -56,7 +56,7 @@ export class SecretForm {
   empty(why: string): void {
     if (!this.field.value) return;
     this.field.value = '';
-    byId('stage').focus();
+    byId('terminal-view').focus();
     toast(`${why}, so the field was emptied, and nothing was sent`);
   }
 

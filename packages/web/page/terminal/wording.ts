@@ -6,7 +6,7 @@ import type { Row } from '../rows.js';
 
 /** Nothing while it lives. `status` is given if this page saw the program end. */
 export function endingOf(
-  { state, exitCode, gone, doubt }: Row,
+  { state, exitCode, gone, stale }: Row,
   status: number | undefined,
 ): string | undefined {
   const code = status ?? exitCode;
@@ -15,7 +15,7 @@ export function endingOf(
   if (gone?.cause === 'expired')
     return `This terminal was closed at ${timeOf(gone.at)}, since it had been idle for too long.`;
   if (state === 'exited') return 'This terminal has been closed.';
-  return doubt === 'lost'
+  return stale === 'lost'
     ? 'This terminal has gone with the host or the server that held it, and its status is not known.'
     : undefined;
 }

@@ -3,7 +3,7 @@ import { element } from '../dom.js';
 import { partsOf } from './commands.js';
 
 /** A piece of a terminal's text. Offsets count bytes. */
-export interface Stretch {
+export interface Chunk {
   from: number;
   bytes: Uint8Array;
   /** It still stands on the screen, and may change. */
@@ -18,13 +18,13 @@ export interface Marks {
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-export const endOf = ({ from, bytes }: Stretch): number => from + bytes.length;
+export const endOf = ({ from, bytes }: Chunk): number => from + bytes.length;
 
-export const textOf = ({ bytes }: Pick<Stretch, 'bytes'>): string => decoder.decode(bytes);
+export const textOf = ({ bytes }: Pick<Chunk, 'bytes'>): string => decoder.decode(bytes);
 
 /** Those that start in it. A command with no output yet stands after the last of the text. */
-export function marksIn(stretch: Stretch, { commands, hits, isOver }: Marks, isLast: boolean): Marks {
-  const holds = (at: number): boolean => at >= stretch.from && at < endOf(stretch) + Number(isLast);
+export function marksIn(chunk: Chunk, { commands, hits, isOver }: Marks, isLast: boolean): Marks {
+  const holds = (at: number): boolean => at >= chunk.from && at < endOf(chunk) + Number(isLast);
   return {
     isOver,
     commands: commands.filter(({ start }) => holds(start)),
@@ -41,7 +41,7 @@ function withoutEcho(text: string, after: CommandRecord | undefined): string {
 }
 
 /** Its text, with a heading for each command and a mark on each hit. */
-export function drawStretch({ from, bytes }: Stretch, { commands, hits, isOver }: Marks): HTMLElement {
+export function drawChunk({ from, bytes }: Chunk, { commands, hits, isOver }: Marks): HTMLElement {
   const drawn = element('span', '');
   const cuts = [
     ...commands.map((command) => ({ at: command.start, to: command.start, command })),
