@@ -3,7 +3,7 @@ import { element, KeyedElements, setChildren, toast } from './dom.js';
 import type { ServerSocket } from './server-socket.js';
 
 /** A card that has just come, or moved, may be under a click that was meant for another. */
-const ARMED_AFTER_MS = 700;
+const ENABLE_AFTER_MS = 700;
 
 /** The commands that wait for the owner, each with its whole text above its buttons. */
 export class ApprovalCards {
@@ -31,7 +31,7 @@ export class ApprovalCards {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
       for (const button of this.list.querySelectorAll('button')) button.disabled = false;
-    }, ARMED_AFTER_MS);
+    }, ENABLE_AFTER_MS);
   }
 
   private cardOf({ id, text, reason, place, terminal, reader }: Approval): HTMLElement {

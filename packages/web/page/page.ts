@@ -17,7 +17,7 @@ import { hasEnded, needsOf, type Row, titleOf } from './rows.js';
 import { ServerSocket } from './server-socket.js';
 import { ServerView } from './server-view.js';
 import { Sidebar } from './sidebar.js';
-import { Live } from './terminal/live.js';
+import { LiveTerminal } from './terminal/live-terminal.js';
 import { ScreenView } from './terminal/screen.js';
 
 const keys = new Keys();
@@ -31,7 +31,7 @@ const historyView = new HistoryView(socket);
 const isNarrow = matchMedia('(max-width: 720px), (max-height: 480px) and (pointer: coarse)');
 
 let server = new ServerView();
-let shown: Live | Player | undefined;
+let shown: LiveTerminal | Player | undefined;
 
 function ownersPart(): 'approvals' | 'history' | undefined {
   return (['approvals', 'history'] as const).find((name) => inAddress(name) !== undefined);
@@ -119,11 +119,11 @@ function wantedRow(): Row | undefined {
 function navigate(): void {
   const row = wantedRow();
   const recording = inAddress('recording');
-  if (!(shown instanceof Live && shown.instance === row?.instance) && server.hasList) {
+  if (!(shown instanceof LiveTerminal && shown.instance === row?.instance) && server.hasList) {
     shown?.stop();
     socket.send({ type: 'watch' });
     shown = undefined;
-    if (row) shown = new Live(row, { server, screen, socket, draw, navigate });
+    if (row) shown = new LiveTerminal(row, { server, screen, socket, draw, navigate });
     else if (recording) shown = new Player(recording, screen, socket);
   }
   if (ownersPart() === 'history' && server.welcome?.isOwner) void historyView.load();
@@ -137,7 +137,7 @@ function takeList(message: ToPage & { type: 'list' }): void {
   const first = server.rows.all.find((row) => !hasEnded(row));
   if (first && !location.hash && !isNarrow.matches) replaceAddress(addressOf('terminal', first.sessionId));
   const isWanted = !shown && (inAddress('terminal') !== undefined || server.welcome?.scope === 'one');
-  if (isFirst || isWanted || (shown instanceof Live && shown.mayGiveWay)) navigate();
+  if (isFirst || isWanted || (shown instanceof LiveTerminal && shown.mayShowSuccessor)) navigate();
 }
 
 function welcome(message: Welcome): void {
@@ -151,7 +151,8 @@ function welcome(message: Welcome): void {
 /** A link ends with its terminal, and a page that has shown that end has nothing to take back. */
 function refuse(message: ToPage & { type: 'refused' }): void {
   const notice = keys.noteRefusal(message);
-  if (notice === 'deadLink' && shown instanceof Live && shown.isOver) server.connection = 'connecting';
+  if (notice === 'deadLink' && shown instanceof LiveTerminal && shown.isOver)
+    server.connection = 'connecting';
   else {
     reset();
     server.refusal = { notice, takesToken: message.takesToken };
@@ -160,7 +161,7 @@ function refuse(message: ToPage & { type: 'refused' }): void {
 
 function receive(message: ToPage): void {
   const confirm = (): void => void (message.wantsReceipt && socket.send({ type: 'taken' }));
-  if (message.type === 'update' && shown instanceof Live && shown.instance === message.instance) {
+  if (message.type === 'update' && shown instanceof LiveTerminal && shown.instance === message.instance) {
     shown.follow(message.update, confirm);
     return;
   }
@@ -179,7 +180,7 @@ function receive(message: ToPage): void {
 
 function onLost(): void {
   server.noteLost();
-  if (shown instanceof Live) shown.noteWatchEnded(socket.heardAt);
+  if (shown instanceof LiveTerminal) shown.noteWatchEnded(socket.heardAt);
   draw();
 }
 

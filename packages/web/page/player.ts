@@ -28,7 +28,7 @@ export class Player {
   private readonly events: { at: number; secs: number; code: string; data: string }[] = [];
   private readonly position = byId<HTMLInputElement>('position');
   private recordedSecs = 0;
-  private typist = 'agent';
+  private actor = 'agent';
   private openLine: HTMLElement | undefined;
   private shown = 0;
   private time = 0;
@@ -93,13 +93,13 @@ export class Player {
 
   private note(secs: number, code: string, data: string): void {
     const list = byId('typed');
-    const isTypist = code === 'm' && (data === 'agent' || data === 'person');
-    if (isTypist) this.typist = data;
+    const isActor = code === 'm' && (data === 'agent' || data === 'person');
+    if (isActor) this.actor = data;
     if (code === 'm') this.openLine = undefined;
-    if (isTypist || list.children.length >= MAX_TYPED_LINES) return;
+    if (isActor || list.children.length >= MAX_TYPED_LINES) return;
     const line =
       this.openLine ??
-      list.appendChild(element('li', '', `${clockOf(secs)}  ${(code === 'i' ? this.typist : '').padEnd(8)}`));
+      list.appendChild(element('li', '', `${clockOf(secs)}  ${(code === 'i' ? this.actor : '').padEnd(8)}`));
     line.append(code === 'i' ? spelt(data.slice(0, 1000)) : data);
     this.openLine = code === 'i' && !/[\r\n]$/.test(data) ? line : undefined;
   }

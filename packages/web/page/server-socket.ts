@@ -28,7 +28,7 @@ export class ServerSocket {
     socket.onopen = () => this.send(this.listeners.hello());
     socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
     socket.onclose = () => this.lose();
-    this.expectWord();
+    this.restartSilenceTimer();
   }
 
   /** Says whether it was sent. Nothing is kept for later, since a key must not arrive at a prompt that it was not meant for. */
@@ -53,7 +53,7 @@ export class ServerSocket {
 
   private receive(message: ToPage): void {
     this.heardAt = Date.now();
-    this.expectWord();
+    this.restartSilenceTimer();
     if (message.type === 'welcome') this.retryMs = RETRY_MS.first;
     if (message.type === 'refused') this.drop();
     if (message.type === 'result') this.queries.get(message.number)?.(message);
@@ -61,7 +61,7 @@ export class ServerSocket {
   }
 
   /** A network that has gone, or a server that is stopped, closes nothing. */
-  private expectWord(): void {
+  private restartSilenceTimer(): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.lose(), SILENCE_MS);
   }

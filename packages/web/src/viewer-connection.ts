@@ -2,8 +2,8 @@ import type { WebSocket } from '@fastify/websocket';
 import { keyOfId } from '@shuck/core/internal';
 import { listRecordings, type RecordedEvent, readRecording } from '@shuck/core/sharing';
 import { type Access, listFor, signIn } from './access.js';
-import { Outbox, RECEIPT_AFTER } from './outbox.js';
 import { answer, approvalsNow, history } from './owner.js';
+import { PacedSender, RECEIPT_AFTER } from './paced-sender.js';
 import { parseAction, parseMessage, parseScrollbackQuery, unknownMessage } from './parse.js';
 import { type FromPage, HEARTBEAT_MS, type Listed, type Target, type Welcome } from './protocol.js';
 
@@ -19,7 +19,7 @@ const messageOf = (error: unknown): string =>
 /** One open page. */
 export class ViewerConnection {
   private readonly viewer = crypto.randomUUID();
-  private readonly outbox: Outbox;
+  private readonly sender: PacedSender;
   private readonly timers: NodeJS.Timeout[];
   /** What its keys have opened. */
   private welcome: Welcome | undefined;
@@ -40,11 +40,11 @@ export class ViewerConnection {
     /** It throws if there is no room. */
     private readonly onSignedIn: () => void,
   ) {
-    this.outbox = new Outbox(socket);
+    this.sender = new PacedSender(socket);
     this.timers = [
       setTimeout(() => this.welcome || this.waiting || socket.terminate(), HELLO_LIMIT_MS),
       setInterval(() => this.refresh(), LIST_MS),
-      setInterval(() => this.welcome && this.outbox.send({ type: 'heartbeat' }), HEARTBEAT_MS),
+      setInterval(() => this.welcome && this.sender.send({ type: 'heartbeat' }), HEARTBEAT_MS),
       setInterval(() => this.ping(), PING_MS),
     ];
     socket.on('pong', () => Object.assign(this, { isAlive: true }));
@@ -56,7 +56,7 @@ export class ViewerConnection {
   }
 
   private receive(text: string): void {
-    if (text === '{"type":"taken"}') this.outbox.noteReceipt();
+    if (text === '{"type":"taken"}') this.sender.noteReceipt();
     else if (++this.waiting > MAX_WAITING_MESSAGES) this.socket.terminate();
     else
       this.turn = this.turn
@@ -89,7 +89,7 @@ export class ViewerConnection {
       this.onSignedIn();
       this.welcome = reply;
     }
-    this.outbox.send(reply);
+    this.sender.send(reply);
     if (reply.type === 'welcome') await this.refresh();
     else this.socket.close();
   }
@@ -111,7 +111,7 @@ export class ViewerConnection {
     if (id === undefined) return;
     const over = (failure?: unknown): void => {
       if (this.current === current)
-        this.outbox.send({ type: 'gone', id, instance, isBroken: failure !== undefined });
+        this.sender.send({ type: 'gone', id, instance, isBroken: failure !== undefined });
       current.target = undefined;
       void this.refresh();
     };
@@ -124,7 +124,7 @@ export class ViewerConnection {
         instance: target.instance,
         signal: current.stop.signal,
         onUpdate: (update) =>
-          this.outbox.stream(
+          this.sender.stream(
             { type: 'update', ...target, update },
             'text' in update ? update.text.length : 0,
           ),
@@ -143,12 +143,12 @@ export class ViewerConnection {
         events.push(event);
         length += event[2].length + 16;
         if (length < RECEIPT_AFTER) continue;
-        await this.outbox.stream({ type: 'events', name, events, isLast: false }, length);
+        await this.sender.stream({ type: 'events', name, events, isLast: false }, length);
         [events, length] = [[], 0];
       }
-      this.outbox.send({ type: 'events', name, events, isLast: true });
+      this.sender.send({ type: 'events', name, events, isLast: true });
     } catch (error) {
-      this.outbox.send({ type: 'events', name, events, isLast: true, failure: messageOf(error) });
+      this.sender.send({ type: 'events', name, events, isLast: true, failure: messageOf(error) });
     }
   }
 
@@ -156,9 +156,9 @@ export class ViewerConnection {
   private async respond({ number, name, given }: FromPage & { type: 'query' }): Promise<void> {
     try {
       if (++this.queries > MAX_QUERIES) throw new Error('The page has asked too much at once. Try again');
-      this.outbox.send({ type: 'result', number, result: await this.resultOf(name, Object(given)) });
+      this.sender.send({ type: 'result', number, result: await this.resultOf(name, Object(given)) });
     } catch (error) {
-      this.outbox.send({ type: 'result', number, failure: messageOf(error) });
+      this.sender.send({ type: 'result', number, failure: messageOf(error) });
     } finally {
       this.queries--;
     }
@@ -181,7 +181,7 @@ export class ViewerConnection {
     if (name === 'history') return history(given);
     if (name !== 'answer') throw unknownMessage();
     const outcome = answer(given);
-    this.outbox.sendIfChanged(approvalsNow());
+    this.sender.sendIfChanged(approvalsNow());
     return outcome;
   }
 
@@ -201,20 +201,20 @@ export class ViewerConnection {
 
   private stop(): void {
     this.current?.stop.abort();
-    this.outbox.noteReceipt();
+    this.sender.noteReceipt();
   }
 
   private refresh(): Promise<void> | undefined {
-    const { welcome, outbox, recordDir } = this;
-    if (!welcome || outbox.isBehind) return undefined;
-    if (welcome.isOwner) outbox.sendIfChanged(approvalsNow());
+    const { welcome, sender, recordDir } = this;
+    if (!welcome || sender.isBehind) return undefined;
+    if (welcome.isOwner) sender.sendIfChanged(approvalsNow());
     this.listing ??= Promise.all([
       listFor(this.access, welcome),
       recordDir ? listRecordings(recordDir) : undefined,
     ])
       .then(([list, recordings]) => {
         this.listed = list.terminals;
-        outbox.sendIfChanged({ type: 'list', ...list, recordings });
+        sender.sendIfChanged({ type: 'list', ...list, recordings });
       })
       .finally(() => {
         this.listing = undefined;
@@ -223,7 +223,7 @@ export class ViewerConnection {
   }
 
   private report(error: unknown): void {
-    this.outbox.send({ type: 'problem', message: messageOf(error) });
+    this.sender.send({ type: 'problem', message: messageOf(error) });
     if (!this.welcome) this.socket.close();
   }
 

@@ -11,7 +11,7 @@ import { controlOf, secrecyOf } from './wording.js';
 /** The next keys come sooner than the server says that the first has taken control. */
 const CONTROL_LAG_MS = 1000;
 /** Control that goes later than this after the person's last act has not gone by that act. */
-const OWN_DOING_MS = 3000;
+const OWN_ACTION_MS = 3000;
 const REFILL_MS = 200;
 const NOT_TYPING: TypingStatus = { type: 'typing', hasControl: false, isSecret: false };
 
@@ -24,7 +24,7 @@ interface ControlsContext {
   draw(): void;
 }
 
-/** All by which a person acts on the terminal on show: their keys, the secret field, and taking over and handing back. */
+/** All by which a person acts on the terminal that is shown: their keys, the secret field, and taking over and handing back. */
 export class Controls {
   private readonly secretForm: SecretForm;
   private readonly keyBar: KeyBar;
@@ -37,9 +37,9 @@ export class Controls {
   private actedAt = -Infinity;
   private refillTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(private readonly live: ControlsContext) {
-    this.secretForm = new SecretForm((action) => this.act(action), live.draw);
-    this.keyBar = new KeyBar(live.screen, (text) => this.type(text));
+  constructor(private readonly context: ControlsContext) {
+    this.secretForm = new SecretForm((action) => this.act(action), context.draw);
+    this.keyBar = new KeyBar(context.screen, (text) => this.type(text));
     byId('take').onclick = () => this.takeOver();
     byId('fill').onclick = () => this.fill();
     for (const id of ['give', 'done']) byId(id).onclick = () => this.act({ type: 'hand-back' });
@@ -51,7 +51,7 @@ export class Controls {
 
   get keyContext(): Pick<KeyContext, 'takesKeys' | 'hasControl' | 'isAsked'> {
     return {
-      takesKeys: this.live.mayType(),
+      takesKeys: this.context.mayType(),
       hasControl: this.typing.hasControl || this.isTyping,
       isAsked: this.control.reason !== undefined,
     };
@@ -75,7 +75,7 @@ export class Controls {
     const isLost = this.typing.hasControl && !update.hasControl;
     this.typing = update;
     if (isLost) [this.fillsFrame, this.typedAt] = [false, -Infinity];
-    if (isLost && performance.now() - this.actedAt > OWN_DOING_MS)
+    if (isLost && performance.now() - this.actedAt > OWN_ACTION_MS)
       this.interrupt('You no longer have control. Take over to go on');
   }
 
@@ -95,7 +95,7 @@ export class Controls {
   /** Says whether anything is asked of the person. */
   render(isOnScreen: boolean): boolean {
     const { typing, control } = this;
-    const mayType = this.live.mayType();
+    const mayType = this.context.mayType();
     const isAsked = mayType && control.reason !== undefined;
     const hasField = this.secretForm.render(mayType ? typing.question : undefined, isAsked, mayType);
     const [take, give] = [byId<HTMLButtonElement>('take'), byId('give')];
@@ -115,7 +115,7 @@ export class Controls {
     byId('terminal-view').classList.toggle('wants-keys', typing.hasControl || (isAsked && !typing.question));
     take.disabled = !mayType;
     give.classList.toggle('primary', typing.hasControl);
-    this.live.screen.allow({ keys: mayType, mouse: typing.hasControl });
+    this.context.screen.allow({ keys: mayType, mouse: typing.hasControl });
     if (hadFocus && give.hidden) take.focus();
     return isAsked || hasField;
   }
@@ -129,13 +129,13 @@ export class Controls {
 
   /** Their next keys would land in a state that they do not expect, so those go nowhere until they choose to go on. */
   private interrupt(why: string): void {
-    if (!this.live.screen.hasFocus) return;
+    if (!this.context.screen.hasFocus) return;
     byId('terminal-view').focus();
     toast(why);
   }
 
   private act(action: ViewerAction): boolean {
-    const isSent = this.live.mayType() && this.live.send(action);
+    const isSent = this.context.mayType() && this.context.send(action);
     if (!isSent) toast('The terminal is not connected, so nothing was done');
     else if (action.type !== 'resize') this.actedAt = performance.now();
     return isSent;
@@ -143,7 +143,7 @@ export class Controls {
 
   /** A box such as whiptail's stays where it was drawn, and would end up outside a smaller screen. */
   private takeOver(): void {
-    const { screen, showScreen } = this.live;
+    const { screen, showScreen } = this.context;
     if (!this.act({ type: 'take-over' })) return;
     this.typedAt = performance.now();
     showScreen();
@@ -152,7 +152,7 @@ export class Controls {
   }
 
   private fill(): void {
-    const { screen, showScreen } = this.live;
+    const { screen, showScreen } = this.context;
     this.fillsFrame = true;
     showScreen();
     screen.focus();
@@ -161,7 +161,7 @@ export class Controls {
   }
 
   private refillSoon(): void {
-    const { screen, mayType } = this.live;
+    const { screen, mayType } = this.context;
     clearTimeout(this.refillTimer);
     this.refillTimer = setTimeout(() => {
       const size = screen.zoom.fillingSize;

@@ -9,7 +9,7 @@ export interface GestureListeners {
   /** The wheel is the program's, or moves through a recording's own scrollback. */
   passesWheel(): boolean;
   /** The person pulls the top of the screen down by this many pixels, to see what came before. */
-  onPull(pixels: number): void;
+  onScrollBack(pixels: number): void;
 }
 
 const middleOf = ([one, other]: Touch[]): Point => ({
@@ -17,13 +17,13 @@ const middleOf = ([one, other]: Touch[]): Point => ({
   y: ((one?.clientY ?? 0) + (other?.clientY ?? 0)) / 2,
 });
 
-const spreadOf = ([one, other]: Touch[]): number =>
+const distanceOf = ([one, other]: Touch[]): number =>
   one && other ? Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) : 0;
 
 /** The wheel, a swipe and a pinch on the screen. Panning is left to the browser. */
 export function followGestures(frame: HTMLElement, zoom: Zoom, listeners: GestureListeners): void {
-  let spread = 0;
-  let pull: { from: Point; isOn: boolean } | undefined;
+  let distance = 0;
+  let swipe: { from: Point; isOn: boolean } | undefined;
 
   function onWheel(event: WheelEvent): void {
     const { ctrlKey, deltaX, deltaY, deltaMode, clientX: x, clientY: y } = event;
@@ -34,25 +34,28 @@ export function followGestures(frame: HTMLElement, zoom: Zoom, listeners: Gestur
     if (ctrlKey) {
       event.preventDefault();
       zoom.scale(2 ** (-pixels / PIXELS_PER_DOUBLING), { x, y });
-    } else if (-deltaY > Math.abs(deltaX) && !zoom.canPanUp) listeners.onPull(-pixels);
+    } else if (-deltaY > Math.abs(deltaX) && !zoom.canPanUp) listeners.onScrollBack(-pixels);
   }
 
   function onTouchStart({ touches }: TouchEvent): void {
     const [{ clientX: x = 0, clientY: y = 0 } = {}] = touches;
-    spread = spreadOf([...touches]);
-    pull = touches.length === 1 && !zoom.canPanUp ? { from: { x, y }, isOn: false } : undefined;
+    distance = distanceOf([...touches]);
+    swipe = touches.length === 1 && !zoom.canPanUp ? { from: { x, y }, isOn: false } : undefined;
   }
 
   function onTouchMove(event: TouchEvent): void {
     const touches = [...event.touches];
     const [{ clientX: x = 0, clientY: y = 0 } = {}] = touches;
-    if (spread > 0 && touches.length > 1) {
+    if (distance > 0 && touches.length > 1) {
       if (event.cancelable) event.preventDefault();
-      zoom.scale(spreadOf(touches) / spread, middleOf(touches));
-      spread = spreadOf(touches);
-    } else if (pull && (pull.isOn || y - pull.from.y > Math.max(SWIPE_PX, 2 * Math.abs(x - pull.from.x)))) {
-      listeners.onPull(y - pull.from.y);
-      pull = { from: { x, y }, isOn: true };
+      zoom.scale(distanceOf(touches) / distance, middleOf(touches));
+      distance = distanceOf(touches);
+    } else if (
+      swipe &&
+      (swipe.isOn || y - swipe.from.y > Math.max(SWIPE_PX, 2 * Math.abs(x - swipe.from.x)))
+    ) {
+      listeners.onScrollBack(y - swipe.from.y);
+      swipe = { from: { x, y }, isOn: true };
     }
   }
 

@@ -34,7 +34,7 @@ export class KeyBar {
     this.isStopped = true;
   }
 
-  /** The browser may first ask the person, and by then another terminal may be on show. */
+  /** The browser may first ask the person, and by then another terminal may be shown. */
   private async paste(screen: ScreenView): Promise<void> {
     try {
       const text = await navigator.clipboard.readText();

@@ -7,7 +7,7 @@ import { Search } from './search.js';
 const NAMES = ['screen', 'scrollback', 'commands'] as const;
 const REFRESH_MS = 1000;
 /** A wheel that has only just reached the end is still spinning, and has not asked for more. */
-const WHEEL_REST_MS = 200;
+const WHEEL_PAUSE_MS = 200;
 
 export type PanelName = (typeof NAMES)[number];
 
@@ -113,7 +113,7 @@ export class Panels {
   }
 
   private handleKey(event: KeyboardEvent): void {
-    const chord = event.ctrlKey || event.metaKey ? `Ctrl+${event.key.toUpperCase()}` : event.key;
+    const shortcut = event.ctrlKey || event.metaKey ? `Ctrl+${event.key.toUpperCase()}` : event.key;
     const inText = {
       'Ctrl+A': () => getSelection()?.selectAllChildren(byId('scrollback-text')),
       End: () => this.scrollback.showEnd(),
@@ -124,14 +124,14 @@ export class Panels {
       ...(this.hasScreen && !this.search.isOn && { Escape: () => this.moveTab(-1) }),
       ...(event.target === byId('scrollback') && inText),
     };
-    if (acts[chord]) event.preventDefault();
-    acts[chord]?.();
+    if (acts[shortcut]) event.preventDefault();
+    acts[shortcut]?.();
   }
 
   private leaveAtEnd({ deltaY, timeStamp }: WheelEvent): void {
-    const hasRested = timeStamp - this.wheelAt > WHEEL_REST_MS;
+    const hasPaused = timeStamp - this.wheelAt > WHEEL_PAUSE_MS;
     this.wheelAt = timeStamp;
-    if (deltaY > 0 && hasRested && this.hasScreen && this.scrollback.isAtEnd && !this.search.isOn)
+    if (deltaY > 0 && hasPaused && this.hasScreen && this.scrollback.isAtEnd && !this.search.isOn)
       this.open('screen');
   }
 }

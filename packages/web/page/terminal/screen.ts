@@ -19,7 +19,7 @@ const PANS: Record<string, [cols: number, rows: number]> = {
 };
 
 /** The live terminal that the screen shows. A recording has none. */
-export interface ScreenUser {
+export interface ScreenListener {
   keyContext(): Pick<KeyContext, 'takesKeys' | 'hasControl' | 'isAsked'>;
   onKeys(text: string): void;
   onLeave(): void;
@@ -40,7 +40,7 @@ export class ScreenView {
   readonly zoom: Zoom;
   private readonly frame = byId('screen');
   private readonly terminal: Terminal;
-  private user: ScreenUser | undefined;
+  private listener: ScreenListener | undefined;
   /** The program gets the mouse only from one who has control. For anyone else it selects text. */
   private readonly mouse = { wanted: '', given: '', isAllowed: false };
 
@@ -56,12 +56,12 @@ export class ScreenView {
     });
     useWidths(this.terminal, new Unicode11Addon());
     this.zoom = new Zoom(this.frame, this.terminal);
-    this.terminal.onData((text) => this.user?.onKeys(text));
+    this.terminal.onData((text) => this.listener?.onKeys(text));
     this.terminal.attachCustomKeyEventHandler((event) => this.isForProgram(event));
     followGestures(this.frame, this.zoom, {
       passesWheel: () =>
-        this.user ? this.mouse.isAllowed && this.isFullScreen : !this.zoom.canPanUp && this.hasScrollback,
-      onPull: (pixels) => this.user?.onScrollBack(pixels),
+        this.listener ? this.mouse.isAllowed && this.isFullScreen : !this.zoom.canPanUp && this.hasScrollback,
+      onScrollBack: (pixels) => this.listener?.onScrollBack(pixels),
     });
     // On Linux it would paste what is selected.
     this.frame.onmouseup = (event) => event.button !== MIDDLE_BUTTON || this.mouse.isAllowed;
@@ -76,10 +76,10 @@ export class ScreenView {
   }
 
   /** Empties the screen for another terminal, or for a recording. */
-  begin(user?: ScreenUser): void {
-    this.user = user;
+  begin(listener?: ScreenListener): void {
+    this.listener = listener;
     this.terminal.clearSelection();
-    this.terminal.options.scrollback = user ? 0 : RECORDING_SCROLLBACK;
+    this.terminal.options.scrollback = listener ? 0 : RECORDING_SCROLLBACK;
     this.allow({ keys: false, mouse: false });
     this.clear();
     this.zoom.fit();
@@ -143,9 +143,9 @@ export class ScreenView {
   }
 
   private isForProgram(event: KeyboardEvent): boolean {
-    const { user, terminal } = this;
+    const { listener, terminal } = this;
     const use = useOf(event, {
-      ...(user?.keyContext() ?? { takesKeys: false, hasControl: false, isAsked: false }),
+      ...(listener?.keyContext() ?? { takesKeys: false, hasControl: false, isAsked: false }),
       hasSelection: terminal.hasSelection(),
       isMac: /Mac|iPhone|iPad/.test(navigator.platform),
     });
@@ -153,11 +153,12 @@ export class ScreenView {
     const acts = {
       // The clipboard's own interface is missing where a page is served without TLS.
       copy: () => document.execCommand('copy'),
-      leave: () => user?.onLeave(),
-      search: () => user?.onSearch(),
-      'scroll-back': () => (user ? user.onScrollBack(this.frame.clientHeight) : terminal.scrollPages(-1)),
+      leave: () => listener?.onLeave(),
+      search: () => listener?.onSearch(),
+      'scroll-back': () =>
+        listener ? listener.onScrollBack(this.frame.clientHeight) : terminal.scrollPages(-1),
       pan: () =>
-        this.zoom.pan(...(PANS[event.key] ?? [0, 0])) || event.key !== 'ArrowUp' || user?.onScrollBack(0),
+        this.zoom.pan(...(PANS[event.key] ?? [0, 0])) || event.key !== 'ArrowUp' || listener?.onScrollBack(0),
     };
     event.preventDefault();
     acts[use]();

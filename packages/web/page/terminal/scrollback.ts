@@ -4,7 +4,7 @@ import { sizeOf } from '../format.js';
 import { type Chunk, drawChunk, endOf, type Marks, marksIn, textOf } from './chunk.js';
 
 /** The journal can hold 256 MiB, so only this much around the reader's place is on the page. */
-const MAX_HELD_BYTES = 400 * 1024;
+const MAX_LOADED_BYTES = 400 * 1024;
 /** One who follows a flood skips ahead once they are this far behind. */
 const MAX_BEHIND_BYTES = 64 * 1024;
 const LOAD_WITHIN_PX = 1500;
@@ -19,7 +19,7 @@ export class ScrollbackView {
   private readonly scroller = byId('scrollback');
   private readonly text = byId('scrollback-text');
   private readonly elements = new KeyedElements();
-  private held: Chunk[] = [];
+  private loaded: Chunk[] = [];
   private drawn = new Map<number, HTMLElement>();
   private known: Scrollback | undefined;
   /** The `data-at` of the command or the hit that the person has jumped to. */
@@ -53,7 +53,7 @@ export class ScrollbackView {
     if (this.waiting > 0) return;
     this.inTurn(async () => {
       if (this.scroller.offsetWidth === 0 || isSelecting) await this.ask({});
-      else if (this.held.length === 0) await this.loadEnd();
+      else if (this.loaded.length === 0) await this.loadEnd();
       else await (this.hasEnd ? this.loadLater() : this.ask({}).then(() => this.draw()));
     });
   }
@@ -69,10 +69,10 @@ export class ScrollbackView {
   /** `at` is the `data-at` of what stands at that offset. */
   jumpTo(offset: number, at: string): Promise<unknown> {
     return this.inTurn(async () => {
-      const isHeld = this.held.some((chunk) => chunk.from <= offset && offset < endOf(chunk));
-      if (!isHeld) {
+      const isLoaded = this.loaded.some((chunk) => chunk.from <= offset && offset < endOf(chunk));
+      if (!isLoaded) {
         const before = await this.ask({ before: offset });
-        this.held = [
+        this.loaded = [
           ...before.filter(({ bytes }) => bytes.length > 0),
           ...(await this.ask({ from: offset })),
         ];
@@ -96,7 +96,7 @@ export class ScrollbackView {
   }
 
   private get hasEnd(): boolean {
-    const last = this.held.at(-1);
+    const last = this.loaded.at(-1);
     return last !== undefined && (last.isOpen || endOf(last) >= (this.known?.end ?? 0));
   }
 
@@ -141,48 +141,48 @@ export class ScrollbackView {
   }
 
   private async loadEnd(): Promise<void> {
-    this.held = await this.ask({ before: THE_END });
+    this.loaded = await this.ask({ before: THE_END });
     this.current = '';
     this.draw();
     this.scroller.scrollTop = this.scroller.scrollHeight;
   }
 
   private async loadNearby(): Promise<void> {
-    const from = this.held[0]?.from ?? 0;
+    const from = this.loaded[0]?.from ?? 0;
     if (this.scroller.scrollTop < LOAD_WITHIN_PX && from > (this.known?.start ?? 0)) {
-      this.held.unshift(...(await this.ask({ before: from })).filter(({ bytes }) => bytes.length > 0));
-      this.dropFarthest(() => this.held.pop());
+      this.loaded.unshift(...(await this.ask({ before: from })).filter(({ bytes }) => bytes.length > 0));
+      this.dropFarthest(() => this.loaded.pop());
       this.draw();
     } else if (this.roomBelow < LOAD_WITHIN_PX && !this.hasEnd) await this.loadLater();
   }
 
   private async loadLater(): Promise<void> {
-    const settled = this.held.filter(({ isOpen }) => !isOpen);
+    const settled = this.loaded.filter(({ isOpen }) => !isOpen);
     const last = settled.at(-1);
-    const from = last ? endOf(last) : (this.held[0]?.from ?? 0);
+    const from = last ? endOf(last) : (this.loaded[0]?.from ?? 0);
     const later = await this.ask({ from });
     const follows = this.isAtEnd;
     if (follows && (this.known?.end ?? 0) - from > MAX_BEHIND_BYTES) return this.loadEnd();
     // The journal has dropped what would join the two.
-    this.held = later[0]?.from === from ? [...settled, ...later] : later;
-    if (this.roomBelow < LOAD_WITHIN_PX) this.dropFarthest(() => this.held.shift());
+    this.loaded = later[0]?.from === from ? [...settled, ...later] : later;
+    if (this.roomBelow < LOAD_WITHIN_PX) this.dropFarthest(() => this.loaded.shift());
     this.draw();
     if (follows) this.scroller.scrollTop = this.scroller.scrollHeight;
   }
 
   private dropFarthest(drop: () => unknown): void {
-    while (this.held.reduce((sum, { bytes }) => sum + bytes.length, 0) > MAX_HELD_BYTES) drop();
+    while (this.loaded.reduce((sum, { bytes }) => sum + bytes.length, 0) > MAX_LOADED_BYTES) drop();
   }
 
   /** What is in sight stays where it is, whatever is added or dropped above it. */
   private draw(): void {
-    const { held, scroller, known } = this;
-    const anchor = held.find(({ from, bytes }) => this.drawn.has(from) && bytes.length > 0)?.from ?? -1;
+    const { loaded, scroller, known } = this;
+    const anchor = loaded.find(({ from, bytes }) => this.drawn.has(from) && bytes.length > 0)?.from ?? -1;
     const topOfAnchor = (): number => this.drawn.get(anchor)?.getClientRects()[0]?.top ?? 0;
     const before = topOfAnchor();
-    const parts = held.map((chunk, at) => ({
+    const parts = loaded.map((chunk, at) => ({
       chunk,
-      marks: marksIn(chunk, this.marks, at === held.length - 1 && this.hasEnd),
+      marks: marksIn(chunk, this.marks, at === loaded.length - 1 && this.hasEnd),
     }));
     const nodes = this.elements.draw(
       parts,
@@ -190,8 +190,8 @@ export class ScrollbackView {
       ({ chunk, marks }) => drawChunk(chunk, marks),
     );
     setChildren(this.text, nodes);
-    this.drawn = new Map(nodes.map((node, at) => [held[at]?.from ?? -1, node]));
-    const isCut = known !== undefined && known.start > 0 && (held[0]?.from ?? 0) <= known.start + 8192;
+    this.drawn = new Map(nodes.map((node, at) => [loaded[at]?.from ?? -1, node]));
+    const isCut = known !== undefined && known.start > 0 && (loaded[0]?.from ?? 0) <= known.start + 8192;
     showText(
       'scrollback-start',
       isCut ? `The ${sizeOf(known.start)} before this are no longer kept.` : undefined,

@@ -4,7 +4,7 @@ import type { ScrollbackView } from './scrollback.js';
 
 const TYPING_MS = 250;
 /** While output comes the search is repeated, in at most this share of the time. */
-const MOST_BUSY = 0.1;
+const MAX_BUSY_SHARE = 0.1;
 
 interface Match {
   offset: number;
@@ -15,7 +15,7 @@ interface Match {
 /** The search in a scrollback. The server looks through all of the output, and the newest match is shown first. */
 export class Search {
   private readonly field = byId<HTMLInputElement>('search');
-  private found = { text: '', count: 0, newest: [] as Match[], version: '', restsUntil: 0 };
+  private found = { text: '', count: 0, newest: [] as Match[], version: '', pausesUntil: 0 };
   private current = -1;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private isBusy = false;
@@ -30,7 +30,7 @@ export class Search {
     this.drawCount();
     field.oninput = () => {
       clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.look(), TYPING_MS);
+      this.timer = setTimeout(() => this.search(), TYPING_MS);
     };
     field.onkeydown = ({ key, shiftKey }) => key !== 'Enter' || this.step(shiftKey ? 1 : -1);
     byId('search-older').onclick = () => this.step(-1);
@@ -48,9 +48,14 @@ export class Search {
 
   /** It looks again if the text has changed, and leaves the reader where they are. */
   refresh(): void {
-    const { text, version, restsUntil } = this.found;
-    if (text && text === this.wanted && version !== this.scrollback.version && performance.now() > restsUntil)
-      void this.look();
+    const { text, version, pausesUntil } = this.found;
+    if (
+      text &&
+      text === this.wanted &&
+      version !== this.scrollback.version &&
+      performance.now() > pausesUntil
+    )
+      void this.search();
   }
 
   stop(): void {
@@ -63,7 +68,7 @@ export class Search {
 
   private step(by: number): void {
     const { text, newest } = this.found;
-    if (text !== this.wanted) void this.look();
+    if (text !== this.wanted) void this.search();
     else if (newest.length > 0) this.goTo((Math.max(this.current, 0) + by + newest.length) % newest.length);
   }
 
@@ -80,7 +85,7 @@ export class Search {
   }
 
   /** One search runs at a time, and the latest text is looked for next. */
-  private async look(): Promise<void> {
+  private async search(): Promise<void> {
     const { wanted: text, found: earlier, scrollback } = this;
     const [{ version }, startedAt] = [scrollback, performance.now()];
     clearTimeout(this.timer);
@@ -89,14 +94,14 @@ export class Search {
     const answer = text ? await this.find(text).catch((error: Error) => error) : undefined;
     this.isBusy = false;
     if (this.isStopped) return;
-    if (text !== this.wanted) return this.look();
+    if (text !== this.wanted) return this.search();
     if (answer instanceof Error) return showText('search-count', answer.message);
     const { hits: { count = 0, newest: hits = [] } = {}, commands = [] } = answer ?? {};
     const newest = [...commands, ...hits.map(([offset]) => ({ offset, at: `hit ${offset}` }))].sort(
       (one, other) => one.offset - other.offset,
     );
-    const restsUntil = startedAt + (performance.now() - startedAt) / MOST_BUSY;
-    this.found = { text, count: count + commands.length, newest, version, restsUntil };
+    const pausesUntil = startedAt + (performance.now() - startedAt) / MAX_BUSY_SHARE;
+    this.found = { text, count: count + commands.length, newest, version, pausesUntil };
     scrollback.showHits(hits);
     if (text !== earlier.text || earlier.count === 0) return this.goTo(newest.length - 1);
     this.current = newest.findIndex(({ at }) => at === earlier.newest[this.current]?.at);

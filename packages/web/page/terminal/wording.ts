@@ -1,4 +1,4 @@
-/** What the page says about the terminal on show. */
+/** What the page says about the terminal that is shown. */
 import type { TypingStatus } from '@shuck/core/internal';
 import type { Badge } from '../dom.js';
 import { timeOf } from '../format.js';

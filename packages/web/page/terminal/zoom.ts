@@ -17,7 +17,7 @@ export interface Point {
 
 /** How large the screen is drawn, and which part of it is in sight. It fits all the text, until the person zooms. */
 export class Zoom {
-  private readonly ruler = document.createElement('canvas').getContext('2d');
+  private readonly canvas = document.createElement('canvas').getContext('2d');
   /** The font size that the person has chosen. Output then moves nothing. */
   private chosen: number | undefined;
   private area: Area | undefined;
@@ -120,10 +120,10 @@ export class Zoom {
 
   /** As xterm.js measures one. */
   private cellAt(font: number): Point {
-    const { ruler } = this;
-    if (!ruler) return { x: font, y: 2 * font };
-    ruler.font = `${font}px ${this.terminal.options.fontFamily}`;
-    const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = ruler.measureText('W');
+    const { canvas } = this;
+    if (!canvas) return { x: font, y: 2 * font };
+    canvas.font = `${font}px ${this.terminal.options.fontFamily}`;
+    const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = canvas.measureText('W');
     const height = Math.ceil((fontBoundingBoxAscent + fontBoundingBoxDescent) * devicePixelRatio);
     return { x: width, y: height / devicePixelRatio };
   }

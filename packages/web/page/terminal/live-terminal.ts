@@ -21,14 +21,14 @@ interface PageContext {
 }
 
 /** The terminal that is shown. All that it does is aimed at that one, whoever gets its name later. */
-export class Live {
+export class LiveTerminal {
   readonly instance: string;
   private readonly panels: Panels;
   private readonly controls: Controls;
   private readonly approvalCards: ApprovalCards;
   private readonly dialog = byId<HTMLDialogElement>('confirm');
   private status: number | undefined;
-  private watch: 'none' | 'resting' | 'asked' | 'on' = 'none';
+  private watch: 'none' | 'retrying' | 'asked' | 'on' = 'none';
   private hasScreen = false;
   private rewatchTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -66,7 +66,7 @@ export class Live {
   }
 
   /** Another terminal has its name now, and the person is doing nothing that was meant for this one. */
-  get mayGiveWay(): boolean {
+  get mayShowSuccessor(): boolean {
     const isInUse = byId('terminal-view').contains(document.activeElement) || this.panels.shown !== 'screen';
     return this.hasSuccessor && !isInUse && !this.dialog.open;
   }
@@ -96,7 +96,7 @@ export class Live {
   /** The list says why. If the terminal is still there, it is watched anew. */
   noteWatchEnded(heardAt?: number): void {
     if (this.watch === 'on') this.controls.noteWatchEnded(heardAt);
-    this.watch = 'resting';
+    this.watch = 'retrying';
     clearTimeout(this.rewatchTimer);
     this.rewatchTimer = setTimeout(() => {
       this.watch = 'none';

@@ -6,7 +6,7 @@ export const RECEIPT_AFTER: number = 128 * 1024;
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 
 /** All that goes to one page, at a pace that it can take. */
-export class Outbox {
+export class PacedSender {
   private readonly lastOfType = new Map<string, string>();
   private sinceReceipt = 0;
   private receipt: Promise<void> | undefined;
