@@ -429,6 +429,9 @@ importers:
       fastify:
         specifier: ^5.12.10
         version: 5.12.10
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
     devDependencies:
       '@types/ws':
         specifier: ^8.18.1

@@ -1,6 +1,7 @@
 import type { WebSocket } from '@fastify/websocket';
 import { keyOfId } from '@shuck/core/internal';
 import { listRecordings, type RecordedEvent, readRecording } from '@shuck/core/sharing';
+import pLimit from 'p-limit';
 import { type Access, listFor, signIn } from './access.js';
 import { answer, approvalsNow, history } from './owner.js';
 import { PacedSender, RECEIPT_AFTER } from './paced-sender.js';
@@ -27,11 +28,10 @@ export class ViewerConnection {
   private listing: Promise<void> | undefined;
   /** The one watch or replay that is going on. Only a terminal that is being watched can be typed at. */
   private current: { stop: AbortController; target?: Required<Target> } | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
-  private waiting = 0;
+  private readonly messages = pLimit(1);
   private queries = 0;
   /** A search may read 256 MiB, so a page has one at a time. */
-  private lastSearch: Promise<unknown> = Promise.resolve();
+  private readonly searches = pLimit(1);
   private isAlive = true;
 
   constructor(
@@ -42,7 +42,7 @@ export class ViewerConnection {
   ) {
     this.sender = new PacedSender(socket);
     this.timers = [
-      setTimeout(() => this.welcome || this.waiting || socket.terminate(), HELLO_LIMIT_MS),
+      setTimeout(() => this.welcome || this.messages.activeCount || socket.terminate(), HELLO_LIMIT_MS),
       setInterval(() => this.refresh(), LIST_MS),
       setInterval(() => this.welcome && this.sender.send({ type: 'heartbeat' }), HEARTBEAT_MS),
       setInterval(() => this.ping(), PING_MS),
@@ -57,15 +57,12 @@ export class ViewerConnection {
 
   private receive(text: string): void {
     if (text === '{"type":"taken"}') this.sender.noteReceipt();
-    else if (++this.waiting > MAX_WAITING_MESSAGES) this.socket.terminate();
-    else
-      this.turn = this.turn
-        .then(() => this.handle(parseMessage(text)))
-        .catch((error) => this.report(error))
-        .finally(() => this.waiting--);
+    else if (this.messages.pendingCount >= MAX_WAITING_MESSAGES) this.socket.terminate();
+    else void this.messages(() => this.handle(text).catch((error) => this.report(error)));
   }
 
-  private async handle(message: FromPage): Promise<void> {
+  private async handle(text: string): Promise<void> {
+    const message = parseMessage(text);
     const { host } = this.access;
     if (!this.isOpen) return;
     if (!this.welcome) await this.greet(message.type === 'hello' ? message : { key: '' });
@@ -152,7 +149,7 @@ export class ViewerConnection {
     }
   }
 
-  /** Queries take no turn, since a search must not hold up a key. */
+  /** Queries skip the queue, since a search must not hold up a key. */
   private async respond({ number, name, given }: FromPage & { type: 'query' }): Promise<void> {
     try {
       if (++this.queries > MAX_QUERIES) throw new Error('The page has asked too much at once. Try again');
@@ -173,9 +170,7 @@ export class ViewerConnection {
       const query = { ...parseScrollbackQuery(given), instance };
       const read = (): Promise<unknown> =>
         this.isOpen ? this.access.host.read(id, query) : Promise.resolve();
-      if (!query.search) return read();
-      this.lastSearch = this.lastSearch.then(read, read);
-      return this.lastSearch;
+      return query.search ? this.searches(read) : read();
     }
     if (!this.welcome?.isOwner) throw new Error('Only the owner may approve a command or read the history');
     if (name === 'history') return history(given);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { type Agent, get } from 'node:https';
 import { InvalidClientError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
+import pLimit from 'p-limit';
 import { RequestFilteringHttpsAgent } from 'request-filtering-agent';
 
 const MAX_BYTES = 16 * 1024;
@@ -53,14 +54,14 @@ export function documentFetcher(
   warn: (message: string) => void,
   agent: Agent = new RequestFilteringHttpsAgent(),
 ): FetchDocument {
-  let running = 0;
+  const downloads = pLimit(MAX_AT_ONCE);
   return async (address) => {
     if (!isFit(address))
       throw new InvalidClientError('A client_id that is an address must be a plain HTTPS one, with a path');
-    if (running >= MAX_AT_ONCE) throw new InvalidClientError('Too many sign-ins are starting. Try again');
-    running++;
+    if (downloads.activeCount >= MAX_AT_ONCE)
+      throw new InvalidClientError('Too many sign-ins are starting. Try again');
     try {
-      return await download(address, agent);
+      return await downloads(download, address, agent);
     } catch (error) {
       warn(
         `The metadata of a client at ${new URL(address).host} was not read: ${(error as Error).message.slice(0, 200)}`,
@@ -68,8 +69,6 @@ export function documentFetcher(
       throw new InvalidClientError(
         `This server could not read the client's metadata at ${new URL(address).host}, and its log says why. If it cannot reach the internet, have the client register itself, or give it the token as a header`,
       );
-    } finally {
-      running--;
     }
   };
 }

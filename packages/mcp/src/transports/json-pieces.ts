@@ -1,3 +1,5 @@
+import pLimit from 'p-limit';
+
 const SLICE = 1024 * 1024;
 
 /** The JSON of `value` in pieces, so that a long result is never copied whole. */
@@ -21,16 +23,12 @@ function* jsonPieces(value: unknown): Generator<string> {
 
 /** Gives a function that writes each message as a line, after those before it. */
 export function lineWriter(stream: NodeJS.WritableStream): (message: unknown) => Promise<void> {
-  let earlier: Promise<unknown> = Promise.resolve();
+  const queue = pLimit(1);
   async function write(message: unknown): Promise<void> {
     for (const piece of jsonPieces(message))
       await new Promise((resolve, reject) =>
         stream.write(piece, (error) => (error ? reject(error) : resolve(true))),
       );
   }
-  return (message) => {
-    const written = earlier.then(() => write(message));
-    earlier = written.catch(() => {});
-    return written;
-  };
+  return (message) => queue(write, message);
 }

@@ -1,4 +1,5 @@
 import type { Scrollback, ScrollbackQuery } from '@shuck/core/internal';
+import pLimit from 'p-limit';
 import { byId, KeyedElements, setChildren, showText } from '../dom.js';
 import { sizeOf } from '../format.js';
 import { type Chunk, drawChunk, endOf, type Marks, marksIn, textOf } from './chunk.js';
@@ -24,8 +25,7 @@ export class ScrollbackView {
   private known: Scrollback | undefined;
   /** The `data-at` of the command or the hit that the person has jumped to. */
   private current = '';
-  private turn: Promise<unknown> = Promise.resolve();
-  private waiting = 0;
+  private readonly queue = pLimit(1);
   private isStopped = false;
 
   constructor(
@@ -34,7 +34,7 @@ export class ScrollbackView {
   ) {
     this.text.replaceChildren();
     for (const id of ['scrollback-size', 'scrollback-note', 'scrollback-start']) showText(id, undefined);
-    this.scroller.onscroll = () => this.waiting === 0 && this.inTurn(() => this.loadNearby());
+    this.scroller.onscroll = () => this.queue.activeCount === 0 && this.enqueue(() => this.loadNearby());
   }
 
   get isAtEnd(): boolean {
@@ -50,8 +50,8 @@ export class ScrollbackView {
   refresh(): void {
     const isSelecting =
       !getSelection()?.isCollapsed && this.text.contains(getSelection()?.anchorNode ?? null);
-    if (this.waiting > 0) return;
-    this.inTurn(async () => {
+    if (this.queue.activeCount > 0) return;
+    this.enqueue(async () => {
       if (this.scroller.offsetWidth === 0 || isSelecting) await this.ask({});
       else if (this.loaded.length === 0) await this.loadEnd();
       else await (this.hasEnd ? this.loadLater() : this.ask({}).then(() => this.draw()));
@@ -59,16 +59,16 @@ export class ScrollbackView {
   }
 
   showEnd(): Promise<unknown> {
-    return this.inTurn(() => this.loadEnd());
+    return this.enqueue(() => this.loadEnd());
   }
 
   scrollBy(pixels: number): void {
-    this.inTurn(async () => this.scroller.scrollBy(0, pixels));
+    this.enqueue(async () => this.scroller.scrollBy(0, pixels));
   }
 
   /** `at` is the `data-at` of what stands at that offset. */
   jumpTo(offset: number, at: string): Promise<unknown> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const isLoaded = this.loaded.some((chunk) => chunk.from <= offset && offset < endOf(chunk));
       if (!isLoaded) {
         const before = await this.ask({ before: offset });
@@ -105,16 +105,11 @@ export class ScrollbackView {
     return scrollHeight - scrollTop - clientHeight;
   }
 
-  private inTurn(work: () => Promise<unknown>): Promise<unknown> {
-    this.waiting++;
-    this.turn = this.turn
-      .then(() => this.isStopped || work())
-      .catch(
-        ({ message }) =>
-          this.isStopped || showText('scrollback-note', `No more of the text can be read. ${message}.`),
-      )
-      .finally(() => this.waiting--);
-    return this.turn;
+  private enqueue(work: () => Promise<unknown>): Promise<unknown> {
+    return this.queue(() => this.isStopped || work()).catch(
+      ({ message }) =>
+        this.isStopped || showText('scrollback-note', `No more of the text can be read. ${message}.`),
+    );
   }
 
   /** Gives the chunk that was asked for, parted where its settled text ends. */
