@@ -21,6 +21,7 @@ class Request extends IncomingMessage {
 /** A server that can carry the page's socket, and has no route yet. Closing it cuts every connection. */
 export async function createApp(): Promise<FastifyInstance> {
   // Loaded here, since asking for a link imports this package too.
+  // package.json holds fastify's light-my-request at 6.6, since later ones do not install cleanly on Node 20.
   const { fastify } = await import('fastify');
   const app = fastify({
     http: { IncomingMessage: Request },
