@@ -1,9 +1,10 @@
+import type { WebSocket } from '@fastify/websocket';
 import { keyOfId } from '@shuck/core/internal';
 import { listRecordings, type RecordedEvent, readRecording } from '@shuck/core/sharing';
-import type { WebSocket } from 'ws';
+import pLimit from 'p-limit';
 import { type Access, listFor, signIn } from './access.js';
-import { Outbox, RECEIPT_AFTER } from './outbox.js';
 import { answer, approvalsNow, history } from './owner.js';
+import { PacedSender, RECEIPT_AFTER } from './paced-sender.js';
 import { parseAction, parseMessage, parseScrollbackQuery, unknownMessage } from './parse.js';
 import { type FromPage, HEARTBEAT_MS, type Listed, type Target, type Welcome } from './protocol.js';
 
@@ -19,7 +20,7 @@ const messageOf = (error: unknown): string =>
 /** One open page. */
 export class ViewerConnection {
   private readonly viewer = crypto.randomUUID();
-  private readonly outbox: Outbox;
+  private readonly sender: PacedSender;
   private readonly timers: NodeJS.Timeout[];
   /** What its keys have opened. */
   private welcome: Welcome | undefined;
@@ -27,11 +28,10 @@ export class ViewerConnection {
   private listing: Promise<void> | undefined;
   /** The one watch or replay that is going on. Only a terminal that is being watched can be typed at. */
   private current: { stop: AbortController; target?: Required<Target> } | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
-  private waiting = 0;
+  private readonly messages = pLimit(1);
   private queries = 0;
   /** A search may read 256 MiB, so a page has one at a time. */
-  private lastSearch: Promise<unknown> = Promise.resolve();
+  private readonly searches = pLimit(1);
   private isAlive = true;
 
   constructor(
@@ -40,14 +40,13 @@ export class ViewerConnection {
     /** It throws if there is no room. */
     private readonly onSignedIn: () => void,
   ) {
-    this.outbox = new Outbox(socket);
+    this.sender = new PacedSender(socket);
     this.timers = [
-      setTimeout(() => this.welcome || this.waiting || socket.terminate(), HELLO_LIMIT_MS),
+      setTimeout(() => this.welcome || this.messages.activeCount || socket.terminate(), HELLO_LIMIT_MS),
       setInterval(() => this.refresh(), LIST_MS),
-      setInterval(() => this.welcome && this.outbox.send({ type: 'heartbeat' }), HEARTBEAT_MS),
+      setInterval(() => this.welcome && this.sender.send({ type: 'heartbeat' }), HEARTBEAT_MS),
       setInterval(() => this.ping(), PING_MS),
     ];
-    socket.on('error', () => socket.terminate());
     socket.on('pong', () => Object.assign(this, { isAlive: true }));
     socket.on('message', (data) => this.receive(String(data)));
     socket.on('close', () => {
@@ -57,16 +56,13 @@ export class ViewerConnection {
   }
 
   private receive(text: string): void {
-    if (text === '{"type":"taken"}') this.outbox.noteReceipt();
-    else if (++this.waiting > MAX_WAITING_MESSAGES) this.socket.terminate();
-    else
-      this.turn = this.turn
-        .then(() => this.handle(parseMessage(text)))
-        .catch((error) => this.report(error))
-        .finally(() => this.waiting--);
+    if (text === '{"type":"taken"}') this.sender.noteReceipt();
+    else if (this.messages.pendingCount >= MAX_WAITING_MESSAGES) this.socket.terminate();
+    else void this.messages(() => this.handle(text).catch((error) => this.report(error)));
   }
 
-  private async handle(message: FromPage): Promise<void> {
+  private async handle(text: string): Promise<void> {
+    const message = parseMessage(text);
     const { host } = this.access;
     if (!this.isOpen) return;
     if (!this.welcome) await this.greet(message.type === 'hello' ? message : { key: '' });
@@ -90,7 +86,7 @@ export class ViewerConnection {
       this.onSignedIn();
       this.welcome = reply;
     }
-    this.outbox.send(reply);
+    this.sender.send(reply);
     if (reply.type === 'welcome') await this.refresh();
     else this.socket.close();
   }
@@ -112,7 +108,7 @@ export class ViewerConnection {
     if (id === undefined) return;
     const over = (failure?: unknown): void => {
       if (this.current === current)
-        this.outbox.send({ type: 'gone', id, instance, isBroken: failure !== undefined });
+        this.sender.send({ type: 'gone', id, instance, isBroken: failure !== undefined });
       current.target = undefined;
       void this.refresh();
     };
@@ -125,7 +121,7 @@ export class ViewerConnection {
         instance: target.instance,
         signal: current.stop.signal,
         onUpdate: (update) =>
-          this.outbox.stream(
+          this.sender.stream(
             { type: 'update', ...target, update },
             'text' in update ? update.text.length : 0,
           ),
@@ -144,22 +140,22 @@ export class ViewerConnection {
         events.push(event);
         length += event[2].length + 16;
         if (length < RECEIPT_AFTER) continue;
-        await this.outbox.stream({ type: 'events', name, events, isLast: false }, length);
+        await this.sender.stream({ type: 'events', name, events, isLast: false }, length);
         [events, length] = [[], 0];
       }
-      this.outbox.send({ type: 'events', name, events, isLast: true });
+      this.sender.send({ type: 'events', name, events, isLast: true });
     } catch (error) {
-      this.outbox.send({ type: 'events', name, events, isLast: true, failure: messageOf(error) });
+      this.sender.send({ type: 'events', name, events, isLast: true, failure: messageOf(error) });
     }
   }
 
-  /** Queries take no turn, since a search must not hold up a key. */
+  /** Queries skip the queue, since a search must not hold up a key. */
   private async respond({ number, name, given }: FromPage & { type: 'query' }): Promise<void> {
     try {
       if (++this.queries > MAX_QUERIES) throw new Error('The page has asked too much at once. Try again');
-      this.outbox.send({ type: 'result', number, result: await this.resultOf(name, Object(given)) });
+      this.sender.send({ type: 'result', number, result: await this.resultOf(name, Object(given)) });
     } catch (error) {
-      this.outbox.send({ type: 'result', number, failure: messageOf(error) });
+      this.sender.send({ type: 'result', number, failure: messageOf(error) });
     } finally {
       this.queries--;
     }
@@ -174,15 +170,13 @@ export class ViewerConnection {
       const query = { ...parseScrollbackQuery(given), instance };
       const read = (): Promise<unknown> =>
         this.isOpen ? this.access.host.read(id, query) : Promise.resolve();
-      if (!query.search) return read();
-      this.lastSearch = this.lastSearch.then(read, read);
-      return this.lastSearch;
+      return query.search ? this.searches(read) : read();
     }
     if (!this.welcome?.isOwner) throw new Error('Only the owner may approve a command or read the history');
     if (name === 'history') return history(given);
     if (name !== 'answer') throw unknownMessage();
     const outcome = answer(given);
-    this.outbox.sendIfChanged(approvalsNow());
+    this.sender.sendIfChanged(approvalsNow());
     return outcome;
   }
 
@@ -202,20 +196,20 @@ export class ViewerConnection {
 
   private stop(): void {
     this.current?.stop.abort();
-    this.outbox.noteReceipt();
+    this.sender.noteReceipt();
   }
 
   private refresh(): Promise<void> | undefined {
-    const { welcome, outbox, recordDir } = this;
-    if (!welcome || outbox.isBehind) return undefined;
-    if (welcome.isOwner) outbox.sendIfChanged(approvalsNow());
+    const { welcome, sender, recordDir } = this;
+    if (!welcome || sender.isBehind) return undefined;
+    if (welcome.isOwner) sender.sendIfChanged(approvalsNow());
     this.listing ??= Promise.all([
       listFor(this.access, welcome),
       recordDir ? listRecordings(recordDir) : undefined,
     ])
       .then(([list, recordings]) => {
         this.listed = list.terminals;
-        outbox.sendIfChanged({ type: 'list', ...list, recordings });
+        sender.sendIfChanged({ type: 'list', ...list, recordings });
       })
       .finally(() => {
         this.listing = undefined;
@@ -224,7 +218,7 @@ export class ViewerConnection {
   }
 
   private report(error: unknown): void {
-    this.outbox.send({ type: 'problem', message: messageOf(error) });
+    this.sender.send({ type: 'problem', message: messageOf(error) });
     if (!this.welcome) this.socket.close();
   }
 

@@ -11,7 +11,7 @@ export class KeyBar {
 
   constructor(screen: ScreenView, type: (text: string) => void) {
     this.hold(false);
-    for (const button of byId('stage').querySelectorAll<HTMLElement>('[data-key]')) {
+    for (const button of byId('terminal-view').querySelectorAll<HTMLElement>('[data-key]')) {
       const { key = '' } = button.dataset;
       button.onclick = () => {
         if (key === 'ctrl') {
@@ -34,7 +34,7 @@ export class KeyBar {
     this.isStopped = true;
   }
 
-  /** The browser may first ask the person, and by then another terminal may be on show. */
+  /** The browser may first ask the person, and by then another terminal may be shown. */
   private async paste(screen: ScreenView): Promise<void> {
     try {
       const text = await navigator.clipboard.readText();

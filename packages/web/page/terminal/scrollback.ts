@@ -1,10 +1,11 @@
 import type { Scrollback, ScrollbackQuery } from '@shuck/core/internal';
+import pLimit from 'p-limit';
 import { byId, KeyedElements, setChildren, showText } from '../dom.js';
 import { sizeOf } from '../format.js';
-import { drawStretch, endOf, type Marks, marksIn, type Stretch, textOf } from './stretch.js';
+import { type Chunk, drawChunk, endOf, type Marks, marksIn, textOf } from './chunk.js';
 
 /** The journal can hold 256 MiB, so only this much around the reader's place is on the page. */
-const MAX_HELD_BYTES = 400 * 1024;
+const MAX_LOADED_BYTES = 400 * 1024;
 /** One who follows a flood skips ahead once they are this far behind. */
 const MAX_BEHIND_BYTES = 64 * 1024;
 const LOAD_WITHIN_PX = 1500;
@@ -19,13 +20,12 @@ export class ScrollbackView {
   private readonly scroller = byId('scrollback');
   private readonly text = byId('scrollback-text');
   private readonly elements = new KeyedElements();
-  private held: Stretch[] = [];
+  private loaded: Chunk[] = [];
   private drawn = new Map<number, HTMLElement>();
   private known: Scrollback | undefined;
   /** The `data-at` of the command or the hit that the person has jumped to. */
   private current = '';
-  private turn: Promise<unknown> = Promise.resolve();
-  private waiting = 0;
+  private readonly queue = pLimit(1);
   private isStopped = false;
 
   constructor(
@@ -34,7 +34,7 @@ export class ScrollbackView {
   ) {
     this.text.replaceChildren();
     for (const id of ['scrollback-size', 'scrollback-note', 'scrollback-start']) showText(id, undefined);
-    this.scroller.onscroll = () => this.waiting === 0 && this.inTurn(() => this.loadNearby());
+    this.scroller.onscroll = () => this.queue.activeCount === 0 && this.enqueue(() => this.loadNearby());
   }
 
   get isAtEnd(): boolean {
@@ -50,29 +50,29 @@ export class ScrollbackView {
   refresh(): void {
     const isSelecting =
       !getSelection()?.isCollapsed && this.text.contains(getSelection()?.anchorNode ?? null);
-    if (this.waiting > 0) return;
-    this.inTurn(async () => {
+    if (this.queue.activeCount > 0) return;
+    this.enqueue(async () => {
       if (this.scroller.offsetWidth === 0 || isSelecting) await this.ask({});
-      else if (this.held.length === 0) await this.loadEnd();
+      else if (this.loaded.length === 0) await this.loadEnd();
       else await (this.hasEnd ? this.loadLater() : this.ask({}).then(() => this.draw()));
     });
   }
 
   showEnd(): Promise<unknown> {
-    return this.inTurn(() => this.loadEnd());
+    return this.enqueue(() => this.loadEnd());
   }
 
   scrollBy(pixels: number): void {
-    this.inTurn(async () => this.scroller.scrollBy(0, pixels));
+    this.enqueue(async () => this.scroller.scrollBy(0, pixels));
   }
 
   /** `at` is the `data-at` of what stands at that offset. */
   jumpTo(offset: number, at: string): Promise<unknown> {
-    return this.inTurn(async () => {
-      const isHeld = this.held.some((stretch) => stretch.from <= offset && offset < endOf(stretch));
-      if (!isHeld) {
+    return this.enqueue(async () => {
+      const isLoaded = this.loaded.some((chunk) => chunk.from <= offset && offset < endOf(chunk));
+      if (!isLoaded) {
         const before = await this.ask({ before: offset });
-        this.held = [
+        this.loaded = [
           ...before.filter(({ bytes }) => bytes.length > 0),
           ...(await this.ask({ from: offset })),
         ];
@@ -96,7 +96,7 @@ export class ScrollbackView {
   }
 
   private get hasEnd(): boolean {
-    const last = this.held.at(-1);
+    const last = this.loaded.at(-1);
     return last !== undefined && (last.isOpen || endOf(last) >= (this.known?.end ?? 0));
   }
 
@@ -105,23 +105,18 @@ export class ScrollbackView {
     return scrollHeight - scrollTop - clientHeight;
   }
 
-  private inTurn(work: () => Promise<unknown>): Promise<unknown> {
-    this.waiting++;
-    this.turn = this.turn
-      .then(() => this.isStopped || work())
-      .catch(
-        ({ message }) =>
-          this.isStopped || showText('scrollback-note', `No more of the text can be read. ${message}.`),
-      )
-      .finally(() => this.waiting--);
-    return this.turn;
+  private enqueue(work: () => Promise<unknown>): Promise<unknown> {
+    return this.queue(() => this.isStopped || work()).catch(
+      ({ message }) =>
+        this.isStopped || showText('scrollback-note', `No more of the text can be read. ${message}.`),
+    );
   }
 
-  /** Gives the stretch that was asked for, parted where its settled text ends. */
-  private async ask(query: ScrollbackQuery): Promise<Stretch[]> {
+  /** Gives the chunk that was asked for, parted where its settled text ends. */
+  private async ask(query: ScrollbackQuery): Promise<Chunk[]> {
     const answer = await this.read({ ...query, stamp: this.known?.stamp });
     if (this.isStopped) throw new Error('Another terminal is shown');
-    const { start, settled, end, commands, stretch } = answer;
+    const { start, settled, end, commands, stretch: chunk } = answer;
     this.known = answer;
     this.marks.commands = commands ?? this.marks.commands;
     if (commands) this.onCommands();
@@ -130,8 +125,8 @@ export class ScrollbackView {
       'scrollback-note',
       end === 0 && this.marks.commands.length === 0 ? 'Nothing has been printed.' : undefined,
     );
-    if (!stretch) return [];
-    const [{ from }, bytes] = [stretch, encoder.encode(stretch.text)];
+    if (!chunk) return [];
+    const [{ from }, bytes] = [chunk, encoder.encode(chunk.text)];
     const split = Math.max(settled - from, 0);
     const parts = [
       { from, bytes: bytes.subarray(0, split), isOpen: false },
@@ -141,58 +136,57 @@ export class ScrollbackView {
   }
 
   private async loadEnd(): Promise<void> {
-    this.held = await this.ask({ before: THE_END });
+    this.loaded = await this.ask({ before: THE_END });
     this.current = '';
     this.draw();
     this.scroller.scrollTop = this.scroller.scrollHeight;
   }
 
   private async loadNearby(): Promise<void> {
-    const from = this.held[0]?.from ?? 0;
+    const from = this.loaded[0]?.from ?? 0;
     if (this.scroller.scrollTop < LOAD_WITHIN_PX && from > (this.known?.start ?? 0)) {
-      this.held.unshift(...(await this.ask({ before: from })).filter(({ bytes }) => bytes.length > 0));
-      this.dropFarthest(() => this.held.pop());
+      this.loaded.unshift(...(await this.ask({ before: from })).filter(({ bytes }) => bytes.length > 0));
+      this.dropFarthest(() => this.loaded.pop());
       this.draw();
     } else if (this.roomBelow < LOAD_WITHIN_PX && !this.hasEnd) await this.loadLater();
   }
 
   private async loadLater(): Promise<void> {
-    const settled = this.held.filter(({ isOpen }) => !isOpen);
+    const settled = this.loaded.filter(({ isOpen }) => !isOpen);
     const last = settled.at(-1);
-    const from = last ? endOf(last) : (this.held[0]?.from ?? 0);
+    const from = last ? endOf(last) : (this.loaded[0]?.from ?? 0);
     const later = await this.ask({ from });
     const follows = this.isAtEnd;
     if (follows && (this.known?.end ?? 0) - from > MAX_BEHIND_BYTES) return this.loadEnd();
     // The journal has dropped what would join the two.
-    this.held = later[0]?.from === from ? [...settled, ...later] : later;
-    if (this.roomBelow < LOAD_WITHIN_PX) this.dropFarthest(() => this.held.shift());
+    this.loaded = later[0]?.from === from ? [...settled, ...later] : later;
+    if (this.roomBelow < LOAD_WITHIN_PX) this.dropFarthest(() => this.loaded.shift());
     this.draw();
     if (follows) this.scroller.scrollTop = this.scroller.scrollHeight;
   }
 
   private dropFarthest(drop: () => unknown): void {
-    while (this.held.reduce((sum, { bytes }) => sum + bytes.length, 0) > MAX_HELD_BYTES) drop();
+    while (this.loaded.reduce((sum, { bytes }) => sum + bytes.length, 0) > MAX_LOADED_BYTES) drop();
   }
 
   /** What is in sight stays where it is, whatever is added or dropped above it. */
   private draw(): void {
-    const { held, scroller, known } = this;
-    const anchor = held.find(({ from, bytes }) => this.drawn.has(from) && bytes.length > 0)?.from ?? -1;
+    const { loaded, scroller, known } = this;
+    const anchor = loaded.find(({ from, bytes }) => this.drawn.has(from) && bytes.length > 0)?.from ?? -1;
     const topOfAnchor = (): number => this.drawn.get(anchor)?.getClientRects()[0]?.top ?? 0;
     const before = topOfAnchor();
-    const parts = held.map((stretch, at) => ({
-      stretch,
-      marks: marksIn(stretch, this.marks, at === held.length - 1 && this.hasEnd),
+    const parts = loaded.map((chunk, at) => ({
+      chunk,
+      marks: marksIn(chunk, this.marks, at === loaded.length - 1 && this.hasEnd),
     }));
     const nodes = this.elements.draw(
       parts,
-      ({ stretch, marks }) =>
-        JSON.stringify([stretch.from, endOf(stretch), stretch.isOpen && textOf(stretch), marks]),
-      ({ stretch, marks }) => drawStretch(stretch, marks),
+      ({ chunk, marks }) => JSON.stringify([chunk.from, endOf(chunk), chunk.isOpen && textOf(chunk), marks]),
+      ({ chunk, marks }) => drawChunk(chunk, marks),
     );
     setChildren(this.text, nodes);
-    this.drawn = new Map(nodes.map((node, at) => [held[at]?.from ?? -1, node]));
-    const isCut = known !== undefined && known.start > 0 && (held[0]?.from ?? 0) <= known.start + 8192;
+    this.drawn = new Map(nodes.map((node, at) => [loaded[at]?.from ?? -1, node]));
+    const isCut = known !== undefined && known.start > 0 && (loaded[0]?.from ?? 0) <= known.start + 8192;
     showText(
       'scrollback-start',
       isCut ? `The ${sizeOf(known.start)} before this are no longer kept.` : undefined,

@@ -1,4 +1,4 @@
-import type { WebSocket } from 'ws';
+import type { WebSocket } from '@fastify/websocket';
 import type { ToPage } from './protocol.js';
 
 /** After this much of a stream, nothing more is sent until the page says that it has dealt with it. */
@@ -6,7 +6,7 @@ export const RECEIPT_AFTER: number = 128 * 1024;
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 
 /** All that goes to one page, at a pace that it can take. */
-export class Outbox {
+export class PacedSender {
   private readonly lastOfType = new Map<string, string>();
   private sinceReceipt = 0;
   private receipt: Promise<void> | undefined;
