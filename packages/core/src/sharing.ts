@@ -2,6 +2,7 @@
 
 export { answerRequest } from './api/owners-answer.js';
 export { policySources } from './api/owners-say.js';
+export { type Clock, every, sleep, systemClock } from './clock.js';
 export { ownershipOf, startDaemon, takeLock } from './daemon/daemon.js';
 export { RemoteHost } from './daemon/remote-host.js';
 export { allMethods, type Methods, Responder } from './daemon/responder.js';

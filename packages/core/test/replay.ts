@@ -18,6 +18,7 @@ export class FakeClock {
   time = 1000;
   timers = new Set();
   now = () => this.time;
+  date = () => this.time;
 
   after(ms, act) {
     const timer = { due: this.time + (ms < 0.01 ? TURN_MS : Math.ceil(ms)), act };
@@ -33,13 +34,25 @@ export class FakeClock {
     });
     result.catch(() => {});
     for (await new Promise(setImmediate); !done; await new Promise(setImmediate)) {
-      const [next] = [...this.timers].sort((one, other) => one.due - other.due);
-      if (!next) throw new Error('The engine waits for nothing that will come');
-      this.timers.delete(next);
-      this.time = Math.max(this.time, next.due);
-      next.act();
+      if (!this.fireNext()) throw new Error('The engine waits for nothing that will come');
     }
     return result;
+  }
+
+  /** Fires each timer that comes due on the way, and lets what it has started go on before the next. */
+  async advance(ms) {
+    const end = this.time + ms;
+    while (this.fireNext(end)) await new Promise(setImmediate);
+    this.time = end;
+  }
+
+  fireNext(latest = Infinity) {
+    const [next] = [...this.timers].sort((one, other) => one.due - other.due);
+    if (!next || next.due > latest) return false;
+    this.timers.delete(next);
+    this.time = Math.max(this.time, next.due);
+    next.act();
+    return true;
   }
 }
 

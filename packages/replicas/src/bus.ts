@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ShuckError } from '@shuck/core';
+import { type Clock, sleep } from '@shuck/core/sharing';
 import type { Cipher } from './cipher.js';
 import { type Client, RedisConnection } from './redis-connection.js';
 
@@ -43,17 +43,22 @@ export class Bus {
     url: string,
     private readonly cipher: Cipher,
     private readonly handlers: Handlers,
+    private readonly clock: Clock,
   ) {
     const listener = (sealed: Buffer): void => {
       const text = cipher.open(sealed, this.self);
       if (text !== undefined) handlers.onMessage(text);
     };
     const connection = (prepare: (client: Client) => Promise<unknown>): RedisConnection =>
-      new RedisConnection(url.trim(), {
-        prepare,
-        onUp: () => this.noteUp(),
-        onDown: (error) => this.noteDown(error),
-      });
+      new RedisConnection(
+        url.trim(),
+        {
+          prepare,
+          onUp: () => this.noteUp(),
+          onDown: (error) => this.noteDown(error),
+        },
+        clock,
+      );
     this.commands = connection(refuseCluster);
     this.inbox = connection((client) => client.subscribe(this.channelOf(this.self), listener, true));
     this.prefix = `shuck:${cipher.alias('namespace').slice(0, 16)}`;
@@ -65,7 +70,7 @@ export class Bus {
 
   /** What Redis says of who is there can be believed. */
   get isSettled(): boolean {
-    return this.isUp && (!this.wasEverDown || performance.now() - this.upSince >= SETTLING_MS);
+    return this.isUp && (!this.wasEverDown || this.clock.now() - this.upSince >= SETTLING_MS);
   }
 
   /** Returns once connected, or after a short wait, and goes on trying in any case. Throws for a Redis that can never do. */
@@ -84,13 +89,13 @@ export class Bus {
       !this.isUp && !(this.problem instanceof ShuckError) && waited < limitMs;
       waited += 10
     )
-      await sleep(10);
+      await sleep(this.clock, 10);
   }
 
   /** Gives Redis a few seconds to come back, and the other replicas to return to it. */
   async settled(limitMs: number): Promise<void> {
-    for (const deadline = performance.now() + limitMs; !this.isSettled; await sleep(50)) {
-      if (performance.now() > deadline && !this.isUp) throw redisIsDown();
+    for (const deadline = this.clock.now() + limitMs; !this.isSettled; await sleep(this.clock, 50)) {
+      if (this.clock.now() > deadline && !this.isUp) throw redisIsDown();
     }
   }
 
@@ -99,9 +104,9 @@ export class Bus {
   }
 
   async command<T>(...words: (string | Buffer)[]): Promise<T> {
-    let timer: NodeJS.Timeout | undefined;
+    let cancelLimit: (() => void) | undefined;
     const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error('Redis does not answer')), COMMAND_LIMIT_MS);
+      cancelLimit = this.clock.after(COMMAND_LIMIT_MS, () => reject(new Error('Redis does not answer')));
     });
     try {
       return (await Promise.race([this.commands.client.sendCommand(words), late])) as T;
@@ -109,7 +114,7 @@ export class Bus {
       this.noteDown(error as Error);
       throw redisIsDown();
     } finally {
-      clearTimeout(timer);
+      cancelLimit?.();
     }
   }
 
@@ -144,13 +149,13 @@ export class Bus {
     if (!this.isUp) return;
     if (this.problem) this.handlers.warn('Redis can be reached again');
     this.problem = undefined;
-    this.upSince = performance.now();
+    this.upSince = this.clock.now();
     this.handlers.onUp();
   }
 
   private noteDown(error: Error): void {
     this.wasEverDown = true;
-    this.upSince = performance.now();
+    this.upSince = this.clock.now();
     if (!this.problem || (error instanceof ShuckError && !(this.problem instanceof ShuckError)))
       this.handlers.warn(`Redis cannot be used: ${error.message || error.name}`);
     if (!(this.problem instanceof ShuckError)) this.problem = error;

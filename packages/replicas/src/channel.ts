@@ -28,7 +28,7 @@ export class Channel {
   constructor(
     private readonly transmit: (frame: Frame) => void,
     private readonly deliver: (text: string) => void,
-    private readonly now: () => number = () => performance.now(),
+    private readonly now: () => number,
   ) {
     this.heardAt = now();
   }

@@ -1,4 +1,5 @@
 import { type Host, keyOfId, type Request, refusal } from '@shuck/core/internal';
+import { type Clock, every } from '@shuck/core/sharing';
 import type { Bus } from './bus.js';
 import { Owners } from './owners.js';
 import { SILENCE_MS } from './peers.js';
@@ -12,18 +13,22 @@ export class Names {
   readonly owners: Owners;
   /** The names whose first call is under way here, so that they may not be open yet. */
   private readonly starting = new Set<{ key: string }>();
-  private readonly timer = setInterval(() => void this.tick(), RENEW_MS).unref();
+  private readonly stopTicks: () => void;
   private renewing: Promise<void> | undefined;
-  private renewedAt = performance.now();
-  private tickedAt = performance.now();
+  private renewedAt: number;
+  private tickedAt: number;
   private wokeAt = -Infinity;
 
   constructor(
     private readonly bus: Bus,
     private readonly local: Host,
     private readonly warn: (message: string) => void,
+    private readonly clock: Clock,
   ) {
     this.owners = new Owners(bus);
+    this.renewedAt = clock.now();
+    this.tickedAt = clock.now();
+    this.stopTicks = every(clock, RENEW_MS, () => void this.tick());
   }
 
   /** The local host, but that it acts on a name only once that is known to be still this replica's. */
@@ -74,12 +79,12 @@ export class Names {
   }
 
   async stop(): Promise<void> {
-    clearInterval(this.timer);
+    this.stopTicks();
     if (this.bus.isUp) await Promise.all(this.owners.claimed.map((id) => this.owners.release(id)));
   }
 
   private async renewNow(): Promise<void> {
-    const askedAt = performance.now();
+    const askedAt = this.clock.now();
     if (!this.bus.isUp) return;
     for (const name of await this.owners.renew()) {
       const id = this.local.giveUpName?.(name);
@@ -94,18 +99,18 @@ export class Names {
 
   /** Without Redis the terminals here go on under their names, since nothing could say otherwise. */
   private async confirm(): Promise<void> {
-    const isStale = (): boolean => performance.now() - this.renewedAt >= TRUSTED_MS;
+    const isStale = (): boolean => this.clock.now() - this.renewedAt >= TRUSTED_MS;
     if (!isStale() || this.owners.claimed.length === 0) return;
     this.notePause();
-    await this.bus.upWithin(this.wokeAt + TRUSTED_MS - performance.now());
+    await this.bus.upWithin(this.wokeAt + TRUSTED_MS - this.clock.now());
     // One that was under way may have asked before the pause.
     const earlier = this.renewing;
     await this.renew();
-    if (earlier && isStale() && performance.now() - this.wokeAt < TRUSTED_MS) await this.renew();
+    if (earlier && isStale() && this.clock.now() - this.wokeAt < TRUSTED_MS) await this.renew();
   }
 
   private notePause(): void {
-    const now = performance.now();
+    const now = this.clock.now();
     if (now - this.tickedAt >= TRUSTED_MS) this.wokeAt = now;
     this.tickedAt = now;
   }

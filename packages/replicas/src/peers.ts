@@ -1,5 +1,5 @@
 import { ShuckError } from '@shuck/core';
-import { type Methods, RemoteHost, Responder } from '@shuck/core/sharing';
+import { type Clock, every, type Methods, RemoteHost, Responder } from '@shuck/core/sharing';
 import type { Bus } from './bus.js';
 import { Channel, type Frame } from './channel.js';
 
@@ -39,15 +39,19 @@ const outage = (): ShuckError =>
 export class Peers {
   private readonly outgoing = new Map<string, { id: string; channel: Channel; host: RemoteHost }>();
   private readonly incoming = new Map<string, { channel: Channel; responder: Responder }>();
-  private readonly timer = setInterval(() => this.tick(), TICK_MS).unref();
+  private readonly stopTicks: () => void;
   private readonly waitingSince = new WeakMap<Channel, number>();
   private unsettledAt = 0;
-  private tickedAt = performance.now();
+  private tickedAt: number;
 
   constructor(
     private readonly bus: Bus,
     private readonly methods: Methods,
-  ) {}
+    private readonly clock: Clock,
+  ) {
+    this.tickedAt = clock.now();
+    this.stopTicks = every(clock, TICK_MS, () => this.tick());
+  }
 
   get isServing(): boolean {
     return [...this.incoming.values()].some(({ responder }) => responder.isBusy);
@@ -55,18 +59,19 @@ export class Peers {
 
   hostAt(replica: string): RemoteHost {
     const known = this.outgoing.get(replica);
-    const isFresh = known && performance.now() - known.channel.heardAt < FRAME_LIFETIME_MS;
+    const isFresh = known && this.clock.now() - known.channel.heardAt < FRAME_LIFETIME_MS;
     if (known && !known.host.isBroken && isFresh) return known.host;
     const id = crypto.randomUUID();
     const onGone = (): void => host.fail(new ReplicaGone());
     const channel = new Channel(
       (frame) => this.transmit(replica, { ...frame, channel: id, isCall: true }, onGone),
       (text) => host.receive(text),
+      this.clock.now,
     );
     let wasBusy = false;
     const onBusy = (isBusy: boolean): void => {
       // Silence counts only from when an answer is due.
-      if (isBusy && !wasBusy) this.waitingSince.set(channel, performance.now());
+      if (isBusy && !wasBusy) this.waitingSince.set(channel, this.clock.now());
       wasBusy = isBusy;
     };
     const host: RemoteHost = new RemoteHost((text) => channel.send(text), onBusy);
@@ -76,7 +81,7 @@ export class Peers {
 
   receive(text: string): void {
     const envelope: Envelope = JSON.parse(text);
-    if (Math.abs(Date.now() - envelope.at) > FRAME_LIFETIME_MS) return;
+    if (Math.abs(this.clock.date() - envelope.at) > FRAME_LIFETIME_MS) return;
     const outgoing = this.outgoing.get(envelope.from);
     if (envelope.isCall)
       (this.incoming.get(envelope.channel) ?? this.accept(envelope)).channel.receive(envelope);
@@ -89,7 +94,7 @@ export class Peers {
   }
 
   stop(): void {
-    clearInterval(this.timer);
+    this.stopTicks();
     for (const { responder } of this.incoming.values()) responder.cancelAll();
   }
 
@@ -98,10 +103,16 @@ export class Peers {
     const channel = new Channel(
       (frame) => this.transmit(from, { ...frame, channel: id, isCall: false }, onGone),
       (text) => responder.receive(text),
+      this.clock.now,
     );
     const onOtherVersion = (): string =>
       'That terminal is on a replica of another version of shuck. Try again until a call reaches that version';
-    const responder: Responder = new Responder(this.methods, (text) => channel.send(text), onOtherVersion);
+    const responder: Responder = new Responder(
+      this.methods,
+      (text) => channel.send(text),
+      onOtherVersion,
+      this.clock,
+    );
     this.incoming.set(id, { channel, responder });
     return { channel };
   }
@@ -109,12 +120,12 @@ export class Peers {
   private transmit(to: string, frame: Omit<Envelope, 'from' | 'at'>, onGone: () => void): void {
     if (!this.bus.isUp) return;
     void this.bus
-      .send(to, JSON.stringify({ ...frame, from: this.bus.self, at: Date.now() }))
+      .send(to, JSON.stringify({ ...frame, from: this.bus.self, at: this.clock.date() }))
       .then((mayLive) => mayLive || onGone());
   }
 
   private tick(): void {
-    const now = performance.now();
+    const now = this.clock.now();
     // After a pause of its own, this replica has not yet read what the others have said.
     if (!this.bus.isSettled || now - this.tickedAt > 4 * TICK_MS) this.unsettledAt = now;
     this.tickedAt = now;

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { createClient } from '@redis/client';
 import { ShuckError } from '@shuck/core';
+import { type Clock, every } from '@shuck/core/sharing';
 
 const RECONNECT_MS = 200;
 const CONNECT_LIMIT_MS = 2000;
@@ -53,11 +54,12 @@ export class RedisConnection {
   private isPrepared = false;
   private isAsking = false;
   private silentChecks = 0;
-  private timer: NodeJS.Timeout | undefined;
+  private stopChecks: (() => void) | undefined;
 
   constructor(
     private readonly url: string,
     private readonly handlers: Handlers,
+    private readonly clock: Clock,
   ) {
     this.client = clientFor(url);
   }
@@ -68,11 +70,11 @@ export class RedisConnection {
 
   start(): void {
     this.connect();
-    this.timer = setInterval(() => this.check(), CHECK_MS).unref();
+    this.stopChecks = every(this.clock, CHECK_MS, () => this.check());
   }
 
   stop(): void {
-    clearInterval(this.timer);
+    this.stopChecks?.();
     if (this.client.isOpen) this.client.destroy();
   }
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CallResult,
   type Found,
@@ -19,7 +18,7 @@ import {
   type WatchOptions,
   withNote,
 } from '@shuck/core/internal';
-import { allMethods, type RemoteHost } from '@shuck/core/sharing';
+import { allMethods, type Clock, type RemoteHost, sleep, systemClock } from '@shuck/core/sharing';
 import { Bus } from './bus.js';
 import { cipherOf } from './cipher.js';
 import { Names } from './names.js';
@@ -59,26 +58,36 @@ export class ReplicaHost implements RoutingHost {
   constructor(
     private readonly local: LazyHost,
     private readonly options: Options,
+    private readonly clock: Clock = systemClock,
   ) {
-    this.bus = new Bus(options.url, cipherOf(options.token), {
-      onMessage: (text) => this.peers.receive(text),
-      onUp: () => void this.names.renew(),
-      warn: options.warn,
-    });
+    this.bus = new Bus(
+      options.url,
+      cipherOf(options.token),
+      {
+        onMessage: (text) => this.peers.receive(text),
+        onUp: () => void this.names.renew(),
+        warn: options.warn,
+      },
+      clock,
+    );
   }
 
   /** It comes before any other use. */
   async join(): Promise<void> {
     const local = await this.local.get();
-    this.names = new Names(this.bus, local, this.options.warn);
+    this.names = new Names(this.bus, local, this.options.warn, this.clock);
     this.here = this.names.confirmedHost;
-    this.peers = new Peers(this.bus, {
-      ...allMethods(this.here),
-      ...this.approvals.methods,
-      cancel: async ({ key }: { key: string }) => this.options.onCancel(key),
-      forget: async ({ id }: { id: string }) => local.forget?.(id),
-      release: ({ id }: { id: string }) => this.names.releaseIfGone(id),
-    });
+    this.peers = new Peers(
+      this.bus,
+      {
+        ...allMethods(this.here),
+        ...this.approvals.methods,
+        cancel: async ({ key }: { key: string }) => this.options.onCancel(key),
+        forget: async ({ id }: { id: string }) => local.forget?.(id),
+        release: ({ id }: { id: string }) => this.names.releaseIfGone(id),
+      },
+      this.clock,
+    );
     await this.bus.start();
   }
 
@@ -144,8 +153,8 @@ export class ReplicaHost implements RoutingHost {
   }
 
   async drain(graceMs: number): Promise<void> {
-    const deadline = performance.now() + graceMs;
-    while (this.peers?.isServing && performance.now() < deadline) await sleep(20);
+    const deadline = this.clock.now() + graceMs;
+    while (this.peers?.isServing && this.clock.now() < deadline) await sleep(this.clock, 20);
     await this.peers?.cutAll();
   }
 

@@ -11,7 +11,7 @@ import {
   typesSomething,
   withNote,
 } from '../call/call.js';
-import { MAX_TIMER_MS } from '../clock.js';
+import { type Clock, systemClock } from '../clock.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
 import type { Sandbox } from '../launch/launch.js';
 import { lazy } from '../lazy.js';
@@ -42,6 +42,7 @@ export interface Setup {
   /** Puts a host that also reaches terminals elsewhere before the local one. */
   route?(local: LazyHost): RoutingHost;
   debugHooks?: DebugHooks;
+  clock?: Clock;
   /** For a caller that is more than this runner, as all of a user's commands are. */
   caller?: string;
   /** What the history calls it. Giving this binds it by the policy in SHUCK_HOME. */
@@ -97,6 +98,7 @@ const cutShort = (cause: RunResult): ShuckError =>
 
 export function createInternalRunner(given: Limits, setup: Setup = {}): InternalRunner {
   checkLimits(given);
+  const { clock = systemClock } = setup;
   const { secrets, ...limits } = structuredClone(given);
   const secretSources = { ...limits, secrets };
   if (limits.secretsDir || limits.secretsFor) checkSecretSources(secretSources);
@@ -108,11 +110,13 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     maxRunning,
     maxQueued,
     `The limit of ${maxRunning} running programs is reached`,
+    clock,
   );
   const local = lazyHost(() => ({
     hidesIds: limits.hideSessionIds,
     debugHooks: setup.debugHooks,
     approvals: routing?.approvals,
+    clock,
   }));
   const sources = policySources(setup.kind !== undefined, limits.policy);
   const routing: RoutingHost | undefined = setup.route?.(local);
@@ -241,9 +245,9 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     const abortAll = (): void => {
       for (const controller of calls.keys()) controller.abort(new ShuttingDown());
     };
-    const timer = setTimeout(abortAll, Math.min(graceMs, MAX_TIMER_MS));
+    const cancelAbort = clock.after(graceMs, abortAll);
     await Promise.allSettled([...calls.values(), routing?.drain?.(graceMs)]);
-    clearTimeout(timer);
+    cancelAbort();
     await local.loaded?.shutDown();
     await routing?.disconnect();
     files.removeAll();

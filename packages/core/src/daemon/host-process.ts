@@ -1,6 +1,7 @@
 /** The process that keeps a user's named terminals. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Clock, every, systemClock } from '../clock.js';
 import { isRunAs, startDaemon, takeLock } from './daemon.js';
 import { writeLog } from './host-log.js';
 import { allMethods } from './responder.js';
@@ -13,21 +14,24 @@ const CHECK_MS = 1000;
 
 export const startHost = (): void => startDaemon(import.meta.url, ROLE);
 
-async function serveAsHost(): Promise<void> {
+type Leave = (reason: string) => Promise<void>;
+
+/** Gives the way to make it leave early, or nothing if another process is the host. */
+export async function serveAsHost(clock: Clock, onLeft: () => void): Promise<Leave | undefined> {
   const folder = socketFolder(true);
-  if (!takeLock(join(folder, 'host.lock'))) return;
+  if (!takeLock(join(folder, 'host.lock'))) return undefined;
   const path = hostSocket(folder);
   writeLog('started', { afterKill: existsSync(path) || undefined });
   const { LocalHost, loadAll } = await import('../sessions/local-host.js');
-  await loadAll();
-  const host = new LocalHost({ log: writeLog });
+  await loadAll(clock);
+  const host = new LocalHost({ log: writeLog, clock });
   const isEmpty = (): boolean => host.registry.all.length === 0 && !server.isBusy;
   let isLeaving = false;
 
   async function leave(reason: string): Promise<void> {
     if (isLeaving) return;
     isLeaving = true;
-    clearInterval(timer);
+    stopChecks();
     // A home that was made anew has another host's log in it.
     if (server.isReachable) writeLog('leaving', { reason });
     else host.registry.log = undefined;
@@ -36,30 +40,38 @@ async function serveAsHost(): Promise<void> {
       // Output files stay for their callers, until they expire.
       await host.registry.removeAll();
     } finally {
-      process.exit(0);
+      onLeft();
     }
   }
 
-  const server = await serveSocket(path, allMethods(host), () => {
+  function onOtherVersion(): string {
     if (isEmpty()) setImmediate(leave, 'another version called');
     const names = host.registry.all.map(({ id }) => id).join(', ');
     return names
       ? `The host (process ${process.pid}) belongs to another version of shuck, and still holds: ${names}. Go on with that version, or close them with it. To use this version meanwhile, set SHUCK_HOME to another folder`
       : 'The host belonged to another version of shuck. It held no terminal, and has left. Try again';
-  });
-  let neededAt = performance.now();
-  const timer = setInterval(() => {
-    if (!isEmpty() || host.registry.kept.length > 0) neededAt = performance.now();
+  }
+
+  const server = await serveSocket(path, allMethods(host), onOtherVersion, clock);
+  let neededAt = clock.now();
+  const stopChecks = every(clock, CHECK_MS, () => {
+    if (!isEmpty() || host.registry.kept.length > 0) neededAt = clock.now();
     // With its socket gone, nobody could ever reach or close its terminals.
-    if (performance.now() - neededAt >= EMPTY_MS || !server.isReachable) void leave('it was not needed');
-  }, CHECK_MS);
+    if (clock.now() - neededAt >= EMPTY_MS || !server.isReachable) void leave('it was not needed');
+  });
+  return leave;
+}
+
+async function main(): Promise<void> {
+  const leave = await serveAsHost(systemClock, () => process.exit(0));
+  if (!leave) return;
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => leave(signal));
   // This fault is no one terminal's, and ending them all would be the greater harm.
   process.on('uncaughtException', (error) => writeLog('fault', { error }));
 }
 
 if (isRunAs(import.meta.url, ROLE))
-  serveAsHost().catch((error) => {
+  main().catch((error) => {
     writeLog('failed to start', { error });
     process.exit(1);
   });

@@ -1,5 +1,6 @@
 import { PassThrough } from 'node:stream';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Clock, sleep } from '../clock.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
 import { messageOf, problemOf } from '../refusals.js';
 import type { Host, Meant, NewsQuery, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
@@ -82,6 +83,7 @@ export class Responder {
     private readonly methods: Methods,
     private readonly send: Send,
     private readonly onOtherVersion: () => string,
+    private readonly clock: Clock,
   ) {}
 
   get isBusy(): boolean {
@@ -96,8 +98,8 @@ export class Responder {
   /** Makes each call return with what it has, and gives them a moment for that. */
   async cutAll(): Promise<void> {
     for (const running of this.running.values()) cancel(running, new ShuttingDown());
-    for (const until = performance.now() + CUT_LIMIT_MS; this.isBusy && performance.now() < until; )
-      await sleep(5);
+    for (const until = this.clock.now() + CUT_LIMIT_MS; this.isBusy && this.clock.now() < until; )
+      await sleep(this.clock, 5);
   }
 
   private handle(message: Message): void {

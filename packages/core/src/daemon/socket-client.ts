@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
+import { type Clock, every, systemClock } from '../clock.js';
 import { ShuckError } from '../errors.js';
 import { tryRead } from '../os/descriptors.js';
 import { encode } from './protocol.js';
@@ -35,12 +36,12 @@ function stalled(path: string): ShuckError {
   );
 }
 
-export function dial(path: string): Promise<Dialled> {
+export function dial(path: string, clock: Clock = systemClock): Promise<Dialled> {
   return new Promise((resolve, reject) => {
     const socket = connect(path).setEncoding('utf8');
     // Checks are counted, and not time, since this process may have been the one that stood still.
     let silentChecks = 0;
-    let timer: NodeJS.Timeout | undefined;
+    let stopChecks: (() => void) | undefined;
     const check = (): void => {
       if (++silentChecks < SILENT_CHECKS) socket.write(encode({ type: 'ping' }));
       else {
@@ -51,9 +52,9 @@ export function dial(path: string): Promise<Dialled> {
     const onBusy = (isBusy: boolean): void => {
       // An idle connection must not keep a program from ending.
       socket[isBusy ? 'ref' : 'unref']();
-      if (!isBusy) clearInterval(timer);
-      if (!timer) silentChecks = 0;
-      timer = isBusy ? (timer ?? setInterval(check, CHECK_MS)) : undefined;
+      if (!isBusy) stopChecks?.();
+      if (!stopChecks) silentChecks = 0;
+      stopChecks = isBusy ? (stopChecks ?? every(clock, CHECK_MS, check)) : undefined;
     };
     const host: RemoteHost = new RemoteHost((text) => socket.write(text), onBusy);
     socket.on('connect', () => resolve({ host, end: () => socket.end() }));

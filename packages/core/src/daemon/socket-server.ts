@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { type Clock, sleep, systemClock } from '../clock.js';
 import { ownershipOf } from './daemon.js';
 import { encode } from './protocol.js';
 import { type Methods, Responder } from './responder.js';
@@ -22,11 +22,17 @@ export async function serveSocket(
   path: string,
   methods: Methods,
   onOtherVersion: () => string,
+  clock: Clock = systemClock,
 ): Promise<SocketServer> {
   const callers = new Map<Socket, Responder>();
   let isClosed = false;
   const server = createServer((socket) => {
-    const responder = new Responder(methods, (text) => socket.writable && socket.write(text), onOtherVersion);
+    const responder = new Responder(
+      methods,
+      (text) => socket.writable && socket.write(text),
+      onOtherVersion,
+      clock,
+    );
     callers.set(socket, responder);
     socket.setEncoding('utf8').on('error', () => responder.cancelAll());
     socket.on('data', (piece: string) => {
@@ -63,7 +69,7 @@ export async function serveSocket(
         ([socket, { isBusy }]) =>
           new Promise<void>((done) => socket.end(isBusy ? '' : encode({ type: 'bye' }), done).unref()),
       );
-      await Promise.race([Promise.all(ending), sleep(FLUSH_LIMIT_MS, undefined, { ref: false })]);
+      await Promise.race([Promise.all(ending), sleep(clock, FLUSH_LIMIT_MS, { unref: true })]);
     },
   };
 }

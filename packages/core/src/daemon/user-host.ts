@@ -2,8 +2,8 @@
  * Named terminals live in one process of the user's, host-process.ts, so that they outlive their callers. This file is the
  * way there. A call crosses the socket in the messages of protocol.ts, from a remote-host.ts to a responder.ts.
  */
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallResult } from '../call/call.js';
+import { type Clock, sleep, systemClock } from '../clock.js';
 import { ShuckError } from '../errors.js';
 import { TAG_VARIABLE } from '../os/device.js';
 import { refusal } from '../refusals.js';
@@ -49,6 +49,7 @@ export class UserHost implements RoutingHost {
   constructor(
     private readonly local: LazyHost,
     private readonly showsUnnamed = false,
+    private readonly clock: Clock = systemClock,
   ) {}
 
   async run(request: Request): Promise<CallResult> {
@@ -149,7 +150,7 @@ export class UserHost implements RoutingHost {
     const folder = socketFolder(makesFolder);
     if (!folder) return 'absent';
     this.dialling ??= import('./socket-client.js')
-      .then(({ dial }) => dial(hostSocket(folder)))
+      .then(({ dial }) => dial(hostSocket(folder), this.clock))
       .finally(() => {
         this.dialling = undefined;
       });
@@ -160,11 +161,15 @@ export class UserHost implements RoutingHost {
 
   private async startHost(): Promise<HostSocket> {
     const { startHost } = await import('./host-process.js');
-    const deadline = performance.now() + START_LIMIT_MS;
-    for (let restartAt = 0, pause = RESTART_MS; performance.now() < deadline; await sleep(POLL_MS)) {
-      if (performance.now() >= restartAt) {
+    const deadline = this.clock.now() + START_LIMIT_MS;
+    for (
+      let restartAt = 0, pause = RESTART_MS;
+      this.clock.now() < deadline;
+      await sleep(this.clock, POLL_MS)
+    ) {
+      if (this.clock.now() >= restartAt) {
         startHost();
-        restartAt = performance.now() + pause;
+        restartAt = this.clock.now() + pause;
         pause *= 2;
       }
       const dialled = await this.dial(true);
@@ -184,6 +189,7 @@ export class UserHost implements RoutingHost {
           ownServerSocket(socketFolder(true)),
           viewerMethods(local),
           () => 'That server belongs to another version of shuck',
+          this.clock,
         ),
       )
       .catch(() => undefined);

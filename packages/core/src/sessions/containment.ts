@@ -20,6 +20,10 @@ export function contained(
   return {
     open: ({ onText, onBadBytes, onExit }) =>
       open({ onText: guarded(onText), onBadBytes: guarded(onBadBytes), onExit: guarded(onExit) }),
-    clock: { now: clock.now, after: (ms, act) => clock.after(ms, guarded(act)) },
+    clock: {
+      now: clock.now,
+      date: clock.date,
+      after: (ms, act, options) => clock.after(ms, guarded(act), options),
+    },
   };
 }

@@ -1,6 +1,7 @@
 import { type Call, type CallContext, type CallResult, resultWith, withNote } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
 import { loadPictures, runCall } from '../call/run-call.js';
+import { type Clock, systemClock } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
 import { lazy } from '../lazy.js';
 import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
@@ -45,9 +46,9 @@ const loadSearch = lazy(() => import('../storage/search.js'));
  * For a process that outlives its build: it loads now what it might need later. The packages take a tenth of a
  * second, so they wait until a first call is likely to be over.
  */
-export async function loadAll(): Promise<void> {
+export async function loadAll(clock: Clock): Promise<void> {
   const [{ loadRenderer }] = await Promise.all([loadPictures(), loadSearch(), loadParser(), loadJudge()]);
-  for (const load of [loadXterm, loadRenderer]) setTimeout(load, PACKAGES_AFTER_MS);
+  for (const load of [loadXterm, loadRenderer]) clock.after(PACKAGES_AFTER_MS, load);
 }
 
 const wasClosed = (id: string): ShuckError =>
@@ -61,6 +62,7 @@ interface Settings {
   debugHooks?: DebugHooks;
   approvals?: Approvals;
   log?: HostLog;
+  clock?: Clock;
 }
 
 /** The host whose terminals run in this process. The other forms lead to one of these. */
@@ -71,11 +73,19 @@ export class LocalHost implements Host {
 
   private readonly debugHooks: DebugHooks;
   private readonly approvals: Approvals;
+  private readonly clock: Clock;
 
-  constructor({ hidesIds = false, debugHooks = {}, approvals = new ApprovalFiles(), log }: Settings = {}) {
-    this.registry = new Registry(hidesIds, log);
+  constructor({
+    hidesIds = false,
+    debugHooks = {},
+    approvals = new ApprovalFiles(),
+    log,
+    clock = systemClock,
+  }: Settings = {}) {
+    this.registry = new Registry(hidesIds, clock, log);
     this.debugHooks = debugHooks;
     this.approvals = approvals;
+    this.clock = clock;
   }
 
   async run(request: Request): Promise<CallResult> {
@@ -205,6 +215,7 @@ export class LocalHost implements Host {
       id,
       idOf: (terminal) => this.sessionOf(terminal)?.id,
       approvals: this.approvals,
+      clock: this.clock,
       files,
       onFault: (...fault) => this.onFault(...fault),
     });

@@ -1,5 +1,5 @@
 import type { Call } from '../call/call.js';
-import { systemClock } from '../clock.js';
+import type { Clock } from '../clock.js';
 import { isInteractiveShell } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
 import { Pty } from '../os/pty.js';
@@ -22,6 +22,7 @@ import type { LaunchedProgram } from './session.js';
 interface Surroundings extends DebugHooks {
   id?: string;
   approvals: Approvals;
+  clock: Clock;
   /** Its id as it is now. */
   idOf(terminal: Terminal): string | undefined;
   files: OutputFiles;
@@ -32,12 +33,12 @@ interface Surroundings extends DebugHooks {
 export function openProgram(
   call: Call,
   { launch, hooks, origin, recordDir, owner, remark: aboutLaunch }: StartRequest,
-  { id, idOf, approvals, files, onFault, wrapDevice, onTerminal }: Surroundings,
+  { id, idOf, approvals, clock: hostsClock, files, onFault, wrapDevice, onTerminal }: Surroundings,
 ): LaunchedProgram {
   const { command, args } = call;
   const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
   const openPty: OpenDevice = (events) => new Pty(launch, size, events);
-  const { open, clock } = contained(wrapDevice?.(openPty) ?? openPty, systemClock, (error) =>
+  const { open, clock } = contained(wrapDevice?.(openPty) ?? openPty, hostsClock, (error) =>
     onFault(terminal, error),
   );
   const terminal: Terminal = new Terminal(open, { size, command, args, hooks }, clock);

@@ -1,5 +1,6 @@
 import type { Call } from '../call/call.js';
 import { statusOf } from '../call/conclude.js';
+import type { Clock } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
 import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
 import { neverThere, refusal } from '../refusals.js';
@@ -56,6 +57,7 @@ export class Registry {
 
   constructor(
     private readonly hidesIds: boolean,
+    private readonly clock: Clock,
     public log?: HostLog,
   ) {}
 
@@ -67,7 +69,7 @@ export class Registry {
   get kept(): Kept[] {
     const { keptByKey } = this;
     for (const [key, { until }] of keptByKey)
-      if (until < Date.now() || keptByKey.size > MAX_KEPT_TEXTS) keptByKey.delete(key);
+      if (until < this.clock.date() || keptByKey.size > MAX_KEPT_TEXTS) keptByKey.delete(key);
     return [...keptByKey.values()];
   }
 
@@ -113,6 +115,7 @@ export class Registry {
       open(id),
       start,
       call,
+      this.clock,
       () => void this.remove(session, 'expired'),
     );
     this.sessions.set(keyOfId(id), session);
@@ -153,7 +156,12 @@ export class Registry {
     this.log?.(reason, { terminal: session.id, status: listed.exitCode ?? undefined });
     const { ended, text } = session.close(keepsText);
     if (keepsText)
-      this.keptByKey.set(key, { listed, origin: session.start.origin, text, until: Date.now() + KEPT_MS });
+      this.keptByKey.set(key, {
+        listed,
+        origin: session.start.origin,
+        text,
+        until: this.clock.date() + KEPT_MS,
+      });
     this.ending.add(text);
     void text.then(() => this.ending.delete(text) && this.kept);
     await ended;

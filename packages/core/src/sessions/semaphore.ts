@@ -1,3 +1,4 @@
+import type { Clock } from '../clock.js';
 import { ShuckError } from '../errors.js';
 
 /** Lets a number of calls run at once, and a number more wait in order. */
@@ -10,6 +11,7 @@ export class Semaphore {
     private readonly size: number,
     private readonly maxWaiting: number,
     private readonly whenFull: string,
+    private readonly clock: Clock,
   ) {}
 
   get idle(): boolean {
@@ -43,14 +45,14 @@ export class Semaphore {
     return new Promise((resolve, reject) => {
       const leaving = (settle: () => void) => (): void => {
         this.waiting.delete(proceed);
-        clearTimeout(timer);
+        cancelExpiry();
         signal?.removeEventListener('abort', abort);
         settle();
       };
       const proceed = leaving(resolve);
       const abort = leaving(() => reject(signal?.reason));
       const expire = leaving(() => reject(refusal("this call's turn did not come within its timeout")));
-      const timer = setTimeout(expire, timeoutMs);
+      const cancelExpiry = this.clock.after(timeoutMs, expire);
       signal?.addEventListener('abort', abort);
       if (isUrgent) this.waiting = new Set([proceed, ...this.waiting]);
       else this.waiting.add(proceed);

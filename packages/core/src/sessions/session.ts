@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { type Call, type CallContext, typesSomething } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
+import type { Clock } from '../clock.js';
 import { isIdle } from '../detect/situation.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
 import { exitCodeOf } from '../os/device.js';
@@ -43,12 +44,12 @@ export class Session {
   readonly callers: Callers;
   isClosed = false;
   readonly link = new Link();
-  private readonly startedAt = Date.now();
+  private readonly startedAt: number;
   private readonly startedWith: Pick<Call, 'command' | 'env'>;
-  private readonly turns = new Semaphore(1, MAX_WAITING_CALLS, 'Another call is using this terminal');
+  private readonly turns: Semaphore;
   /** Makes the call whose turn it is return. */
   private giveWay: (() => void) | undefined;
-  private expiry: NodeJS.Timeout | undefined;
+  private cancelExpiry: (() => void) | undefined;
   /** Those who wait for it without taking a turn. */
   private readonly waiters = new Set<() => void>();
 
@@ -57,8 +58,11 @@ export class Session {
     readonly program: LaunchedProgram,
     readonly start: StartRequest,
     { command, env, name }: Call,
+    private readonly clock: Clock,
     private readonly onExpired: () => void,
   ) {
+    this.startedAt = clock.date();
+    this.turns = new Semaphore(1, MAX_WAITING_CALLS, 'Another call is using this terminal', clock);
     this.humanInput = new HumanInput(program.terminal, program.oversight);
     this.callers = new Callers(program.terminal);
     this.isNamed = name !== undefined;
@@ -89,7 +93,7 @@ export class Session {
 
   /** Runs `work` once the terminal is free. An interrupt does not wait for the call that holds it. */
   async use<T>(call: Call, work: (giveWay: CallContext['giveWay']) => Promise<T>): Promise<T> {
-    clearTimeout(this.expiry);
+    this.cancelExpiry?.();
     const [key] = call.keys;
     const isInterrupt = key !== undefined && interrupts(key) && !typesSomething({ input: call.input });
     if (isInterrupt) this.giveWay?.();
@@ -119,7 +123,7 @@ export class Session {
   lastDescription(hasExpired: boolean): ListedTerminal {
     const { waiting, reason, ...listed } = this.describeIn(this.program.terminal.monitor.state);
     const cause = this.program.terminal.fault ? 'fault' : (hasExpired && 'expired') || undefined;
-    return { ...listed, state: 'exited', control: 'agent', gone: { at: Date.now(), cause } };
+    return { ...listed, state: 'exited', control: 'agent', gone: { at: this.clock.date(), cause } };
   }
 
   private describeIn(state: TerminalState): ListedTerminal {
@@ -153,7 +157,7 @@ export class Session {
   close(keepsText: boolean): { ended: Promise<void>; text: Promise<KeptText | undefined> } {
     const { terminal, transcript } = this.program;
     this.isClosed = true;
-    clearTimeout(this.expiry);
+    this.cancelExpiry?.();
     if (keepsText && !this.isInUse && !terminal.fault) transcript.flush();
     const isFree = this.isInUse && new Promise<void>((resolve) => this.onFree(resolve));
     const ended = terminal.close();
@@ -169,8 +173,9 @@ export class Session {
   }
 
   private expireAfter(ms: number): void {
-    clearTimeout(this.expiry);
-    if (!this.isClosed) this.expiry = setTimeout(() => void this.expireUnlessNeeded(), ms).unref();
+    this.cancelExpiry?.();
+    if (!this.isClosed)
+      this.cancelExpiry = this.clock.after(ms, () => void this.expireUnlessNeeded(), { unref: true });
   }
 
   /** A named terminal is idle only while its program waits and serves no port, or has ended. */
