@@ -107,8 +107,13 @@ os.write(1, b'\\x1b[?1049h\\x1b[HCopying 40%'); os.system('sleep 1'); os.write(1
       {},
     );
     expect([shown.stdout, shown.waiting.kind, shown.wasQuick]).toEqual(['up\n', 'screen', true]);
-    // From procps 4.0.5 on, q ends it.
-    const { timedOut, exitCode, note } = await run('watch', ['-t', 'echo', 'up'], { keys: ['q'] });
-    expect([timedOut, exitCode === 0 || /reads no keys/.test(note)]).toEqual([false, true]);
+    const { stdout: version } = await run('watch', ['--version']);
+    const takesKeys = /\d[\d.]+/.exec(version)[0].localeCompare('4.0.5', 'en', { numeric: true }) >= 0;
+    const result = await run('watch', ['-t', 'echo', 'up'], { keys: ['q'] });
+    expect([result.timedOut, result.exitCode, result.unsentKeys, result.note]).toEqual(
+      takesKeys
+        ? [false, 0, undefined, undefined]
+        : [false, null, 1, expect.stringContaining('reads no keys')],
+    );
   });
 });

@@ -3,7 +3,10 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createRunner, run, start } from '@shuck/core';
 import { onTestFinished } from 'vitest';
-import { scratch } from '../../../test/support/system.js';
+import { SkippingClock } from '../../../test/support/clock.js';
+import { eventually, scratch } from '../../../test/support/system.js';
+import { createInternalRunner } from '../src/api/runner.js';
+import { openTerminal } from '../src/api/terminal-handle.js';
 import { readRecording } from '../src/storage/read-recording.js';
 
 export { hasKernelProbe, needing } from '../../../test/support/programs.js';
@@ -31,8 +34,7 @@ export async function opened(command, args, options) {
 }
 
 /** A runner that is closed when the test ends. */
-export function runnerWith(limits) {
-  const runner = createRunner(limits);
+export function runnerWith(limits, runner = createRunner(limits)) {
   onTestFinished(() => runner.close());
   return {
     ...runner,
@@ -40,6 +42,29 @@ export function runnerWith(limits) {
     on: (options) => runner.run('', [], options),
   };
 }
+
+export const IDLE_MS = 600_000;
+
+/** As `runnerWith`, on a clock that can skip. Its terminals expire after `IDLE_MS`. */
+export function skippingRunner(limits) {
+  const clock = new SkippingClock();
+  const runner = createInternalRunner({ idleTimeoutMs: IDLE_MS, ...limits }, { clock });
+  const states = async () => (await runner.list()).map(({ state }) => state).join();
+  return {
+    ...runnerWith(limits, runner),
+    start: (command, args = [], options = {}) => openTerminal(runner.run, command, args, options),
+    clock,
+    /** Settles once the open terminals are in these states. */
+    comesTo: (...wanted) => eventually(async () => (await states()) === wanted.join()),
+    /** Settles once a terminal that was due to expire has been given more time. */
+    outlastsIdleTime() {
+      clock.skip(IDLE_MS);
+      return clock.awaits(IDLE_MS / 2);
+    },
+  };
+}
+
+export const untilFile = (name) => `until [ -e ${name} ]; do sleep .05; done`;
 
 export async function eventsIn(folder, name) {
   const events = [];

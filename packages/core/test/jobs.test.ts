@@ -218,7 +218,8 @@ test('a secret on a screen shows neither in its changes nor among its highlights
     cols: 119,
     view: 'changes',
   });
-  expect(JSON.stringify([result.stdout, result.highlighted])).not.toContain('made-up');
+  const row = `${'0'.repeat(110)}[hidden]`;
+  expect([result.stdout, result.highlighted]).toEqual([`Password: \n2:${row}\n`, [row]]);
 });
 
 describe.each(['whiptail', 'dialog'])('%s', (program) => {

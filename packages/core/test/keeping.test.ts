@@ -1,9 +1,20 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRunner } from '@shuck/core';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../../test/support/system.js';
-import { eventsIn, eventually, lines, needing, pidsIn, runnerWith, scratch } from './helpers.js';
+import {
+  eventsIn,
+  eventually,
+  IDLE_MS,
+  lines,
+  needing,
+  pidsIn,
+  runnerWith,
+  scratch,
+  skippingRunner,
+  untilFile,
+} from './helpers.js';
 
 describe('a named terminal', () => {
   test('returns once its server is up, with the port', async () => {
@@ -38,26 +49,35 @@ describe('a named terminal', () => {
 
   test('does not expire while it works, and says that it expired once it has', async () => {
     const cwd = scratch();
-    const { bash, on, list } = runnerWith({ idleTimeoutMs: 100 });
-    await bash('echo up; sleep 1.5; touch finished; read -p "More? " a', { cwd, name: 'job', waitFor: 'up' });
-    await eventually(() => existsSync(join(cwd, 'finished')));
-    await eventually(async () => (await list()).length === 0);
+    const { bash, on, clock, comesTo, outlastsIdleTime } = skippingRunner();
+    await bash(`echo up; ${untilFile('go')}; read -p "More? " a`, { cwd, name: 'job', waitFor: 'up' });
+    await outlastsIdleTime();
+    writeFileSync(join(cwd, 'go'), '');
+    await comesTo('waiting');
+    clock.skip(IDLE_MS);
+    await comesTo();
     await expect(on({ sessionId: 'job' })).rejects.toThrow('it expired');
   });
 
   test('does not expire at a prompt while it serves a port', async () => {
-    const { run, on, list } = runnerWith({ idleTimeoutMs: 100 });
+    const { run, on, clock, comesTo, outlastsIdleTime } = skippingRunner();
     await run('node', [], { name: 'job', input: 'void (s = net.createServer().listen(0, "127.0.0.1"))' });
     await run('bash', ['--norc'], { name: 'idle' });
-    await eventually(async () => (await list()).length < 2);
+    await outlastsIdleTime();
+    await comesTo('waiting');
     await on({ sessionId: 'job', input: 'void s.close()' });
-    await eventually(async () => (await list()).length === 0);
+    clock.skip(IDLE_MS);
+    await comesTo();
   });
 
   test('that has ended unread, and then expired, still gives its status', async () => {
-    const { bash, on, list } = runnerWith({ idleTimeoutMs: 100 });
-    await bash('echo up; sleep .5; exit 3', { name: 'job', waitFor: 'up' });
-    await eventually(async () => (await list()).length === 0);
+    const cwd = scratch();
+    const { bash, on, clock, comesTo } = skippingRunner();
+    await bash(`echo up; ${untilFile('go')}; exit 3`, { cwd, name: 'job', waitFor: 'up' });
+    writeFileSync(join(cwd, 'go'), '');
+    await comesTo('exited');
+    clock.skip(IDLE_MS);
+    await comesTo();
     await expect(on({ sessionId: 'job' })).rejects.toThrow('ended, with status 3, and it expired');
   });
 

@@ -3,7 +3,7 @@ import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRunner } from '@shuck/core';
 import { expect, onTestFinished, test } from 'vitest';
-import { allEnd, isAlive, pidsIn, printed, scratch } from './helpers.js';
+import { allEnd, IDLE_MS, isAlive, pidsIn, printed, scratch, skippingRunner } from './helpers.js';
 
 function limited(limits) {
   const runner = createRunner(limits);
@@ -83,29 +83,39 @@ test('at the limit of open terminals a new one is refused, and the old one lives
 
 test('an idle terminal expires', async () => {
   const cwd = scratch();
-  const { run } = limited({ idleTimeoutMs: 200 });
+  const { run, clock } = skippingRunner();
   const { sessionId } = await run('bash', AT_QUESTION, { cwd, keepOpen: true });
-  await allEnd(await pidsIn(cwd));
+  const pids = await pidsIn(cwd);
+  clock.skip(IDLE_MS);
+  await allEnd(pids);
   await refused(run('bash', [], { sessionId }), 'NO_SESSION', 'expired');
 });
 
 test('closing lets calls finish within the grace, then ends everything', async () => {
   const [quick, slow] = [scratch(), scratch()];
-  const runner = limited();
+  const runner = skippingRunner();
   await runner.start('bash', AT_QUESTION, { cwd: slow });
-  const finishing = runner.run('bash', UNTIL_GO, { cwd: quick });
-  const endless = refused(runner.run('bash', UNTIL_GO, { cwd: slow }), 'LIMIT_REACHED', 'shutting down');
+  const finishing = runner.run('bash', UNTIL_GO, { cwd: quick, timeoutMs: IDLE_MS });
+  const endless = refused(
+    runner.run('bash', UNTIL_GO, { cwd: slow, timeoutMs: IDLE_MS }),
+    'LIMIT_REACHED',
+    'shutting down',
+  );
   const pids = await pidsIn(slow, 2);
-  const closing = runner.close(2000);
+  const closing = runner.close(IDLE_MS / 2);
   writeFileSync(join(quick, 'go'), '');
   await refused(runner.run('echo'), 'LIMIT_REACHED', 'shutting down');
+  expect([(await finishing).exitCode, pids.filter(isAlive)]).toEqual([0, pids]);
+  runner.clock.skip(IDLE_MS / 2);
   await Promise.all([closing, endless]);
-  expect([(await finishing).exitCode, pids.filter(isAlive)]).toEqual([0, []]);
+  expect(pids.filter(isAlive)).toEqual([]);
 });
 
 test('closing a terminal that has expired repeats no output', async () => {
   const cwd = scratch();
-  const terminal = await limited({ idleTimeoutMs: 200 }).start('bash', AT_QUESTION, { cwd });
+  const { start, clock } = skippingRunner();
+  const terminal = await start('bash', AT_QUESTION, { cwd });
+  clock.skip(IDLE_MS);
   await allEnd(await pidsIn(cwd));
   expect(await terminal.close()).toMatchObject({ stdout: '', exitCode: null });
 });

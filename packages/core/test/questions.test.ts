@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { createRunner, run } from '@shuck/core';
 import { expect, test } from 'vitest';
-import { bash, hasKernelProbe, node, pidsIn, printed, scratch, stopped } from './helpers.js';
+import { allEnd, bash, hasKernelProbe, node, pidsIn, printed, scratch, stopped } from './helpers.js';
 
 const TWO = 'read -p "Name: " n; read -p "Port: " p; echo "<$n><$p>"';
 
@@ -152,8 +152,11 @@ const WIPE = `trap 'echo cleaning up' HUP TERM; printf 'Wipe? [Y/n] '; echo $$ >
 
 test('a question that waitFor has found is left unanswered', async () => {
   const cwd = scratch();
-  await run('sh', ['-c', WIPE], { cwd, waitFor: 'Wipe?' });
-  expect(readdirSync(cwd)).not.toContain('wiped');
+  // The file comes before the question, since the program is ended as soon as that shows.
+  const result = await run('sh', ['-c', `echo $$ >pids; ${WIPE}`], { cwd, waitFor: 'Wipe?' });
+  expect(result).toMatchObject({ stdout: expect.stringContaining('Wipe?'), exitCode: null, timedOut: false });
+  await allEnd(await pidsIn(cwd));
+  expect(readdirSync(cwd)).toEqual(['pids']);
 });
 
 test('a question that came between calls is left unanswered at shutdown', async () => {

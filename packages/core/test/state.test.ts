@@ -5,12 +5,16 @@ import { systemClock } from '../src/clock.js';
 import { Pty } from '../src/os/pty.js';
 import { parseKey } from '../src/terminal/keys.js';
 import { Terminal } from '../src/terminal/terminal.js';
-import { eventually, needing, runnerWith, scratch } from './helpers.js';
+import { eventually, IDLE_MS, needing, runnerWith, scratch, skippingRunner } from './helpers.js';
 
 const UNTIL_GO = 'until [ -e go ]; do sleep .05; done';
 
-function jobRunner(limits) {
-  const runner = runnerWith(limits);
+/** A question that gives up without a word once there is a file `late`, as one with a timeout does. */
+const lapsing = (prompt) =>
+  `bash -c '(until [ -e late ]; do sleep .05; done; kill $$) & trap exit TERM; read -p "${prompt} "'`;
+
+function jobRunner() {
+  const runner = runnerWith();
   const listed = async () => (await runner.list())[0];
   return { ...runner, listed, on: (options) => runner.run('', [], { sessionId: 'job', ...options }) };
 }
@@ -44,18 +48,26 @@ test('a terminal announces each change of its state, with nobody asking', async 
 
 test('a question that gives up without a word is no longer waiting, and its job does not expire', async () => {
   const cwd = scratch();
-  const { run, listed } = jobRunner({ idleTimeoutMs: 2500 });
-  const script = 'read -t 2 -p "Continue? "; sleep 4; touch done; read -p "More? "';
+  const { run, clock, comesTo, outlastsIdleTime } = skippingRunner();
+  const script = `${lapsing('Continue?')}; touch gave-up; ${UNTIL_GO}; read -p "More? "`;
   expect((await run('bash', ['-c', script], { name: 'job', cwd })).waiting.prompt).toBe('Continue?');
-  await eventually(() => existsSync(join(cwd, 'done')));
-  await eventually(async () => (await listed()) === undefined);
+  writeFileSync(join(cwd, 'late'), '');
+  await eventually(() => existsSync(join(cwd, 'gave-up')));
+  await outlastsIdleTime();
+  await comesTo('running');
+  writeFileSync(join(cwd, 'go'), '');
+  await comesTo('waiting');
+  clock.skip(IDLE_MS);
+  await comesTo();
 });
 
 test('a list sees at once that a question has given up', async () => {
   const cwd = scratch();
   const { run, listed } = jobRunner();
-  await run('bash', ['-c', 'read -t 2 -p "Continue? "; touch late; sleep 60'], { name: 'job', cwd });
-  await eventually(() => existsSync(join(cwd, 'late')));
+  const script = `${lapsing('Continue?')}; touch gave-up; sleep 60`;
+  expect((await run('bash', ['-c', script], { name: 'job', cwd })).waiting.prompt).toBe('Continue?');
+  writeFileSync(join(cwd, 'late'), '');
+  await eventually(() => existsSync(join(cwd, 'gave-up')));
   await eventually(async () => (await listed()).state === 'running');
   expect((await listed()).waiting).toBeUndefined();
 });
@@ -105,7 +117,9 @@ test.each([
   ['a shell', 'exec bash --norc', 'hunter22', expect.stringMatching(/^bash/)],
 ])('the reply to a question that has given up does not go to %s', async (_name, next, input, prompt) => {
   const { run, on, listed } = jobRunner();
-  await run('bash', ['-c', `read -t 1 -p "Keep backup? " a; echo; ${next}`], { name: 'job' });
+  const cwd = scratch();
+  await run('bash', ['-c', `${lapsing('Keep backup?')}; echo; ${next}`], { name: 'job', cwd });
+  writeFileSync(join(cwd, 'late'), '');
   await eventually(async () => (await listed()).lastLine !== 'Keep backup?');
   expect(await on({ input })).toMatchObject({
     waiting: { prompt },

@@ -90,15 +90,33 @@ test.each([
     expect(cellsOf(screen.snapshot() + after)).toEqual(cellsOf(before + after));
 });
 
+const SHORT_LINES = ['a', 'bcd', '', '  ', '\x1b[44me', 'x\x1b[myz', '━━', '世界', 'f\rg', 'hijklmn'];
+/** Each long line is rare, since it ends a run of frames that could be passed over. */
+const withLong = (short, ...long) => [...Array(20).fill(short).flat(), ...long];
+
 test.each([
-  ['mostly erased', ['\x1b[2K', '\x1b[2K', '\x1b[2K', ''], ['', '\x1b[K']],
-  ['mostly written over', [...Array(9).fill(''), '\x1b[2K'], [...Array(9).fill(''), '\x1b[K']],
-])('frames that are passed over leave the screen as xterm would: %s', (_name, starts, ends) => {
-  const line = fc.tuple(
-    fc.constantFrom(...starts),
-    fc.constantFrom('a', 'bcd', '', '  ', '\x1b[44me', 'x\x1b[myz', '━━', '世界', 'f\rg', 'hijklmn'),
-    fc.constantFrom(...ends),
-  );
+  ['mostly erased', ['\x1b[2K', '\x1b[2K', '\x1b[2K', ''], ['', '\x1b[K'], SHORT_LINES],
+  ['mostly written over', [...Array(9).fill(''), '\x1b[2K'], [...Array(9).fill(''), '\x1b[K'], SHORT_LINES],
+  [
+    'with lines that fill a row or wrap',
+    ['\x1b[2K', ''],
+    ['', '\x1b[K'],
+    withLong(
+      ['a', 'bcd', '', '\x1b[44me', 'f\rg'],
+      'h'.repeat(15),
+      'i'.repeat(16),
+      'j'.repeat(17),
+      'k'.repeat(40),
+    ),
+  ],
+  [
+    'with wide characters that wrap',
+    ['\x1b[2K', ''],
+    ['', '\x1b[K'],
+    withLong(SHORT_LINES, '世'.repeat(8), '界'.repeat(9)),
+  ],
+])('frames that are passed over leave the screen as xterm would: %s', (_name, starts, ends, texts) => {
+  const line = fc.tuple(fc.constantFrom(...starts), fc.constantFrom(...texts), fc.constantFrom(...ends));
   const rewinds = [
     '\x1b[2A',
     '\x1b[2F',
@@ -200,19 +218,23 @@ function intakeWith(costMs, isSlow = true) {
   return { clock, seen, reader };
 }
 
-test('costly output is parsed a slice at a time, with the program held back, and none of its text is lost at the end', async () => {
-  const { clock, seen, reader } = intakeWith(5);
-  reader.attend();
-  reader.add('frame\x1b[2J'.repeat(1000));
-  expect(seen).toEqual({ text: 'frame\x1b[2J', paused: true });
-  const startedAt = clock.now();
-  await clock.run(new Promise((done) => reader.finish(true, done)));
-  expect([seen.text.split('frame').length - 1, seen.paused]).toEqual([1000, false]);
-  expect([clock.now() - startedAt < 1000, seen.remark]).toEqual([
-    true,
-    expect.stringMatching(/without the moves/),
-  ]);
-});
+test.each([
+  ['was cut off', true, 5, 1000],
+  ['has exited', false, 50, 12_000],
+])(
+  'costly output of a program that %s is parsed in slices and for a bounded time, and loses no text',
+  async (_name, wasCutOff, costMs, boundMs) => {
+    const { clock, seen, reader } = intakeWith(costMs);
+    reader.attend();
+    reader.add('frame\x1b[2J'.repeat(1000));
+    expect(seen).toEqual({ text: 'frame\x1b[2J', paused: true });
+    const startedAt = clock.now();
+    await clock.run(new Promise((done) => reader.finish(wasCutOff, done)));
+    expect([seen.text.split('frame').length - 1, seen.paused]).toEqual([1000, false]);
+    expect(clock.now() - startedAt).toBeLessThan(boundMs);
+    expect(seen.remark).toMatch(/without the moves/);
+  },
+);
 
 test('the last output of a program that has exited keeps its moves on a busy machine', async () => {
   const { clock, seen, reader } = intakeWith(50);
