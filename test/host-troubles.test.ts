@@ -1,7 +1,8 @@
 // @module-tag long
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { createConnection, createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { createInternalRunner } from '@shuck/core/internal';
@@ -57,19 +58,44 @@ test('a stalled host gives each caller an error, and runs none of their calls wh
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+/** All that a command sends to a host that never answers, up to its first request for a sign of life. */
+async function sentToSilentHost(args) {
+  const { env, folder } = userHome();
+  mkdirSync(join(folder, 'run'), { recursive: true, mode: 0o700 });
+  const server = createServer().listen(join(folder, 'run/host.sock'));
+  onTestFinished(() => server.close());
+  const command = daemon(process.execPath, [BIN, ...args], { env: { ...process.env, ...env } });
+  const [socket] = await once(server, 'connection');
+  let sent = '';
+  for await (const piece of socket) {
+    sent += piece;
+    if (sent.includes('"ping"')) break;
+  }
+  command.kill('SIGKILL');
+  return sent;
+}
+
 test('a stalled host does not run the call of a caller that was killed', async () => {
-  const [{ shuck, env }, cwd] = [userHome(), scratch()];
-  await shuck(SHELL, { cwd });
+  const [{ shuck, folder }, cwd] = [userHome(), scratch()];
+  const [sent] = await Promise.all([
+    sentToSilentHost(['--session', 'sh', '--input', 'touch ran']),
+    shuck(SHELL, { cwd }),
+  ]);
+  const call = async () => {
+    const socket = createConnection(join(folder, 'run/host.sock'));
+    onTestFinished(() => socket.destroy());
+    await new Promise((written) => socket.write(sent, written));
+    return socket;
+  };
   const host = await hostOf(shuck, 'sh');
   process.kill(host, 'SIGSTOP');
-  // By then it has asked for a sign of life, which the host cannot give to a caller that has gone.
-  await execute(process.execPath, [BIN, '--session', 'sh', '--input', 'touch ran'], {
-    env,
-    timeout: 3500,
-    killSignal: 'SIGKILL',
-  });
-  process.kill(host, 'SIGCONT');
-  expect((await shuck(['--session', 'sh', '--input', 'ls'])).stdout).toBe('');
+  await call()
+    .then((socket) => once(socket.destroy(), 'close'))
+    .finally(() => process.kill(host, 'SIGCONT'));
+  expect(await shuck(['--session', 'sh', '--input', 'ls; echo awake'])).toMatchObject({ stdout: 'awake\n' });
+  // The same bytes do run for a caller that stays.
+  await call();
+  await eventually(() => existsSync(join(cwd, 'ran')));
 });
 
 test('a command that is killed leaves alone the named terminals that were started in its own', async () => {

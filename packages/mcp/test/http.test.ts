@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { AUTH, bash, connect, httpServer, shuck, TOKEN, untilGo } from '../../../test/support/binary.js';
 import { eventually, isAlive, pidsIn, scratch } from '../../../test/support/system.js';
 import { createGuard } from '../src/transports/guard.js';
+import { serveHttp } from '../src/transports/http.js';
 
 const PING = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' });
 
@@ -122,11 +123,14 @@ test('SIGTERM takes no more calls, lets one finish, and ends the rest', async ()
 });
 
 test('a silent /sse stream gets a heartbeat', async () => {
-  const { url } = await httpServer();
+  const { url, close } = await serveHttp({ port: 0, token: TOKEN });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => close().finally(() => vi.useRealTimers()));
   let seen = '';
   for await (const chunk of (await fetch(`${url}/sse`, { headers: AUTH })).body) {
     seen += Buffer.from(chunk);
     if (seen.includes(': heartbeat')) break;
+    if (seen.endsWith('\n\n')) vi.advanceTimersByTime(15_000);
   }
   expect(seen).toMatch(/^event: endpoint\n.*\n\n: heartbeat\n\n$/);
 });

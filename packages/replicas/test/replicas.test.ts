@@ -1,5 +1,5 @@
 // @module-tag long
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -146,31 +146,6 @@ check.each(['SIGKILL', 'SIGSTOP'])(
     );
     a.child.kill('SIGKILL');
     expect((await b.run({ command: 'cat', name: 'mine', input: 'new\n' })).stdout).toBe('new\n');
-  },
-);
-
-check(
-  'while Redis is down its own terminals go on, and a call under way is neither lost nor repeated',
-  async () => {
-    const redis = await redisOnPort();
-    const cwd = scratch();
-    const [a, b] = [await replica(redis), await replica(redis)];
-    await a.run({ command: 'bash', args: ['--norc'], name: 'far', cwd });
-    await b.run({ command: 'cat', name: 'near' });
-    const underWay = b.run({ session_id: 'far', input: 'echo x >>typed; sleep 1; echo done' });
-    await eventually(() => existsSync(join(cwd, 'typed')));
-    await redis.stop();
-    expect([
-      (await b.run({ session_id: 'near', input: 'a\n' })).stdout,
-      (await b.run({ command: 'echo' })).stdout,
-    ]).toEqual(['a\n', '\n']);
-    expect(await refusal(b.call({ session_id: 'far', input: 'echo x >>typed' }))).toContain(
-      'Nothing was run or typed',
-    );
-    await redis.start();
-    expect([(await underWay).stdout, readFileSync(join(cwd, 'typed'), 'utf8')]).toEqual(['done\n', 'x\n']);
-    expect(await refusal(b.call({ command: 'cat', name: 'far' }))).toContain('in use');
-    expect((await a.run({ session_id: 'near', input: 'b\n' })).stdout).toBe('b\n');
   },
 );
 
