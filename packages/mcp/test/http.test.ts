@@ -5,11 +5,12 @@ import { request } from 'node:http';
 import { connect as connectTo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { AUTH, bash, connect, httpServer, shuck, TOKEN, untilGo } from '../../../test/support/binary.js';
 import { visit } from '../../../test/support/page.js';
 import { eventually, isAlive, pidsIn, scratch } from '../../../test/support/system.js';
 import { createHostCheck } from '../src/transports/guard.js';
+import { serveHttp } from '../src/transports/http.js';
 
 const PING = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' });
 
@@ -169,11 +170,14 @@ test('while calls finish, a page stays open and a request that was on its way ge
 });
 
 test('a silent /sse stream gets a heartbeat', async () => {
-  const { url } = await httpServer();
+  const { url, close } = await serveHttp({ port: 0, token: TOKEN });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => close().finally(() => vi.useRealTimers()));
   let seen = '';
   for await (const chunk of (await fetch(`${url}/sse`, { headers: AUTH })).body) {
     seen += Buffer.from(chunk);
     if (seen.includes(': heartbeat')) break;
+    if (seen.endsWith('\n\n')) vi.advanceTimersByTime(15_000);
   }
   expect(seen).toMatch(/^event: endpoint\n.*\n\n: heartbeat\n\n$/);
 });
