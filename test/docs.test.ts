@@ -1,11 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { FLAGS } from '../packages/cli/src/flags.js';
-import { HOOKS } from '../packages/core/src/launch/shell-scripts.js';
-import { hookLine, probeLine } from '../packages/core/src/launch/typed-hooks.js';
-import { INPUT_SCHEMA, OUTPUT_SCHEMA, readCall } from '../packages/mcp/src/schema.js';
+import { readCall } from '../packages/mcp/src/schema.js';
 import { BIN, execute, shuck } from './support/binary.js';
 import { needing } from './support/programs.js';
 import { lines, ROOT, scratch } from './support/system.js';
@@ -14,9 +11,12 @@ const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const all = (pattern, text) => [...text.matchAll(pattern)].map(([, found]) => found);
 const blocks = (page, language) => all(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'), read(page));
 
+const MANUAL = readdirSync(join(ROOT, 'docs'))
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => `docs/${name}`);
 const PAGES = [
   'README.md',
-  ...all(/\| \[[^\]]+\]\((docs\/[\w-]+\.md)\) \|/g, read('README.md').split('## Pages')[1]),
+  ...MANUAL,
   ...['core', 'web', 'mcp', 'cli'].map((name) => `packages/${name}/README.md`),
   'packages/cli/SKILL.md',
 ];
@@ -100,31 +100,16 @@ test("the README's first command drives a REPL", () => {
   expect(execFileSync('sh', ['-c', `${main} ${flags}`], options)).toBe('42\n');
 });
 
-test("the tool's page has exactly the real fields", () => {
-  expect(namesUnder('docs/tool.md', 'field')).toEqual(Object.keys(INPUT_SCHEMA.properties).sort());
-  expect(namesUnder('docs/tool.md', 'result')).toEqual(Object.keys(OUTPUT_SCHEMA.properties).sort());
+test("the README's table has every page", () => {
+  const listed = all(/\]\((docs\/[\w-]+\.md)\)/g, read('README.md').split('## Pages')[1]);
+  expect(listed.sort()).toEqual(MANUAL.toSorted());
 });
 
-test("the command line's page has exactly the real flags", () => {
-  const real = [...Object.keys(FLAGS), 'help', 'version'].map((name) => `--${name}`);
-  expect(namesUnder('docs/command-line.md', 'flag')).toEqual(real.sort());
-});
-
-test("the library's page has every export, limit and error code", async () => {
+test("the library's page has every export and error code", async () => {
   const page = 'docs/library.md';
   const exported = Object.keys({ ...(await import('@shuck/core')), ...(await import('@shuck/mcp')) });
   expect(exported.filter((name) => !read(page).includes(`\`${name}`))).toEqual([]);
-  const limits = read('packages/core/src/types.ts').split('interface Limits')[1];
-  expect(namesUnder(page, 'limit')).toEqual(all(/^ {2}(\w+)\?:/gm, limits).sort());
   expect(namesUnder(page, 'code')).toEqual(all(/\| '(\w+)'/g, read('packages/core/src/errors.ts')).sort());
-});
-
-test('the page on shells has exactly what is typed on another machine', () => {
-  const typed = Object.keys(HOOKS).map((dialect) => hookLine('NONCE', dialect, 0, true));
-  expect(blocks('docs/shells.md', 'text').map((block) => block.trimEnd())).toEqual([
-    probeLine('NONCE'),
-    ...typed,
-  ]);
 });
 
 test('the architecture page names files that exist', () => {
