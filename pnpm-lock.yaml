@@ -200,6 +200,9 @@ importers:
       dejavu-fonts-ttf:
         specifier: ^2.37.3
         version: 2.37.3
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       koffi:
         specifier: ^3.3.6
         version: 3.3.6
@@ -297,6 +300,9 @@ importers:
       dejavu-fonts-ttf:
         specifier: ^2.37.3
         version: 2.37.3
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       koffi:
         specifier: ^3.3.6
         version: 3.3.6
@@ -319,9 +325,6 @@ importers:
       '@types/yargs-parser':
         specifier: ^21.0.3
         version: 21.0.3
-      jsonc-parser:
-        specifier: ^3.3.1
-        version: 3.3.1
       rolldown:
         specifier: ~1.5.1
         version: 1.5.1
@@ -352,6 +355,9 @@ importers:
       dejavu-fonts-ttf:
         specifier: ^2.37.3
         version: 2.37.3
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       koffi:
         specifier: ^3.3.6
         version: 3.3.6

@@ -12,8 +12,6 @@ export default defineConfig({
   external: Object.keys(manifest.dependencies),
   // The engine's own build has its modules in larger pieces than a short call needs.
   resolve: {
-    // The other build of jsonc-parser loads its parts in a way that no bundler follows.
-    mainFields: ['module', 'main'],
     alias: {
       '@shuck/core/internal': core('internal'),
       '@shuck/core/sharing': core('sharing'),

@@ -25,7 +25,7 @@ test("it needs only Node, ignores the user's settings, shows no secret and leave
     0,
     '',
     [],
-    10,
+    11,
   ]);
   expect(heading).toMatch(/^shuck \d.*Node \d.*(kernel|portable) probe$/);
   expect([readdirSync(TMPDIR), existsSync(join(SHUCK_HOME, '..'))]).toEqual([[], false]);
@@ -38,6 +38,15 @@ test('a SHUCK_HOME that cannot be written fails that check alone, with the cure'
     status: 1,
     ok: false,
     failed: [{ name: 'SHUCK_HOME can be written', cure: expect.stringContaining('SHUCK_HOME') }],
+  });
+});
+
+test('a policy that cannot be read fails that check alone', async () => {
+  const SHUCK_HOME = scratch();
+  writeFileSync(join(SHUCK_HOME, 'policy.json'), '{bad');
+  expect(await doctor({ SHUCK_HOME, PS1: '(venv) ' })).toMatchObject({
+    status: 1,
+    failed: [{ problem: expect.stringContaining('line 1, column 2') }],
   });
 });
 

@@ -89,6 +89,11 @@ test.each([
   ['[]', /no JSON object/],
   ['{"mcpServers": []}', /"mcpServers" is no object/],
   ['{"mcpServers": {}, "mcpServers": {}}', /twice/],
+  [
+    '{"mcpServers": {"shuck": {"command": "bash", "args": ["-c", "shuck --mcp-stdio --sandbox"]}}}',
+    /wrapper/,
+  ],
+  ['{"mcpServers": {"shuck": {"url": "https://example.com/mcp"}}}', /address/],
   [Buffer.from('\ufeff{}', 'utf16le'), /not UTF-8/],
 ])('%j is refused and left alone', async (content, cause) => {
   const user = userWith(content);

@@ -88,3 +88,11 @@ test("a shell's marks do not reach its children, and marks in a printed file cos
     /^\d\nab\n$/,
   );
 });
+
+needing('dash').each(['(venv) ', '> ', 'x', '\x1b[32mok\x1b[0m: '])(
+  'dash with PS1=%j has statuses',
+  async (PS1) => {
+    const shell = await opened('dash', [], { env: { PS1 } });
+    expect(await shell.send('echo a; (exit 7)')).toMatchObject({ stdout: 'a\n', lastExitCode: 7 });
+  },
+);

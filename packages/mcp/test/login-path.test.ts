@@ -25,6 +25,7 @@ const POSIX = 'echo welcome; export PATH=$HOME/tools:$PATH LEAK=1';
 for (const [shell, file, text] of [
   ['zsh', '.zshrc', POSIX],
   ['bash', '.bash_profile', POSIX],
+  ['bash', '.profile', `${POSIX}; exec sh`],
   ['fish', '.config/fish/config.fish', 'set -gx PATH $HOME/tools $PATH; set -gx LEAK 1'],
   ['tcsh', '.login', 'set path = ($HOME/tools $path); setenv LEAK 1'],
 ])
@@ -37,6 +38,14 @@ for (const [shell, file, text] of [
       expect((await run({ shell: 'mytool; ls -d /; echo "[$LEAK]"' })).stdout).toBe('mine\n/\n[]\n');
     },
   );
+
+needing('zsh')(
+  'a .zshrc that puts another program in its place does not cost the PATH of .zprofile',
+  async () => {
+    const { run } = await serverFor('zsh', { '.zprofile': POSIX, '.zshrc': 'exec false' });
+    await eventually(async () => (await run({ shell: 'mytool' })).exit_code === 0);
+  },
+);
 
 test('a start-up file that never ends holds up no call, and ends with the server', async () => {
   const { run, client, home } = await serverFor('bash', { '.bash_profile': 'echo $$ >~/pids; sleep 1000' });

@@ -2,17 +2,40 @@ import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { release, type } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ShuckError } from '@shuck/core';
-import { causeOf } from '@shuck/core/internal';
-import { homePath, probeName, socketFolder, visible } from '@shuck/core/sharing';
+import { causeOf, createInternalRunner, messageOf, RUN_OPTIONS } from '@shuck/core/internal';
+import { homePath, policySources, probeName, readPolicies, socketFolder, visible } from '@shuck/core/sharing';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Given } from '../flags.js';
+import { limitsFor } from '../limits.js';
 import { stdout } from '../own-streams.js';
+import { VOCABULARY } from '../report.js';
 import { exitOn, onTermination } from '../termination.js';
+import { readOptions } from '../values.js';
 import { type Check, runTrials } from './run-trials.js';
 
 /** From the deepest up. */
 const missingFolders = (path: string): string[] =>
   existsSync(path) ? [] : [path, ...missingFolders(dirname(path))];
+
+/** shuck's own errors end in their cure. */
+function failed(name: string, message: string): Check {
+  const [, problem = `${message}.`, cure = 'Mend that'] = /^(.*\.) (.*)$/s.exec(message) ?? [];
+  return { name, ok: false, problem, cure: `${cure}.` };
+}
+
+/** The trials run without them, so they would pass where every call is refused. */
+function checkSettings(): Check {
+  const name = 'the settings and the policy can be read';
+  try {
+    readOptions(RUN_OPTIONS, {}, { SHUCK_TIMEOUT: process.env.SHUCK_TIMEOUT });
+    const limits = limitsFor('command', {});
+    createInternalRunner(limits);
+    readPolicies(policySources(true, limits.policy));
+    return { name, ok: true };
+  } catch (error) {
+    return failed(name, messageOf(error, VOCABULARY));
+  }
+}
 
 function checkHome(): Check {
   const name = 'SHUCK_HOME can be written';
@@ -22,9 +45,7 @@ function checkHome(): Check {
     return { name, ok: true };
   } catch (error) {
     const cause = `${JSON.stringify(homePath())} cannot be written (${causeOf(error)}). Set SHUCK_HOME to a folder of your own`;
-    const [, problem, cure] =
-      /^(.*\.) (.*)$/s.exec(error instanceof ShuckError ? error.message : cause) ?? [];
-    return { name, ok: false, problem, cure: `${cure}.` };
+    return failed(name, error instanceof ShuckError ? error.message : cause);
   } finally {
     for (const folder of missing.filter(existsSync)) rmdirSync(folder);
   }
@@ -38,7 +59,7 @@ function lineOf({ name, ok, problem, cure }: Check): string {
 export async function doctor(given: Given): Promise<number> {
   const interrupted = new AbortController();
   onTermination((signal) => interrupted.abort(signal));
-  const checks = [...(await runTrials(interrupted.signal)), checkHome()];
+  const checks = [...(await runTrials(interrupted.signal)), checkHome(), checkSettings()];
   if (interrupted.signal.aborted) exitOn(interrupted.signal.reason);
   const ok = checks.every((check) => check.ok);
   const { node, uv } = process.versions;

@@ -1,7 +1,9 @@
 import {
+  accessSync,
   constants,
   copyFileSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
   realpathSync,
@@ -44,6 +46,11 @@ const CLIENTS: Record<string, Client> = {
   },
 };
 
+const CAUSES: Record<string, string> = {
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8',
+  EACCES: 'you lack the permission for it or its folder',
+};
+
 const MAX_BYTES = 16 * 1024 * 1024;
 
 const lettersOf = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
@@ -69,6 +76,8 @@ function lastingNode(): string {
 
 function readSettings(file: string): string | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats && lstatSync(file, { throwIfNoEntry: false }))
+    throw new Error('it is a link that leads nowhere');
   if (stats && (!stats.isFile() || stats.size > MAX_BYTES))
     throw new Error('it is no file of at most 16 MiB');
   // Bytes that are no UTF-8 would be written back as something else.
@@ -91,6 +100,7 @@ function addTo(file: string, title: string, commandLine: string[]): string {
     const { text, earlier } = withShuck(before ?? '', commandLine);
     if (text === before) return `${title} is set up already, in ${file}.\n`;
     mkdirSync(dirname(file), { recursive: true });
+    if (before !== undefined) accessSync(file, constants.W_OK);
     copy = before === undefined ? undefined : keepCopy(file);
     // In place, so that a link, the owner and the mode stay. Other servers' tokens may be added to it later.
     writeFileSync(file, text, { mode: 0o600 });
@@ -100,11 +110,9 @@ function addTo(file: string, title: string, commandLine: string[]): string {
       `Quit ${title} and open it again.\n`,
     ].join('');
   } catch (error) {
-    const cause = error instanceof TypeError ? 'it is not UTF-8' : causeOf(error);
+    const cause = CAUSES[causeOf(error)] ?? causeOf(error);
     const state = copy ? `The old file is kept as ${JSON.stringify(copy)}` : 'Nothing was changed';
-    throw new Error(
-      `${JSON.stringify(file)} cannot be set up: ${cause}. ${state}. Mend that, and run this again`,
-    );
+    throw new Error(`${JSON.stringify(file)} cannot be set up: ${cause}. ${state}`);
   }
 }
 

@@ -21,9 +21,15 @@ function serversIn(text: string): Fields {
   return mcpServers;
 }
 
-/** An earlier entry's flags and variables stay, since they may be what confines the server. */
+const STARTS_SHUCK = /(?:^|\/)(?:shuck|node|npx)[^/]*$/;
+
+/** An earlier entry's flags and variables stay, since they may be what confines the server. So may a wrapper. */
 function entryAfter(earlier: unknown, [command, ...start]: string[]): Fields {
-  const kept = isObject(earlier) && 'command' in earlier ? earlier : {};
+  const kept = isObject(earlier) ? earlier : {};
+  if (Object.keys(kept).length > 0 && !STARTS_SHUCK.test(String(kept.command)))
+    throw new Error(
+      'its entry "shuck" has a wrapper or an address, which would be lost. Rename or remove that entry',
+    );
   const args: unknown[] = Array.isArray(kept.args) ? kept.args : [];
   const isServersFlag = (arg: unknown): boolean =>
     flagNamed(/^--([^=]+)/.exec(String(arg))?.[1]?.toLowerCase() ?? '')?.modes.includes('stdio') === true;

@@ -1,4 +1,5 @@
 /** Whether the reader is a shell that hooks may be typed at. A switch or a database would take them for a command. */
+import ansiRegex from 'ansi-regex';
 import {
   CHANGES_PROMPT,
   EDITED_SHELL_PROMPTS,
@@ -27,13 +28,19 @@ function promptShowsShell(prompt: string, { display, view }: Observation): boole
   return (isThemed && !/[=*!]#$/.test(prompt)) || EDITED_SHELL_PROMPTS.some((form) => form.test(prompt));
 }
 
+const isGivenPrompt = (prompt: string, { evidence: { givenPrompt } }: Observation): boolean =>
+  givenPrompt !== undefined && prompt === lastWords(givenPrompt.replace(ansiRegex(), '')).trim();
+
 /** The cursor stands after a prompt, with nothing typed there and nothing drawn below. */
-function isAtEmptyPrompt(prompt: string, { past, view, display }: Observation): boolean {
+function isAtEmptyPrompt(prompt: string, seen: Observation): boolean {
+  const { past, view, display } = seen;
   const isTypedAt = ['key', 'text', 'escape', 'data'].includes(past.sent) && past.newlines === 0;
   // A second prompt may stand at the right margin.
   const endsAtCursor = /^(?:\s*$| {2,})/.test(view.line.slice(view.beforeCursor.length));
   const isDrawn = Boolean(view.below) || display.cursorHidden || prompt.length > LONGEST_PROMPT;
-  return prompt !== '' && endsAtCursor && !isTypedAt && !isDrawn && !isContinuation(prompt, true);
+  const mayContinue =
+    isContinuation(prompt, true) && !(past.sent === 'nothing' && isGivenPrompt(prompt, seen));
+  return prompt !== '' && endsAtCursor && !isTypedAt && !isDrawn && !mayContinue;
 }
 
 const hasLostHooks = ({ hasHooks, command }: TopLayer): boolean =>
@@ -58,7 +65,8 @@ function isShellBehindRelay(prompt: string, seen: Observation): boolean {
 function isAtOwnPrompt(prompt: string, seen: Observation): boolean {
   const { evidence, layer, view } = seen;
   const { text = '', entry } = layer.command ?? {};
-  const isAnyPrompt = !asks(prompt) && (isLineEditor(seen) || /[$#%>] $/.test(view.line));
+  const isAnyPrompt =
+    isGivenPrompt(prompt, seen) || (!asks(prompt) && (isLineEditor(seen) || /[$#%>] $/.test(view.line)));
   if (!layer.hasHooks || layer.reader !== evidence.reader || entry?.replaces)
     // A shell that is given its script on standard input has the command line of an interactive one.
     return isAnyPrompt && (entry !== undefined || !(text.includes('<') || READS_BY_ITSELF.test(text)));

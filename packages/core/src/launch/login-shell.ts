@@ -87,14 +87,15 @@ export async function loginPath(env: Launch['env'], signal: AbortSignal): Promis
   if (!shell || signal.aborted) return '';
   // csh takes -l only as its sole argument. A dash before its name means the same.
   const isCsh = shell.endsWith('csh');
-  const child = spawn(shell, [...(isCsh ? [] : ['-l', '-i']), '-c', PRINT_PATH], {
-    ...DETACHED,
-    argv0: isCsh ? `-${basename(shell)}` : shell,
-    cwd: '/',
-    env,
-  });
-  const [, path = ''] = await ask(child, signal);
-  return path;
+  const options = { ...DETACHED, argv0: isCsh ? `-${basename(shell)}` : shell, cwd: '/', env };
+  const interactive = spawn(shell, [...(isCsh ? [] : ['-l', '-i']), '-c', PRINT_PATH], options);
+  const [, path] = await ask(interactive, signal);
+  if (path !== undefined || signal.aborted) return path ?? '';
+  // A start-up file has put tmux or another shell in its place. The first is spared a shell that is not interactive,
+  // and the second reads the same line.
+  const reading = spawn(shell, isCsh ? [] : ['-l'], { ...options, stdio: ['pipe', 'pipe', 'ignore'] });
+  reading.stdin?.on('error', () => {}).end(`${PRINT_PATH}\n`);
+  return (await ask(reading, signal))[1] ?? '';
 }
 
 /** How to run a name that only the user's interactive login shell knows, if it does. */

@@ -21,6 +21,8 @@ export interface Activity {
   readerName?: string;
   /** The reader is a shell that was started with no script, and has the terminal to itself. Absent where it is no shell, or the system does not say. */
   isInteractiveShell?: boolean;
+  /** The PS1 with which that shell was started. */
+  givenPrompt?: string;
   /** The name of a process that the terminal has stopped for using it from the background, where all else waits for it. */
   stopped?: string;
   /** An event loop that has no timer, socket or child, so that only the terminal can wake it. */

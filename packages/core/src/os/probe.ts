@@ -31,6 +31,8 @@ const SLEEPERS_AFTER_MS = 1000;
 /** SIGTTIN and SIGTTOU. */
 const TERMINAL_SIGNALS = [21, 22];
 
+const PS1 = /(?:^|\0)PS1=([^\0]*)/;
+
 const { processes } = system;
 
 const membersOf = (group: number): ProcessInfo[] => living(processes.inGroup(group), processes);
@@ -45,7 +47,11 @@ function isInteractiveShell({ pid, group, name, profile, isFork }: ProcessInfo):
 
 function named(activity: Activity, members: ProcessInfo[]): Activity {
   const reader = members.find(({ pid }) => pid === activity.reader);
-  return { ...activity, readerName: reader?.name, isInteractiveShell: reader && isInteractiveShell(reader) };
+  const isInteractive = reader && isInteractiveShell(reader);
+  // Other shells have a line editor, whose modes tell their prompt from a question.
+  const mayLackEditor = isInteractive && /^(?:da)?sh$/.test(reader.name);
+  const givenPrompt = mayLackEditor ? PS1.exec(processes.environmentOf(reader.pid))?.[1] : undefined;
+  return { ...activity, readerName: reader?.name, isInteractiveShell: isInteractive, givenPrompt };
 }
 
 /** A process that the terminal has stopped, if no other has work of its own. */

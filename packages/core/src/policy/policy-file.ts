@@ -1,5 +1,7 @@
 /** The owner's policy files. Users keep these, so every later release has to read what this one does. */
 import { lstatSync, readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { ParseError } from 'jsonc-parser';
 import { causeOf, quote, ShuckError } from '../errors.js';
 
 export type Decision = 'allow' | 'ask' | 'deny';
@@ -27,22 +29,12 @@ class Mistake extends Error {
   }
 }
 
-/** Node does not give the place of every error, so this finds the shortest start of the text that cannot go on. */
+/** Node does not give the place of every error. */
 function placeOfError(text: string): number {
-  const canGoOn = (length: number): boolean => {
-    try {
-      return JSON.parse(text.slice(0, length)) !== undefined;
-    } catch (error) {
-      return new RegExp(`end of JSON|position ${length}\\b`).test((error as Error).message);
-    }
-  };
-  let [low, high] = [0, text.length + 1];
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (canGoOn(middle)) low = middle;
-    else high = middle;
-  }
-  return low;
+  const { parse }: typeof import('jsonc-parser') = createRequire(import.meta.url)('jsonc-parser');
+  const errors: ParseError[] = [];
+  parse(text, errors, { disallowComments: true });
+  return errors[0]?.offset ?? 0;
 }
 
 /** By their names in lower case. JSON would keep only the last of two with one name, and so drop rules. */
