@@ -154,7 +154,7 @@ test('a fault in one terminal ends that one alone', async () => {
   const onEvent = ({ text }) => text?.includes('boom') && null.fault;
   const runner = createInternalRunner(
     {},
-    { debugHooks: { onTerminal: (terminal) => terminal.listen({ onEvent }) } },
+    { debugHooks: { onTerminal: (terminal) => terminal.listen(onEvent) } },
   );
   onTestFinished(() => runner.close());
   await runner.run('cat', [], { name: 'other' });

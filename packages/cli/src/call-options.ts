@@ -1,5 +1,5 @@
 import type { RunOptions } from '@shuck/core';
-import { parseKey, RUN_OPTIONS } from '@shuck/core/internal';
+import { type Notice, notice, parseKey, RUN_OPTIONS } from '@shuck/core/internal';
 import { type Given, UsageError } from './flags.js';
 import { pipedInput } from './piped-input.js';
 import { readOptions } from './values.js';
@@ -18,11 +18,9 @@ const onlyLooks = ({ session, view }: Given): boolean =>
   Boolean(session?.at(-1)?.includes(',')) || /all/i.test(view?.at(-1) ?? '');
 
 /** A blank after a comma suggests that the comma was meant as text. */
-export function aboutCommas({ keys = [] }: Given): string | undefined {
+export function aboutCommas({ keys = [] }: Given): Notice | undefined {
   const isSplit = keys.flatMap(keysFrom).some((key) => /^ \p{L}/u.test(key) && parseKey(key).isText);
-  return isSplit
-    ? "Commas part the keys, and were not typed. To type one, start the text with text:, as in --keys 'text:hello, world'."
-    : undefined;
+  return isSplit ? notice('commasPartKeys') : undefined;
 }
 
 async function inputOf(given: Given): Promise<RunOptions['input']> {

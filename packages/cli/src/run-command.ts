@@ -12,11 +12,12 @@ import {
   loadDebugging,
   messageOf,
   noteFor,
+  notice,
   publicPartOf,
   ShuttingDown,
   statesOf,
   UserHost,
-  withNote,
+  withNotice,
   withToolNames,
 } from '@shuck/core/internal';
 import { aboutCommas, callOptions } from './call-options.js';
@@ -65,7 +66,7 @@ function withPictureAt(path: string | undefined, result: CallResult): CallResult
   try {
     writeFileSync(path, result.image, 'base64');
   } catch (error) {
-    return withNote(result, `The picture could not be saved there: ${causeOf(error)}.`);
+    return withNotice(result, notice('notSaved', 'picture', causeOf(error)));
   }
   if (result.imageFile) rmSync(result.imageFile, { force: true });
   return { ...result, imageFile: path };
@@ -143,8 +144,7 @@ export async function runCommand(commandLine: string[], given: Given): Promise<n
       { ...options, ...(printer.streams && printer.streaming), signal: interrupted.signal },
       given,
     );
-    const commas = aboutCommas(given);
-    await printer.finish(withPictureAt(given.image?.at(-1), commas ? withNote(served, commas) : served));
+    await printer.finish(withPictureAt(given.image?.at(-1), withNotice(served, aboutCommas(given))));
     if (served.wasCut && endedBy) exitOn(endedBy);
     return statusOf(served, options.waitFor !== undefined || options.until !== undefined);
   } catch (error) {

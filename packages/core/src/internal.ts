@@ -8,9 +8,10 @@ export {
   type Setup,
   type SignedInClient,
 } from './api/runner.js';
-export { type CallResult, publicPartOf, withNote } from './call/call.js';
+export { type CallResult, publicPartOf } from './call/call.js';
 export { UserHost } from './daemon/user-host.js';
 export { causeOf, hasCode, ShuttingDown } from './errors.js';
+export { type Notice, notice, type Unreported, withNotice } from './notices.js';
 export { MAX_INPUT_BYTES } from './options/call-kinds.js';
 export { CALL_OPTIONS, PRESENTATION, RUN_OPTIONS } from './options/call-options.js';
 export { JOBS, type Job } from './options/jobs.js';
@@ -32,6 +33,7 @@ export { isInsideShuck } from './os/inside.js';
 export { SECRET_PREFIX, secretNames, secretsIn } from './policy/secrets.js';
 export { fieldTerms, messageOf, refusal } from './refusals.js';
 export * from './sessions/host.js';
+export type { Request } from './sessions/requests.js';
 export type { Range, Scrollback, ScrollbackQuery } from './sessions/scrollback.js';
 export type { CommandRecord } from './storage/journal.js';
 export type { TypingStatus, Update } from './terminal/subscription.js';

@@ -1,6 +1,14 @@
 /** Text or bytes, at once or as they come. 8 MiB at most. */
 export type Input = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 
+/** Who types. */
+export type Actor = 'agent' | 'person';
+
+export interface Size {
+  rows: number;
+  cols: number;
+}
+
 export interface RunOptions {
   /** Typed a line per prompt. A filter gets exactly these bytes. */
   input?: Input;

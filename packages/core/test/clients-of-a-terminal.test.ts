@@ -1,6 +1,6 @@
 // @module-tag any-probe
 import { expect, onTestFinished, test } from 'vitest';
-import { checkCall } from '../src/api/options.js';
+import { parseRequest } from '../src/api/parse-request.js';
 import { runCall } from '../src/call/run-call.js';
 import { systemClock } from '../src/clock.js';
 import { Pty } from '../src/os/pty.js';
@@ -23,7 +23,7 @@ function terminalOf(script) {
   const transcript = new Transcript(terminal, new Journal(files, false));
   onTestFinished(() => terminal.close().then(() => files.removeAll()));
   const call = (options) =>
-    runCall({ terminal, transcript, keepOpen: true, isFirst: false }, checkCall('bash', [], options));
+    runCall({ terminal, transcript, keepOpen: true, isFirst: false }, parseRequest('bash', [], options).call);
   return { terminal, call };
 }
 

@@ -1,6 +1,6 @@
 // Runs the engine on a recorded trace, with no process and on a fake clock.
 
-import { checkCall } from '../src/api/options.js';
+import { parseRequest } from '../src/api/parse-request.js';
 import { runCall } from '../src/call/run-call.js';
 import { isInteractiveShell } from '../src/launch/shells.js';
 import { entryOfLine } from '../src/programs/entry.js';
@@ -154,10 +154,6 @@ class ReplayDevice {
   hasUnreadInput = () => this.state.unread;
   retract = () => Buffer.from(this.take('retract')?.[2] ?? '');
   resize = () => this.take('resize');
-  services = async () => ({ ports: [], watchesFiles: false, isWorking: false });
-  mute = () => () => {};
-  folderOf() {}
-  hideEndOfFile() {}
   setPaused() {}
   close() {}
 }
@@ -192,7 +188,9 @@ export async function replay(trace) {
       isShell: isInteractiveShell({ file: trace.command, args: trace.args }),
       keepOpen: options.keepOpen ?? !isFirst,
     };
-    results.push(traced(await clock.run(runCall(context, checkCall(trace.command, trace.args, options)))));
+    results.push(
+      traced(await clock.run(runCall(context, parseRequest(trace.command, trace.args, options).call))),
+    );
   }
   files.removeAll();
   return { results, rules, mistakes: device.mistakes };

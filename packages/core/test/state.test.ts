@@ -30,7 +30,7 @@ function unattended(script, cwd = '/') {
   );
   onTestFinished(() => terminal.close());
   const states = [];
-  terminal.listen({ onState: ({ type, situation }) => states.push(situation?.kind ?? type) });
+  terminal.listen(({ state }) => state && states.push(state.situation?.kind ?? state.type));
   return { terminal, states };
 }
 

@@ -4,7 +4,7 @@ import {
   inputRequired,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { type CallResult, type SignedInClient, withNote } from '@shuck/core/internal';
+import { type CallResult, notice, type SignedInClient, withNotice } from '@shuck/core/internal';
 import { joined, type Resumed, resume, stateAfter } from './approval.js';
 import { approvalForm } from './approval-form.js';
 import type { ClientTraits } from './client-traits.js';
@@ -37,7 +37,6 @@ export interface ToolContext extends Connection {
 const MAX_PROGRESS_LINE = 300;
 /** Enough of an id to follow a terminal through the log, and too little to go on with it. */
 const LOGGED_ID = 6;
-const TOO_LONG = "Your client's dialog could not show the whole command, so the owner was not asked there.";
 const UNNAMED_ID = /^[a-z2-9]{16}$/;
 
 function progressReporter({ mcpReq }: ServerContext): ((line: string) => void) | undefined {
@@ -117,7 +116,11 @@ async function serve(
   logCall({ ...outcomeOf(served), ...terminalIn(served, call) });
   if (served.approval && resumed.dialog.hasDialog) {
     const approval = approvalForm(served.approval, traits.dialogRows);
-    const requestState = stateAfter(approval ? served : withNote(served, TOO_LONG), served.approval, resumed);
+    const requestState = stateAfter(
+      approval ? served : withNotice(served, notice('dialogTooSmall')),
+      served.approval,
+      resumed,
+    );
     if (approval) return inputRequired({ inputRequests: { approval }, requestState });
     return serve(
       tool,

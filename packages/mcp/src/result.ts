@@ -9,10 +9,11 @@ import {
   type InternalRunner,
   messageOf,
   noteFor,
+  notice,
   publicPartOf,
   statesOf,
   type Vocabulary,
-  withNote,
+  withNotice,
   withToolNames,
 } from '@shuck/core/internal';
 import type { Quirks } from './client-traits.js';
@@ -39,14 +40,12 @@ export async function withCopyIfCut(
   runner: InternalRunner,
 ): Promise<CallResult> {
   if (Buffer.byteLength(JSON.stringify(publicPartOf(served))) + NOTE_BYTES <= pastBytes) return served;
-  const warning = 'This result is so long that your client may cut out its middle.';
   if (options.grep !== undefined || options.fromLine !== undefined)
-    return withNote(served, `${warning} If so, ask again with a max_output_bytes under ${cap}.`);
-  const file = await runner.keep((served.preamble ?? '') + served.stdout);
-  const cure = file
-    ? `To read its text, send ${JSON.stringify({ output_file: file })} with grep or from_line`
-    : 'No copy could be written';
-  return withNote(served, `${warning} ${cure}.`);
+    return withNotice(served, notice('clientMayCutSearch', cap));
+  return withNotice(
+    served,
+    notice('clientMayCut', await runner.keep((served.preamble ?? '') + served.stdout)),
+  );
 }
 
 /** What a reader who gets only text has to know beside the output. */

@@ -42,7 +42,7 @@ export class Names {
       };
     return {
       run: confirming(async (request: Request) => {
-        const name = request.start && request.call.name;
+        const name = request.type === 'start' && request.start.name;
         if (name && !this.owners.claimed.includes(keyOfId(name)))
           throw refusal('nameInUse', { name, command: 'a program that is starting' });
         return local.run(request);

@@ -7,6 +7,8 @@ import {
   type ListedTerminal,
   type Meant,
   type NewsQuery,
+  type Notice,
+  notice,
   type Query,
   type Request,
   type RoutingHost,
@@ -14,9 +16,10 @@ import {
   type Scrollback,
   type ScrollbackQuery,
   type Sought,
+  type Unreported,
   type ViewerInput,
   type WatchOptions,
-  withNote,
+  withNotice,
 } from '@shuck/core/internal';
 import { allMethods, type Clock, type RemoteHost, sleep, systemClock } from '@shuck/core/sharing';
 import { Bus } from './bus.js';
@@ -92,13 +95,14 @@ export class ReplicaHost implements RoutingHost {
   }
 
   async run(request: Request): Promise<CallResult> {
-    const { sessionId, outputFile, name } = request.call;
-    if (sessionId) return this.withOwner(sessionId, (host) => host.run(request));
-    if (outputFile && !(await this.isHere({ outputFile }))) {
-      const holder = await this.whoKnows({ outputFile });
-      if (!holder) throw refusal('noSuchFile', { path: outputFile });
-      return holder.host.run(request);
+    if ('id' in request) return this.withOwner(request.id, (host) => host.run(request));
+    if (request.type === 'read-file') {
+      const file = { outputFile: request.path };
+      const holder = (await this.isHere(file)) ? this.here : (await this.whoKnows(file))?.host;
+      if (!holder) throw refusal('noSuchFile', { path: request.path });
+      return holder.run(request);
     }
+    const { name } = request.start;
     if (name) return this.names.whileStarting(name, () => this.startNamed(name, request));
     const served = await this.here.run(request);
     if (served.sessionId) await this.owners.announce(served.sessionId);
@@ -115,7 +119,7 @@ export class ReplicaHost implements RoutingHost {
     );
   }
 
-  async news(query: NewsQuery): Promise<string[]> {
+  async news(query: NewsQuery): Promise<Unreported[]> {
     const others = this.bus.isUp ? await this.askAll((host) => host.news(query)) : [];
     return [...(await this.here.news(query)), ...others.flatMap(({ answer }) => answer)];
   }
@@ -176,14 +180,13 @@ export class ReplicaHost implements RoutingHost {
     if (await this.isHere({ sessionId: name })) return this.here.run(request);
     await this.bus.settled(PATIENCE_MS);
     const owner = await this.owners.claim(name);
-    const remark = owner === this.bus.self ? undefined : await this.takeName(name, owner);
+    const aboutName = owner === this.bus.self ? undefined : await this.takeName(name, owner);
     this.askAll((host) => host.call('forget', { id: name })).catch(() => {});
-    const result = await this.here.run(request);
-    return remark ? withNote(result, remark) : result;
+    return withNotice(await this.here.run(request), aboutName);
   }
 
   /** A name can be taken from a replica that has ended, or from a program that has. */
-  private async takeName(name: string, owner: string): Promise<string | undefined> {
+  private async takeName(name: string, owner: string): Promise<Notice | undefined> {
     const host = this.peers.hostAt(owner);
     const listed = await host
       .list({ namedOnly: true })
@@ -195,12 +198,8 @@ export class ReplicaHost implements RoutingHost {
     if (listed) await host.call('release', { id: name });
     if ((await this.owners.claim(name, listed ? '' : owner)) !== this.bus.self)
       throw refusal('nameInUse', { name, command: 'a program that is starting' });
-    if (!listed)
-      return `The replica that had ${JSON.stringify(name)} has ended or does not answer. If it comes back, its terminal is listed under a new id.`;
-    return (
-      holder &&
-      `This replaces an earlier ${JSON.stringify(name)} that nobody had read: its program ended, with status ${holder.exitCode}.`
-    );
+    if (!listed) return notice('replicaGone', name);
+    return holder && notice('replacesUnread', name, `its program ended, with status ${holder.exitCode}`);
   }
 
   private async withOwner<T>(id: string, act: (host: Host) => Promise<T>): Promise<T> {

@@ -1,6 +1,7 @@
 /** Tells a caller what happened and what to send next. The tool and the command each lend it their words. */
 
 import type { CallResult } from '../call/call.js';
+import { notice } from '../notices.js';
 import type { ApprovalRequest } from '../policy/approvals.js';
 import type { Terms } from '../refusals.js';
 import type { Waiting, WaitKind } from '../types.js';
@@ -141,11 +142,6 @@ function aboutPerson(sessionId: string, words: Vocabulary, { userUrl }: AdviceCo
   return `${what}${words.goOn(sessionId, {})} to wait until they are done.`;
 }
 
-export function needsApproval({ reason }: ApprovalRequest, ownersPage?: string): string {
-  const onPage = ownersPage ? `at ${ownersPage}#approvals, or ` : '';
-  return `This has not run. It needs the owner's approval, since ${reason}. They give it ${onPage}with \`shuck --approve\`, at a terminal of their own.`;
-}
-
 function aboutApproval(
   approval: ApprovalRequest,
   result: CallResult,
@@ -153,7 +149,7 @@ function aboutApproval(
   { ownersPage }: AdviceContext,
 ): string {
   const { sessionId, unsentLines, unsentKeys } = result;
-  const need = needsApproval(approval, ownersPage);
+  const need = notice('needsApproval', approval.reason, ownersPage);
   const waits = 'That call waits for the answer.';
   if (!sessionId) return `${need} Tell them so, and make the same call again. ${waits}`;
   const rest = {

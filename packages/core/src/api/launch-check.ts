@@ -2,14 +2,16 @@
 import { type Call, type CallResult, resultWith, withApproval } from '../call/call.js';
 import { quote, ShuckError } from '../errors.js';
 import { workingFolder } from '../os/locate.js';
-import { type Line, withoutSecrets } from '../owner/history-writer.js';
+import type { Line } from '../owner/history-writer.js';
 import type { OwnersCall, OwnersStart } from '../owner/oversight.js';
 import { ApprovalFiles, type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy/approvals.js';
 import { hasRules } from '../policy/policy-file.js';
 import { loadJudge, reasonOf } from '../policy/rulings.js';
 import { type SecretSources, secretValues } from '../policy/secrets.js';
+import type { Start } from '../sessions/requests.js';
 import { logCommand } from '../storage/history.js';
 import { HIDDEN } from '../terminal/gaps.js';
+import { withoutSecrets } from '../terminal/redactor.js';
 import { shellWords } from '../text.js';
 import { whileReporting } from './progress.js';
 
@@ -17,10 +19,12 @@ const SECRET_NAME = /pass|secret|token|key|credential/i;
 
 const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,256}:)[^\s@]+(?=@)/g;
 
-const lineOf = ({ command, args }: Call): string => shellWords([command, ...args]);
+type Program = Pick<Start, 'command' | 'args' | 'cwd' | 'env' | 'name'>;
+
+const lineOf = ({ command, args }: Program): string => shellWords([command, ...args]);
 
 /** A variable can change what a command does, so the person sees those too. */
-const variablesOf = ({ env = {} }: Call): string =>
+const variablesOf = ({ env = {} }: Program): string =>
   Object.entries(env)
     .map(
       ([name, value]) =>
@@ -30,16 +34,17 @@ const variablesOf = ({ env = {} }: Call): string =>
 
 /** Throws if it is denied or declined. Gives the call's result if it has to wait, and otherwise its line for the history. */
 export async function checkLaunch(
+  program: Program,
   call: Call,
   { policies, caller, given, returnsAtOnce }: OwnersCall,
   secretSources: SecretSources,
   approvals: Approvals = new ApprovalFiles(),
 ): Promise<Omit<OwnersStart, 'sources'> & { result?: CallResult }> {
   const secrets = secretValues(secretSources);
-  const cwd = workingFolder(call.cwd);
+  const cwd = workingFolder(program.cwd);
   const isLogged = policies.some(({ history }) => history);
   const line = (decision: Line['decision']): Line => ({
-    line: withoutSecrets(lineOf(call), secrets),
+    line: withoutSecrets(lineOf(program), secrets),
     caller,
     by: 'agent',
     decision,
@@ -47,20 +52,20 @@ export async function checkLaunch(
   const refusal = (decision: Line['decision'] | undefined, why: string): ShuckError => {
     const problems: string[] = [];
     if (isLogged && decision)
-      logCommand({ ...line(decision), cwd, terminal: call.name }, (text) => problems.push(text));
+      logCommand({ ...line(decision), cwd, terminal: program.name }, (text) => problems.push(text));
     return new ShuckError(
       'NOT_ALLOWED',
       withoutSecrets([`${why}. Nothing was run.`, ...problems].join(' '), secrets),
     );
   };
   const [ruling] = policies.some(hasRules)
-    ? (await loadJudge()).judgeLaunch([call.command, ...call.args], policies)
+    ? (await loadJudge()).judgeLaunch([program.command, ...program.args], policies)
     : [];
   if (!ruling || ruling.decision === 'allow')
     return { secrets, launch: isLogged ? line('allowed') : undefined };
   if (ruling.decision === 'deny')
     throw refusal('denied', `The owner's policy denies this command: ${reasonOf(ruling)}`);
-  const text = withoutSecrets(variablesOf(call) + lineOf(call), secrets);
+  const text = withoutSecrets(variablesOf(program) + lineOf(program), secrets);
   if (text.length > MAX_APPROVED_LENGTH)
     throw refusal(
       'denied',
@@ -69,7 +74,7 @@ export async function checkLaunch(
   const reason = withoutSecrets(reasonOf(ruling), secrets);
   const request = withId(
     { text, reason, caller, cwd, logged: isLogged ? line('declined').line : undefined },
-    [call.command, call.args, call.env, cwd],
+    [program.command, program.args, program.env, cwd],
   );
   const answer = await whileReporting(call, "Waiting for the owner's approval", () =>
     withinTimeout(call, (signal) => answerTo(request, approvals, { given, returnsAtOnce, signal })),

@@ -1,3 +1,4 @@
+import { type Notice, notice } from '../notices.js';
 import type { ListedTerminal, Query, ViewerHost } from '../sessions/host.js';
 import type { OpenTerminal, RunResult } from '../types.js';
 
@@ -48,11 +49,13 @@ export function statesOf({ sessionId, terminals = [] }: RunResult): string {
 const MAX_GONE_NAMED = 20;
 
 /** For a list's note: a caller whose context was shortened may no longer know these names. */
-function aboutGone(listed: ListedTerminal[]): string | undefined {
+function aboutGone(listed: ListedTerminal[]): Notice | undefined {
   const gone = listed.filter((one) => one.gone && one.isNamed).slice(-MAX_GONE_NAMED);
-  const names = gone.map((one) => `${one.sessionId} (${stateOf(one)})`).join(', ');
-  return names
-    ? `These have gone within the last hour, and the view "all" still reads them: ${names}.`
+  return gone.length > 0
+    ? notice(
+        'recentlyGone',
+        gone.map((one) => `${one.sessionId} (${stateOf(one)})`),
+      )
     : undefined;
 }
 
@@ -60,15 +63,15 @@ export interface Listing {
   terminals: OpenTerminal[];
   table: string;
   /** Whose answer it lacks. */
-  lacks?: string;
-  gone?: string;
+  lacks?: Notice;
+  gone?: Notice;
 }
 
 export async function listOn(host: Pick<ViewerHost, 'list'>, query: Query): Promise<Listing> {
   const missing = new Set<string>();
   const listed = await host.list({ ...query, withGone: true, onMissing: (why) => missing.add(why) });
   const terminals = listed.filter(({ gone }) => !gone).map(forCaller);
-  const lacks = missing.size > 0 ? `This list may lack terminals. ${[...missing].join('. ')}.` : undefined;
+  const lacks = missing.size > 0 ? notice('listIncomplete', [...missing]) : undefined;
   const none = lacks ? 'No terminal could be listed.\n' : 'No terminal is open.\n';
   return {
     terminals,

@@ -11,8 +11,7 @@ export const policySources = (isBound: boolean, given?: string): PolicySource[] 
 ];
 
 /** Throws if one cannot be read, unless the call only lists, reads, interrupts or closes. */
-export function policiesFor(call: Call, sources: PolicySource[]): Policy[] {
-  const starts = !call.sessionId && !call.outputFile && !call.list;
+export function policiesFor(starts: boolean, call: Call, sources: PolicySource[]): Policy[] {
   const types = typesSomething({ ...call, keys: call.keys.filter((key) => !interrupts(key)) });
   return starts || types ? readPolicies(sources) : [];
 }

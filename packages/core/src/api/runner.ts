@@ -3,37 +3,32 @@
  * The library, the command and the tool use the same runner. The last two word its results with advice.ts.
  */
 import { resolve } from 'node:path';
-import {
-  type Call,
-  type CallResult,
-  publicPartOf,
-  resultWith,
-  typesSomething,
-  withNote,
-} from '../call/call.js';
+import { type Call, type CallResult, publicPartOf, resultWith, typesSomething } from '../call/call.js';
 import { type Clock, systemClock } from '../clock.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
 import type { Sandbox } from '../launch/launch.js';
 import { lazy } from '../lazy.js';
+import { joinNotices, notice, withNotice } from '../notices.js';
 import { checkLimits, LIMITS } from '../options/settings.js';
+import type { Located } from '../os/locate.js';
 import type { OwnersCall } from '../owner/oversight.js';
 import { ownFolder } from '../paths.js';
 import { type AccessScope, scopeOf } from '../policy/access-scope.js';
-import { allowlistWarnings, checkEnv } from '../policy/allowlist.js';
+import { allowlistWarnings, checkEnv, checkProgram, identity } from '../policy/allowlist.js';
 import { hasRules } from '../policy/policy-file.js';
 import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
 import { profileOf } from '../programs/profile.js';
 import { openSandbox } from '../sandbox/sandbox.js';
 import type { Host, LazyHost, RoutingHost } from '../sessions/host.js';
 import { lazyHost } from '../sessions/lazy-host.js';
+import type { LinkInDialog, Start } from '../sessions/requests.js';
 import { Semaphore } from '../sessions/semaphore.js';
 import { OutputFiles } from '../storage/output-file.js';
 import type { DebugHooks } from '../trace/debugging.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
-import { needsApproval } from './advice.js';
 import { type Listing, listOn } from './listing.js';
-import { checkCall, idsIn } from './options.js';
 import { policiesFor, policySources } from './owners-say.js';
+import { type Operation, parseRequest } from './parse-request.js';
 import { PendingNews } from './pending-news.js';
 import { waitOnSeveral } from './several.js';
 import { slipsIn } from './slips.js';
@@ -59,7 +54,8 @@ export interface SignedInClient {
 }
 
 /** What only the tool knows of a call. */
-export interface CallOrigin extends Pick<Call, 'linkInDialog'> {
+export interface CallOrigin {
+  linkInDialog?: LinkInDialog;
   dialog?: Dialog;
   client?: SignedInClient;
 }
@@ -85,6 +81,8 @@ export interface InternalRunner {
   readonly sandbox: Sandbox | undefined;
 }
 
+const NOT_FOUND_STATUS = 127;
+
 const loadLaunch = lazy(() => import('../launch/launch.js'));
 const loadLaunchCheck = lazy(() => import('./launch-check.js'));
 
@@ -107,6 +105,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   const recordDir = limits.recordDir && resolve(ownFolder(), limits.recordDir);
   const sandbox = limits.sandbox ? openSandbox(limits) : undefined;
   const scope = (): AccessScope => scopeOf(limits, sandbox?.id);
+  const checkAllowed =
+    limits.allowCommands && ((command: string, located: Located) => checkProgram(command, located, limits));
   const slots = new Semaphore(
     maxRunning,
     maxQueued,
@@ -150,32 +150,70 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     return terminals;
   }
 
-  async function dispatch(call: Call): Promise<CallResult> {
-    if (call.list) {
-      const { terminals, table, lacks, gone } = await listing();
-      const note = [lacks, gone].filter(Boolean).join('\n');
-      return resultWith({ stdout: table, exitCode: 0, terminals, ...(note && { note }) });
-    }
-    const ids = idsIn(call.sessionId);
-    if (ids.length > 1) return waitOnSeveral(await host(), ids, call, scope());
-    if (call.sessionId || call.outputFile) return (await host()).run({ call, scope: scope() });
-    const { result, ...owner } = call.owner?.policies.length
-      ? await (await loadLaunchCheck()).checkLaunch(call, call.owner, secretSources, routing?.approvals)
+  async function start(
+    { program }: Operation & { type: 'start' },
+    call: Call,
+    owner: OwnersCall,
+  ): Promise<CallResult> {
+    const { result, ...launched } = owner.policies.length
+      ? await (await loadLaunchCheck()).checkLaunch(program, call, owner, secretSources, routing?.approvals)
       : {};
     if (result) return result;
+    const mayBeAsked =
+      owner.policies.some(hasRules) && typesSomething(call) && !profileOf(program.command).isPlainFilter;
     return slots.use(call, async () => {
-      const inherited = await (await usersEnvironment)?.();
-      const plan = await (await loadLaunch()).planLaunch(call, limits, { sandbox, inherited });
-      const start = { ...plan, recordDir, idleTimeoutMs, maxSessions, owner: { sources, ...owner } };
-      return (await host()).run({ call, start, scope: call.name ? scope() : {} });
+      const { added: inherited, isPending } = (await (await usersEnvironment)?.()) ?? {};
+      const surroundings = {
+        sandbox,
+        inherited,
+        checkAllowed,
+        remoteHooks: limits.remoteHooks,
+        signal: call.signal,
+      };
+      const { located, ...plan } = await (await loadLaunch()).planLaunch(program, surroundings);
+      const start: Start = {
+        ...{ ...program, ...plan, recordDir, idleTimeoutMs, maxSessions },
+        origin: {
+          program: program.keepOpen ? identity(located) : undefined,
+          envNames: Object.keys(program.env ?? {}),
+          sandbox: sandbox?.id,
+        },
+        owner: { sources, ...launched },
+        mayOutliveCaller: mayBeAsked && setup.kind === 'command' && !setup.debugHooks?.onStep,
+      };
+      const ran = await (await host()).run({
+        type: 'start',
+        start,
+        call,
+        scope: program.name ? scope() : {},
+      });
+      return isPending && ran.exitCode === NOT_FOUND_STATUS ? withNotice(ran, notice('pathPending')) : ran;
     });
+  }
+
+  async function dispatch(
+    operation: Operation,
+    call: Call & { owner: OwnersCall },
+    linkInDialog?: LinkInDialog,
+  ): Promise<CallResult> {
+    if (operation.type === 'start') return start(operation, call, call.owner);
+    if (operation.type === 'several') return waitOnSeveral(await host(), operation, call, scope());
+    if (operation.type !== 'list')
+      return (await host()).run({
+        ...operation,
+        ...(linkInDialog && { linkInDialog }),
+        call,
+        scope: scope(),
+      });
+    const { terminals, table, lacks, gone } = await listing();
+    return withNotice(resultWith({ stdout: table, exitCode: 0, terminals }), joinNotices([lacks, gone]));
   }
 
   async function withPictureFile(result: CallResult, image: string): Promise<CallResult> {
     const saved = await files.savePicture(Buffer.from(image, 'base64'));
     return 'path' in saved
       ? { ...result, imageFile: saved.path }
-      : withNote(result, `The picture could not be saved: ${saved.cause}.`);
+      : withNotice(result, notice('notSaved', 'picture', saved.cause));
   }
 
   async function keep(text: string): Promise<string | undefined> {
@@ -190,12 +228,10 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     { dialog, client, linkInDialog }: CallOrigin = {},
   ): Promise<CallResult> {
     const startedAt = performance.now();
-    const asked = checkCall(command, args, options);
-    checkEnv(Object.keys(asked.env ?? {}), limits);
-    const secretAnswers = asked.secrets && resolveSecrets(asked.secrets, secretSources);
-    const policies = policiesFor(asked, sources);
-    const mayBeAsked =
-      policies.some(hasRules) && typesSomething(asked) && !profileOf(asked.command).isPlainFilter;
+    const { operation, call: asked } = parseRequest(command, args, options);
+    checkEnv(Object.keys(options.env ?? {}), limits);
+    asked.secretAnswers = options.secrets && resolveSecrets(options.secrets, secretSources);
+    const policies = policiesFor(operation.type === 'start', asked, sources);
     asked.signal?.throwIfAborted();
     if (closing.signal.aborted) throw new ShuttingDown();
     const caller = client?.id ?? ownCaller;
@@ -204,24 +240,27 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     const timeoutMs = Math.min(asked.timeoutMs, maxTimeoutMs);
     asked.signal?.addEventListener('abort', abort);
     try {
-      const running = dispatch({
+      const owner = {
+        caller: client ? `oauth:${client.name}` : (setup.kind ?? 'library'),
+        policies,
+        ...dialog,
+      };
+      const call = {
         ...asked,
         caller,
-        linkInDialog,
-        owner: { caller: client ? `oauth:${client.name}` : (setup.kind ?? 'library'), policies, ...dialog },
-        mayOutliveCaller: mayBeAsked && setup.kind === 'command' && !setup.debugHooks?.onStep,
+        owner,
         remoteHooks: limits.remoteHooks,
-        secretAnswers,
         timeoutMs,
         signal: controller.signal,
-      });
+      };
+      const running = dispatch(operation, call, linkInDialog);
       calls.set(controller, running);
       const result = await running;
       const wasCapped = result.timedOut && asked.timeoutMs > maxTimeoutMs;
       const pictured = result.image ? await withPictureFile(result, result.image) : result;
-      const finished = [...slipsIn(options), ...(await news.beside(result, caller))].reduce(
-        withNote,
+      const finished = withNotice(
         pictured,
+        joinNotices([...slipsIn(options), await news.beside(result, caller)]),
       );
       const durationMs = Math.round(performance.now() - startedAt);
       return { ...finished, durationMs, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };
@@ -238,7 +277,9 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   ): Promise<RunResult> {
     const result = await serve(command, args, options);
     if (result.wasCut) throw cutShort(publicPartOf(result));
-    return publicPartOf(result.approval ? withNote(result, needsApproval(result.approval)) : result);
+    return publicPartOf(
+      withNotice(result, result.approval && notice('needsApproval', result.approval.reason)),
+    );
   }
 
   async function close(graceMs = 0): Promise<void> {

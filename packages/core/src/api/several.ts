@@ -1,11 +1,18 @@
 /** A call on several terminals. They may be on different hosts, so each gets a wait of its own, and the first to end is read. */
 import { setMaxListeners } from 'node:events';
-import { type Call, type CallResult, resultWith, withNote } from '../call/call.js';
+import { type Call, type CallResult, resultWith } from '../call/call.js';
 import { hasCode } from '../errors.js';
+import { type Notice, notice, withNotice } from '../notices.js';
 import type { AccessScope } from '../policy/access-scope.js';
 import { type Host, keyOfId } from '../sessions/host.js';
+import type { Named } from '../sessions/requests.js';
 import { forCaller } from './listing.js';
 import { whileReporting } from './progress.js';
+
+interface Several {
+  ids: string[];
+  named: Named;
+}
 
 interface Waited extends CallResult {
   id: string;
@@ -14,14 +21,18 @@ interface Waited extends CallResult {
 async function firstOf(host: Host, ids: string[], call: Call, scope: AccessScope): Promise<Waited[]> {
   const others = new AbortController();
   const stop = (): void => others.abort(call.signal?.reason);
-  const { onOutput, onPreamble, onProgress, grep, fromLine, ...plain } = call;
+  const waiting = {
+    until: call.until,
+    caller: call.caller,
+    timeoutMs: call.timeoutMs,
+    signal: others.signal,
+  };
   const results: Waited[] = [];
   call.signal?.addEventListener('abort', stop);
   // Node would warn of a leak at the eleventh listener.
   setMaxListeners(0, others.signal);
   const waits = ids.map(async (id) => {
-    const waiting = { ...plain, sessionId: id, onlyWaits: true, signal: others.signal };
-    const result = await host.run({ call: waiting, scope }).catch(async (error) => {
+    const result = await host.run({ type: 'wait', id, call: waiting, scope }).catch(async (error) => {
       const hasGone = hasCode(error, 'NO_SESSION') && (await host.find({ sessionId: id })) === 'gone';
       return hasGone ? resultWith({ isPassedOver: true }) : Promise.reject(error);
     });
@@ -43,7 +54,7 @@ async function firstOf(host: Host, ids: string[], call: Call, scope: AccessScope
 /** The first terminal with something to tell, and its result. Another call may have taken that result meanwhile. */
 async function readFirst(
   host: Host,
-  ids: string[],
+  { ids, named }: Several,
   call: Call,
   scope: AccessScope,
 ): Promise<{ first?: Waited; read?: CallResult; timedOut: boolean }> {
@@ -62,7 +73,7 @@ async function readFirst(
     try {
       return {
         first,
-        read: await host.run({ call: { ...call, sessionId: first.id, until: ['now'] }, scope }),
+        read: await host.run({ type: 'send', id: first.id, named, call: { ...call, until: ['now'] }, scope }),
         timedOut: false,
       };
     } catch (error) {
@@ -73,19 +84,20 @@ async function readFirst(
 
 export async function waitOnSeveral(
   host: Host,
-  ids: string[],
+  several: Several,
   call: Call,
   scope: AccessScope,
 ): Promise<CallResult> {
-  const { first, read, timedOut } = await whileReporting(call, '', () => readFirst(host, ids, call, scope));
+  const { ids } = several;
+  const { first, read, timedOut } = await whileReporting(call, '', () =>
+    readFirst(host, several, call, scope),
+  );
   const listed = await host.list({ scope, sessionIds: ids, withGone: true });
   const terminals = ids
     .flatMap((id) => listed.find(({ sessionId }) => keyOfId(sessionId) === keyOfId(id)) ?? [])
     .map(forCaller);
   if (!first || !read) {
-    const note = timedOut
-      ? 'The call timed out, with nothing new on these terminals. Send it again to go on waiting.'
-      : 'There is nothing to wait for: the end of each of these terminals, or of its last command, has been reported.';
+    const note = notice(timedOut ? 'nothingNew' : 'nothingToWaitFor');
     return resultWith({ timedOut, terminals, note, isReading: true });
   }
   const { matched, note, fellShort, id } = first;
@@ -96,5 +108,5 @@ export async function waitOnSeveral(
     fellShort,
     ...(matched !== undefined && { matched, isMet: true }),
   };
-  return note ? withNote(result, note) : result;
+  return withNotice(result, note as Notice | undefined);
 }

@@ -18,28 +18,28 @@ const firstMatch = ({ pattern, text }: Job): string | undefined => pattern.exec(
 let costly: string[] = [];
 let sandbox: { script: Script; context: Record<string, unknown> } | undefined;
 
+function matchHere(job: Job): Done<string | undefined> | undefined {
+  const { source } = job.pattern;
+  if (costly.includes(source)) return undefined;
+  sandbox ??= { script: new Script('work()'), context: createContext({}) };
+  sandbox.context.work = () => firstMatch(job);
+  try {
+    return { output: sandbox.script.runInContext(sandbox.context, { timeout: HERE_MS }) };
+  } catch {
+    costly = [...costly.slice(-MAX_REMEMBERED), source];
+    return undefined;
+  } finally {
+    sandbox.context.work = undefined;
+  }
+}
+
 /** Tries a pattern here, where that is quick. Once it has not been, it runs on a thread that can be stopped. */
-export class BoundedMatch {
-  constructor(readonly pattern: RegExp) {}
-
-  async in(text: string, signal?: AbortSignal): Promise<Done<string | undefined>> {
-    const job = { pattern: this.pattern, text };
-    const done = this.here(job) ?? (await inWorker(firstMatch, job, { limitMs: IN_WORKER_MS, signal }));
-    return 'output' in done ? { output: done.output?.slice(0, MAX_MATCHED) } : done;
-  }
-
-  private here(job: Job): Done<string | undefined> | undefined {
-    const { source } = job.pattern;
-    if (costly.includes(source)) return undefined;
-    sandbox ??= { script: new Script('work()'), context: createContext({}) };
-    sandbox.context.work = () => firstMatch(job);
-    try {
-      return { output: sandbox.script.runInContext(sandbox.context, { timeout: HERE_MS }) };
-    } catch {
-      costly = [...costly.slice(-MAX_REMEMBERED), source];
-      return undefined;
-    } finally {
-      sandbox.context.work = undefined;
-    }
-  }
+export async function boundedMatch(
+  pattern: RegExp,
+  text: string,
+  signal?: AbortSignal,
+): Promise<Done<string | undefined>> {
+  const job = { pattern, text };
+  const done = matchHere(job) ?? (await inWorker(firstMatch, job, { limitMs: IN_WORKER_MS, signal }));
+  return 'output' in done ? { output: done.output?.slice(0, MAX_MATCHED) } : done;
 }

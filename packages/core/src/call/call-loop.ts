@@ -8,9 +8,9 @@ import type { WaitMonitor } from '../detect/wait-monitor.js';
 import { ShuttingDown } from '../errors.js';
 import { InputDriver } from '../input/input-driver.js';
 import { InputQueue } from '../input/input-queue.js';
+import { notice } from '../notices.js';
 import { Gate } from '../owner/gate.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { AwaitedText } from '../transcript/awaited-text.js';
 import { type Call, type CallContext, type Outcome, type Step, typesSomething } from './call.js';
 import { endedDuringCall } from './conclude.js';
 import { ConditionWatch, type Met } from './condition-watch.js';
@@ -25,10 +25,6 @@ export class CallLoop {
   readonly driver: InputDriver;
   readonly layerEnds: LayerEnds;
   readonly gate: Gate | undefined;
-  /** The texts of `stopOn`, and then that of `waitFor`. */
-  readonly awaited: AwaitedText[];
-  /** The text of `stopOn` that came. */
-  matched: string | undefined;
   /** The condition of `until` that holds, once all is typed. */
   private met: Met | undefined;
   readonly conditions: ConditionWatch | undefined;
@@ -54,13 +50,10 @@ export class CallLoop {
     this.startedAt = terminal.clock.now();
     this.sleeper = new WakeableSleep(terminal.clock);
     this.monitor = terminal.monitor;
-    this.layerEnds = new LayerEnds(terminal.shells.layers);
+    this.layerEnds = new LayerEnds(terminal);
     this.idleServer = new IdleServerCheck(terminal);
-    this.awaited = [...(call.stopOn ?? []), call.waitFor].flatMap((text) =>
-      text ? [new AwaitedText(text)] : [],
-    );
-    if (call.until.length > 0)
-      this.conditions = new ConditionWatch(call.until, terminal, context.transcript, call.caller);
+    if (call.until.length > 0 || call.waitFor || call.stopOn?.length)
+      this.conditions = new ConditionWatch(call, terminal, context.transcript);
     this.input = new InputQueue(call.input, this.wake, this.fail);
     this.gate = context.oversight && call.owner && new Gate(context.oversight, call.owner, this.wake);
     this.driver = new InputDriver(terminal, call, this.input, { ...context, gate: this.gate });
@@ -96,43 +89,35 @@ export class CallLoop {
       await this.sleeper.sleep(LOOK_MS.flood);
   }
 
-  noticeAwaitedText(): void {
-    if (this.awaited.length === 0 || this.matched !== undefined) return;
-    const unread = this.context.transcript.unread();
-    const index = this.awaited.findIndex((text) => text.isSeen(unread));
-    if (index < 0) return;
-    this.seenAt ??= this.now;
-    this.matched = this.call.stopOn?.[index];
-    if (this.matched !== undefined) this.driver.halt();
-  }
-
-  noticeLayerEnds(): void {
+  checkLayerEnds(): void {
     if (this.layerEnds.mustHold(this.driver.hasSent)) this.driver.halt();
   }
 
   /** A program's last words may match too, though its end or its question is what ends the call. */
   async finalConditions({ type }: Outcome): Promise<Met> {
     const { conditions, met } = this;
-    const last =
-      met ??
-      (type === 'timeout' || type === 'cut' ? undefined : await conditions?.check(this.call.signal, true));
-    if (met && type === 'enough') return { ...met, remark: met.remark ?? this.driver.aboutUnusedAnswers };
-    if (met || last?.matched !== undefined) return last ?? {};
+    const isLate = type === 'timeout' || type === 'cut';
+    const checks = conditions?.hasTexts || !(isLate || met);
+    const last = checks ? await conditions?.check(this.call.signal, true) : undefined;
+    if (conditions?.stoppedOn !== undefined) this.driver.halt();
+    if (met)
+      return {
+        ...met,
+        notice: met.notice ?? (type === 'enough' ? this.driver.aboutUnusedAnswers : undefined),
+      };
+    if (!isLate && last?.matched !== undefined) return last;
     const isUnmet = type === 'exited' && conditions?.has('match') && !conditions.has('exit');
-    return isUnmet ? { remark: 'The program has ended, and nothing matched.' } : {};
+    return isUnmet ? { notice: notice('nothingMatched') } : {};
   }
 
   async outcome(): Promise<Outcome> {
     const { terminal, sleeper, context } = this;
-    const stopListening = terminal.listen({
-      onEvent: (event) => {
-        if (event.type === 'output') sleeper.wakeWithin(this.monitor.pauseAfter(event.text));
-        else if (event.type === 'exit' || event.type === 'control') this.wake();
-      },
-      onClosed: this.wake,
+    const stopListening = terminal.listen((event) => {
+      if (event.type === 'output') sleeper.wakeWithin(this.monitor.pauseAfter(event.text));
+      else if (event.type === 'exit' || event.type === 'control' || event.type === 'closed') this.wake();
     });
     const stopAttending = this.monitor.attend(() => ({
-      hasInput: this.input.hasBytes && !terminal.shells.layers.awaitsPrompt,
+      hasInput: this.input.hasBytes && !terminal.layers.awaitsPrompt,
       keepOpen: context.keepOpen,
       goesOn: !context.isFirst,
     }));
@@ -158,9 +143,13 @@ export class CallLoop {
 
   private readonly wake = (): void => this.sleeper.wakeWithin(0);
 
+  private get hasUntil(): boolean {
+    return this.call.until.length > 0;
+  }
+
   /** The caller has said what to wait for. */
   private get hasGoal(): boolean {
-    return this.call.waitFor !== undefined || this.conditions !== undefined;
+    return this.call.waitFor !== undefined || this.hasUntil;
   }
 
   private get now(): number {
@@ -182,23 +171,23 @@ export class CallLoop {
     if (this.timeLeft <= 0) return this.timeout();
     if (this.mustGiveWay) return { type: 'enough' };
     if (this.holds > 0) return LOOK_MS.flood;
-    if (terminal.shells.isBusy) return LOOK_MS.pending;
-    this.noticeAwaitedText();
-    if (this.conditions) await this.noticeConditions(this.conditions);
+    if (terminal.isTypingOwnLine) return LOOK_MS.pending;
+    if (this.conditions) await this.checkConditions(this.conditions);
     const pauseMs = this.driver.pauseMs();
     return pauseMs > 0 ? pauseMs : (this.whileInputIsPending() ?? this.look());
   }
 
-  private async noticeConditions(conditions: ConditionWatch): Promise<void> {
+  private async checkConditions(conditions: ConditionWatch): Promise<void> {
     const met = await conditions.check(this.call.signal);
     const hasAllTyped = !this.driver.hasMore && !this.terminal.pendingInput();
     if (hasAllTyped || met?.hasFailed) this.met ??= met;
-    if (met?.hasFailed) this.driver.halt();
+    if (conditions.hasTextCome) this.seenAt ??= this.now;
+    if (met?.hasFailed || conditions.stoppedOn !== undefined) this.driver.halt();
   }
 
   /** A wait through a prompt or a screen leaves the program there, and not at work. */
   private timeout(): Outcome {
-    const situation = this.conditions && this.context.keepOpen ? this.monitor.confirmed : undefined;
+    const situation = this.hasUntil && this.context.keepOpen ? this.monitor.confirmed : undefined;
     return { type: 'timeout', situation };
   }
 
@@ -206,7 +195,7 @@ export class CallLoop {
   private goesOnThrough(situation: Situation): boolean {
     const { conditions, context } = this;
     if (this.seenAt !== undefined || this.met) return false;
-    if (!conditions) return this.call.waitFor !== undefined;
+    if (!conditions || !this.hasUntil) return this.call.waitFor !== undefined;
     // A call that ends its program brings the exit about by end-of-file.
     const getsEndOfFile = !context.keepOpen && ['command', 'filter'].includes(situation.kind);
     return !conditions.endsAt(situation) && !(getsEndOfFile && conditions.has('exit'));
@@ -246,8 +235,11 @@ export class CallLoop {
     const { judged, isReady, pauseMs } = await this.monitor.look();
     if (!judged) return this.terminal.isLive ? this.whileBusy(false, pauseMs) : 0;
     const { seen, verdict } = judged;
+    // The look has read more output, which may hold a reason to type nothing.
+    if (isReady && this.conditions?.hasTexts) await this.checkConditions(this.conditions);
     if (this.terminal.control.state.holder === 'person') return 0;
-    if (isReady && verdict.situation) return this.makeMove(verdict.situation, judged);
+    if (isReady && verdict.situation)
+      return this.monitor.confirmed ? this.makeMove(verdict.situation, judged) : 0;
     context.onStep?.(judged);
     const outcome = await this.outcomeWhileBusy(judged);
     return outcome ?? this.whileBusy(!verdict.situation && seen.evidence.state !== 'busy', pauseMs);
@@ -268,19 +260,18 @@ export class CallLoop {
   private makeMove(found: Situation, { seen, verdict }: Step): Next {
     const { driver, context } = this;
     const { doubtful = false } = verdict;
-    this.noticeAwaitedText();
-    this.noticeLayerEnds();
+    this.checkLayerEnds();
     const isWorthPreparing = found.kind === 'command' && (context.keepOpen || driver.hasMore);
-    if (isWorthPreparing && this.terminal.shells.prepare(found, seen, this.call.remoteHooks ?? true)) {
+    if (isWorthPreparing && this.terminal.prepareShell(found, seen, this.call.remoteHooks ?? true)) {
       context.onStep?.({ seen, verdict, move: 'hooks' });
       return LOOK_MS.afterMove;
     }
     if (this.seenAt !== undefined && doubtful && !driver.hasMore) return { type: 'enough' };
     const situation = driver.interpret(found, seen);
     const awaiting = this.goesOnThrough(situation);
-    const isAtRest = this.conditions !== undefined && (isIdle(situation) || 'mayBeAtWork' in situation);
+    const isAtRest = isIdle(situation) || 'mayBeAtWork' in situation;
     const move = driver.makeMove(situation, seen, {
-      doubtful: this.conditions ? isAtRest : doubtful,
+      doubtful: this.hasUntil ? isAtRest : doubtful,
       awaiting,
     });
     context.onStep?.({ seen, verdict, move });
@@ -292,8 +283,8 @@ export class CallLoop {
   }
 
   private whileBusy(listening: boolean, pauseMs: number): Next {
-    this.noticeLayerEnds();
-    const { parsed, awaitsPrompt } = this.terminal.shells.layers;
+    this.checkLayerEnds();
+    const { parsed, awaitsPrompt } = this.terminal.layers;
     if (!parsed && this.driver.pressKeyUnasked(listening && !awaitsPrompt)) return LOOK_MS.afterMove;
     if (!this.hasHadEnough()) return pauseMs;
     const situation = this.met && this.monitor.confirmed;
@@ -306,7 +297,7 @@ export class CallLoop {
     const { lastSentAt } = this.terminal.turns;
     const lingered = now - Math.max(lastSentAt, this.startedAt) >= CALL_MS.linger;
     // The prompt that follows an error is worth a moment, since it brings the status.
-    if (this.matched !== undefined) return now - (seenAt ?? now) >= CALL_MS.afterMatch;
+    if (this.conditions?.stoppedOn !== undefined) return now - (seenAt ?? now) >= CALL_MS.afterMatch;
     if (this.met) return true;
     if (seenAt !== undefined)
       return (!driver.hasMore && seenAt > lastSentAt) || (lingered && now - seenAt >= CALL_MS.linger);

@@ -16,26 +16,22 @@ import type { RunOptions, RunResult } from '../types.js';
 
 const MAX_SHOWN = 500;
 
-/** A call whose every field has been checked. */
-export interface Call extends Omit<RunOptions, 'keys' | 'until'> {
-  command: string;
-  args: readonly string[];
+type Typed = 'input' | 'answers';
+type Awaited = 'waitFor' | 'stopOn' | 'stopOnFailure';
+type Shown = 'rows' | 'cols' | 'view' | 'grep' | 'fromLine' | 'onOutput' | 'onPreamble' | 'onProgress';
+
+/** What to type at a terminal, what to wait for, and how to give the output. Its every field has been checked. */
+export interface Call extends Pick<RunOptions, Typed | Awaited | Shown | 'signal'> {
   keys: readonly Key[];
-  until: readonly string[];
-  /** Who makes the call. Advice, news and a screen's changes are kept track of for each. */
-  caller: string;
-  /** It is one of the waits of a call on several terminals: it takes no turn and no output. */
-  onlyWaits?: boolean;
   secretAnswers?: readonly SecretAnswer[];
-  owner?: OwnersCall;
-  /** Its caller may end while the terminal waits for an approval, so that has to be on the user's host. */
-  mayOutliveCaller?: boolean;
-  /** The link for a person goes into a dialog `next`, or has been `shown` in one. */
-  linkInDialog?: 'next' | 'shown';
-  /** The caller's limit of this name. */
-  remoteHooks?: boolean;
+  until: readonly string[];
   timeoutMs: number;
   maxOutputBytes: number;
+  /** Who makes it. Advice, other terminals' ends and a screen's changes are told once to each. */
+  caller: string;
+  owner?: OwnersCall;
+  /** The caller's limit of this name. */
+  remoteHooks?: boolean;
 }
 
 /** A result keeps this one shape from the terminal to the command or the tool. A caller gets its `publicPartOf`. */
@@ -66,7 +62,7 @@ export interface CallResult extends RunResult {
   wasRefused?: boolean;
   /** shuck was told to stop, and has ended the call and its program. */
   wasCut?: boolean;
-  /** For `onlyWaits`: there is nothing to wait for. */
+  /** For a request that only waits: there is nothing to wait for. */
   isPassedOver?: boolean;
 }
 
@@ -77,12 +73,6 @@ export const resultWith = (fields: Partial<CallResult>): CallResult => ({
   durationMs: 0,
   timedOut: false,
   ...fields,
-});
-
-/** `result`, with one more line in its note. */
-export const withNote = (result: CallResult, line: string): CallResult => ({
-  ...result,
-  note: [result.note, line].filter(Boolean).join('\n'),
 });
 
 export const withApproval = (result: CallResult, approval: Unanswered): CallResult => ({
@@ -132,6 +122,8 @@ export interface Step {
 
 /** What a call works on, and how it stands to the others. */
 export interface CallContext {
+  /** As the caller named it. */
+  command: string;
   terminal: Terminal;
   transcript: Transcript;
   /** Absent where no policy can apply. */
@@ -148,12 +140,10 @@ export interface CallContext {
   onStep?(step: Step): void;
 }
 
-export const typesSomething = ({
-  input,
-  keys,
-  answers,
-  secrets,
-}: Pick<RunOptions, 'input' | 'answers' | 'secrets'> & { keys?: readonly unknown[] }): boolean =>
+type Typable = Pick<RunOptions, Typed | 'secrets'> &
+  Pick<Call, 'secretAnswers'> & { keys?: readonly unknown[] };
+
+export const typesSomething = ({ input, keys, answers, secrets, secretAnswers }: Typable): boolean =>
   (input !== undefined && Object(input).length !== 0) ||
-  Boolean(keys?.length) ||
+  Boolean(keys?.length || secretAnswers?.length) ||
   Object.keys({ ...answers, ...secrets }).length > 0;

@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Situation } from '../detect/situation.js';
 import { ShuckError } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import { type Exit, exitCodeOf } from '../os/device.js';
 import { TRANSACTION_PROMPT } from '../programs/prompts.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -46,7 +47,7 @@ function describe(situation: Situation, { highlights }: Terminal, staysOpen: boo
 /** A situation as the caller is told it. */
 export function waitingIn(situation: Situation, terminal: Terminal, staysOpen = true): Waiting {
   const { kind, prompt } = describe(situation, terminal, staysOpen);
-  return { kind, prompt: terminal.redactor.hide(prompt) };
+  return { kind, prompt: terminal.hide(prompt) };
 }
 
 function detailsOf(
@@ -73,7 +74,7 @@ function concludeWaiting({ terminal, transcript, keepOpen }: CallContext, situat
   else if (situation.kind === 'screen') transcript.flushScreen();
   else transcript.flush(situation.kind === 'menu' ? situation.top : undefined);
   transcript.settle(true);
-  const { hasHadCommand, status } = terminal.shells.layers.top ?? {};
+  const { hasHadCommand, status } = terminal.reader;
   const lastExitCode =
     situation.kind === 'command' && situation.isMarked && hasHadCommand ? status : undefined;
   return {
@@ -120,12 +121,12 @@ export async function conclude(context: CallContext, outcome: Outcome): Promise<
     ? concludeWaiting(context, situation)
     : await concludeBusy(context, outcome.type === 'timeout' || outcome.type === 'cut');
   const { terminal } = context;
-  const { where } = terminal.shells.layers.place;
+  const { where } = terminal.layers.place;
   if (!context.keepOpen) {
     context.transcript.seal();
     await terminal.end();
   }
-  return where ? { ...status, where: terminal.redactor.hide(where) } : status;
+  return where ? { ...status, where } : status;
 }
 
 export const endedDuringCall = ({ fault }: Terminal): ShuckError =>
@@ -137,13 +138,9 @@ export const endedDuringCall = ({ fault }: Terminal): ShuckError =>
   );
 
 /** What the result's fields do not say of an outcome. */
-export function remarkOn(outcome: Outcome): string | undefined {
-  if (outcome.type === 'cut')
-    return 'shuck is shutting down, and has ended the program. The output is what came until then. Check what it has done before you run it again.';
-  if (outcome.type === 'enough' && outcome.stopped)
-    return `${outcome.stopped} has been stopped by the terminal, since it tried to read it or to set its modes from the background, as a child of timeout does. Nothing can be typed at it. Run it in the foreground, as with \`timeout --foreground\`.`;
-  if (outcome.type === 'timeout' && outcome.situation) return 'The call timed out, and no condition held.';
-  return outcome.type === 'waiting' && 'mayBeAtWork' in outcome.situation
-    ? 'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.'
-    : undefined;
+export function noticeOf(outcome: Outcome): Notice | undefined {
+  if (outcome.type === 'cut') return notice('shuttingDown');
+  if (outcome.type === 'enough' && outcome.stopped) return notice('stoppedByTerminal', outcome.stopped);
+  if (outcome.type === 'timeout' && outcome.situation) return notice('noConditionHeld');
+  return outcome.type === 'waiting' && 'mayBeAtWork' in outcome.situation ? notice('mayBeAtWork') : undefined;
 }

@@ -1,32 +1,31 @@
-import { quote } from '../errors.js';
-import type { CommandRecord } from '../storage/journal.js';
+import { type Notice, notice } from '../notices.js';
+import type { Command } from '../terminal/commands.js';
+import type { Listener } from '../terminal/events.js';
 import type { RunResult } from '../types.js';
 
 const MAX_NAMED = 3;
 
 /** Follows the commands of one call, to tell of those that failed before the last one. */
 export class FailedLines {
-  private last: CommandRecord | undefined;
-  private readonly named: string[] = [];
+  private last: Command | undefined;
+  private readonly named: { line: string; exitCode: number }[] = [];
   private count = 0;
 
-  readonly add = (record: CommandRecord): void => {
-    if (record.actor !== 'agent') return;
+  readonly follow: Listener = (event) => {
+    const command = event.type === 'typing' ? event.command : undefined;
+    if (command?.actor !== 'agent' || command === this.last) return;
     this.nameLast();
-    this.last = record;
+    this.last = command;
   };
 
   /** The result's status speaks for the last line, unless it is that of an outer shell. */
-  remark({ exitCode, lastExitCode }: Pick<RunResult, 'exitCode' | 'lastExitCode'>): string | undefined {
-    if (this.last?.exitCode !== (exitCode ?? lastExitCode)) this.nameLast();
-    if (this.count === 0) return undefined;
-    const more = this.count > MAX_NAMED ? `, and ${this.count - MAX_NAMED} more` : '';
-    return `${this.count === 1 ? 'An earlier line' : 'Earlier lines'} failed: ${this.named.join(', ')}${more}.`;
+  notice({ exitCode, lastExitCode }: Pick<RunResult, 'exitCode' | 'lastExitCode'>): Notice | undefined {
+    if (this.last?.status !== (exitCode ?? lastExitCode)) this.nameLast();
+    return this.count > 0 ? notice('linesFailed', this.named, this.count) : undefined;
   }
 
   private nameLast(): void {
-    const { last } = this;
-    if (last?.exitCode && this.count++ < MAX_NAMED)
-      this.named.push(`${quote(last.line.replace(/\n.*/s, ''))} with status ${last.exitCode}`);
+    const { text = '', status } = this.last ?? {};
+    if (status && this.count++ < MAX_NAMED) this.named.push({ line: text.trimEnd(), exitCode: status });
   }
 }

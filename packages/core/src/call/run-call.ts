@@ -1,9 +1,10 @@
-import { isPromise } from '../clock.js';
+import { every, isPromise } from '../clock.js';
 import { CALL_MS } from '../detect/timings.js';
 import { causeOf } from '../errors.js';
 import type { Done } from '../in-worker.js';
 import { execFailure } from '../launch/launch.js';
 import { lazy } from '../lazy.js';
+import { joinNotices, type Notice, notice } from '../notices.js';
 import {
   type Call,
   type CallContext,
@@ -13,7 +14,7 @@ import {
   withApproval,
 } from './call.js';
 import { CallLoop } from './call-loop.js';
-import { conclude, remarkOn } from './conclude.js';
+import { conclude, noticeOf } from './conclude.js';
 import { FailedLines } from './failed-lines.js';
 
 export const loadPictures: () => Promise<typeof import('../screen/picture.js')> = lazy(
@@ -36,19 +37,6 @@ function guarded(callback: Callback, loop: CallLoop, holds = false): Callback {
   };
 }
 
-/** Calls `act` at a steady rate. Returns the way to stop. */
-function every({ terminal }: CallContext, ms: number, act: () => void): () => void {
-  let cancel: () => void;
-  const schedule = (): void => {
-    cancel = terminal.clock.after(ms, () => {
-      schedule();
-      act();
-    });
-  };
-  schedule();
-  return () => cancel();
-}
-
 /** Connects the caller's callbacks and signal. Returns the way back. */
 function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
   const { terminal, transcript } = context;
@@ -59,8 +47,8 @@ function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
     terminal.attend(),
     () => transcript.detach(),
     loop.conditions?.stop,
-    call.onOutput && every(context, CALL_MS.streamTick, () => transcript.tick()),
-    onProgress && every(context, CALL_MS.progress, () => onProgress(terminal.lastLine)),
+    call.onOutput && every(terminal.clock, CALL_MS.streamTick, () => transcript.tick()),
+    onProgress && every(terminal.clock, CALL_MS.progress, () => onProgress(terminal.lastLine)),
   ];
   return () => {
     for (const step of undo) step?.();
@@ -71,17 +59,17 @@ function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
 
 async function pictureFields(
   drawing: Promise<Done<string>>,
-): Promise<{ image?: string; aboutPicture?: string }> {
+): Promise<{ image?: string; aboutPicture?: Notice }> {
   const drawn = await drawing.catch((error) => ({ failure: causeOf(error) }));
   return 'output' in drawn
     ? { image: drawn.output }
-    : { aboutPicture: `The picture could not be drawn: ${drawn.failure}.` };
+    : { aboutPicture: notice('pictureNotDrawn', drawn.failure) };
 }
 
 function prepare({ terminal }: CallContext, { rows, cols, secretAnswers = [] }: Call): void {
   const { size } = terminal.screen;
   terminal.resize({ rows: rows ?? size.rows, cols: cols ?? size.cols });
-  for (const { value } of secretAnswers) terminal.redactor.add(value);
+  for (const { value } of secretAnswers) terminal.secrets.redactor.add(value);
 }
 
 function stoppedForOwner(
@@ -106,44 +94,39 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
   const { driver } = loop;
   const disconnect = connect(context, call, loop);
   const failedLines = new FailedLines();
-  const stopWatching = transcript.commands.listen(failedLines.add);
+  const stopWatching = terminal.listen(failedLines.follow);
   try {
     await transcript.open({
       cap: call.maxOutputBytes,
       keepsPrompts: call.view === 'transcript',
       onlyChanges: call.view === 'changes',
-      isSearched: loop.conditions?.has('match') === true,
+      isSearched: loop.conditions?.hasTexts || loop.conditions?.has('match') === true,
       caller: call.caller,
       willType: driver.hasMore,
-      awaited: loop.awaited,
       onOutput: guarded(call.onOutput, loop, true),
       onPreamble: guarded(call.onPreamble, loop),
     });
     const outcome = await loop.outcome();
-    const failure = terminal.exit?.code === 1 && execFailure(call.command, terminal.opening);
+    const failure = terminal.exit?.code === 1 && execFailure(context.command, terminal.opening);
     if (failure) throw failure;
-    loop.noticeAwaitedText();
-    loop.noticeLayerEnds();
+    loop.checkLayerEnds();
     const met = await loop.finalConditions(outcome);
     // The screen is read now, before ending the program wipes it.
-    const drawing =
-      pictures && pictureFields(pictures.pictureOf(terminal.screen, (text) => terminal.redactor.hide(text)));
+    const drawing = pictures && pictureFields(pictures.pictureOf(terminal.screen, terminal.hide));
     const status = await conclude(context, outcome);
     loop.throwIfFailed();
-    const { lines, keys, remarks } = driver.finish(situationIn(outcome));
-    const { remarks: aboutText, ...delivered } = await transcript.finish();
+    const { lines, keys, notice: aboutInput } = driver.finish(situationIn(outcome));
+    const { notices: aboutText, ...delivered } = await transcript.finish();
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
     const { image, aboutPicture } = (await drawing) ?? {};
-    const all = [
+    const aboutEnd = [
       loop.layerEnds.report(context.keepOpen),
-      remarkOn(outcome),
-      met.remark,
-      failedLines.remark(status),
-      ...remarks,
-      aboutPicture,
-      ...aboutText,
+      noticeOf(outcome),
+      met.notice,
+      failedLines.notice(status),
     ];
+    const stoppedOn = loop.conditions?.stoppedOn;
     terminal.turns.noteReported(situationIn(outcome));
     const extras = {
       fellShort: ['stopped' in outcome, met.hasFailed, driver.isHalted && lines + keys > 0].some(Boolean),
@@ -151,9 +134,9 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       wasRefused: loop.gate?.hasRefused,
       unsentLines: lines,
       unsentKeys: keys,
-      matched: loop.matched ?? met.matched,
-      isMet: loop.matched === undefined && met.matched !== undefined,
-      note: terminal.redactor.hide(all.filter(Boolean).join('\n')),
+      matched: stoppedOn ?? met.matched,
+      isMet: stoppedOn === undefined && met.matched !== undefined,
+      note: terminal.hide(joinNotices([...aboutEnd, aboutInput, aboutPicture, ...aboutText]) ?? ''),
       image,
     };
     const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
@@ -162,10 +145,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
   } catch (error) {
     transcript.putBack();
     const { lines, keys } = driver.finish();
-    if (lines + keys > 0)
-      transcript.remark(
-        `An earlier call was broken off. Lines that it had not typed: ${lines}. Keys not sent: ${keys}.`,
-      );
+    if (lines + keys > 0) transcript.addNotice(notice('callBrokenOff', lines, keys));
     throw error;
   } finally {
     stopWatching();

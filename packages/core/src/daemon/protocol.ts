@@ -3,7 +3,7 @@ import type { ShuckErrorCode } from '../errors.js';
 import type { Problem } from '../refusals.js';
 
 /** Raise it with any change that a host or a caller of another version would misread. */
-export const PROTOCOL = 3;
+export const PROTOCOL = 4;
 /** How much of a stream may be on its way before its sender has to wait. */
 export const WINDOW = 256 * 1024;
 

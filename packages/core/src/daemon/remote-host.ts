@@ -1,7 +1,8 @@
-import type { CallResult } from '../call/call.js';
+import type { Call, CallResult } from '../call/call.js';
 import { isPromise } from '../clock.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
 import { checkedChunks } from '../input/input-queue.js';
+import type { Unreported } from '../notices.js';
 import { isKnownProblem, Refusal } from '../refusals.js';
 import type {
   Found,
@@ -10,11 +11,11 @@ import type {
   Meant,
   NewsQuery,
   Query,
-  Request,
   Sought,
   ViewerInput,
   WatchOptions,
 } from '../sessions/host.js';
+import type { Request } from '../sessions/requests.js';
 import type { Scrollback, ScrollbackQuery } from '../sessions/scrollback.js';
 import type { Input } from '../types.js';
 import { CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
@@ -69,7 +70,7 @@ export class RemoteHost implements Host {
   }
 
   run({ call, ...rest }: Request): Promise<CallResult> {
-    const { input, signal, onOutput, onPreamble, onProgress, ...plain } = call;
+    const { input, signal, onOutput, onPreamble, onProgress, ...plain }: Partial<Call> = call;
     const handlers = { onOutput, onPreamble, onProgress };
     const stream = input === undefined || isWhole(input) ? undefined : input;
     const base64 = input !== undefined && isWhole(input) ? Buffer.from(input).toString('base64') : undefined;
@@ -87,7 +88,7 @@ export class RemoteHost implements Host {
     return this.call('list', query);
   }
 
-  news(query: NewsQuery): Promise<string[]> {
+  news(query: NewsQuery): Promise<Unreported[]> {
     return this.call('news', query);
   }
 

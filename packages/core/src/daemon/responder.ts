@@ -3,7 +3,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Clock, sleep } from '../clock.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
 import { messageOf, Refusal } from '../refusals.js';
-import type { Host, Meant, NewsQuery, Query, Request, Sought, ViewerInput } from '../sessions/host.js';
+import type { Host, Meant, NewsQuery, Query, Sought, ViewerInput } from '../sessions/host.js';
+import type { Request } from '../sessions/requests.js';
 import type { ScrollbackQuery } from '../sessions/scrollback.js';
 import { type CALLBACKS, decoder, encode, type Message, PROTOCOL, type Send, WINDOW } from './protocol.js';
 
@@ -20,11 +21,11 @@ export interface Context {
 
 export type Methods = Record<string, (params: never, context: Context) => Promise<unknown>>;
 
-interface RunParams extends Request {
+type RunParams = Request & {
   base64?: string;
   isStreamed: boolean;
   callbacks: (typeof CALLBACKS)[number][];
-}
+};
 
 /** What a person needs of a host. */
 export function viewerMethods(host: Host): Methods {
@@ -45,18 +46,15 @@ export function viewerMethods(host: Host): Methods {
 
 export function allMethods(host: Host): Methods {
   const run = (
-    { call, start, scope, base64, callbacks }: RunParams,
+    { base64, isStreamed, callbacks, ...request }: RunParams,
     { signal, emit, input }: Context,
   ): Promise<unknown> => {
     const listeners = Object.fromEntries(
       callbacks.map((name) => [name, (text: string) => emit(name, text, text.length)]),
     );
     const whole = base64 === undefined ? undefined : Buffer.from(base64, 'base64');
-    return host.run({
-      start,
-      scope,
-      call: { ...call, ...listeners, signal, input: input ?? whole },
-    });
+    Object.assign(request.call, { ...listeners, signal, input: input ?? whole });
+    return host.run(request);
   };
   return {
     ...viewerMethods(host),

@@ -5,6 +5,7 @@
 import type { CallResult } from '../call/call.js';
 import { type Clock, sleep, systemClock } from '../clock.js';
 import { ShuckError } from '../errors.js';
+import type { Unreported } from '../notices.js';
 import { TAG_VARIABLE } from '../os/device.js';
 import { refusal } from '../refusals.js';
 import type {
@@ -15,13 +16,13 @@ import type {
   Meant,
   NewsQuery,
   Query,
-  Request,
   RoutingHost,
   Sought,
   ViewerInput,
   WatchOptions,
 } from '../sessions/host.js';
 import { COMMAND_CALLER } from '../sessions/host.js';
+import type { Request } from '../sessions/requests.js';
 import type { Scrollback, ScrollbackQuery } from '../sessions/scrollback.js';
 import { isOutputFile } from '../storage/output-file.js';
 import { HostLeft } from './remote-host.js';
@@ -53,22 +54,23 @@ export class UserHost implements RoutingHost {
   ) {}
 
   async run(request: Request): Promise<CallResult> {
+    if ('id' in request) return this.withOwner(request.id, (host) => host.run(request));
+    if (request.type === 'read-file') {
+      const { path } = request;
+      const refuse = (): Promise<never> => Promise.reject(refusal('noSuchFile', { path }));
+      return isOutputFile(path)
+        ? (await this.local.get()).run(request)
+        : this.remotely((host) => host.run(request), refuse);
+    }
     const { start, call } = request;
-    if (call.sessionId) return this.withOwner(call.sessionId, (host) => host.run(request));
-    if (start && (call.name || call.mayOutliveCaller)) {
+    if (start.name || start.mayOutliveCaller) {
       // With the tag of a terminal that its caller runs in, it would be ended as one of that terminal's processes.
       const { [TAG_VARIABLE]: _tag, ...env } = start.launch.env;
       const launch = { ...start.launch, env, umask: process.umask() };
       return this.remotely((host) => host.run({ ...request, start: { ...start, launch } }), undefined);
     }
-    const { outputFile } = call;
-    if (outputFile && !isOutputFile(outputFile))
-      return this.remotely(
-        (host) => host.run(request),
-        () => Promise.reject(refusal('noSuchFile', { path: outputFile })),
-      );
     const local = this.local.loaded ?? (await this.local.get());
-    if ((call.keepOpen || call.owner?.policies.length) && this.showsUnnamed) await this.openOwnSocket(local);
+    if ((start.keepOpen || call.owner?.policies.length) && this.showsUnnamed) await this.openOwnSocket(local);
     return local.run(request);
   }
 
@@ -81,7 +83,7 @@ export class UserHost implements RoutingHost {
   }
 
   /** All of a user's commands are one caller, so only a command has to ask a host that it has not used itself. */
-  async news(query: NewsQuery): Promise<string[]> {
+  async news(query: NewsQuery): Promise<Unreported[]> {
     const mayHaveNamed = this.connection !== undefined || query.caller === COMMAND_CALLER;
     const named = mayHaveNamed
       ? await this.remotely(

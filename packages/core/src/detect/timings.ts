@@ -110,6 +110,8 @@ export const TERMINAL_MS = {
   idlePerson: 60_000,
   /** A program that has worked for this long after its question is not about to ask it again. */
   askingAgain: 1500,
+  /** How long a person's next line waits for the prompt, before all their lines are typed ahead. */
+  nextPrompt: 250,
   /** A viewer's status is worked out at most this often. */
   viewerStatus: 40,
 };

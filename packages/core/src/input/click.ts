@@ -1,4 +1,4 @@
-import { quote } from '../errors.js';
+import { type Notice, notice, type WhyNoClick } from '../notices.js';
 import type { Screen } from '../screen/screen.js';
 import type { StyledRow } from '../screen/view.js';
 import type { Key } from '../terminal/keys.js';
@@ -22,18 +22,17 @@ function placesOf(
 export function clickAt(
   text: string,
   screen: Pick<Screen, 'display' | 'columnOf' | 'styledRows' | 'usesMode'>,
-): Key | string {
-  const cannot = (reason: string): string => `${quote(text)} could not be clicked: ${reason}.`;
-  if (!screen.display.mouse) return cannot('the program does not take the mouse. Use other keys');
+): Key | Notice {
+  const cannot = (why: WhyNoClick): Notice => notice('notClicked', text, why);
+  if (!screen.display.mouse) return cannot('noMouse');
   const rows = screen.styledRows();
   const exact = placesOf(text, rows, String);
   const [place, other] = exact.length > 0 ? exact : placesOf(text, rows, (some) => some.toLowerCase());
-  if (!place) return cannot('it is not on the screen');
-  if (other) return cannot('it stands on more than one row. Give more of its text');
+  if (!place) return cannot('notShown');
+  if (other) return cannot('shownTwice');
   const [col, row] = [screen.columnOf(place.y, place.offset) + 1, place.y + 1];
   if (screen.usesMode(1006)) return { bytes: `\x1b[<0;${col};${row}M\x1b[<0;${col};${row}m`, isText: false };
-  if (Math.max(col, row) > LAST_PLAIN_CELL)
-    return cannot(`this program takes no click past cell ${LAST_PLAIN_CELL}. Lower cols`);
+  if (Math.max(col, row) > LAST_PLAIN_CELL) return cannot('tooFar');
   const cell = String.fromCharCode(32 + col, 32 + row);
   return { bytes: `\x1b[M ${cell}\x1b[M#${cell}`, isText: false };
 }

@@ -1,5 +1,6 @@
 import type { Observation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
+import { type Notice, notice } from '../notices.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { countLines, type InputQueue } from './input-queue.js';
 
@@ -59,13 +60,12 @@ export class FilterInput {
   }
 
   /** For when the call ends. */
-  remark(): string | undefined {
-    if (this.mayDropLastLine && this.terminal.exit)
-      return 'The last line of input had no newline at its end. A script that reads lines may have passed it over.';
+  notice(): Notice | undefined {
+    if (this.mayDropLastLine && this.terminal.exit) return notice('lastLineUnended');
     const { sent, fed } = this.terminal.turns.latest;
     if (this.pieces === 0 || sent !== 'data' || fed?.endsWith('\n') || !this.terminal.isLive)
       return undefined;
-    return 'The program shows no prompt, so it got the input exactly as given, with no newline at its end. If it waits for one, send a newline.';
+    return notice('dataUnended');
   }
 
   /** Takes back what the program did not read, and says how many lines that was. */

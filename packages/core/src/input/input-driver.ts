@@ -6,6 +6,7 @@
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
+import { joinNotices, type Notice, notice } from '../notices.js';
 import type { Gate, Passage } from '../owner/gate.js';
 import { LEAVING_LINE } from '../programs/shell-prompts.js';
 import type { Key } from '../terminal/keys.js';
@@ -22,16 +23,11 @@ import { passageOf } from './passage.js';
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
 const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
 
-const FOR_SHELL_BELOW =
-  "The next line reads as a command, so it was kept for the shell's prompt. If it is data for the remote program, send it in a call of its own.";
-
-function whyNoInput(stoppedAt: Situation | undefined, hasInterrupt: boolean): string | undefined {
-  if (stoppedAt?.kind === 'screen' && stoppedAt.readsNoKeys) return 'This program reads no input.';
+function whyNoInput(stoppedAt: Situation | undefined, hasInterrupt: boolean): Notice | undefined {
+  if (stoppedAt?.kind === 'screen' && stoppedAt.readsNoKeys) return notice('readsNoInput');
   if (stoppedAt?.kind === 'screen' || (stoppedAt?.kind === 'menu' && !stoppedAt.sideways))
-    return 'Input is typed at prompts, and a screen or a menu has none. Send keys, such as paste:TEXT and then Enter.';
-  return !stoppedAt && hasInterrupt
-    ? 'Keys come after the input, which waits for a prompt. To interrupt a busy program, send the key alone.'
-    : undefined;
+    return notice('inputAtScreen');
+  return !stoppedAt && hasInterrupt ? notice('keysAfterInput') : undefined;
 }
 
 interface MoveConditions {
@@ -44,7 +40,7 @@ interface MoveConditions {
 export interface Undelivered {
   lines: number;
   keys: number;
-  remarks: string[];
+  notice?: Notice;
 }
 
 /** Spends one call's answers, input and keys on the program, a move each time that it is ready. */
@@ -54,7 +50,7 @@ export class InputDriver {
   isHalted = false;
   private readonly lineInput: LineInput;
   private readonly keys: KeyQueue;
-  private whyHalted: string | undefined;
+  private whyHalted: Notice | undefined;
   /** So many commands were those of earlier calls. */
   private readonly stopsOnFailureAfter: number;
   private awaitsRemoteEnd = false;
@@ -72,7 +68,7 @@ export class InputDriver {
     this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true);
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
-    this.stopsOnFailureAfter = call.stopOnFailure ? terminal.shells.layers.commandCount : Infinity;
+    this.stopsOnFailureAfter = call.stopOnFailure ? terminal.commandCount : Infinity;
   }
 
   get hasMore(): boolean {
@@ -80,11 +76,9 @@ export class InputDriver {
   }
 
   /** For a call that returns while its program runs. */
-  get aboutUnusedAnswers(): string | undefined {
+  get aboutUnusedAnswers(): Notice | undefined {
     const parts = this.lineInput.unusedAnswers;
-    return (
-      parts && `These answers have not been asked for yet, and are not kept for the next call: ${parts}.`
-    );
+    return parts.length > 0 ? notice('answersUnused', parts) : undefined;
   }
 
   /** The parts of questions whose answers and secrets have not been given yet. */
@@ -98,7 +92,7 @@ export class InputDriver {
   }
 
   /** Nothing more of the caller's is typed. */
-  halt(why?: string): void {
+  halt(why?: Notice): void {
     this.isHalted = true;
     this.whyHalted ??= why;
   }
@@ -106,7 +100,7 @@ export class InputDriver {
   /** How long the key `wait` still holds the call back. */
   pauseMs(): number {
     if (this.isHalted) return 0;
-    const forField = this.hasMore ? this.terminal.typedSecrets.pauseMs : 0;
+    const forField = this.hasMore ? this.terminal.secrets.typed.pauseMs : 0;
     return Math.max(forField, this.hasInput || this.lineInput.isBusy ? 0 : this.keys.pauseMs());
   }
 
@@ -114,18 +108,18 @@ export class InputDriver {
   finish(stoppedAt?: Situation): Undelivered {
     const { lineInput, filterInput, keys } = this;
     lineInput.abandon();
-    const remarks = [
-      ...lineInput.remarks,
+    const notices = [
+      ...lineInput.notices,
       ...(this.isHalted ? [] : lineInput.explain(stoppedAt)),
       this.whyHalted,
       !this.isHalted && this.input.hasBytes ? whyNoInput(stoppedAt, keys.startsWithInterrupt) : undefined,
-      this.awaitsRemoteEnd ? FOR_SHELL_BELOW : undefined,
+      this.awaitsRemoteEnd && notice('keptForShell'),
       keys.problem,
-      filterInput.remark(),
+      filterInput.notice(),
     ];
     const lines = filterInput.finish() + lineInput.refusedLines + this.input.linesLeft;
     this.terminal.settleInput();
-    return { lines, keys: keys.length, remarks: remarks.filter((remark) => remark !== undefined) };
+    return { lines, keys: keys.length, notice: joinNotices(notices) };
   }
 
   /** What the program's prompt amounts to for this call. */
@@ -171,7 +165,7 @@ export class InputDriver {
     const opensLaterCall = !this.context.isFirst && !this.hasSent;
     if (this.isHalted || this.lineInput.wasCutShort || this.hasInput) return false;
     if (!this.keys.isDueUnasked(listening, opensLaterCall)) return false;
-    const passage = this.keys.check(undefined, (strokes) => this.context.gate?.admit({ strokes }) ?? 'go');
+    const passage = this.keys.check(undefined, this.context.gate);
     if (typeof passage === 'object') this.halt(passage.refusal);
     if (passage !== 'go') return false;
     this.lineInput.abandon();
@@ -188,7 +182,7 @@ export class InputDriver {
     return this.terminal.clock.now() - this.terminal.turns.lastActivityAt < CALL_MS.streamPatience;
   }
 
-  private whyHeldBack(move: Move, situation: Situation, { past }: Observation): string | undefined {
+  private whyHeldBack(move: Move, situation: Situation, { past }: Observation): Notice | undefined {
     const isInput = move === 'line' || move === 'feed';
     const lapsed = isInput ? whyLapsed(this.input.peekLine(), past.reported, situation) : undefined;
     return lapsed ?? (isInput || move === 'key' ? this.whyStoppedByStatus(situation) : undefined);
@@ -199,20 +193,17 @@ export class InputDriver {
     return context.gate ? passageOf(context.gate, move, at, seen, { input, lineInput, keys }) : 'go';
   }
 
-  private whyStoppedByStatus(situation: Situation): string | undefined {
-    const { isShell, status } = this.terminal.shells.layers.top ?? {};
-    const isAfterLine =
-      this.terminal.shells.layers.commandCount > this.stopsOnFailureAfter &&
-      situation.kind === 'command' &&
-      isShell;
-    if (!isAfterLine) return undefined;
-    if (!situation.isMarked) return 'The status of the last line is unknown, so nothing more was typed.';
-    return status ? `The last line failed with status ${status}, so nothing more was typed.` : undefined;
+  private whyStoppedByStatus(situation: Situation): Notice | undefined {
+    const { reader, commandCount } = this.terminal;
+    if (commandCount <= this.stopsOnFailureAfter || situation.kind !== 'command' || !reader.isShell)
+      return undefined;
+    if (!situation.isMarked) return notice('stoppedOnUnknown');
+    return reader.status ? notice('stoppedOnFailure', reader.status) : undefined;
   }
 
   /** `ssh box make` takes all input, whether or not its command reads any. So it gets no line that is a shell's next command. */
   private isForShellBelow({ kind }: Situation, { reader, past }: Observation): boolean {
-    const { isShell, command } = this.terminal.shells.layers.top ?? {};
+    const { isShell, command } = this.terminal.reader;
     const isPlainCommand = isShell && command && !command.entry && this.hasSent && past.fed === undefined;
     if (kind !== 'filter' || !reader.isRemoteRelay || !isPlainCommand || !this.input.hasLine) return false;
     return readsAsCommand(this.input.peekLine().trim(), true);
@@ -221,7 +212,7 @@ export class InputDriver {
   /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
   private expectsNoQuestion(situation: Situation, seen: Observation): boolean {
     if (situation.kind !== 'question' || !situation.mayBeAtWork || !this.input.hasLine) return false;
-    const inShell = this.terminal.shells.layers.top?.isShell ?? true;
+    const inShell = this.terminal.reader.isShell ?? true;
     return (
       !this.lineInput.hasAnswer(situation, seen) && readsAsCommand(this.input.peekLine().trim(), inShell)
     );

@@ -1,6 +1,9 @@
 import { isAtPrompt, type Situation } from '../detect/situation.js';
 import { ENTER_AFTER_TEXT_MS, KEY_DELAY_MS } from '../detect/timings.js';
-import type { Passage } from '../owner/gate.js';
+import { type Notice, notice } from '../notices.js';
+import { MAX_INPUT_BYTES } from '../options/call-kinds.js';
+import type { Gate, Passage, Upcoming } from '../owner/gate.js';
+import { MAX_STATEMENT_BYTES } from '../owner/statement.js';
 import { ENTER } from '../terminal/encode.js';
 import { apartFromEnter, interrupts, type Key, LEAVES_FIELD } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -9,10 +12,13 @@ import { clickAt } from './click.js';
 /** A call's keys, and when each is due. */
 export class KeyQueue {
   /** Why the rest of the keys cannot be sent. */
-  problem: string | undefined;
+  problem: Notice | undefined;
   private readonly keys: Key[];
   /** The later pieces of the key that is being sent. They stand first in `keys`, and count as one. */
   private piecesLeft = 0;
+  /** Its later lines stand after those, as a key of their own. */
+  private hasMoreLines = false;
+  private sentBytes = 0;
   /** So many of the next keys have been checked as one line. */
   private checkedLeft = 0;
   private waitsUntil = 0;
@@ -26,21 +32,26 @@ export class KeyQueue {
   }
 
   get length(): number {
-    return this.keys.length - Math.max(this.piecesLeft - 1, 0);
+    return this.keys.length - Math.max(this.piecesLeft + Number(this.hasMoreLines) - 1, 0);
   }
 
   /**
    * Has the next keys checked. At a prompt, text is checked with the Enter that follows it, so that none of a refused
-   * line is left standing. A paste's line ends enter nothing.
+   * line is left standing. Of a text with several lines, each is checked at its own prompt, as input is.
    */
-  check(at: Situation | undefined, admit: (strokes: string) => Passage): Passage {
-    const { bytes = '', isPaste } = this.keys[0] ?? {};
-    if (this.piecesLeft + this.checkedLeft > 0) return 'go';
-    if (isPaste && this.terminal.screen.display.bracketedPaste) return admit(bytes.replaceAll(ENTER, ' '));
-    const last = this.keys.findIndex((key) => !key.isText || key.isPaste || /\p{Cc}/u.test(key.bytes));
-    const isLine = at !== undefined && isAtPrompt(at) && this.keys[last]?.bytes === ENTER;
-    const keys = this.keys.slice(0, isLine ? last + 1 : 1);
-    const passage = admit(keys.map((key) => key.bytes).join(''));
+  check(at: Situation | undefined, gate: Gate | undefined): Passage {
+    const [key] = this.keys;
+    if (!gate || !key || this.piecesLeft + this.checkedLeft > 0) return 'go';
+    const last = this.keys.findIndex(
+      ({ isText, isPaste, bytes }) => !isText || isPaste || /\p{Cc}/u.test(bytes),
+    );
+    const isLine = at !== undefined && isAtPrompt(at) && this.keys[last]?.bytes === ENTER && !key.isPaste;
+    const keys = this.keys.slice(0, last + 1);
+    const strokes = isLine ? keys.map(({ bytes }) => bytes).join('') : this.firstLineOf(key, at);
+    const passage = gate.admit(
+      { strokes, at, isPaste: key.isPaste },
+      isLine ? undefined : this.upcoming(key),
+    );
     if (passage === 'go' && isLine) this.checkedLeft = keys.length;
     return passage;
   }
@@ -75,17 +86,16 @@ export class KeyQueue {
   /** `at` is absent for a busy program. */
   press(at: Situation | undefined): void {
     this.checkedLeft = Math.max(this.checkedLeft - 1, 0);
-    if (this.piecesLeft === 0) this.splitForField(at);
+    if (this.piecesLeft === 0) this.split(at);
     this.piecesLeft = Math.max(this.piecesLeft - 1, 0);
     const [key] = this.keys;
     const pressed = key?.clickOn ? clickAt(key.clickOn, this.terminal.screen) : key;
     const { screen, clock } = this.terminal;
     if (typeof pressed === 'string') this.problem = pressed;
     else if (pressed && at?.kind === 'screen' && at.readsNoKeys && !interrupts(pressed))
-      this.problem = 'This program reads no keys. Ctrl+C ends it.';
+      this.problem = notice('readsNoKeys');
     else if (pressed?.isPaste && pressed.bytes.includes(ENTER) && !screen.display.bracketedPaste)
-      this.problem =
-        'The program takes no paste now, so each line end in it would be an Enter. To type it all the same, use text: in place of paste:.';
+      this.problem = notice('takesNoPaste');
     else if (pressed) {
       const mayBeInBox =
         pressed.isText &&
@@ -94,18 +104,34 @@ export class KeyQueue {
           (screen.display.bracketedPaste && at?.kind !== 'command'));
       this.entersAt = mayBeInBox ? clock.now() + ENTER_AFTER_TEXT_MS : 0;
       this.keys.shift();
+      this.sentBytes += Buffer.byteLength(pressed.bytes);
       this.terminal.send({ type: 'key', key: pressed, at }, 'agent');
     }
   }
 
-  private splitForField(at: Situation | undefined): void {
+  private firstLineOf({ bytes, isText, isPaste }: Key, at: Situation | undefined): string {
+    return isText && !isPaste && at ? this.terminal.line.firstLineOf(bytes, at) : bytes;
+  }
+
+  /** A statement is judged with its later lines, unless those hold keys that could change them. Keys follow all input. */
+  private upcoming({ bytes, isText, isPaste }: Key): Upcoming | undefined {
+    const text = bytes.slice(0, MAX_STATEMENT_BYTES);
+    const isPlain = isText && !isPaste && !/[^\r\P{Cc}]/u.test(text);
+    return isPlain ? { bytes: Buffer.from(text), position: MAX_INPUT_BYTES + this.sentBytes } : undefined;
+  }
+
+  /** A text goes a line at a time to a prompt, and apart from its Enter to what may be a secret's field. */
+  private split(at: Situation | undefined): void {
     const [key] = this.keys;
+    if (!key?.isText || key.isPaste) return;
+    const line = this.firstLineOf(key, at);
+    const rest = key.bytes.slice(line.length);
     const mayBeField =
       at?.kind === 'screen' || at?.kind === 'question' || (at?.kind === 'command' && at.trust !== 'sure');
-    if (!key?.isText || key.isPaste || !mayBeField || this.terminal.modes.canonical) return;
-    const pieces = apartFromEnter(key.bytes).map((bytes) => ({ bytes, isText: !LEAVES_FIELD.test(bytes) }));
-    if (pieces.length < 2) return;
-    this.keys.splice(0, 1, ...pieces);
+    const texts = mayBeField && !this.terminal.modes.canonical ? apartFromEnter(line) : [line];
+    const pieces = texts.map((bytes) => ({ bytes, isText: texts.length === 1 || !LEAVES_FIELD.test(bytes) }));
+    this.keys.splice(0, 1, ...pieces, ...(rest ? [{ bytes: rest, isText: true }] : []));
     this.piecesLeft = pieces.length;
+    this.hasMoreLines = rest !== '';
   }
 }

@@ -1,5 +1,5 @@
 import type { MenuQuestion, Question, Situation } from '../detect/situation.js';
-import { quote } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import { plain } from './answers.js';
 
 type Direction = 'Up' | 'Down' | 'Left' | 'Right';
@@ -9,7 +9,7 @@ export type Keystroke =
 
 /** How a reply fell short. After a failure nothing more is typed. */
 export interface ReplyProblem {
-  remark: string;
+  notice: Notice;
   isFailure: boolean;
 }
 
@@ -19,7 +19,6 @@ type Steps = Generator<Keystroke, boolean, Situation>;
 
 const MAX_MENU_STEPS = 1000;
 const MAX_SINGLE_KEYS = 16;
-const MAX_ITEMS_NAMED = 20;
 /** A long value may have scrolled sideways, so only its end is compared. */
 const COMPARED = 12;
 
@@ -36,11 +35,8 @@ function shows({ value, prompt }: Question, reply: string): boolean {
   );
 }
 
-function typedInPart(typed: string, reply: string): ReplyProblem | undefined {
-  const keys = [...typed].length === 1 ? 'one key' : `${[...typed].length} keys`;
-  const remark = `The question took ${keys}, so only ${quote(typed)} of ${quote(reply)} was typed.`;
-  return typed === reply ? undefined : { remark, isFailure: false };
-}
+const typedInPart = (typed: string, reply: string): ReplyProblem | undefined =>
+  typed === reply ? undefined : { notice: notice('typedInPart', typed, reply), isFailure: false };
 
 /**
  * For a question in raw mode. It may take a single key as its whole answer, and whatever was typed after
@@ -67,10 +63,7 @@ export function* typeReply(asked: Question, reply: string, keyByKey: boolean): K
     now = after;
   }
   if (now && !shows(now, reply))
-    return {
-      remark: `Enter was not pressed: the field shows ${quote(now.value ?? '')}, and not ${quote(reply)}.`,
-      isFailure: true,
-    };
+    return { notice: notice('fieldDiffers', now.value ?? '', reply), isFailure: true };
   yield { key: 'Enter' };
   return undefined;
 }
@@ -159,9 +152,5 @@ export function* pickFromMenu(menu: MenuQuestion, reply: string): KeySequence {
     yield { key: 'Enter' };
     return undefined;
   }
-  const items = [...cursor.ticked.keys()].slice(0, MAX_ITEMS_NAMED).map(quote).join(', ');
-  return {
-    remark: `Enter was not pressed: ${quote(reply)} could not be chosen among ${items}.`,
-    isFailure: true,
-  };
+  return { notice: notice('notInMenu', reply, [...cursor.ticked.keys()]), isFailure: true };
 }

@@ -1,14 +1,14 @@
 /** A question may give up between two calls. The reply that was meant for it must not go to whatever reads next. */
 import { asks } from '../detect/asking.js';
 import type { Question, Situation } from '../detect/situation.js';
-import { quote } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import { readsAsCommand } from './line-guard.js';
 
 /** A question may count down as it waits. */
 const wordsOf = ({ question }: Pick<Question, 'question'>): string => question.replace(/[\d\s]+/g, '');
 
 /** Why `line` is not typed, if the caller was last told of a question, and `now` is something else. */
-export function whyLapsed(line: string, reported: Question | undefined, now: Situation): string | undefined {
+export function whyLapsed(line: string, reported: Question | undefined, now: Situation): Notice | undefined {
   const wasSurelyAsked =
     reported &&
     !reported.mayBeAtWork &&
@@ -21,5 +21,5 @@ export function whyLapsed(line: string, reported: Question | undefined, now: Sit
   const isSamePrompt = 'prompt' in now && now.prompt === reported.prompt;
   if (isSame || isSamePrompt || (now.kind === 'command' && readsAsCommand(line.trim(), true)))
     return undefined;
-  return `The question ${quote(reported.prompt)} is no longer asked, so the input was not typed. What is sent next goes to what reads now.`;
+  return notice('questionGone', reported.prompt);
 }

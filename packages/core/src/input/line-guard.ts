@@ -2,6 +2,7 @@
 import { asksByForm, asksForText } from '../detect/asking.js';
 import { choicesIn, isYesOrNo } from '../detect/choices.js';
 import { endsInPersonsText, type Observation } from '../detect/situation.js';
+import { type Notice, notice, type WhyNoReply } from '../notices.js';
 import { COMMON_COMMANDS } from '../programs/common-commands.js';
 import type { Profile } from '../programs/profile.js';
 import { plain } from './answers.js';
@@ -32,10 +33,6 @@ const SHELL_SYNTAX =
 const STATEMENT =
   /^[\w.]+\(.*\);?$|^[\w.]+ [-+]?= \S|^\\\w|^\.\w+(?: |$)|^(?:import|from|def|class|const|let|var) \w.*|^\w+ .*;$|^(?:commit|rollback|begin);?$/i;
 
-const NO_CHOICE = 'it is none of the choices that the question offers';
-const ONE_KEY = 'the question takes a single key';
-const IS_COMMAND = 'it reads as a command, and not as a reply';
-
 const isWord = (choice: string): boolean => choice.length > 1 && !isYesOrNo(choice);
 
 /** A choice may be cut short or spelt out. A slash among keys starts a search, and a number stands for any number. */
@@ -59,13 +56,10 @@ export function readsAsCommand(line: string, inShell: boolean): boolean {
 export function whyGarbled(
   line: string,
   { past, view, display, modes, reader }: Observation,
-): string | undefined {
-  if (endsInPersonsText(past, view.line))
-    return 'a person has left text on the line, which it would join. To clear that, send the key Ctrl+U by itself';
+): Notice | undefined {
+  if (endsInPersonsText(past, view.line)) return notice('personsText');
   const completes = !modes.canonical && !display.bracketedPaste && reader.alwaysCompletes;
-  return completes && line.includes('\t')
-    ? 'this program would complete a word at its tab. Write spaces or \\t instead'
-    : undefined;
+  return completes && line.includes('\t') ? notice('tabCompletes') : undefined;
 }
 
 /** Some languages end each statement with a sign, as Prolog and Erlang do with a full stop. */
@@ -82,15 +76,15 @@ function fillsIn(line: string, choices: string[]): boolean {
 }
 
 /** Programs often read only a reply's first letter, so `yarn test` would say yes. */
-function whyNoChoice(line: string, choices: string[], { commands }: Asking): string | undefined {
+function whyNoChoice(line: string, choices: string[], { commands }: Asking): WhyNoReply | undefined {
   const [word = '', ...more] = plain(line).split(' ');
   if (fillsIn(line, choices)) return undefined;
   if (more.length > 0) {
-    if (!isOneOf(word.replace(/(?<=.)[,.!]$/, ''), choices)) return NO_CHOICE;
-    return isLikeCommands(line, commands ?? { inShell: true }) ? IS_COMMAND : undefined;
+    if (!isOneOf(word.replace(/(?<=.)[,.!]$/, ''), choices)) return 'noChoice';
+    return isLikeCommands(line, commands ?? { inShell: true }) ? 'isCommand' : undefined;
   }
   if (isOneOf(word, choices)) return undefined;
-  return commands || choices.some((choice) => choice[0] === word[0]) ? NO_CHOICE : undefined;
+  return commands || choices.some((choice) => choice[0] === word[0]) ? 'noChoice' : undefined;
 }
 
 /** Where the modes leave it open, a question is taken to want yes or no unless its words ask for more. */
@@ -101,21 +95,21 @@ function mayBeSpentOnKey(line: string, prompt: string): boolean {
 }
 
 /** A question that lists no keys is taken to know those for yes and no. */
-function whyNoKey(line: string, { prompt, takes, commands }: Asking): string | undefined {
+function whyNoKey(line: string, { prompt, takes, commands }: Asking): WhyNoReply | undefined {
   if (takes === 'line' || [...line].length <= 1 || isYesOrNo(line)) return undefined;
-  if (commands && takes !== 'unknown') return ONE_KEY;
-  if (takes === 'key') return /^[yn]|\s/i.test(line) ? ONE_KEY : undefined;
-  return mayBeSpentOnKey(line, prompt) ? 'the question may take a single key' : undefined;
+  if (commands && takes !== 'unknown') return 'oneKey';
+  if (takes === 'key') return /^[yn]|\s/i.test(line) ? 'oneKey' : undefined;
+  return mayBeSpentOnKey(line, prompt) ? 'mayTakeOneKey' : undefined;
 }
 
 /** Why `line` is evidently no reply to this question, if it is not. */
-export function whyNoReply(given: string, asking: Asking): string | undefined {
+export function whyNoReply(given: string, asking: Asking): WhyNoReply | undefined {
   const { prompt, isPassword, commands } = asking;
   const line = given.trim();
-  if (commands && asking.comesAgain) return 'the question came again, so the last reply was refused';
-  if (commands && ONLY_PAUSES.test(prompt) && line.length > 1) return 'the program only waits for Enter';
+  if (commands && asking.comesAgain) return 'cameAgain';
+  if (commands && ONLY_PAUSES.test(prompt) && line.length > 1) return 'onlyPauses';
   const listed = isPassword ? [] : choicesIn(prompt);
   const choices = listed.length === 0 && asking.reader?.asksYesOrNo && !isPassword ? ['yes', 'no'] : listed;
   if (choices.length > 0) return whyNoChoice(line, choices, asking);
-  return whyNoKey(line, asking) ?? (commands && isLikeCommands(line, commands) ? IS_COMMAND : undefined);
+  return whyNoKey(line, asking) ?? (commands && isLikeCommands(line, commands) ? 'isCommand' : undefined);
 }

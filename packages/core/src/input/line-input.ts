@@ -10,25 +10,19 @@ import {
   type Situation,
   unlessUsed,
 } from '../detect/situation.js';
-import { quote } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import type { SecretAnswer } from '../policy/secrets.js';
 import { BLOCK_PROMPT, PYTHON_PROMPT } from '../programs/prompts.js';
 import { inPythonBlock } from '../programs/python-blocks.js';
-import type { Typing } from '../terminal/events.js';
 import { parseKey } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
+import type { Typing } from '../terminal/typing.js';
 import { Answers } from './answers.js';
 import type { InputQueue } from './input-queue.js';
 import { type KeySequence, type Keystroke, pickFromMenu, typeReply } from './key-sequences.js';
 import { type Asking, type Commands, whyGarbled, whyNoReply } from './line-guard.js';
 import { countsKeys, whatItTakes } from './one-key.js';
 import { SecretAnswers } from './secret-answers.js';
-
-const TO_INSIST = {
-  always: 'To type it here all the same, send it as an answer, or as keys',
-  amongCommands:
-    'To type it here all the same, send it as an answer, or first in the input of the next call on an open terminal',
-};
 
 export interface Replies {
   answers?: Readonly<Record<string, string>>;
@@ -57,13 +51,13 @@ export class LineInput {
   hasFailed = false;
   /** A reply went in only in part, so what follows it may no longer fit. */
   wasCutShort = false;
-  readonly remarks: string[] = [];
+  readonly notices: Notice[] = [];
   private readonly answers: Answers;
   private readonly secrets: SecretAnswers;
   private sequence: { strokes: KeySequence; reply: string; isLine: boolean; opens?: Opening } | undefined;
   private commands: Commands | undefined;
   private hasReplied = false;
-  private whyHeldBack: string | undefined;
+  private whyHeldBack: Notice | undefined;
 
   constructor(
     private readonly terminal: Terminal,
@@ -76,9 +70,8 @@ export class LineInput {
     this.commands = startsShell ? { inShell: true } : undefined;
   }
 
-  /** Their parts of questions, for a remark. Empty if there are none. */
-  get unusedAnswers(): string {
-    return this.answers.unused.slice(0, 5).map(quote).join(', ');
+  get unusedAnswers(): string[] {
+    return this.answers.unused;
   }
 
   get unusedParts(): string[] {
@@ -159,7 +152,7 @@ export class LineInput {
     if (step.done || ('key' in step.value && step.value.key === 'Enter')) this.sequence = undefined;
     if (!step.done) this.terminal.send(typingOf(step.value, sequence.opens), 'agent');
     else if (step.value) {
-      this.remarks.push(step.value.remark);
+      this.notices.push(step.value.notice);
       this.hasFailed = step.value.isFailure;
       // An answer names its question, and yes or no has lost nothing by its first letter.
       this.wasCutShort = sequence.isLine || !isYesOrNo(sequence.reply);
@@ -173,32 +166,27 @@ export class LineInput {
   abandon(): void {
     const step = this.sequence?.strokes.next({ kind: 'filter' });
     this.sequence = undefined;
-    if (step?.done && step.value && !step.value.isFailure) this.remarks.push(step.value.remark);
-    else if (step?.done && step.value) this.remarks.push('A reply was broken off before its Enter.');
+    if (step?.done && step.value && !step.value.isFailure) this.notices.push(step.value.notice);
+    else if (step?.done && step.value) this.notices.push(notice('replyBrokenOff'));
   }
 
   /** Why nothing that the call had was given at the place where it stopped. */
-  explain(situation: Situation | undefined): string[] {
+  explain(situation: Situation | undefined): (Notice | false | undefined)[] {
     const parts = this.unusedAnswers;
     const asked =
       situation && 'question' in situation && !this.wasCutShort && !this.hasFailed ? situation : undefined;
+    const isScreen = situation?.kind === 'screen';
     return [
-      situation && this.whyHeldBack && `The next line was not typed, because ${this.whyHeldBack}.`,
-      asked &&
-        this.answers.wasAnswered(asked) &&
-        'The question came again after its answer, so that was refused.',
-      asked && parts && `No unused answer matches this question: ${parts}.`,
-      situation?.kind === 'screen' &&
-        parts &&
-        `This screen is no menu that an unused answer matches: ${parts}. Use keys.`,
+      situation && this.whyHeldBack,
+      asked && this.answers.wasAnswered(asked) && notice('answerRefused'),
+      asked && parts.length > 0 && notice('noAnswerMatches', parts),
+      isScreen && parts.length > 0 && notice('noMenuMatches', parts),
       asked && this.secrets.whyWithheld,
-      situation?.kind === 'screen' &&
-        this.secrets.unused.length > 0 &&
-        'A named secret is typed only at a password prompt, and not on a screen. Ask a person to type it there.',
-    ].filter((remark) => typeof remark === 'string' && remark !== '') as string[];
+      isScreen && this.secrets.unused.length > 0 && notice('secretAtScreen'),
+    ];
   }
 
-  private objection(situation: Situation, seen: Observation): string | undefined {
+  private objection(situation: Situation, seen: Observation): Notice | undefined {
     const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
     if (!('question' in situation || isUnproven) || !('prompt' in situation)) return undefined;
     const { reader, past } = seen;
@@ -212,7 +200,7 @@ export class LineInput {
       reader,
     };
     const why = whyNoReply(line, { ...asking, commands: this.commands });
-    return why && `${why}. ${TO_INSIST[whyNoReply(line, asking) ? 'always' : 'amongCommands']}`;
+    return why && notice('noReply', why, !whyNoReply(line, asking));
   }
 
   private command(at: CommandPrompt, { past, reader }: Observation): void {

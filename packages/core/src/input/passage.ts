@@ -40,7 +40,7 @@ export function passageOf(
     case 'enter':
       return gate.admit(line(''));
     case 'key':
-      return takesText ? 'go' : keys.check(at, (strokes) => gate.admit({ strokes, at }));
+      return takesText ? 'go' : keys.check(at, gate);
     case 'end-of-file':
       return at.kind === 'filter' ? 'go' : gate.admit({ strokes: '\x04', at });
     case 'feed':

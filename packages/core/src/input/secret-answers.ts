@@ -1,5 +1,5 @@
 import type { MenuQuestion, Question } from '../detect/situation.js';
-import { quote } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import type { Evidence } from '../os/evidence.js';
 import type { SecretAnswer } from '../policy/secrets.js';
 import { usualName } from '../programs/profile.js';
@@ -19,7 +19,7 @@ function isProcessOf(program: string, processName: string): boolean {
 /** A call's named secrets. Each is typed only at a password prompt, and only for a reader that may have it. */
 export class SecretAnswers {
   /** Why the secret for the latest question was not typed. */
-  whyWithheld: string | undefined;
+  whyWithheld: Notice | undefined;
   private readonly indexes: Answers;
 
   constructor(private readonly secrets: readonly SecretAnswer[] = []) {
@@ -32,17 +32,11 @@ export class SecretAnswers {
 
   replyTo(asked: Question | MenuQuestion, { readerName = '' }: Evidence): string | undefined {
     const secret = this.secrets[Number(this.indexes.replyTo(asked) ?? -1)];
-    const withheld = (reason: string): string =>
-      `The secret ${quote(secret?.name ?? '')} was not typed, because ${reason}.`;
-    this.whyWithheld = this.indexes.wasAnswered(asked)
-      ? 'The question came again after its secret, so that was refused.'
-      : undefined;
+    this.whyWithheld = this.indexes.wasAnswered(asked) ? notice('secretRefused') : undefined;
     if (!secret) return undefined;
-    if (asked.kind !== 'password') this.whyWithheld = withheld('this is no password prompt');
+    if (asked.kind !== 'password') this.whyWithheld = notice('secretAtQuestion', secret.name);
     else if (secret.readers && !secret.readers.some((program) => isProcessOf(program, readerName)))
-      this.whyWithheld = withheld(
-        `it is only for ${secret.readers.join(', ')}, and the reader is ${readerName || 'unknown'}`,
-      );
+      this.whyWithheld = notice('secretForOthers', secret.name, secret.readers, readerName);
     return this.whyWithheld ? undefined : secret.value;
   }
 

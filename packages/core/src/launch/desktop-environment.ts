@@ -7,8 +7,11 @@ import { loginPath } from './login-shell.js';
 
 const WAIT_MS = 2000;
 
-/** Gives the variables to put over this process's own. It waits for them only in its first two seconds. */
-export type Additions = () => Promise<Record<string, string>>;
+export interface UsersEnvironment {
+  /** The variables to put over this process's own. It waits for them only in its first two seconds. */
+  added: Record<string, string>;
+  isPending: boolean;
+}
 
 const foldersIn = (path = ''): string[] => path.split(delimiter);
 
@@ -18,7 +21,7 @@ function withMissingFolders(own: string, other: string): string {
   return [own, ...new Set(missing)].filter(Boolean).join(delimiter);
 }
 
-export function askForUsersEnvironment(signal: AbortSignal): Additions {
+export function askForUsersEnvironment(signal: AbortSignal): () => Promise<UsersEnvironment> {
   const env = environmentFor(process.env, {}, '/');
   const added: Record<string, string> = {};
   const answered = Promise.allSettled([
@@ -30,6 +33,12 @@ export function askForUsersEnvironment(signal: AbortSignal): Additions {
         if (socket) added.SSH_AUTH_SOCK = socket;
       }),
   ]);
-  const settled = Promise.race([answered, sleep(WAIT_MS, undefined, { ref: false })]);
-  return () => settled.then(() => added);
+  let isPending = true;
+  const settled = Promise.race([
+    answered.then(() => {
+      isPending = false;
+    }),
+    sleep(WAIT_MS, undefined, { ref: false }),
+  ]);
+  return () => settled.then(() => ({ added, isPending }));
 }

@@ -1,12 +1,10 @@
 /** Turns a command into a launch: the file to run, with its arguments, folder and environment. Nothing is started here. */
 
 import { quote, ShuckError } from '../errors.js';
+import type { Notice } from '../notices.js';
 import type { Launch } from '../os/device.js';
-import { locate, workingFolder } from '../os/locate.js';
-import type { Origin } from '../policy/access-scope.js';
-import { checkProgram, identity } from '../policy/allowlist.js';
+import { type Located, locate, workingFolder } from '../os/locate.js';
 import { refusal } from '../refusals.js';
-import type { Limits } from '../types.js';
 import { environmentFor, withoutHistory } from './environment.js';
 import { INTERPRETER_CURE, withSessionLeader } from './script.js';
 import { type HookSettings, newNonce, withShellMarks } from './shells.js';
@@ -27,7 +25,6 @@ export interface LaunchRequest {
   cwd?: string;
   env?: Readonly<Record<string, string>>;
   keepOpen?: boolean;
-  signal?: AbortSignal;
 }
 
 export interface Sandbox {
@@ -36,18 +33,21 @@ export interface Sandbox {
   writable: string[];
   /** bubblewrap and its arguments, up to the command, for asking the login shell. Nothing can be written under them. */
   wrapper(cwd: string): string[];
-  confine(launch: Launch, staysOpen: boolean): Pick<Plan, 'launch' | 'remark'>;
+  confine(launch: Launch, staysOpen: boolean): Pick<Plan, 'launch' | 'notice'>;
 }
 
 export interface Plan {
   launch: Launch;
-  origin: Origin;
   hooks: HookSettings;
   /** Something for the first result to say. */
-  remark?: string;
+  notice?: Notice;
 }
 
 interface Surroundings {
+  signal?: AbortSignal;
+  remoteHooks?: boolean;
+  /** Given under an allowlist. It throws for a program that is not on that. */
+  checkAllowed?(command: string, located: Located): void;
   sandbox?: Sandbox;
   /** Variables that count as this process's own. */
   inherited?: Record<string, string>;
@@ -60,48 +60,38 @@ function notExecutable(path: string): ShuckError {
 
 /**
  * Settles what will run, so that a missing program is an error and not a line of output. The stages are:
- * the environment, finding the program, the policy, a shell's marks, the session leader, and the sandbox.
+ * the environment, finding the program, the allowlist, a shell's marks, the session leader, and the sandbox.
  */
 export async function planLaunch(
   call: LaunchRequest,
-  limits: Limits,
-  { sandbox, inherited }: Surroundings = {},
-): Promise<Plan> {
+  { sandbox, inherited, signal, remoteHooks, checkAllowed }: Surroundings = {},
+): Promise<Plan & { located: Located }> {
   const { command, env: added = {} } = call;
   const args = 'HISTFILE' in added ? call.args : withoutHistory(command, call.args);
   const cwd = workingFolder(call.cwd);
   const env = environmentFor(process.env, { ...inherited, ...added }, cwd);
   const located = locate(command, env.PATH ?? '', cwd);
-  checkProgram(command, located, limits);
+  checkAllowed?.(command, located);
   if (located.type === 'not-executable') throw notExecutable(located.path);
-  const origin = {
-    program: call.keepOpen ? identity(located) : undefined,
-    envNames: Object.keys(added),
-    sandbox: sandbox?.id,
-  };
   const hooks = {
     nonce: newNonce(),
     keepsHistory: 'HISTFILE' in added,
-    isRemoteAllowed: limits.remoteHooks ?? true,
+    isRemoteAllowed: remoteHooks ?? true,
   };
-  const planned = (launch: Launch): Plan => ({
+  const planned = (launch: Launch): Plan & { located: Located } => ({
     launch,
     ...sandbox?.confine(launch, call.keepOpen ?? false),
-    origin,
+    located,
     hooks,
   });
   if (located.type === 'program') {
     // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
-    const launch = { file: limits.allowCommands ? located.path : command, args, cwd, env };
+    const launch = { file: checkAllowed ? located.path : command, args, cwd, env };
     return planned(withSessionLeader(withShellMarks(launch, hooks), located.path));
   }
-  if (limits.allowCommands || /[\s/]|^-|^.{256}/.test(command)) throw notFound(command);
+  if (checkAllowed || /[\s/]|^-|^.{256}/.test(command)) throw notFound(command);
   const { throughLoginShell } = await import('./login-shell.js');
-  const known = await throughLoginShell(
-    { file: command, args, cwd, env },
-    call.signal,
-    sandbox?.wrapper(cwd),
-  );
+  const known = await throughLoginShell({ file: command, args, cwd, env }, signal, sandbox?.wrapper(cwd));
   if (!known) throw notFound(command);
   return planned(withSessionLeader(known, known.file));
 }

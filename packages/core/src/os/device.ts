@@ -3,7 +3,7 @@
  * for it. Descriptors, signals and /proc stay behind this interface. What differs between Linux and macOS is in
  * linux/ and darwin/, and system.ts chooses between them.
  */
-import type { Size } from '../screen/view.js';
+import type { Size } from '../types.js';
 import type { Evidence } from './evidence.js';
 
 /** Every descendant inherits this variable, so even a daemon that left its parent and session is found. */
@@ -80,27 +80,36 @@ export interface Traits {
   listsPortsQuickly: boolean;
 }
 
-export interface Device {
-  readonly traits: Traits;
-  /** Written, but not yet taken by the terminal. */
-  readonly queuedBytes: number;
+/** The terminal's line discipline, where shuck can see and set it. */
+export interface Discipline {
   /** Input passes through a relay on this machine, and the modes are those of the relay's own terminal. */
   readonly isRelayed: boolean;
   modes(): Modes;
-  /** Of the foreground processes, or of all that the program started. */
-  services(everywhere: boolean): Promise<Services>;
-  /** What the foreground processes are doing. Nothing if that cannot be told now. */
-  probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined>;
-  /** The working folder of this process, or of the program, where the system shows it. */
-  folderOf(pid?: number): string | undefined;
   hasUnreadInput(): boolean;
-  write(bytes: Buffer): void;
   /** Switches the echo off, and returns the way back. */
   mute(): () => void;
   /** Keeps the terminal from printing anything for a Ctrl+D. */
   hideEndOfFile(): void;
   /** Takes back, and returns, the input that the program has not read. */
   retract(): Buffer;
+}
+
+/** The processes on the terminal, where shuck can see them. */
+export interface ProcessView {
+  /** What the foreground processes are doing. Nothing if that cannot be told now. */
+  probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined>;
+  /** Of the foreground processes, or of all that the program started. */
+  services(everywhere: boolean): Promise<Services>;
+  /** The working folder of this process, or of the program, where the system shows it. */
+  folderOf(pid?: number): string | undefined;
+}
+
+/** A stream of bytes in both directions. What it cannot tell or do, it leaves out. */
+export interface Device extends Partial<Discipline>, Partial<ProcessView> {
+  readonly traits: Traits;
+  /** Written, but not yet taken by the terminal. */
+  readonly queuedBytes: number;
+  write(bytes: Buffer): void;
   /** Delivers what has been printed and not yet read. */
   drain(): void;
   /** While paused, the terminal fills and the program has to wait. */
@@ -110,6 +119,27 @@ export interface Device {
   end(noHandlerMayRun: () => Promise<boolean>): Promise<void>;
   close(): void;
 }
+
+export type FullDevice = Required<Device>;
+
+/** The far side of ssh is the known case of a terminal that shows nothing but its text, so this is how that looks. */
+const UNKNOWN: Discipline & ProcessView = {
+  isRelayed: false,
+  modes: () => ({ canonical: false, echo: false, signals: false, mapsReturn: false }),
+  hasUnreadInput: () => false,
+  mute: () => () => {},
+  hideEndOfFile() {},
+  retract: () => Buffer.alloc(0),
+  probe: async () => ({ state: 'watching', running: false, group: 0, relay: 'remote' }),
+  services: async () => ({ ports: [], watchesFiles: false, isWorking: false }),
+  folderOf: () => undefined,
+};
+
+export const withUnknowns = (device: Device): FullDevice =>
+  Object.assign(
+    device,
+    Object.fromEntries(Object.entries(UNKNOWN).filter(([name]) => !(name in device))),
+  ) as FullDevice;
 
 export type OpenDevice = (events: DeviceEvents) => Device;
 

@@ -3,7 +3,7 @@ import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReadStream } from 'node:tty';
-import type { Size } from '../screen/view.js';
+import type { Size } from '../types.js';
 import { ProbeFailed, tryRead } from './descriptors.js';
 import type { Device, DeviceEvents, Exit, Launch, Modes, Services, Traits } from './device.js';
 import type { Evidence } from './evidence.js';

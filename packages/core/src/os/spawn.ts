@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
 import { ShuckError } from '../errors.js';
-import type { Size } from '../screen/view.js';
+import type { Size } from '../types.js';
 import { checkHeadroom } from './descriptors.js';
 import type { Exit, Launch } from './device.js';
 import { TAG_VARIABLE } from './device.js';

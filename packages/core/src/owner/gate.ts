@@ -1,16 +1,19 @@
-import { quote, ShuckError } from '../errors.js';
+import { ShuckError } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import { type Answer, answerTo, MAX_APPROVED_LENGTH, type Unanswered, withId } from '../policy/approvals.js';
 import type { Reader, Ruling } from '../policy/judge.js';
 import { hasRules, type Policy } from '../policy/policy-file.js';
 import { type Judge, loadJudge, reasonOf } from '../policy/rulings.js';
 import { HIDDEN } from '../terminal/gaps.js';
+import type { Terminal } from '../terminal/terminal.js';
+import type { Strokes } from '../terminal/typing.js';
+import { type Entering, enteringOf } from './entering.js';
 import type { Line } from './history-writer.js';
 import type { Oversight, OwnersCall } from './oversight.js';
-import type { Entering, Strokes } from './pending-line.js';
 import { restOfStatement } from './statement.js';
 
 /** `wait`: the gate will wake its call. A refusal says why. */
-export type Passage = 'go' | 'wait' | { refusal: string };
+export type Passage = 'go' | 'wait' | { refusal: Notice };
 
 /** What is left of a call's input, and how much came before it. */
 export interface Upcoming {
@@ -23,13 +26,6 @@ const MAX_BATCH = 64 * 1024;
 let judge: Judge | undefined;
 
 const isInterrupt = (strokes: string): boolean => /^[\x03\x04\x1a\x1c]$/.test(strokes);
-
-function denialOf(ruling: Ruling, text: string): string | undefined {
-  if (ruling.decision === 'deny') return `The owner's policy denies the next line: ${reasonOf(ruling)}`;
-  return text.length > MAX_APPROVED_LENGTH
-    ? `The next line needs an approval, and is over 64 KiB, which is too long to show: ${reasonOf(ruling)}`
-    : undefined;
-}
 
 /** All that one call of the agent's types has to pass here. */
 export class Gate {
@@ -44,6 +40,7 @@ export class Gate {
   private given: OwnersCall['given'];
   private failure: string | undefined;
   private isBusy = false;
+  private readonly line: Terminal['line'];
   private readonly ended = new AbortController();
 
   constructor(
@@ -52,25 +49,24 @@ export class Gate {
     private readonly wake: () => void,
   ) {
     this.given = call.given;
+    this.line = oversight.terminal.line;
   }
 
   /** A reader with no editor would run a half line at end-of-file. */
   get hasHalfLine(): boolean {
-    return (
-      !this.oversight.pending.isEmpty &&
-      this.withPolicies((all) => (all.some(hasRules) ? 'wait' : 'go')) !== 'go'
-    );
+    return !this.line.isEmpty && this.withPolicies((all) => (all.some(hasRules) ? 'wait' : 'go')) !== 'go';
   }
 
   /** `input` is given if the strokes are its next line. */
   admit(strokes: Strokes, input?: Upcoming): Passage {
-    const entering = (): Entering | undefined => this.oversight.pending.enteredBy(strokes);
-    if (isInterrupt(strokes.strokes) && !entering()) return 'go';
+    const { line } = this;
+    if (isInterrupt(strokes.strokes) && !line.preview(strokes)) return 'go';
     return this.withPolicies((policies) => {
       const hasPassed = strokes.strokes === '\r' || (input !== undefined && input.position < this.passedTo);
-      const addsNothing = strokes.at?.kind === 'continuation' && hasPassed && this.oversight.pending.isEmpty;
-      const found = addsNothing ? undefined : entering();
-      return found ? this.decideWhole(found, policies, input) : 'go';
+      const addsNothing = strokes.at?.kind === 'continuation' && hasPassed && line.isEmpty;
+      const preview = addsNothing ? undefined : line.preview(strokes);
+      const { reader } = this.oversight.terminal;
+      return preview ? this.decideWhole(enteringOf(preview, strokes.at, reader), policies, input) : 'go';
     });
   }
 
@@ -82,10 +78,10 @@ export class Gate {
     const passage = this.withPolicies((policies) => {
       const batch = bytes.subarray(0, MAX_BATCH);
       const endOf = (from: number): number => batch.indexOf('\n', from) + 1 || batch.length;
-      const line = this.oversight.pending.typed + batch.toString('utf8', 0, endOf(0)).replace(/\r?\n$/, '');
+      const line = this.line.typed + batch.toString('utf8', 0, endOf(0)).replace(/\r?\n$/, '');
       const readsCommands = reader !== 'data' && reader !== 'reply';
       const first = this.decideWhole(
-        { statement: line, line, reader, isContinued: false, isProven: readsCommands },
+        { statement: line, line, reader, goesTo: readsCommands ? 'pipe' : undefined },
         policies,
         input,
       );
@@ -101,25 +97,26 @@ export class Gate {
   }
 
   close(): void {
+    this.line.admission = undefined;
     if (this.isBusy) this.ended.abort();
   }
 
   private withPolicies(decide: (policies: Policy[]) => Passage): Passage {
-    if (this.failure) return this.refusal(`${this.failure}.`);
+    if (this.failure) return this.refusal(notice('policyFailed', this.failure));
     if (this.isBusy || this.mustReturn) return 'wait';
     try {
       const policies = this.oversight.policiesWith(this.call.policies);
       if (policies.length === 0) return 'go';
       if (judge) return decide(policies);
     } catch (error) {
-      return this.refusal(`${(error as Error).message}.`);
+      return this.refusal(notice('policyFailed', (error as Error).message));
     }
     return this.waitFor(async () => {
       judge = await loadJudge();
     });
   }
 
-  private refusal(why: string): Passage {
+  private refusal(why: Notice): Passage {
     this.hasRefused = true;
     return { refusal: why };
   }
@@ -159,53 +156,60 @@ export class Gate {
 
   private decide(entering: Entering, policies: Policy[]): Passage {
     const ruling = this.objectionTo(entering, policies);
-    const history = policies.some((policy) => policy.history) ? this.oversight.history : undefined;
-    const text = entering.statement ?? entering.line;
-    // What no rule names, and is not typed, may have been a password that nobody will ever see starred.
-    const refused = entering.isProven || ruling?.by === 'rule' ? text : HIDDEN;
-    const entry = (decision: Line['decision'], line: string): Line => ({
-      line,
-      caller: this.call.caller,
-      by: 'agent',
-      decision,
-    });
-    const denial = ruling && denialOf(ruling, text);
-    if (denial) {
-      history?.noteRefused(entry('denied', refused));
-      return this.refuseLine(entering, denial);
-    }
-    const answer = ruling && this.answerFor(text, ruling, history && refused);
-    if (answer === 'wait') return answer;
-    if (answer !== 'declined') {
-      history?.noteEntering(entry(answer ?? 'allowed', entering.line), entering);
-      return 'go';
-    }
-    // shuck --approve has written its own refusal to the history.
-    if (this.call.given) history?.noteRefused(entry(answer, refused));
-    return this.refuseLine(entering, `The owner has declined ${quote(text)}`);
+    const isLogged = policies.some((policy) => policy.history);
+    const passage = ruling ? this.overcome(ruling, entering, isLogged) : 'go';
+    if (passage === 'go' && isLogged) this.noteAdmitted(entering, ruling ? 'approved' : 'allowed');
+    return passage;
   }
 
-  private refuseLine({ isContinued }: Entering, why: string): Passage {
-    const isBegun = isContinued || !this.oversight.pending.isEmpty;
-    const begun =
-      ' Its start was typed earlier, and has not run. In a shell Ctrl+C drops that, and elsewhere closing the terminal does.';
-    return this.refusal(`${why}, so nothing more was typed.${isBegun ? begun : ''}`);
+  /** Only the owner's approval does that. */
+  private overcome(ruling: Ruling, entering: Entering, isLogged: boolean): Passage {
+    const { statement, line, goesTo, isContinued } = entering;
+    const history = isLogged ? this.oversight.history : undefined;
+    const text = statement ?? line;
+    // What no rule names, and is not typed, may have been a password that nobody will ever see starred.
+    const refused = goesTo === 'prompt' || goesTo === 'pipe' || ruling.by === 'rule' ? text : HIDDEN;
+    const isBegun = isContinued === true || !this.line.isEmpty;
+    if (ruling.decision === 'deny' || text.length > MAX_APPROVED_LENGTH) {
+      history?.write(this.entry('denied', refused));
+      return this.refusal(
+        notice(ruling.decision === 'deny' ? 'lineDenied' : 'tooLongToApprove', reasonOf(ruling), isBegun),
+      );
+    }
+    const answer = this.answerFor(text, ruling, history && refused);
+    if (answer !== 'declined') return answer === 'wait' ? answer : 'go';
+    // shuck --approve has written its own refusal to the history.
+    if (this.call.given) history?.write(this.entry(answer, refused));
+    return this.refusal(notice('lineDeclined', text, isBegun));
+  }
+
+  private entry(decision: Line['decision'], line: string): Line {
+    return { line, caller: this.call.caller, by: 'agent', decision };
+  }
+
+  /** What goes to a screen or a filter is no command, and may be anything. */
+  private noteAdmitted({ line, goesTo }: Entering, decision: 'allowed' | 'approved'): void {
+    const { history } = this.oversight;
+    if (goesTo === 'prompt') this.line.admission = { text: line, caller: this.call.caller, decision };
+    else if (line.trim() && goesTo === 'pipe') history.write(this.entry(decision, line));
+    else if (line.trim() && (goesTo || decision === 'approved'))
+      history.writeUnlessSecret(this.entry(decision, line));
   }
 
   private answerFor(text: string, ruling: Ruling, logged: string | undefined): Answer | 'wait' {
     const { oversight, call, answered } = this;
     const { place, history, terminal } = oversight;
-    const { top } = terminal.shells.layers;
+    const { name, prompt = '' } = terminal.reader;
     const about = {
       ...place,
       text: history.withoutSecrets(text),
       reason: history.withoutSecrets(reasonOf(ruling)),
       logged: logged && history.withoutSecrets(logged),
-      reader: top ? `${top.name} (${terminal.redactor.hide(top.prompt)})` : oversight.command,
+      reader: name ? `${name} (${terminal.hide(prompt)})` : oversight.command,
       caller: call.caller,
     };
     // A prompt may show the time, so it is no part of the place.
-    const request = withId(about, [text, oversight.key, top?.name, place.where, place.cwd]);
+    const request = withId(about, [text, oversight.key, name, place.where, place.cwd]);
     this.answered = undefined;
     if (answered?.id === request.id) return answered.answer;
     this.request = request;

@@ -1,12 +1,13 @@
 /**
- * The owner's say in one terminal. A call's gate.ts has each line judged before it is typed, and asks the owner where a
- * rule says so. pending-line.ts tells what would be entered, and history-writer.ts keeps the history.
+ * The policies that one terminal is under, and its open requests for approval. A call's gate.ts has each line judged
+ * before it is typed, and asks the owner where a rule says so.
  */
+
+import type { Notice } from '../notices.js';
 import type { ApprovalRequest, Approvals, GivenAnswer } from '../policy/approvals.js';
 import { type Policy, type PolicySource, readPolicies } from '../policy/policy-file.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { HistoryWriter, type Line } from './history-writer.js';
-import { PendingLine } from './pending-line.js';
 
 /** What a launch brings. The terminal stays under these files, whoever calls later. */
 export interface OwnersStart {
@@ -33,14 +34,13 @@ interface Surroundings {
   command: string;
   cwd: string;
   approvals: Approvals;
-  remark(text: string): void;
+  onProblem(notice: Notice): void;
 }
 
 export class Oversight {
   /** Tells it from every other terminal, even from an earlier one of its name. */
   readonly key: number = Math.random();
   readonly command: string;
-  readonly pending: PendingLine;
   readonly history: HistoryWriter;
   readonly approvals: Approvals;
   /** The command for which a call has stopped, until something is typed. */
@@ -55,19 +55,16 @@ export class Oversight {
   ) {
     this.approvals = surroundings.approvals;
     this.command = surroundings.command;
-    this.pending = new PendingLine(terminal);
-    this.history = new HistoryWriter(terminal, {
-      place: () => this.place,
-      isOn: () => this.keepsHistory(),
-      secrets: start.secrets ?? [],
-      onProblem: surroundings.remark,
-    });
-    if (start.launch) this.history.noteLaunch(start.launch);
-    terminal.listen({
-      onTyping: () => Object.assign(this, { awaited: undefined }),
-      onClosed: () => {
-        for (const id of this.requests) this.approvals.withdraw(id).catch(() => {});
-      },
+    const { secrets = [], launch } = start;
+    const { onProblem } = surroundings;
+    this.history = new HistoryWriter(
+      terminal,
+      { place: () => this.place, isOn: () => this.keepsHistory(), secrets, onProblem },
+      launch,
+    );
+    terminal.listen(({ type }) => {
+      if (type === 'typing') this.awaited = undefined;
+      if (type === 'closed') for (const id of this.requests) this.approvals.withdraw(id).catch(() => {});
     });
   }
 

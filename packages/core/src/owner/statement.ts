@@ -1,8 +1,8 @@
 /** A statement is judged, and shown, with all of its lines that the call has. Otherwise the owner would be asked about a fragment. */
 import type { Judge } from '../policy/rulings.js';
-import type { Entering } from './pending-line.js';
+import type { Entering } from './entering.js';
 
-const MAX_BYTES = 256 * 1024;
+export const MAX_STATEMENT_BYTES: number = 256 * 1024;
 const MAX_LINES = 5000;
 const LINE = /[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g;
 
@@ -23,12 +23,13 @@ export function restOfStatement(
       : takesSql === true && !isWholeSql(text);
   let lacking = lacks(statement);
   if (!lacking) return { rest: '', length: 0 };
-  const [first = '', ...lines] = input.toString('utf8', 0, MAX_BYTES).match(LINE)?.slice(0, MAX_LINES) ?? [];
+  const [first = '', ...lines] =
+    input.toString('utf8', 0, MAX_STATEMENT_BYTES).match(LINE)?.slice(0, MAX_LINES) ?? [];
   let [rest, length] = ['', Buffer.byteLength(first)];
   for (const whole of lines) {
     const line = whole.replace(/[\r\n]+$/, '');
     // The last one may have been cut.
-    if (!lacking || length + Buffer.byteLength(whole) >= MAX_BYTES) break;
+    if (!lacking || length + Buffer.byteLength(whole) >= MAX_STATEMENT_BYTES) break;
     rest += `\n${line}`;
     length += Buffer.byteLength(whole);
     // Nothing but its delimiter can end a here-document.

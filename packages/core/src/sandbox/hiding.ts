@@ -2,6 +2,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { quote } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import { tryRead } from '../os/descriptors.js';
 import { isInAny, PRIVATE_FOLDERS } from './places.js';
 
@@ -34,7 +35,7 @@ const showing = (path: string): string[] =>
 export function rebuilding(
   hidden: string[],
   writable: string[],
-): { mounts: string[]; last: string[]; remark?: string } {
+): { mounts: string[]; last: string[]; notice?: Notice } {
   const folders = [...new Set(hidden.map(nearestFolder))]
     .filter((folder) => folder !== '/' && !isInAny(folder, [...writable, ...PRIVATE_FOLDERS, ...hidden]))
     .sort();
@@ -52,8 +53,6 @@ export function rebuilding(
   return {
     mounts: fitting.flatMap(({ folder, entries }) => ['--tmpfs', folder, ...entries.flatMap(showing)]),
     last: fitting.flatMap(({ folder }) => ['--remount-ro', folder]),
-    ...(tooLarge.length > 0 && {
-      remark: `The sandbox hides the credentials in ${tooLarge.join(' and ')} only as they are now, and not once they are made anew: there are too many entries.`,
-    }),
+    ...(tooLarge.length > 0 && { notice: notice('sandboxHidesOnlyNow', tooLarge) }),
   };
 }

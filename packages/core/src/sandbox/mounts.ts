@@ -1,7 +1,9 @@
 /** bubblewrap's arguments for one launch. A later mount lies on top of an earlier one, so their order decides. */
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hookFolderName } from '../launch/hook-files.js';
+import type { Notice } from '../notices.js';
 import type { Placeholder } from '../os/device.js';
 import { scratchPath } from '../paths.js';
 import { SYSTEM_CREDENTIALS } from '../programs/credentials.js';
@@ -28,7 +30,7 @@ export type Use = 'look-up' | 'call' | 'terminal';
 export interface Mounts {
   args: string[];
   placeholders: Placeholder[];
-  remark?: string;
+  notice?: Notice;
 }
 
 const each = (option: string, paths: string[]): string[] => paths.flatMap((path) => [option, path, path]);
@@ -51,7 +53,7 @@ export function mountsFor({ writable, projects, opened, hidden, hasNetwork }: Ru
   const present = outermost(everywhere.flatMap(real));
   // Mounting /etc afresh would keep newly installed programs from working.
   const lasting = everywhere.filter((path) => !SYSTEM_CREDENTIALS.some((one) => path.endsWith(one)));
-  const { mounts, last, remark } = rebuilding(use === 'terminal' ? lasting : [], writable);
+  const { mounts, last, notice } = rebuilding(use === 'terminal' ? lasting : [], writable);
   const placeholders = protectedIn(projects, changeable, opened);
   const readOnly = placeholders.map(({ path }) => path);
   const reopened = opened.filter((path) => isInAny(path, readOnly) && real(path)[0] === path);
@@ -72,5 +74,5 @@ export function mountsFor({ writable, projects, opened, hidden, hasNetwork }: Ru
     ...each('--ro-bind', [join(scratchPath(), hookFolderName())].filter(existsSync)),
     ...last,
   ];
-  return { args, placeholders, remark };
+  return { args, placeholders, notice };
 }

@@ -6,6 +6,7 @@ import { basename, dirname } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import type { Sandbox } from '../launch/launch.js';
 import { findPerl } from '../launch/script.js';
+import type { Notice } from '../notices.js';
 import type { Launch } from '../os/device.js';
 import { locate, workingFolder } from '../os/locate.js';
 import { system } from '../os/system.js';
@@ -118,16 +119,16 @@ export function openSandbox(limits: Limits): Sandbox {
   const base = [bwrap, '--unshare-all', ...(hasNetwork ? ['--share-net'] : []), '--cap-drop', 'ALL'];
   const wrapper = (cwd: string): string[] => [...base, ...mountsFor(rules, 'look-up').args, '--chdir', cwd];
 
-  function confine(launch: Launch, staysOpen: boolean): { launch: Launch; remark?: string } {
+  function confine(launch: Launch, staysOpen: boolean): { launch: Launch; notice?: Notice } {
     const [cwd = launch.cwd] = real(launch.cwd);
     const isPrivate =
       PRIVATE_FOLDERS.some((path) => cwd !== path && isInside(cwd, path)) && !isInAny(cwd, writable);
     if (isPrivate || isInAny(cwd, [...rules.hidden, ...SYSTEM_CREDENTIALS]))
       throw refusal('hiddenFolder', { folder: cwd, instead: writable[0] ?? '/tmp' });
-    const { args, placeholders, remark } = mountsFor(rules, staysOpen ? 'terminal' : 'call');
+    const { args, placeholders, notice } = mountsFor(rules, staysOpen ? 'terminal' : 'call');
     const env = { ...launch.env, ...privateCaches(launch.env, cwd, writable), TMPDIR: '/tmp' };
     const sessionLeader = [...base, ...args, '--chdir', cwd, perl];
-    return { launch: { ...launch, env, sessionLeader, placeholders, hasOwnNetwork: !hasNetwork }, remark };
+    return { launch: { ...launch, env, sessionLeader, placeholders, hasOwnNetwork: !hasNetwork }, notice };
   }
 
   tryOut(wrapper('/'), perl);

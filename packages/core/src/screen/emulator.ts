@@ -1,9 +1,10 @@
 import type { IBuffer, IBufferLine } from '@xterm/headless';
+import type { Size } from '../types.js';
 import { type Cell, cellsOf } from './cells.js';
 import type { PlainScreen } from './plain-screen.js';
 import { readStyledRow, shownIn } from './styled-row.js';
 import { UsedRows } from './used-rows.js';
-import { type Cursor, type ScreenEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
+import { type Cursor, type ScreenEvents, type StyledRow, type View, wholeText } from './view.js';
 import { WipedRow } from './wiped-row.js';
 import { WrappedLine } from './wrapped-line.js';
 import { openXterm, serialize, type XtermInternals } from './xterm.js';

@@ -1,8 +1,8 @@
 /** A program may redraw a block thousands of times in one read. Only the last frame can be seen. */
 
+import type { Size } from '../types.js';
 import { isEven } from './line.js';
 import { STYLING } from './sequences.js';
-import type { Size } from './view.js';
 
 const LEAST_WORTH_IT = 256;
 /** The way back to the top of a block: in one move, which an erasure may follow, or erasing a line at a time. */

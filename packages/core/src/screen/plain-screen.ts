@@ -1,7 +1,8 @@
 import ansiRegex from 'ansi-regex';
+import type { Size } from '../types.js';
 import { isEven, Line, surelyFits } from './line.js';
 import { STYLING, unstyledLines } from './sequences.js';
-import type { Cursor, ScreenEvents, Size, View } from './view.js';
+import type { Cursor, ScreenEvents, View } from './view.js';
 
 const TOKEN = new RegExp(String.raw`${ansiRegex().source}|[\r\n\x08\x0e\x0f]`, 'g');
 const NO_EFFECT = /^(?:\x1b\[.*m|\x1b[()]B|\x1b\[4l|\x0e|\x0f)$/;

@@ -1,4 +1,5 @@
-import type { Cursor, Size } from './view.js';
+import type { Size } from '../types.js';
+import type { Cursor } from './view.js';
 
 export interface TerminalFacts {
   size: Size;

@@ -2,6 +2,8 @@
  * Turns what a program prints into the text that a person would read. plain-screen.ts handles text that only adds
  * lines or edits one row. At the first thing that it cannot, emulator.ts takes over, and the two give the same text.
  */
+
+import type { Size } from '../types.js';
 import type { Cell } from './cells.js';
 import { Emulator } from './emulator.js';
 import { withoutUnseenFrames } from './frames.js';
@@ -9,7 +11,7 @@ import { type Mark, readMark, START_MARK } from './marks.js';
 import { PlainScreen } from './plain-screen.js';
 import { replyTo } from './queries.js';
 import { readSequence, splitUnfinished, unusualIn } from './sequences.js';
-import { type Cursor, type ScreenEvents, type Size, type StyledRow, type View, wholeText } from './view.js';
+import { type Cursor, type ScreenEvents, type StyledRow, type View, wholeText } from './view.js';
 
 export interface ScreenOptions extends ScreenEvents {
   size: Size;

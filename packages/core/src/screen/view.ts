@@ -1,9 +1,5 @@
 import { RUN_OPTIONS } from '../options/call-options.js';
-
-export interface Size {
-  rows: number;
-  cols: number;
-}
+import type { Size } from '../types.js';
 
 export const DEFAULT_SIZE: Size = { rows: RUN_OPTIONS.rows.default, cols: RUN_OPTIONS.cols.default };
 

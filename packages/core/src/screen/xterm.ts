@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { IBuffer, ITerminalAddon, Terminal as Xterm } from '@xterm/headless';
-import type { Size } from './view.js';
+import type { Size } from '../types.js';
 import { useWidths } from './widths.js';
 
 /** What the emulator uses of xterm's private parts. Its version is pinned for this. */

@@ -3,30 +3,14 @@
  * the tool, the page and the replicas know only this interface. local-host.ts is the form that the others lead to: its
  * registry has a session for each terminal that stays open between calls.
  */
-import type { Call, CallResult } from '../call/call.js';
-import type { Plan } from '../launch/launch.js';
-import type { OwnersStart } from '../owner/oversight.js';
+import type { CallResult } from '../call/call.js';
+import type { Unreported } from '../notices.js';
 import type { AccessScope } from '../policy/access-scope.js';
 import type { Approvals } from '../policy/approvals.js';
-import type { Size } from '../screen/view.js';
 import type { Update } from '../terminal/subscription.js';
-import type { OpenTerminal } from '../types.js';
+import type { OpenTerminal, Size } from '../types.js';
+import type { Request } from './requests.js';
 import type { Scrollback, ScrollbackQuery } from './scrollback.js';
-
-/** How a program is to be started. Its caller has settled all of it, so that a host adds nothing of its own. */
-export interface StartRequest extends Plan {
-  owner?: OwnersStart;
-  recordDir?: string;
-  idleTimeoutMs?: number;
-  maxSessions?: number;
-}
-
-export interface Request {
-  call: Call;
-  /** Absent for going on with a terminal, and for reading an output file. */
-  start?: StartRequest;
-  scope: AccessScope;
-}
 
 export interface ListedTerminal extends OpenTerminal {
   /** Tells it from every other terminal that has had its name. */
@@ -92,8 +76,8 @@ export type Found = 'here' | 'gone' | 'unknown';
 export interface Host {
   run(request: Request): Promise<CallResult>;
   list(query: Query): Promise<ListedTerminal[]>;
-  /** A sentence for each terminal of this caller's that has ended or begun to ask. Each is given once. */
-  news(query: NewsQuery): Promise<string[]>;
+  /** Which of this caller's terminals have ended or begun to ask. Each is told once. */
+  news(query: NewsQuery): Promise<Unreported[]>;
   /** Says whether this host has a terminal or an output file. `gone`: it had that terminal, and knows what became of it. */
   find(sought: Sought): Promise<Found>;
   /** Settles when the program has ended, the terminal is closed, or the signal is aborted. */

@@ -1,5 +1,5 @@
 import { sleep } from '../clock.js';
-import { LOOK_MS } from '../detect/timings.js';
+import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import { ShuckError } from '../errors.js';
 import { admitViewer } from '../owner/gate.js';
 import type { Oversight } from '../owner/oversight.js';
@@ -8,7 +8,7 @@ import type { TypingStatus } from '../terminal/subscription.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { ENDS_LINE, HalfPasswords } from './half-passwords.js';
 import type { ViewerInput, WatchOptions } from './host.js';
-import { sendPassword, sendToField } from './secret-reply.js';
+import { comesToWait, sendPassword, sendToField } from './secret-reply.js';
 import { StandingQuestion } from './standing-question.js';
 import { ViewerFeed } from './viewer-feed.js';
 import { ViewerSizes } from './viewer-sizes.js';
@@ -46,10 +46,10 @@ export class HumanInput {
     const { terminal, sizes } = this;
     const { viewer } = options;
     const feed = new ViewerFeed(terminal, () => this.statusFor(viewer));
-    const stopListening = terminal.listen({
-      // A resize is an event too, and must not overtake this one.
-      onEvent: ({ type }) => type === 'control' && queueMicrotask(() => sizes.noteControl()),
-    });
+    // A resize is an event too, and must not overtake this one.
+    const stopListening = terminal.listen(
+      ({ type }) => type === 'control' && queueMicrotask(() => sizes.noteControl()),
+    );
     const stopFollowing = this.question.follow();
     this.feeds.add(feed);
     try {
@@ -77,24 +77,22 @@ export class HumanInput {
   }
 
   private statusFor(viewer: string): TypingStatus {
-    const { control, typedSecrets, isLive } = this.terminal;
+    const { control, secrets, isLive } = this.terminal;
     const question = isLive ? this.question.forField : undefined;
     return {
       type: 'typing',
       hasControl: control.isHeldBy(viewer),
       question,
-      isSecret: question?.isPassword === true || typedSecrets.isInSecretField,
+      isSecret: question?.isPassword === true || secrets.typed.isInSecretField,
       halfPassword: isLive ? this.halves.stateOf(viewer) : undefined,
     };
   }
 
   private async perform(act: ViewerInput): Promise<void> {
     const { control } = this.terminal;
-    if (act.isAgent && act.type === 'keys' && this.oversight)
-      await admitViewer(this.oversight, act.text, this.question.forKeys?.isPassword);
     if (act.type !== 'resize') this.halves.dropOthers(act.viewer);
     if (act.type === 'resize') this.sizes.set(act.viewer, act.size, act.whileInControl ?? false);
-    else if (act.type === 'keys') await this.type(act.viewer, act.text);
+    else if (act.type === 'keys') await this.typeByLine(act);
     else if (act.type === 'password') await this.sendFromField(act);
     else if (act.type === 'take-over') {
       [this.cameToAnswer, this.hasPressed] = [false, false];
@@ -104,6 +102,17 @@ export class HumanInput {
       control.handBack();
     }
     this.sizes.noteControl();
+  }
+
+  /** Each line of a paste is a command of its own, or the password that the one before asks for. */
+  private async typeByLine({ viewer, text, isAgent }: ViewerInput & { type: 'keys' }): Promise<void> {
+    const { terminal, oversight } = this;
+    const keys = terminal.line.firstLineOf(text);
+    if (isAgent && oversight) await admitViewer(oversight, keys, this.question.forKeys?.isPassword);
+    await this.type(viewer, keys);
+    if (keys === text) return;
+    await comesToWait(terminal, TERMINAL_MS.nextPrompt);
+    await this.typeByLine({ type: 'keys', viewer, text: text.slice(keys.length), isAgent });
   }
 
   private async type(viewer: string, keys: string): Promise<void> {
@@ -126,7 +135,7 @@ export class HumanInput {
     const { terminal } = this;
     const isAtField = !terminal.modes.canonical && terminal.turns.latest.restingAt?.trust !== 'sure';
     for (const piece of isAtField ? apartFromEnter(bytes) : [bytes]) {
-      while (LEAVES_FIELD.test(piece) && terminal.typedSecrets.pauseMs > 0)
+      while (LEAVES_FIELD.test(piece) && terminal.secrets.typed.pauseMs > 0)
         await sleep(terminal.clock, LOOK_MS.flood);
       this.press(piece);
     }

@@ -1,9 +1,8 @@
 import { isIdle, promptOf } from '../detect/situation.js';
 import { TERMINAL_MS } from '../detect/timings.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
+import { notice } from '../notices.js';
 import type { LaunchedProgram } from './session.js';
-
-const REMARK = 'The program has gone on before any person typed, so the request for one is over.';
 
 function stageOf(state: TerminalState): 'prompt' | 'asking' | 'working' {
   if (state.type !== 'waiting' || isIdle(state.situation)) return 'working';
@@ -21,23 +20,20 @@ export function lapseWithItsCause({ terminal, transcript }: LaunchedProgram): vo
   let cancel: (() => void) | undefined;
   const lapse = (): void => {
     if (control.state.holder === 'person') return;
-    transcript.remark(REMARK);
+    transcript.addNotice(notice('personNotNeeded'));
     control.handBack();
   };
-  const stop = terminal.listen({
-    onState(state) {
-      const stage = stageOf(state);
-      cancel?.();
-      hasAsked ||= stage === 'asking';
-      if (stage === 'prompt') cancel = clock.after(0, lapse);
-      else if (stage === 'working' && hasAsked)
-        cancel = clock.after(TERMINAL_MS.askingAgain, () => screen.display.alternate || lapse());
-    },
-    onEvent(event) {
-      if (event.type !== 'control' || event.reason !== undefined) return;
-      cancel?.();
-      stop();
-    },
-    onClosed: () => cancel?.(),
+  const followState = (stage: ReturnType<typeof stageOf>): void => {
+    cancel?.();
+    hasAsked ||= stage === 'asking';
+    if (stage === 'prompt') cancel = clock.after(0, lapse);
+    else if (stage === 'working' && hasAsked)
+      cancel = clock.after(TERMINAL_MS.askingAgain, () => screen.display.alternate || lapse());
+  };
+  const stop = terminal.listen((event) => {
+    if (event.type === 'state') followState(stageOf(event.state));
+    if (event.type !== 'closed' && (event.type !== 'control' || event.reason !== undefined)) return;
+    cancel?.();
+    stop();
   });
 }

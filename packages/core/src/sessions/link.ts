@@ -1,6 +1,7 @@
-import { type Call, typesSomething } from '../call/call.js';
+import { typesSomething } from '../call/call.js';
 import type { ControlState } from '../terminal/control.js';
 import { newLinkKey } from './host.js';
+import type { SessionRequest } from './requests.js';
 
 /** The link that opens one terminal, and no other, to a person. */
 export class Link {
@@ -10,8 +11,12 @@ export class Link {
   private owedTo: string | undefined;
 
   /** Whether this call returns at once with the link. A client that fails at its dialog leaves its model without one. */
-  isDue(call: Call, isNewRequest: boolean, { holder, reason }: ControlState): boolean {
-    const { caller, linkInDialog, keepOpen } = call;
+  isDue(
+    { type, call, linkInDialog }: SessionRequest,
+    isNewRequest: boolean,
+    { holder, reason }: ControlState,
+  ): boolean {
+    const { caller } = call;
     if (isNewRequest) {
       this.key ??= newLinkKey();
       this.owedTo = linkInDialog === 'next' ? caller : undefined;
@@ -19,8 +24,7 @@ export class Link {
     }
     if (this.owedTo !== caller) return false;
     this.owedTo = undefined;
-    const wouldWait =
-      reason !== undefined && holder === 'agent' && !typesSomething(call) && keepOpen !== false;
+    const wouldWait = reason !== undefined && holder === 'agent' && !typesSomething(call) && type !== 'close';
     return wouldWait && linkInDialog !== 'shown';
   }
 

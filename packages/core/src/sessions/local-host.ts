@@ -1,9 +1,10 @@
-import { type Call, type CallContext, type CallResult, resultWith, withNote } from '../call/call.js';
+import { type Call, type CallContext, type CallResult, resultWith } from '../call/call.js';
 import { waitingIn } from '../call/conclude.js';
 import { loadPictures, runCall } from '../call/run-call.js';
 import { type Clock, systemClock } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
 import { lazy } from '../lazy.js';
+import { type Unreported, withNotice } from '../notices.js';
 import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
 import { ApprovalFiles, type Approvals } from '../policy/approvals.js';
 import { loadJudge } from '../policy/rulings.js';
@@ -11,6 +12,7 @@ import { loadParser } from '../programs/entry.js';
 import { refusal } from '../refusals.js';
 import { loadXterm } from '../screen/xterm.js';
 import { isOutputFile, OutputFiles } from '../storage/output-file.js';
+import type { Search } from '../storage/search.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { DebugHooks } from '../trace/debugging.js';
 import {
@@ -22,15 +24,14 @@ import {
   type Meant,
   type NewsQuery,
   type Query,
-  type Request,
   type Sought,
-  type StartRequest,
   type ViewerInput,
   type WatchOptions,
 } from './host.js';
 import { lapseWithItsCause } from './lapsing-request.js';
 import { openProgram } from './open-program.js';
 import { Registry } from './registry.js';
+import type { ReadRequest, Request, SessionRequest, StartRequest } from './requests.js';
 import { openSource, readScrollback, type Scrollback, type ScrollbackQuery } from './scrollback.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 import { waitOn } from './wait.js';
@@ -50,6 +51,8 @@ export async function loadAll(clock: Clock): Promise<void> {
   const [{ loadRenderer }] = await Promise.all([loadPictures(), loadSearch(), loadParser(), loadJudge()]);
   for (const load of [loadXterm, loadRenderer]) clock.after(PACKAGES_AFTER_MS, load);
 }
+
+const searches = ({ grep, fromLine }: Search): boolean => grep !== undefined || fromLine !== undefined;
 
 const wasClosed = (id: string): ShuckError =>
   new ShuckError(
@@ -89,27 +92,28 @@ export class LocalHost implements Host {
   }
 
   async run(request: Request): Promise<CallResult> {
-    const { call, scope } = request;
-    call.signal?.throwIfAborted();
-    if (call.outputFile !== undefined) {
-      if (!isOutputFile(call.outputFile, scope.sandbox))
-        throw refusal('noSuchFile', { path: call.outputFile });
-      return resultWith(await (await loadSearch()).readOutputFile(call.outputFile, call));
+    const { scope } = request;
+    request.call.signal?.throwIfAborted();
+    switch (request.type) {
+      case 'start':
+        return this.searched(await this.start(request, scope), request.call, request.start.origin);
+      case 'wait':
+        return waitOn(this.registry.find(request.id, scope), request.call);
+      case 'read':
+        return (
+          (await this.searchOpen(request, scope)) ??
+          this.searched(await this.readAll(request, scope), request.call, scope)
+        );
+      case 'read-file':
+        if (!isOutputFile(request.path, scope.sandbox)) throw refusal('noSuchFile', { path: request.path });
+        return resultWith(await (await loadSearch()).readOutputFile(request.path, request.call));
+      default:
+        return this.searched(
+          await this.goOn(this.registry.find(request.id, scope), request),
+          request.call,
+          scope,
+        );
     }
-    if (call.onlyWaits) return waitOn(this.registry.find(call.sessionId ?? '', scope), call);
-    const searches = call.grep !== undefined || call.fromLine !== undefined;
-    const inPlace = searches && call.view === 'all' && (await this.searchOpen(call, scope));
-    return inPlace || this.runAndSearch(request, searches);
-  }
-
-  private async runAndSearch({ call, start, scope }: Request, searches: boolean): Promise<CallResult> {
-    const result = await (start ? this.begin(call, start, scope) : this.reach(call, scope));
-    const isSearched = searches && !result.linkKey && !(result.approval && call.owner?.hasDialog);
-    const files = this.filesOf(start?.origin ?? scope);
-    const final = isSearched ? await (await loadSearch()).searched(result, call, files) : result;
-    if (final.wasCut && final.outputFile)
-      for (const kept of this.files.values()) kept.keepPastClose(final.outputFile);
-    return final;
   }
 
   async list(query: Query): Promise<ListedTerminal[]> {
@@ -135,7 +139,7 @@ export class LocalHost implements Host {
     return [...described.filter((one) => !gone.some((other) => other.instance === one.instance)), ...gone];
   }
 
-  async news({ caller, except = '', scope = {}, namedOnly }: NewsQuery): Promise<string[]> {
+  async news({ caller, except = '', scope = {}, namedOnly }: NewsQuery): Promise<Unreported[]> {
     return this.registry.all
       .filter(
         ({ id, isNamed, isInUse }) => keyOfId(id) !== keyOfId(except) && (isNamed || !namedOnly) && !isInUse,
@@ -208,9 +212,24 @@ export class LocalHost implements Host {
     (session ? this.registry.remove(session, 'closed') : terminal.close()).catch(() => {});
   }
 
-  private open(call: Call, start: StartRequest, id?: string): LaunchedProgram {
-    const files = this.filesOf(start.origin);
-    return openProgram(call, start, {
+  /** A result that is made again after a dialog keeps its output for then. */
+  private async searched(
+    result: CallResult,
+    call: Search & Pick<Call, 'owner'>,
+    scope: AccessScope,
+  ): Promise<CallResult> {
+    const isSearched = searches(call) && !result.linkKey && !(result.approval && call.owner?.hasDialog);
+    const final = isSearched
+      ? await (await loadSearch()).searched(result, call, this.filesOf(scope))
+      : result;
+    if (final.wasCut && final.outputFile)
+      for (const kept of this.files.values()) kept.keepPastClose(final.outputFile);
+    return final;
+  }
+
+  private open(request: StartRequest, id?: string): LaunchedProgram {
+    const files = this.filesOf(request.start.origin);
+    return openProgram(request, {
       ...this.debugHooks,
       id,
       idOf: (terminal) => this.sessionOf(terminal)?.id,
@@ -221,12 +240,13 @@ export class LocalHost implements Host {
     });
   }
 
-  private async begin(call: Call, start: StartRequest, scope: AccessScope): Promise<CallResult> {
-    if (!call.keepOpen) return this.runOnce(call, start);
-    if (call.name && this.registry.get(call.name)) this.registry.find(call.name, scope);
-    const session = this.registry.add(call, start, (id) => this.open(call, start, id));
+  private async start(request: StartRequest, scope: AccessScope): Promise<CallResult> {
+    const { start } = request;
+    if (!start.keepOpen) return this.runOnce(request);
+    if (start.name && this.registry.get(start.name)) this.registry.find(start.name, scope);
+    const session = this.registry.add(start, (id) => this.open(request, id));
     try {
-      return await this.talk(session, call);
+      return await this.talk(session, request);
     } catch (error) {
       // Nobody would learn the id of a terminal whose first call failed.
       if (!session.isNamed || !session.program.terminal.isLive) await this.registry.remove(session, 'closed');
@@ -235,23 +255,22 @@ export class LocalHost implements Host {
   }
 
   /** A terminal that stops for an approval stays open, so that no line has to run twice. */
-  private async runOnce(call: Call, start: StartRequest): Promise<CallResult> {
-    const program = this.open(call, start);
+  private async runOnce(request: StartRequest): Promise<CallResult> {
+    const { start, call } = request;
+    const program = this.open(request);
     let session: Session | undefined;
     try {
       const result = await this.runCall(program, call, { keepOpen: false, isFirst: true });
       if (!result.approval) return result;
-      const kept = this.registry.add(call, start, () => program);
+      const kept = this.registry.add(start, () => program);
       session = kept;
-      return await kept.use({ ...call, signal: undefined }, () => this.leftOpen(kept, call, result));
+      return await kept.use({ ...call, signal: undefined }, () => this.leftOpen(kept, request, result));
     } finally {
       if (!session) await closeProgram(program);
     }
   }
 
-  private async reach(call: Call, scope: AccessScope): Promise<CallResult> {
-    const id = call.sessionId ?? '';
-    if (call.view !== 'all') return this.goOn(this.registry.find(id, scope), call);
+  private async readAll({ id, call }: ReadRequest, scope: AccessScope): Promise<CallResult> {
     const cap = call.maxOutputBytes || MOST_READ_BYTES;
     const kept = this.registry.findKept(id, scope);
     const keptText = await kept?.text;
@@ -265,24 +284,24 @@ export class LocalHost implements Host {
   }
 
   /** A copy of a long journal would take longer than the search, and push other output files out. */
-  private async searchOpen(call: Call, scope: AccessScope): Promise<CallResult | undefined> {
-    const id = call.sessionId;
-    if (id === undefined || this.registry.findKept(id, scope)) return undefined;
+  private async searchOpen({ id, call }: ReadRequest, scope: AccessScope): Promise<CallResult | undefined> {
+    if (!searches(call) || this.registry.findKept(id, scope)) return undefined;
     const session = this.registry.find(id, scope);
     const [listed, { searchInPlace }] = [await session.describe(), await loadSearch()];
     const { transcript } = session.program;
     const found =
       !session.isClosed && (await searchInPlace(transcript.journal, transcript.unjournalled(), call));
     return found
-      ? { ...withNote(readResult({ text: found.stdout }, listed), found.note), sessionId: session.id }
+      ? { ...withNotice(readResult({ text: found.stdout }, listed), found.note), sessionId: session.id }
       : undefined;
   }
 
-  private async goOn(session: Session, call: Call): Promise<CallResult> {
+  private async goOn(session: Session, request: SessionRequest): Promise<CallResult> {
     const { terminal } = session.program;
-    session.checkSameProgram(call);
-    const isNewRequest = call.askUser !== undefined && terminal.isLive && terminal.control.ask(call.askUser);
-    if (!session.link.isDue(call, isNewRequest, terminal.control.state)) return this.talk(session, call);
+    session.checkSameProgram(request.named);
+    const isNewRequest = request.type === 'ask' && terminal.isLive && terminal.control.ask(request.reason);
+    if (!session.link.isDue(request, isNewRequest, terminal.control.state))
+      return this.talk(session, request);
     // The output stays for the call that waits, since a client that shows the link itself drops this result.
     const state = await terminal.monitor.current();
     if (isNewRequest) lapseWithItsCause(session.program);
@@ -295,27 +314,31 @@ export class LocalHost implements Host {
     });
   }
 
-  private talk(session: Session, call: Call): Promise<CallResult> {
+  private talk(session: Session, request: StartRequest | SessionRequest): Promise<CallResult> {
     const { registry } = this;
+    const { type, call } = request;
     return session.use(call, async (giveWay) => {
       if (registry.find(session.id) !== session) throw wasClosed(session.id);
       const { program, isNamed } = session;
-      const keepOpen = call.keepOpen ?? true;
-      const how = { keepOpen, isFirst: !call.sessionId, returnsAtRest: isNamed, giveWay };
+      const how = { keepOpen: type !== 'close', isFirst: type === 'start', returnsAtRest: isNamed, giveWay };
       const result = await this.runCall(program, call, how).catch(async (error) => {
         if (program.terminal.wasEnded) await registry.remove(session, 'closed');
         throw error;
       });
-      if (result.exitCode === null && !result.wasCut && (keepOpen || result.waiting?.kind === 'user'))
-        return this.leftOpen(session, call, result);
+      if (result.exitCode === null && !result.wasCut && (how.keepOpen || result.waiting?.kind === 'user'))
+        return this.leftOpen(session, request, result);
       await registry.remove(session, result.exitCode === null ? 'closed' : 'ended');
       return result;
     });
   }
 
-  private async leftOpen(session: Session, call: Call, result: CallResult): Promise<CallResult> {
+  private async leftOpen(
+    session: Session,
+    { type, call }: StartRequest | SessionRequest,
+    result: CallResult,
+  ): Promise<CallResult> {
     const { waiting, waitsAt } = result;
-    const linkKey = waiting?.kind === 'user' && call.askUser !== undefined ? session.link.key : undefined;
+    const linkKey = waiting?.kind === 'user' && type === 'ask' ? session.link.key : undefined;
     const isAdvised = session.callers.noteResult(call.caller, waitsAt ?? waiting?.kind ?? 'running');
     const ports = await this.portsOf(session, result);
     return { ...result, ...ports, isAdvised, sessionId: session.id, ...(linkKey && { linkKey }) };
@@ -339,7 +362,6 @@ export class LocalHost implements Host {
     const { recording } = program;
     const result = await runCall({ ...program, ...how, onStep: this.debugHooks.onStep }, call);
     if (!recording) return result;
-    const problem = recording.check();
-    return { ...(problem ? withNote(result, problem) : result), recordingFile: recording.path };
+    return { ...withNotice(result, recording.check()), recordingFile: recording.path };
   }
 }

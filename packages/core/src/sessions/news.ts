@@ -1,7 +1,7 @@
 /** What has happened on a terminal that its callers would want to know, though no call of theirs is on it. */
 import { waitingIn } from '../call/conclude.js';
 import { isIdle } from '../detect/situation.js';
-import { quote } from '../errors.js';
+import type { Unreported } from '../notices.js';
 import { exitCodeOf } from '../os/device.js';
 import type { Terminal } from '../terminal/terminal.js';
 
@@ -11,25 +11,24 @@ const MAX_CALLERS = 32;
 /** `ready`: it is back at a prompt, and no call has said so. */
 export type Happening = 'ended' | 'asks' | 'ready';
 
-export function happeningAt({ monitor: { state }, turns, shells }: Terminal): Happening | undefined {
+export function happeningAt({ monitor: { state }, turns, reader }: Terminal): Happening | undefined {
   if (state.type !== 'waiting') return state.type === 'exited' ? 'ended' : undefined;
   const { situation } = state;
   if (isIdle(situation) || 'mayBeAtWork' in situation) return undefined;
   if ('question' in situation || situation.kind === 'continuation') return 'asks';
-  const { isShell, hasHadCommand } = shells.layers.top ?? {};
+  const { isShell, hasHadCommand } = reader;
   return turns.latest.isWaitReported || (isShell && !hasHadCommand) ? undefined : 'ready';
 }
 
-function describe(id: string, terminal: Terminal): string | undefined {
+function describe(id: string, terminal: Terminal): Unreported | undefined {
   const { state } = terminal.monitor;
   const happening = happeningAt(terminal);
-  if (state.type === 'exited') return `${quote(id)} has ended, with status ${exitCodeOf(state.exit)}.`;
+  if (state.type === 'exited') return { type: 'ended', id, status: exitCodeOf(state.exit) };
   if (state.type !== 'waiting' || !happening) return undefined;
-  if (happening === 'asks')
-    return `${quote(id)} waits at ${quote(waitingIn(state.situation, terminal).prompt)}.`;
-  const { hasHadCommand, status } = terminal.shells.layers.top ?? {};
+  if (happening === 'asks') return { type: 'asks', id, prompt: waitingIn(state.situation, terminal).prompt };
+  const { hasHadCommand, status } = terminal.reader;
   const hasStatus = state.situation.kind === 'command' && hasHadCommand && status !== undefined;
-  return hasStatus ? `The command in ${quote(id)} has ended, with status ${status}.` : undefined;
+  return hasStatus ? { type: 'command-ended', id, status } : undefined;
 }
 
 /** Those who have used one terminal, and what each has been told. */
@@ -54,7 +53,7 @@ export class Callers {
   }
 
   /** It is given once. */
-  newsFor(caller: string, id: string): string | undefined {
+  newsFor(caller: string, id: string): Unreported | undefined {
     const known = this.all.get(caller);
     const { since } = this.terminal.monitor.state;
     const news = known && known.toldSince !== since ? describe(id, this.terminal) : undefined;

@@ -1,4 +1,3 @@
-import type { Call } from '../call/call.js';
 import type { Clock } from '../clock.js';
 import { isInteractiveShell } from '../launch/shells.js';
 import type { OpenDevice } from '../os/device.js';
@@ -16,7 +15,7 @@ import { watchRefusedWrites } from '../transcript/refused-writes.js';
 import { watchTransactions } from '../transcript/transactions.js';
 import { Transcript } from '../transcript/transcript.js';
 import { contained } from './containment.js';
-import type { StartRequest } from './host.js';
+import type { StartRequest } from './requests.js';
 import type { LaunchedProgram } from './session.js';
 
 interface Surroundings extends DebugHooks {
@@ -31,11 +30,10 @@ interface Surroundings extends DebugHooks {
 
 /** Starts a program, and connects all that follows its terminal. */
 export function openProgram(
-  call: Call,
-  { launch, hooks, origin, recordDir, owner, remark: aboutLaunch }: StartRequest,
+  { call, start }: StartRequest,
   { id, idOf, approvals, clock: hostsClock, files, onFault, wrapDevice, onTerminal }: Surroundings,
 ): LaunchedProgram {
-  const { command, args } = call;
+  const { command, args, launch, hooks, origin, recordDir, owner } = start;
   const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
   const openPty: OpenDevice = (events) => new Pty(launch, size, events);
   const { open, clock } = contained(wrapDevice?.(openPty) ?? openPty, hostsClock, (error) =>
@@ -45,16 +43,29 @@ export function openProgram(
   onTerminal?.(terminal, hooks);
   const transcript = new Transcript(
     terminal,
-    new Journal(files, !call.keepOpen && !call.owner?.policies.some(hasRules)),
+    new Journal(files, !start.keepOpen && !call.owner?.policies.some(hasRules)),
   );
-  const remark = (text: string | undefined): void => transcript.remark(text);
-  remark(aboutLaunch);
-  terminal.listen(watchTransactions(remark));
-  if (origin.sandbox) terminal.listen(watchRefusedWrites(remark));
+  const { addNotice } = transcript;
+  addNotice(start.notice);
+  terminal.listen(watchTransactions(addNotice));
+  if (origin.sandbox) terminal.listen(watchRefusedWrites(addNotice));
   const recording = recordDir
-    ? record(terminal, recordDir, { command, name: call.name && id }, remark)
+    ? record(terminal, recordDir, { command, name: start.name && id }, addNotice)
     : undefined;
-  const surroundings = { id: () => idOf(terminal) ?? id, command, cwd: launch.cwd, approvals, remark };
+  const surroundings = {
+    id: () => idOf(terminal) ?? id,
+    command,
+    cwd: launch.cwd,
+    approvals,
+    onProblem: addNotice,
+  };
   const oversight = owner && new Oversight(terminal, owner, surroundings);
-  return { terminal, transcript, recording, oversight, isShell: isInteractiveShell({ file: command, args }) };
+  return {
+    command,
+    terminal,
+    transcript,
+    recording,
+    oversight,
+    isShell: isInteractiveShell({ file: command, args }),
+  };
 }

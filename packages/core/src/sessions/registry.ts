@@ -1,11 +1,12 @@
-import type { Call } from '../call/call.js';
 import { statusOf } from '../call/conclude.js';
 import type { Clock } from '../clock.js';
 import { quote, ShuckError } from '../errors.js';
+import { notice } from '../notices.js';
 import { LIMITS } from '../options/settings.js';
 import { type AccessScope, isWithin, type Origin } from '../policy/access-scope.js';
 import { neverThere, refusal } from '../refusals.js';
-import { type Found, type HostLog, keyOfId, type ListedTerminal, type StartRequest } from './host.js';
+import { type Found, type HostLog, keyOfId, type ListedTerminal } from './host.js';
+import type { Start } from './requests.js';
 import { type LaunchedProgram, Session } from './session.js';
 import type { KeptText } from './whole-text.js';
 
@@ -103,8 +104,8 @@ export class Registry {
   }
 
   /** `open` is called only if there is room. */
-  add(call: Call, start: StartRequest, open: (id: string) => LaunchedProgram): Session {
-    const id = call.name ?? newId();
+  add(start: Start, open: (id: string) => LaunchedProgram): Session {
+    const id = start.name ?? newId();
     const earlier = this.get(id);
     if (earlier && (earlier.program.terminal.isLive || earlier.isInUse))
       throw refusal('nameInUse', { name: id, command: earlier.command });
@@ -115,7 +116,6 @@ export class Registry {
       id,
       open(id),
       start,
-      call,
       this.clock,
       () => void this.remove(session, 'expired'),
     );
@@ -124,8 +124,8 @@ export class Registry {
     this.log?.('opened', { terminal: id });
     if (earlier) {
       const { lastLine } = earlier.program.terminal;
-      session.program.transcript.remark(
-        `This replaces an earlier ${quote(id)} that nobody had read: ${describeEnd(earlier, 'ended')}, after ${quote(lastLine)}.`,
+      session.program.transcript.addNotice(
+        notice('replacesUnread', id, `${describeEnd(earlier, 'ended')}, after ${quote(lastLine)}`),
       );
       earlier.close(false);
     }
@@ -139,9 +139,7 @@ export class Registry {
     this.sessions.delete(keyOfId(name));
     session.id = `${session.id.slice(0, KEPT_OF_NAME)}-${newId().slice(0, 6)}`;
     this.sessions.set(keyOfId(session.id), session);
-    session.program.transcript.remark(
-      `This terminal was called ${quote(name)}. Another took that name while this one could not be reached, so it is now ${quote(session.id)}.`,
-    );
+    session.program.transcript.addNotice(notice('renamed', name, session.id));
     return session.id;
   }
 

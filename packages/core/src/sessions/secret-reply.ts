@@ -1,7 +1,7 @@
 /** Types a person's whole secret, at a password prompt or at any other question or box. */
 import { sleep } from '../clock.js';
 import type { Question } from '../detect/situation.js';
-import { ENTER_AFTER_TEXT_MS, LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
+import { ENTER_AFTER_TEXT_MS, TERMINAL_MS } from '../detect/timings.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { StandingQuestion } from './standing-question.js';
 
@@ -21,7 +21,7 @@ export function sendPassword(terminal: Terminal, text: string): void {
 }
 
 /** A field for a code may set its characters apart, or in two groups. */
-function hideSpacedForms({ redactor }: Terminal, code: string): void {
+function hideSpacedForms({ secrets: { redactor } }: Terminal, code: string): void {
   if (!CODE.test(code)) return;
   const half = Math.floor(code.length / 2);
   for (const gap of [' ', '-']) {
@@ -30,8 +30,8 @@ function hideSpacedForms({ redactor }: Terminal, code: string): void {
   }
 }
 
-async function comesToWait({ monitor, clock }: Terminal): Promise<boolean> {
-  for (const deadline = clock.now() + TERMINAL_MS.askingAgain; ; await sleep(clock, LOOK_MS.slowest)) {
+export async function comesToWait({ monitor, clock }: Terminal, withinMs: number): Promise<boolean> {
+  for (const deadline = clock.now() + withinMs; ; await sleep(clock, monitor.backOffMs)) {
     const { type } = await monitor.current();
     if (type !== 'running' || clock.now() > deadline) return type === 'waiting';
   }
@@ -52,7 +52,11 @@ export async function sendToField(terminal: Terminal, text: string, at: Standing
   hideSpacedForms(terminal, text);
   terminal.send({ type: 'key', key: { bytes: text, isText: true }, at: asPassword(terminal) }, 'person');
   await sleep(clock, ENTER_AFTER_TEXT_MS);
-  if (!(await comesToWait(terminal)) || at.place !== before.place || !label().startsWith(before.label))
+  if (
+    !(await comesToWait(terminal, TERMINAL_MS.askingAgain)) ||
+    at.place !== before.place ||
+    !label().startsWith(before.label)
+  )
     return false;
   terminal.send({ type: 'key', key: { bytes: '\r', isText: false } }, 'person');
   return true;

@@ -12,10 +12,11 @@ import type { Recording } from '../storage/write-recording.js';
 import { interrupts } from '../terminal/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
-import type { ListedTerminal, StartRequest } from './host.js';
+import type { ListedTerminal } from './host.js';
 import { HumanInput } from './human-input.js';
 import { Link } from './link.js';
 import { Callers } from './news.js';
+import type { Named, Start } from './requests.js';
 import { Semaphore } from './semaphore.js';
 import { type KeptText, keepText } from './whole-text.js';
 
@@ -24,6 +25,7 @@ const MAX_LAST_LINE = 200;
 
 /** A terminal, and its caller's view of it. */
 export interface LaunchedProgram {
+  command: string;
   terminal: Terminal;
   transcript: Transcript;
   isShell: boolean;
@@ -45,7 +47,6 @@ export class Session {
   isClosed = false;
   readonly link = new Link();
   private readonly startedAt: number;
-  private readonly startedWith: Pick<Call, 'command' | 'env'>;
   private readonly turns: Semaphore;
   /** Makes the call whose turn it is return. */
   private giveWay: (() => void) | undefined;
@@ -56,8 +57,7 @@ export class Session {
   constructor(
     public id: string,
     readonly program: LaunchedProgram,
-    readonly start: StartRequest,
-    { command, env, name }: Call,
+    readonly start: Start,
     private readonly clock: Clock,
     private readonly onExpired: () => void,
   ) {
@@ -65,12 +65,11 @@ export class Session {
     this.turns = new Semaphore(1, MAX_WAITING_CALLS, 'Another call is using this terminal', clock);
     this.humanInput = new HumanInput(program.terminal, program.oversight);
     this.callers = new Callers(program.terminal);
-    this.isNamed = name !== undefined;
-    this.startedWith = { command, env };
+    this.isNamed = start.name !== undefined;
   }
 
   get command(): string {
-    return this.startedWith.command;
+    return this.start.command;
   }
 
   get isLinked(): boolean {
@@ -81,13 +80,12 @@ export class Session {
     return !this.turns.idle;
   }
 
-  /** A later call may repeat how the program was started, but cannot change it. */
-  checkSameProgram(call: Call): void {
-    const { command, env } = this.startedWith;
-    if (call.command && basename(command) !== basename(call.command))
-      throw refusal('otherProgram', { runs: command, given: call.command });
-    const moves = call.cwd !== undefined && call.cwd !== this.start.launch.cwd;
-    const sets = Object.entries(call.env ?? {}).some(([name, value]) => env?.[name] !== value);
+  checkSameProgram(given: Named): void {
+    const { command, env } = this.start;
+    if (given.command && basename(command) !== basename(given.command))
+      throw refusal('otherProgram', { runs: command, given: given.command });
+    const moves = given.cwd !== undefined && given.cwd !== this.start.launch.cwd;
+    const sets = Object.entries(given.env ?? {}).some(([name, value]) => env?.[name] !== value);
     if (moves || sets) throw refusal('cannotChange', { name: moves ? 'cwd' : 'env' });
   }
 

@@ -22,9 +22,9 @@ export class StandingQuestion {
 
   /** For as long as someone watches. Returns the way to stop. */
   follow(): () => void {
-    return this.terminal.listen({
-      onFinal: () => this.moves++,
-      onEvent: (event) => event.type === 'output' && SWITCHES_SCREEN.test(event.text) && this.moves++,
+    return this.terminal.listen((event) => {
+      if (event.type === 'final' || (event.type === 'output' && SWITCHES_SCREEN.test(event.text)))
+        this.moves++;
     });
   }
 
@@ -35,13 +35,13 @@ export class StandingQuestion {
 
   /** As of the monitor's last look. Its id changes with the question, and with anything that is typed. */
   get forField(): ViewerQuestion | undefined {
-    const { turns, screen, redactor } = this.terminal;
+    const { turns, screen, hide } = this.terminal;
     const { situation, last, place } = this;
     if (!situation) {
       this.last = { id: last.id };
       return undefined;
     }
-    const prompt = 'prompt' in situation ? redactor.hide(situation.prompt) : '';
+    const prompt = 'prompt' in situation ? hide(situation.prompt) : '';
     const words = `${situation.kind} ${wordsIn(situation.kind === 'screen' ? screen.text() : prompt)}`;
     const size = JSON.stringify(screen.size);
     const isSame =

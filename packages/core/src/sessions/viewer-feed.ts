@@ -22,10 +22,9 @@ export class ViewerFeed {
     const { terminal, subscription } = this;
     const stop = (): void => subscription.close();
     const stopAttending = terminal.attend();
-    const stopListening = terminal.listen({
-      onState: () => this.sendStatusSoon(),
-      onEvent: ({ type }) =>
-        type === 'control' ? queueMicrotask(() => this.sendStatus()) : this.sendStatusSoon(),
+    const stopListening = terminal.listen(({ type }) => {
+      if (type === 'control') queueMicrotask(() => this.sendStatus());
+      else if (type !== 'closed') this.sendStatusSoon();
     });
     signal.addEventListener('abort', stop);
     try {

@@ -1,5 +1,5 @@
-import type { Size } from '../screen/view.js';
 import type { Terminal } from '../terminal/terminal.js';
+import type { Size } from '../types.js';
 
 const MAX_SIDE = 1000;
 

@@ -1,10 +1,13 @@
 /** One terminal's part in a call that waits on several. It takes no turn and no output, so others go on using the terminal. */
-import { type Call, type CallResult, resultWith } from '../call/call.js';
+import { type CallResult, resultWith } from '../call/call.js';
 import { ConditionWatch } from '../call/condition-watch.js';
 import { WakeableSleep } from '../call/wakeable-sleep.js';
 import { LOOK_MS, MONITOR_MS } from '../detect/timings.js';
 import { happeningAt } from './news.js';
+import type { WaitRequest } from './requests.js';
 import type { Session } from './session.js';
+
+type Call = WaitRequest['call'];
 
 function hasEnded({ program: { terminal } }: Session, conditions: ConditionWatch, call: Call): boolean {
   const { state } = terminal.monitor;
@@ -19,7 +22,7 @@ function isOver({ program: { terminal } }: Session, conditions: ConditionWatch, 
   const { state } = terminal.monitor;
   const waitsOnlyForEnd = call.until.length === 0 || (call.until.length === 1 && conditions.has('exit'));
   const isIdleShell =
-    state.type === 'waiting' && state.situation.kind === 'command' && terminal.shells.layers.top?.isShell;
+    state.type === 'waiting' && state.situation.kind === 'command' && terminal.reader.isShell;
   return waitsOnlyForEnd && isIdleShell === true;
 }
 
@@ -34,7 +37,7 @@ async function resultNow(
   if (session.isInUse) return undefined;
   conditions.skipTaken();
   const met = await conditions.check(call.signal, !session.program.terminal.isLive);
-  if (met) return resultWith({ matched: met.matched, note: met.remark, fellShort: met.hasFailed });
+  if (met) return resultWith({ matched: met.matched, note: met.notice, fellShort: met.hasFailed });
   const { terminal } = session.program;
   // A question that has been reported would otherwise come back at once, ahead of any other terminal's news.
   if (happeningAt(terminal) === 'asks' && terminal.turns.latest.isWaitReported)
@@ -46,7 +49,7 @@ async function resultNow(
 export async function waitOn(session: Session, call: Call): Promise<CallResult> {
   const { terminal, transcript } = session.program;
   const { clock, monitor, turns } = terminal;
-  const conditions = new ConditionWatch(call.until, terminal, transcript, call.caller);
+  const conditions = new ConditionWatch(call, terminal, transcript);
   const sleeper = new WakeableSleep(clock);
   const wake = (): void => sleeper.wakeWithin(0);
   const deadline = clock.now() + call.timeoutMs;
@@ -54,7 +57,9 @@ export async function waitOn(session: Session, call: Call): Promise<CallResult> 
     conditions.stop,
     terminal.attend(),
     session.onFree(wake),
-    terminal.listen({ onState: wake, onClosed: wake, onEvent: () => sleeper.wakeWithin(LOOK_MS.flood) }),
+    terminal.listen(({ type }) =>
+      sleeper.wakeWithin(type === 'state' || type === 'closed' ? 0 : LOOK_MS.flood),
+    ),
   ];
   call.signal?.addEventListener('abort', wake);
   try {

@@ -1,6 +1,7 @@
 /** What `view: "all"` reads: a terminal's text from its start, while it is open and after it has gone. */
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { type CallResult, resultWith } from '../call/call.js';
+import { notice } from '../notices.js';
 import { joinEnds, readEnds, tailOf } from '../storage/head-tail.js';
 import type { CommandRecord, Journal } from '../storage/journal.js';
 import { isOutputFile, type OutputFiles } from '../storage/output-file.js';
@@ -82,14 +83,12 @@ export async function readOpen(journal: Journal, rest: string, cap: number): Pro
 }
 
 export function readResult({ text, ...cut }: Cut, { state, exitCode }: ListedTerminal): CallResult {
-  const ended =
-    exitCode === null ? 'The terminal was closed.' : `The program has ended, with status ${exitCode}.`;
   const present = Object.fromEntries(Object.entries(cut).filter(([, value]) => value !== undefined));
   return resultWith({
     stdout: text,
     exitCode,
     ...present,
-    ...(state === 'exited' && { note: ended }),
+    ...(state === 'exited' && { note: notice('hasEnded', exitCode) }),
     isReading: true,
   });
 }

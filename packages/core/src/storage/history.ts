@@ -16,6 +16,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { causeOf } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import { tryRead } from '../os/descriptors.js';
 import { homePath, makeFolder } from '../paths.js';
 
@@ -98,7 +99,7 @@ function opened(): { file: NonNullable<typeof current>; size: number } {
   return { file: current, size: fstatSync(current.fd).size };
 }
 
-function append(fields: object, onProblem: (text: string) => void): void {
+function append(fields: object, onProblem: (notice: Notice) => void): void {
   try {
     const { file, size } = opened();
     const last = Buffer.of(NEWLINE);
@@ -108,14 +109,14 @@ function append(fields: object, onProblem: (text: string) => void): void {
     if (writeSync(file.fd, text) < Buffer.byteLength(text)) throw new Error('ENOSPC');
     file.size = size + Buffer.byteLength(text);
   } catch (error) {
-    onProblem(`The owner's history could not be written (${causeOf(error)}), so it lacks a command.`);
+    onProblem(notice('historyFailed', causeOf(error)));
   }
 }
 
 /** Gives the way to add its end, which may be done again with a later one. A failure is reported, never thrown. */
 export function logCommand(
   { line, ...entered }: Entered,
-  onProblem: (text: string) => void,
+  onProblem: (notice: Notice) => void,
 ): (exitCode: number | undefined, durationMs: number) => void {
   const id = crypto.randomUUID().slice(-17);
   const kept =

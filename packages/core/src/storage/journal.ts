@@ -4,7 +4,7 @@
  */
 import { closeSync } from 'node:fs';
 import { causeOf } from '../errors.js';
-import type { Actor } from '../terminal/events.js';
+import type { Actor } from '../types.js';
 import type { OutputFiles } from './output-file.js';
 import { RingFile } from './ring-file.js';
 

@@ -1,28 +1,20 @@
 import { statSync } from 'node:fs';
-import { quote, ShuckError } from '../errors.js';
+import { ShuckError } from '../errors.js';
 import { type Done, inWorker, TOO_MUCH } from '../in-worker.js';
+import { joinNotices, type Notice, notice, withNotice } from '../notices.js';
 import { patternOf } from '../text.js';
 import type { RunOptions, RunResult } from '../types.js';
 import { JOURNAL_LIMITS, type Journal } from './journal.js';
 import { GAP_NOTICE, type OutputFiles } from './output-file.js';
-import { type ScanJob, type Scanned, scan } from './scan.js';
+import { type ScanJob, scan } from './scan.js';
 
 const LIMIT_MS = { least: 2000, most: 10_000 };
 const CONTEXT_LINES = 2;
-const MAX_NAMED_LINES = 5;
 
-type Wanted = Pick<RunOptions, 'grep' | 'fromLine' | 'signal'> & {
+export type Search = Pick<RunOptions, 'grep' | 'fromLine' | 'signal'> & {
   maxOutputBytes: number;
   timeoutMs: number;
 };
-
-function aboutCutLines({ cutLines }: Scanned, hasPattern: boolean): string {
-  const [first, ...others] = cutLines.slice(0, MAX_NAMED_LINES);
-  const more = cutLines.length > MAX_NAMED_LINES ? ' and more' : '';
-  if (first === undefined) return '';
-  const which = others.length > 0 ? `Lines ${[first, ...others].join(', ')}${more} are` : `Line ${first} is`;
-  return `${which} longer than the cap, and ${others.length > 0 ? 'were' : 'was'} cut${hasPattern ? ' down to the match or the start' : ''}.`;
-}
 
 /** Only a file that is longer than a journal can have a gap. */
 const mayHaveGap = ({ path }: ScanJob['source']): boolean =>
@@ -30,8 +22,8 @@ const mayHaveGap = ({ path }: ScanJob['source']): boolean =>
 
 async function search(
   source: ScanJob['source'],
-  { grep, fromLine = 1, maxOutputBytes, timeoutMs, signal }: Wanted,
-): Promise<Done<{ stdout: string; note: string }>> {
+  { grep, fromLine = 1, maxOutputBytes, timeoutMs, signal }: Search,
+): Promise<Done<{ stdout: string; note?: Notice }>> {
   const pattern = grep === undefined ? undefined : patternOf(grep);
   const cap = maxOutputBytes || 16 * 1024 * 1024;
   const job = {
@@ -50,26 +42,24 @@ async function search(
   }
   const done = await inWorker(scan, job, limits);
   if ('failure' in done) return done;
-  const found = done.output;
-  const { text, lineCount, matchCount, nextLine, gap } = found;
-  const remarks = [
-    pattern ? `${matchCount} of ${lineCount} lines match.` : `The output has ${lineCount} lines.`,
-    gap && `Line ${gap.line} stands for ${gap.bytes} bytes that were dropped, and so could not be read.`,
-    aboutCutLines(found, pattern !== undefined),
-    nextLine && `There is more from line ${nextLine} on.`,
+  const { text, lineCount, matchCount, nextLine, gap, cutLines } = done.output;
+  const notices = [
+    pattern ? notice('linesMatch', matchCount, lineCount) : notice('lineCount', lineCount),
+    gap && notice('lineForGap', gap.line, gap.bytes),
+    cutLines.length > 0 && notice('linesCut', cutLines, pattern !== undefined),
+    nextLine !== undefined && notice('moreLines', nextLine),
   ];
-  return { output: { stdout: text, note: remarks.filter(Boolean).join(' ') } };
+  return { output: { stdout: text, note: joinNotices(notices, true) } };
 }
 
-const whyStopped = (failure: string, { grep = '' }: Wanted): string =>
-  failure === TOO_MUCH
-    ? `The search for ${quote(grep)} took too long or too much memory, and was stopped. Use a simpler pattern with no nested repeats, or try again when fewer searches run`
-    : `The output could not be searched: ${failure}`;
+const whyStopped = (failure: string, { grep = '' }: Search): Notice =>
+  failure === TOO_MUCH ? notice('searchTooCostly', grep) : notice('searchFailed', failure);
 
-export async function readOutputFile(path: string, wanted: Wanted): Promise<Partial<RunResult>> {
+export async function readOutputFile(path: string, wanted: Search): Promise<Partial<RunResult>> {
   const found = await search({ path }, wanted);
   wanted.signal?.throwIfAborted();
-  if ('failure' in found) throw new ShuckError('INVALID_OPTION', whyStopped(found.failure, wanted));
+  if ('failure' in found)
+    throw new ShuckError('INVALID_OPTION', whyStopped(found.failure, wanted).slice(0, -1));
   return { ...found.output, exitCode: 0, outputFile: path };
 }
 
@@ -77,38 +67,35 @@ export async function readOutputFile(path: string, wanted: Wanted): Promise<Part
 export async function searchInPlace(
   journal: Journal,
   rest: string,
-  wanted: Wanted,
-): Promise<{ stdout: string; note: string } | undefined> {
+  wanted: Search,
+): Promise<{ stdout: string; note?: Notice } | undefined> {
   const whole = journal.inPlace();
   if (!whole) return undefined;
   const found = await search({ fd: whole.fd, length: whole.length, text: whole.text + rest }, wanted);
   if (!whole.isIntact()) return undefined;
-  return 'failure' in found ? { stdout: '', note: `${whyStopped(found.failure, wanted)}.` } : found.output;
+  return 'failure' in found ? { stdout: '', note: whyStopped(found.failure, wanted) } : found.output;
 }
 
 /** A call's result with only the wanted lines. All of its output stays in a file. */
 export async function searched<T extends RunResult>(
   result: T,
-  wanted: Wanted,
+  wanted: Search,
   files: OutputFiles,
 ): Promise<T> {
   const { omittedBytes, ...whole } = result;
-  const noted = (remark: string): string => [result.note, remark].filter(Boolean).join('\n');
   if (omittedBytes && !result.outputFile)
-    return { ...result, note: noted('The output could not be searched, since its file is missing.') };
+    return withNotice(result, notice('searchFailed', 'its file is missing'));
   const found = await search(
     result.outputFile ? { path: result.outputFile } : { text: result.stdout },
     wanted,
   );
   // The program has run, so its result must not be lost over the pattern.
-  if ('failure' in found) return { ...result, note: noted(`${whyStopped(found.failure, wanted)}.`) };
+  if ('failure' in found) return withNotice(result, whyStopped(found.failure, wanted));
   const saved =
     result.outputFile || !result.stdout ? undefined : await files.save([Buffer.from(result.stdout)]);
   const outputFile = saved && 'path' in saved ? saved.path : result.outputFile;
-  return {
-    ...(whole as T),
-    stdout: found.output.stdout,
-    note: noted(found.output.note),
-    ...(outputFile && { outputFile }),
-  };
+  return withNotice(
+    { ...(whole as T), stdout: found.output.stdout, ...(outputFile && { outputFile }) },
+    found.output.note,
+  );
 }

@@ -1,4 +1,3 @@
-import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { joinEnds, NEWLINE, readEnds, tailOf } from './head-tail.js';
 import type { Journal } from './journal.js';
@@ -35,12 +34,6 @@ export class Span {
     const bytes = Buffer.allocUnsafe(this.size);
     this.readInto(bytes, this.from);
     return bytes.toString();
-  }
-
-  /** Its text in pieces, with pauses between them so that a long one holds up no other terminal. */
-  async *texts(): AsyncIterable<string> {
-    const decoder = new StringDecoder();
-    for await (const block of this.blocks()) yield decoder.write(block);
   }
 
   /** Its text or, past `cap`, its two ends and an output file. That replaces `earlierFile`, if one is given. */

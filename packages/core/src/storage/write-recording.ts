@@ -4,10 +4,13 @@
  */
 import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { causeOf } from '../errors.js';
+import { type Notice, notice } from '../notices.js';
 import { exitCodeOf } from '../os/device.js';
 import { makeFolder } from '../paths.js';
-import type { Actor, TerminalEvent } from '../terminal/events.js';
+import type { TerminalEvent } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
+import type { Actor } from '../types.js';
 
 /** Users keep these files, so every later release has to open each format that a release has written. */
 export const RECORDING_FORMAT = 1;
@@ -16,7 +19,7 @@ const MAX_BYTES = 64 * 1024 * 1024;
 export interface Recording {
   path: string;
   /** Says so, once, if its file has been deleted. Writing to that never fails. */
-  check(): string | undefined;
+  check(): Notice | undefined;
 }
 
 interface About {
@@ -52,7 +55,7 @@ export function record(
   terminal: Terminal,
   folder: string,
   about: About,
-  onProblem: (problem: string) => void,
+  onProblem: (problem: Notice) => void,
 ): Recording | undefined {
   const path = pathIn(folder, about);
   const startedAt = terminal.clock.now();
@@ -60,7 +63,7 @@ export function record(
   let size = 0;
   let lastActor: Actor | undefined;
 
-  function stop(problem?: string): void {
+  function stop(problem?: Notice): void {
     if (problem) onProblem(problem);
     if (fd !== undefined) closeSync(fd);
     fd = undefined;
@@ -70,9 +73,7 @@ export function record(
     try {
       write();
     } catch (error) {
-      stop(
-        `The recording could not be written (${(error as NodeJS.ErrnoException).code}), so it lacks what happens from here on.`,
-      );
+      stop(notice('recordingFailed', causeOf(error)));
     }
   }
 
@@ -83,16 +84,17 @@ export function record(
   }
 
   function onEvent(event: TerminalEvent): void {
-    const secs = Math.round(terminal.clock.now() - startedAt) / 1000;
+    if (event.type === 'closed') stop();
     if (fd === undefined) return;
+    const secs = Math.round(terminal.clock.now() - startedAt) / 1000;
     const kept =
-      event.type === 'output' ? { ...event, text: terminal.typedSecrets.forRecording(event.text) } : event;
+      event.type === 'output' ? { ...event, text: terminal.secrets.typed.forRecording(event.text) } : event;
     for (const entry of entriesOf(kept, lastActor, terminal.wasEnded))
       attempt(() => append([secs, ...entry]));
     if (event.type === 'input') lastActor = event.actor;
     if (fd === undefined || size <= MAX_BYTES) return;
     attempt(() => append([secs, 'm', 'cut']));
-    stop('The recording has reached 64 MiB, and lacks what happens from here on.');
+    stop(notice('recordingFull'));
   }
 
   attempt(() => {
@@ -114,13 +116,13 @@ export function record(
       shuck: { format: RECORDING_FORMAT },
     });
   });
-  terminal.listen({ onEvent, onClosed: stop });
+  terminal.listen(onEvent);
   if (fd === undefined) return undefined;
   let isDeleted = false;
-  function check(): string | undefined {
+  function check(): Notice | undefined {
     if (isDeleted || existsSync(path)) return undefined;
     isDeleted = true;
-    return 'The recording has been deleted or moved, with its folder or by itself, so it may lack what has happened here.';
+    return notice('recordingDeleted');
   }
   return { path, check };
 }

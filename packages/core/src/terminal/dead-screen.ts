@@ -1,7 +1,8 @@
 import type { Modes } from '../os/device.js';
 import type { Screen } from '../screen/screen.js';
-import type { Actor, Typing } from './events.js';
+import type { Actor } from '../types.js';
 import type { Layer } from './layer.js';
+import type { Typing } from './typing.js';
 
 /** What a program that has died leaves behind: a screen, which a prompt mark ends at once, and modes, which take a typed line. */
 export class DeadScreen {

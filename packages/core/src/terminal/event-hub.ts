@@ -1,11 +1,10 @@
-import type { Listener, TerminalEvent } from './events.js';
-import { Subscription, type Update } from './subscription.js';
+import type { Listener, TerminalEvent, ViewerEvent } from './events.js';
+import { type Snapshot, Subscription } from './subscription.js';
 
-type Snapshot = Omit<Update & { type: 'snapshot' }, 'type' | 'number'>;
-
-/** A terminal's clients. A listener is told at once, and a subscriber takes numbered events at its own pace. */
+/** A listener gets every event at once. A subscriber takes a viewer's events, numbered, at its own pace. */
 export class EventHub {
-  eventCount = 0;
+  /** Of the latest event for viewers. */
+  number = 0;
   private readonly listeners = new Set<Listener>();
   private readonly subscriptions = new Set<Subscription>();
 
@@ -14,27 +13,28 @@ export class EventHub {
     return () => this.listeners.delete(listener);
   }
 
-  subscribe(snapshot: () => Snapshot): Subscription {
+  subscribe(snapshot: () => Omit<Snapshot, 'type'>): Subscription {
     const subscription: Subscription = new Subscription(
-      () => ({ type: 'snapshot', ...snapshot(), number: this.eventCount }),
+      () => ({ type: 'snapshot', ...snapshot(), number: this.number }),
       () => this.subscriptions.delete(subscription),
     );
     this.subscriptions.add(subscription);
     return subscription;
   }
 
-  emit(event: TerminalEvent): void {
-    const number = ++this.eventCount;
-    this.tell((listener) => listener.onEvent?.(event));
+  readonly emit = (event: TerminalEvent): void => {
+    for (const listener of this.listeners) listener(event);
+  };
+
+  /** For an event that viewers get too. */
+  publish(event: ViewerEvent): void {
+    const number = ++this.number;
+    this.emit(event);
     for (const subscription of this.subscriptions) subscription.add({ ...event, number });
   }
 
-  tell(what: (listener: Listener) => void): void {
-    for (const listener of this.listeners) what(listener);
-  }
-
   close(): void {
-    this.tell((listener) => listener.onClosed?.());
+    this.emit({ type: 'closed' });
     for (const subscription of this.subscriptions) subscription.close();
   }
 }

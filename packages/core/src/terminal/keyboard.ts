@@ -1,10 +1,10 @@
 import type { Clock } from '../clock.js';
 import { TERMINAL_MS } from '../detect/timings.js';
-import type { Device } from '../os/device.js';
+import type { FullDevice } from '../os/device.js';
 import type { Display } from '../screen/screen.js';
 import { asPaste, END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor } from './encode.js';
-import type { Typing } from './events.js';
 import type { Key } from './keys.js';
+import type { Typing } from './typing.js';
 
 const MAX_QUEUED_REPLIES = 4096;
 const NEWLINE = 0x0a;
@@ -16,7 +16,7 @@ export class Keyboard {
   private replies = { text: '', since: -Infinity };
 
   constructor(
-    private readonly device: Device,
+    private readonly device: FullDevice,
     private readonly display: Readonly<Display>,
     private readonly clock: Clock,
   ) {}

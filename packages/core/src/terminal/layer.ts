@@ -3,7 +3,7 @@ import type { CommandPrompt } from '../detect/situation.js';
 import type { Dialect } from '../launch/shell-scripts.js';
 import { SHELL_SIGN } from '../programs/shell-prompts.js';
 import type { PromptReport } from '../screen/marks.js';
-import type { Command } from './events.js';
+import type { Command } from './commands.js';
 
 export interface Hooks {
   nonce: string;
@@ -47,6 +47,9 @@ export interface Layer extends Sighting {
   /** The last thing that it was sent is a word or a key for leaving. */
   isBeingLeft?: 'word' | 'key';
 }
+
+/** The layer on top, as those outside the terminal see it. It is empty before the first prompt. */
+export type ReaderView = Readonly<Partial<Omit<Layer, keyof Sighting>>>;
 
 export const hasHooks = (layer: Layer | undefined): boolean => layer?.hooks?.report !== undefined;
 

@@ -14,8 +14,8 @@ import { type Entry, entryOfLine } from '../programs/entry.js';
 import { baseName } from '../programs/profile.js';
 import { LEAVING_KEY, LEAVING_LINE } from '../programs/shell-prompts.js';
 import type { Mark, PromptReport } from '../screen/marks.js';
-import type { EnteredLine } from './entered-lines.js';
-import { type Actor, type Command, keystrokesOf, type Typing } from './events.js';
+import type { Actor } from '../types.js';
+import type { Command } from './commands.js';
 import {
   accountIn,
   type Hooks,
@@ -26,6 +26,8 @@ import {
   ownerOf,
   type Sighting,
 } from './layer.js';
+import type { EnteredLine } from './line-model.js';
+import { keystrokesOf, type Typing } from './typing.js';
 
 const MAX_LAYERS = 32;
 const MAX_ENDS = 8;
@@ -45,8 +47,8 @@ export interface LayerEnd {
   isInferred: boolean;
 }
 
-interface LayerEvents {
-  onCommand(command: Command): void;
+interface Surroundings {
+  hide(text: string): string;
   onStatus(command: Command, status: number): void;
 }
 
@@ -55,15 +57,13 @@ export class Layers {
   parsed: Promise<unknown> | undefined;
   /** Those that no call has reported yet. */
   readonly ends: LayerEnd[] = [];
-  /** How many have been entered, on all layers. */
-  commandCount = 0;
   private readonly stack: Layer[] = [];
   /** From a shell's own marks, for the prompt that follows. */
   private foreignStatus: number | undefined;
 
   constructor(
     private readonly launch: { name: string; entry?: Entry; hooks?: Hooks },
-    private readonly events: LayerEvents,
+    private readonly terminal: Surroundings,
   ) {}
 
   get top(): Layer | undefined {
@@ -80,7 +80,8 @@ export class Layers {
   /** Of the shell that is on top, or that runs what is. */
   get place(): { folder?: string; where?: string } {
     const { report, account } = this.stack.findLast(({ isShell }) => isShell)?.hooks ?? {};
-    return { folder: report?.folder, where: report && account && `${account}:${report.folder}` };
+    const folder = report && this.terminal.hide(report.folder);
+    return { folder, where: report && account && `${this.terminal.hide(account)}:${folder}` };
   }
 
   /** A relay has been started, and must show a prompt before it gets any input. It may yet fail, and leave that to the shell. */
@@ -93,14 +94,15 @@ export class Layers {
     return this.stack.some(({ hooks }) => hooks?.nonce === nonce);
   }
 
-  noteTyping(typing: Typing, entered: EnteredLine | undefined, actor: Actor): void {
+  /** Gives the command that it enters or continues, unless that runs nothing. */
+  noteTyping(typing: Typing, entered: EnteredLine | undefined, actor: Actor): Command | undefined {
     const { top } = this;
-    if (!top) return;
+    if (!top) return undefined;
     const isKey = typing.type === 'key' || typing.type === 'end-of-file';
     // A multiplexer is left by keys of the user's own choosing.
     if (isKey && (top.isPane || LEAVING_KEY.test(keystrokesOf(typing)))) top.isBeingLeft = 'key';
     if (typing.type === 'data' && top.command) top.command.hasEntered = true;
-    if (entered) this.enter(top, entered, actor);
+    return entered && this.enter(top, entered, actor);
   }
 
   /** Says whether the mark counts. `isRelaying`: the terminal is in the modes of a relay. */
@@ -176,26 +178,23 @@ export class Layers {
     return true;
   }
 
-  private enter(top: Layer, { text, at }: EnteredLine, actor: Actor): void {
-    const isContinued = at.kind === 'continuation' && top.command !== undefined;
-    const command = (isContinued && top.command) || {
-      text: '',
-      actor,
-      prompt: at.prompt,
-      where: this.place.where,
-    };
-    command.text = (isContinued ? `${command.text}\n${text}` : text).slice(0, MAX_COMMAND + 1);
-    // A shell repeats the last status for a line that runs nothing.
-    const runsNothing = !command.text.trim() || (at.isMarked && /^\s*#/.test(command.text));
+  private enter(top: Layer, { text, at, statement }: EnteredLine, actor: Actor): Command | undefined {
+    const { hide } = this.terminal;
+    const whole = statement.text.slice(0, MAX_COMMAND + 1);
+    const continued = at.kind === 'continuation' ? top.command : undefined;
+    const command = continued ?? { text: '', actor, prompt: hide(at.prompt), where: this.place.where };
+    command.text = hide(whole);
     top.command = command;
     top.hasHadCommand = true;
     top.isBeingLeft = LEAVING_LINE.test(text.trim().slice(-200)) ? 'word' : undefined;
     this.foreignStatus = undefined;
-    if (!runsNothing) {
-      this.commandCount++;
-      this.events.onCommand(command);
-    }
-    const parsing = top.isShell ? entryOfLine(command.text) : undefined;
+    if (top.isShell) this.findEntry(command, whole);
+    // A shell repeats the last status for a line that runs nothing.
+    return !whole.trim() || (at.isMarked && /^\s*#/.test(whole)) ? undefined : command;
+  }
+
+  private findEntry(command: Command, text: string): void {
+    const parsing = entryOfLine(text);
     if (!parsing) return;
     const parsed = Promise.all([parsing, this.parsed]).then(([entry]) => {
       command.entry = entry;
@@ -256,7 +255,7 @@ export class Layers {
     const isMarkedStarted = command.hasStarted || layer.hooks?.report?.marksCommands === false;
     // A line that the shell could not parse has a status, though it never ran. One that was cancelled has none.
     const hasRun = status === undefined || isMarkedStarted || status <= 2;
-    if (status !== undefined && hasRun) this.events.onStatus(command, status);
+    if (status !== undefined && hasRun) this.terminal.onStatus(command, status);
     if (hasRun) this.noteFailedEntry(layer, command, status, isInferred);
   }
 

@@ -1,6 +1,6 @@
 import type { Clock } from '../clock.js';
 import type { Intent, Observation } from '../detect/situation.js';
-import type { Device } from '../os/device.js';
+import type { FullDevice } from '../os/device.js';
 import { profileOf } from '../programs/profile.js';
 import type { Screen } from '../screen/screen.js';
 import type { OutputReader } from './output-reader.js';
@@ -9,8 +9,8 @@ import type { TurnLog } from './turn-log.js';
 
 /** What a look reads of a terminal. */
 export interface Parts {
-  device: Device;
-  reader: OutputReader;
+  device: FullDevice;
+  output: OutputReader;
   screen: Screen;
   shells: Shells;
   turnLog: TurnLog;
@@ -27,11 +27,11 @@ export interface Parts {
  * consumed first and its output read last, a program that was seen blocked has nothing in flight.
  */
 export async function observe(
-  { device, reader, screen, shells, turnLog, clock, isLive, activity, sendReplies }: Parts,
+  { device, output, screen, shells, turnLog, clock, isLive, activity, sendReplies }: Parts,
   intent: Intent,
   evenIfPrinting: boolean,
 ): Promise<Observation | undefined> {
-  const isOccupied = (): boolean => !isLive() || reader.isBehind || shells.isBusy;
+  const isOccupied = (): boolean => !isLive() || output.isBehind || shells.isBusy;
   if (shells.layers.parsed) await shells.layers.parsed;
   if (isOccupied()) return undefined;
   // A quick program has answered before the event loop has said so, and the look would be wasted.
@@ -41,10 +41,10 @@ export async function observe(
   const evidence = await device.probe(before.canonical, clock.now() - turnLog.lastActivityAt);
   if (!evidence || !isLive()) return undefined;
   device.drain();
-  if ((evidence.state === 'reading' || evidence.dormant) && activity() === activityBefore) reader.release();
+  if ((evidence.state === 'reading' || evidence.dormant) && activity() === activityBefore) output.release();
   const modes = device.modes();
   const changed = modes.canonical !== before.canonical || modes.echo !== before.echo || sendReplies();
-  const printed = activity() !== activityBefore || reader.awaitsRest;
+  const printed = activity() !== activityBefore || output.awaitsRest;
   if (changed || isOccupied() || (printed && !evenIfPrinting)) return undefined;
   return {
     // What was seen of a program that has printed since is no longer sure.

@@ -7,9 +7,6 @@ import type { Redactor } from './redactor.js';
 /** A terminal that nobody attends to may print this much at full speed, and then this much in each second. */
 const UNATTENDED = { burst: 8 * 1024 * 1024, perSecond: 256 * 1024, parsingBurstMs: 1000 };
 
-const MOVES_DROPPED =
-  'The last output took too long to draw, so its end is given without the moves of the cursor, and may repeat lines that were redrawn.';
-
 type Hold = 'consumer' | 'backlog' | 'unattended';
 
 interface OutputSink {
@@ -21,7 +18,7 @@ interface OutputSink {
   /** Gets all output, in order and without secrets. */
   show(text: string): void;
   setPaused(paused: boolean): void;
-  remark(text: string): void;
+  onMovesDropped(): void;
 }
 
 /** Takes a program's output in: past the redactor, and no faster than it can be dealt with. */
@@ -40,9 +37,9 @@ export class OutputReader {
     private readonly clock: Clock,
   ) {
     const onBehind = (isBehind: boolean): void => this.hold('backlog', isBehind);
-    const onMovesDropped = (): void => sink.remark(MOVES_DROPPED);
+    const { isSlow, onMovesDropped } = sink;
     this.queue = new ParseQueue(
-      { isSlow: sink.isSlow, parse: (text) => this.parse(text), onBehind, onMovesDropped },
+      { isSlow, parse: (text) => this.parse(text), onBehind, onMovesDropped },
       clock,
     );
   }

@@ -1,7 +1,7 @@
 import { isAtPrompt, type Past } from '../detect/situation.js';
 import { surelyFits } from '../screen/line.js';
 import type { Screen } from '../screen/screen.js';
-import { keystrokesOf, type Typing } from './events.js';
+import { keystrokesOf, type Typing } from './typing.js';
 
 /**
  * A line editor takes its prompt to start a row. After output with no final newline it does not, so a line that reaches

@@ -241,3 +241,11 @@ function unfinishedSequenceAt(text: string): number {
   const at = text.slice(from).search(UNFINISHED);
   return at < 0 ? text.length : from + at;
 }
+
+/** For text that no terminal has printed. */
+export function withoutSecrets(text: string, secrets: readonly string[]): string {
+  if (secrets.length === 0) return text;
+  const redactor = new Redactor();
+  for (const secret of secrets) redactor.add(secret);
+  return redactor.hide(text);
+}

@@ -1,24 +1,22 @@
 /** Keeps a terminal's layers up with what is typed and printed, and its shells in a state to say where they are. */
 import type { Clock } from '../clock.js';
 import type { CommandPrompt, Observation } from '../detect/situation.js';
-import { quote } from '../errors.js';
 import type { Dialect } from '../launch/shell-scripts.js';
 import type { HookSettings } from '../launch/shells.js';
+import { type Notice, notice } from '../notices.js';
 import type { Modes } from '../os/device.js';
 import { entryOfLaunch } from '../programs/entry.js';
 import { baseName } from '../programs/profile.js';
 import type { Mark } from '../screen/marks.js';
 import type { Screen } from '../screen/screen.js';
+import type { Actor } from '../types.js';
+import type { Command } from './commands.js';
 import { DeadScreen } from './dead-screen.js';
-import { EnteredLines } from './entered-lines.js';
-import type { Actor, Listener, Typing } from './events.js';
 import { HookTypist } from './hook-typist.js';
 import { hasHooks } from './layer.js';
 import { Layers } from './layers.js';
-import type { TurnView } from './turn-log.js';
-
-const statusesUnknown = (prompt: string): string =>
-  `The shell with the prompt ${quote(prompt)} has none of shuck's hooks, so the statuses of its commands are unknown. To see one, add \`; echo $?\` to its line.`;
+import type { EnteredLine } from './line-model.js';
+import type { Typing } from './typing.js';
 
 export interface Program {
   command: string;
@@ -32,13 +30,15 @@ interface ShellsTerminal {
   modes(): Modes;
   typeUnseen(line: string, isPasted: boolean): void;
   show(text: string): void;
-  tell(act: (listener: Listener) => void): void;
+  hide(text: string): string;
+  onStatus(command: Command, status: number): void;
+  onDeadScreen(): void;
+  onNotice(notice: Notice): void;
 }
 
 export class Shells {
   readonly layers: Layers;
   private readonly typist: HookTypist | undefined;
-  private readonly lines: EnteredLines;
   private readonly toldUnknown = new WeakSet<object>();
   readonly deadScreen: DeadScreen;
   /** Nothing else was typed since the hooks were, so a second try could only end as the first did. */
@@ -49,17 +49,13 @@ export class Shells {
     { command, args, hooks }: Program,
     clock: Clock,
   ) {
-    const { screen, modes, tell, typeUnseen, show } = terminal;
+    const { screen, modes, onDeadScreen, typeUnseen, show } = terminal;
     const name = baseName(command);
     const dialect: Dialect = name === 'fish' ? name : 'bash';
-    this.deadScreen = new DeadScreen(screen, modes, () => tell((listener) => listener.onDeadScreen?.()));
-    this.lines = new EnteredLines(screen);
+    this.deadScreen = new DeadScreen(screen, modes, onDeadScreen);
     this.layers = new Layers(
       { name, entry: entryOfLaunch([command, ...args]), hooks: hooks && { nonce: hooks.nonce, dialect } },
-      {
-        onCommand: (entered) => tell((listener) => listener.onCommand?.(entered)),
-        onStatus: (ended, status) => tell((listener) => listener.onStatus?.(ended, status)),
-      },
+      terminal,
     );
     this.typist = hooks && new HookTypist({ screen, layers: this.layers, typeUnseen, show }, hooks, clock);
   }
@@ -88,21 +84,13 @@ export class Shells {
     return this.typist ? this.typist.filter(output) : output;
   }
 
-  /** For each thing typed, before `turn` has it. */
-  noteTyping(typing: Typing, actor: Actor, turn: TurnView['latest']): void {
-    const { layers, toldUnknown } = this;
-    const { top } = layers;
-    const entered = this.lines.follow(typing, turn);
+  /** For each thing typed. Gives the command that it enters or continues. */
+  noteTyping(typing: Typing, entered: EnteredLine | undefined, actor: Actor): Command | undefined {
     this.giveUp();
     this.deadScreen.noteTyping(typing, actor);
     this.hasJustInstalled = false;
-    if (entered) this.terminal.tell((listener) => listener.onLine?.(entered, actor));
-    layers.noteTyping(typing, entered, actor);
-    const isUnmarked = entered?.at.kind === 'command' && !entered.at.isMarked && entered.text.trim() !== '';
-    const hasWorkingHooks = hasHooks(top) && !top?.refusedHooks && !entered?.at.lacksHooks;
-    if (!isUnmarked || actor !== 'agent' || !top?.isShell || hasWorkingHooks || toldUnknown.has(top)) return;
-    toldUnknown.add(top);
-    this.terminal.tell((listener) => listener.onRemark?.(statusesUnknown(top.prompt)));
+    if (entered && actor === 'agent') this.tellIfStatusUnknown(entered);
+    return this.layers.noteTyping(typing, entered, actor);
   }
 
   /** Says whether the mark counts. */
@@ -116,5 +104,14 @@ export class Shells {
 
   giveUp(): void {
     this.typist?.giveUp();
+  }
+
+  private tellIfStatusUnknown({ text, at }: EnteredLine): void {
+    const { top } = this.layers;
+    const isUnmarked = at.kind === 'command' && !at.isMarked && text.trim() !== '';
+    const hasWorkingHooks = hasHooks(top) && !top?.refusedHooks && !at.lacksHooks;
+    if (!isUnmarked || !top?.isShell || hasWorkingHooks || this.toldUnknown.has(top)) return;
+    this.toldUnknown.add(top);
+    this.terminal.onNotice(notice('statusesUnknown', top.prompt));
   }
 }

@@ -1,5 +1,5 @@
-import type { Size } from '../screen/view.js';
-import type { TerminalEvent } from './events.js';
+import type { Size } from '../types.js';
+import type { ViewerEvent } from './events.js';
 
 const MAX_BUFFERED = 512 * 1024;
 /** What an event counts for beside its text. */
@@ -32,7 +32,7 @@ export interface TypingStatus {
 }
 
 /** A snapshot and a status have the number of the last event before them. */
-export type Update = (Snapshot | TypingStatus | TerminalEvent) & { number: number };
+export type Update = (Snapshot | TypingStatus | ViewerEvent) & { number: number };
 
 /**
  * One subscriber's place in a terminal's events. One that falls too far behind loses the events that it

@@ -1,51 +1,65 @@
 /**
- * One program on its terminal, from start to end. Output passes the redactor, then the turn log and the
- * screen, and goes out as events. Input from anyone comes in through `send`. Its monitor keeps its state.
+ * One program on its terminal, from start to end. Output passes the redactor, then the turn log and the screen. Input from
+ * anyone comes in through `send`. Others follow its events, and read its state from the getters here.
  */
 import { type Clock, sleep } from '../clock.js';
 import { asks } from '../detect/asking.js';
 import { decide } from '../detect/decide.js';
+import type { CommandPrompt, Observation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
-import { WaitMonitor } from '../detect/wait-monitor.js';
-import type { Device, Exit, Modes, OpenDevice, Services, Traits } from '../os/device.js';
+import { type TerminalState, WaitMonitor } from '../detect/wait-monitor.js';
+import { notice } from '../notices.js';
+import {
+  type Exit,
+  type FullDevice,
+  type Modes,
+  type OpenDevice,
+  type Services,
+  type Traits,
+  withUnknowns,
+} from '../os/device.js';
 import { Screen } from '../screen/screen.js';
-import type { Size } from '../screen/view.js';
 import { lastWords } from '../text.js';
+import type { Actor, Size } from '../types.js';
+import { CommandTimer } from './commands.js';
 import { Control } from './control.js';
 import { EventHub } from './event-hub.js';
-import { type Actor, keystrokesOf, type Listener, type Typing } from './events.js';
-import { ExposedText } from './exposed-text.js';
+import type { Listener } from './events.js';
 import { Highlights } from './highlights.js';
 import { Keyboard } from './keyboard.js';
+import type { ReaderView } from './layer.js';
+import type { Layers } from './layers.js';
+import { type EnteredLine, LineModel } from './line-model.js';
 import { observe, type Parts } from './observe.js';
 import { OutputReader } from './output-reader.js';
 import { promptOnOwnRow } from './prompt-row.js';
-import { Redactor } from './redactor.js';
-import { SecretPieces } from './secret-pieces.js';
+import { Secrets } from './secrets.js';
 import { type Program, Shells } from './shells.js';
 import type { Subscription } from './subscription.js';
 import { TurnLog, type TurnView } from './turn-log.js';
-import { TypedSecrets } from './typed-secrets.js';
+import type { Typing } from './typing.js';
 
 const MAX_FAULT = 200;
+const NO_READER: ReaderView = {};
 
 export class Terminal {
   readonly screen: Screen;
-  readonly redactor = new Redactor();
-  readonly typedSecrets: TypedSecrets;
+  readonly secrets: Secrets;
   readonly control: Control;
   readonly monitor: WaitMonitor;
-  readonly shells: Shells;
   readonly highlights: Highlights;
   /** The error in shuck's own code for which it was ended. */
   fault: string | undefined;
-  private readonly device: Device;
+  private readonly device: FullDevice;
   private readonly keyboard: Keyboard;
+  private readonly lineModel: LineModel;
+  private readonly shells: Shells;
   private readonly turnLog: TurnLog;
   private readonly events = new EventHub();
-  private readonly reader: OutputReader;
-  private readonly exposedText: ExposedText;
-  private readonly secretPieces: SecretPieces;
+  private readonly commands = new CommandTimer((command) =>
+    this.events.emit({ type: 'command-end', command }),
+  );
+  private readonly output: OutputReader;
   private readonly parts: Parts;
   private activityCount = 0;
   private ending: Promise<void> | undefined;
@@ -57,39 +71,41 @@ export class Terminal {
     { size, ...program }: Program & { size: Size },
     readonly clock: Clock,
   ) {
-    this.turnLog = new TurnLog(clock.now());
-    this.control = new Control(clock, (state) => this.events.emit({ type: 'control', ...state }));
-    this.exposedText = new ExposedText(program.args);
-    this.screen = new Screen({
+    const { events, hide } = this;
+    const { emit } = events;
+    const modes = (): Modes => this.modes;
+    const show = (text: string): void => this.show(text);
+    const turnLog = new TurnLog(clock.now());
+    const screen: Screen = new Screen({
       size,
       onReply: (reply) => this.keyboard.holdReply(reply),
-      onFinal: (text) => this.events.tell((listener) => listener.onFinal?.(text)),
-      onCleared: () => this.events.tell((listener) => listener.onCleared?.()),
-      onStartMark: () => this.events.tell((listener) => listener.onStartMark?.()),
+      onFinal: (text) => emit({ type: 'final', text }),
+      onCleared: () => emit({ type: 'cleared' }),
+      onStartMark: () => emit({ type: 'start-mark' }),
       onMark: (mark) => {
         if (!this.shells.noteMark(mark)) return;
-        this.turnLog.noteMark(mark, this.screen.view().beforeCursor);
-        this.events.tell((listener) => listener.onMark?.(mark));
+        turnLog.noteMark(mark, screen.view().beforeCursor);
+        emit({ type: 'mark', mark });
       },
     });
-    this.secretPieces = new SecretPieces(this.redactor, this.screen);
-    this.typedSecrets = new TypedSecrets({
-      screen: this.screen,
-      redactor: this.redactor,
-      clock,
-      modes: () => this.modes,
+    this.turnLog = turnLog;
+    this.screen = screen;
+    this.control = new Control(clock, (state) => events.publish({ type: 'control', ...state }));
+    this.lineModel = new LineModel({ screen, modes, turn: () => turnLog.latest });
+    this.highlights = new Highlights(screen, hide);
+    this.secrets = new Secrets(program.args, {
+      ...{ screen, clock, modes },
       waitingFor: () => (this.monitor.state.type === 'waiting' ? this.monitor.state.situation : undefined),
       isRemote: () => this.isRemote,
-      isExposed: (text) => this.exposedText.holds(text),
-      onInput: (actor, text) => this.events.emit({ type: 'input', actor, text }),
+      onInput: (actor, text) => events.publish({ type: 'input', actor, text }),
     });
-    this.highlights = new Highlights(this.screen, (text) => this.redactor.hide(text));
+    const { typed, redactor } = this.secrets;
     this.shells = new Shells(
       {
-        screen: this.screen,
-        modes: () => this.modes,
-        show: (text) => this.show(text),
-        tell: (act) => this.events.tell(act),
+        ...{ screen, modes, show, hide },
+        onStatus: (command, status) => this.commands.end(clock.now(), command, status),
+        onDeadScreen: () => emit({ type: 'dead-screen' }),
+        onNotice: (notice) => emit({ type: 'notice', notice }),
         typeUnseen: (line, isPasted) => {
           this.monitor.noteInput();
           this.keyboard.typeOwnLine(line, isPasted);
@@ -98,44 +114,74 @@ export class Terminal {
       program,
       clock,
     );
-    const sink = {
-      isSlow: () => this.screen.isEmulated,
-      inspect: (text: string) => this.typedSecrets.noteOutput(text),
-      isEcho: (letters: string) => this.typedSecrets.isEcho(letters),
-      show: (text: string) => this.show(text),
-      remark: (text: string) => this.events.tell((listener) => listener.onRemark?.(text)),
-      setPaused: (paused: boolean) => this.closed || this.device.setPaused(paused),
-    };
-    this.reader = new OutputReader(sink, this.redactor, clock);
+    this.output = new OutputReader(
+      {
+        show,
+        isSlow: () => screen.isEmulated,
+        inspect: (text) => typed.noteOutput(text),
+        isEcho: (letters) => typed.isEcho(letters),
+        onMovesDropped: () => emit({ type: 'notice', notice: notice('movesDropped') }),
+        setPaused: (paused) => this.closed || this.device.setPaused(paused),
+      },
+      redactor,
+      clock,
+    );
     this.monitor = new WaitMonitor(
       {
         kernelTells: () => this.traits.kernelTells,
-        lastActivityAt: () => this.turnLog.lastActivityAt,
-        isBackedUp: () => this.reader.isPaused || this.shells.isBusy || this.pendingInput() !== undefined,
+        lastActivityAt: () => turnLog.lastActivityAt,
+        isBackedUp: () => this.output.isPaused || this.shells.isBusy || this.pendingInput() !== undefined,
         observe: (intent, evenIfPrinting) => observe(this.parts, intent, evenIfPrinting),
         onWaiting: (situation, seen) => {
           this.isRemote = seen.evidence.relay === 'remote';
-          this.typedSecrets.noteWaiting();
-          this.turnLog.noteWaiting(situation, seen);
+          typed.noteWaiting();
+          turnLog.noteWaiting(situation, seen);
           this.shells.layers.noteWaiting(situation, seen);
         },
-        onChange: (state) => this.events.tell((listener) => listener.onState?.(state)),
+        onChange: (state) => this.noteState(state),
       },
       clock,
     );
-    this.device = open({
-      onText: (text) => this.receive(text),
-      onBadBytes: () => this.events.tell((listener) => listener.onBadBytes?.()),
-      onExit: (exit) => this.reader.finish(this.wasEnded, () => this.exited(exit)),
-    });
-    this.keyboard = new Keyboard(this.device, this.screen.display, clock);
-    const { device, reader, screen, shells, turnLog } = this;
+    this.device = withUnknowns(
+      open({
+        onText: (text) => this.receive(text),
+        onBadBytes: () => emit({ type: 'bad-bytes' }),
+        onExit: (exit) => this.output.finish(this.wasEnded, () => this.exited(exit)),
+      }),
+    );
+    this.keyboard = new Keyboard(this.device, screen.display, clock);
     this.parts = {
-      ...{ device, reader, screen, shells, turnLog, clock },
+      ...{ device: this.device, output: this.output, screen, shells: this.shells, turnLog, clock },
       isLive: () => this.isLive,
-      activity: () => this.events.eventCount + this.activityCount,
+      activity: () => events.number + this.activityCount,
       sendReplies: () => this.sendReplies(),
     };
+  }
+
+  /** For text that is read from the screen or from a verdict, before it leaves the engine. */
+  readonly hide = (text: string): string => this.secrets.redactor.hide(text);
+
+  get line(): Omit<LineModel, 'commit'> {
+    return this.lineModel;
+  }
+
+  /** What reads the lines that are typed. */
+  get reader(): ReaderView {
+    return this.shells.layers.top ?? NO_READER;
+  }
+
+  get layers(): Pick<Layers, 'ends' | 'awaitsPrompt' | 'parsed' | 'place'> {
+    return this.shells.layers;
+  }
+
+  /** How many have been entered, on all layers. */
+  get commandCount(): number {
+    return this.commands.count;
+  }
+
+  /** A line of shuck's own is on its way, and nothing else may be typed or concluded. */
+  get isTypingOwnLine(): boolean {
+    return this.shells.isBusy;
   }
 
   get turns(): TurnView {
@@ -153,7 +199,7 @@ export class Terminal {
 
   /** The first few characters that the program printed, untouched. */
   get opening(): string {
-    return this.exposedText.opening;
+    return this.secrets.exposed.opening;
   }
 
   get modes(): Modes {
@@ -163,7 +209,7 @@ export class Terminal {
   /** The last line on the screen that is not blank. */
   get lastLine(): string {
     const { screen } = this;
-    return this.redactor.hide(lastWords(screen.display.alternate ? screen.text() : screen.rest()));
+    return this.hide(lastWords(screen.display.alternate ? screen.text() : screen.rest()));
   }
 
   get isLive(): boolean {
@@ -185,36 +231,46 @@ export class Terminal {
     const { screen } = this;
     const subscription = this.events.subscribe(() => ({
       size: { ...screen.size },
-      text: this.redactor.hideInDrawing(screen.snapshot()),
+      text: this.secrets.redactor.hideInDrawing(screen.snapshot()),
     }));
-    if (this.exit) subscription.add({ type: 'exit', exit: this.exit, number: this.events.eventCount });
+    if (this.exit) subscription.add({ type: 'exit', exit: this.exit, number: this.events.number });
     else if (this.closed) subscription.close();
     return subscription;
   }
 
   send(typing: Typing, actor: Actor): void {
     if (!this.isLive) return;
+    const { screen, turnLog, events, clock } = this;
     this.activityCount++;
-    this.typedSecrets.noteTyping(typing, actor);
-    this.events.tell((listener) => listener.onTyping?.(typing, actor));
-    const redrawn = promptOnOwnRow(typing, this.turnLog.latest, this.screen);
+    this.secrets.typed.noteTyping(typing, actor);
+    const line = this.lineModel.commit(typing);
+    const command = this.shells.noteTyping(typing, line, actor);
+    if (command) this.commands.begin(command, clock.now(), turnLog.lastActivityAt);
+    events.emit({
+      type: 'typing',
+      typing: this.secrets.hideIn(typing),
+      actor,
+      line: line && this.hideIn(line),
+      command,
+    });
+    const redrawn = promptOnOwnRow(typing, turnLog.latest, screen);
     if (redrawn && !this.modes.canonical) {
       this.show(redrawn);
-      this.events.tell((listener) => listener.onPromptMoved?.());
+      events.emit({ type: 'prompt-moved' });
     }
-    this.highlights.noteTyping(typing.type === 'key' && typing.at?.kind === 'screen');
-    this.shells.noteTyping(typing, actor, this.turnLog.latest);
-    this.turnLog.noteTyping(typing, actor, this.screen.view().line, this.clock.now());
+    const isKeyAtScreen = typing.type === 'key' && typing.at?.kind === 'screen';
+    this.highlights.noteTyping(isKeyAtScreen);
+    turnLog.noteTyping(typing, line, actor, screen.view().line, clock.now());
     this.monitor.noteInput();
-    if (
-      typing.type === 'line' ||
-      (typing.type === 'key' &&
-        keystrokesOf(typing).endsWith('\r') &&
-        !this.screen.display.cursorHidden &&
-        typing.at?.kind !== 'screen')
-    )
-      this.screen.forgetMoves();
+    const isEnter = typing.type === 'key' && typing.key.bytes.endsWith('\r');
+    if (typing.type === 'line' || (isEnter && !isKeyAtScreen && !screen.display.cursorHidden))
+      screen.forgetMoves();
     this.keyboard.type(typing);
+  }
+
+  /** Types what the shell at this prompt needs first, such as its hooks. Says whether it did. */
+  prepareShell(at: CommandPrompt, seen: Observation, isRemoteAllowed: boolean): boolean {
+    return this.shells.prepare(at, seen, isRemoteAllowed);
   }
 
   /** `queued`: the terminal has not even taken it. `unread`: the program has not read it. */
@@ -251,12 +307,12 @@ export class Terminal {
 
   /** For a consumer that cannot keep up. */
   setPaused(paused: boolean): void {
-    this.reader.hold('consumer', paused);
+    this.output.hold('consumer', paused);
   }
 
   /** A flood that nobody attends to is slowed down. Returns the way to stop attending. */
   attend(): () => void {
-    return this.reader.attend();
+    return this.output.attend();
   }
 
   services(everywhere: boolean): Promise<Services> {
@@ -267,11 +323,8 @@ export class Terminal {
   get place(): { folder?: string; where?: string } {
     const { place, top } = this.shells.layers;
     const isInSight = !top?.isOutOfSight && !place.where;
-    const folder = (isInSight && !top?.hooks && this.device.folderOf(top?.reader)) || place.folder;
-    return {
-      folder: folder && this.redactor.hide(folder),
-      where: place.where && this.redactor.hide(place.where),
-    };
+    const own = isInSight && !top?.hooks && this.device.folderOf(top?.reader);
+    return own ? { folder: this.hide(own) } : place;
   }
 
   resize(size: Size): void {
@@ -281,7 +334,7 @@ export class Terminal {
     this.device.resize(size);
     this.turnLog.noteResize(screen.display.alternate, this.clock.now());
     this.monitor.noteOutput();
-    this.events.emit({ type: 'resize', size });
+    this.events.publish({ type: 'resize', size });
   }
 
   /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
@@ -292,16 +345,16 @@ export class Terminal {
       this.attend();
       this.ending = this.device
         .end(() => this.isAsking())
-        .then(() => new Promise((done) => this.reader.finish(true, done)));
+        .then(() => new Promise((done) => this.output.finish(true, done)));
     }
     await this.ending;
   }
 
   /** After a fault nothing here can be relied on, so the program is killed with no look at it, and its last output is not read. */
   abandon(error: unknown): void {
-    this.fault ??= this.redactor.hide(String(error)).slice(0, MAX_FAULT);
+    this.fault ??= this.hide(String(error)).slice(0, MAX_FAULT);
     this.monitor.stop();
-    this.reader.close();
+    this.output.close();
     this.ending ??= this.device.end(async () => true);
   }
 
@@ -310,11 +363,12 @@ export class Terminal {
     await this.end();
     if (this.closed) return;
     this.closed = true;
-    this.reader.close();
+    this.output.close();
     this.device.close();
-    this.typedSecrets.finish();
+    this.secrets.typed.finish();
     this.shells.giveUp();
     this.control.close();
+    this.commands.end(this.clock.now());
     this.events.close();
     this.screen.dispose();
   }
@@ -328,31 +382,49 @@ export class Terminal {
     return situation !== undefined && 'question' in situation && !doubtful;
   }
 
+  private hideIn(line: EnteredLine): EnteredLine {
+    if (this.secrets.redactor.isEmpty) return line;
+    const hidden = <Part extends { text: string }>(part: Part): Part => ({
+      ...part,
+      text: this.hide(part.text),
+    });
+    return {
+      ...hidden(line),
+      statement: hidden(line.statement),
+      admission: line.admission && hidden(line.admission),
+    };
+  }
+
+  private noteState(state: TerminalState): void {
+    if (state.type === 'exited') this.commands.end(state.since);
+    else if (state.type === 'waiting' && state.situation.kind === 'command')
+      this.commands.end(this.turnLog.lastActivityAt);
+    this.events.emit({ type: 'state', state });
+  }
+
   private receive(text: string): void {
     if (!text || this.fault) return;
     this.activityCount++;
     this.turnLog.noteOutput('', this.clock.now());
     this.monitor.noteOutput();
-    this.reader.add(text);
+    this.output.add(text);
   }
 
   private show(output: string): void {
     const text = this.closed || !output ? '' : this.shells.filter(output);
     if (!text) return;
-    this.exposedText.add(text);
     this.turnLog.noteOutput(text, this.clock.now());
-    const drawn = this.secretPieces.draw(text);
-    this.typedSecrets.noteDrawn();
+    const drawn = this.secrets.draw(text);
     this.sendReplies();
-    this.events.emit({ type: 'output', text: drawn + this.shells.deadScreen.takeOwedToViewers() });
+    this.events.publish({ type: 'output', text: drawn + this.shells.deadScreen.takeOwedToViewers() });
   }
 
   private exited(exit: Exit): void {
-    this.typedSecrets.finish();
+    this.secrets.typed.finish();
     this.shells.giveUp();
     this.monitor.noteExit(exit);
     this.control.handBack();
-    this.events.emit({ type: 'exit', exit });
+    this.events.publish({ type: 'exit', exit });
   }
 
   private sendReplies(): boolean {

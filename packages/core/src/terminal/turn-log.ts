@@ -9,8 +9,10 @@ import {
 } from '../detect/situation.js';
 import type { Evidence } from '../os/evidence.js';
 import { leadOf, type Mark } from '../screen/marks.js';
-import { type Actor, replyIn, type Typing } from './events.js';
+import type { Actor } from '../types.js';
 import { interrupts, type Key } from './keys.js';
+import type { EnteredLine } from './line-model.js';
+import { replyIn, type Typing } from './typing.js';
 
 const MAX_PROMPTS = 32;
 const MAX_FED = 16 * 1024 * 1024;
@@ -19,21 +21,16 @@ type Turn = Omit<Past, 'prompts' | 'typedAt' | 'loopHasPrompted'>;
 
 /** Enough for the lines of a question. */
 const MAX_NEWLINES = 12;
-const MAX_STATEMENT = 64 * 1024;
 
 function sentBy(key: Key): Past['sent'] {
   if (/[\r\n\x04]$/.test(key.bytes) || interrupts(key)) return 'enter';
   return key.bytes === '\x1b' ? 'escape' : 'key';
 }
 
-function statementWith(
-  { text, at }: Typing & { type: 'line' },
-  { statement, marked }: Turn,
-  reader?: number,
-): Turn['statement'] {
-  const isUnstarted = at.isMarked && marked?.marksCommands;
-  if (at.kind === 'command') return { prompt: at.prompt, text, reader, isUnstarted };
-  return statement && { ...statement, text: `${statement.text}\n${text}`.slice(-MAX_STATEMENT) };
+function statementOf({ at, statement }: EnteredLine, turn: Turn, reader?: number): Turn['statement'] {
+  const isUnstarted =
+    at.kind === 'command' ? at.isMarked && turn.marked?.marksCommands : turn.statement?.isUnstarted;
+  return { ...statement, reader, isUnstarted };
 }
 
 /** The prompt that would prove to be one if it came back after this. */
@@ -47,15 +44,10 @@ function promptLeftBy(typing: Typing): { prompt: string; line: string } | undefi
 }
 
 /** What `typing` changes. All else about the turn is forgotten, but for the last reply and its question. */
-function changesBy(typing: Typing, turn: Turn, reader?: number): Partial<Turn> {
+function changesBy(typing: Typing, turn: Turn): Partial<Turn> {
   switch (typing.type) {
     case 'line':
-      return {
-        sent: 'enter',
-        typed: typing.text,
-        repliedTo: undefined,
-        statement: statementWith(typing, turn, reader),
-      };
+      return { sent: 'enter', typed: typing.text, repliedTo: undefined };
     case 'reply':
       return { sent: 'enter', typed: typing.text };
     case 'text':
@@ -123,7 +115,13 @@ export class TurnLog {
   }
 
   /** `line` is what the cursor's line shows. */
-  noteTyping(typing: Typing, actor: Actor, line: string, now: number): void {
+  noteTyping(
+    typing: Typing,
+    entered: EnteredLine | undefined,
+    actor: Actor,
+    line: string,
+    now: number,
+  ): void {
     this.turnBefore = this.turn;
     const opened = replyIn(typing);
     const turn = opened ? { ...this.turn, typed: '', repliedTo: { situation: opened.to, line } } : this.turn;
@@ -134,7 +132,8 @@ export class TurnLog {
       newlines: 0,
       typed,
       repliedTo,
-      ...changesBy(typing, turn, this.waiter.reader),
+      statement: entered && statementOf(entered, turn, this.waiter.reader),
+      ...changesBy(typing, turn),
     };
     if (actor === 'person' && this.turn.sent !== 'enter')
       this.turn.beforePersonsKeys = turn.beforePersonsKeys ?? line;

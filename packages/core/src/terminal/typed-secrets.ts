@@ -9,11 +9,13 @@ import { SILENT_FIELD_MS, TERMINAL_MS } from '../detect/timings.js';
 import type { Modes } from '../os/device.js';
 import type { Screen } from '../screen/screen.js';
 import { firstLine } from '../text.js';
-import { type Actor, keystrokesOf, replyIn, secretIn, type Typing } from './events.js';
+import type { Actor } from '../types.js';
+import type { ExposedText } from './exposed-text.js';
 import { HIDDEN, TELLING_LENGTH, withoutGaps } from './gaps.js';
 import { afterEditing, inEditor, LEAVES_FIELD } from './keys.js';
 import type { Redactor } from './redactor.js';
 import { countOf, FEWEST_STARS, type Stars, starGained, starIn } from './stars.js';
+import { keystrokesOf, secretIn, strokesOf, type Typing } from './typing.js';
 
 const MAX_LENGTH = 4096;
 const MAX_TYPINGS = 100;
@@ -24,15 +26,14 @@ const ROWS_ABOVE = 6;
 const FRAME = /[\u2500-\u259f]+/;
 const ENDS_FIELD = new RegExp(`${LEAVES_FIELD.source}|[\\x03\\x04]|^\\x1b$`);
 
-interface Context {
+export interface Context {
   screen: Screen;
   redactor: Redactor;
   clock: Clock;
   modes(): Modes;
   waitingFor(): Situation | undefined;
   isRemote(): boolean;
-  /** The caller has been shown this text in any case. */
-  isExposed(text: string): boolean;
+  exposed: ExposedText;
   /** Gets all that is typed, with no secret in it, once it is known what is one. */
   onInput(actor: Actor, text: string): void;
 }
@@ -119,7 +120,7 @@ export class TypedSecrets {
     this.chunksLeft = MAX_ECHO_CHUNKS;
     if (isKeys) {
       this.latest = { strokes: (this.latest.strokes + strokes).slice(-MAX_LENGTH), at: clock.now() };
-      this.follow(strokes, actor, replyIn(typing)?.to ?? ('at' in typing ? typing.at : undefined));
+      this.follow(strokes, actor, strokesOf(typing).at);
     } else if (
       typing.type === 'line' &&
       isUnproven(typing.at) &&
@@ -172,11 +173,11 @@ export class TypedSecrets {
   }
 
   private submit(text: string, isCallers: boolean): void {
-    const { redactor, isExposed, modes } = this.context;
+    const { redactor, exposed, modes } = this.context;
     const mayBeWord = isCallers && !redactor.has(text);
     const { canonical, echo } = modes();
     this.submitted = { text, echo: '', mayBeWord: mayBeWord && !canonical };
-    if (isCallers && isExposed(text)) return;
+    if (isCallers && exposed.holds(text)) return;
     if (!isCallers || mayBeWord) redactor.add(text);
     if (mayBeWord && canonical && echo) redactor.hideOnlyAsWord(text);
   }
@@ -254,10 +255,10 @@ export class TypedSecrets {
   }
 
   private hideFrom({ text, actor }: Pick<Field, 'text' | 'actor'>, isProvisional: boolean): void {
-    const { redactor, isExposed } = this.context;
+    const { redactor, exposed } = this.context;
     if (this.provisional !== undefined) redactor.forget(this.provisional);
     this.provisional = isProvisional && !redactor.has(text) ? text : undefined;
-    if (actor === 'person' || !isExposed(text)) redactor.add(text);
+    if (actor === 'person' || !exposed.holds(text)) redactor.add(text);
   }
 
   private check(field: Field, isAtRest: boolean): void {

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import { type CallResult, type Step, withNote } from '../call/call.js';
+import type { CallResult, Step } from '../call/call.js';
 import { causeOf } from '../errors.js';
 import type { HookSettings } from '../launch/shells.js';
+import { notice, withNotice } from '../notices.js';
 import type { OpenDevice } from '../os/device.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Input, RunOptions } from '../types.js';
@@ -66,6 +67,6 @@ export async function debugRun(
     if (trace) writeFileSync(traceFile, formatTrace(trace), { mode: 0o600 });
     return result;
   } catch (error) {
-    return withNote(result, `The trace could not be saved: ${causeOf(error)}.`);
+    return withNotice(result, notice('notSaved', 'trace', causeOf(error)));
   }
 }

@@ -1,5 +1,5 @@
 import { asksForSecret } from '../detect/asking.js';
-import type { Device, OpenDevice } from '../os/device.js';
+import { type Device, type FullDevice, type OpenDevice, withUnknowns } from '../os/device.js';
 import { Screen } from '../screen/screen.js';
 import { HIDDEN } from '../terminal/gaps.js';
 import { apartFromEnter, LEAVES_FIELD, parseKey } from '../terminal/keys.js';
@@ -23,11 +23,11 @@ function withoutUntyped(input: string, unsentLines = 0): string {
 }
 
 /** The keys of one secret become one, so that their number tells nothing. */
-function withoutSecretKeys(keys: readonly string[], { typedSecrets }: Terminal, unsentKeys = 0): string[] {
+function withoutSecretKeys(keys: readonly string[], { secrets }: Terminal, unsentKeys = 0): string[] {
   const hidden = keys.map((spelling, at) => {
     const { bytes, isText } = parseKey(spelling);
     const pieces = apartFromEnter(bytes).filter((piece) => !LEAVES_FIELD.test(piece));
-    const isSecret = typedSecrets.typings.some(({ strokes }) =>
+    const isSecret = secrets.typed.typings.some(({ strokes }) =>
       pieces.some((piece) => strokes.includes(piece)),
     );
     return isText && (isSecret || at >= keys.length - unsentKeys) ? HIDDEN : spelling;
@@ -53,7 +53,7 @@ export class Recorder {
         onText: (text) => onText(this.note('out', text)),
         onExit: (exit) => onExit(this.note('exit', exit)),
       });
-      return this.watched(device);
+      return this.watched(withUnknowns(device));
     };
   }
 
@@ -73,9 +73,9 @@ export class Recorder {
       /pass/i.test(part) ||
       (reply.length >= SHORTEST_UNUSED && !typed.includes(reply) && !result.stdout?.includes(reply));
     const secretAnswers = Object.entries(answers).filter(isSecret);
-    for (const secret of [...terminal.redactor.all, ...secretAnswers.map(([, reply]) => reply)])
+    for (const secret of [...terminal.secrets.redactor.all, ...secretAnswers.map(([, reply]) => reply)])
       redactor.add(secret);
-    const { all, anywhere } = terminal.redactor;
+    const { all, anywhere } = terminal.secrets.redactor;
     for (const word of all.filter((secret) => !anywhere.includes(secret))) redactor.hideOnlyAsWord(word);
     const text = input === undefined ? undefined : withoutUntyped(String(input), result.unsentLines);
     const call = {
@@ -123,18 +123,18 @@ export class Recorder {
       const text = redactor.push(value);
       const rest =
         event === lastOutput ? redactor.release(terminal.wasEnded && redactor.held?.next === 'nothing') : '';
-      return [at, kind, terminal.redactor.stars.hide(pieces.draw(text + rest))];
+      return [at, kind, terminal.secrets.redactor.stars.hide(pieces.draw(text + rest))];
     });
     screen.dispose();
     return events;
   }
 
   /** Of the time in which a secret was typed in a field, one event is left, and its stars go. */
-  private withoutSecretTyping({ typedSecrets }: Terminal): TraceEvent[] {
+  private withoutSecretTyping({ secrets }: Terminal): TraceEvent[] {
     const begun = new Set<object>();
     return this.events.flatMap((event): TraceEvent[] => {
       const time = this.startedAt + event[0];
-      const typing = typedSecrets.typings.find(({ from, to }) => time >= from - ROUNDING_MS && time <= to);
+      const typing = secrets.typed.typings.find(({ from, to }) => time >= from - ROUNDING_MS && time <= to);
       const [at, kind, value] = event;
       if (!typing || value === '\r') return [event];
       if (kind === 'out') return typing.star && value.includes(typing.star) ? [] : [event];
@@ -144,7 +144,7 @@ export class Recorder {
     });
   }
 
-  private watched(device: Device): Device {
+  private watched(device: FullDevice): Device {
     const watchers: Partial<Device> = {
       modes: () => this.noteChange('modes', device.modes()),
       hasUnreadInput: () => this.noteChange('unread', device.hasUnreadInput()),

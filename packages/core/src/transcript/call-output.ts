@@ -32,25 +32,22 @@ export class CallOutput {
     return this.cursor.position;
   }
 
-  /** Whatever came since the last call is part of this one. `onEarlier` gets that whole, and is done before more comes. */
+  /** Whatever came since the last call is part of this one. */
   async open(
     cap: number,
     listeners: Listeners,
     { mayBePreamble, isSearched }: { mayBePreamble: boolean; isSearched: boolean },
-    onEarlier?: (text: string) => void,
   ): Promise<void> {
     const { cursor, journal } = this;
     const earlier = cursor.unread;
     this.cap = cap;
     this.lastResult = undefined;
     cursor.wantedBytes = cap;
-    if (onEarlier) for await (const text of earlier.texts()) onEarlier(text);
     const backlog =
       listeners.onOutput && earlier.size > 0
         ? await earlier.cut(Math.max(cap, LEAST_STREAMED_BYTES))
         : undefined;
     const meanwhile = journal.read(Math.max(earlier.to, journal.start), journal.end).toString();
-    onEarlier?.(meanwhile);
     this.keepsNothing = cap === 0 && journal.isTransient && !isSearched;
     this.backlog = backlog?.omittedBytes ? backlog : undefined;
     this.listeners = listeners;

@@ -72,10 +72,11 @@ export class PromptFilter {
     return this.hold?.why === 'trial' && (kind === 'continuation' || isSamePrompt(prompt, this.hold));
   }
 
-  /** What was held is what it was taken for. */
-  confirm(): void {
+  /** What was held is what it was taken for, and is returned. */
+  confirm(): string {
     const { hold, held } = this.take();
     if (hold?.why === 'trial') this.emit(new Echo(hold.prompt, hold.line).removeFrom(held));
+    return held;
   }
 
   /** What was held is output after all, but for the echo of an exit and, unless that `hasFailed`, an exit message. */

@@ -1,3 +1,4 @@
+import { type Notice, notice } from '../notices.js';
 import { GIT_SETTINGS, PROJECT_SETTINGS } from '../programs/sandboxed.js';
 import type { Listener } from '../terminal/events.js';
 
@@ -10,22 +11,17 @@ const REMOVING = /remove/i;
 const MAX_LINE = 512;
 
 /** The system's own error gives no hint that the sandbox is the cause. */
-export function watchRefusedWrites(remark: (text: string) => void): Listener {
+export function watchRefusedWrites(onNotice: (notice: Notice) => void): Listener {
   let unfinished = '';
-  return {
-    onEvent(event) {
-      if (event.type !== 'output') return;
-      const text = unfinished + event.text;
-      unfinished = text.slice(Math.max(text.lastIndexOf('\n') + 1, text.length - MAX_LINE));
-      if (!NAMED.test(text) || !/read-only|busy|EROFS|is a directory/i.test(text)) return;
-      for (const line of text.split('\n')) {
-        const end = line.slice(-MAX_LINE);
-        const name = REFUSED.test(end) && !REMOVING.test(end) && NAMED.exec(end)?.[0];
-        if (name)
-          remark(
-            `The sandbox keeps ${name} read-only, since what it names would run outside. The owner can open it with --sandbox-write ${name}.`,
-          );
-      }
-    },
+  return (event) => {
+    if (event.type !== 'output') return;
+    const text = unfinished + event.text;
+    unfinished = text.slice(Math.max(text.lastIndexOf('\n') + 1, text.length - MAX_LINE));
+    if (!NAMED.test(text) || !/read-only|busy|EROFS|is a directory/i.test(text)) return;
+    for (const line of text.split('\n')) {
+      const end = line.slice(-MAX_LINE);
+      const name = REFUSED.test(end) && !REMOVING.test(end) && NAMED.exec(end)?.[0];
+      if (name) onNotice(notice('sandboxReadOnly', name));
+    }
   };
 }

@@ -1,20 +1,19 @@
+import { type Notice, notice } from '../notices.js';
 import { SqlSession } from '../programs/sql.js';
-import type { EnteredLine } from '../terminal/entered-lines.js';
-import type { Listener } from '../terminal/events.js';
+import type { Listener, TypingEvent } from '../terminal/events.js';
+import type { EnteredLine } from '../terminal/line-model.js';
 
-const REMARK =
-  'A transaction was begun, and was not committed. Leaving the prompt has rolled it back, if it was still open.';
 /** Enough for a client's word for an error, where two pieces of output share it. */
 const CARRIED = 32;
 
 /** Some database clients do not show an open transaction in their prompt, and roll it back without a word. */
-export function watchTransactions(remark: (text: string) => void): Listener {
+export function watchTransactions(onNotice: (notice: Notice) => void): Listener {
   let session: SqlSession | undefined;
   /** The end of what was printed since a line that should have ended a transaction. */
   let afterCommit: string | undefined;
 
   function leave(): void {
-    if (session?.isInTransaction) remark(REMARK);
+    if (session?.isInTransaction) onNotice(notice('rolledBack'));
     session = undefined;
   }
 
@@ -26,20 +25,19 @@ export function watchTransactions(remark: (text: string) => void): Listener {
     else afterCommit = session.add(text, continues) ? '' : undefined;
   }
 
-  return {
-    onTyping(typing, actor) {
-      // What a person types is not known by the line.
-      if (actor === 'person') session = undefined;
-      else if (typing.type === 'end-of-file' || (typing.type === 'key' && typing.key.bytes === '\x04'))
-        leave();
-    },
-    onLine: (line, actor) => actor === 'agent' && follow(line),
-    onEvent(event) {
-      if (event.type === 'exit') leave();
-      if (event.type !== 'output' || afterCommit === undefined) return;
-      // The commit itself may have failed, or a statement before it on its line.
-      if (session?.dialect.failure?.test(afterCommit + event.text)) session.isInTransaction = true;
-      afterCommit = (afterCommit + event.text).slice(-CARRIED);
-    },
+  function followTyping({ typing, actor, line }: TypingEvent): void {
+    // A person may paste lines ahead of their prompts, and what reads those is not known.
+    if (actor === 'person') session = undefined;
+    else if (line) follow(line);
+    else if (typing.type === 'end-of-file' || (typing.type === 'key' && typing.key.bytes === '\x04')) leave();
+  }
+
+  return (event) => {
+    if (event.type === 'typing') followTyping(event);
+    if (event.type === 'exit') leave();
+    if (event.type !== 'output' || afterCommit === undefined) return;
+    // The commit itself may have failed, or a statement before it on its line.
+    if (session?.dialect.failure?.test(afterCommit + event.text)) session.isInTransaction = true;
+    afterCommit = (afterCommit + event.text).slice(-CARRIED);
   };
 }

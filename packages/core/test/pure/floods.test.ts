@@ -209,7 +209,7 @@ function intakeWith(costMs, isSlow = true) {
       isSlow: () => isSlow,
       inspect() {},
       show,
-      remark: (remark) => Object.assign(seen, { remark }),
+      onMovesDropped: () => Object.assign(seen, { hasDropped: true }),
       setPaused: (paused) => Object.assign(seen, { paused }),
     },
     new Redactor(),
@@ -232,7 +232,7 @@ test.each([
     await clock.run(new Promise((done) => reader.finish(wasCutOff, done)));
     expect([seen.text.split('frame').length - 1, seen.paused]).toEqual([1000, false]);
     expect(clock.now() - startedAt).toBeLessThan(boundMs);
-    expect(seen.remark).toMatch(/without the moves/);
+    expect(seen.hasDropped).toBe(true);
   },
 );
 
@@ -242,7 +242,7 @@ test('the last output of a program that has exited keeps its moves on a busy mac
   reader.attend();
   reader.add(output);
   await clock.run(new Promise((done) => reader.finish(false, done)));
-  expect([seen.text === output, seen.remark]).toEqual([true, undefined]);
+  expect([seen.text === output, seen.hasDropped]).toEqual([true, undefined]);
 });
 
 test.each([

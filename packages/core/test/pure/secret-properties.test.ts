@@ -99,8 +99,8 @@ async function waysOut(plan, folder) {
   const transcript = new Transcript(terminal, new Journal(new OutputFiles(), false));
   const recording = record(terminal, folder, { command: 'draw' }, expect.fail);
   const [live, read] = [[], []];
-  terminal.listen({ onEvent: ({ text }) => text && live.push(text) });
-  terminal.redactor.add(SECRET);
+  terminal.listen(({ type, text }) => type === 'output' && live.push(text));
+  terminal.secrets.redactor.add(SECRET);
   const output = outputOf(plan);
   for (let at = 0, index = 0; at < output.length; index++) {
     const [length, pauseMs] = plan.chunks[index % plan.chunks.length];

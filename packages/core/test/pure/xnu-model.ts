@@ -127,8 +127,10 @@ export function xnuProcesses(all) {
       if (!one || one.isOthers || size !== { 4: 96, 9: 2352 }[flavour]) return 0;
       if (flavour === 9) into.write(one.folder ?? '/', 152);
       else
-        for (const [index, value] of [one.switches ?? 0, one.threads ?? 1, one.runs ? 1 : 0].entries())
-          into.writeInt32LE(value, 80 + 4 * index);
+        into.set(
+          Buffer.from(Int32Array.of(one.switches ?? 0, one.threads ?? 1, Number(one.runs)).buffer),
+          80,
+        );
       return size;
     },
     sysctl(name, _length, into, size) {

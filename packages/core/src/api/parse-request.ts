@@ -11,11 +11,12 @@ import { checkFields } from '../options/option.js';
 import { ownFolder } from '../paths.js';
 import { refusal } from '../refusals.js';
 import { keyOfId } from '../sessions/host.js';
+import type { FileRequest, Named, ReadRequest, SessionRequest, Start } from '../sessions/requests.js';
 import { parseKey } from '../terminal/keys.js';
 import type { RunOptions } from '../types.js';
 
 /** The terminals that `sessionId` names, each once. */
-export const idsIn = (sessionId = ''): string[] =>
+const idsIn = (sessionId = ''): string[] =>
   [...new Map(sessionId.split(',', MAX_WAITED_ON * 2).map((id) => [keyOfId(id), id.trim()])).values()].filter(
     Boolean,
   );
@@ -59,16 +60,6 @@ function conflictInWaiting(options: RunOptions, until: string[]): ShuckError | u
   return stray ? refusal('onlyReads', { name: stray }) : undefined;
 }
 
-function tidied({ name, sessionId, cwd, outputFile }: RunOptions): RunOptions {
-  return {
-    ...(name && !sessionId && { name: name.trim(), keepOpen: true }),
-    ...(sessionId && { sessionId: idsIn(sessionId).join() || sessionId }),
-    // A host in another process has another working folder.
-    ...(cwd && sessionId && { cwd: resolve(ownFolder(), cwd) }),
-    ...(outputFile && { outputFile: outputFile.trim() }),
-  };
-}
-
 function programOf(
   command: string,
   args: readonly string[],
@@ -81,7 +72,54 @@ function programOf(
   return ['bash', ['-c', shell.replaceAll('\r\n', '\n')]];
 }
 
-export function checkCall(given: string, givenArgs: readonly string[], options: RunOptions): Call {
+/** What a caller's options ask for. `several` waits on all of these terminals, and reads the first that has something to tell. */
+export type Operation =
+  | { type: 'list' }
+  | { type: 'start'; program: Named & Pick<Start, 'args' | 'name' | 'keepOpen'> }
+  | { type: 'several'; ids: string[]; named: Named }
+  | WithoutCall<SessionRequest | ReadRequest | FileRequest>;
+
+type WithoutCall<Request> = Request extends unknown ? Omit<Request, 'call'> : never;
+
+function operationOf(command: string, args: readonly string[], options: RunOptions): Operation {
+  const { list, outputFile, sessionId, name, keepOpen, askUser, view, cwd, env } = options;
+  if (list) return { type: 'list' };
+  if (outputFile) return { type: 'read-file', path: outputFile.trim() };
+  if (!sessionId)
+    return {
+      type: 'start',
+      program: { command, args, cwd, env, name: name?.trim(), keepOpen: Boolean(name || keepOpen) },
+    };
+  const ids = idsIn(sessionId);
+  const [id = sessionId] = ids;
+  // A host in another process has another working folder.
+  const named = { command, env, cwd: cwd && resolve(ownFolder(), cwd) };
+  if (ids.length > 1) return { type: 'several', ids, named };
+  if (view === 'all') return { type: 'read', id };
+  return askUser
+    ? { type: 'ask', id, named, reason: askUser }
+    : { type: keepOpen === false ? 'close' : 'send', id, named };
+}
+
+function callOf(options: RunOptions, until: string[]): Call {
+  const { input, answers, waitFor, stopOn, stopOnFailure, rows, cols, view, grep, fromLine } = options;
+  const { signal, onOutput, onPreamble, onProgress, keys = [] } = options;
+  return {
+    ...{ input, answers, keys: keys.map(parseKey) },
+    ...{ until, waitFor, stopOn, stopOnFailure },
+    ...{ rows, cols, view, grep, fromLine, signal, onOutput, onPreamble, onProgress },
+    caller: '',
+    timeoutMs: Math.min(options.timeoutMs ?? RUN_OPTIONS.timeoutMs.default, MAX_TIMER_MS),
+    maxOutputBytes: options.maxOutputBytes ?? RUN_OPTIONS.maxOutputBytes.default,
+  };
+}
+
+/** Throws for options that are wrong, by themselves or together. */
+export function parseRequest(
+  given: string,
+  givenArgs: readonly string[],
+  options: RunOptions,
+): { operation: Operation; call: Call } {
   const [command, args] = programOf(given ?? '', givenArgs, options);
   const { sessionId, outputFile, list } = Object(options);
   const needsCommand = command !== '' || !(sessionId || outputFile || list);
@@ -98,15 +136,5 @@ export function checkCall(given: string, givenArgs: readonly string[], options: 
   if ((isText(input) || input instanceof Uint8Array) && Buffer.byteLength(input) > MAX_INPUT_BYTES) {
     throw inputTooLarge();
   }
-  return {
-    ...options,
-    ...tidied(options),
-    command: command.trim() || command,
-    args,
-    until,
-    caller: '',
-    keys: (options.keys ?? []).map(parseKey),
-    timeoutMs: Math.min(options.timeoutMs ?? 30_000, MAX_TIMER_MS),
-    maxOutputBytes: options.maxOutputBytes ?? 16 * 1024 * 1024,
-  };
+  return { operation: operationOf(command.trim() || command, args, options), call: callOf(options, until) };
 }
