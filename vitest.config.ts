@@ -32,22 +32,33 @@ const ANY_PROBE = readdirSync(source('core/test'))
   .map((name) => `packages/core/test/${name}`);
 const INSTALL = ['test/install.test.ts'];
 
-const PROJECTS = [
-  project('pure', ['packages/core/test/pure/*.test.ts'], { env: OFFLINE }),
-  project('engine', ENGINE, { env: OFFLINE }),
-  project('portable', ENGINE, {
-    exclude: ANY_PROBE,
-    env: { ...OFFLINE, SHUCK_PROBE: 'portable' },
-    setupFiles: ['test/support/as-macos.ts'],
-  }),
-  project('binary', ['packages/{web,replicas,mcp,cli}/test/*.test.ts', 'test/*.test.ts'], {
-    exclude: INSTALL,
-    env: OFFLINE,
-  }),
+const PURE = project('pure', ['packages/core/test/pure/*.test.ts'], { env: OFFLINE });
+const ON_OWN_PROBE = project('engine', ENGINE, { env: OFFLINE });
+
+/** The host's contract, and one file for each of the command, the tool and the page. The engine's tests use the library. */
+const EACH_INTERFACE = [
+  'test/host-contract.test.ts',
+  'packages/cli/test/command.test.ts',
+  'packages/mcp/test/transports.test.ts',
+  'packages/web/test/page.test.ts',
 ];
 
-/** These need a registry, so each is run by a script of its own. */
-const APART: Record<string, ReturnType<typeof project>[]> = {
+/** `npm test` runs the first. The last three need a registry. */
+const MODES: Record<string, ReturnType<typeof project>[]> = {
+  quick: [PURE, ON_OWN_PROBE, project('binary', EACH_INTERFACE, { env: OFFLINE })],
+  test: [
+    PURE,
+    ON_OWN_PROBE,
+    project('portable', ENGINE, {
+      exclude: ANY_PROBE,
+      env: { ...OFFLINE, SHUCK_PROBE: 'portable' },
+      setupFiles: ['test/support/as-macos.ts'],
+    }),
+    project('binary', ['packages/{web,replicas,mcp,cli}/test/*.test.ts', 'test/*.test.ts'], {
+      exclude: INSTALL,
+      env: OFFLINE,
+    }),
+  ],
   install: [project('install', INSTALL)],
   image: [project('image', ['test/image/*.test.ts'], { env: OFFLINE })],
   clients: [project('clients', ['test/clients/*.test.ts'], { env: OFFLINE })],
@@ -84,6 +95,6 @@ export default defineConfig(({ mode }) => ({
     setupFiles: ['test/support/home.ts'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    projects: APART[mode] ?? PROJECTS,
+    projects: MODES[mode],
   },
 }));

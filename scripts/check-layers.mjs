@@ -1,36 +1,36 @@
-// Fails if a folder of core imports from one above it, if any package has an import circle, or if the system is
+// Fails if a folder of core imports from one that it may not, if any package has an import circle, or if the system is
 // asked for outside the one place that chooses it.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, normalize } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** From the bottom. Files at the top of src are the lowest layer. */
-const LAYERS = [
-  '.',
-  'options',
-  'programs',
-  'screen',
-  'os',
-  'policy',
-  'launch',
-  'sandbox',
-  'detect',
-  'terminal',
-  'storage',
-  'transcript',
-  'owner',
-  'input',
-  'call',
-  'trace',
-  'sessions',
-  'daemon',
-  'api',
+/** From the bottom. A folder imports from the rows below its own, and not from its neighbours in a row. */
+const ROWS = [
+  ['.'],
+  ['options', 'programs'],
+  ['os', 'screen', 'storage', 'access', 'policy'],
+  ['launch'],
+  ['engine/detect'],
+  ['engine/keyboard'],
+  ['engine/secrets', 'engine/commands'],
+  ['engine/shells', 'engine/output'],
+  ['engine/terminal'],
+  ['engine/transcript', 'engine/records'],
+  ['engine/gate'],
+  ['engine/input'],
+  ['engine/call'],
+  ['engine/trace', 'hosting/host'],
+  ['hosting/viewers'],
+  ['hosting/sessions'],
+  ['hosting/daemon'],
+  ['api'],
 ];
 const ENTRY_POINTS = ['index.ts', 'internal.ts', 'sharing.ts'];
 const MAY_ASK_FOR_SYSTEM = ['os/system.ts', 'os/native.ts'];
 
 const packages = fileURLToPath(new URL('../packages', import.meta.url));
-const layerOf = (path) => LAYERS.indexOf(path.includes('/') ? path.split('/')[0] : '.');
+const folderOf = (path) => ROWS.flat().find((folder) => path.startsWith(`${folder}/`)) ?? dirname(path);
+const rowOf = (path) => ROWS.findIndex((row) => row.includes(folderOf(path)));
 
 function sourcesOf(name) {
   const folder = join(packages, name, 'src');
@@ -58,14 +58,14 @@ function circlesIn(sources) {
 
 function faultsInCore([file, { text, imports }]) {
   if (ENTRY_POINTS.includes(file)) return [];
-  if (layerOf(file) < 0) return [`${file} is in no known layer`];
+  if (rowOf(file) < 0) return [`${file} is in no known folder`];
   const asksForSystem =
     /process\.platform/.test(text) ||
     imports.some((path) => /^os\/\w+\//.test(path) && dirname(path) !== dirname(file));
   return [
     ...imports
-      .filter((path) => layerOf(path) > layerOf(file))
-      .map((path) => `${file} imports ${path}, which is above it`),
+      .filter((path) => folderOf(path) !== folderOf(file) && rowOf(path) >= rowOf(file))
+      .map((path) => `${file} imports ${path}, which is not below it`),
     ...(asksForSystem && !MAY_ASK_FOR_SYSTEM.includes(file)
       ? [`${file} chooses a system. Use os/system.ts`]
       : []),
@@ -78,6 +78,6 @@ const faults = [
 ];
 
 if (faults.length > 0) {
-  console.error(`${faults.join('\n')}\nThe order, from the bottom: ${LAYERS.slice(1).join(', ')}`);
+  console.error(faults.join('\n'));
   process.exit(1);
 }

@@ -105,3 +105,21 @@ test('a history that cannot be written is reported, and the command runs', async
     stderr: expect.stringContaining('history could not be written'),
   });
 });
+
+test("each line of a key or of a person's paste is a command of its own, and a password among them is none", async () => {
+  const user = owner({ history: true });
+  await user.shuck(['--name', 'sh', '--keys', 'text:true\nfalse\n', 'bash', '--norc']);
+  const page = await visit((await webPage(user)).link);
+  await page.watch('sh');
+  page.send({
+    type: 'act',
+    action: { type: 'keys', text: '(exit 3)\rread -sp "Password: " p\rtyped-secret\r' },
+  });
+  await eventually(async () => (await user.history())[4]?.exit_code === 0);
+  expect((await user.history()).slice(1).map(({ line, by, exit_code }) => [line, by, exit_code])).toEqual([
+    ['true', 'agent', 0],
+    ['false', 'agent', 1],
+    ['(exit 3)', 'person', 3],
+    ['read -sp "Password: " p', 'person', 0],
+  ]);
+});

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createInternalRunner } from '../packages/core/src/api/runner.js';
-import { allMethods } from '../packages/core/src/daemon/responder.js';
-import { dial } from '../packages/core/src/daemon/socket-client.js';
-import { serveSocket } from '../packages/core/src/daemon/socket-server.js';
-import { LocalHost } from '../packages/core/src/sessions/local-host.js';
+import { allMethods } from '../packages/core/src/hosting/daemon/responder.js';
+import { dial } from '../packages/core/src/hosting/daemon/socket-client.js';
+import { serveSocket } from '../packages/core/src/hosting/daemon/socket-server.js';
+import { LocalHost } from '../packages/core/src/hosting/sessions/local-host.js';
 import { ReplicaHost } from '../packages/replicas/src/index.js';
 import { needing } from './support/programs.js';
 import { redisOnPort } from './support/services.js';
@@ -144,13 +144,13 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
 
   check('says which terminals and output files it has, or has had', async () => {
     const { started, host } = await opened('seq 9000; read -p "More? "', { maxOutputBytes: 100 });
-    const sought = [
+    const lookup = [
       { sessionId: 'JOB' },
       { sessionId: 'other' },
       { outputFile: started.outputFile },
       { outputFile: '/etc/passwd' },
     ];
-    const found = () => Promise.all(sought.map((one) => host.find(one)));
+    const found = () => Promise.all(lookup.map((one) => host.find(one)));
     expect(await found()).toEqual(['here', 'unknown', 'here', 'unknown']);
     await host.close('job');
     expect(await found()).toEqual(['gone', 'unknown', 'here', 'unknown']);
@@ -161,7 +161,7 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
     const [{ instance }] = await host.list({});
     await host.close('job', { instance });
     expect(await host.read('job', { instance, from: 0, search: 'FIRST' })).toMatchObject({
-      stretch: { text: expect.stringMatching(/^first\n/) },
+      chunk: { text: expect.stringMatching(/^first\n/) },
       commands: [{ line: 'echo first; false', exitCode: 1, start: 0 }],
       hits: { newest: [[0, 5]] },
     });

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { createInternalRunner } from '@shuck/core/internal';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { writeLog } from '../packages/core/src/daemon/host-log.js';
+import { writeLog } from '../packages/core/src/hosting/daemon/host-log.js';
 import {
   BIN,
   bash,

@@ -26,6 +26,12 @@ test.each([
   ['a loop over lines', [{ input: 'for d in keep; do' }, { input: 'rm -rf $d\ndone' }], { unsentLines: 2 }],
   ['keys', [{ keys: ['rm -r', 'f keep', 'Enter'] }], { unsentKeys: 3 }],
   ['one key with several lines', [{ keys: ['text:true\nrm -rf keep\n'] }], { unsentKeys: 1 }],
+  ['one key with a loop', [{ keys: ['text:for d in keep\ndo rm -rf $d\ndone\n'] }], { unsentKeys: 1 }],
+  [
+    'one key that cancels a here-document',
+    [{ keys: ['text:cat <<E\n\x03rm -rf keep\nE\n'] }],
+    { unsentKeys: 1 },
+  ],
   ['keys and then input', [{ keys: ['rm -r'] }, { input: 'f keep' }], { unsentLines: 1 }],
   ['keys that edit', [{ keys: ['m -rf keep', 'Home', 'r', 'Enter'] }], { unsentKeys: 1 }],
   [

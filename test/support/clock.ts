@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { onTestFinished, vi } from 'vitest';
 import { systemClock } from '../../packages/core/src/clock.js';
-import { serveAsHost } from '../../packages/core/src/daemon/host-process.js';
+import { serveAsHost } from '../../packages/core/src/hosting/daemon/host-process.js';
 import { eventually } from './system.js';
 
 /** Real programs need time to pass, so this clock runs. A test can also make it skip ahead. */

@@ -1,13 +1,19 @@
 /** As internal.ts, but for what only the page, the replicas and a person's commands need, so that a call does not load it. */
 
-export { answerRequest } from './api/owners-answer.js';
-export { policySources } from './api/owners-say.js';
+export { answerRequest } from './api/answer-request.js';
+export { policySources } from './api/policy-sources.js';
 export { type Clock, every, sleep, systemClock } from './clock.js';
-export { ownershipOf, startDaemon, takeLock } from './daemon/daemon.js';
-export { RemoteHost } from './daemon/remote-host.js';
-export { allMethods, type Methods, Responder } from './daemon/responder.js';
-export { socketFolder } from './daemon/socket-folder.js';
-export { UserTerminals } from './daemon/user-terminals.js';
+export {
+  listRecordings,
+  type RecordedEvent,
+  type RecordingInfo,
+  readRecording,
+} from './engine/records/read-recording.js';
+export { ownershipOf, startDaemon, takeLock } from './hosting/daemon/daemon.js';
+export { RemoteHost } from './hosting/daemon/remote-host.js';
+export { allMethods, type Methods, Responder } from './hosting/daemon/responder.js';
+export { socketFolder } from './hosting/daemon/socket-folder.js';
+export { UserTerminals } from './hosting/daemon/user-terminals.js';
 export type { Dialect } from './launch/shell-scripts.js';
 export { hookLine, probeLine } from './launch/typed-hooks.js';
 export { appSettingsFolder, probeName } from './os/system.js';
@@ -16,10 +22,4 @@ export { ApprovalFiles, type Approvals, visible } from './policy/approvals.js';
 export { readPolicies } from './policy/policy-file.js';
 export { loadJudge, reasonOf } from './policy/rulings.js';
 export { clientIn, type HistoryEntry, logCommand, readHistory, textsOf } from './storage/history.js';
-export {
-  listRecordings,
-  type RecordedEvent,
-  type RecordingInfo,
-  readRecording,
-} from './storage/read-recording.js';
 export { patternOf, shellWords } from './text.js';

@@ -1,14 +1,14 @@
 // @module-tag any-probe
 import { expect, onTestFinished, test } from 'vitest';
 import { parseRequest } from '../src/api/parse-request.js';
-import { runCall } from '../src/call/run-call.js';
 import { systemClock } from '../src/clock.js';
+import { runCall } from '../src/engine/call/run-call.js';
+import { parseKey } from '../src/engine/keyboard/keys.js';
+import { Terminal } from '../src/engine/terminal/terminal.js';
+import { Transcript } from '../src/engine/transcript/transcript.js';
 import { Pty } from '../src/os/pty.js';
 import { Journal } from '../src/storage/journal.js';
 import { OutputFiles } from '../src/storage/output-file.js';
-import { parseKey } from '../src/terminal/keys.js';
-import { Terminal } from '../src/terminal/terminal.js';
-import { Transcript } from '../src/transcript/transcript.js';
 import { eventually } from './helpers.js';
 
 function terminalOf(script) {

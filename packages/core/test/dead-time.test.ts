@@ -91,7 +91,7 @@ os.write(1, b'\\x1b[?1049h\\x1b[HCopying 40%'); os.system('sleep 1'); os.write(1
         if (key == 'q') { console.log('\\x1b[?1049l' + keys); process.exit(); }
       });`;
     const result = await withLooks(
-      ({ past, evidence }) => past.sent === 'escape' && evidence.soonestTimerMs !== undefined,
+      ({ turn, evidence }) => turn.sent === 'escape' && evidence.soonestTimerMs !== undefined,
       'node',
       ['-e', script],
       { keys: ['Escape', 'q'] },

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bash, eventsIn, fixture, lines, numbers, runnerWith, scratch } from './helpers.js';
+import { bash, eventsIn, fixture, lines, numbers, runnerWith, scratch, told } from './helpers.js';
 
 test('past the cap, stdout keeps both ends and a private file has it all until the runner closes', async () => {
   const runner = runnerWith();
@@ -49,7 +49,7 @@ describe('long output', () => {
     ]);
     expect(await on({ outputFile, fromLine: 10, maxOutputBytes: 13 })).toMatchObject({
       stdout: '10:10\n11:11\n',
-      note: expect.stringContaining('from line 12'),
+      note: told('moreLines', 12),
     });
   });
 
@@ -86,7 +86,7 @@ describe('a recording', () => {
     writeFileSync(recordDir, '');
     expect(await runnerWith({ recordDir }).run('echo', ['hi'])).toMatchObject({
       stdout: 'hi\n',
-      note: expect.stringContaining('recording could not be written'),
+      note: told('recordingFailed', 'EEXIST'),
     });
   });
 

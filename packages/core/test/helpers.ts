@@ -2,12 +2,13 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createRunner, run, start } from '@shuck/core';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { SkippingClock } from '../../../test/support/clock.js';
 import { eventually, scratch } from '../../../test/support/system.js';
 import { createInternalRunner } from '../src/api/runner.js';
 import { openTerminal } from '../src/api/terminal-handle.js';
-import { readRecording } from '../src/storage/read-recording.js';
+import { readRecording } from '../src/engine/records/read-recording.js';
+import { notice } from '../src/notices.js';
 
 export { hasKernelProbe, needing } from '../../../test/support/programs.js';
 export { allEnd, eventually, isAlive, lines, pidsIn, scratch } from '../../../test/support/system.js';
@@ -23,6 +24,9 @@ export const numbers = (count) => Array.from({ length: count }, (_, index) => `$
 
 /** A clean success with exactly this output. */
 export const printed = (stdout) => ({ stdout, exitCode: 0, timedOut: false });
+
+/** Matches a note that has this notice. */
+export const told = (code, ...values) => expect.stringContaining(notice(code, ...values));
 
 export const stopped = (kind, prompt) => ({ waiting: { kind, prompt }, exitCode: null, timedOut: false });
 

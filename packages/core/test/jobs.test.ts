@@ -4,7 +4,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
-import { bash, eventually, needing, numbers, opened, runnerWith, scratch } from './helpers.js';
+import { TOO_MUCH } from '../src/in-worker.js';
+import { bash, eventually, needing, numbers, opened, runnerWith, scratch, told } from './helpers.js';
 
 const after = (file) => `until [ -e ${file} ]; do sleep .05; done`;
 
@@ -63,7 +64,7 @@ describe('until', () => {
   test('a costly pattern is given up, and other calls go on', async () => {
     const costly = bash(`echo ${'a'.repeat(60)}b; sleep 20`, { until: 'match:(a+)+$' });
     expect((await Promise.race([costly, bash('sleep .3; echo other')])).stdout).toBe('other\n');
-    expect((await costly).note).toContain('given up');
+    expect((await costly).note).toEqual(told('waitGivenUp', '(a+)+$', TOO_MUCH));
   });
 
   test('quiet, a question and unused answers', async () => {
@@ -73,7 +74,7 @@ describe('until', () => {
     });
     expect((await bash('read -p "Go? " a', { until: 'match:never' })).waiting?.kind).toBe('question');
     const started = await runnerWith().bash('sleep 20', { name: 'job', until: 'now', answers: { go: 'y' } });
-    expect(started).toMatchObject({ timedOut: false, note: expect.stringContaining('"go"') });
+    expect(started).toMatchObject({ timedOut: false, note: told('answersUnused', ['go']) });
   });
 
   test('gone and match follow the turns of a text box, which gets a paste and its Enter apart', async () => {
@@ -93,7 +94,7 @@ describe('until', () => {
     expect(
       await terminal.keys(['paste:c', 'Enter'], { until: 'match:got .*', view: 'changes' }),
     ).toMatchObject({ stdout: '2:got c\n', matched: 'got c' });
-    expect((await terminal.send('typed')).note).toContain('Send keys');
+    expect((await terminal.send('typed')).note).toEqual(told('inputAtScreen'));
   });
 });
 
@@ -121,7 +122,7 @@ describe('several terminals', () => {
     await on({ sessionId: 'ask', input: 'y' });
     expect(await next()).toMatchObject({
       timedOut: false,
-      note: expect.stringContaining('nothing to wait for'),
+      note: told('nothingToWaitFor'),
     });
   });
 
@@ -148,7 +149,7 @@ describe('several terminals', () => {
     go('go');
     await eventually(async () => (await stateOf('build')) === 'exited');
     expect([(await start('true')).note, (await start('true')).note]).toEqual([
-      'Meanwhile: "build" has ended, with status 3.',
+      told('meanwhile', [{ type: 'ended', id: 'build', status: 3 }]),
       undefined,
     ]);
   });
@@ -207,7 +208,7 @@ test('stopOnFailure goes by the lines of its own call', async () => {
 test('a paste of several lines at a shell is no menu, and a misspelt key gets a note', async () => {
   const terminal = await opened('bash', ['--norc'], { input: 'echo old' });
   expect((await terminal.keys(['paste:echo a\necho b'])).stdout).not.toContain('old');
-  expect((await terminal.keys(['Retrun'])).note).toContain('The key is Return');
+  expect((await terminal.keys(['Retrun'])).note).toEqual(told('misspeltKey', 'Retrun', 'Return'));
 });
 
 test('a secret on a screen shows neither in its changes nor among its highlights', async () => {

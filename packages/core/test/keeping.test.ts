@@ -13,6 +13,7 @@ import {
   runnerWith,
   scratch,
   skippingRunner,
+  told,
   untilFile,
 } from './helpers.js';
 
@@ -147,17 +148,19 @@ describe('a named secret', () => {
   test('goes only to a password prompt of a reader that may have it, and only once', async () => {
     const secrets = { DB: 'hunter22' };
     const { bash } = runnerWith({ secrets });
-    expect((await bash('read -p "Name: " n', { secrets: { name: 'DB' } })).note).toMatch(
-      /no password prompt/,
+    expect((await bash('read -p "Name: " n', { secrets: { name: 'DB' } })).note).toEqual(
+      told('secretAtQuestion', 'DB'),
     );
-    expect((await bash(`${LOGIN}; ${LOGIN}`, { secrets: { password: 'DB' } })).note).toMatch(/came again/);
+    expect((await bash(`${LOGIN}; ${LOGIN}`, { secrets: { password: 'DB' } })).note).toEqual(
+      told('secretRefused'),
+    );
     expect(
       (
         await runnerWith({ secrets, secretsFor: { db: ['psql'] } }).bash(LOGIN, {
           secrets: { password: 'DB' },
         })
       ).note,
-    ).toMatch(/only for psql/);
+    ).toEqual(told('secretForOthers', 'DB', ['psql'], 'bash'));
     await expect(bash(LOGIN, { secrets: { password: 'OTHER' } })).rejects.toThrow(/"OTHER".*DB/);
     expect(() => createRunner({ secrets, secretsFor: { BD: ['psql'] } })).toThrow(/"BD"/);
     expect(JSON.stringify(createRunner({ secrets }).limits)).not.toContain('hunter22');
@@ -196,6 +199,6 @@ test('a click goes to where its text stands, and one that cannot be made is repo
   expect((await bash(script, { keys: ['click:save'] })).stdout).toBe('[<0;9;3M[<0;9;3\n');
   expect(await bash(script, { keys: ['click:Quit', 'Enter'] })).toMatchObject({
     unsentKeys: 2,
-    note: expect.stringContaining('not on the screen'),
+    note: told('notClicked', 'Quit', 'notShown'),
   });
 });

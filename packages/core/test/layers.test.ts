@@ -16,6 +16,7 @@ import {
   SHELLS,
   scratch,
   THEMES,
+  told,
 } from './helpers.js';
 
 const plainBash = (options) => opened('bash', ['--norc'], { ...homeWith({ '.zshrc': '' }), ...options });
@@ -93,10 +94,10 @@ describe('input is held', () => {
     ['O="-o ProxyCommand=false"; ssh $O box', 'with status 255'],
     ['cd /nonexistent && bash', 'bash has ended before its first prompt'],
     ['python3 -q\n__import__("os").abort()', 'python3 has ended, with status 134'],
-  ])('after %j, until the caller has been told', async (input, told) => {
+  ])('after %j, until the caller has been told', async (input, words) => {
     const cwd = scratch();
     const terminal = await plainBash({ cwd, input: `${input}\ntouch ran` });
-    expect(terminal.started).toMatchObject({ unsentLines: 1, note: expect.stringContaining(told) });
+    expect(terminal.started).toMatchObject({ unsentLines: 1, note: expect.stringContaining(words) });
     expect(await terminal.send('ls ran')).toMatchObject({ stdout: expect.stringContaining('No such file') });
   });
 
@@ -157,7 +158,10 @@ needing('python3')('the line that resets the modes joins no text that a dead pro
 
 test("a last line that fails is named where the call's status is that of an outer shell", async () => {
   const result = await run('bash', ['--norc'], { input: 'bash --norc; true\nfalse' });
-  expect(result).toMatchObject({ exitCode: 0, note: expect.stringContaining('"false" with status 1') });
+  expect(result).toMatchObject({
+    exitCode: 0,
+    note: told('linesFailed', [{ line: 'false', exitCode: 1 }], 1),
+  });
 });
 
 test('a child that the terminal has stopped ends the call, and one that a script has stopped does not', async () => {
@@ -217,7 +221,7 @@ describe.each([
       expect.stringMatching(/^one\n.*\ntwo\n/m),
       expect.not.stringContaining('scrolled'),
     ]);
-    expect((await terminal.send('seq 200')).note).toContain('scrolled out');
+    expect((await terminal.send('seq 200')).note).toEqual(told('paneScrolled'));
     expect(await terminal.send('ssh -F /dev/null -o ProxyCommand=false box\ntouch ran')).toMatchObject({
       unsentLines: 1,
     });

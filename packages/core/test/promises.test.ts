@@ -14,6 +14,7 @@ import {
   python,
   scratch,
   stopped,
+  told,
 } from './helpers.js';
 
 const shell = (input, more) => run('bash', ['--norc'], { input, ...more });
@@ -128,7 +129,9 @@ describe('Enter is pressed only on what was asked for', () => {
   });
 
   test('a line that was typed in part is reported', async () => {
-    expect((await bash('read -n1 -p "Go? " a', { input: 'yes' })).note).toMatch(/only "y" of "yes"/);
+    expect((await bash('read -n1 -p "Go? " a', { input: 'yes' })).note).toEqual(
+      told('typedInPart', 'y', 'yes'),
+    );
   });
 });
 
@@ -149,7 +152,7 @@ describe('answers', () => {
     const result = await run('whiptail', ['--inputbox', 'Pick', '10', '30'], {
       answers: { pick: 'b' },
     });
-    expect(result.note).toMatch(/screen is no menu.*"pick"/);
+    expect(result.note).toEqual(told('noMenuMatches', ['pick']));
   });
 });
 
@@ -172,12 +175,14 @@ describe('nothing is lost', () => {
   needing('sqlite3')('of a transaction that the prompt does not show', async () => {
     const noteAfter = async (input) =>
       (await run('sqlite3', [], { input: `create table t(a);\n${input}` })).note;
-    expect(await noteAfter('BEGIN;\nsavepoint a; release a;')).toMatch(/rolled it back/);
+    expect(await noteAfter('BEGIN;\nsavepoint a; release a;')).toEqual(told('rolledBack'));
     expect(await noteAfter('begin; insert into t values (1);\ncommit;')).toBeUndefined();
   });
 
   test("of a last line that a script's read passes over", async () => {
-    expect((await bash('while read l; do echo $l; done', { input: 'a\nb' })).note).toMatch(/no newline/);
+    expect((await bash('while read l; do echo $l; done', { input: 'a\nb' })).note).toEqual(
+      told('lastLineUnended'),
+    );
   });
 
   test('under tee', async () => {
@@ -198,12 +203,12 @@ describe('nothing is lost', () => {
     );
     expect(await bash(script, { input: 'post' })).toMatchObject({
       stdout: expect.stringContaining('/var/[hidden]'),
-      note: expect.stringContaining('[hidden]'),
+      note: told('passwordHidden'),
     });
   });
 
   test('of bytes that are no UTF-8, without a word', async () => {
-    expect((await run('printf', ['caf\\351\\n'])).note).toMatch(/not UTF-8/);
+    expect((await run('printf', ['caf\\351\\n'])).note).toEqual(told('notUtf8'));
     expect((await run('printf', ['\\351\\r\\033[Kok\\n'])).note).toBeUndefined();
     expect(await run('printf', ['\ufffd'])).not.toHaveProperty('note');
   });
@@ -216,7 +221,7 @@ describe('nothing is lost', () => {
     await eventually(() => existsSync(join(cwd, 'started')));
     controller.abort();
     await expect(sending).rejects.toThrow();
-    expect((await terminal.keys(['Ctrl+C'])).note).toMatch(/had not typed: 2/);
+    expect((await terminal.keys(['Ctrl+C'])).note).toEqual(told('callBrokenOff', 2, 0));
   });
 });
 
@@ -228,7 +233,7 @@ describe('an open terminal', () => {
     const server = await opened('node', ['-e', SERVER], { waitFor: 'up' });
     expect(await server.send('r')).toMatchObject({
       timedOut: false,
-      note: expect.stringContaining('newline'),
+      note: told('dataUnended'),
     });
     expect((await server.send('\n', { waitFor: 'got r' })).stdout).toBe('got r\n');
     // It outlives end-of-file, so closing it would take the whole timeout.

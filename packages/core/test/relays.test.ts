@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
 import { sshd } from '../../../test/support/services.js';
-import { bash, lines, needing, printed, scratch, stopped } from './helpers.js';
+import { bash, lines, needing, printed, scratch, stopped, told } from './helpers.js';
 
 const BUSY = 'printf "Restarting web: "; sleep 2; echo ok';
 
@@ -58,7 +58,7 @@ needing('sshd')(
     expect(lines((await run('ssh', [...args, BUSY])).stdout).at(-1)).toBe('Restarting web: ok');
     expect(await run('ssh', [...args, 'printf "Name: "; read a'])).toMatchObject({
       ...stopped('question', 'Name:'),
-      note: expect.stringContaining('may still be running'),
+      note: told('mayBeAtWork'),
     });
   },
 );

@@ -18,6 +18,7 @@ import {
   SHELLS,
   scratch,
   THEMES,
+  told,
 } from './helpers.js';
 
 const server = oncePerFile(async (atEnd) => ['-o', 'StrictHostKeyChecking=no', ...(await sshd('', atEnd))]);
@@ -188,7 +189,7 @@ describe('ssh in a shell', () => {
       const terminal = await inShell(' head -1\necho on\n', { timeoutMs: 3000 });
       expect(terminal.started).toMatchObject({
         unsentLines: 1,
-        note: expect.stringContaining('a call of its own'),
+        note: told('keptForShell'),
       });
       expect((await terminal.send('echo on\n')).stdout).toBe('echo on\n');
     },
@@ -198,10 +199,13 @@ describe('ssh in a shell', () => {
     ['fails', ' -o ProxyCommand=false', 'before its first prompt'],
     ['is left only because a command has failed', '\ncd /nonexistent || exit', 'with status 1'],
     ['drops during a line', '\nkill -9 $PPID; sleep 9', 'with status 255'],
-  ])('does not leave the next line to this machine if it %s', async (_name, input, told) => {
+  ])('does not leave the next line to this machine if it %s', async (_name, input, words) => {
     const ran = join(scratch(), 'ran');
     const { started } = await inShell(`${input}\ntouch ${ran}`);
-    expect(started).toMatchObject({ unsentLines: 1, note: expect.stringMatching(`^ssh has ended.*${told}`) });
+    expect(started).toMatchObject({
+      unsentLines: 1,
+      note: expect.stringMatching(`^ssh has ended.*${words}`),
+    });
     expect([existsSync(ran), started.where]).toEqual([false, undefined]);
   });
 
@@ -210,7 +214,7 @@ describe('ssh in a shell', () => {
     await start('bash', ['--norc'], { name: 'sh', input: `${await sshLine()}\nTMOUT=1` });
     await eventually(async () => (await list())[0].where === undefined);
     expect(await on({ sessionId: 'sh', input: 'echo no' })).toMatchObject({ unsentLines: 1 });
-    expect((await on({ sessionId: 'sh', input: 'echo told' })).stdout).toBe('told\n');
+    expect((await on({ sessionId: 'sh', input: 'echo words' })).stdout).toBe('words\n');
   });
 
   needing('sshd', 'vim')('leaves a usable shell if it is cut off inside vim', async () => {

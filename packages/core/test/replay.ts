@@ -1,15 +1,15 @@
 // Runs the engine on a recorded trace, with no process and on a fake clock.
 
 import { parseRequest } from '../src/api/parse-request.js';
-import { runCall } from '../src/call/run-call.js';
+import { runCall } from '../src/engine/call/run-call.js';
+import { Terminal } from '../src/engine/terminal/terminal.js';
+import { noteRule, traced } from '../src/engine/trace/trace.js';
+import { Transcript } from '../src/engine/transcript/transcript.js';
 import { isInteractiveShell } from '../src/launch/shells.js';
 import { entryOfLine } from '../src/programs/entry.js';
 import { DEFAULT_SIZE } from '../src/screen/view.js';
 import { Journal } from '../src/storage/journal.js';
 import { OutputFiles } from '../src/storage/output-file.js';
-import { Terminal } from '../src/terminal/terminal.js';
-import { noteRule, traced } from '../src/trace/trace.js';
-import { Transcript } from '../src/transcript/transcript.js';
 
 const TURN_MS = 0.05;
 const LOOK_MS = 3;

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInternalRunner } from '@shuck/core/internal';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { debugRun } from '../src/trace/debugging.js';
+import { debugRun } from '../src/engine/trace/debugging.js';
 import { bash, eventsIn, eventually, fixture, needing, scratch } from './helpers.js';
 
 const SECRET = 'Zq7xunvek22Kw9';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
-import { homeWith, needing, opened, printed } from './helpers.js';
+import { homeWith, needing, opened, printed, told } from './helpers.js';
 
 const FISH_CONFIG = '.config/fish/config.fish';
 
@@ -14,7 +14,7 @@ describe.each(['bash', 'zsh', 'fish'])('%s', (shell) => {
     expect(await terminal.send('false\n# a comment\necho "hi!"')).toMatchObject({
       stdout: 'hi!\n',
       lastExitCode: 0,
-      note: 'An earlier line failed: "false" with status 1.',
+      note: told('linesFailed', [{ line: 'false', exitCode: 1 }], 1),
     });
   });
 });
@@ -96,3 +96,47 @@ needing('dash').each(['(venv) ', '> ', 'x', '\x1b[32mok\x1b[0m: '])(
     expect(await shell.send('echo a; (exit 7)')).toMatchObject({ stdout: 'a\n', lastExitCode: 7 });
   },
 );
+
+describe('a text with several lines', () => {
+  test('is typed a line per prompt, so each has its status and none its echo', async () => {
+    const shell = await opened('bash', ['--norc']);
+    expect(
+      await shell.keys([
+        'text:false\nfor a in 1 2\ndo echo $a; done\nread -p "Name? " n; echo "<$n>"\nada\n',
+      ]),
+    ).toMatchObject({
+      stdout: '1\n2\nName? ada\n<ada>\n',
+      lastExitCode: 0,
+      note: told('linesFailed', [{ line: 'false', exitCode: 1 }], 1),
+    });
+  });
+
+  test('stops at a failure, and what is left of it counts as a key', async () => {
+    const shell = await opened('bash', ['--norc']);
+    expect(
+      await shell.keys(['text:false\necho a\necho b\n', 'Enter'], { stopOnFailure: true }),
+    ).toMatchObject({
+      stdout: '',
+      unsentKeys: 2,
+    });
+  });
+});
+
+describe.each([
+  ['waitFor', (text) => ({ waitFor: text })],
+  ['until', (text) => ({ until: `match:${text}` })],
+])('%s', (_, awaiting) => {
+  test.each([{ input: 'sleep .3; echo do""ne # done' }, { keys: ['sleep .3; echo do""ne # done', 'Enter'] }])(
+    'does not take the echo of %j for output',
+    async (typed) => {
+      const shell = await opened('bash', ['--norc']);
+      expect((await shell.read({ ...typed, ...awaiting('done') })).stdout).toBe('done\n');
+    },
+  );
+
+  test('finds output that is the same as an earlier reply', async () => {
+    const script = 'read -p "Word? " w; sleep .3; seq 300; sleep .3; echo "$w"; sleep 100';
+    const { stdout, timedOut } = await run('bash', ['-c', script], { input: 'again', ...awaiting('again') });
+    expect([stdout.slice(-10), timedOut]).toEqual(['300\nagain\n', false]);
+  });
+});

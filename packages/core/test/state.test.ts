@@ -2,10 +2,10 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { systemClock } from '../src/clock.js';
+import { parseKey } from '../src/engine/keyboard/keys.js';
+import { Terminal } from '../src/engine/terminal/terminal.js';
 import { Pty } from '../src/os/pty.js';
-import { parseKey } from '../src/terminal/keys.js';
-import { Terminal } from '../src/terminal/terminal.js';
-import { eventually, IDLE_MS, needing, runnerWith, scratch, skippingRunner } from './helpers.js';
+import { eventually, IDLE_MS, needing, runnerWith, scratch, skippingRunner, told } from './helpers.js';
 
 const UNTIL_GO = 'until [ -e go ]; do sleep .05; done';
 
@@ -124,7 +124,7 @@ test.each([
   expect(await on({ input })).toMatchObject({
     waiting: { prompt },
     unsentLines: 1,
-    note: expect.stringContaining('"Keep backup?" is no longer asked'),
+    note: told('questionGone', 'Keep backup?'),
   });
   expect(await on({ input })).not.toHaveProperty('unsentLines');
 });

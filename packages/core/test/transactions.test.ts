@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { expect, test } from 'vitest';
 import { SqlSession } from '../src/programs/sql.js';
-import { needing, scratch } from './helpers.js';
+import { needing, scratch, told } from './helpers.js';
 
 const ROW = 'insert into t values (1);';
 const TRIGGER = 'create trigger g after delete on t begin select case when 1 then 2 end; end;';
@@ -59,5 +59,14 @@ test.each([
 needing('sqlite3')('statements that come as keys are followed too', async () => {
   const begun = await run('sqlite3', [], { keys: ['begin;', 'Enter'] });
   const committed = await run('sqlite3', [], { input: 'begin;', keys: ['commit;', 'Enter'] });
-  expect([begun.note, committed.note]).toEqual([expect.stringContaining('not committed'), undefined]);
+  expect([begun.note, committed.note]).toEqual([told('rolledBack'), undefined]);
+});
+
+needing('sqlite3').each([
+  [['text:select 1;\nbegin;\ninsert into t\nvalues (1);\n'], told('rolledBack')],
+  [['text:select 1;\nbegin;\ninsert into t\nvalues (1);\ncommit;\n'], undefined],
+  [['text:select 1;\r\nbeg', 'in;', 'Enter'], told('rolledBack')],
+])('each line of %j is followed', async (keys, note) => {
+  const result = await run('sqlite3', [], { input: 'create table t(a);', keys });
+  expect([result.stdout, result.note]).toEqual(['1\n', note]);
 });

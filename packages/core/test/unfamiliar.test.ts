@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
-import { bash, eventually, fixture, lines, needing, printed, scratch, stopped } from './helpers.js';
+import { bash, eventually, fixture, lines, needing, printed, scratch, stopped, told } from './helpers.js';
 
 const drawn = (kind, options) => run('node', [fixture('hand-drawn.mjs'), kind], options);
 
@@ -37,7 +37,7 @@ describe('after a reply that went in only in part', () => {
     expect(await bash(asking(count), options)).toMatchObject({
       stdout: `One? ${typed}\nTwo? `,
       ...stopped('question', 'Two?'),
-      note: expect.stringContaining(`only "${typed}" of "bob"`),
+      note: told('typedInPart', typed, 'bob'),
     });
   });
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { connect } from '../../../test/support/binary.js';
 import { needing, pathOf } from '../../../test/support/programs.js';
 import { allEnd, eventually, pidsIn } from '../../../test/support/system.js';
-import { homeWith } from '../../core/test/helpers.js';
+import { homeWith, told } from '../../core/test/helpers.js';
 
 const PATH = '/usr/bin:/bin';
 
@@ -50,6 +50,7 @@ needing('zsh')(
 test('a start-up file that never ends holds up no call, and ends with the server', async () => {
   const { run, client, home } = await serverFor('bash', { '.bash_profile': 'echo $$ >~/pids; sleep 1000' });
   expect((await run({ shell: 'echo $PATH' })).stdout).toBe(`${PATH}\n`);
+  expect((await run({ shell: 'mytool' })).note).toEqual(told('pathPending'));
   const pids = await pidsIn(home);
   await client.close();
   await allEnd(pids);

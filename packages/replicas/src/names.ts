@@ -48,7 +48,7 @@ export class Names {
         return local.run(request);
       }),
       list: confirming(local.list),
-      news: confirming(local.news),
+      unreported: confirming(local.unreported),
       find: confirming(local.find),
       watch: confirming(local.watch),
       write: confirming(local.write),

@@ -1,12 +1,12 @@
 import {
   type CallResult,
+  type Expected,
   type Found,
   type Host,
   keyOfId,
   type LazyHost,
   type ListedTerminal,
-  type Meant,
-  type NewsQuery,
+  type Lookup,
   type Notice,
   notice,
   type Query,
@@ -15,8 +15,8 @@ import {
   refusal,
   type Scrollback,
   type ScrollbackQuery,
-  type Sought,
   type Unreported,
+  type UnreportedQuery,
   type ViewerInput,
   type WatchOptions,
   withNotice,
@@ -119,14 +119,14 @@ export class ReplicaHost implements RoutingHost {
     );
   }
 
-  async news(query: NewsQuery): Promise<Unreported[]> {
-    const others = this.bus.isUp ? await this.askAll((host) => host.news(query)) : [];
-    return [...(await this.here.news(query)), ...others.flatMap(({ answer }) => answer)];
+  async unreported(query: UnreportedQuery): Promise<Unreported[]> {
+    const others = this.bus.isUp ? await this.askAll((host) => host.unreported(query)) : [];
+    return [...(await this.here.unreported(query)), ...others.flatMap(({ answer }) => answer)];
   }
 
-  async find(sought: Sought): Promise<Found> {
-    const own = await this.here.find(sought);
-    return own === 'here' ? own : ((await this.whoKnows(sought))?.answer ?? own);
+  async find(lookup: Lookup): Promise<Found> {
+    const own = await this.here.find(lookup);
+    return own === 'here' ? own : ((await this.whoKnows(lookup))?.answer ?? own);
   }
 
   watch(id: string, options: WatchOptions): Promise<void> {
@@ -137,12 +137,12 @@ export class ReplicaHost implements RoutingHost {
     return this.withOwner(id, (host) => host.write(id, act));
   }
 
-  read(id: string, query: Meant & ScrollbackQuery): Promise<Scrollback> {
+  read(id: string, query: Expected & ScrollbackQuery): Promise<Scrollback> {
     return this.withOwner(id, (host) => host.read(id, query));
   }
 
-  close(id: string, meant?: Meant): Promise<void> {
-    return this.withOwner(id, (host) => host.close(id, meant));
+  close(id: string, expected?: Expected): Promise<void> {
+    return this.withOwner(id, (host) => host.close(id, expected));
   }
 
   /** Raises a counter that all replicas share to this value, and says whether it was lower. */
@@ -172,8 +172,8 @@ export class ReplicaHost implements RoutingHost {
     return this.names.owners;
   }
 
-  private async isHere(sought: Sought): Promise<boolean> {
-    return (await this.here.find(sought)) === 'here';
+  private async isHere(lookup: Lookup): Promise<boolean> {
+    return (await this.here.find(lookup)) === 'here';
   }
 
   private async startNamed(name: string, request: Request): Promise<CallResult> {
@@ -216,8 +216,8 @@ export class ReplicaHost implements RoutingHost {
     return act(witness);
   }
 
-  private async whoKnows(sought: Sought): Promise<{ host: Host; answer: Found } | undefined> {
-    const answers = await this.askAll((host) => host.find(sought));
+  private async whoKnows(lookup: Lookup): Promise<{ host: Host; answer: Found } | undefined> {
+    const answers = await this.askAll((host) => host.find(lookup));
     return answers.find(({ answer }) => answer === 'here') ?? answers.find(({ answer }) => answer === 'gone');
   }
 

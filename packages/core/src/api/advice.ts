@@ -1,6 +1,6 @@
 /** Tells a caller what happened and what to send next. The tool and the command each lend it their words. */
 
-import type { CallResult } from '../call/call.js';
+import type { CallResult } from '../engine/call/call.js';
 import { notice } from '../notices.js';
 import type { ApprovalRequest } from '../policy/approvals.js';
 import type { Terms } from '../refusals.js';

@@ -1,17 +1,18 @@
 /** The owner's say in a launch. */
-import { type Call, type CallResult, resultWith, withApproval } from '../call/call.js';
+
+import { type SecretSources, secretValues } from '../access/named-secrets.js';
+import { type Call, type CallResult, resultWith, withApproval } from '../engine/call/call.js';
+import type { PolicyCall, PolicyStart } from '../engine/gate/terminal-policy.js';
+import type { Line } from '../engine/records/history-writer.js';
+import { HIDDEN } from '../engine/secrets/gaps.js';
+import { withoutSecrets } from '../engine/secrets/redactor.js';
 import { quote, ShuckError } from '../errors.js';
-import { workingFolder } from '../os/locate.js';
-import type { Line } from '../owner/history-writer.js';
-import type { OwnersCall, OwnersStart } from '../owner/oversight.js';
+import type { Start } from '../hosting/host/requests.js';
+import { workingFolder } from '../locate.js';
 import { ApprovalFiles, type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy/approvals.js';
 import { hasRules } from '../policy/policy-file.js';
 import { loadJudge, reasonOf } from '../policy/rulings.js';
-import { type SecretSources, secretValues } from '../policy/secrets.js';
-import type { Start } from '../sessions/requests.js';
 import { logCommand } from '../storage/history.js';
-import { HIDDEN } from '../terminal/gaps.js';
-import { withoutSecrets } from '../terminal/redactor.js';
 import { shellWords } from '../text.js';
 import { whileReporting } from './progress.js';
 
@@ -36,10 +37,10 @@ const variablesOf = ({ env = {} }: Program): string =>
 export async function checkLaunch(
   program: Program,
   call: Call,
-  { policies, caller, given, returnsAtOnce }: OwnersCall,
+  { policies, caller, given, returnsAtOnce }: PolicyCall,
   secretSources: SecretSources,
   approvals: Approvals = new ApprovalFiles(),
-): Promise<Omit<OwnersStart, 'sources'> & { result?: CallResult }> {
+): Promise<Omit<PolicyStart, 'sources'> & { result?: CallResult }> {
   const secrets = secretValues(secretSources);
   const cwd = workingFolder(program.cwd);
   const isLogged = policies.some(({ history }) => history);

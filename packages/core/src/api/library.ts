@@ -1,5 +1,5 @@
 /** What a program that imports shuck calls. */
-import { UserHost } from '../daemon/user-host.js';
+import { UserHost } from '../hosting/daemon/user-host.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { createInternalRunner, type InternalRunner } from './runner.js';
 import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';

@@ -1,5 +1,5 @@
+import type { ListedTerminal, Query, ViewerHost } from '../hosting/host/host.js';
 import { type Notice, notice } from '../notices.js';
-import type { ListedTerminal, Query, ViewerHost } from '../sessions/host.js';
 import type { OpenTerminal, RunResult } from '../types.js';
 
 const MAX_CELL = 80;

@@ -1,18 +1,18 @@
 import { resolve } from 'node:path';
-import { type Call, typesSomething } from '../call/call.js';
-import { parseCondition } from '../call/conditions.js';
 import { MAX_TIMER_MS } from '../clock.js';
+import { type Call, typesSomething } from '../engine/call/call.js';
+import { parseCondition } from '../engine/call/conditions.js';
+import { inputTooLarge } from '../engine/input/input-queue.js';
+import { parseKey } from '../engine/keyboard/keys.js';
 import { ShuckError } from '../errors.js';
-import { inputTooLarge } from '../input/input-queue.js';
+import { keyOfId } from '../hosting/host/host.js';
+import type { FileRequest, Named, ReadRequest, SessionRequest, Start } from '../hosting/host/requests.js';
 import { MAX_INPUT_BYTES, MAX_WAITED_ON } from '../options/call-kinds.js';
 import { PROGRAM, RUN_OPTIONS } from '../options/call-options.js';
 import { isText } from '../options/kinds.js';
 import { checkFields } from '../options/option.js';
 import { ownFolder } from '../paths.js';
 import { refusal } from '../refusals.js';
-import { keyOfId } from '../sessions/host.js';
-import type { FileRequest, Named, ReadRequest, SessionRequest, Start } from '../sessions/requests.js';
-import { parseKey } from '../terminal/keys.js';
 import type { RunOptions } from '../types.js';
 
 /** The terminals that `sessionId` names, each once. */

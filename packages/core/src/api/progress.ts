@@ -1,5 +1,5 @@
-import type { Call } from '../call/call.js';
-import { CALL_MS } from '../detect/timings.js';
+import type { Call } from '../engine/call/call.js';
+import { CALL_MS } from '../engine/detect/timings.js';
 
 /** For a wait outside any one terminal. A client gives up on a call that shows no progress. */
 export async function whileReporting<T>(

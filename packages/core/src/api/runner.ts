@@ -3,35 +3,35 @@
  * The library, the command and the tool use the same runner. The last two word its results with advice.ts.
  */
 import { resolve } from 'node:path';
-import { type Call, type CallResult, publicPartOf, resultWith, typesSomething } from '../call/call.js';
+import { type AccessScope, scopeOf } from '../access/access-scope.js';
+import { allowlistWarnings, checkEnv, checkProgram, identity } from '../access/allowlist.js';
+import { checkSecretSources, resolveSecrets } from '../access/named-secrets.js';
 import { type Clock, systemClock } from '../clock.js';
+import { type Call, type CallResult, publicPartOf, resultWith, typesSomething } from '../engine/call/call.js';
+import type { PolicyCall } from '../engine/gate/terminal-policy.js';
+import type { DebugHooks } from '../engine/trace/debugging.js';
 import { ShuckError, ShuttingDown } from '../errors.js';
+import type { Host, LazyHost, RoutingHost } from '../hosting/host/host.js';
+import type { LinkInDialog, Start } from '../hosting/host/requests.js';
+import { Semaphore } from '../hosting/host/semaphore.js';
+import { lazyHost } from '../hosting/sessions/lazy-host.js';
 import type { Sandbox } from '../launch/launch.js';
+import { openSandbox } from '../launch/sandbox/sandbox.js';
 import { lazy } from '../lazy.js';
+import type { Located } from '../locate.js';
 import { joinNotices, notice, withNotice } from '../notices.js';
 import { checkLimits, LIMITS } from '../options/settings.js';
-import type { Located } from '../os/locate.js';
-import type { OwnersCall } from '../owner/oversight.js';
 import { ownFolder } from '../paths.js';
-import { type AccessScope, scopeOf } from '../policy/access-scope.js';
-import { allowlistWarnings, checkEnv, checkProgram, identity } from '../policy/allowlist.js';
 import { hasRules } from '../policy/policy-file.js';
-import { checkSecretSources, resolveSecrets } from '../policy/secrets.js';
 import { profileOf } from '../programs/profile.js';
-import { openSandbox } from '../sandbox/sandbox.js';
-import type { Host, LazyHost, RoutingHost } from '../sessions/host.js';
-import { lazyHost } from '../sessions/lazy-host.js';
-import type { LinkInDialog, Start } from '../sessions/requests.js';
-import { Semaphore } from '../sessions/semaphore.js';
 import { OutputFiles } from '../storage/output-file.js';
-import type { DebugHooks } from '../trace/debugging.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { type Listing, listOn } from './listing.js';
-import { policiesFor, policySources } from './owners-say.js';
 import { type Operation, parseRequest } from './parse-request.js';
-import { PendingNews } from './pending-news.js';
+import { PendingUnreported } from './pending-unreported.js';
+import { policiesFor, policySources } from './policy-sources.js';
 import { waitOnSeveral } from './several.js';
-import { slipsIn } from './slips.js';
+import { typosIn } from './typos.js';
 
 export interface Setup {
   /** Puts a host that also reaches terminals elsewhere before the local one. */
@@ -45,7 +45,7 @@ export interface Setup {
 }
 
 /** How the owner is asked, for a caller with a dialog of its own. */
-export type Dialog = Pick<OwnersCall, 'given' | 'hasDialog' | 'returnsAtOnce'>;
+export type Dialog = Pick<PolicyCall, 'given' | 'hasDialog' | 'returnsAtOnce'>;
 
 /** One who has signed in to a server, and so is a caller of their own. */
 export interface SignedInClient {
@@ -125,8 +125,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   const files = new OutputFiles(sandbox?.id);
   const calls = new Map<AbortController, Promise<unknown>>();
   const ownCaller = setup.caller ?? Math.random().toString(36);
-  const news = new PendingNews(setup.caller !== undefined, async (caller, except) =>
-    (await host()).news({
+  const unreported = new PendingUnreported(setup.caller !== undefined, async (caller, except) =>
+    (await host()).unreported({
       caller,
       except,
       scope: scope(),
@@ -153,7 +153,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   async function start(
     { program }: Operation & { type: 'start' },
     call: Call,
-    owner: OwnersCall,
+    owner: PolicyCall,
   ): Promise<CallResult> {
     const { result, ...launched } = owner.policies.length
       ? await (await loadLaunchCheck()).checkLaunch(program, call, owner, secretSources, routing?.approvals)
@@ -193,7 +193,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
 
   async function dispatch(
     operation: Operation,
-    call: Call & { owner: OwnersCall },
+    call: Call & { owner: PolicyCall },
     linkInDialog?: LinkInDialog,
   ): Promise<CallResult> {
     if (operation.type === 'start') return start(operation, call, call.owner);
@@ -260,7 +260,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
       const pictured = result.image ? await withPictureFile(result, result.image) : result;
       const finished = withNotice(
         pictured,
-        joinNotices([...slipsIn(options), await news.beside(result, caller)]),
+        joinNotices([...typosIn(options), await unreported.beside(result, caller)]),
       );
       const durationMs = Math.round(performance.now() - startedAt);
       return { ...finished, durationMs, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };

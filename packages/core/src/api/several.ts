@@ -1,11 +1,11 @@
 /** A call on several terminals. They may be on different hosts, so each gets a wait of its own, and the first to end is read. */
 import { setMaxListeners } from 'node:events';
-import { type Call, type CallResult, resultWith } from '../call/call.js';
+import type { AccessScope } from '../access/access-scope.js';
+import { type Call, type CallResult, resultWith } from '../engine/call/call.js';
 import { hasCode } from '../errors.js';
+import { type Host, keyOfId } from '../hosting/host/host.js';
+import type { Named } from '../hosting/host/requests.js';
 import { type Notice, notice, withNotice } from '../notices.js';
-import type { AccessScope } from '../policy/access-scope.js';
-import { type Host, keyOfId } from '../sessions/host.js';
-import type { Named } from '../sessions/requests.js';
 import { forCaller } from './listing.js';
 import { whileReporting } from './progress.js';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import { SECRET_PREFIX } from '../options/settings.js';
 import { system } from '../os/system.js';
-import { SECRET_PREFIX } from '../policy/secrets.js';
 import { HISTORY_OPTIONS } from '../programs/history-options.js';
 
 const PAGERS = [

@@ -1,7 +1,7 @@
 /** The start-up files by which bash and zsh get their hooks. */
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryRead } from '../os/descriptors.js';
+import { tryRead } from '../descriptors.js';
 import { makeFolder, scratchFolder } from '../paths.js';
 import { BASH_FILE, ZSH_FILE } from './shell-scripts.js';
 

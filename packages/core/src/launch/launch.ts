@@ -1,9 +1,9 @@
 /** Turns a command into a launch: the file to run, with its arguments, folder and environment. Nothing is started here. */
 
 import { quote, ShuckError } from '../errors.js';
+import { type Located, locate, workingFolder } from '../locate.js';
 import type { Notice } from '../notices.js';
 import type { Launch } from '../os/device.js';
-import { type Located, locate, workingFolder } from '../os/locate.js';
 import { refusal } from '../refusals.js';
 import { environmentFor, withoutHistory } from './environment.js';
 import { INTERPRETER_CURE, withSessionLeader } from './script.js';

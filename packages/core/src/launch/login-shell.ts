@@ -2,9 +2,9 @@ import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process'
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import type { Writable } from 'node:stream';
+import { locate } from '../locate.js';
 import type { Launch } from '../os/device.js';
-import { locate } from '../os/locate.js';
-import { START_MARK } from '../screen/marks.js';
+import { START_MARK } from '../programs/shell-prompts.js';
 
 const LOOKUP_LIMIT_MS = 10_000;
 const KEPT_OUTPUT = 256 * 1024;
@@ -13,16 +13,16 @@ const ANSWER = /\0shuck\0([^\0]*)\0([^\0]*)\0/;
 /** With no terminal, a start-up file can ask nothing. */
 const DETACHED: SpawnOptions = { detached: true, stdio: ['ignore', 'pipe', 'ignore'] };
 
-// The scripts are fixed. The caller's words reach the shell only as arguments, after `lead`.
+// The scripts are fixed. The caller's words reach the shell only as arguments, after `beforeArgs`.
 const POSIX = {
   lookUp: String.raw`printf '\000shuck\000%s\000%s\000' "$(command -v -- "$1")" "$PATH"`,
   call: `printf %s '${START_MARK}'; "$@"`,
-  lead: 'shuck',
+  beforeArgs: 'shuck',
 };
 const FISH = {
   lookUp: String.raw`printf '\000shuck\000%s\000%s\000' (type -q -- $argv[1]; and echo $argv[1]; or echo '') (string join : $PATH)`,
   call: `printf %s '${START_MARK}'; $argv`,
-  lead: '--',
+  beforeArgs: '--',
 };
 const DIALECTS: Record<string, typeof POSIX> = {
   bash: POSIX,
@@ -107,7 +107,7 @@ export async function throughLoginShell(
   const shell = loginShell(launch.env);
   const dialect = Object.hasOwn(DIALECTS, basename(shell)) ? DIALECTS[basename(shell)] : undefined;
   if (!dialect) return undefined;
-  const running = (script: string): string[] => ['-i', '-l', '-c', script, dialect.lead, launch.file];
+  const running = (script: string): string[] => ['-i', '-l', '-c', script, dialect.beforeArgs, launch.file];
   const [found, PATH = ''] = await ask(
     startShell([shell, ...running(dialect.lookUp)], launch, wrapper),
     signal,

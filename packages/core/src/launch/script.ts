@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { readOnce, tryRead } from '../descriptors.js';
 import { quote, ShuckError } from '../errors.js';
-import { readOnce, tryRead } from '../os/descriptors.js';
 import type { Launch } from '../os/device.js';
 import { system } from '../os/system.js';
 import { profileOf } from '../programs/profile.js';

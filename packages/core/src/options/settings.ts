@@ -4,6 +4,8 @@ import type { Limits } from '../types.js';
 import { isRecord, isText, type Kind, kind, onOrOff, seconds, texts, whole, word } from './kinds.js';
 import { checkFields, flag, type Table, type TableOf } from './option.js';
 
+export const SECRET_PREFIX = 'SHUCK_SECRET_';
+
 const MAX_SECS = 1_000_000;
 const names: Kind<string[]> = { ...texts, shape: 'commaList' };
 const trimmed: Kind<string> = { ...word, shape: 'trimmed' };

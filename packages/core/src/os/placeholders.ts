@@ -16,8 +16,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { tryRead } from '../descriptors.js';
 import { causeOf, quote, ShuckError } from '../errors.js';
-import { tryRead } from './descriptors.js';
 import type { Placeholder } from './device.js';
 import { system } from './system.js';
 

@@ -1,8 +1,8 @@
 import { accessSync, constants } from 'node:fs';
+import { tryRead } from '../descriptors.js';
 import { readsCommands } from '../programs/entry.js';
 import { profileOf } from '../programs/profile.js';
 import { endsByItself } from '../programs/watch.js';
-import { tryRead } from './descriptors.js';
 import type { Activity, Evidence } from './evidence.js';
 import { askPortably } from './portable-probe.js';
 import { descendantsOf, living, type ProcessInfo } from './processes.js';

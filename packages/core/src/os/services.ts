@@ -1,4 +1,4 @@
-import { ProbeFailed } from './descriptors.js';
+import { ProbeFailed } from '../descriptors.js';
 import type { Services } from './device.js';
 import { descendantsOf, living } from './processes.js';
 import { system } from './system.js';

@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
+import { checkHeadroom } from '../descriptors.js';
 import { ShuckError } from '../errors.js';
 import type { Size } from '../types.js';
-import { checkHeadroom } from './descriptors.js';
 import type { Exit, Launch } from './device.js';
 import { TAG_VARIABLE } from './device.js';
 import { loadNative, whyUnfit } from './native.js';

@@ -14,8 +14,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tryRead } from '../descriptors.js';
 import { causeOf, quote, ShuckError } from '../errors.js';
-import { tryRead } from '../os/descriptors.js';
 import { homePath, makeFolder } from '../paths.js';
 
 const LIFETIME_MS = 10 * 60 * 1000;

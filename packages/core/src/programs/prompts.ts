@@ -66,6 +66,6 @@ export const INQUIRER_TITLE: RegExp = /^\? (.+)/;
 /** Node prints its warnings a moment late, often onto the line of a wizard's first question. */
 export const NODE_WARNING: RegExp = / ?\(node:\d+\) /;
 
-/** Those of SQL clients, for where the program is out of sight. */
+/** Those of SQL clients, for where the program is behind a relay. */
 export const SQL_PROMPT: RegExp =
   /^\S+[=(*!'"$-][#>]$|^(?:sqlite|mysql|MariaDB .*|MySQL .*)>$|^\s*(?:\.\.\.|-)>$/;

@@ -43,3 +43,6 @@ export const LEAVING_LINE: RegExp = new RegExp(
 
 /** Ctrl+C, Ctrl+D, Ctrl+Z, Ctrl+\, Ctrl+], the Ctrl+Q that detaches from a container, and ssh's escape. */
 export const LEAVING_KEY: RegExp = /[\x03\x04\x1a\x1c\x1d\x11]|^~\./;
+
+/** Printed by a wrapper to say that the program's own output starts here. */
+export const START_MARK = '\x1b]777;shuck-start\x07';

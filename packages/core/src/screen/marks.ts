@@ -16,9 +16,6 @@ export type Mark = { nonce?: string } & (
   | { type: 'status'; code: number }
 );
 
-/** Printed by a wrapper to say that the program's own output starts here. */
-export const START_MARK = '\x1b]777;shuck-start\x07';
-
 const MARK = /^\x1b\]133;([A-D])(?:;([^\x07]*))?\x07?$/;
 const OWN = /^nonce=(\w*)(?:;(\d+);(\d+);(c?);([^;]*);(.*))?/s;
 
@@ -43,7 +40,7 @@ export function readMark(sequence: string): Mark | undefined {
 }
 
 /** What is output, of the `line` on which a prompt's mark comes. */
-export function leadOf({ report }: Mark & { type: 'prompt' }, line: string): string {
+export function outputBeforePrompt({ report }: Mark & { type: 'prompt' }, line: string): string {
   const before = report?.before.trim() ?? '';
   return before && line.trimEnd().endsWith(before) ? line.trimEnd().slice(0, -before.length) : line;
 }

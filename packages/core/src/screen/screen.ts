@@ -3,11 +3,12 @@
  * lines or edits one row. At the first thing that it cannot, emulator.ts takes over, and the two give the same text.
  */
 
+import { START_MARK } from '../programs/shell-prompts.js';
 import type { Size } from '../types.js';
 import type { Cell } from './cells.js';
 import { Emulator } from './emulator.js';
 import { withoutUnseenFrames } from './frames.js';
-import { type Mark, readMark, START_MARK } from './marks.js';
+import { type Mark, readMark } from './marks.js';
 import { PlainScreen } from './plain-screen.js';
 import { replyTo } from './queries.js';
 import { readSequence, splitUnfinished, unusualIn } from './sequences.js';

@@ -15,9 +15,9 @@ import {
   writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { tryRead } from '../descriptors.js';
 import { causeOf } from '../errors.js';
 import { type Notice, notice } from '../notices.js';
-import { tryRead } from '../os/descriptors.js';
 import { homePath, makeFolder } from '../paths.js';
 
 const HISTORY_FORMAT = 1;

@@ -38,8 +38,8 @@ export function scan(
   function excerpt(line: string): string {
     const width = Math.max(Math.min(Math.floor((cap - 32) / 4), 2000), 1);
     const match = pattern?.exec(line);
-    const lead = Math.max(Math.floor((width - (match?.[0].length ?? 0)) / 2), 0);
-    const start = Math.max((match?.index ?? 0) - lead, 0);
+    const outputBefore = Math.max(Math.floor((width - (match?.[0].length ?? 0)) / 2), 0);
+    const start = Math.max((match?.index ?? 0) - outputBefore, 0);
     const part = line.slice(start, start + width).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
     return `${start > 0 ? '[...]' : ''}${part}${start + width < line.length ? '[...]' : ''}`;
   }

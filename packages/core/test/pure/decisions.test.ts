@@ -1,18 +1,18 @@
 import { expect, test, vi } from 'vitest';
-import { repeats } from '../../src/detect/asking.js';
-import { decide } from '../../src/detect/decide.js';
-import { labelFor } from '../../src/input/key-sequences.js';
-import { nextMove } from '../../src/input/next-move.js';
+import { repeats } from '../../src/engine/detect/asking.js';
+import { decide } from '../../src/engine/detect/decide.js';
+import { labelFor } from '../../src/engine/input/key-sequences.js';
+import { nextMove } from '../../src/engine/input/next-move.js';
+import { Echo } from '../../src/engine/transcript/echo.js';
+import { EmittedText } from '../../src/engine/transcript/emitted-text.js';
 import { weighWaits } from '../../src/os/linux/kernel-probe.js';
 import { whyUnsupported } from '../../src/os/native.js';
-import { Echo } from '../../src/transcript/echo.js';
-import { EmittedText } from '../../src/transcript/emitted-text.js';
 
 const LINE_MODE = { canonical: true, echo: true, signals: true, mapsReturn: true };
 const EDITOR = { canonical: false, echo: false, signals: true, mapsReturn: false };
 
 /** What a program that has printed `text` is judged to wait for. */
-function kindOf(text, { state = 'reading', modes = LINE_MODE, hasInput = false, ...past } = {}) {
+function kindOf(text, { state = 'reading', modes = LINE_MODE, hasInput = false, ...turn } = {}) {
   const split = text.lastIndexOf('\n') + 1;
   const view = {
     above: text.slice(0, split),
@@ -37,9 +37,9 @@ function kindOf(text, { state = 'reading', modes = LINE_MODE, hasInput = false, 
     typed: '',
     prompts: [],
     typedAt: [],
-    ...past,
+    ...turn,
   };
-  const seen = { ...sight, past: before, intent: { hasInput, keepOpen: false }, now: 0, lastActivityAt: 0 };
+  const seen = { ...sight, turn: before, intent: { hasInput, keepOpen: false }, now: 0, lastActivityAt: 0 };
   return decide(seen).situation?.kind ?? 'busy';
 }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { holdsInput } from '../../src/call/layer-ends.js';
+import { holdsInput } from '../../src/engine/call/layer-ends.js';
 import { HOOKS } from '../../src/launch/shell-scripts.js';
 import { hookLine, probeLine } from '../../src/launch/typed-hooks.js';
 import { entryOfLaunch, entryOfLine } from '../../src/programs/entry.js';

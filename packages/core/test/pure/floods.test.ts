@@ -2,12 +2,12 @@
 import xterm from '@xterm/headless';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { OutputReader } from '../../src/engine/output/output-reader.js';
+import { Redactor } from '../../src/engine/secrets/redactor.js';
 import { withoutUnseenFrames } from '../../src/screen/frames.js';
 import { Screen } from '../../src/screen/screen.js';
 import { STYLING, unstyledLines } from '../../src/screen/sequences.js';
 import { openXterm } from '../../src/screen/xterm.js';
-import { OutputReader } from '../../src/terminal/output-reader.js';
-import { Redactor } from '../../src/terminal/redactor.js';
 import { FakeClock } from '../replay.js';
 
 const SIZE = { rows: 6, cols: 8 };

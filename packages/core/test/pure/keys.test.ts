@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Keyboard } from '../../src/terminal/keyboard.js';
-import { parseKey } from '../../src/terminal/keys.js';
+import { Keyboard } from '../../src/engine/keyboard/keyboard.js';
+import { parseKey } from '../../src/engine/keyboard/keys.js';
 
 test.each([
   [['Enter', 'return', ' ENTER '], '\r'],

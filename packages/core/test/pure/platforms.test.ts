@@ -5,11 +5,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../../../../test/support/system.js';
+import { ProbeFailed } from '../../src/descriptors.js';
+import { forCanonical } from '../../src/engine/keyboard/encode.js';
 import { planLaunch } from '../../src/launch/launch.js';
 import { darwin } from '../../src/os/darwin/darwin.js';
 import { darwinProcesses } from '../../src/os/darwin/processes.js';
 import { DarwinTty } from '../../src/os/darwin/tty.js';
-import { ProbeFailed } from '../../src/os/descriptors.js';
 import { tableFits } from '../../src/os/linux/kernel-probe.js';
 import { linux } from '../../src/os/linux/linux.js';
 import { whyUnfit } from '../../src/os/native.js';
@@ -17,7 +18,6 @@ import { askPortably } from '../../src/os/portable-probe.js';
 import { ProcessTree } from '../../src/os/process-tree.js';
 import { descendantsOf, HIDDEN_STATE, living } from '../../src/os/processes.js';
 import { PtyInput } from '../../src/os/pty-input.js';
-import { forCanonical } from '../../src/terminal/encode.js';
 import { XnuTerminal, xnuProcesses } from './xnu-model.js';
 
 function onXnu() {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Redactor } from '../../src/terminal/redactor.js';
+import { Redactor } from '../../src/engine/secrets/redactor.js';
 
 function redacted(secrets, pieces) {
   const redactor = new Redactor();

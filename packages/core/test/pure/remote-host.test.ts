@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { encode } from '../../src/daemon/protocol.js';
-import { RemoteHost } from '../../src/daemon/remote-host.js';
+import { encode } from '../../src/hosting/daemon/protocol.js';
+import { RemoteHost } from '../../src/hosting/daemon/remote-host.js';
 
 test("a refusal that only a later version knows comes in the host's own words", async () => {
   const host = new RemoteHost(() => {});

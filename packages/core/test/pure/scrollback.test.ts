@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratch } from '../../../../test/support/system.js';
-import { openSource, readScrollback } from '../../src/sessions/scrollback.js';
-import { keepText, keptSource } from '../../src/sessions/whole-text.js';
+import { openSource, readScrollback } from '../../src/hosting/host/scrollback.js';
+import { keepText, keptSource } from '../../src/hosting/sessions/whole-text.js';
 import { Journal } from '../../src/storage/journal.js';
 import { OutputFiles } from '../../src/storage/output-file.js';
 
@@ -14,8 +14,7 @@ const piece = fc
 async function readAll(source, isBackwards) {
   const texts = [];
   for (let at = isBackwards ? source.end : 0; ; ) {
-    const { from, text } = (await readScrollback(source, isBackwards ? { before: at } : { from: at }))
-      .stretch;
+    const { from, text } = (await readScrollback(source, isBackwards ? { before: at } : { from: at })).chunk;
     if (!text) return (isBackwards ? texts.toReversed() : texts).join('');
     texts.push(text);
     at = isBackwards ? from : from + Buffer.byteLength(text);

@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { record } from '../../src/engine/records/write-recording.js';
+import { Terminal } from '../../src/engine/terminal/terminal.js';
+import { Recorder } from '../../src/engine/trace/recorder.js';
+import { Transcript } from '../../src/engine/transcript/transcript.js';
 import { Screen } from '../../src/screen/screen.js';
 import { Journal } from '../../src/storage/journal.js';
 import { OutputFiles } from '../../src/storage/output-file.js';
-import { record } from '../../src/storage/write-recording.js';
-import { Terminal } from '../../src/terminal/terminal.js';
-import { Recorder } from '../../src/trace/recorder.js';
-import { Transcript } from '../../src/transcript/transcript.js';
 import { eventsIn, scratch } from '../helpers.js';
 import { FakeClock } from '../replay.js';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { asksOutright } from '../../src/detect/asking.js';
-import { choicesIn } from '../../src/detect/choices.js';
-import { isLegend } from '../../src/detect/legend.js';
-import { hasContinuingSign, isSamePrompt } from '../../src/detect/wording.js';
-import { whyNoReply } from '../../src/input/line-guard.js';
+import { asksOutright } from '../../src/engine/detect/asking.js';
+import { choicesIn } from '../../src/engine/detect/choices.js';
+import { isLegend } from '../../src/engine/detect/legend.js';
+import { hasContinuingSign, isSamePrompt } from '../../src/engine/detect/wording.js';
+import { whyNoReply } from '../../src/engine/input/line-guard.js';
 import { inPythonBlock } from '../../src/programs/python-blocks.js';
 
 test.each([

@@ -116,7 +116,7 @@ export class ScrollbackView {
   private async ask(query: ScrollbackQuery): Promise<Chunk[]> {
     const answer = await this.read({ ...query, stamp: this.known?.stamp });
     if (this.isStopped) throw new Error('Another terminal is shown');
-    const { start, settled, end, commands, stretch: chunk } = answer;
+    const { start, settled, end, commands, chunk } = answer;
     this.known = answer;
     this.marks.commands = commands ?? this.marks.commands;
     if (commands) this.onCommands();

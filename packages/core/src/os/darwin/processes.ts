@@ -1,5 +1,5 @@
+import { ProbeFailed } from '../../descriptors.js';
 import { profileOf } from '../../programs/profile.js';
-import { ProbeFailed } from '../descriptors.js';
 import { HIDDEN_STATE, type ProcessInfo, type ProcessTable } from '../processes.js';
 
 // The kernel is asked directly, since /bin/ps is setuid and sandboxes refuse it. These are from <sys/proc_info.h>.

@@ -1,4 +1,4 @@
-import { ProbeFailed, readOnce } from '../descriptors.js';
+import { ProbeFailed, readOnce } from '../../descriptors.js';
 import { readProc, readProcLink } from './proc.js';
 import { type Syscall, syscallNamed } from './syscalls.js';
 

@@ -1,4 +1,4 @@
-import { readOnce } from '../descriptors.js';
+import { readOnce } from '../../descriptors.js';
 import type { Activity } from '../evidence.js';
 import type { ProcessInfo } from '../processes.js';
 import type { KernelQuery } from '../system-interface.js';

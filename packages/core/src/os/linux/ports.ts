@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { tryRead } from '../descriptors.js';
+import { tryRead } from '../../descriptors.js';
 import { libc } from './libc.js';
 
 const MAX_REMEMBERED = 10_000;

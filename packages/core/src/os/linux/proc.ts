@@ -1,5 +1,5 @@
 import { readdirSync, readlinkSync } from 'node:fs';
-import { readOnce, tryRead } from '../descriptors.js';
+import { readOnce, tryRead } from '../../descriptors.js';
 
 export const readProc = (path: string): string | undefined => readOnce(path)?.toString('latin1');
 

@@ -1,0 +1,146 @@
+import { constants } from 'node:os';
+import { ShuckError } from '../../errors.js';
+import { type Notice, notice } from '../../notices.js';
+import { type Exit, exitCodeOf } from '../../os/device.js';
+import { TRANSACTION_PROMPT } from '../../programs/prompts.js';
+import type { Waiting } from '../../types.js';
+import { dialogMenu } from '../detect/dialog-menu.js';
+import { isAtPrompt, type Situation } from '../detect/situation.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { type CallContext, type CallResult, type Outcome, situationIn } from './call.js';
+
+type Status = Pick<
+  CallResult,
+  'exitCode' | 'signal' | 'waiting' | 'lastExitCode' | 'where' | 'waitsAt' | 'highlighted'
+>;
+
+export function statusOf(exit: Exit): Status {
+  const { signal } = exit;
+  const exitCode = exitCodeOf(exit);
+  if (!signal) return { exitCode };
+  const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
+  return { exitCode, signal: name ?? `SIG${signal}` };
+}
+
+function describe(situation: Situation, { selection }: Terminal, staysOpen: boolean): Waiting {
+  switch (situation.kind) {
+    case 'filter':
+      return { kind: 'prompt', prompt: '' };
+    case 'command':
+      return { kind: 'prompt', prompt: situation.prompt };
+    case 'menu':
+      // Yes or No in a row takes a line of input, as any question does.
+      return situation.sideways
+        ? { kind: 'question', prompt: `${situation.question} (${situation.prompt})` }
+        : { kind: 'screen', prompt: situation.prompt };
+    case 'screen':
+      return { kind: 'screen', prompt: selection.read().prompt };
+    case 'question':
+      return situation.isIdle && staysOpen
+        ? { kind: 'prompt', prompt: '' }
+        : { kind: 'question', prompt: situation.prompt };
+    default:
+      return { kind: situation.kind, prompt: situation.prompt };
+  }
+}
+
+/** A situation as the caller is told it. */
+export function waitingIn(situation: Situation, terminal: Terminal, staysOpen = true): Waiting {
+  const { kind, prompt } = describe(situation, terminal, staysOpen);
+  return { kind, prompt: terminal.hide(prompt) };
+}
+
+function detailsOf(
+  situation: Situation,
+  { screen, selection }: Terminal,
+): Pick<Status, 'waitsAt' | 'highlighted'> {
+  if (situation.kind === 'continuation' && TRANSACTION_PROMPT.test(situation.prompt))
+    return { waitsAt: 'transaction' };
+  if (situation.kind === 'menu') return { waitsAt: 'menu' };
+  if (situation.kind !== 'screen') return {};
+  const highlighted = selection.read().highlighted;
+  const isMenu = dialogMenu(screen.styledRows(), screen.cursor().row) !== undefined;
+  return {
+    ...(isMenu && { waitsAt: 'menu' }),
+    ...(situation.pane && { waitsAt: 'pane' }),
+    ...(situation.readsNoKeys && { waitsAt: 'display' }),
+    ...(highlighted.length > 0 && { highlighted }),
+  };
+}
+
+function concludeWaiting({ terminal, transcript, keepOpen }: CallContext, situation: Situation): Status {
+  const waiting = waitingIn(situation, terminal, keepOpen);
+  if (isAtPrompt(situation)) transcript.restAt(situation);
+  else if (situation.kind === 'screen') transcript.flushScreen();
+  else transcript.flush(situation.kind === 'menu' ? situation.top : undefined);
+  transcript.settle(true);
+  const { hasHadCommand, status } = terminal.reader;
+  const lastExitCode =
+    situation.kind === 'command' && situation.isMarked && hasHadCommand ? status : undefined;
+  return {
+    exitCode: null,
+    waiting,
+    ...detailsOf(situation, terminal),
+    ...(lastExitCode !== undefined && { lastExitCode }),
+  };
+}
+
+function concludeExited({ transcript }: CallContext, exit: Exit): Status {
+  const status = statusOf(exit);
+  transcript.flush();
+  transcript.settle(status.exitCode !== 0);
+  return status;
+}
+
+async function concludeBusy(
+  { terminal, transcript, keepOpen }: CallContext,
+  isStopped: boolean,
+): Promise<Status> {
+  // What a program says as it is ended is kept, but a full-screen one would wipe its screen.
+  if (!keepOpen && isStopped && !terminal.screen.display.alternate) await terminal.end();
+  transcript.flush();
+  transcript.settle(true);
+  return { exitCode: null };
+}
+
+async function concludeUser(context: CallContext): Promise<Status> {
+  const { terminal, transcript } = context;
+  await terminal.monitor.current();
+  const situation = terminal.monitor.confirmed;
+  if (!situation) transcript.flush();
+  const prompt = situation ? concludeWaiting(context, situation).waiting?.prompt : undefined;
+  return { exitCode: null, waiting: { kind: 'user', prompt: prompt ?? '' } };
+}
+
+/** Brings the transcript up to date and, unless the terminal stays open, ends the program. */
+export async function conclude(context: CallContext, outcome: Outcome): Promise<Status> {
+  if (outcome.type === 'exited') return concludeExited(context, outcome.exit);
+  if (outcome.type === 'user') return concludeUser(context);
+  const situation = situationIn(outcome);
+  const status = situation
+    ? concludeWaiting(context, situation)
+    : await concludeBusy(context, outcome.type === 'timeout' || outcome.type === 'cut');
+  const { terminal } = context;
+  const { where } = terminal.layers.place;
+  if (!context.keepOpen) {
+    context.transcript.seal();
+    await terminal.end();
+  }
+  return where ? { ...status, where } : status;
+}
+
+export const endedDuringCall = ({ fault }: Terminal): ShuckError =>
+  new ShuckError(
+    'NO_SESSION',
+    fault
+      ? `shuck has ended this terminal, because of a fault of its own (${fault}). The program may have run in part`
+      : 'The terminal was closed during this call, by a person or another caller',
+  );
+
+/** What the result's fields do not say of an outcome. */
+export function noticeOf(outcome: Outcome): Notice | undefined {
+  if (outcome.type === 'cut') return notice('shuttingDown');
+  if (outcome.type === 'enough' && outcome.stopped) return notice('stoppedByTerminal', outcome.stopped);
+  if (outcome.type === 'timeout' && outcome.situation) return notice('noConditionHeld');
+  return outcome.type === 'waiting' && 'mayBeAtWork' in outcome.situation ? notice('mayBeAtWork') : undefined;
+}

@@ -1,0 +1,31 @@
+import { type Notice, notice } from '../../notices.js';
+import type { RunResult } from '../../types.js';
+import type { Command } from '../commands/commands.js';
+import type { Listener } from '../terminal/events.js';
+
+const MAX_NAMED = 3;
+
+/** Follows the commands of one call, to tell of those that failed before the last one. */
+export class FailedLines {
+  private last: Command | undefined;
+  private readonly named: { line: string; exitCode: number }[] = [];
+  private count = 0;
+
+  readonly follow: Listener = (event) => {
+    const command = event.type === 'typing' ? event.command : undefined;
+    if (command?.actor !== 'agent' || command === this.last) return;
+    this.nameLast();
+    this.last = command;
+  };
+
+  /** The result's status speaks for the last line, unless it is that of an outer shell. */
+  notice({ exitCode, lastExitCode }: Pick<RunResult, 'exitCode' | 'lastExitCode'>): Notice | undefined {
+    if (this.last?.status !== (exitCode ?? lastExitCode)) this.nameLast();
+    return this.count > 0 ? notice('linesFailed', this.named, this.count) : undefined;
+  }
+
+  private nameLast(): void {
+    const { text = '', status } = this.last ?? {};
+    if (status && this.count++ < MAX_NAMED) this.named.push({ line: text.trimEnd(), exitCode: status });
+  }
+}

@@ -1,0 +1,123 @@
+/** Looks for texts and patterns in a terminal's output, with the echo left out. It takes none of that output from any call. */
+import { StringDecoder } from 'node:string_decoder';
+import type { Done } from '../../in-worker.js';
+import { keystrokesOf } from '../keyboard/typing.js';
+import type { TypingEvent } from '../terminal/events.js';
+import type { Terminal } from '../terminal/terminal.js';
+import type { Transcript } from '../transcript/transcript.js';
+import { boundedMatch } from './bounded-match.js';
+
+const PIECE_BYTES = 256 * 1024;
+/** A match has to lie within this much of one line. */
+const MAX_CARRIED = 64 * 1024;
+const MAX_ECHOES = 16;
+/** Stands after a line that may still grow, so that `$` does not hold there. */
+const UNFINISHED = '\uffff';
+
+export type Wanted = string | RegExp;
+
+interface Echo {
+  text: string;
+  /** A screen shows what was typed among its own text, as in a list that it has narrowed down. */
+  isAtScreen: boolean;
+}
+
+export class OutputSearch {
+  /** For each that has come, the text that matched. For a pattern that was given up, why. */
+  readonly found = new Map<Wanted, Done<string>>();
+  hasNewOutput = true;
+  private readonly decoder = new StringDecoder();
+  /** A text may run over several lines. */
+  private readonly overlap: number;
+  private position: number;
+  private carried = '';
+  /** What was typed, and is still to come in the output, or stands on the screen. */
+  private echoes: Echo[] = [];
+
+  constructor(
+    private readonly wanted: readonly Wanted[],
+    private readonly terminal: Terminal,
+    private readonly transcript: Transcript,
+    private readonly caller: string,
+  ) {
+    this.position = transcript.unreadFrom;
+    this.overlap = Math.max(0, ...wanted.map((one) => (typeof one === 'string' ? one.length - 1 : 0)));
+  }
+
+  get isBehind(): boolean {
+    return this.found.size < this.wanted.length && this.position < this.transcript.journal.end;
+  }
+
+  noteTyping({ typing, line }: TypingEvent): void {
+    const isAtScreen = typing.type === 'key' && typing.at?.kind === 'screen';
+    const isText =
+      typing.type === 'key' ? typing.key.isText : typing.type !== 'data' && typing.type !== 'end-of-file';
+    const texts = isText ? keystrokesOf(typing).split('\r').filter(Boolean) : [];
+    const echoes = [...this.echoes, ...texts.map((text) => ({ text, isAtScreen }))].slice(-MAX_ECHOES);
+    const isDropped = line !== undefined && this.transcript.dropsEcho;
+    this.echoes = isDropped ? echoes.filter(({ text }) => !line.text.includes(text)) : echoes;
+  }
+
+  /** Searches a piece of the journal and, once that has been read, what is still on the screen. */
+  async advance(signal?: AbortSignal): Promise<void> {
+    if (this.found.size === this.wanted.length || !(this.hasNewOutput || this.isBehind)) return;
+    const { transcript, caller } = this;
+    const { journal } = transcript;
+    const from = Math.max(this.position, journal.start);
+    this.position = Math.min(from + PIECE_BYTES, journal.end);
+    const read = this.carried + this.decoder.write(journal.read(from, this.position));
+    const isLast = this.position === journal.end;
+    this.hasNewOutput = !isLast;
+    const open = this.wanted.filter((one) => !this.found.has(one));
+    const withPrompt =
+      isLast && open.some((one) => typeof one === 'string') ? read + transcript.onScreen() : read;
+    const whole = isLast
+      ? read + transcript.unseenBy(caller)
+      : read.slice(0, read.lastIndexOf('\n') + 1 || undefined);
+    for (const one of open)
+      await this.search(one, typeof one === 'string' ? withPrompt : this.asLines(whole), signal);
+    this.carryOver(read);
+  }
+
+  private carryOver(read: string): void {
+    const from = read.lastIndexOf('\n', read.length - this.overlap - 1) + 1;
+    let passed = read.slice(0, from);
+    this.carried = read.slice(from).slice(-MAX_CARRIED);
+    this.echoes = this.echoes.filter(({ text }) => {
+      const hasPassed = passed.includes(text);
+      passed = passed.replace(text, '');
+      return !hasPassed;
+    });
+  }
+
+  /** No line follows the last line end, not even an empty one. */
+  private asLines(text: string): string {
+    const { screen, monitor } = this.terminal;
+    if (text.endsWith('\n')) return text.slice(0, -1);
+    return text && monitor.state.type === 'running' && !screen.display.alternate ? text + UNFINISHED : text;
+  }
+
+  private async search(
+    wanted: Wanted,
+    text: string,
+    signal?: AbortSignal,
+    echoes = this.echoes,
+  ): Promise<void> {
+    const isText = typeof wanted === 'string';
+    const done = isText
+      ? { output: text.includes(wanted) ? wanted : undefined }
+      : await boundedMatch(wanted, text, signal);
+    if ('failure' in done) return void this.found.set(wanted, done);
+    const output = done.output?.replace(UNFINISHED, '');
+    if (output === undefined || !text) return;
+    const echo = echoes.find((one) => output && one.text.includes(output) && !(isText && one.isAtScreen));
+    if (!echo) return void this.found.set(wanted, { output });
+    const rest = text[echo.isAtScreen ? 'replaceAll' : 'replace'](echo.text, '');
+    await this.search(
+      wanted,
+      rest,
+      signal,
+      echoes.filter((one) => one !== echo),
+    );
+  }
+}

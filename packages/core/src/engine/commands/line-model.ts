@@ -1,0 +1,207 @@
+/**
+ * The line at a terminal's prompt, whether it comes whole, as keys or as a paste. The policy previews what a typing would
+ * enter. The terminal commits it, and all who follow commands get that one result.
+ */
+
+import type { Modes } from '../../os/device.js';
+import type { Screen } from '../../screen/screen.js';
+import { type CommandPrompt, promptOf, type Situation, type Turn } from '../detect/situation.js';
+import { asPaste } from '../keyboard/encode.js';
+import { afterEditing } from '../keyboard/keys.js';
+import { type Strokes, strokesOf, type Typing } from '../keyboard/typing.js';
+
+/** The policy reads no more than this, and asks about the rest. */
+const MAX_LENGTH = 1024 * 1024 + 1;
+/** Ctrl+O enters a line in bash and zsh. */
+const ENTER = /\r\n?|[\n\x0f]/;
+const CANCEL = '\x03';
+const PASTE = /\x1b\[200~(.*?)\x1b\[201~/s;
+/** Keys such as Up and Tab put text on the line that only the screen shows. */
+const RECALLS = /[\x00-\x07\t\x0b\x0c\x0e-\x14\x16-\x1f]/;
+const UP_TO_PROMPT = /^.*?[$#%>❯] /;
+
+export interface Preview {
+  /** With all that stands on the line already. Where several lines are entered at once, it has them all. */
+  text: string;
+  /** Otherwise a key makes the reader put text there that nothing has shown. */
+  isKnown: boolean;
+  /** Absent for a question, a screen or a busy program. */
+  at?: CommandPrompt;
+  /** The lines of the statement that it continues. */
+  earlier: string;
+  /** Another text that it may amount to. */
+  guess?: string;
+}
+
+/** The policy's word on a line. Its text may go on past the line, to the end of the statement. */
+export interface Admission {
+  text: string;
+  caller: string;
+  decision: 'allowed' | 'approved';
+}
+
+export interface EnteredLine {
+  text: string;
+  at: CommandPrompt;
+  /** The line with those that it continues, and the prompt of the first. */
+  statement: { text: string; prompt: string };
+  admission?: Admission;
+}
+
+interface Surroundings {
+  screen: Screen;
+  modes(): Modes;
+  turn(): Pick<Turn, 'restingAt' | 'marked' | 'newlines'>;
+}
+
+export class LineModel {
+  /** It goes with the next line that is entered. */
+  admission: Admission | undefined;
+  /** All that was typed since the last Enter. */
+  private keys = '';
+  /** The prompt at which the first of them was pressed. */
+  private keysAt: CommandPrompt | undefined;
+  private statement = { text: '', prompt: '' };
+
+  constructor(private readonly terminal: Surroundings) {}
+
+  get isEmpty(): boolean {
+    return this.keys === '';
+  }
+
+  /** What stands on the line, as a reader with no editor has it. */
+  get typed(): string {
+    return afterEditing('', this.keys, MAX_LENGTH);
+  }
+
+  /** At a prompt, the keys up to their first Enter, since only the next look can tell what reads the rest. Elsewhere, all. */
+  firstLineOf(keys: string, at?: Situation): string {
+    const enter = /\r\n?|\n/.exec(keys);
+    const isAtPrompt = at ? promptOf(at) : this.promptFor(at) && !this.terminal.screen.display.alternate;
+    return enter && isAtPrompt && !PASTE.test(keys) ? keys.slice(0, enter.index + enter[0].length) : keys;
+  }
+
+  /** Nothing if these strokes enter no line. A password is none. */
+  preview(strokes: Strokes): Preview | undefined {
+    const isSecret = strokes.at?.kind === 'password';
+    const lines = this.split(strokes).slice(Number(isSecret), -1);
+    if (lines.length === 0) return undefined;
+    const added = lines.join('\n');
+    return isSecret ? { text: added, isKnown: true, earlier: '' } : this.previewOf(added, strokes);
+  }
+
+  /** For each thing typed, before it is written. Gives the line that it enters at a prompt. */
+  commit(typing: Typing): EnteredLine | undefined {
+    const strokes = strokesOf(typing);
+    const [first = '', ...others] = this.split(strokes);
+    const isTyped = typing.type === 'line' || typing.type === 'key' || typing.type === 'end-of-file';
+    const mayBeCommand = isTyped && strokes.at?.kind !== 'password';
+    const entered =
+      others.length > 0 && mayBeCommand
+        ? this.enter(typing.type === 'line' ? typing.text : first, strokes)
+        : undefined;
+    const left = others.at(-1) ?? first;
+    const isCancelled = left.includes(CANCEL) || typing.type === 'end-of-file';
+    if (others.length > 0 || isCancelled)
+      Object.assign(this, { keys: '', keysAt: undefined, admission: undefined });
+    else if (!mayBeCommand) this.keysAt = undefined;
+    else if (!this.keysAt || this.wereTaken) this.beginAt(this.promptFor(strokes.at));
+    if (typing.type !== 'end-of-file')
+      this.keys = (this.keys + left.slice(left.lastIndexOf(CANCEL) + 1)).slice(0, MAX_LENGTH);
+    return entered;
+  }
+
+  /** The lines that these strokes end, and last what they leave standing. A paste's line ends enter nothing. */
+  private split({ strokes, isText, isPaste }: Strokes): string[] {
+    const { screen, modes } = this.terminal;
+    // A reader with no editor runs a half line at end-of-file.
+    const isPushed = strokes.includes('\x04') && (this.keys + strokes).length > 1 && modes().canonical;
+    const keys = isPushed ? strokes.replaceAll('\x04', '\r') : strokes;
+    if (isText || !screen.display.bracketedPaste) return keys.split(ENTER);
+    const lines = [''];
+    for (const [index, part] of (isPaste ? asPaste(keys) : keys).split(PASTE).entries()) {
+      const isPasted = index % 2 === 1;
+      const [first, ...others] = isPasted
+        ? [part.replace(/\r\n?/g, '\n').replaceAll('\t', ' ')]
+        : part.split(ENTER);
+      lines.push(`${lines.pop()}${first}`);
+      for (const line of others) lines.push(line);
+    }
+    return lines;
+  }
+
+  /** A person's keys come with no verdict, so their prompt is the last one that was seen or marked. */
+  private promptFor(at: Situation | undefined): CommandPrompt | undefined {
+    if (at) return promptOf(at);
+    const { restingAt, marked } = this.terminal.turn();
+    const prompt = marked?.atEnd?.trim() ?? '';
+    return (
+      restingAt ?? (marked && { kind: 'command', prompt, outputBefore: '', trust: 'sure', isMarked: true })
+    );
+  }
+
+  /** Keys from before this prompt went to another reader, but for those that its line shows. */
+  private beginAt(at: CommandPrompt | undefined): void {
+    const standing = at && this.standingAt(at);
+    if (standing !== undefined) [this.keys, this.keysAt] = [standing, at];
+  }
+
+  private previewOf(added: string, { at: situation, isText }: Strokes): Preview {
+    const edited = (before: string): string =>
+      isText ? before + added : afterEditing(before, added, MAX_LENGTH);
+    const at = (isText && situation && promptOf(situation)) || this.keysAt || this.promptFor(situation);
+    if (!at) {
+      const guess = this.isEmpty ? undefined : this.row.replace(UP_TO_PROMPT, '') + added;
+      return { text: edited(this.typed), isKnown: true, earlier: '', guess };
+    }
+    const standing = this.standingAt(at);
+    const isKnown = standing !== undefined && (isText === true || !RECALLS.test(added));
+    const earlier = at.kind === 'continuation' ? this.statement.text : '';
+    return { text: isKnown ? edited(standing) : (standing ?? this.row) + added, isKnown, at, earlier };
+  }
+
+  private enter(added: string, strokes: Strokes): EnteredLine | undefined {
+    const { at, earlier, ...preview } = this.previewOf(added, strokes);
+    const { admission } = this;
+    const isCancelled = !strokes.isText && added.includes(CANCEL);
+    if (!at || (!admission && (isCancelled || this.hasLeft(at, strokes)))) return undefined;
+    const text = preview.isKnown ? preview.text : afterEditing('', preview.text, MAX_LENGTH);
+    this.statement = earlier
+      ? { text: `${earlier}\n${text}`.slice(-MAX_LENGTH), prompt: this.statement.prompt }
+      : { text, prompt: at.prompt };
+    return { text, at, statement: this.statement, admission };
+  }
+
+  /** An earlier key may have started something by itself, as Ctrl+R does with fzf. */
+  private hasLeft({ prompt }: CommandPrompt, { at }: Strokes): boolean {
+    if (this.isEmpty || (at && promptOf(at))) return false;
+    const { screen, turn } = this.terminal;
+    return (screen.display.alternate || turn().newlines > 0) && !(prompt && this.row.includes(prompt));
+  }
+
+  /** The reader has acted on the keys without an Enter, and shows a new, empty prompt. */
+  private get wereTaken(): boolean {
+    const { turn, modes } = this.terminal;
+    const mayBe = turn().newlines > 0 && !this.keys.includes('\n') && this.row.trim() === this.keysAt?.prompt;
+    return mayBe && !modes().canonical;
+  }
+
+  /** The cursor's line, without a prompt on its right. */
+  private get row(): string {
+    const { screen } = this.terminal;
+    const { line, beforeCursor } = screen.view();
+    const { before, after } = screen.display.alternate
+      ? screen.aroundCursor()
+      : { before: beforeCursor, after: line.slice(beforeCursor.length) };
+    return before + after.replace(/ {3}.*| +$/s, '');
+  }
+
+  /** Only the screen tells that after a key that recalls, and after keys that were typed ahead. */
+  private standingAt(at: CommandPrompt): string | undefined {
+    if (this.isEmpty || this.wereTaken) return '';
+    if (this.keysAt && !RECALLS.test(this.keys)) return this.typed;
+    const { row } = this;
+    const prompt = [this.keysAt, at].find((one) => one?.prompt && row.includes(one.prompt))?.prompt;
+    return prompt && row.slice(row.indexOf(prompt) + prompt.length).trimStart();
+  }
+}

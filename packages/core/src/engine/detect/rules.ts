@@ -1,0 +1,141 @@
+import { lastWords, tailOf } from '../../text.js';
+import { asks, asksByForm, asksOutright, repeats } from './asking.js';
+import { FILTER, ownLastWords } from './rule-helpers.js';
+import { PROMPT_RULES } from './rules-at-prompt.js';
+import { RELAY_RULES } from './rules-behind-relay.js';
+import { WIDGET_RULES } from './rules-in-widget.js';
+import { PROMPTLESS_RULES } from './rules-without-prompt.js';
+import { showsShellWithoutHooks } from './shell-evidence.js';
+import type { Observation, Reading, Rule } from './situation.js';
+import { isCommandPrompt } from './wording.js';
+
+const markedPrompt: Rule = {
+  name: 'marked-prompt',
+  // A shell that marks its prompt needs no guessing. What it shows after that, unasked, is a job's output.
+  read({ turn: { marked }, view: { line, beforeCursor }, modes }) {
+    if (!marked || (modes.canonical && !marked.isOwn)) return undefined;
+    const { atStart, atEnd } = marked;
+    const shown = atEnd ?? beforeCursor;
+    const hasGrown = beforeCursor !== shown && (beforeCursor.startsWith(shown) || !beforeCursor.trim());
+    if ((atEnd === undefined && !line.trim()) || (hasGrown && asks(line))) return undefined;
+    const whole = hasGrown ? shown : beforeCursor;
+    const prompt = tailOf(whole.startsWith(atStart) ? whole.slice(atStart.length) : whole);
+    const situation = {
+      kind: 'command',
+      prompt,
+      outputBefore: hasGrown ? line : '',
+      trust: 'sure',
+      isMarked: true,
+    } as const;
+    return { situation, confidence: atEnd === undefined ? 'clear' : 'certain' };
+  },
+};
+
+const echoOff: Rule = {
+  name: 'echo-off',
+  // Programs hide the echo in line mode only to read a secret.
+  read(seen) {
+    const { modes, view } = seen;
+    if (!modes.canonical || modes.echo) return undefined;
+    const prompt = tailOf(view.line) || tailOf(lastWords(view.above));
+    const confidence = view.line.trim() || asks(ownLastWords(seen)) ? 'clear' : 'none';
+    return { situation: { kind: 'password', prompt, question: prompt }, confidence };
+  },
+};
+
+const plainFilter: Rule = {
+  name: 'plain-filter',
+  // Its output is no question, whatever that says, and nor is a heading that a script printed before it. But
+  // any program may have that name, so it is not believed of one that asks before it has read, or shows a prompt.
+  read(seen) {
+    const { evidence, reader, modes, view, turn, intent } = seen;
+    const takesData = turn.fedReader === evidence.readerName || (intent.hasInput && !view.line.trim());
+    if (!takesData || !modes.canonical || !reader.isPlainFilter) return undefined;
+    const isAsking =
+      turn.fed === undefined
+        ? asksByForm(ownLastWords(seen))
+        : view.line.endsWith(' ') && asks(view.line) && !repeats(view.line, turn.fed);
+    return isAsking ? undefined : FILTER;
+  },
+};
+
+const filterOutput: Rule = {
+  name: 'filter-output',
+  // A filter's output may end in anything. It has to look like a prompt in every way to count as one.
+  read({ modes, view: { line }, turn, intent }) {
+    if (turn.fed === undefined || !modes.canonical || !line.trim()) return undefined;
+    const spaced = line.endsWith(' ');
+    const prompts =
+      (asks(line) && (spaced || !intent.hasInput || asksOutright(line))) || (spaced && isCommandPrompt(line));
+    return prompts && !repeats(line, turn.fed) ? undefined : FILTER;
+  },
+};
+
+const ALWAYS = (): boolean => true;
+
+/** In order. A group is tried only where its condition holds. */
+const TABLE: [applies: (seen: Observation) => boolean, rules: Rule[]][] = [
+  [ALWAYS, [markedPrompt, echoOff]],
+  [({ evidence }) => evidence.relay === 'remote', RELAY_RULES],
+  // A shell highlights what has been pasted at its prompt, as a menu does its item.
+  [
+    ({ modes, turn, layer }) => !modes.canonical && !(turn.isPasted && layer.hasHooks && !layer.command),
+    WIDGET_RULES,
+  ],
+  [ALWAYS, [plainFilter, filterOutput]],
+  [({ view }) => view.line.trim() !== '', PROMPT_RULES],
+  [ALWAYS, PROMPTLESS_RULES],
+];
+
+interface Recognised {
+  rule: string;
+  reading?: Reading;
+}
+
+function firstThatFits(seen: Observation): Recognised {
+  for (const [applies, rules] of TABLE) {
+    for (const { name, read } of applies(seen) ? rules : []) {
+      const reading = read(seen);
+      if (reading) return { rule: name, reading };
+    }
+  }
+  return { rule: 'no-sign-of-waiting' };
+}
+
+/** Where there is evidence of a shell, what it shows is its prompt, whatever else that looks like. */
+function withShellEvidence(found: Recognised, seen: Observation): Recognised {
+  const { situation, confidence } = found.reading ?? {};
+  const isCommand = situation?.kind === 'command';
+  // A bare sign that an earlier shell had for its prompt may be no more than the end of this one's.
+  const isWhole = isCommand && (situation.prompt.length > 1 || !seen.layer.command?.entry);
+  const { prompt, outputBefore } = isWhole
+    ? situation
+    : { prompt: tailOf(seen.view.beforeCursor), outputBefore: '' };
+  if (situation?.kind === 'password' || !showsShellWithoutHooks(prompt, seen)) return found;
+  return {
+    rule: isCommand ? found.rule : 'shell-prompt',
+    reading: {
+      situation: {
+        ...(isCommand && situation),
+        kind: 'command',
+        prompt,
+        outputBefore,
+        trust: 'sure',
+        lacksHooks: true,
+      },
+      confidence: confidence === 'certain' && isCommand ? confidence : 'clear',
+    },
+  };
+}
+
+/** What the terminal's text and modes say that the program waits for, supposing that it waits. */
+export function recognise(seen: Observation): Recognised {
+  const found = withShellEvidence(firstThatFits(seen), seen);
+  const { restingAt } = seen.turn;
+  const { situation, confidence } = found.reading ?? {};
+  if (!restingAt || situation?.kind === 'command' || confidence === 'clear' || confidence === 'likely')
+    return found;
+  // A background job may print after the prompt, but the reader is still the one that showed it.
+  const reading: Reading = { situation: { ...restingAt, outputBefore: seen.view.line }, confidence: 'clear' };
+  return { rule: 'still-at-prompt', reading };
+}

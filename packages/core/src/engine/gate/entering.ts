@@ -1,0 +1,47 @@
+/** A line that is about to be entered, as the policy needs it: with its statement, and with what will read it. */
+
+import type { Reader } from '../../policy/judge.js';
+import { profileOf } from '../../programs/profile.js';
+import { SQL_PROMPT } from '../../programs/prompts.js';
+import type { Preview } from '../commands/line-model.js';
+import type { Situation } from '../detect/situation.js';
+import type { ReaderView } from '../shells/layer.js';
+
+export interface Entering {
+  /** With the earlier lines of its statement. Absent if nothing says what it is. */
+  statement?: string;
+  /** Without them. */
+  line: string;
+  reader: Reader;
+  /** Another text that it may amount to. */
+  guess?: string;
+  isContinued?: boolean;
+  /** `prompt`: that is surely one for commands. `pipe`: a reader of commands shows none. A `question` may be for a password. */
+  goesTo?: 'prompt' | 'pipe' | 'question';
+  takesSql?: boolean;
+}
+
+export function enteringOf(preview: Preview, situation: Situation | undefined, top: ReaderView): Entering {
+  const { text: line, at, guess } = preview;
+  if (!at) {
+    const isAsked = situation !== undefined && situation.kind !== 'password' && 'question' in situation;
+    return { statement: line, line, reader: 'reply', guess, goesTo: isAsked ? 'question' : undefined };
+  }
+  const isProven = at.kind === 'continuation' || at.trust === 'sure';
+  const shell = top.hooks?.dialect === 'fish' || top.name === 'fish' ? 'fish' : 'shell';
+  const reader = isProven && top.isShell ? shell : 'other';
+  const takesSql = reader === 'other' && (SQL_PROMPT.test(at.prompt) || profileOf(top.name).takesSql);
+  // In a transaction, the statements that were ended have run.
+  const earlier = takesSql
+    ? preview.earlier.replace(/^.*;\s*$/s, '').replace(/^.*; *\n/s, '')
+    : preview.earlier;
+  const statement = preview.isKnown ? (earlier && `${earlier}\n`) + line : undefined;
+  return {
+    statement,
+    line,
+    reader,
+    isContinued: earlier !== '',
+    takesSql,
+    goesTo: isProven ? 'prompt' : 'question',
+  };
+}

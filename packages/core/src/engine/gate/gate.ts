@@ -1,0 +1,258 @@
+import { ShuckError } from '../../errors.js';
+import { type Notice, notice } from '../../notices.js';
+import {
+  type Answer,
+  answerTo,
+  MAX_APPROVED_LENGTH,
+  type Unanswered,
+  withId,
+} from '../../policy/approvals.js';
+import type { Reader, Ruling } from '../../policy/judge.js';
+import { hasRules, type Policy } from '../../policy/policy-file.js';
+import { type Judge, loadJudge, reasonOf } from '../../policy/rulings.js';
+import type { Strokes } from '../keyboard/typing.js';
+import type { Line } from '../records/history-writer.js';
+import { HIDDEN } from '../secrets/gaps.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { type Entering, enteringOf } from './entering.js';
+import { restOfStatement } from './statement.js';
+import type { PolicyCall, TerminalPolicy } from './terminal-policy.js';
+
+/** `wait`: the gate will wake its call. A refusal says why. */
+export type GateResult = 'go' | 'wait' | { refusal: Notice };
+
+/** What is left of a call's input, and how much came before it. */
+export interface Upcoming {
+  bytes: Buffer;
+  position: number;
+}
+
+const MAX_BATCH = 64 * 1024;
+
+let judge: Judge | undefined;
+
+const isInterrupt = (strokes: string): boolean => /^[\x03\x04\x1a\x1c]$/.test(strokes);
+
+/** All that one call of the agent's types has to pass here. */
+export class Gate {
+  /** The approval that the call is waiting for, or has stopped for. */
+  request: Unanswered | undefined;
+  /** That request has been posted and has no answer, so the call should return. */
+  mustReturn = false;
+  hasRefused = false;
+  /** The input up to this position has passed, with the first line of its statement. */
+  private passedTo = 0;
+  private answered: { id: string; answer: Answer } | undefined;
+  private given: PolicyCall['given'];
+  private failure: string | undefined;
+  private isBusy = false;
+  private readonly line: Terminal['line'];
+  private readonly ended = new AbortController();
+
+  constructor(
+    private readonly policy: TerminalPolicy,
+    private readonly call: PolicyCall,
+    private readonly wake: () => void,
+  ) {
+    this.given = call.given;
+    this.line = policy.terminal.line;
+  }
+
+  /** A reader with no editor would run a half line at end-of-file. */
+  get hasHalfLine(): boolean {
+    return !this.line.isEmpty && this.withPolicies((all) => (all.some(hasRules) ? 'wait' : 'go')) !== 'go';
+  }
+
+  /** `input` is given if the strokes are its next line. */
+  admit(strokes: Strokes, input?: Upcoming): GateResult {
+    const { line } = this;
+    if (isInterrupt(strokes.strokes) && !line.preview(strokes)) return 'go';
+    return this.withPolicies((policies) => {
+      const hasPassed = strokes.strokes === '\r' || (input !== undefined && input.position < this.passedTo);
+      const addsNothing = strokes.at?.kind === 'continuation' && hasPassed && line.isEmpty;
+      const preview = addsNothing ? undefined : line.preview(strokes);
+      const { reader } = this.policy.terminal;
+      return preview ? this.decideWhole(enteringOf(preview, strokes.at, reader), policies, input) : 'go';
+    });
+  }
+
+  /** For a reader with no prompt. Gives how many bytes may go. */
+  admitData(input: Upcoming, reader: Reader): GateResult | number {
+    const { bytes, position } = input;
+    if (position < this.passedTo) return this.passedTo - position;
+    let length = bytes.length;
+    const checked = this.withPolicies((policies) => {
+      const batch = bytes.subarray(0, MAX_BATCH);
+      const endOf = (from: number): number => batch.indexOf('\n', from) + 1 || batch.length;
+      const line = this.line.typed + batch.toString('utf8', 0, endOf(0)).replace(/\r?\n$/, '');
+      const readsCommands = reader !== 'data' && reader !== 'reply';
+      const first = this.decideWhole(
+        { statement: line, line, reader, goesTo: readsCommands ? 'pipe' : undefined },
+        policies,
+        input,
+      );
+      if (first !== 'go' || !(readsCommands || policies.some(hasRules))) return first;
+      const isHarmless = (from: number): boolean =>
+        judge?.judgeLine(batch.toString('utf8', from, endOf(from)), reader, policies).length === 0;
+      length = Math.max(endOf(0), this.passedTo - position);
+      while (!readsCommands && length < batch.length && isHarmless(length)) length = endOf(length);
+      this.passedTo = position + length;
+      return first;
+    });
+    return checked === 'go' ? length : checked;
+  }
+
+  close(): void {
+    this.line.admission = undefined;
+    if (this.isBusy) this.ended.abort();
+  }
+
+  private withPolicies(decide: (policies: Policy[]) => GateResult): GateResult {
+    if (this.failure) return this.refusal(notice('policyFailed', this.failure));
+    if (this.isBusy || this.mustReturn) return 'wait';
+    try {
+      const policies = this.policy.policiesWith(this.call.policies);
+      if (policies.length === 0) return 'go';
+      if (judge) return decide(policies);
+    } catch (error) {
+      return this.refusal(notice('policyFailed', (error as Error).message));
+    }
+    return this.waitFor(async () => {
+      judge = await loadJudge();
+    });
+  }
+
+  private refusal(why: Notice): GateResult {
+    this.hasRefused = true;
+    return { refusal: why };
+  }
+
+  private waitFor(work: () => Promise<void>): 'wait' {
+    this.isBusy = true;
+    void work()
+      .catch((error: Error) => {
+        this.failure = error.message;
+        this.request = undefined;
+      })
+      .finally(() => {
+        this.isBusy = false;
+        this.wake();
+      });
+    return 'wait';
+  }
+
+  private decideWhole(entering: Entering, policies: Policy[], input?: Upcoming): GateResult {
+    const { statement, line } = entering;
+    if (!input || !judge || statement === undefined) return this.decide(entering, policies);
+    const { rest, length } = restOfStatement(entering, input.bytes, judge);
+    const checked = this.decide({ ...entering, statement: statement + rest, line: line + rest }, policies);
+    if (checked === 'go') this.passedTo = input.position + length;
+    return checked;
+  }
+
+  /** The strictest ruling that stands in the way. */
+  private objectionTo({ statement, guess, reader }: Entering, policies: Policy[]): Ruling | undefined {
+    if (!judge || !policies.some(hasRules)) return undefined;
+    const [own] =
+      statement === undefined ? judge.judgeUnknown(policies) : judge.judgeLine(statement, reader, policies);
+    const [guessed] = guess ? judge.judgeLine(guess, 'reply', policies) : [];
+    const ruling = own?.decision === 'deny' ? own : (guessed ?? own);
+    return ruling?.decision === 'allow' ? undefined : ruling;
+  }
+
+  private decide(entering: Entering, policies: Policy[]): GateResult {
+    const ruling = this.objectionTo(entering, policies);
+    const isLogged = policies.some((policy) => policy.history);
+    const checked = ruling ? this.overcome(ruling, entering, isLogged) : 'go';
+    if (checked === 'go' && isLogged) this.noteAdmitted(entering, ruling ? 'approved' : 'allowed');
+    return checked;
+  }
+
+  /** Only the owner's approval does that. */
+  private overcome(ruling: Ruling, entering: Entering, isLogged: boolean): GateResult {
+    const { statement, line, goesTo, isContinued } = entering;
+    const history = isLogged ? this.policy.history : undefined;
+    const text = statement ?? line;
+    // What no rule names, and is not typed, may have been a password that nobody will ever see starred.
+    const refused = goesTo === 'prompt' || goesTo === 'pipe' || ruling.by === 'rule' ? text : HIDDEN;
+    const isBegun = isContinued === true || !this.line.isEmpty;
+    if (ruling.decision === 'deny' || text.length > MAX_APPROVED_LENGTH) {
+      history?.write(this.entry('denied', refused));
+      return this.refusal(
+        notice(ruling.decision === 'deny' ? 'lineDenied' : 'tooLongToApprove', reasonOf(ruling), isBegun),
+      );
+    }
+    const answer = this.answerFor(text, ruling, history && refused);
+    if (answer !== 'declined') return answer === 'wait' ? answer : 'go';
+    // shuck --approve has written its own refusal to the history.
+    if (this.call.given) history?.write(this.entry(answer, refused));
+    return this.refusal(notice('lineDeclined', text, isBegun));
+  }
+
+  private entry(decision: Line['decision'], line: string): Line {
+    return { line, caller: this.call.caller, by: 'agent', decision };
+  }
+
+  /** What goes to a screen or a filter is no command, and may be anything. */
+  private noteAdmitted({ line, goesTo }: Entering, decision: 'allowed' | 'approved'): void {
+    const { history } = this.policy;
+    if (goesTo === 'prompt') this.line.admission = { text: line, caller: this.call.caller, decision };
+    else if (line.trim() && goesTo === 'pipe') history.write(this.entry(decision, line));
+    else if (line.trim() && (goesTo || decision === 'approved'))
+      history.writeUnlessSecret(this.entry(decision, line));
+  }
+
+  private answerFor(text: string, ruling: Ruling, logged: string | undefined): Answer | 'wait' {
+    const { policy, call, answered } = this;
+    const { place, history, terminal } = policy;
+    const { name, prompt = '' } = terminal.reader;
+    const about = {
+      ...place,
+      text: history.withoutSecrets(text),
+      reason: history.withoutSecrets(reasonOf(ruling)),
+      logged: logged && history.withoutSecrets(logged),
+      reader: name ? `${name} (${terminal.hide(prompt)})` : policy.command,
+      caller: call.caller,
+    };
+    // A prompt may show the time, so it is no part of the place.
+    const request = withId(about, [text, policy.key, name, place.where, place.cwd]);
+    this.answered = undefined;
+    if (answered?.id === request.id) return answered.answer;
+    this.request = request;
+    policy.noteRequest(request);
+    const asking = { ...call, given: this.given, signal: this.ended.signal };
+    if (this.given?.id === request.id) this.given = undefined;
+    return this.waitFor(async () => {
+      const answer = await answerTo(request, policy.approvals, asking);
+      if (typeof answer === 'object') {
+        [this.request, this.mustReturn] = [answer, true];
+        return;
+      }
+      this.answered = { id: request.id, answer };
+      this.request = undefined;
+      policy.noteAnswer(request);
+    });
+  }
+}
+
+/** For keys that an agent sends by way of a viewer. Throws unless they may be typed. */
+export async function admitViewer(
+  policy: TerminalPolicy,
+  strokes: string,
+  isPassword = false,
+): Promise<void> {
+  const at = isPassword
+    ? ({ kind: 'password', prompt: '', question: '' } as const)
+    : policy.terminal.turns.latest.restingAt;
+  let wake = (): void => {};
+  const gate = new Gate(policy, { caller: 'viewer', policies: [], returnsAtOnce: true }, () => wake());
+  for (let checked = gate.admit({ strokes, at }); checked !== 'go'; checked = gate.admit({ strokes, at })) {
+    const why = gate.mustReturn
+      ? "This line needs the owner's approval. Enter it again once they have given that"
+      : Object(checked).refusal;
+    if (why) throw new ShuckError('INVALID_OPTION', why.replace(/\.$/, ''));
+    await new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+  }
+}

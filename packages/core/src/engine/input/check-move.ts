@@ -1,0 +1,52 @@
+/** What the owner's gate is asked for each kind of move. */
+
+import type { Reader } from '../../policy/judge.js';
+import type { Observation, Situation } from '../detect/situation.js';
+import type { Gate, GateResult } from '../gate/gate.js';
+import type { InputQueue } from './input-queue.js';
+import type { KeyQueue } from './key-queue.js';
+import type { LineInput } from './line-input.js';
+import type { Move } from './next-move.js';
+
+interface Sources {
+  input: InputQueue;
+  lineInput: LineInput;
+  keys: KeyQueue;
+}
+
+/** A reader with no prompt takes commands if the line that started it says so, or the system does. A relay's may. */
+function filterOf({ layer, evidence, reader }: Observation): Reader {
+  const { entry } = layer.command ?? {};
+  if (entry?.namesShell || evidence.isInteractiveShell) return 'shell';
+  if (entry) return 'other';
+  return reader.isRemoteRelay || reader.isShell ? 'reply' : 'data';
+}
+
+/** A number is how much of the input a filter may get. */
+export function checkMove(
+  gate: Gate,
+  move: Move,
+  at: Situation,
+  seen: Observation,
+  { input, lineInput, keys }: Sources,
+): GateResult | number {
+  const { isPlainFilter, isEditor } = seen.reader;
+  const takesText = (isPlainFilter && at.kind === 'filter') || (isEditor && at.kind === 'screen');
+  const line = (text: string): Parameters<Gate['admit']>[0] => ({ strokes: `${text}\r`, at, isText: true });
+  switch (move) {
+    case 'line':
+      return gate.admit(line(lineInput.nextLine(at, seen)), input.upcoming);
+    case 'answer':
+      return gate.admit(line(lineInput.nextAnswer(at)));
+    case 'enter':
+      return gate.admit(line(''));
+    case 'key':
+      return takesText ? 'go' : keys.check(at, gate);
+    case 'end-of-file':
+      return at.kind === 'filter' ? 'go' : gate.admit({ strokes: '\x04', at });
+    case 'feed':
+      return takesText ? 'go' : gate.admitData(input.upcoming, filterOf(seen));
+    default:
+      return 'go';
+  }
+}

@@ -1,0 +1,279 @@
+/**
+ * What to type next. Each time that the program is ready, next-move.ts chooses among what the call still has, and
+ * the driver has that typed: lines and answers by line-input.ts, data by filter-input.ts, and keys by key-queue.ts.
+ */
+
+import { joinNotices, type Notice, notice } from '../../notices.js';
+import { LEAVING_LINE } from '../../programs/shell-prompts.js';
+import { dialogMenu } from '../detect/dialog-menu.js';
+import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
+import { CALL_MS } from '../detect/timings.js';
+import type { Gate, GateResult } from '../gate/gate.js';
+import type { Key } from '../keyboard/keys.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { checkMove } from './check-move.js';
+import { FilterInput } from './filter-input.js';
+import type { InputQueue } from './input-queue.js';
+import { KeyQueue } from './key-queue.js';
+import { whyLapsed } from './lapsed-question.js';
+import { readsAsCommand } from './line-guard.js';
+import { LineInput, type Replies } from './line-input.js';
+import { type Available, type Move, nextMove } from './next-move.js';
+
+/** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
+const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
+
+function whyNoInput(stoppedAt: Situation | undefined, hasInterrupt: boolean): Notice | undefined {
+  if (stoppedAt?.kind === 'screen' && stoppedAt.readsNoKeys) return notice('readsNoInput');
+  if (stoppedAt?.kind === 'screen' || (stoppedAt?.kind === 'menu' && !stoppedAt.sideways))
+    return notice('inputAtScreen');
+  return !stoppedAt && hasInterrupt ? notice('keysAfterInput') : undefined;
+}
+
+interface MoveConditions {
+  /** Only a long quiet speaks for the verdict. */
+  doubtful: boolean;
+  /** The text of `waitFor` has not come yet. */
+  awaiting: boolean;
+}
+
+export interface Undelivered {
+  lines: number;
+  keys: number;
+  notice?: Notice;
+}
+
+/** Spends one call's answers, input and keys on the program, a move each time that it is ready. */
+export class InputDriver {
+  readonly filterInput: FilterInput;
+  hasSent = false;
+  isHalted = false;
+  private readonly lineInput: LineInput;
+  private readonly keys: KeyQueue;
+  private whyHalted: Notice | undefined;
+  /** So many commands were those of earlier calls. */
+  private readonly stopsOnFailureAfter: number;
+  private awaitsRemoteEnd = false;
+  private wasToldToLeave = false;
+  private mayPressEnter: boolean;
+  private endOfFiles = { reader: 0, count: 0 };
+
+  constructor(
+    private readonly terminal: Terminal,
+    call: Replies & { keys: readonly Key[]; stopOn?: readonly string[]; stopOnFailure?: boolean },
+    private readonly input: InputQueue,
+    private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean; gate?: Gate },
+  ) {
+    this.filterInput = new FilterInput(terminal, input, call.stopOn !== undefined);
+    this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true);
+    this.keys = new KeyQueue(terminal, call.keys);
+    this.mayPressEnter = !context.keepOpen;
+    this.stopsOnFailureAfter = call.stopOnFailure ? terminal.commandCount : Infinity;
+  }
+
+  get hasMore(): boolean {
+    return !this.isHalted && (this.hasInput || this.keys.length > 0 || this.lineInput.isBusy);
+  }
+
+  /** For a call that returns while its program runs. */
+  get aboutUnusedAnswers(): Notice | undefined {
+    const parts = this.lineInput.unusedAnswers;
+    return parts.length > 0 ? notice('answersUnused', parts) : undefined;
+  }
+
+  /** The parts of questions whose answers and secrets have not been given yet. */
+  get unusedParts(): string[] {
+    return this.lineInput.unusedParts;
+  }
+
+  /** Keys are all that is left, and one of them may be Ctrl+C. */
+  get hasKeys(): boolean {
+    return !this.isHalted && !this.hasInput && this.keys.length > 0;
+  }
+
+  /** Nothing more of the caller's is typed. */
+  halt(why?: Notice): void {
+    this.isHalted = true;
+    this.whyHalted ??= why;
+  }
+
+  /** How long the key `wait` still holds the call back. */
+  pauseMs(): number {
+    if (this.isHalted) return 0;
+    const forField = this.hasMore ? this.terminal.secrets.typed.pauseMs : 0;
+    return Math.max(forField, this.hasInput || this.lineInput.isBusy ? 0 : this.keys.pauseMs());
+  }
+
+  /** Takes back what a filter has not read, and accounts for all that was not delivered. */
+  finish(stoppedAt?: Situation): Undelivered {
+    const { lineInput, filterInput, keys } = this;
+    lineInput.abandon();
+    const notices = [
+      ...lineInput.notices,
+      ...(this.isHalted ? [] : lineInput.explain(stoppedAt)),
+      this.whyHalted,
+      !this.isHalted && this.input.hasBytes ? whyNoInput(stoppedAt, keys.startsWithInterrupt) : undefined,
+      this.awaitsRemoteEnd && notice('keptForShell'),
+      keys.problem,
+      filterInput.notice(),
+    ];
+    const lines = filterInput.finish() + lineInput.refusedLines + this.input.linesLeft;
+    this.terminal.settleInput();
+    return { lines, keys: keys.length, notice: joinNotices(notices) };
+  }
+
+  /** What the program's prompt amounts to for this call. */
+  interpret(situation: Situation, seen: Observation): Situation {
+    const takesLine = this.input.hasLine && !this.isHalted;
+    if (situation.kind === 'screen' && situation.pane && takesLine) return situation.pane;
+    const { lineInput, terminal } = this;
+    const mayPick = situation.kind === 'screen' && (lineInput.isBusy || lineInput.hasAnswers);
+    const menu = mayPick ? dialogMenu(seen.styledRows(), terminal.screen.cursor().row) : undefined;
+    if (menu && (lineInput.isBusy || lineInput.hasAnswer(menu, seen))) return menu;
+    return this.lineInput.interpret(
+      situation,
+      seen,
+      this.keys.length > 0 || (this.input.open && this.isStreamFresh),
+    );
+  }
+
+  /** Makes the move that a waiting program calls for, and says which. */
+  makeMove(situation: Situation, seen: Observation, { doubtful, awaiting }: MoveConditions): Move {
+    if (this.isHalted) return this.leaveIfSafe(situation, seen);
+    if (this.lineInput.advance(situation)) return 'key';
+    if (this.lineInput.hasFailed || this.keys.problem) return 'stop';
+    if (this.lineInput.wasCutShort && this.hasMore) return 'stop';
+    if (this.pauseMs() > 0) return 'wait';
+    this.awaitsRemoteEnd = this.isForShellBelow(situation, seen);
+    if (this.awaitsRemoteEnd || this.expectsNoQuestion(situation, seen)) return 'wait';
+    const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.turn);
+    const why = this.whyHeldBack(move, situation, seen);
+    const checked = why ? { refusal: why } : this.checkMove(move, situation, seen);
+    if (checked === 'wait') return checked;
+    if (typeof checked === 'object') {
+      this.halt(checked.refusal);
+      return this.leaveIfSafe(situation, seen);
+    }
+    this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
+    if (typeof checked === 'number') this.filterInput.feed(seen, checked);
+    else this.make(move, situation, seen);
+    return move;
+  }
+
+  /** For while the program shows no prompt. Says whether a key was pressed. */
+  pressKeyUnasked(listening: boolean): boolean {
+    const opensLaterCall = !this.context.isFirst && !this.hasSent;
+    if (this.isHalted || this.lineInput.wasCutShort || this.hasInput) return false;
+    if (!this.keys.isDueUnasked(listening, opensLaterCall)) return false;
+    const checked = this.keys.check(undefined, this.context.gate);
+    if (typeof checked === 'object') this.halt(checked.refusal);
+    if (checked !== 'go') return false;
+    this.lineInput.abandon();
+    this.keys.press(undefined);
+    this.hasSent = true;
+    return true;
+  }
+
+  private get hasInput(): boolean {
+    return this.input.hasBytes || this.input.open;
+  }
+
+  private get isStreamFresh(): boolean {
+    return this.terminal.clock.now() - this.terminal.turns.lastActivityAt < CALL_MS.streamPatience;
+  }
+
+  private whyHeldBack(move: Move, situation: Situation, { turn }: Observation): Notice | undefined {
+    const isInput = move === 'line' || move === 'feed';
+    const lapsed = isInput ? whyLapsed(this.input.peekLine(), turn.reported, situation) : undefined;
+    return lapsed ?? (isInput || move === 'key' ? this.whyStoppedByStatus(situation) : undefined);
+  }
+
+  private checkMove(move: Move, at: Situation, seen: Observation): GateResult | number {
+    const { input, lineInput, keys, context } = this;
+    return context.gate ? checkMove(context.gate, move, at, seen, { input, lineInput, keys }) : 'go';
+  }
+
+  private whyStoppedByStatus(situation: Situation): Notice | undefined {
+    const { reader, commandCount } = this.terminal;
+    if (commandCount <= this.stopsOnFailureAfter || situation.kind !== 'command' || !reader.isShell)
+      return undefined;
+    if (!situation.isMarked) return notice('stoppedOnUnknown');
+    return reader.status ? notice('stoppedOnFailure', reader.status) : undefined;
+  }
+
+  /** `ssh box make` takes all input, whether or not its command reads any. So it gets no line that is a shell's next command. */
+  private isForShellBelow({ kind }: Situation, { reader, turn }: Observation): boolean {
+    const { isShell, command } = this.terminal.reader;
+    const isPlainCommand = isShell && command && !command.entry && this.hasSent && turn.fed === undefined;
+    if (kind !== 'filter' || !reader.isRemoteRelay || !isPlainCommand || !this.input.hasLine) return false;
+    return readsAsCommand(this.input.peekLine().trim(), true);
+  }
+
+  /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
+  private expectsNoQuestion(situation: Situation, seen: Observation): boolean {
+    if (situation.kind !== 'question' || !situation.mayBeAtWork || !this.input.hasLine) return false;
+    const inShell = this.terminal.reader.isShell ?? true;
+    return (
+      !this.lineInput.hasAnswer(situation, seen) && readsAsCommand(this.input.peekLine().trim(), inShell)
+    );
+  }
+
+  private make(move: Move, situation: Situation, seen: Observation): void {
+    if (move === 'answer') this.lineInput.answer(situation, seen);
+    else if (move === 'key') this.keys.press(situation);
+    else if (move === 'feed') this.filterInput.feed(seen);
+    else if (move === 'end-of-file') this.endFile(situation);
+    else if (move === 'line') {
+      this.mayPressEnter ||= isAtPrompt(situation);
+      this.lineInput.typeLine(situation, seen);
+    } else if (move === 'enter' && isAtPrompt(situation)) {
+      this.mayPressEnter = false;
+      this.terminal.send({ type: 'line', text: '', at: situation }, 'agent');
+    }
+  }
+
+  private mayEndFile({ kind }: Situation, { evidence, turn }: Observation): boolean {
+    if (turn.sent === 'enter') this.wasToldToLeave = LEAVING_LINE.test(turn.typed.trim().slice(-200));
+    // A bell says that the key does nothing there. But one that was told to leave may be slow, and each try gives it time.
+    if (turn.sent === 'end-of-file' && turn.onlyRang && !this.wasToldToLeave) return false;
+    const reader = evidence.reader ?? evidence.group;
+    if (reader !== this.endOfFiles.reader) this.endOfFiles = { reader, count: 0 };
+    return this.endOfFiles.count < MAX_END_OF_FILES[kind === 'filter' ? 'filter' : 'prompt'];
+  }
+
+  /** A filter would take end-of-file for the end of its data, and work on a part of it. */
+  private leaveIfSafe(situation: Situation, seen: Observation): Move {
+    const isSafe =
+      situation.kind === 'command' && situation.trust === 'sure' && this.mayEndFile(situation, seen);
+    if (this.context.keepOpen || !isSafe || this.context.gate?.hasHalfLine) return 'stop';
+    this.endFile(situation);
+    return 'end-of-file';
+  }
+
+  private available(situation: Situation, seen: Observation, awaiting: boolean): Available {
+    const { input, lineInput } = this;
+    const isPatient = situation.kind === 'filter' || isAtPrompt(situation);
+    return {
+      answer: lineInput.hasAnswer(situation, seen),
+      line: lineInput.hasLine(situation, seen),
+      bytes: input.hasBytes,
+      moreInput: input.open && !input.hasLine && (isPatient || this.isStreamFresh),
+      key: this.keys.length > 0,
+      keepOpen: this.context.keepOpen,
+      awaiting,
+      enter: this.mayPressEnter,
+      endOfFile:
+        this.mayEndFile(situation, seen) && (situation.kind !== 'command' || situation.trust === 'sure'),
+    };
+  }
+
+  private endFile(situation: Situation): void {
+    this.endOfFiles.count++;
+    if (situation.kind === 'filter') this.filterInput.end();
+    else
+      this.terminal.send(
+        { type: 'end-of-file', outputBefore: situation.kind === 'command' ? situation.outputBefore : '' },
+        'agent',
+      );
+  }
+}

@@ -1,0 +1,243 @@
+import type { SecretAnswer } from '../../access/named-secrets.js';
+import { type Notice, notice } from '../../notices.js';
+import { BLOCK_PROMPT, PYTHON_PROMPT } from '../../programs/prompts.js';
+import { inPythonBlock } from '../../programs/python-blocks.js';
+import { isYesOrNo } from '../detect/choices.js';
+import {
+  asQuestion,
+  type CommandPrompt,
+  isAtPrompt,
+  type MenuQuestion,
+  type Observation,
+  type Question,
+  type Situation,
+  type Turn,
+  unlessUsed,
+} from '../detect/situation.js';
+import { parseKey } from '../keyboard/keys.js';
+import type { Typing } from '../keyboard/typing.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { Answers } from './answers.js';
+import type { InputQueue } from './input-queue.js';
+import { type KeySequence, type Keystroke, pickFromMenu, typeReply } from './key-sequences.js';
+import { type Asking, type Commands, whyGarbled, whyNoReply } from './line-guard.js';
+import { countsKeys, whatItTakes } from './one-key.js';
+import { SecretAnswers } from './secret-answers.js';
+
+export interface Replies {
+  answers?: Readonly<Record<string, string>>;
+  secretAnswers?: readonly SecretAnswer[];
+}
+
+type Opening = { to: Question; reply: string } | undefined;
+
+function typingOf(stroke: Keystroke, opens: Opening): Typing {
+  if ('text' in stroke) return { type: 'text', text: stroke.text, opens };
+  const key = parseKey(stroke.key);
+  return { type: 'key', key: stroke.times ? { ...key, bytes: key.bytes.repeat(stroke.times) } : key, opens };
+}
+
+/** A reply with no echo ends no line, so the question may stand there a second time. */
+function isAskedAgain(question: string, { repliedTo }: Turn): boolean {
+  const before = repliedTo?.situation.question;
+  return before !== undefined && question.replaceAll(before, '').trim() === '' && question.includes(before);
+}
+
+/** Gives a call's lines and answers to the prompts, questions and menus that they are meant for. */
+export class LineInput {
+  /** Lines that were taken, and turned out not to fit. */
+  refusedLines = 0;
+  /** A reply could not be given as it was meant, so the call has to stop. */
+  hasFailed = false;
+  /** A reply went in only in part, so what follows it may no longer fit. */
+  wasCutShort = false;
+  readonly notices: Notice[] = [];
+  private readonly answers: Answers;
+  private readonly secrets: SecretAnswers;
+  private sequence: { strokes: KeySequence; reply: string; isLine: boolean; opens?: Opening } | undefined;
+  private commands: Commands | undefined;
+  private hasReplied = false;
+  private whyHeldBack: Notice | undefined;
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly input: InputQueue,
+    call: Replies,
+    startsShell: boolean,
+  ) {
+    this.answers = new Answers(call.answers);
+    this.secrets = new SecretAnswers(call.secretAnswers);
+    this.commands = startsShell ? { inShell: true } : undefined;
+  }
+
+  get unusedAnswers(): string[] {
+    return this.answers.unused;
+  }
+
+  get unusedParts(): string[] {
+    return [...this.answers.unused, ...this.secrets.unused];
+  }
+
+  get hasAnswers(): boolean {
+    return !this.answers.isEmpty;
+  }
+
+  get isBusy(): boolean {
+    return this.sequence !== undefined;
+  }
+
+  /** A prompt that has not proved itself counts as one only for a line that is there to be typed at it. */
+  interpret(situation: Situation, seen: Observation, mayGetMore: boolean): Situation {
+    if (situation.kind !== 'command' || situation.trust === 'sure') return situation;
+    const asked = asQuestion(situation);
+    if (this.hasAnswer(asked, seen)) return asked;
+    const isUsed = this.input.hasLine ? this.hasLine(situation, seen) : mayGetMore;
+    return isUsed ? situation : unlessUsed(situation);
+  }
+
+  hasAnswer(situation: Situation, { evidence }: Observation): boolean {
+    if (!('question' in situation) || this.wasCutShort) return false;
+    return (
+      this.secrets.replyTo(situation, evidence) !== undefined || this.answers.replyTo(situation) !== undefined
+    );
+  }
+
+  /** Whether there is a line, and nothing speaks against typing it here. */
+  hasLine(situation: Situation, seen: Observation): boolean {
+    const garbled =
+      this.input.hasLine && situation.kind !== 'filter' ? whyGarbled(this.input.peekLine(), seen) : undefined;
+    const objection = this.input.hasLine ? this.objection(situation, seen) : undefined;
+    this.whyHeldBack = garbled ?? objection;
+    return this.input.hasLine && !this.whyHeldBack;
+  }
+
+  /** What `typeLine` would type. Blank lines that a block has no use for are dropped. */
+  nextLine(at: Situation, { turn }: Observation): string {
+    return this.endsBlock(at, turn) ? '' : this.input.peekLine();
+  }
+
+  /** What `answer` would type, unless that is a named secret. */
+  nextAnswer(situation: Situation): string {
+    return ('question' in situation && this.answers.replyTo(situation)) || '';
+  }
+
+  typeLine(situation: Situation, seen: Observation): void {
+    if (isAtPrompt(situation)) this.command(situation, seen);
+    else if ('question' in situation) this.reply(situation, seen, this.input.takeLine(), true);
+  }
+
+  answer(situation: Situation, seen: Observation): void {
+    if (!('question' in situation)) return;
+    const secret = this.secrets.take(situation, seen.evidence);
+    if (secret !== undefined && situation.kind === 'password') {
+      this.hasReplied = true;
+      this.terminal.send({ type: 'reply', text: secret, to: situation, isNamedSecret: true }, 'agent');
+      return;
+    }
+    const reply = this.answers.replyTo(situation) ?? '';
+    this.answers.markAnswered(situation);
+    this.reply(
+      situation.kind === 'menu' ? situation : { ...situation, mayBePrompt: undefined },
+      seen,
+      reply,
+      false,
+    );
+  }
+
+  /** Makes the next stroke of a reply that takes several. Says whether there was one. */
+  advance(situation: Situation): boolean {
+    const { sequence } = this;
+    if (!sequence) return false;
+    const step = sequence.strokes.next(situation);
+    if (step.done || ('key' in step.value && step.value.key === 'Enter')) this.sequence = undefined;
+    if (!step.done) this.terminal.send(typingOf(step.value, sequence.opens), 'agent');
+    else if (step.value) {
+      this.notices.push(step.value.notice);
+      this.hasFailed = step.value.isFailure;
+      // An answer names its question, and yes or no has lost nothing by its first letter.
+      this.wasCutShort = sequence.isLine || !isYesOrNo(sequence.reply);
+      if (step.value.isFailure && sequence.isLine) this.refusedLines++;
+    }
+    sequence.opens = undefined;
+    return !step.done;
+  }
+
+  /** For when the call ends, or a key cuts in, while a reply is being typed. */
+  abandon(): void {
+    const step = this.sequence?.strokes.next({ kind: 'filter' });
+    this.sequence = undefined;
+    if (step?.done && step.value && !step.value.isFailure) this.notices.push(step.value.notice);
+    else if (step?.done && step.value) this.notices.push(notice('replyBrokenOff'));
+  }
+
+  /** Why nothing that the call had was given at the place where it stopped. */
+  explain(situation: Situation | undefined): (Notice | false | undefined)[] {
+    const parts = this.unusedAnswers;
+    const asked =
+      situation && 'question' in situation && !this.wasCutShort && !this.hasFailed ? situation : undefined;
+    const isScreen = situation?.kind === 'screen';
+    return [
+      situation && this.whyHeldBack,
+      asked && this.answers.wasAnswered(asked) && notice('answerRefused'),
+      asked && parts.length > 0 && notice('noAnswerMatches', parts),
+      isScreen && parts.length > 0 && notice('noMenuMatches', parts),
+      asked && this.secrets.whyWithheld,
+      isScreen && this.secrets.unused.length > 0 && notice('secretAtScreen'),
+    ];
+  }
+
+  private objection(situation: Situation, seen: Observation): Notice | undefined {
+    const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
+    if (!('question' in situation || isUnproven) || !('prompt' in situation)) return undefined;
+    const { reader, turn } = seen;
+    const isAsked = 'question' in situation;
+    const line = this.input.peekLine();
+    const asking: Asking = {
+      prompt: situation.kind === 'menu' ? '' : situation.prompt,
+      isPassword: situation.kind === 'password',
+      takes: situation.kind === 'question' ? whatItTakes(situation, seen) : 'line',
+      comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, turn),
+      reader,
+    };
+    const why = whyNoReply(line, { ...asking, commands: this.commands });
+    return why && notice('noReply', why, !whyNoReply(line, asking));
+  }
+
+  private command(at: CommandPrompt, { turn, reader }: Observation): void {
+    if (at.trust === 'sure')
+      this.commands = { inShell: at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt) };
+    const text = this.endsBlock(at, turn) ? '' : this.input.takeLine();
+    this.commands &&= { ...this.commands, last: text };
+    this.terminal.send({ type: 'line', text, at }, 'agent');
+  }
+
+  /** Whether Python needs an empty line before the next one. */
+  private endsBlock(at: Situation, { statement }: Turn): boolean {
+    const { input } = this;
+    if (
+      at.kind !== 'continuation' ||
+      !BLOCK_PROMPT.test(at.prompt) ||
+      !PYTHON_PROMPT.test(statement?.prompt ?? '')
+    )
+      return false;
+    const step = (): string =>
+      inPythonBlock(statement?.text ?? '', input.peekLine(), input.peekPastBlankLines());
+    while (step() === 'skip') input.takeLine();
+    return step() === 'end-block';
+  }
+
+  private reply(to: Question | MenuQuestion, seen: Observation, text: string, isLine: boolean): void {
+    this.hasReplied = true;
+    if (to.kind === 'menu') this.sequence = { strokes: pickFromMenu(to, text), reply: text, isLine };
+    else if (seen.modes.canonical || to.kind === 'password')
+      this.terminal.send({ type: 'reply', text, to }, 'agent');
+    else
+      this.sequence = {
+        strokes: typeReply(to, text, countsKeys(seen)),
+        reply: text,
+        isLine,
+        opens: { to, reply: text },
+      };
+    this.advance(to);
+  }
+}

@@ -1,0 +1,147 @@
+/** Types the hooks at a shell that has none, out of sight of the screen, and so of every result, viewer and recording. */
+import type { Clock } from '../../clock.js';
+import type { HookSettings } from '../../launch/shells.js';
+import { hookLine, probeLine, readProbe, resetLine, type ShellFacts } from '../../launch/typed-hooks.js';
+import type { Screen } from '../../screen/screen.js';
+import type { CommandPrompt } from '../detect/situation.js';
+import { HIDDEN_LINE_MS } from '../detect/timings.js';
+import { HiddenEcho } from './hidden-echo.js';
+import type { Layer } from './layer.js';
+import type { Layers } from './layers.js';
+
+/** A line editor may draw the line anew at each character. More than this is no echo. */
+const MAX_HIDDEN = 1024 * 1024;
+/** Up to here it is cheap to read all of the echo again at each piece of it. */
+const SHORT_ECHO = 16 * 1024;
+const OWN_PROMPT_MARK = /\x1b\]133;A;nonce=(\w+);/g;
+const LONGEST_MARK_START = 40;
+const MAX_ANSWER = 1024;
+
+export interface TypistsTerminal {
+  screen: Screen;
+  layers: Layers;
+  typeUnseen(line: string, isPasted: boolean): void;
+  /** For what was held back, and turns out to be output. */
+  show(text: string): void;
+}
+
+interface Exchange {
+  echo: HiddenEcho;
+  layer: Layer;
+  /** Set until the probe is answered. */
+  probe?: { nonce: string; isRelayed: boolean };
+  quietMs: (typeof HIDDEN_LINE_MS)[keyof typeof HIDDEN_LINE_MS];
+}
+
+export class HookTypist {
+  private exchange: Exchange | undefined;
+  private cancelTimer: (() => void) | undefined;
+  private count = 0;
+
+  constructor(
+    private readonly terminal: TypistsTerminal,
+    private readonly settings: HookSettings,
+    private readonly clock: Clock,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.exchange !== undefined;
+  }
+
+  mayInstall({ isRemote, refusedHooks }: Layer): boolean {
+    return !refusedHooks && (!isRemote || this.settings.isRemoteAllowed);
+  }
+
+  install(layer: Layer, at: CommandPrompt, isRelayed: boolean): void {
+    const nonce = `${this.settings.nonce}${++this.count}`;
+    this.begin(layer, at, probeLine(nonce), { nonce, isRelayed });
+  }
+
+  resetModes(layer: Layer, at: CommandPrompt): void {
+    this.begin(layer, at, resetLine(this.settings.nonce, layer.status ?? 0));
+  }
+
+  /** Takes output, and returns what is to be shown of it. */
+  filter(output: string): string {
+    const { exchange } = this;
+    if (!exchange) return output;
+    const { echo, probe } = exchange;
+    const carried = echo.text.slice(-LONGEST_MARK_START);
+    const facts = probe && readProbe(echo.text.slice(-MAX_ANSWER) + output, probe.nonce);
+    if (facts) this.answer(exchange, probe, facts);
+    // It may also be the mark of a lower layer, if this one has ended.
+    const mark = [...(carried + output).matchAll(OWN_PROMPT_MARK)].find(([, nonce]) =>
+      this.terminal.layers.knows(nonce),
+    );
+    const modes = echo.add(mark ? output.slice(0, Math.max(mark.index - carried.length, 0)) : output);
+    if (mark) {
+      this.end();
+      return (
+        modes + echo.inPlaceOfPrompt(this.terminal.screen.size.cols) + (carried + output).slice(mark.index)
+      );
+    }
+    if (echo.text.length > MAX_HIDDEN) {
+      this.end();
+      exchange.layer.refusedHooks = true;
+      return echo.text;
+    }
+    const isBack = echo.text.length < SHORT_ECHO && echo.isBackAtPrompt;
+    this.giveUpAfter(exchange.quietMs[isBack ? 'atPrompt' : 'otherwise']);
+    return modes;
+  }
+
+  /** For when no mark will come: the shell has not taken the line, someone else types, or the program has ended. */
+  giveUp(): void {
+    const { exchange, terminal } = this;
+    if (!exchange) return;
+    this.end();
+    exchange.layer.refusedHooks = true;
+    terminal.show(exchange.echo.ifAnyOutput(terminal.screen.size.cols));
+  }
+
+  private begin(layer: Layer, at: CommandPrompt, line: string, probe?: Exchange['probe']): void {
+    const { screen } = this.terminal;
+    const echo = new HiddenEcho(screen.view(), at.outputBefore, screen.display.bracketedPaste);
+    this.exchange = {
+      echo,
+      layer,
+      probe,
+      quietMs: probe ? HIDDEN_LINE_MS.probed : HIDDEN_LINE_MS.known,
+    };
+    this.type(this.exchange, line);
+    this.giveUpAfter(HIDDEN_LINE_MS.known.otherwise);
+  }
+
+  /** The second line is typed ahead, since the shell's prompt cannot be told without its marks. */
+  private answer(
+    exchange: Exchange,
+    { nonce, isRelayed }: NonNullable<Exchange['probe']>,
+    facts: ShellFacts,
+  ): void {
+    const { dialect, status, pid, userId, user, host } = facts;
+    const { layer } = exchange;
+    exchange.probe = undefined;
+    exchange.quietMs = dialect ? HIDDEN_LINE_MS.known : HIDDEN_LINE_MS.unknown;
+    if (!dialect) return;
+    const account = isRelayed || userId !== process.getuid?.() ? `${user}@${host}` : undefined;
+    exchange.layer =
+      this.terminal.layers.expectHooks({ nonce, dialect, account, process: `${host} ${pid} ${userId}` }) ??
+      layer;
+    this.type(exchange, hookLine(nonce, dialect, status, layer.isRemote || this.settings.keepsHistory));
+  }
+
+  private type({ echo }: Exchange, line: string): void {
+    echo.expect(line);
+    this.terminal.typeUnseen(line, echo.isPasted);
+  }
+
+  private giveUpAfter(ms: number): void {
+    this.cancelTimer?.();
+    this.cancelTimer = this.clock.after(ms, () => this.giveUp());
+  }
+
+  private end(): void {
+    this.cancelTimer?.();
+    this.exchange = undefined;
+  }
+}

@@ -1,0 +1,306 @@
+/**
+ * The readers that are stacked in a terminal: a shell, the remote shell that ssh leads to, python there. A layer is
+ * entered at its first prompt, and has ended once one below it shows its own again.
+ */
+
+import { type Entry, entryOfLine } from '../../programs/entry.js';
+import { baseName } from '../../programs/profile.js';
+import { LEAVING_KEY, LEAVING_LINE } from '../../programs/shell-prompts.js';
+import type { Mark, PromptReport } from '../../screen/marks.js';
+import type { Actor } from '../../types.js';
+import type { Command } from '../commands/commands.js';
+import type { EnteredLine } from '../commands/line-model.js';
+import { isRelayed } from '../detect/shell-evidence.js';
+import {
+  type CommandPrompt,
+  type Observation,
+  promptOf,
+  type Situation,
+  type TopLayer,
+} from '../detect/situation.js';
+import { keystrokesOf, type Typing } from '../keyboard/typing.js';
+import {
+  accountIn,
+  type Hooks,
+  hasHooks,
+  isCutOff,
+  type Layer,
+  type LocalReader,
+  notePrompt,
+  ownerOf,
+} from './layer.js';
+
+const MAX_LAYERS = 32;
+const MAX_ENDS = 8;
+const SSH_FAILURE = 255;
+const MAX_COMMAND = 16 * 1024;
+
+export interface LayerEnd {
+  name: string;
+  isRemote: boolean;
+  /** Absent where no shell has given it. */
+  status?: number;
+  /** Another command followed on the line that entered it, and the status is that one's. */
+  isFollowed?: boolean;
+  hasPrompted: boolean;
+  wasLeft: boolean;
+  /** Only a prompt that looks like an earlier one speaks for it. */
+  isInferred: boolean;
+}
+
+interface Surroundings {
+  hide(text: string): string;
+  onStatus(command: Command, status: number): void;
+}
+
+export class Layers {
+  /** Settles once every command has its `entry`. */
+  parsed: Promise<unknown> | undefined;
+  /** Those that no call has reported yet. */
+  readonly ends: LayerEnd[] = [];
+  private readonly stack: Layer[] = [];
+  /** From a shell's own marks, for the prompt that follows. */
+  private foreignStatus: number | undefined;
+
+  constructor(
+    private readonly launch: { name: string; entry?: Entry; hooks?: Hooks },
+    private readonly terminal: Surroundings,
+  ) {}
+
+  get top(): Layer | undefined {
+    return this.stack.at(-1);
+  }
+
+  get forRules(): TopLayer {
+    const { top } = this;
+    if (!top) return { command: { text: '', entry: this.launch.entry } };
+    const { reader, isBehindRelay, isPane, command } = top;
+    return { reader, isBehindRelay, isPane, command, hasHooks: hasHooks(top) };
+  }
+
+  /** Of the shell that is on top, or that runs what is. */
+  get place(): { folder?: string; where?: string } {
+    const { report, account } = this.stack.findLast(({ isShell }) => isShell)?.hooks ?? {};
+    const folder = report && this.terminal.hide(report.folder);
+    return { folder, where: report && account && `${this.terminal.hide(account)}:${folder}` };
+  }
+
+  /** A relay has been started, and must show a prompt before it gets any input. It may yet fail, and leave that to the shell. */
+  get awaitsPrompt(): boolean {
+    const { entry, hasEntered } = this.top?.command ?? {};
+    return entry?.isRemote === true && !entry.mayNotPrompt && !hasEntered;
+  }
+
+  knows(nonce: string | undefined): boolean {
+    return this.stack.some(({ hooks }) => hooks?.nonce === nonce);
+  }
+
+  /** Gives the command that it enters or continues, unless that runs nothing. */
+  noteTyping(typing: Typing, entered: EnteredLine | undefined, actor: Actor): Command | undefined {
+    const { top } = this;
+    if (!top) return undefined;
+    const isKey = typing.type === 'key' || typing.type === 'end-of-file';
+    // A multiplexer is left by keys of the user's own choosing.
+    if (isKey && (top.isPane || LEAVING_KEY.test(keystrokesOf(typing)))) top.isBeingLeft = 'key';
+    if (typing.type === 'data' && top.command) top.command.hasEntered = true;
+    return entered && this.enter(top, entered, actor);
+  }
+
+  /** Says whether the mark counts. `isRelaying`: the terminal is in the modes of a relay. */
+  noteMark(mark: Mark, isRelaying: () => boolean): boolean {
+    if (mark.nonce === undefined) return this.noteForeignMark(mark, isRelaying);
+    const layer = this.stack.find(({ hooks }) => hooks?.nonce === mark.nonce) ?? this.launched(mark.nonce);
+    if (!layer?.hooks) return false;
+    if (mark.type === 'prompt') return this.noteReport(layer, layer.hooks, mark.report);
+    if (mark.type === 'command' && layer.command) layer.command.hasStarted = true;
+    return layer === this.top;
+  }
+
+  noteWaiting(situation: Situation, seen: Observation): void {
+    const { evidence, reader, turn } = seen;
+    const at = promptOf(situation);
+    const isPane = situation.kind === 'screen' && at !== undefined;
+    const now: LocalReader = {
+      reader: evidence.reader,
+      group: evidence.group,
+      readerIsShell: reader.isShell ?? reader.takesHooks,
+      isBehindRelay: isPane || isRelayed(seen),
+    };
+    if (turn.marked?.isOwn && this.top) {
+      Object.assign(this.top, { ...now, prompt: at?.prompt ?? this.top.prompt });
+      return;
+    }
+    const cutOff = this.stack.findIndex((layer) => isCutOff(layer, now));
+    const sure = at?.kind === 'command' && at.trust === 'sure' ? at : undefined;
+    const owner = sure && ownerOf(cutOff < 0 ? this.stack : this.stack.slice(0, cutOff), sure, now);
+    if (sure && owner) this.returnUnmarked(owner, sure);
+    else if (cutOff >= 0) this.endFrom(cutOff, undefined, false);
+    if (sure)
+      notePrompt(
+        owner ?? this.push(now, sure.prompt, evidence.readerName, isPane, isRelayed(seen)),
+        sure,
+        now,
+      );
+  }
+
+  /** The shell on top is about to get these. It may turn out to be one that had lost its own. */
+  expectHooks(hooks: Hooks): Layer | undefined {
+    const { stack } = this;
+    const below = stack.at(-2);
+    if (below?.hooks?.process !== undefined && below.hooks.process === hooks.process) stack.pop();
+    const { top } = this;
+    if (top?.command?.entry) top.command.hasEntered = true;
+    return top && Object.assign(top, { hooks });
+  }
+
+  private launched(nonce: string): Layer | undefined {
+    const { name, hooks } = this.launch;
+    if (nonce !== hooks?.nonce || hooks.report) return undefined;
+    this.stack.unshift({ name, hooks, prompt: '', isShell: true, isRemote: false, isBehindRelay: false });
+    return this.stack[0];
+  }
+
+  private noteReport(layer: Layer, hooks: Hooks, report: PromptReport | undefined): boolean {
+    // A prompt that is drawn again repeats its mark, and so does a log of this terminal that is being printed.
+    if (!report || report.count <= (hooks.report?.count ?? 0)) return false;
+    hooks.report = report;
+    this.returnTo(layer, report.status, true);
+    layer.isBeingLeft = undefined;
+    return true;
+  }
+
+  /** Under shuck's hooks, other marks can only be those of a shell that has been entered from there. */
+  private noteForeignMark(mark: Mark, isRelaying: () => boolean): boolean {
+    const { top } = this;
+    const command = top?.command;
+    if (hasHooks(top) && !(command && (command.entry || (!top?.isBehindRelay && isRelaying())))) return false;
+    if (mark.type === 'status') this.foreignStatus = mark.code;
+    if (mark.type === 'command' && command) command.hasStarted = true;
+    return true;
+  }
+
+  private enter(top: Layer, { text, at, statement }: EnteredLine, actor: Actor): Command | undefined {
+    const { hide } = this.terminal;
+    const whole = statement.text.slice(0, MAX_COMMAND + 1);
+    const continued = at.kind === 'continuation' ? top.command : undefined;
+    const command = continued ?? { text: '', actor, prompt: hide(at.prompt), where: this.place.where };
+    command.text = hide(whole);
+    top.command = command;
+    top.hasHadCommand = true;
+    top.isBeingLeft = LEAVING_LINE.test(text.trim().slice(-200)) ? 'word' : undefined;
+    this.foreignStatus = undefined;
+    if (top.isShell) this.findEntry(command, whole);
+    // A shell repeats the last status for a line that runs nothing.
+    return !whole.trim() || (at.isMarked && /^\s*#/.test(whole)) ? undefined : command;
+  }
+
+  private findEntry(command: Command, text: string): void {
+    const parsing = entryOfLine(text);
+    if (!parsing) return;
+    const parsed = Promise.all([parsing, this.parsed]).then(([entry]) => {
+      command.entry = entry;
+      if (this.parsed === parsed) this.parsed = undefined;
+    });
+    this.parsed = parsed;
+  }
+
+  private push(
+    now: LocalReader,
+    prompt: string,
+    readerName: string | undefined,
+    isPane: boolean,
+    isRemote: boolean,
+  ): Layer {
+    // It has left as it was asked to, and the line that entered it has gone on.
+    if (this.top?.isBeingLeft === 'word') this.endFrom(this.stack.length - 1, undefined, false);
+    else if (isPane && accountIn(prompt)) this.endIfDisplaced();
+    const { top, stack } = this;
+    const { command } = top ?? {};
+    const entry = top ? command?.entry : this.launch.entry;
+    const ownName = top?.isBehindRelay ? baseName(command?.text.trim().split(/\s/, 1)[0] ?? '') : readerName;
+    const name = entry?.name ?? (ownName || this.launch.name);
+    if (command) command.hasEntered = true;
+    if (stack.length === MAX_LAYERS) stack.splice(1, 1);
+    const layer = { ...now, name, isPane, isRemote, replaces: entry?.replaces, isShell: false, prompt: '' };
+    stack.push(layer);
+    return layer;
+  }
+
+  /** What lies below a pane's shell is not known, so another account's prompt that no line has asked for may be that. */
+  private endIfDisplaced(): void {
+    const { top } = this;
+    const account = top?.isPane && !top.command?.entry && accountIn(top.prompt);
+    if (!account || !top.isShell) return;
+    top.name = `The shell of ${account}`;
+    this.endFrom(this.stack.length - 1, undefined, true);
+  }
+
+  private returnUnmarked(layer: Layer, at: CommandPrompt): void {
+    const { command } = layer;
+    if (command?.entry?.replaces && !layer.isBehindRelay) {
+      command.hasEntered = true;
+      layer.hooks = undefined;
+    }
+    this.returnTo(layer, at.isMarked ? this.foreignStatus : undefined, !hasHooks(layer));
+  }
+
+  /** `layer` shows its prompt. Unless `endsCommand`, it is a shell that has lost its hooks, or one that asks by itself. */
+  private returnTo(layer: Layer, status: number | undefined, endsCommand: boolean): void {
+    const { command } = layer;
+    const isInferred = layer.isBehindRelay && !hasHooks(layer);
+    this.endFrom(this.stack.indexOf(layer) + 1, status, isInferred);
+    if (!endsCommand) return;
+    layer.command = undefined;
+    layer.status = status ?? (command ? undefined : layer.status);
+    if (!command) return;
+    const isMarkedStarted = command.hasStarted || layer.hooks?.report?.marksCommands === false;
+    // A line that the shell could not parse has a status, though it never ran. One that was cancelled has none.
+    const hasRun = status === undefined || isMarkedStarted || status <= 2;
+    if (status !== undefined && hasRun) this.terminal.onStatus(command, status);
+    if (hasRun) this.noteFailedEntry(layer, command, status, isInferred);
+  }
+
+  private noteFailedEntry(
+    layer: Layer,
+    command: Command,
+    status: number | undefined,
+    isInferred: boolean,
+  ): void {
+    const note = (): void => {
+      const { entry, hasEntered } = command;
+      // A nested shell may have the same prompt as the one below it.
+      if (!entry || hasEntered || (isInferred && !entry.isRemote && entry.namesShell)) return;
+      if (entry.isUnsure && status !== SSH_FAILURE) return;
+      const { name, isFollowed } = entry;
+      const isRemote = entry.isRemote || layer.isRemote;
+      this.addEnd({ name, isRemote, status, isFollowed, hasPrompted: false, wasLeft: false, isInferred });
+    };
+    if (this.parsed) void this.parsed.then(note);
+    else note();
+  }
+
+  /** Of several layers that end at once, the lowest is the one that has taken the others with it. */
+  private endFrom(index: number, status: number | undefined, isInferred: boolean): void {
+    const ended = this.stack.splice(index);
+    const [lowest] = ended;
+    if (!lowest) return;
+    const last = ended.find((_, at) => !ended[at + 1]?.replaces) ?? lowest;
+    this.addEnd({
+      name: lowest.name,
+      isRemote: last.isRemote,
+      status,
+      isFollowed: this.top?.command?.entry?.isFollowed,
+      hasPrompted: true,
+      // A switch of tmux's windows or a detach is a key at the top, whichever layers lie between.
+      wasLeft: Boolean(last.isBeingLeft ?? (last.isPane && ended.at(-1)?.isBeingLeft)),
+      isInferred,
+    });
+    const command = this.top?.command;
+    if (command?.entry?.next) Object.assign(command, { entry: command.entry.next, hasEntered: false });
+  }
+
+  private addEnd(end: LayerEnd): void {
+    // The first ones say where the caller's input was meant to go.
+    if (this.ends.push(end) > MAX_ENDS) this.ends.splice(MAX_ENDS / 2, 1);
+  }
+}

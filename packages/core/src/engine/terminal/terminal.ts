@@ -1,0 +1,433 @@
+/**
+ * One program on its terminal, from start to end. Output passes the redactor, then the turn log and the screen. Input from
+ * anyone comes in through `send`. Others follow its events, and read its state from the getters here.
+ */
+import { type Clock, sleep } from '../../clock.js';
+import { notice } from '../../notices.js';
+import {
+  type Exit,
+  type FullDevice,
+  type Modes,
+  type OpenDevice,
+  type Services,
+  type Traits,
+  withUnknowns,
+} from '../../os/device.js';
+import { Screen } from '../../screen/screen.js';
+import { lastWords } from '../../text.js';
+import type { Actor, Size } from '../../types.js';
+import { CommandTimer } from '../commands/commands.js';
+import { type EnteredLine, LineModel } from '../commands/line-model.js';
+import { promptOnOwnRow } from '../commands/prompt-row.js';
+import { asks } from '../detect/asking.js';
+import { decide } from '../detect/decide.js';
+import { Selection } from '../detect/selection.js';
+import type { CommandPrompt, Observation } from '../detect/situation.js';
+import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
+import { type TerminalState, WaitMonitor } from '../detect/wait-monitor.js';
+import { Keyboard } from '../keyboard/keyboard.js';
+import type { Typing } from '../keyboard/typing.js';
+import { OutputReader } from '../output/output-reader.js';
+import { Secrets } from '../secrets/secrets.js';
+import type { ReaderView } from '../shells/layer.js';
+import type { Layers } from '../shells/layers.js';
+import { type Program, Shells } from '../shells/shells.js';
+import { Control } from './control.js';
+import { EventHub } from './event-hub.js';
+import type { Listener } from './events.js';
+import { observe, type Parts } from './observe.js';
+import type { Subscription } from './subscription.js';
+import { TurnLog, type TurnView } from './turn-log.js';
+
+const MAX_FAULT = 200;
+const NO_READER: ReaderView = {};
+
+export class Terminal {
+  readonly screen: Screen;
+  readonly secrets: Secrets;
+  readonly control: Control;
+  readonly monitor: WaitMonitor;
+  readonly selection: Selection;
+  /** The error in shuck's own code for which it was ended. */
+  fault: string | undefined;
+  private readonly device: FullDevice;
+  private readonly keyboard: Keyboard;
+  private readonly lineModel: LineModel;
+  private readonly shells: Shells;
+  private readonly turnLog: TurnLog;
+  private readonly events = new EventHub();
+  private readonly commands = new CommandTimer((command) =>
+    this.events.emit({ type: 'command-end', command }),
+  );
+  private readonly output: OutputReader;
+  private readonly parts: Parts;
+  private activityCount = 0;
+  private ending: Promise<void> | undefined;
+  private isRemote = false;
+  private closed = false;
+
+  constructor(
+    open: OpenDevice,
+    { size, ...program }: Program & { size: Size },
+    readonly clock: Clock,
+  ) {
+    const { events, hide } = this;
+    const { emit } = events;
+    const modes = (): Modes => this.modes;
+    const show = (text: string): void => this.show(text);
+    const turnLog = new TurnLog(clock.now());
+    const screen: Screen = new Screen({
+      size,
+      onReply: (reply) => this.keyboard.holdReply(reply),
+      onFinal: (text) => emit({ type: 'final', text }),
+      onCleared: () => emit({ type: 'cleared' }),
+      onStartMark: () => emit({ type: 'start-mark' }),
+      onMark: (mark) => {
+        if (!this.shells.noteMark(mark)) return;
+        turnLog.noteMark(mark, screen.view().beforeCursor);
+        emit({ type: 'mark', mark });
+      },
+    });
+    this.turnLog = turnLog;
+    this.screen = screen;
+    this.control = new Control(clock, (state) => events.publish({ type: 'control', ...state }));
+    this.lineModel = new LineModel({ screen, modes, turn: () => turnLog.latest });
+    this.selection = new Selection(screen, hide);
+    this.secrets = new Secrets(program.args, {
+      ...{ screen, clock, modes },
+      waitingFor: () => (this.monitor.state.type === 'waiting' ? this.monitor.state.situation : undefined),
+      isRemote: () => this.isRemote,
+      onInput: (actor, text) => events.publish({ type: 'input', actor, text }),
+    });
+    const { typed, redactor } = this.secrets;
+    this.shells = new Shells(
+      {
+        ...{ screen, modes, show, hide },
+        onStatus: (command, status) => this.commands.end(clock.now(), command, status),
+        onDeadScreen: () => emit({ type: 'dead-screen' }),
+        onNotice: (notice) => emit({ type: 'notice', notice }),
+        typeUnseen: (line, isPasted) => {
+          this.monitor.noteInput();
+          this.keyboard.typeOwnLine(line, isPasted);
+        },
+      },
+      program,
+      clock,
+    );
+    this.output = new OutputReader(
+      {
+        show,
+        isSlow: () => screen.isEmulated,
+        inspect: (text) => typed.noteOutput(text),
+        isEcho: (letters) => typed.isEcho(letters),
+        onMovesDropped: () => emit({ type: 'notice', notice: notice('movesDropped') }),
+        setPaused: (paused) => this.closed || this.device.setPaused(paused),
+      },
+      redactor,
+      clock,
+    );
+    this.monitor = new WaitMonitor(
+      {
+        kernelTells: () => this.traits.kernelTells,
+        lastActivityAt: () => turnLog.lastActivityAt,
+        isBackedUp: () => this.output.isPaused || this.shells.isBusy || this.pendingInput() !== undefined,
+        observe: (intent, evenIfPrinting) => observe(this.parts, intent, evenIfPrinting),
+        onWaiting: (situation, seen) => {
+          this.isRemote = seen.evidence.relay === 'remote';
+          typed.noteWaiting();
+          turnLog.noteWaiting(situation, seen);
+          this.shells.layers.noteWaiting(situation, seen);
+        },
+        onChange: (state) => this.noteState(state),
+      },
+      clock,
+    );
+    this.device = withUnknowns(
+      open({
+        onText: (text) => this.receive(text),
+        onBadBytes: () => emit({ type: 'bad-bytes' }),
+        onExit: (exit) => this.output.finish(this.wasEnded, () => this.exited(exit)),
+      }),
+    );
+    this.keyboard = new Keyboard(this.device, screen.display, clock);
+    this.parts = {
+      ...{ device: this.device, output: this.output, screen, shells: this.shells, turnLog, clock },
+      isLive: () => this.isLive,
+      activity: () => events.number + this.activityCount,
+      sendReplies: () => this.sendReplies(),
+    };
+  }
+
+  /** For text that is read from the screen or from a verdict, before it leaves the engine. */
+  readonly hide = (text: string): string => this.secrets.redactor.hide(text);
+
+  get line(): Omit<LineModel, 'commit'> {
+    return this.lineModel;
+  }
+
+  /** What reads the lines that are typed. */
+  get reader(): ReaderView {
+    return this.shells.layers.top ?? NO_READER;
+  }
+
+  get layers(): Pick<Layers, 'ends' | 'awaitsPrompt' | 'parsed' | 'place'> {
+    return this.shells.layers;
+  }
+
+  /** How many have been entered, on all layers. */
+  get commandCount(): number {
+    return this.commands.count;
+  }
+
+  /** A line of shuck's own is on its way, and nothing else may be typed or concluded. */
+  get isTypingOwnLine(): boolean {
+    return this.shells.isBusy;
+  }
+
+  get turns(): TurnView {
+    return this.turnLog;
+  }
+
+  get traits(): Traits {
+    return this.device.traits;
+  }
+
+  get exit(): Exit | undefined {
+    const { state } = this.monitor;
+    return state.type === 'exited' ? state.exit : undefined;
+  }
+
+  /** The first few characters that the program printed, untouched. */
+  get opening(): string {
+    return this.secrets.exposed.opening;
+  }
+
+  get modes(): Modes {
+    return this.device.modes();
+  }
+
+  /** The last line on the screen that is not blank. */
+  get lastLine(): string {
+    const { screen } = this;
+    return this.hide(lastWords(screen.display.alternate ? screen.text() : screen.rest()));
+  }
+
+  get isLive(): boolean {
+    return !this.exit && !this.closed;
+  }
+
+  /** shuck has begun to end the program. */
+  get wasEnded(): boolean {
+    return this.ending !== undefined;
+  }
+
+  /** Returns the way to stop. */
+  listen(listener: Listener): () => void {
+    return this.events.listen(listener);
+  }
+
+  /** A snapshot, and then every event, for a client that takes them at its own pace. */
+  subscribe(): Subscription {
+    const { screen } = this;
+    const subscription = this.events.subscribe(() => ({
+      size: { ...screen.size },
+      text: this.secrets.redactor.hideInDrawing(screen.snapshot()),
+    }));
+    if (this.exit) subscription.add({ type: 'exit', exit: this.exit, number: this.events.number });
+    else if (this.closed) subscription.close();
+    return subscription;
+  }
+
+  send(typing: Typing, actor: Actor): void {
+    if (!this.isLive) return;
+    const { screen, turnLog, events, clock } = this;
+    this.activityCount++;
+    this.secrets.typed.noteTyping(typing, actor);
+    const line = this.lineModel.commit(typing);
+    const command = this.shells.noteTyping(typing, line, actor);
+    if (command) this.commands.begin(command, clock.now(), turnLog.lastActivityAt);
+    events.emit({
+      type: 'typing',
+      typing: this.secrets.hideIn(typing),
+      actor,
+      line: line && this.hideIn(line),
+      command,
+    });
+    const redrawn = promptOnOwnRow(typing, turnLog.latest, screen);
+    if (redrawn && !this.modes.canonical) {
+      this.show(redrawn);
+      events.emit({ type: 'prompt-moved' });
+    }
+    const isKeyAtScreen = typing.type === 'key' && typing.at?.kind === 'screen';
+    this.selection.noteTyping(isKeyAtScreen);
+    turnLog.noteTyping(typing, line, actor, screen.view().line, clock.now());
+    this.monitor.noteInput();
+    const isEnter = typing.type === 'key' && typing.key.bytes.endsWith('\r');
+    if (typing.type === 'line' || (isEnter && !isKeyAtScreen && !screen.display.cursorHidden))
+      screen.forgetMoves();
+    this.keyboard.type(typing);
+  }
+
+  /** Types what the shell at this prompt needs first, such as its hooks. Says whether it did. */
+  prepareShell(at: CommandPrompt, seen: Observation, isRemoteAllowed: boolean): boolean {
+    return this.shells.prepare(at, seen, isRemoteAllowed);
+  }
+
+  /** `queued`: the terminal has not even taken it. `unread`: the program has not read it. */
+  pendingInput(): 'queued' | 'unread' | undefined {
+    if (!this.isLive || !this.device.hasUnreadInput()) return undefined;
+    return this.device.queuedBytes > 0 ? 'queued' : 'unread';
+  }
+
+  /** For when no input is pending, or nobody will wait for that. Says whether it typed the end of a secret. */
+  settleInput(): boolean {
+    const hasTyped = !this.closed && this.keyboard.settle();
+    if (hasTyped) this.monitor.noteInput();
+    return hasTyped;
+  }
+
+  /** For a writer who makes no further looks. */
+  async settleInputSoon(): Promise<void> {
+    while (this.pendingInput() === 'queued' || (this.device.isRelayed && this.pendingInput()))
+      await sleep(this.clock, LOOK_MS.flood);
+    this.settleInput();
+  }
+
+  /** Takes back, and returns, the input that the program has not read. */
+  retract(): Buffer {
+    return this.closed ? Buffer.alloc(0) : this.device.retract();
+  }
+
+  /** Takes back the last thing sent as though it had never been, unless the program has just read it. */
+  withdraw(): Buffer {
+    const unread = this.retract();
+    if (this.turnLog.latest.sent !== 'data' || unread.length > 0) this.turnLog.noteWithdrawn();
+    return unread;
+  }
+
+  /** For a consumer that cannot keep up. */
+  setPaused(paused: boolean): void {
+    this.output.hold('consumer', paused);
+  }
+
+  /** A flood that nobody attends to is slowed down. Returns the way to stop attending. */
+  attend(): () => void {
+    return this.output.attend();
+  }
+
+  services(everywhere: boolean): Promise<Services> {
+    return this.device.services(everywhere);
+  }
+
+  /** Where its reader is. The folder is absent where neither a shell nor the system says. */
+  get place(): { folder?: string; where?: string } {
+    const { place, top } = this.shells.layers;
+    const isLocal = !top?.isBehindRelay && !place.where;
+    const own = isLocal && !top?.hooks && this.device.folderOf(top?.reader);
+    return own ? { folder: this.hide(own) } : place;
+  }
+
+  resize(size: Size): void {
+    const { screen } = this;
+    if (!this.isLive || (size.rows === screen.size.rows && size.cols === screen.size.cols)) return;
+    screen.resize(size);
+    this.device.resize(size);
+    this.turnLog.noteResize(screen.display.alternate, this.clock.now());
+    this.monitor.noteOutput();
+    this.events.publish({ type: 'resize', size });
+  }
+
+  /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
+  async end(): Promise<void> {
+    if (this.isLive && !this.ending) {
+      this.monitor.stop();
+      this.setPaused(false);
+      this.attend();
+      this.ending = this.device
+        .end(() => this.isAsking())
+        .then(() => new Promise((done) => this.output.finish(true, done)));
+    }
+    await this.ending;
+  }
+
+  /** After a fault nothing here can be relied on, so the program is killed with no look at it, and its last output is not read. */
+  abandon(error: unknown): void {
+    this.fault ??= this.hide(String(error)).slice(0, MAX_FAULT);
+    this.monitor.stop();
+    this.output.close();
+    this.ending ??= this.device.end(async () => true);
+  }
+
+  /** Ends the program, if it still runs, and frees all that the terminal holds. */
+  async close(): Promise<void> {
+    await this.end();
+    if (this.closed) return;
+    this.closed = true;
+    this.output.close();
+    this.device.close();
+    this.secrets.typed.finish();
+    this.shells.giveUp();
+    this.control.close();
+    this.commands.end(this.clock.now());
+    this.events.close();
+    this.screen.dispose();
+  }
+
+  /** A signal handler can break off a read, and the program would go on as though the default had been chosen. */
+  private async isAsking(): Promise<boolean> {
+    if ('question' in (this.monitor.confirmed ?? {})) return true;
+    if (asks(this.screen.view().line)) await sleep(this.clock, TERMINAL_MS.aboutToRead);
+    const seen = await observe(this.parts, { hasInput: false, keepOpen: true }, true);
+    const { situation, doubtful } = seen ? decide(seen) : {};
+    return situation !== undefined && 'question' in situation && !doubtful;
+  }
+
+  private hideIn(line: EnteredLine): EnteredLine {
+    if (this.secrets.redactor.isEmpty) return line;
+    const hidden = <Part extends { text: string }>(part: Part): Part => ({
+      ...part,
+      text: this.hide(part.text),
+    });
+    return {
+      ...hidden(line),
+      statement: hidden(line.statement),
+      admission: line.admission && hidden(line.admission),
+    };
+  }
+
+  private noteState(state: TerminalState): void {
+    if (state.type === 'exited') this.commands.end(state.since);
+    else if (state.type === 'waiting' && state.situation.kind === 'command')
+      this.commands.end(this.turnLog.lastActivityAt);
+    this.events.emit({ type: 'state', state });
+  }
+
+  private receive(text: string): void {
+    if (!text || this.fault) return;
+    this.activityCount++;
+    this.turnLog.noteOutput('', this.clock.now());
+    this.monitor.noteOutput();
+    this.output.add(text);
+  }
+
+  private show(output: string): void {
+    const text = this.closed || !output ? '' : this.shells.filter(output);
+    if (!text) return;
+    this.turnLog.noteOutput(text, this.clock.now());
+    const drawn = this.secrets.draw(text);
+    this.sendReplies();
+    this.events.publish({ type: 'output', text: drawn + this.shells.deadScreen.takeOwedToViewers() });
+  }
+
+  private exited(exit: Exit): void {
+    this.secrets.typed.finish();
+    this.shells.giveUp();
+    this.monitor.noteExit(exit);
+    this.control.handBack();
+    this.events.publish({ type: 'exit', exit });
+  }
+
+  private sendReplies(): boolean {
+    return this.keyboard.sendReplies(this.turnLog.latest.fed !== undefined);
+  }
+}

@@ -1,0 +1,78 @@
+import { firstLine } from '../../text.js';
+
+/**
+ * Editors expand tabs, indent, wrap and spell out control characters, so none of these is compared. Nor is what joins
+ * or modifies an emoji, which they may leave out or show by its number, as in `<200d>`.
+ */
+const essence = (text: string): string =>
+  text.replace(/\^[@-_?]|<[\da-f]{4}(?:[\da-f]{4})?>|[\s\x00-\x1f\x7f\p{M}\p{Cf}]/gu, '');
+
+/** Leaves the echo of one typed line out of the text that follows. What does not look like it is kept. */
+export class Echo {
+  done = false;
+  private readonly typed: string;
+  private readonly prompt: string;
+  private matched = 0;
+
+  constructor(
+    prompt: string,
+    private readonly literal: string,
+    /** There is no prompt to redraw, so what follows the echo on its line is the program's answer. */
+    private readonly mayAnswerOnLine = prompt === '',
+  ) {
+    this.prompt = essence(prompt);
+    this.typed = essence(literal);
+  }
+
+  copy(): Echo {
+    return Object.assign(new Echo('', ''), this);
+  }
+
+  removeFrom(text: string): string {
+    let rest = text;
+    while (rest && !this.done) {
+      const line = firstLine(rest);
+      const answer = this.answerOn(line);
+      const isEcho = answer === undefined && this.advance(essence(line));
+      if (answer !== undefined) rest = answer + rest.slice(line.length);
+      else if (isEcho) rest = rest.slice(line.length);
+      this.done = !isEcho || (line.endsWith('\n') && [0, this.typed.length].includes(this.matched));
+    }
+    return rest;
+  }
+
+  /** Leaves out every line that is the typed one, a part of it, or blank. */
+  removeEverywhere(text: string): string {
+    const isEcho = (line: string): boolean =>
+      this.typed.includes(line) || (this.typed !== '' && line.includes(this.typed));
+    return text.replace(/.*\n?/g, (line) => (isEcho(essence(line)) ? '' : line));
+  }
+
+  private answerOn(line: string): string | undefined {
+    const { literal } = this;
+    if (!this.mayAnswerOnLine || this.matched > 0 || !literal || !line.startsWith(literal)) return undefined;
+    return line.slice(literal.length).trim() ? line.slice(literal.length).replace(/^ /, '') : undefined;
+  }
+
+  private advance(line: string): boolean {
+    const { typed, prompt } = this;
+    // A redrawn line brings the prompt again, and an editor that wraps by itself puts dots before each row.
+    const forms = [
+      line,
+      line.startsWith(prompt) ? line.slice(prompt.length) : line,
+      line.replace(/^\.{3,}:?/, ''),
+    ];
+    const next = forms.find((form) => typed.startsWith(form, this.matched));
+    if (next !== undefined) {
+      this.matched += next.length;
+      return true;
+    }
+    // An editor may add a hint, or scroll sideways and show only the end, with a sign for what is out of sight.
+    const isEnd = (form: string): boolean =>
+      typed.endsWith(form) || typed.endsWith(form.replace(/^<(?=.)|(?<=.)<$/, ''));
+    const isWhole =
+      this.matched === 0 && forms.some((form) => (typed && form.includes(typed)) || isEnd(form));
+    if (isWhole) this.matched = typed.length;
+    return isWhole;
+  }
+}

@@ -1,0 +1,56 @@
+/** The user's private folder, in which the host and each stdio server have their sockets. */
+import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { quote, ShuckError } from '../../errors.js';
+import { system } from '../../os/system.js';
+import { homePath, makeFolder } from '../../paths.js';
+
+const LONGEST_SOCKET = '/server-4194304.sock';
+const SERVER_SOCKET = /^server-\d+\.sock$/;
+
+const refusal = (home: string, problem: string): ShuckError =>
+  new ShuckError('SPAWN_FAILED', `shuck cannot keep terminals in ${quote(home)}: ${problem}`);
+
+function checkPrivate(home: string, stats: Stats): void {
+  const uid = process.getuid?.();
+  const elsewhere = 'Set SHUCK_HOME to a folder of your own';
+  if (!stats.isDirectory()) throw refusal(home, `it is not a folder. ${elsewhere}`);
+  if (stats.uid !== uid || lstatSync(home).uid !== uid)
+    throw refusal(home, `another user owns it. ${elsewhere}`);
+  if (stats.mode & 0o022) throw refusal(home, 'other users can write to it. Run chmod 700 on it');
+}
+
+/** The folder of the sockets, if it exists or `make` asks for it. Throws if it is not safe to use. */
+export function socketFolder(make: true): string;
+export function socketFolder(make: boolean): string | undefined;
+export function socketFolder(make: boolean): string | undefined {
+  const home = homePath();
+  // It is a folder of shuck's own, since SHUCK_HOME may be one that others are allowed to look into.
+  const folder = join(home, 'run');
+  const most = system.maxSocketPath - LONGEST_SOCKET.length - '/run'.length;
+  if (Buffer.byteLength(home) > most) {
+    if (!make) return undefined;
+    throw refusal(home, `the path is too long for a socket. Set SHUCK_HOME to one of at most ${most} bytes`);
+  }
+  try {
+    if (make) makeFolder(folder);
+  } catch (error) {
+    throw refusal(
+      home,
+      `it cannot be made (${(error as NodeJS.ErrnoException).code}). Set SHUCK_HOME to a folder of your own`,
+    );
+  }
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  checkPrivate(home, statSync(home));
+  checkPrivate(folder, stats);
+  if (stats.mode & 0o077) throw refusal(folder, 'other users can enter it. Run chmod 700 on it');
+  return folder;
+}
+
+export const hostSocket = (folder: string): string => join(folder, 'host.sock');
+export const ownServerSocket = (folder: string): string => join(folder, `server-${process.pid}.sock`);
+export const serverSockets = (folder: string): string[] =>
+  readdirSync(folder)
+    .filter((name) => SERVER_SOCKET.test(name))
+    .map((name) => join(folder, name));

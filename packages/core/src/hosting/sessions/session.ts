@@ -1,0 +1,194 @@
+import { basename } from 'node:path';
+import type { Clock } from '../../clock.js';
+import { type Call, type CallContext, typesSomething } from '../../engine/call/call.js';
+import { waitingIn } from '../../engine/call/conclude.js';
+import { isIdle } from '../../engine/detect/situation.js';
+import type { TerminalState } from '../../engine/detect/wait-monitor.js';
+import type { TerminalPolicy } from '../../engine/gate/terminal-policy.js';
+import { interrupts } from '../../engine/keyboard/keys.js';
+import type { Recording } from '../../engine/records/write-recording.js';
+import type { Terminal } from '../../engine/terminal/terminal.js';
+import type { Transcript } from '../../engine/transcript/transcript.js';
+import { LIMITS } from '../../options/settings.js';
+import { exitCodeOf } from '../../os/device.js';
+import { refusal } from '../../refusals.js';
+import type { ListedTerminal } from '../host/host.js';
+import type { Named, Start } from '../host/requests.js';
+import { Semaphore } from '../host/semaphore.js';
+import { HumanInput } from '../viewers/human-input.js';
+import { Link } from './link.js';
+import { Callers } from './unreported.js';
+import { type KeptText, keepText } from './whole-text.js';
+
+const MAX_WAITING_CALLS = 32;
+const MAX_LAST_LINE = 200;
+
+/** A terminal, and its caller's view of it. */
+export interface LaunchedProgram {
+  command: string;
+  terminal: Terminal;
+  transcript: Transcript;
+  isShell: boolean;
+  recording?: Recording;
+  policy?: TerminalPolicy;
+}
+
+export async function closeProgram({ terminal, transcript }: LaunchedProgram): Promise<void> {
+  transcript.close();
+  await terminal.close();
+}
+
+/** One terminal that stays open between calls. */
+export class Session {
+  readonly instance: string = crypto.randomUUID();
+  readonly humanInput: HumanInput;
+  readonly isNamed: boolean;
+  readonly callers: Callers;
+  isClosed = false;
+  readonly link = new Link();
+  private readonly startedAt: number;
+  private readonly turns: Semaphore;
+  /** Makes the call whose turn it is return. */
+  private giveWay: (() => void) | undefined;
+  private cancelExpiry: (() => void) | undefined;
+  /** Those who wait for it without taking a turn. */
+  private readonly waiters = new Set<() => void>();
+
+  constructor(
+    public id: string,
+    readonly program: LaunchedProgram,
+    readonly start: Start,
+    private readonly clock: Clock,
+    private readonly onExpired: () => void,
+  ) {
+    this.startedAt = clock.date();
+    this.turns = new Semaphore(1, MAX_WAITING_CALLS, 'Another call is using this terminal', clock);
+    this.humanInput = new HumanInput(program.terminal, program.policy);
+    this.callers = new Callers(program.terminal);
+    this.isNamed = start.name !== undefined;
+  }
+
+  get command(): string {
+    return this.start.command;
+  }
+
+  get isLinked(): boolean {
+    return this.link.key !== undefined;
+  }
+
+  get isInUse(): boolean {
+    return !this.turns.idle;
+  }
+
+  checkSameProgram(given: Named): void {
+    const { command, env } = this.start;
+    if (given.command && basename(command) !== basename(given.command))
+      throw refusal('otherProgram', { runs: command, given: given.command });
+    const moves = given.cwd !== undefined && given.cwd !== this.start.launch.cwd;
+    const sets = Object.entries(given.env ?? {}).some(([name, value]) => env?.[name] !== value);
+    if (moves || sets) throw refusal('cannotChange', { name: moves ? 'cwd' : 'env' });
+  }
+
+  /** Runs `work` once the terminal is free. An interrupt does not wait for the call that holds it. */
+  async use<T>(call: Call, work: (giveWay: CallContext['giveWay']) => Promise<T>): Promise<T> {
+    this.cancelExpiry?.();
+    const [key] = call.keys;
+    const isInterrupt = key !== undefined && interrupts(key) && !typesSomething({ input: call.input });
+    if (isInterrupt) this.giveWay?.();
+    try {
+      return await this.turns.use(
+        call,
+        () => work((act) => Object.assign(this, { giveWay: act })),
+        isInterrupt,
+      );
+    } finally {
+      if (this.turns.idle) this.expireAfter(this.idleTimeoutMs);
+      if (this.turns.idle) for (const waiter of this.waiters) waiter();
+    }
+  }
+
+  /** Calls back whenever the last call has left it. It does not expire meanwhile. Returns the way to stop. */
+  onFree(waiter: () => void): () => void {
+    this.waiters.add(waiter);
+    return () => this.waiters.delete(waiter);
+  }
+
+  async describe(): Promise<ListedTerminal> {
+    return this.describeIn(await this.program.terminal.monitor.current());
+  }
+
+  /** As a list shows it once it has gone. */
+  lastDescription(hasExpired: boolean): ListedTerminal {
+    const { waiting, reason, ...listed } = this.describeIn(this.program.terminal.monitor.state);
+    const cause = this.program.terminal.fault ? 'fault' : (hasExpired && 'expired') || undefined;
+    return { ...listed, state: 'exited', control: 'agent', gone: { at: this.clock.date(), cause } };
+  }
+
+  private describeIn(state: TerminalState): ListedTerminal {
+    const { terminal } = this.program;
+    const { holder, reason } = terminal.control.state;
+    const { clock, turns } = terminal;
+    const { folder, where } = terminal.place;
+    const awaited = this.program.policy?.awaited;
+    return {
+      sessionId: this.id,
+      command: this.command,
+      cwd: folder || this.start.launch.cwd,
+      ...(where && { where }),
+      state: state.type,
+      ...(state.type === 'waiting' && !this.isClosed && { waiting: waitingIn(state.situation, terminal) }),
+      ...(awaited !== undefined &&
+        state.type === 'waiting' && { waiting: { kind: 'user', prompt: awaited.slice(0, MAX_LAST_LINE) } }),
+      exitCode: state.type === 'exited' && !terminal.wasEnded ? exitCodeOf(state.exit) : null,
+      idleSecs: Math.floor((clock.now() - turns.lastActivityAt) / 1000),
+      lastLine: this.isClosed || terminal.fault ? '' : terminal.lastLine.trim().slice(-MAX_LAST_LINE),
+      instance: this.instance,
+      isNamed: this.isNamed,
+      isLinked: this.isLinked,
+      startedAt: this.startedAt,
+      control: holder,
+      reason,
+    };
+  }
+
+  /** Ends its program. `text` settles later, since a call that is ending has its own to read first. */
+  close(keepsText: boolean): { ended: Promise<void>; text: Promise<KeptText | undefined> } {
+    const { terminal, transcript } = this.program;
+    this.isClosed = true;
+    this.cancelExpiry?.();
+    if (keepsText && !this.isInUse && !terminal.fault) transcript.flush();
+    const isFree = this.isInUse && new Promise<void>((resolve) => this.onFree(resolve));
+    const ended = terminal.close();
+    const text = Promise.allSettled([ended, isFree])
+      .then(() => (keepsText ? keepText(transcript.journal) : undefined))
+      .catch(() => undefined)
+      .finally(() => transcript.close());
+    return { ended, text };
+  }
+
+  private get idleTimeoutMs(): number {
+    return this.start.idleTimeoutMs ?? LIMITS.idleTimeoutMs.default;
+  }
+
+  private expireAfter(ms: number): void {
+    this.cancelExpiry?.();
+    if (!this.isClosed)
+      this.cancelExpiry = this.clock.after(ms, () => void this.expireUnlessNeeded(), { unref: true });
+  }
+
+  /** A named terminal is idle only while its program waits and serves no port, or has ended. */
+  private async expireUnlessNeeded(): Promise<void> {
+    const { terminal } = this.program;
+    const state = await terminal.monitor.current();
+    const serves = async (): Promise<boolean> => (await terminal.services(true)).ports.length > 0;
+    const works =
+      this.isNamed &&
+      (state.type === 'running' ||
+        (state.type === 'waiting' && (isIdle(state.situation) || (await serves()))));
+    const quietMs = terminal.clock.now() - Math.max(terminal.turns.lastActivityAt, state.since);
+    if (this.isInUse || this.isClosed) return;
+    if (works || this.humanInput.viewers + this.waiters.size > 0) this.expireAfter(this.idleTimeoutMs);
+    else if (this.isNamed && quietMs < this.idleTimeoutMs) this.expireAfter(this.idleTimeoutMs - quietMs);
+    else this.onExpired();
+  }
+}

@@ -1,0 +1,94 @@
+/** What `view: "all"` reads: a terminal's text from its start, while it is open and after it has gone. */
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { type CallResult, resultWith } from '../../engine/call/call.js';
+import { notice } from '../../notices.js';
+import { joinEnds, readEnds, tailOf } from '../../storage/head-tail.js';
+import type { CommandRecord, Journal } from '../../storage/journal.js';
+import { isOutputFile, type OutputFiles } from '../../storage/output-file.js';
+import { type Cut, Span } from '../../storage/span.js';
+import type { ListedTerminal } from '../host/host.js';
+import { shownOf, type TextSource } from '../host/scrollback.js';
+
+/** More goes into an output file, and so counts towards the limit of those. */
+const IN_MEMORY_BYTES = 32 * 1024;
+
+const wholeOf = (journal: Journal): Span => new Span(journal, 0, journal.end);
+
+/** What is kept of a journal once its terminal has gone. */
+export interface KeptText {
+  cut: Cut;
+  /** The journal's last offset. */
+  end: number;
+  commands: CommandRecord[];
+}
+
+export async function keepText(journal: Journal): Promise<KeptText> {
+  const { end, commands } = journal;
+  return { end, commands: shownOf(commands), cut: await wholeOf(journal).cut(IN_MEMORY_BYTES) };
+}
+
+function bytesOf(path: string, from: number, into: Buffer): Buffer {
+  const fd = openSync(path, 'r');
+  try {
+    return into.subarray(0, readSync(fd, into, 0, into.length, from));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** It has the journal's offsets, counted back from the end, since what is missing is missing before that. */
+export function keptSource({ cut: { text, omittedBytes, outputFile }, end, commands }: KeptText): TextSource {
+  const path = outputFile && isOutputFile(outputFile) ? outputFile : undefined;
+  const ends = Buffer.from(text);
+  const bytes = omittedBytes === undefined ? ends : tailOf(ends, IN_MEMORY_BYTES / 4);
+  const first = end - (path ? statSync(path).size : bytes.length);
+  return {
+    ...{ start: Math.max(first, 0), settled: end, end, commands },
+    read: (from, to) =>
+      path ? bytesOf(path, from - first, Buffer.alloc(to - from)) : bytes.subarray(from - first, to - first),
+  };
+}
+
+/** Within `cap`. If its file has had to make room, only its two ends are left. */
+export async function readKept(kept: Cut, cap: number, files: OutputFiles): Promise<Cut> {
+  const { text, omittedBytes, droppedBytes } = kept;
+  if (omittedBytes === undefined && Buffer.byteLength(text) <= cap) return kept;
+  const saved =
+    omittedBytes === undefined ? await files.save([Buffer.from(text)]) : { path: kept.outputFile };
+  const path = 'path' in saved ? saved.path : undefined;
+  if (!path || !isOutputFile(path)) return { text, omittedBytes };
+  return { ...readFile(path, cap), droppedBytes };
+}
+
+function readFile(path: string, cap: number): Cut {
+  const totalBytes = statSync(path).size;
+  if (totalBytes <= cap) return { text: readFileSync(path, 'utf8') };
+  const ends = readEnds({ totalBytes, readInto: (target, from) => bytesOf(path, from, target) }, cap);
+  return { ...joinEnds(ends, cap, `all output is in ${path}`), outputFile: path };
+}
+
+/** `rest` is what stands on the screen, and has not reached the journal. */
+export async function readOpen(journal: Journal, rest: string, cap: number): Promise<Cut> {
+  const span = wholeOf(journal);
+  const text = span.textWithin(cap - Buffer.byteLength(rest));
+  if (text !== undefined) return { text: text + rest };
+  async function* pieces(): AsyncIterable<Buffer> {
+    yield* span.blocks();
+    yield Buffer.from(rest);
+  }
+  const saved = await journal.files.save(pieces());
+  return 'path' in saved
+    ? { ...readFile(saved.path, cap), droppedBytes: journal.start || undefined }
+    : span.cut(cap);
+}
+
+export function readResult({ text, ...cut }: Cut, { state, exitCode }: ListedTerminal): CallResult {
+  const present = Object.fromEntries(Object.entries(cut).filter(([, value]) => value !== undefined));
+  return resultWith({
+    stdout: text,
+    exitCode,
+    ...present,
+    ...(state === 'exited' && { note: notice('hasEnded', exitCode) }),
+    isReading: true,
+  });
+}
