@@ -27,11 +27,6 @@ test.each([
   ['keys', [{ keys: ['rm -r', 'f keep', 'Enter'] }], { unsentKeys: 3 }],
   ['one key with several lines', [{ keys: ['text:true\nrm -rf keep\n'] }], { unsentKeys: 1 }],
   ['one key with a loop', [{ keys: ['text:for d in keep\ndo rm -rf $d\ndone\n'] }], { unsentKeys: 1 }],
-  [
-    'one key that cancels a here-document',
-    [{ keys: ['text:cat <<E\n\x03rm -rf keep\nE\n'] }],
-    { unsentKeys: 1 },
-  ],
   ['keys and then input', [{ keys: ['rm -r'] }, { input: 'f keep' }], { unsentLines: 1 }],
   ['keys that edit', [{ keys: ['m -rf keep', 'Home', 'r', 'Enter'] }], { unsentKeys: 1 }],
   [
@@ -53,6 +48,15 @@ test.each([
   expect(await on(calls.at(-1))).toMatchObject({ ...expected, note: DENIED });
   await on({ keepOpen: false });
   expect(files()).toEqual(['keep']);
+});
+
+test("a key's here-document is judged whole, unless it holds a key that could leave it", async () => {
+  const { on } = await shellUnder({ deny: ['rm -rf *'] });
+  expect((await on({ keys: ['text:cat <<E\nrm -rf keep\nE\n'] })).stdout).toBe('rm -rf keep\n');
+  expect(await on({ keys: ['text:cat <<E\n\x03rm -rf keep\nE\n'] })).toMatchObject({
+    waiting: { kind: 'user' },
+    unsentKeys: 1,
+  });
 });
 
 test('a half line is not run by end-of-file', async () => {

@@ -37,8 +37,9 @@ export class Notifications {
     const { known } = this;
     this.known = new Map(needs.map(({ key, text }) => [key, text]));
     if (!known || !this.isOn) return;
-    const isLocal = ({ address }: Need): boolean => document.hasFocus() && isSameName(address, location.hash);
-    const fresh = needs.filter((need) => known.get(need.key) !== need.text && !isLocal(need));
+    const isInSight = ({ address }: Need): boolean =>
+      document.hasFocus() && isSameName(address, location.hash);
+    const fresh = needs.filter((need) => known.get(need.key) !== need.text && !isInSight(need));
     const over = [...known.keys()].filter((key) => !this.known?.has(key));
     if (fresh.length + over.length > 0)
       this.update(fresh, over).catch(({ message }) => toast(`A notification could not be shown: ${message}`));

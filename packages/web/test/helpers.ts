@@ -30,7 +30,7 @@ export function onEachDevice(declare) {
 }
 
 /** Whether all of this text is drawn inside that element, and inside the window. */
-export const isLocal = (page, text, within) =>
+export const isInSight = (page, text, within) =>
   page.evaluate(
     ([wanted, selector]) => {
       const frame = document.querySelector(selector);

@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { bash } from '../../../test/support/binary.js';
 import { needing } from '../../../test/support/programs.js';
 import { scratch } from '../../../test/support/system.js';
-import { agent, isLocal, onEachDevice, SHELL, until } from './helpers.js';
+import { agent, isInSight, onEachDevice, SHELL, until } from './helpers.js';
 
 const build = (lines) => `seq -f 'compiling módule %.0f of many' ${lines}`;
 /** It draws its four corners again and again, as htop does. */
@@ -35,10 +35,10 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     await shows('629 kB');
     await scrollUp(tab);
     await until(() => page.locator('#scrollback').innerText()).toContain('módule 19000 ');
-    await until(() => isLocal(page, 'módule 20000 ', '#scrollback')).toBe(false);
+    await until(() => isInSight(page, 'módule 20000 ', '#scrollback')).toBe(false);
     const atTop = async () => {
       await page.locator('#scrollback').evaluate((scroller) => scroller.scrollTo(0, 0));
-      return isLocal(page, 'módule 1 of', '#scrollback');
+      return isInSight(page, 'módule 1 of', '#scrollback');
     };
     await until(atTop).toBe(true);
     const held = (await page.locator('#scrollback').innerText())
@@ -58,13 +58,13 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     await shows('2 of 2');
     await press('Older match');
     await shows('1 of 2');
-    await until(() => isLocal(page, 'módule 76 of', '#scrollback')).toBe(true);
+    await until(() => isInSight(page, 'módule 76 of', '#scrollback')).toBe(true);
     expect(await page.locator('mark.current').innerText()).toBe('módule 77 of');
     await tab('Commands 1 failed');
     const failed = page.getByRole('button', { name: /ls \/no\/such/ });
     expect(await failed.innerText()).toMatch(/Exit [12]\n.*\d ms · agent/);
     await hit(failed);
-    await until(() => isLocal(page, 'No such file', '#scrollback')).toBe(true);
+    await until(() => isInSight(page, 'No such file', '#scrollback')).toBe(true);
   });
 
   test("the scrollback follows new output, and has a person's commands too", async () => {
@@ -82,7 +82,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
       /^echo first.*\nExit 0\n.*person\nfirst-1\n+echo second.*\nExit 0\n.*person\nsecond-1\s*$/,
     );
     await run({ session_id: 'sh', input: build(300) });
-    await until(() => isLocal(page, 'módule 300 of', '#scrollback')).toBe(true);
+    await until(() => isInSight(page, 'módule 300 of', '#scrollback')).toBe(true);
     await page.getByLabel('Search the output').fill('late');
     await shows('No match');
     await run({ session_id: 'sh', input: 'echo late' });
@@ -95,7 +95,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     const { page, shows, touch, press } = await open(server, '#terminal=top');
     const corners = () =>
       Promise.all(
-        ['top-left', 'top-right', 'tick', 'low-right'].map((text) => isLocal(page, text, '#screen')),
+        ['top-left', 'top-right', 'tick', 'low-right'].map((text) => isInSight(page, text, '#screen')),
       );
     await until(corners).toEqual([true, true, true, true]);
     const fitted = await fontOf(page);
@@ -143,7 +143,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     const { run, linkTo } = await agent();
     await run(bash('whiptail --yesno "Restart the database?" 8 40', { name: 'box' }));
     const { page } = await browse(await linkTo('box'));
-    await until(() => isLocal(page, 'Restart the database?', '#screen')).toBe(true);
+    await until(() => isInSight(page, 'Restart the database?', '#screen')).toBe(true);
     await until(() => fontOf(page)).toBeGreaterThanOrEqual(11);
     const grounds = await page
       .locator('.xterm-rows > div > span:first-child')

@@ -5,7 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import { bash, hostOf, httpServer, userHome } from '../../../test/support/binary.js';
 import { webPage } from '../../../test/support/page.js';
 import { freePort, scratch } from '../../../test/support/system.js';
-import { agent, isLocal, onEachDevice, SHELL, until } from './helpers.js';
+import { agent, isInSight, onEachDevice, SHELL, until } from './helpers.js';
 
 const rowsOf = (page) =>
   page
@@ -144,7 +144,7 @@ onEachDevice(({ browse, open, test }) => {
       name: 'rm',
     });
     const { page, shows } = await open(server, '#list');
-    await until(() => isLocal(page, 'Remove …/old.db?', '#lists')).toBe(true);
+    await until(() => isInSight(page, 'Remove …/old.db?', '#lists')).toBe(true);
     const places = () =>
       page
         .locator('#terminals a')

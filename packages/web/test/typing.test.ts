@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { bash } from '../../../test/support/binary.js';
 import { needing } from '../../../test/support/programs.js';
 import { scratch } from '../../../test/support/system.js';
-import { agent, isLocal, onEachDevice, SHELL, until } from './helpers.js';
+import { agent, isInSight, onEachDevice, SHELL, until } from './helpers.js';
 
 const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
 const LOGIN = 'read -sp "Password: " p; echo; echo "got ${#p}"';
@@ -159,7 +159,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     await shows('Banana');
     await press('Take over');
     await shows('Resize');
-    await until(() => isLocal(page, 'Banana', '#screen')).toBe(true);
+    await until(() => isInSight(page, 'Banana', '#screen')).toBe(true);
     expect(await page.locator('.xterm-rows > div').count()).toBe(50);
   });
 

@@ -34,7 +34,7 @@ export class ScrollbackView {
   ) {
     this.text.replaceChildren();
     for (const id of ['scrollback-size', 'scrollback-note', 'scrollback-start']) showText(id, undefined);
-    this.scroller.onscroll = () => this.queue.activeCount === 0 && this.enqueue(() => this.loadNearby());
+    this.scroller.onscroll = () => this.queue.pendingCount === 0 && this.enqueue(() => this.loadNearby());
   }
 
   get isAtEnd(): boolean {
