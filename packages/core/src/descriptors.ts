@@ -1,8 +1,4 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { ShuckError } from './errors.js';
-
-/** What a new terminal needs, and enough beside it for the calls that are running. */
-const HEADROOM = 12;
 
 /** The system could not be asked. That is no answer, and least of all the answer that nothing is there. */
 export class ProbeFailed extends Error {}
@@ -12,12 +8,13 @@ const isShortage = (error: unknown): boolean =>
 
 let spare: number | undefined;
 
-function holdSpare(): void {
+export function holdSpare(): number | undefined {
   try {
     spare ??= openSync('/dev/null', 'r');
   } catch {
     // The next look tries again.
   }
+  return spare;
 }
 
 /**
@@ -55,20 +52,4 @@ export function readOnce(path: string, length = scratch.length, position?: bigin
       closeSync(fd);
     }
   });
-}
-
-/** Refuses new work while so few descriptors are left that running work could suffer. */
-export function checkHeadroom(): void {
-  holdSpare();
-  const held: number[] = [];
-  try {
-    while (held.length < HEADROOM) held.push(openSync('/dev/null', 'r'));
-  } catch (cause) {
-    const cure = 'Close some terminals, or raise the limit with ulimit -n';
-    throw new ShuckError('SPAWN_FAILED', `Too few file descriptors are left to start a program. ${cure}`, {
-      cause,
-    });
-  } finally {
-    for (const fd of held) closeSync(fd);
-  }
 }

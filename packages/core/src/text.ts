@@ -21,3 +21,12 @@ export const shellWords = (words: readonly string[]): string =>
   words
     .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
     .join(' ');
+
+/** For a costly reading of a line. Many rules ask about one line, and a REPL shows the same one at each turn. */
+export function remembering<Result>(read: (line: string) => Result): (line: string) => Result {
+  let last: { line: string; result: Result } | undefined;
+  return (line) => {
+    if (last?.line !== line) last = { line, result: read(line) };
+    return last.result;
+  };
+}

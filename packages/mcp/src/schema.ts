@@ -79,25 +79,33 @@ export interface ToolCall {
 }
 
 /** Models send null, an empty string or 0 for a field that they mean to leave out, and Gemini CLI adds a field of its own. */
-const isAbsent = ([field, value]: [string, unknown]): boolean =>
-  value === null || value === '' || (value === 0 && FIELDS.has(field)) || field === 'wait_for_previous';
+const isAbsent = (field: string, value: unknown): boolean =>
+  value === undefined ||
+  value === null ||
+  value === '' ||
+  (value === 0 && FIELDS.has(field)) ||
+  field === 'wait_for_previous';
+
+const READ_DEFAULTS: Fields = Object.fromEntries(
+  [...FIELDS.values()].flatMap(({ name, kind, fieldDefault: value }) =>
+    value === undefined ? [] : [[name, kind.convert?.(value) ?? value]],
+  ),
+);
 
 export function readCall(given: object, cap?: number): ToolCall {
-  const present = Object.fromEntries(Object.entries(given).filter((entry) => !isAbsent(entry)));
-  const fields = { ...defaultsWith(cap), ...present };
-  const read: Fields = {};
-  const mistakes: string[] = [];
-  for (const [field, { name, kind }] of FIELDS) {
-    const value = fields[field];
-    if (value === undefined) continue;
-    const expected = kind.check(value);
-    if (expected) mistakes.push(`${field} must be ${expected}`);
-    else read[name] = kind.convert?.(value) ?? value;
+  const read: Fields = { ...READ_DEFAULTS, ...(cap && { maxOutputBytes: cap }) };
+  const [mistakes, unknown]: [string[], string[]] = [[], []];
+  for (const [field, value] of Object.entries(given)) {
+    if (isAbsent(field, value)) continue;
+    const option = FIELDS.get(field);
+    const expected = option?.kind.check(value);
+    if (!option) unknown.push(field);
+    else if (expected) mistakes.push(`${field} must be ${expected}`);
+    else read[option.name] = option.kind.convert?.(value) ?? value;
   }
-  const unknown = JSON.stringify(Object.keys(present).filter((field) => !FIELDS.has(field))).slice(1, -1);
-  if (unknown)
+  if (unknown.length > 0)
     mistakes.unshift(
-      `There is no field ${unknown.slice(0, 200)}. These exist: ${[...FIELDS.keys()].join(', ')}`,
+      `There is no field ${JSON.stringify(unknown).slice(1, -1).slice(0, 200)}. These exist: ${[...FIELDS.keys()].join(', ')}`,
     );
   if (mistakes.length > 0)
     throw new ShuckError('INVALID_OPTION', mistakes.slice(0, MAX_MISTAKES_TOLD).join('\n'));
@@ -107,5 +115,6 @@ export function readCall(given: object, cap?: number): ToolCall {
     asJson = false,
     ...options
   }: Partial<Omit<ToolCall, 'options'>> & RunOptions = read;
-  return { command, args, options: { ...options, sessionId: options.sessionId?.trim() }, asJson };
+  options.sessionId &&= options.sessionId.trim();
+  return { command, args, options, asJson };
 }

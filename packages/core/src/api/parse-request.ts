@@ -102,12 +102,23 @@ function operationOf(command: string, args: readonly string[], options: RunOptio
 }
 
 function callOf(options: RunOptions, until: string[]): Call {
-  const { input, answers, waitFor, stopOn, stopOnFailure, rows, cols, view, grep, fromLine } = options;
-  const { signal, onOutput, onPreamble, onProgress, keys = [] } = options;
   return {
-    ...{ input, answers, keys: keys.map(parseKey) },
-    ...{ until, waitFor, stopOn, stopOnFailure },
-    ...{ rows, cols, view, grep, fromLine, signal, onOutput, onPreamble, onProgress },
+    input: options.input,
+    answers: options.answers,
+    keys: options.keys?.map(parseKey) ?? [],
+    until,
+    waitFor: options.waitFor,
+    stopOn: options.stopOn,
+    stopOnFailure: options.stopOnFailure,
+    rows: options.rows,
+    cols: options.cols,
+    view: options.view,
+    grep: options.grep,
+    fromLine: options.fromLine,
+    onOutput: options.onOutput,
+    onPreamble: options.onPreamble,
+    onProgress: options.onProgress,
+    signal: options.signal,
     caller: '',
     timeoutMs: Math.min(options.timeoutMs ?? RUN_OPTIONS.timeoutMs.default, MAX_TIMER_MS),
     maxOutputBytes: options.maxOutputBytes ?? RUN_OPTIONS.maxOutputBytes.default,

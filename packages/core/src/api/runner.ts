@@ -232,41 +232,41 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     checkEnv(Object.keys(options.env ?? {}), limits);
     asked.secretAnswers = options.secrets && resolveSecrets(options.secrets, secretSources);
     const policies = policiesFor(operation.type === 'start', asked, sources);
-    asked.signal?.throwIfAborted();
+    const { signal, timeoutMs: askedMs } = asked;
+    signal?.throwIfAborted();
     if (closing.signal.aborted) throw new ShuttingDown();
     const caller = client?.id ?? ownCaller;
     const controller = new AbortController();
-    const abort = (): void => controller.abort(asked.signal?.reason);
-    const timeoutMs = Math.min(asked.timeoutMs, maxTimeoutMs);
-    asked.signal?.addEventListener('abort', abort);
+    const abort = (): void => controller.abort(signal?.reason);
+    const timeoutMs = Math.min(askedMs, maxTimeoutMs);
+    signal?.addEventListener('abort', abort);
     try {
       const owner = {
         caller: client ? `oauth:${client.name}` : (setup.kind ?? 'library'),
         policies,
         ...dialog,
       };
-      const call = {
-        ...asked,
+      const call = Object.assign(asked, {
         caller,
         owner,
         remoteHooks: limits.remoteHooks,
         timeoutMs,
         signal: controller.signal,
-      };
+      });
       const running = dispatch(operation, call, linkInDialog);
       calls.set(controller, running);
       const result = await running;
-      const wasCapped = result.timedOut && asked.timeoutMs > maxTimeoutMs;
+      const wasCapped = result.timedOut && askedMs > maxTimeoutMs;
       const pictured = result.image ? await withPictureFile(result, result.image) : result;
       const finished = withNotice(
         pictured,
         joinNotices([...typosIn(options), await unreported.beside(result, caller)]),
       );
-      const durationMs = Math.round(performance.now() - startedAt);
-      return { ...finished, durationMs, ...(wasCapped && { timeoutCapMs: maxTimeoutMs }) };
+      finished.durationMs = Math.round(performance.now() - startedAt);
+      return wasCapped ? { ...finished, timeoutCapMs: maxTimeoutMs } : finished;
     } finally {
       calls.delete(controller);
-      asked.signal?.removeEventListener('abort', abort);
+      signal?.removeEventListener('abort', abort);
     }
   }
 

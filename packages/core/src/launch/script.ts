@@ -28,13 +28,18 @@ function checkedInterpreter(path: string, cwd: string): string | undefined {
 const LARGEST_READ = 256 * 1024;
 const STARTS_PROGRAMS = /(?:fork|spawnp?|popen|exec[lv]p?e?|\0_?(?:system|daemon|clone|dlopen))\0/;
 
+let lastRead = { version: '', startsPrograms: true };
+
 /** Whatever its name, a program that imports one of the C library's ways to start another may do so. */
 function mayStartJobs(path: string): boolean {
-  if (profileOf(path).runsOtherPrograms) return true;
-  const file = tryRead(() =>
-    statSync(path).size <= LARGEST_READ ? readFileSync(path, 'latin1') : undefined,
-  );
-  return file === undefined || STARTS_PROGRAMS.test(file);
+  const stats = profileOf(path).runsOtherPrograms ? undefined : tryRead(() => statSync(path));
+  if (!stats || stats.size > LARGEST_READ) return true;
+  const version = `${path} ${stats.ino} ${stats.ctimeMs}`;
+  if (version !== lastRead.version) {
+    const file = tryRead(() => readFileSync(path, 'latin1'));
+    lastRead = { version, startsPrograms: file === undefined || STARTS_PROGRAMS.test(file) };
+  }
+  return lastRead.startsPrograms;
 }
 
 /**

@@ -18,14 +18,17 @@ export interface ProbeRequest {
   quietMs: number;
   /** Wakes whatever is blocked on the terminal. */
   nudge(): void;
-  /** Makes a relay's terminal the one that counts, or the outer one again. Says whether that is in line mode. */
-  enter(path: string | undefined): boolean;
+  /** Makes a relay's terminal the one that counts, or the outer one again. */
+  enter(path: string | undefined): void;
+  /** Of the terminal that counts. */
+  isCanonical(): boolean;
 }
 
 /** Asking whether an event loop is dormant costs more, and most have shown a prompt by then. */
 const DORMANT_AFTER_MS = 100;
 /** Looking beyond the foreground group costs more too. */
 const STRAYS_AFTER_MS = 20;
+const JUST_ACTIVE_MS = 2;
 const SLEEPERS_AFTER_MS = 1000;
 
 /** SIGTTIN and SIGTTOU. */
@@ -79,9 +82,11 @@ async function ask(
 }
 
 /** Most turns find a REPL that has no child and is blocked on the terminal, which a few reads settle. */
-function loneReader({ group, path }: ProbeRequest): Activity | undefined {
+function loneReader({ group, path, quietMs }: ProbeRequest): Activity | undefined {
   const askKernel = system.kernelProbe();
   const leader = askKernel && processes.read(group);
+  // It is often caught between its prompt and its read. Others in its group can wait for the next look.
+  if (leader?.state === 'R' && quietMs < JUST_ACTIVE_MS) return { state: 'busy', running: true };
   if (!askKernel || leader?.state !== 'S' || leader.threads > 1) return undefined;
   const activity = askKernel([leader], { path, canonical: true, mayBeDormant: false });
   const isAlone =
@@ -127,7 +132,8 @@ export async function probe(request: ProbeRequest, sleepers: Sleepers): Promise<
   const isLongQuiet = request.quietMs >= SLEEPERS_AFTER_MS && system.kernelProbe() !== undefined;
   const asBefore = isLongQuiet ? sleepers.stillAsleep(request.group) : undefined;
   if (asBefore) return asBefore;
-  const lone = loneReader(request);
+  const lone =
+    system.kernelProbe() && sleepers.reader(request.group, request.quietMs, () => loneReader(request));
   const members = lone ? [] : membersOf(request.group);
   const look = (): Promise<Evidence> => evidenceOn(request, members, lone);
   return isLongQuiet ? sleepers.around(members, look) : look();
@@ -140,8 +146,9 @@ async function evidenceOn(
 ): Promise<Evidence> {
   const { group } = request;
   const inner = innerTerminal(members, request.path);
-  const canonical = request.enter(inner?.path);
+  request.enter(inner?.path);
   if (lone) return { ...lone, group };
+  const canonical = request.isCanonical();
   if (!inner) {
     const activity = await askGroup({ ...request, canonical }, members);
     const relays = members.filter(({ profile }) => profile.isRemoteRelay || profile.isLocalRelay);

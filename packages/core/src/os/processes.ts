@@ -32,6 +32,8 @@ export interface ProcessTable {
   environmentOf(pid: number): string;
   /** Its command line. Empty where the system does not show it. */
   argumentsOf(pid: number): string[];
+  /** A text that changes whenever it has run. Absent where the system keeps no such account. */
+  runStamp?(pid: number): string | undefined;
   folderOf(pid: number): string | undefined;
   /** How often it has gone to sleep. Any process may read this of another, even of a setuid one on Linux. */
   switches(pid: number): number;

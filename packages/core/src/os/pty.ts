@@ -96,12 +96,15 @@ export class Pty implements Device {
     const nudge = (): void => {
       if (!this.hasExited && !this.closed && !this.hasUnreadInput()) this.onReadersTty((tty) => tty.nudge());
     };
-    const enter = (path: string | undefined): boolean => {
+    const enter = (path: string | undefined): void => {
       this.innerPath = path;
-      return this.modes().canonical;
     };
+    const isCanonical = (): boolean => this.modes().canonical;
     try {
-      return await probe({ path: this.spawned.path, group, canonical, quietMs, nudge, enter }, this.sleepers);
+      return await probe(
+        { path: this.spawned.path, group, canonical, quietMs, nudge, enter, isCanonical },
+        this.sleepers,
+      );
     } catch (error) {
       if (error instanceof ProbeFailed) return undefined;
       throw error;

@@ -1,4 +1,4 @@
-import type { Evidence } from './evidence.js';
+import type { Activity, Evidence } from './evidence.js';
 import { descendantsOf, type ProcessInfo, type ProcessTable } from './processes.js';
 
 /**
@@ -8,7 +8,20 @@ import { descendantsOf, type ProcessInfo, type ProcessTable } from './processes.
 export class Sleepers {
   private last: { evidence: Evidence; pids: number[]; counts: string } | undefined;
 
+  private lastReader: { stamp: string; at: number; activity: Activity } | undefined;
+
   constructor(private readonly processes: ProcessTable) {}
+
+  /** The same holds for a lone reader that has not been typed at, and has not run, since `look` last found it. */
+  reader(pid: number, quietMs: number, look: () => Activity | undefined): Activity | undefined {
+    const { lastReader: last } = this;
+    const [stamp, at] = [this.processes.runStamp?.(pid), performance.now()];
+    if (last && last.stamp === stamp && last.activity.reader === pid && quietMs > at - last.at)
+      return last.activity;
+    const activity = look();
+    this.lastReader = stamp && activity ? { stamp, at, activity } : undefined;
+    return activity;
+  }
 
   stillAsleep(group: number): Evidence | undefined {
     const { last } = this;

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
-import { checkHeadroom } from '../descriptors.js';
+import { holdSpare } from '../descriptors.js';
 import { ShuckError } from '../errors.js';
 import type { Size } from '../types.js';
 import type { Exit, Launch } from './device.js';
@@ -11,6 +11,10 @@ import { system } from './system.js';
 
 const { libc } = system;
 
+/** What a new terminal needs, and enough beside it for the calls that are running. */
+const HEADROOM = 12;
+
+const F_DUPFD = 0;
 const F_SETFD = 2;
 const F_GETFL = 3;
 const F_SETFL = 4;
@@ -30,6 +34,16 @@ export interface Spawned {
 }
 
 type Ends = Omit<Spawned, 'tag'>;
+
+/** Refuses new work while so few descriptors are left that running work could suffer. */
+function checkHeadroom(): void {
+  const spare = holdSpare() ?? -1;
+  const copies = Array.from({ length: HEADROOM }, () => libc().fcntl(spare, F_DUPFD, 'int', 0));
+  for (const fd of copies) if (fd >= 0) closeSync(fd);
+  const cure = 'Close some terminals, or raise the limit with ulimit -n';
+  if (copies.includes(-1))
+    throw new ShuckError('SPAWN_FAILED', `Too few file descriptors are left to start a program. ${cure}`);
+}
 
 let isFit = false;
 

@@ -46,7 +46,7 @@ export class CallLoop {
     private readonly context: CallContext,
     private readonly call: Call,
   ) {
-    const { terminal } = context;
+    const { terminal, keepOpen, isFirst, isShell } = context;
     this.terminal = terminal;
     this.startedAt = terminal.clock.now();
     this.sleeper = new WakeableSleep(terminal.clock);
@@ -57,7 +57,12 @@ export class CallLoop {
       this.conditions = new ConditionWatch(call, terminal, context.transcript);
     this.input = new InputQueue(call.input, this.wake, this.fail);
     this.gate = context.policy && call.owner && new Gate(context.policy, call.owner, this.wake);
-    this.driver = new InputDriver(terminal, call, this.input, { ...context, gate: this.gate });
+    this.driver = new InputDriver(terminal, call, this.input, {
+      keepOpen,
+      isFirst,
+      isShell,
+      gate: this.gate,
+    });
   }
 
   readonly fail = (reason: unknown): void => {

@@ -128,7 +128,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     ];
     const stoppedOn = loop.conditions?.stoppedOn;
     terminal.turns.noteReported(situationIn(outcome));
-    const extras = {
+    const extras: Record<string, unknown> = {
       fellShort: ['stopped' in outcome, met.hasFailed, driver.isHalted && lines + keys > 0].some(Boolean),
       wasCut: outcome.type === 'cut',
       wasRefused: loop.gate?.hasRefused,
@@ -139,8 +139,9 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       note: terminal.hide(joinNotices([...aboutEnd, aboutInput, aboutPicture, ...aboutText]) ?? ''),
       image,
     };
-    const present = Object.fromEntries(Object.entries(extras).filter(([, value]) => value));
-    const result = resultWith({ timedOut: outcome.type === 'timeout', ...status, ...delivered, ...present });
+    const result = Object.assign(resultWith(status), delivered);
+    result.timedOut = outcome.type === 'timeout';
+    for (const name in extras) if (extras[name]) Object.assign(result, { [name]: extras[name] });
     return outcome.type === 'user' ? stoppedForOwner(result, loop, context, call) : result;
   } catch (error) {
     transcript.putBack();

@@ -1,5 +1,5 @@
 /** The replies that a question lists, told from a format hint or a default that is written in the same way. */
-import { tailOf } from '../../text.js';
+import { remembering, tailOf } from '../../text.js';
 
 /** Words in brackets after a question, such as its default. */
 export const ASIDE: string = String.raw`(?: ?(?:\[[^\]]*\]|\([^)]*\)|（[^）]*）))`;
@@ -81,11 +81,13 @@ function listedIn(text: string): string[] {
   return keys.length === 0 && offersYesNo(text) ? ['yes', 'no'] : keys;
 }
 
+const listed = remembering((line) => listedIn(tailOf(line)));
+
 /** The replies that a line offers, in lower case. Empty if it offers none. */
 export const choicesIn = (line: string): string[] => [
-  ...new Set(listedIn(tailOf(line)).map((choice) => choice.toLowerCase())),
+  ...new Set(listed(line).map((choice) => choice.toLowerCase())),
 ];
 
 /** It lists choices, or ends in a hint or a default of that form. */
 export const suggestsReplies = (line: string): boolean =>
-  listedIn(tailOf(line)).length > 0 || SLASHED().test(tailOf(line));
+  listed(line).length > 0 || SLASHED().test(tailOf(line));

@@ -195,7 +195,8 @@ export class WaitMonitor {
       this.looking = undefined;
     });
     if (!seen || this.isStopped || inputCount !== this.inputCount) return undefined;
-    const verdict = decide({ ...seen, standing: this.standing });
+    seen.standing = this.standing;
+    const verdict = decide(seen);
     const key = keyOf(verdict.situation);
     if (key !== this.standing?.key) this.standing = { key, since: seen.now };
     this.lastLookAt = seen.now;

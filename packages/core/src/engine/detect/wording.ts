@@ -1,13 +1,13 @@
 /** What prompts look like. */
 import { BARE_CONTINUATION, CONTINUATION_PROMPTS, ODD_PROMPTS } from '../../programs/prompts.js';
-import { tailOf } from '../../text.js';
+import { remembering, tailOf } from '../../text.js';
 import { asksForSecret } from './asking.js';
 import { suggestsReplies } from './choices.js';
 
 /** A line that ends like this reports work in progress. */
 export const showsProgress = (line: string): boolean => /(?:\.{2,}|…|\d ?%\]?|[#=]{3}>?)$/.test(tailOf(line));
 
-export function isCommandPrompt(line: string): boolean {
+export const isCommandPrompt: (line: string) => boolean = remembering((line) => {
   const text = tailOf(line);
   if (/^\([\w+.-]+\)$/.test(text)) return !/^\((?:y|n|yes|no)\)$/i.test(text);
   if (ODD_PROMPTS.some((form) => form.test(text))) return true;
@@ -17,7 +17,7 @@ export function isCommandPrompt(line: string): boolean {
     /^\p{L}+(?: [\p{L}']+)+ ?:? ?\S$/u.test(text) || /[?:] ?\S$/.test(text.replace(/\w:[$#]$/, ''));
   const offers = suggestsReplies(text) && !/[$#%]$/.test(text);
   return !isSentence && !offers && !/^(?:enter|press)\b/i.test(text) && !asksForSecret(text);
-}
+});
 
 export const isBarePrompt = (line: string): boolean => /^[>❯]{1,2}$/.test(line.trim());
 
@@ -55,6 +55,7 @@ export function hasContinuingSign(prompt: string, usual: string): boolean {
 
 /** Whether `prompt` is the one at which `line` was typed, changed at most in a count, a folder or a name in that line. */
 export function isSamePrompt(prompt: string, before: { prompt: string; line: string }): boolean {
+  if (prompt === before.prompt) return true;
   const [now = [], then = []] = [prompt, before.prompt].map((text) =>
     shapeOf(text).split(/([\p{L}\p{N}_.-]+)/u),
   );

@@ -25,6 +25,7 @@ export async function* checkedChunks(stream: AsyncIterable<unknown>): AsyncItera
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
 const MAX_BLANK_BYTES = 1024;
+const DECODER = new TextDecoder();
 
 /** A line ends with LF, CRLF or CR, as Enter does. */
 const endsLine = (bytes: Buffer, at: number): boolean =>
@@ -66,7 +67,7 @@ export class InputQueue {
 
   /** The next line as a person would type it: without its line end, and without a byte-order mark. */
   peekLine(from = 0): string {
-    return new TextDecoder().decode(this.bytes.subarray(from, this.endOfLine(from))).replace(/\r?\n?$/, '');
+    return DECODER.decode(this.bytes.subarray(from, this.endOfLine(from))).replace(/\r?\n?$/, '');
   }
 
   takeLine(): string {

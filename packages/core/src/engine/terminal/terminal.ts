@@ -73,6 +73,14 @@ export class Terminal {
   ) {
     const { events, hide } = this;
     const { emit } = events;
+    // The program starts while the rest is set up. Its first event comes later.
+    this.device = withUnknowns(
+      open({
+        onText: (text) => this.receive(text),
+        onBadBytes: () => emit({ type: 'bad-bytes' }),
+        onExit: (exit) => this.output.finish(this.wasEnded, () => this.exited(exit)),
+      }),
+    );
     const modes = (): Modes => this.modes;
     const show = (text: string): void => this.show(text);
     const turnLog = new TurnLog(clock.now());
@@ -141,13 +149,6 @@ export class Terminal {
         onChange: (state) => this.noteState(state),
       },
       clock,
-    );
-    this.device = withUnknowns(
-      open({
-        onText: (text) => this.receive(text),
-        onBadBytes: () => emit({ type: 'bad-bytes' }),
-        onExit: (exit) => this.output.finish(this.wasEnded, () => this.exited(exit)),
-      }),
     );
     this.keyboard = new Keyboard(this.device, screen.display, clock);
     this.parts = {

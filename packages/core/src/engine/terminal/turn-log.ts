@@ -98,7 +98,7 @@ export class TurnLog {
   turnIn(foreground: number): Turn {
     const prompts = this.prompts.filter(({ group }) => group === foreground).map(({ prompt }) => prompt);
     const typedAt = this.typedAt.filter(({ group }) => group === foreground);
-    return { ...this.current, prompts, typedAt, loopHasPrompted: this.promptingLoop === foreground };
+    return { prompts, typedAt, loopHasPrompted: this.promptingLoop === foreground, ...this.current };
   }
 
   noteOutput(text: string, now: number): void {

@@ -341,7 +341,7 @@ export class LocalHost implements Host {
     const linkKey = waiting?.kind === 'user' && type === 'ask' ? session.link.key : undefined;
     const isAdvised = session.callers.noteResult(call.caller, waitsAt ?? waiting?.kind ?? 'running');
     const ports = await this.portsOf(session, result);
-    return { ...result, ...ports, isAdvised, sessionId: session.id, ...(linkKey && { linkKey }) };
+    return Object.assign(result, ports, { isAdvised, sessionId: session.id, linkKey });
   }
 
   private async portsOf(
@@ -360,7 +360,7 @@ export class LocalHost implements Host {
     how: Omit<CallContext, keyof LaunchedProgram>,
   ): Promise<CallResult> {
     const { recording } = program;
-    const result = await runCall({ ...program, ...how, onStep: this.debugHooks.onStep }, call);
+    const result = await runCall(Object.assign(how, program, { onStep: this.debugHooks.onStep }), call);
     if (!recording) return result;
     return { ...withNotice(result, recording.check()), recordingFile: recording.path };
   }

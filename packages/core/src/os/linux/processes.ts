@@ -74,6 +74,8 @@ export const linuxProcesses: ProcessTable = {
   environmentOf: (pid) => readProc(`/proc/${pid}/environ`) ?? '',
   argumentsOf: (pid) => readProc(`/proc/${pid}/cmdline`)?.split('\0').slice(0, -1) ?? [],
   folderOf: (pid) => readProcLink(`/proc/${pid}/cwd`),
+  // A kernel that does not count shows zeros.
+  runStamp: (pid) => /^[1-9].*/.exec(readProc(`/proc/${pid}/schedstat`) ?? '')?.[0],
   switches: (pid) =>
     Number(/^voluntary_ctxt_switches:\s+(\d+)/m.exec(readProc(`/proc/${pid}/status`) ?? '')?.[1] ?? 0),
 };
