@@ -72,6 +72,13 @@ function prepare({ terminal }: CallContext, { rows, cols, secretAnswers = [] }: 
   for (const { value } of secretAnswers) terminal.secrets.redactor.add(value);
 }
 
+/** A result has only the fields that say something. */
+function present(fields: Record<string, unknown>): Record<string, unknown> {
+  const kept: Record<string, unknown> = {};
+  for (const name in fields) if (fields[name]) kept[name] = fields[name];
+  return kept;
+}
+
 function stoppedForOwner(
   result: CallResult,
   { gate, driver }: CallLoop,
@@ -128,7 +135,8 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     ];
     const stoppedOn = loop.conditions?.stoppedOn;
     terminal.turns.noteReported(situationIn(outcome));
-    const extras: Record<string, unknown> = {
+    const extras = {
+      timedOut: outcome.type === 'timeout',
       fellShort: ['stopped' in outcome, met.hasFailed, driver.isHalted && lines + keys > 0].some(Boolean),
       wasCut: outcome.type === 'cut',
       wasRefused: loop.gate?.hasRefused,
@@ -139,9 +147,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       note: terminal.hide(joinNotices([...aboutEnd, aboutInput, aboutPicture, ...aboutText]) ?? ''),
       image,
     };
-    const result = Object.assign(resultWith(status), delivered);
-    result.timedOut = outcome.type === 'timeout';
-    for (const name in extras) if (extras[name]) Object.assign(result, { [name]: extras[name] });
+    const result = Object.assign(resultWith(status), delivered, present(extras));
     return outcome.type === 'user' ? stoppedForOwner(result, loop, context, call) : result;
   } catch (error) {
     transcript.putBack();
