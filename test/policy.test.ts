@@ -59,6 +59,17 @@ test("a key's here-document is judged whole, unless it holds a key that could le
   });
 });
 
+test("a key's later lines stay under the default, whatever reads in between", async () => {
+  const { on, files } = await shellUnder({ default: 'deny', allow: ['bash *', 'read *', 'node *'] });
+  const listens = `node -e 'process.stdin.on("data", () => {}); setInterval(() => console.log(1), 20); setTimeout(process.exit, 9000)'`;
+  for (const first of ['read -p "Name? " n\nada', listens])
+    expect(await on({ keys: [`text:${first}\ntouch bad\n`] })).toMatchObject({
+      unsentKeys: 1,
+      note: expect.stringContaining('denies the next line'),
+    });
+  expect(files()).toEqual(['keep']);
+});
+
 test('a half line is not run by end-of-file', async () => {
   const { on, files } = await shellUnder({ deny: ['rm -rf *'] }, ['dash']);
   expect((await on({ keys: ['rm -rf keep', 'Ctrl+D', 'Ctrl+D'] })).note).toEqual(DENIED);

@@ -140,3 +140,31 @@ describe.each([
     expect([stdout.slice(-10), timedOut]).toEqual(['300\nagain\n', false]);
   });
 });
+
+test.each([
+  [['text:true ERROR x', 'Backspace', 'Backspace', 'Enter']],
+  [[`paste:true ERROR${'\ntrue'.repeat(20)}`, 'Enter']],
+])('stopOn does not take the echo of %j for output', async (keys) => {
+  const result = await run('bash', ['--norc'], {
+    keys: [...keys, 'echo ERR""OR', 'Enter', 'x'],
+    stopOn: ['ERROR'],
+  });
+  expect(result).toMatchObject({
+    matched: 'ERROR',
+    unsentKeys: 1,
+    stdout: expect.stringMatching(/^ERROR\n$/m),
+  });
+});
+
+test('waitFor takes line ends as they were printed, up to the prompt', async () => {
+  const script = "printf 'count 1'; sleep .3; echo 0; sleep .3; echo count 1; sleep 100";
+  expect((await run('bash', ['-c', script], { waitFor: 'count 1\n' })).stdout).toBe('count 10\ncount 1\n');
+  const options = { env: { PS1: 'P$ ' }, input: 'echo $((6 * 7))', waitFor: '42\nP$' };
+  expect(await run('bash', ['--norc'], options)).toMatchObject(printed('42\n'));
+});
+
+test('a costly pattern beside stopOn does not outlast the timeout', async () => {
+  const script = "console.log('a'.repeat(12000)); setInterval(() => console.log('tick'), 1)";
+  const options = { until: 'match:.*ready', stopOn: ['FATAL'], timeoutMs: 1000 };
+  expect((await run('node', ['-e', script], options)).timedOut).toBe(true);
+});

@@ -56,6 +56,15 @@ test('a start-up file that never ends holds up no call, and ends with the server
   await allEnd(pids);
 });
 
+test('a start-up file that is cut short can remove its lock', async () => {
+  const locking = `bash -c 'trap "rm ~/lock" EXIT; touch ~/lock; echo $$ >~/pids; sleep 1000'`;
+  const { client, home } = await serverFor('bash', { '.bash_profile': locking });
+  const pids = await pidsIn(home);
+  await client.close();
+  await allEnd(pids);
+  expect(existsSync(join(home, 'lock'))).toBe(false);
+});
+
 test('under an allowlist no start-up file is run', async () => {
   const { run, home } = await serverFor('bash', { '.bash_profile': `touch ~/asked; ${POSIX}` }, [
     '--allow-commands',

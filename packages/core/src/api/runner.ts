@@ -292,6 +292,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     cancelAbort();
     await local.loaded?.shutDown();
     await routing?.disconnect();
+    await (await usersEnvironment)?.();
     files.removeAll();
   }
 

@@ -21,11 +21,13 @@ function withMissingFolders(own: string, other: string): string {
   return [own, ...new Set(missing)].filter(Boolean).join(delimiter);
 }
 
-export function askForUsersEnvironment(signal: AbortSignal): () => Promise<UsersEnvironment> {
+export function askForUsersEnvironment(closing: AbortSignal): () => Promise<UsersEnvironment> {
   const env = environmentFor(process.env, {}, '/');
   const added: Record<string, string> = {};
+  const stop = new AbortController();
+  if (closing.aborted) stop.abort();
   const answered = Promise.allSettled([
-    loginPath(env, signal).then((path) => {
+    loginPath(env, stop.signal).then((path) => {
       if (path) added.PATH = withMissingFolders(env.PATH ?? '', path);
     }),
     env.SSH_AUTH_SOCK ??
@@ -40,5 +42,7 @@ export function askForUsersEnvironment(signal: AbortSignal): () => Promise<Users
     }),
     sleep(WAIT_MS, undefined, { ref: false }),
   ]);
+  // The user's start-up files get their two seconds even from a server that is closed at once.
+  closing.addEventListener('abort', () => settled.then(() => stop.abort()));
   return () => settled.then(() => ({ added, isPending }));
 }

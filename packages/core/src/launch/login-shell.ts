@@ -7,6 +7,7 @@ import type { Launch } from '../os/device.js';
 import { START_MARK } from '../programs/shell-prompts.js';
 
 const LOOKUP_LIMIT_MS = 10_000;
+const CLEAN_UP_MS = 1000;
 const KEPT_OUTPUT = 256 * 1024;
 const ANSWER = /\0shuck\0([^\0]*)\0([^\0]*)\0/;
 
@@ -44,6 +45,10 @@ function startShell(command: string[], { cwd, env }: Launch, wrapper: string[]):
   return child;
 }
 
+function signalGroup({ pid, exitCode, signalCode }: ChildProcess, signal: NodeJS.Signals): void {
+  if (pid && exitCode === null && signalCode === null) process.kill(-pid, signal);
+}
+
 /** Start-up files may print, linger or leave a child behind, so this waits for the answer alone. */
 function ask(child: ChildProcess, signal?: AbortSignal): Promise<string[]> {
   return new Promise((resolve) => {
@@ -55,8 +60,9 @@ function ask(child: ChildProcess, signal?: AbortSignal): Promise<string[]> {
       resolve(ANSWER.exec(output)?.slice(1) ?? []);
     };
     const giveUp = (): void => {
-      if (child.pid && child.exitCode === null && child.signalCode === null)
-        process.kill(-child.pid, 'SIGKILL');
+      // A start-up file may hold a lock, as pyenv's does, which would stall the user's every shell if it were left.
+      signalGroup(child, 'SIGHUP');
+      setTimeout(signalGroup, CLEAN_UP_MS, child, 'SIGKILL').unref();
       finish();
     };
     const timer = setTimeout(giveUp, LOOKUP_LIMIT_MS);

@@ -95,8 +95,10 @@ export class ConditionWatch {
   /** What holds of `until`. A text decides whether more is typed, so for that all output is searched, as it is `toTheEnd`. */
   async check(signal?: AbortSignal, toTheEnd = false): Promise<Met | undefined> {
     const { search } = this;
+    // Output that comes while a costly pattern is tried is for the next check.
+    const { end } = this.transcript.journal;
     do await search.advance(signal);
-    while (search.isBehind && (this.hasTexts || (toTheEnd && !this.matched)));
+    while (search.isBehind && search.position < end && (this.hasTexts || (toTheEnd && !this.matched)));
     const due = this.conditions.find((condition) => this.dueAt(condition) <= this.terminal.clock.now());
     const neverCame = due?.type === 'gone' && !this.absentSince.has(due.text);
     return this.matched ?? (neverCame ? { notice: notice('neverCame', due.text) } : due && {});

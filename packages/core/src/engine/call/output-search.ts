@@ -10,7 +10,9 @@ import { boundedMatch } from './bounded-match.js';
 const PIECE_BYTES = 256 * 1024;
 /** A match has to lie within this much of one line. */
 const MAX_CARRIED = 64 * 1024;
-const MAX_ECHOES = 16;
+/** Older ones count only if they hold a text that is wanted. */
+const LATEST_ECHOES = 16;
+const MAX_ECHOES = 1000;
 /** Stands after a line that may still grow, so that `$` does not hold there. */
 const UNFINISHED = '\uffff';
 
@@ -20,16 +22,18 @@ interface Echo {
   text: string;
   /** A screen shows what was typed among its own text, as in a list that it has narrowed down. */
   isAtScreen: boolean;
+  /** It stands on the line that Enter will enter, where later keys may edit it. */
+  isOnLine: boolean;
 }
 
 export class OutputSearch {
   /** For each that has come, the text that matched. For a pattern that was given up, why. */
   readonly found = new Map<Wanted, Done<string>>();
   hasNewOutput = true;
+  position: number;
   private readonly decoder = new StringDecoder();
   /** A text may run over several lines. */
   private readonly overlap: number;
-  private position: number;
   private carried = '';
   /** What was typed, and is still to come in the output, or stands on the screen. */
   private echoes: Echo[] = [];
@@ -53,9 +57,15 @@ export class OutputSearch {
     const isText =
       typing.type === 'key' ? typing.key.isText : typing.type !== 'data' && typing.type !== 'end-of-file';
     const texts = isText ? keystrokesOf(typing).split('\r').filter(Boolean) : [];
-    const echoes = [...this.echoes, ...texts.map((text) => ({ text, isAtScreen }))].slice(-MAX_ECHOES);
+    const isOnLine = typing.type === 'line' || (typing.type === 'key' && texts.length === 1);
+    const all = [...this.echoes, ...texts.map((text) => ({ text, isAtScreen, isOnLine }))];
     const isDropped = line !== undefined && this.transcript.dropsEcho;
-    this.echoes = isDropped ? echoes.filter(({ text }) => !line.text.includes(text)) : echoes;
+    const matters = ({ text }: Echo, at: number): boolean =>
+      at >= all.length - LATEST_ECHOES ||
+      this.wanted.some((one) => typeof one === 'string' && text.includes(one));
+    this.echoes = all
+      .filter((echo, at) => matters(echo, at) && !(isDropped && echo.isOnLine))
+      .slice(-MAX_ECHOES);
   }
 
   /** Searches a piece of the journal and, once that has been read, what is still on the screen. */
@@ -112,7 +122,8 @@ export class OutputSearch {
     if (output === undefined || !text) return;
     const echo = echoes.find((one) => output && one.text.includes(output) && !(isText && one.isAtScreen));
     if (!echo) return void this.found.set(wanted, { output });
-    const rest = text[echo.isAtScreen ? 'replaceAll' : 'replace'](echo.text, '');
+    const shown = echo.isOnLine && !echo.isAtScreen && !text.includes(echo.text) ? output : echo.text;
+    const rest = text[echo.isAtScreen ? 'replaceAll' : 'replace'](shown, '');
     await this.search(
       wanted,
       rest,

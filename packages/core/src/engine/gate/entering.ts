@@ -4,7 +4,7 @@ import type { Reader } from '../../policy/judge.js';
 import { profileOf } from '../../programs/profile.js';
 import { SQL_PROMPT } from '../../programs/prompts.js';
 import type { Preview } from '../commands/line-model.js';
-import type { Situation } from '../detect/situation.js';
+import type { Strokes } from '../keyboard/typing.js';
 import type { ReaderView } from '../shells/layer.js';
 
 export interface Entering {
@@ -16,12 +16,17 @@ export interface Entering {
   /** Another text that it may amount to. */
   guess?: string;
   isContinued?: boolean;
-  /** `prompt`: that is surely one for commands. `pipe`: a reader of commands shows none. A `question` may be for a password. */
+  /** `prompt`: that is surely one for commands. `pipe`: a reader of commands shows none now. A `question` may be for a password. */
   goesTo?: 'prompt' | 'pipe' | 'question';
   takesSql?: boolean;
 }
 
-export function enteringOf(preview: Preview, situation: Situation | undefined, top: ReaderView): Entering {
+function goesTo(isProven: boolean, isAhead = false): Entering['goesTo'] {
+  if (!isProven) return 'question';
+  return isAhead ? 'pipe' : 'prompt';
+}
+
+export function enteringOf(preview: Preview, { at: situation, isAhead }: Strokes, top: ReaderView): Entering {
   const { text: line, at, guess } = preview;
   if (!at) {
     const isAsked = situation !== undefined && situation.kind !== 'password' && 'question' in situation;
@@ -42,6 +47,6 @@ export function enteringOf(preview: Preview, situation: Situation | undefined, t
     reader,
     isContinued: earlier !== '',
     takesSql,
-    goesTo: isProven ? 'prompt' : 'question',
+    goesTo: goesTo(isProven, isAhead),
   };
 }

@@ -72,7 +72,7 @@ export class Gate {
       const addsNothing = strokes.at?.kind === 'continuation' && hasPassed && line.isEmpty;
       const preview = addsNothing ? undefined : line.preview(strokes);
       const { reader } = this.policy.terminal;
-      return preview ? this.decideWhole(enteringOf(preview, strokes.at, reader), policies, input) : 'go';
+      return preview ? this.decideWhole(enteringOf(preview, strokes, reader), policies, input) : 'go';
     });
   }
 

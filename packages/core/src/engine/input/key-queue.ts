@@ -16,8 +16,8 @@ export class KeyQueue {
   private readonly keys: Key[];
   /** The later pieces of the key that is being sent. They stand first in `keys`, and count as one. */
   private piecesLeft = 0;
-  /** Its later lines stand after those, as a key of their own. */
-  private hasMoreLines = false;
+  /** The prompt at which it began, if its later lines stand after those as a key of their own. */
+  private splitAt: Situation | undefined;
   private sentBytes = 0;
   /** So many of the next keys have been checked as one line. */
   private checkedLeft = 0;
@@ -32,7 +32,7 @@ export class KeyQueue {
   }
 
   get length(): number {
-    return this.keys.length - Math.max(this.piecesLeft + Number(this.hasMoreLines) - 1, 0);
+    return this.keys.length - Math.max(this.piecesLeft + Number(this.splitAt !== undefined) - 1, 0);
   }
 
   /**
@@ -42,6 +42,8 @@ export class KeyQueue {
   check(at: Situation | undefined, gate: Gate | undefined): GateResult {
     const [key] = this.keys;
     if (!gate || !key || this.piecesLeft + this.checkedLeft > 0) return 'go';
+    // Lines that are typed ahead will most likely be read where the first was.
+    if (!at && this.splitAt) return gate.admit({ strokes: key.bytes, at: this.splitAt, isAhead: true });
     const last = this.keys.findIndex(
       ({ isText, isPaste, bytes }) => !isText || isPaste || /\p{Cc}/u.test(bytes),
     );
@@ -110,12 +112,12 @@ export class KeyQueue {
   }
 
   private firstLineOf({ bytes, isText, isPaste }: Key, at: Situation | undefined): string {
-    return isText && !isPaste && at ? this.terminal.line.firstLineOf(bytes, at) : bytes;
+    return isText && !isPaste && at ? this.terminal.line.firstLineOf(bytes, this.splitAt ?? at) : bytes;
   }
 
   /** A statement is judged with its later lines, unless those hold keys that could change them. Keys follow all input. */
   private upcoming({ bytes, isText, isPaste }: Key): Upcoming | undefined {
-    const text = bytes.slice(0, MAX_STATEMENT_BYTES);
+    const text = bytes.slice(0, Math.min(bytes.lastIndexOf(ENTER) + 1, MAX_STATEMENT_BYTES));
     const isPlain = isText && !isPaste && !/[^\r\P{Cc}]/u.test(text);
     return isPlain ? { bytes: Buffer.from(text), position: MAX_INPUT_BYTES + this.sentBytes } : undefined;
   }
@@ -132,6 +134,6 @@ export class KeyQueue {
     const pieces = texts.map((bytes) => ({ bytes, isText: texts.length === 1 || !LEAVES_FIELD.test(bytes) }));
     this.keys.splice(0, 1, ...pieces, ...(rest ? [{ bytes: rest, isText: true }] : []));
     this.piecesLeft = pieces.length;
-    this.hasMoreLines = rest !== '';
+    this.splitAt = rest ? (this.splitAt ?? at) : undefined;
   }
 }

@@ -23,6 +23,8 @@ export interface Strokes {
   /** A whole line, in which a tab or an escape is text and no key. */
   isText?: boolean;
   isPaste?: boolean;
+  /** They go to a busy program, and `at` is only the last prompt. */
+  isAhead?: boolean;
 }
 
 /** The question that this starts to answer, and the whole reply. */

@@ -204,7 +204,7 @@ export class Transcript {
   onScreen(): string {
     const { screen, filter, emitted } = this;
     const rest = filter.peek(emitted.peek(screen.rest()));
-    return this.terminal.hide(`${rest}\n${screen.display.alternate ? screen.text() : this.markedPrompt}`);
+    return this.terminal.hide(rest + (screen.display.alternate ? screen.text() : this.markedPrompt));
   }
 
   /** The offset in the journal of the first text that no call has taken. */
@@ -269,6 +269,7 @@ export class Transcript {
     const { actor, line, command } = event;
     if (actor === 'person') this.followPerson(line !== undefined);
     else this.followAgent(event);
+    this.markedPrompt = '';
     if (!command) return;
     if (this.paneLines.isAboutToGo) {
       this.addNotice(this.paneLines.notice());

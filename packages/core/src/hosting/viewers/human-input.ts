@@ -104,7 +104,7 @@ export class HumanInput {
     this.sizes.noteControl();
   }
 
-  /** Each line of a paste is a command of its own, or the password that the one before asks for. */
+  /** Pasted lines go one by one while prompts keep coming, so that each is known for a command or a password. */
   private async typeByLine({ viewer, text, isAgent }: ViewerInput & { type: 'keys' }): Promise<void> {
     const { terminal, policy } = this;
     const keys = terminal.line.firstLineOf(text);
