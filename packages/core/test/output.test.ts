@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { run } from '@shuck/core';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Pty } from '../src/os/pty.js';
 import { bash, eventually, lines, needing, numbers, printed, scratch } from './helpers.js';
 
 test('a plain result has four fields', async () => {
@@ -88,3 +90,34 @@ test("a consumer's failure on the last piece fails the call", async () => {
   const onOutput = () => sleep(100).then(() => Promise.reject(new Error('full')));
   await expect(run('printf', ['last'], { onOutput })).rejects.toThrow('full');
 });
+
+test.runIf(process.platform === 'linux')(
+  'the last holder of a terminal leaves, and all that it printed is read',
+  async () => {
+    const cwd = scratch();
+    const script =
+      'trap "" HUP; (until [ -e go ]; do sleep .01; done; seq 2500; exec <&- >&- 2>&-; touch done) &';
+    let text = '';
+    // Its own timer would read the rest, if it came before the hang-up was noticed.
+    vi.useFakeTimers({ toFake: ['setTimeout'] });
+    const launch = { file: 'sh', args: ['-c', script], cwd, env: { PATH: process.env.PATH } };
+    const pty = new Pty(
+      launch,
+      { rows: 24, cols: 80 },
+      {
+        onText: (more) => {
+          text += more;
+        },
+        onExit() {},
+      },
+    );
+    onTestFinished(() => {
+      vi.useRealTimers();
+      pty.close();
+    });
+    while (!pty.hasExited) await sleep(5);
+    execFileSync('sh', ['-c', 'touch go; until [ -e done ]; do sleep .01; done'], { cwd, timeout: 20_000 });
+    while (!pty.reader.destroyed) await sleep(5);
+    expect(text.replaceAll('\r', '')).toBe(numbers(2500));
+  },
+);

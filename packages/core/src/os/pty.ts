@@ -74,7 +74,9 @@ export class Pty implements Device {
     this.reader = new ReadStream(master, { onread } as SocketConstructorOpts);
     // macOS revokes the terminal when the program ends. The exit, not this error, ends the call.
     const stopWriting = (): void => this.input.shut(readBuffer);
-    this.reader.on('error', stopWriting).on('end', stopWriting).resume();
+    // libuv takes a hang-up after a short read for the end, though a terminal gives only 4 KiB at a time.
+    const readRest = (): void => this.drain();
+    this.reader.on('error', stopWriting).on('end', readRest).on('end', stopWriting).resume();
     track(this.tree, true);
   }
 
