@@ -81,7 +81,7 @@ ${table(['flag', 'meaning'], jobs)}
 
 ## Settings
 
-Each flag has a variable, such as \`SHUCK_ALLOW_COMMANDS\` for \`--allow-commands\`. The flag wins.
+Each setting has a variable, such as \`SHUCK_ALLOW_COMMANDS\` for \`--allow-commands\`. The flag wins.
 
 These hold for the command and both servers:
 

@@ -157,6 +157,16 @@ check('a call goes on after a dialog as though there had been none', async () =>
   ).toMatchObject({ waiting: { kind: 'question' } });
 });
 
+check('no line of a text runs twice after a dialog', async () => {
+  const user = owner();
+  const { run } = await approving(user);
+  await run({ ...SHELL, keys: ['text:echo once >>log\r\ntouch asked\r\necho after >>log\r\n'] });
+  expect([readFileSync(join(user.cwd, 'log'), 'utf8'), user.files()]).toEqual([
+    'once\nafter\n',
+    ['asked', 'keep', 'log'],
+  ]);
+});
+
 check('the agent cannot approve, from a terminal or from a pipe', async () => {
   const { shuck, files } = owner();
   await shuck(['touch', 'asked']);

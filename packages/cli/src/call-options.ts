@@ -12,7 +12,9 @@ function keysFrom(list: string): string[] {
 
 /** Each --input is a line of its own. */
 const joinInputs = (inputs: string[]): string =>
-  inputs.reduce((all, next) => all.replace(/\n?$/, '\n') + next);
+  inputs
+    .map((text, at) => (at < inputs.length - 1 || (at > 0 && !text) ? text.replace(/\n?$/, '\n') : text))
+    .join('');
 
 const onlyLooks = ({ session, view }: Given): boolean =>
   Boolean(session?.at(-1)?.includes(',')) || /all/i.test(view?.at(-1) ?? '');

@@ -169,3 +169,9 @@ test('a trace holds no password, and replays', async () => {
     mistakes: [],
   });
 });
+
+test('an empty --input among others is an empty line', async () => {
+  expect((await shuck(['--input', 'a', '--input', '', '--input', 'b\n', '--input', '', 'cat'])).stdout).toBe(
+    'a\n\nb\n\n',
+  );
+});

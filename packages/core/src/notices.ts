@@ -80,6 +80,8 @@ const ABOUT_REPLIES = {
 const ABOUT_KEYS = {
   keysAfterInput: () =>
     'Keys come after the input, which waits for a prompt. To interrupt a busy program, send the key alone.',
+  textTypedInPart: (left: number) =>
+    `A text among the keys was typed but for its last ${left === 1 ? 'line' : `${left} lines`}. To go on, leave out the lines before.`,
   readsNoKeys: () => 'This program reads no keys. Ctrl+C ends it.',
   takesNoPaste: () =>
     'The program takes no paste now, so each line end in it would be an Enter. To type it all the same, use text: in place of paste:.',

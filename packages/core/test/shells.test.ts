@@ -111,6 +111,24 @@ describe('a text with several lines', () => {
     });
   });
 
+  test('does not spend its next command on a question', async () => {
+    const { cwd } = homeWith({ notes: '' });
+    const result = await run('bash', ['--norc'], { cwd, keys: ['text:rm -i notes\nyarn --version\nls\n'] });
+    expect(result).toMatchObject({
+      waiting: { kind: 'question' },
+      unsentKeys: 1,
+      note: told('textTypedInPart', 2),
+    });
+    expect(readdirSync(cwd)).toContain('notes');
+  });
+
+  test('that begins at a question keeps a later password secret', async () => {
+    const script = 'read -p "User? " u; sleep .3; read -sp "Password: " p; echo; echo "got $p"';
+    expect(await run('bash', ['-c', script], { keys: ['text:Ada\nsesame999\n'] })).toMatchObject(
+      printed('User? Ada\nPassword: \ngot [hidden]\n'),
+    );
+  });
+
   test('stops at a failure, and what is left of it counts as a key', async () => {
     const shell = await opened('bash', ['--norc']);
     expect(

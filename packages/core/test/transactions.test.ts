@@ -70,3 +70,9 @@ needing('sqlite3').each([
   const result = await run('sqlite3', [], { input: 'create table t(a);', keys });
   expect([result.stdout, result.note]).toEqual(['1\n', note]);
 });
+
+needing('sqlite3')('a pasted statement is followed too', async () => {
+  const { note } = await run('sqlite3', [], { keys: ['paste:begin;\ncreate table t(a);', 'Enter'] });
+  // Apple's sqlite3 has libedit, which takes no paste.
+  expect(note).toEqual(told(process.platform === 'darwin' ? 'takesNoPaste' : 'rolledBack'));
+});

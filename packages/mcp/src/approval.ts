@@ -12,7 +12,10 @@ import type { ToolCall } from './schema.js';
 const MAX_ROUNDS = 6;
 
 interface Round
-  extends Pick<CallResult, 'unusedParts' | 'preamble' | 'note' | 'sessionId' | 'unsentLines' | 'unsentKeys'> {
+  extends Pick<
+    CallResult,
+    'unusedParts' | 'preamble' | 'note' | 'sessionId' | 'unsentLines' | 'unsentKeys' | 'unsentKeyLines'
+  > {
   id: string;
   number: number;
   isRepeated?: boolean;
@@ -36,12 +39,14 @@ function roundIn(state: unknown): Round {
 
 function restOf(
   call: ToolCall,
-  { sessionId, unsentLines = 0, unsentKeys = 0, unusedParts = [] }: Round,
+  { sessionId, unsentLines = 0, unsentKeys = 0, unsentKeyLines, unusedParts = [] }: Round,
 ): ToolCall {
   if (!sessionId) return call;
   const { name, shell, cwd, env, input, keys = [], ...same } = call.options;
   const unused = (replies = {}): Record<string, string> =>
     Object.fromEntries(Object.entries<string>(replies).filter(([part]) => unusedParts.includes(part)));
+  // A key that sends nothing is not counted.
+  const unsent = unsentKeys > 0 ? keys.filter((key) => !/^(?:text:)?$/i.test(key)).slice(-unsentKeys) : [];
   const options = {
     ...same,
     answers: unused(same.answers),
@@ -49,8 +54,9 @@ function restOf(
     sessionId,
     keepOpen: same.keepOpen ?? Boolean(name || same.sessionId),
     input: lastLines(String(input ?? ''), unsentLines),
-    // A key that sends nothing is not counted.
-    keys: unsentKeys > 0 ? keys.filter((key) => !/^(?:text:)?$/i.test(key)).slice(-unsentKeys) : [],
+    keys: unsent.map((key, at) =>
+      at === 0 && unsentKeyLines ? `text:${lastLines(key, unsentKeyLines)}` : key,
+    ),
   };
   return { ...call, command: '', args: [], options };
 }
@@ -87,7 +93,7 @@ export function joined(served: CallResult, earlier: Round | undefined): CallResu
 
 /** The state that goes along with a dialog. */
 export function stateAfter(served: CallResult, approval: Unanswered, { earlier }: Resumed): string {
-  const { preamble, note, sessionId, unsentLines, unsentKeys, unusedParts } = served;
+  const { preamble, note, sessionId, unsentLines, unsentKeys, unsentKeyLines, unusedParts } = served;
   const round: Round = {
     id: approval.id,
     number: (earlier?.number ?? 0) + 1,
@@ -97,6 +103,7 @@ export function stateAfter(served: CallResult, approval: Unanswered, { earlier }
     sessionId,
     unsentLines,
     unsentKeys,
+    unsentKeyLines,
     unusedParts,
   };
   return JSON.stringify(round);

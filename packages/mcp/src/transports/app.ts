@@ -75,7 +75,7 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
       ? undefined
       : refuse(reply.header('connection', 'close'), 503, 'shuck is shutting down. Try again'),
   );
-  app.get('/health', async () => ({ status: 'ok' }));
+  app.all('/health', async () => ({ status: 'ok' }));
   app.register(guardedRoutes, parts);
   return app;
 }

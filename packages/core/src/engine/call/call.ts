@@ -59,6 +59,8 @@ export interface CallResult extends RunResult {
   /** What the call has stopped for, and the parts of `answers` and `secrets` that it had not used by then. */
   approval?: Unanswered;
   unusedParts?: string[];
+  /** The first of the unsent keys is a text, of which only so many lines are left. */
+  unsentKeyLines?: number;
   /** The owner's policy has stopped the input, so there is no advice on going on with that. */
   wasRefused?: boolean;
   /** shuck was told to stop, and has ended the call and its program. */
@@ -97,6 +99,7 @@ export const publicPartOf = ({
   wasCut,
   approval,
   unusedParts,
+  unsentKeyLines,
   wasRefused,
   ...result
 }: CallResult): RunResult => result;

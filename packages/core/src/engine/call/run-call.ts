@@ -122,7 +122,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const drawing = pictures && pictureFields(pictures.pictureOf(terminal.screen, terminal.hide));
     const status = await conclude(context, outcome);
     loop.throwIfFailed();
-    const { lines, keys, notice: aboutInput } = driver.finish(situationIn(outcome));
+    const { lines, keys, keyLines, notice: aboutInput } = driver.finish(situationIn(outcome));
     const { notices: aboutText, ...delivered } = await transcript.finish();
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
@@ -142,6 +142,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       wasRefused: loop.gate?.hasRefused,
       unsentLines: lines,
       unsentKeys: keys,
+      unsentKeyLines: keyLines,
       matched: stoppedOn ?? met.matched,
       isMet: stoppedOn === undefined && met.matched !== undefined,
       note: terminal.hide(joinNotices([...aboutEnd, aboutInput, aboutPicture, ...aboutText]) ?? ''),

@@ -74,10 +74,12 @@ export class LineModel {
     return afterEditing('', this.keys, MAX_LENGTH);
   }
 
-  /** At a prompt, the keys up to their first Enter, since only the next look can tell what reads the rest. Elsewhere, all. */
+  /** At a prompt or a question, the keys up to their first Enter, since only the next look can tell what reads the rest. Elsewhere, all. */
   firstLineOf(keys: string, at?: Situation): string {
     const enter = /\r\n?|\n/.exec(keys);
-    const isAtPrompt = at ? promptOf(at) : this.promptFor(at) && !this.terminal.screen.display.alternate;
+    const isAtPrompt = at
+      ? promptOf(at) || 'question' in at
+      : this.promptFor(at) && !this.terminal.screen.display.alternate;
     return enter && isAtPrompt && !PASTE.test(keys) ? keys.slice(0, enter.index + enter[0].length) : keys;
   }
 
@@ -176,7 +178,8 @@ export class LineModel {
   private hasLeft({ prompt }: CommandPrompt, { at }: Strokes): boolean {
     if (this.isEmpty || (at && promptOf(at))) return false;
     const { screen, turn } = this.terminal;
-    return (screen.display.alternate || turn().newlines > 0) && !(prompt && this.row.includes(prompt));
+    const hasScrolled = turn().newlines > 0 && !this.keys.includes('\n');
+    return (screen.display.alternate || hasScrolled) && !(prompt && this.row.includes(prompt));
   }
 
   /** The reader has acted on the keys without an Enter, and shows a new, empty prompt. */

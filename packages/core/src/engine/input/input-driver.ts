@@ -13,7 +13,7 @@ import type { Key } from '../keyboard/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { checkMove } from './check-move.js';
 import { FilterInput } from './filter-input.js';
-import type { InputQueue } from './input-queue.js';
+import { countLines, type InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
 import { whyLapsed } from './lapsed-question.js';
 import { readsAsCommand } from './line-guard.js';
@@ -40,6 +40,8 @@ interface MoveConditions {
 export interface Undelivered {
   lines: number;
   keys: number;
+  /** Of the first of those keys, if that is a text that was begun. */
+  keyLines: number;
   notice?: Notice;
 }
 
@@ -108,6 +110,7 @@ export class InputDriver {
   finish(stoppedAt?: Situation): Undelivered {
     const { lineInput, filterInput, keys } = this;
     lineInput.abandon();
+    const keyLines = countLines(Buffer.from(keys.rest?.text ?? ''));
     const notices = [
       ...lineInput.notices,
       ...(this.isHalted ? [] : lineInput.explain(stoppedAt)),
@@ -115,11 +118,12 @@ export class InputDriver {
       !this.isHalted && this.input.hasBytes ? whyNoInput(stoppedAt, keys.startsWithInterrupt) : undefined,
       this.awaitsRemoteEnd && notice('keptForShell'),
       keys.problem,
+      keyLines > 0 && notice('textTypedInPart', keyLines),
       filterInput.notice(),
     ];
     const lines = filterInput.finish() + lineInput.refusedLines + this.input.linesLeft;
     this.terminal.settleInput();
-    return { lines, keys: keys.length, notice: joinNotices(notices) };
+    return { lines, keys: keys.length, keyLines, notice: joinNotices(notices) };
   }
 
   /** What the program's prompt amounts to for this call. */
@@ -182,10 +186,20 @@ export class InputDriver {
     return this.terminal.clock.now() - this.terminal.turns.lastActivityAt < CALL_MS.streamPatience;
   }
 
-  private whyHeldBack(move: Move, situation: Situation, { turn }: Observation): Notice | undefined {
-    const isInput = move === 'line' || move === 'feed';
-    const lapsed = isInput ? whyLapsed(this.input.peekLine(), turn.reported, situation) : undefined;
-    return lapsed ?? (isInput || move === 'key' ? this.whyStoppedByStatus(situation) : undefined);
+  private whyHeldBack(move: Move, situation: Situation, seen: Observation): Notice | undefined {
+    if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? this.whyStoppedByStatus(situation);
+    if (move !== 'line' && move !== 'feed') return undefined;
+    return (
+      whyLapsed(this.input.peekLine(), seen.turn.reported, situation) ?? this.whyStoppedByStatus(situation)
+    );
+  }
+
+  /** A key goes to whatever reads. The later lines of a text were written without knowing what that is, as input was. */
+  private whyKeyIsNoReply(situation: Situation, seen: Observation): Notice | undefined {
+    const { rest } = this.keys;
+    if (!rest || !('question' in situation)) return undefined;
+    const commands = rest.followsCommand ? { inShell: this.terminal.reader.isShell === true } : undefined;
+    return this.lineInput.objection(rest.text.split('\r', 1).join(), situation, seen, commands);
   }
 
   private checkMove(move: Move, at: Situation, seen: Observation): GateResult | number {

@@ -1,6 +1,6 @@
 import { type Notice, notice } from '../../notices.js';
 import { MAX_INPUT_BYTES } from '../../options/call-kinds.js';
-import { isAtPrompt, type Situation } from '../detect/situation.js';
+import { isAtPrompt, promptOf, type Situation } from '../detect/situation.js';
 import { ENTER_AFTER_TEXT_MS, KEY_DELAY_MS } from '../detect/timings.js';
 import type { Gate, GateResult, Upcoming } from '../gate/gate.js';
 import { MAX_STATEMENT_BYTES } from '../gate/statement.js';
@@ -16,7 +16,7 @@ export class KeyQueue {
   private readonly keys: Key[];
   /** The later pieces of the key that is being sent. They stand first in `keys`, and count as one. */
   private piecesLeft = 0;
-  /** The prompt at which it began, if its later lines stand after those as a key of their own. */
+  /** The last prompt that it met, or else its first question, if its later lines stand after those as a key of their own. */
   private splitAt: Situation | undefined;
   private sentBytes = 0;
   /** So many of the next keys have been checked as one line. */
@@ -56,6 +56,14 @@ export class KeyQueue {
     );
     if (checked === 'go' && isLine) this.checkedLeft = keys.length;
     return checked;
+  }
+
+  /** The lines that are left of a text whose first has been typed, and whether a command came before them. */
+  get rest(): { text: string; followsCommand: boolean } | undefined {
+    const { splitAt, keys, piecesLeft } = this;
+    return splitAt && piecesLeft === 0
+      ? { text: keys[0]?.bytes ?? '', followsCommand: promptOf(splitAt) !== undefined }
+      : undefined;
   }
 
   get startsWithInterrupt(): boolean {
@@ -134,6 +142,7 @@ export class KeyQueue {
     const pieces = texts.map((bytes) => ({ bytes, isText: texts.length === 1 || !LEAVES_FIELD.test(bytes) }));
     this.keys.splice(0, 1, ...pieces, ...(rest ? [{ bytes: rest, isText: true }] : []));
     this.piecesLeft = pieces.length;
-    this.splitAt = rest ? (this.splitAt ?? at) : undefined;
+    const place = at && promptOf(at) ? at : (this.splitAt ?? at);
+    this.splitAt = rest ? place : undefined;
   }
 }

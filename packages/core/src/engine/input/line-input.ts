@@ -106,7 +106,7 @@ export class LineInput {
   hasLine(situation: Situation, seen: Observation): boolean {
     const garbled =
       this.input.hasLine && situation.kind !== 'filter' ? whyGarbled(this.input.peekLine(), seen) : undefined;
-    const objection = this.input.hasLine ? this.objection(situation, seen) : undefined;
+    const objection = this.input.hasLine ? this.objection(this.input.peekLine(), situation, seen) : undefined;
     this.whyHeldBack = garbled ?? objection;
     return this.input.hasLine && !this.whyHeldBack;
   }
@@ -186,12 +186,17 @@ export class LineInput {
     ];
   }
 
-  private objection(situation: Situation, seen: Observation): Notice | undefined {
+  /** Why `line` is no reply to this question. */
+  objection(
+    line: string,
+    situation: Situation,
+    seen: Observation,
+    commands = this.commands,
+  ): Notice | undefined {
     const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
     if (!('question' in situation || isUnproven) || !('prompt' in situation)) return undefined;
     const { reader, turn } = seen;
     const isAsked = 'question' in situation;
-    const line = this.input.peekLine();
     const asking: Asking = {
       prompt: situation.kind === 'menu' ? '' : situation.prompt,
       isPassword: situation.kind === 'password',
@@ -199,7 +204,7 @@ export class LineInput {
       comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, turn),
       reader,
     };
-    const why = whyNoReply(line, { ...asking, commands: this.commands });
+    const why = whyNoReply(line, { ...asking, commands });
     return why && notice('noReply', why, !whyNoReply(line, asking));
   }
 
