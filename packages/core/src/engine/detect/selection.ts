@@ -34,11 +34,11 @@ export class Selection {
     const rows = screen.styledRows();
     const all = bars(rows).map((bar) => ({ ...bar, text: this.hide(bar.text) }));
     const moved = this.movedAmong(all);
-    const released = screenPrompt(rows, screen.cursor(), screen.display.cursorHidden);
+    const likeliest = screenPrompt(rows, screen.cursor(), screen.display.cursorHidden);
     const pieces = all.filter(({ row, background }) => row === moved?.row && background === moved.background);
     const text = tidy(pieces.map((bar) => bar.text).join('  '));
-    // A dialog's item comes with its button, as before any key.
-    const prompt = moved && !released.includes(tidy(moved.text)) ? text : released;
+    // A dialog's item comes with its button, since that is what Enter would press.
+    const prompt = moved && !likeliest.includes(tidy(moved.text)) ? text : likeliest;
     const texts = [text, ...all.filter((bar) => !pieces.includes(bar)).map((bar) => tidy(bar.text))];
     const highlighted = [...new Set(texts.filter(Boolean))]
       .slice(0, MAX_TEXTS)

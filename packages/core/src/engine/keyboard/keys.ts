@@ -99,7 +99,7 @@ function parseAction(spelling: string): Key | undefined {
   const [, action = '', argument = ''] = /^\s*(wait|click)\s*:(.*)$/is.exec(spelling) ?? [];
   if (action.toLowerCase() === 'click' && argument.trim())
     return { bytes: '', isText: false, clickOn: argument.trim() };
-  // "wait: and see" was text before there was this key, and stays so.
+  // "wait: and see" is text.
   const [, seconds] =
     action.toLowerCase() === 'wait' ? (/^\s*(\d*\.?\d+)\s*s?\s*$/i.exec(argument) ?? []) : [];
   if (seconds === undefined) return undefined;
