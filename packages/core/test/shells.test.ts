@@ -178,7 +178,7 @@ test('waitFor takes line ends as they were printed, up to the prompt', async () 
   const script = "printf 'count 1'; sleep .3; echo 0; sleep .3; echo count 1; sleep 100";
   expect((await run('bash', ['-c', script], { waitFor: 'count 1\n' })).stdout).toBe('count 10\ncount 1\n');
   const options = { env: { PS1: 'P$ ' }, input: 'echo $((6 * 7))', waitFor: '42\nP$' };
-  expect(await run('bash', ['--norc'], options)).toMatchObject(printed('42\n'));
+  expect(await run('bash', ['--norc'], options)).toMatchObject({ stdout: '42\n', timedOut: false });
 });
 
 test('a costly pattern beside stopOn does not outlast the timeout', async () => {

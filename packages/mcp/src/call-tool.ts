@@ -142,7 +142,8 @@ export async function callTool(
   const startedAt = performance.now();
   const logCall = (outcome: Fields): void => {
     const duration_ms = Math.round(performance.now() - startedAt);
-    service.log('call', {
+    // The caller need not wait for the log.
+    setImmediate(service.log, 'call', {
       ...(client && { client: client.name }),
       program: programOf(fields.shell ? 'bash' : fields.command),
       ...(service.logArgs && { args: fields.args }),

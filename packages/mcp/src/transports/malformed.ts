@@ -4,6 +4,7 @@ import { INVALID_REQUEST, isJSONRPCRequest, PARSE_ERROR } from '@modelcontextpro
 const MAX_NESTING = 64;
 export const KEPT_END = 200;
 
+const DECODER = new TextDecoder();
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const OPENERS = [0x5b, 0x7b];
 const CLOSERS = [0x5d, 0x7d];
@@ -64,7 +65,7 @@ export function faultIn(json: Buffer): { fault?: Fault; message?: unknown } {
   });
   if (isTooDeep(json)) return refusal(INVALID_REQUEST, `The message is nested more than ${MAX_NESTING} deep`);
   try {
-    const message: unknown = JSON.parse(new TextDecoder().decode(json));
+    const message: unknown = JSON.parse(DECODER.decode(json));
     return { message, fault: faultInShape(message) };
   } catch {
     return refusal(PARSE_ERROR, 'The message is not JSON');

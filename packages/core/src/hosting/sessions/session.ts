@@ -35,7 +35,9 @@ export interface LaunchedProgram {
 
 export async function closeProgram({ terminal, transcript }: LaunchedProgram): Promise<void> {
   transcript.close();
-  await terminal.close();
+  // Once the program has ended, only descriptors are left to free, and the caller need not wait for that.
+  if (terminal.exit && !terminal.fault) terminal.clock.after(0, () => void terminal.close());
+  else await terminal.close();
 }
 
 /** One terminal that stays open between calls. */
