@@ -26,7 +26,7 @@ const ROWS = [
   ['api'],
 ];
 const ENTRY_POINTS = ['index.ts', 'internal.ts', 'sharing.ts'];
-const MAY_ASK_FOR_SYSTEM = ['os/system.ts', 'os/native.ts'];
+const MAY_ASK_FOR_SYSTEM = ['os/system.ts', 'os/native.ts', 'os/socket-path.ts'];
 
 const packages = fileURLToPath(new URL('../packages', import.meta.url));
 const folderOf = (path) => ROWS.flat().find((folder) => path.startsWith(`${folder}/`)) ?? dirname(path);

@@ -1,7 +1,6 @@
 import { createInterface } from 'node:readline';
 import { ShuckError } from '@shuck/core';
-import { describeRequest, isInsideShuck } from '@shuck/core/internal';
-import { ApprovalFiles, answerRequest } from '@shuck/core/sharing';
+import { ApprovalFiles, answerRequest, describeRequest, isInsideShuck } from '@shuck/core/sharing';
 import { UsageError } from './flags.js';
 import { stdout } from './own-streams.js';
 

@@ -5,19 +5,12 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
-import { crc32 } from 'node:zlib';
 
 const FOLDER = join(__dirname, 'bytecode');
 /** V8 compares only the length of the source, so a file has bytecode only if its name has a hash of its text. */
 const HASHED = /-[\w-]{8}\.js$/;
 /** What V8 compiles under flags, it refuses without them. */
 const HAS_FLAGS = process.execArgv.length > 0 || Boolean(process.env.NODE_OPTIONS);
-
-/** V8 checks only the start of bytecode, and crashes on damage further in. So each file opens with a checksum of the rest. */
-const CHECKSUM_BYTES = 8;
-
-const checksumOf = (bytecode: Buffer): Buffer =>
-  Buffer.from(crc32(bytecode).toString(16).padStart(CHECKSUM_BYTES, '0'));
 
 const loaded = new Map<string, { exports: unknown }>();
 
@@ -41,7 +34,7 @@ function compileAndKeep(source: string, filename: string, path: string): Script 
   setFlagsFromString('--lazy');
   try {
     const bytecode = script.createCachedData();
-    writeFileSync(unfinished, Buffer.concat([checksumOf(bytecode), bytecode]));
+    writeFileSync(unfinished, Buffer.concat([bytecode, bytecode]));
     renameSync(unfinished, path);
   } catch {
     rmSync(unfinished, { force: true });
@@ -52,8 +45,9 @@ function compileAndKeep(source: string, filename: string, path: string): Script 
 function fromBytecode(source: string, filename: string, path: string): Script | undefined {
   try {
     const file = readFileSync(path);
-    const cachedData = file.subarray(CHECKSUM_BYTES);
-    if (!checksumOf(cachedData).equals(file.subarray(0, CHECKSUM_BYTES))) return undefined;
+    // V8 checks only the start, and crashes on damage further in. Comparing two copies is quicker than loading zlib's checksum.
+    const cachedData = file.subarray(0, file.length / 2);
+    if (!cachedData.equals(file.subarray(cachedData.length))) return undefined;
     const script = new Script(source, { filename, cachedData });
     return script.cachedDataRejected && !HAS_FLAGS ? undefined : script;
   } catch {

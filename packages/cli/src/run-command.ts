@@ -6,7 +6,6 @@ import {
   type CallResult,
   COMMAND_CALLER,
   causeOf,
-  createInternalRunner,
   type DebugHooks,
   endingOf,
   loadDebugging,
@@ -16,13 +15,12 @@ import {
   publicPartOf,
   ShuttingDown,
   statesOf,
-  UserHost,
   withNotice,
   withToolNames,
 } from '@shuck/core/internal';
 import { aboutCommas, callOptions } from './call-options.js';
 import { type Given, UsageError } from './flags.js';
-import { limitsFor, takeVariable } from './limits.js';
+import { runnerFor } from './limits.js';
 import { stderr, stdout } from './own-streams.js';
 import { statusOf, VOCABULARY } from './report.js';
 import { exitOn, onTermination } from './termination.js';
@@ -32,15 +30,8 @@ async function run(
   options: RunOptions,
   given: Given,
 ): Promise<CallResult> {
-  const limits = limitsFor('command', given);
-  for (const name of ['SHUCK_TOKEN', 'SHUCK_REDIS_URL']) takeVariable(name);
-  const runWith = (final: RunOptions, debugHooks: DebugHooks): Promise<CallResult> =>
-    createInternalRunner(limits, {
-      debugHooks,
-      caller: COMMAND_CALLER,
-      kind: 'command',
-      route: (local) => new UserHost(local),
-    }).serve(command, args, final);
+  const runWith = async (final: RunOptions, debugHooks: DebugHooks): Promise<CallResult> =>
+    (await runnerFor(given, { debugHooks, caller: COMMAND_CALLER })).serve(command, args, final);
   if (!given.explain && !given.trace) return runWith(options, {});
   if (options.name || options.sessionId)
     throw new UsageError(

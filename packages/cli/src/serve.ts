@@ -1,7 +1,7 @@
 import { SERVER_SETTINGS } from '@shuck/core/internal';
 import { type LogEntry, serveHttp, serveStdio } from '@shuck/mcp';
 import { type Given, settingsFor } from './flags.js';
-import { limitsFor, takeVariable } from './limits.js';
+import { eraseSecrets, limitsFor } from './limits.js';
 import { stderr } from './own-streams.js';
 import { onTermination } from './termination.js';
 import { readOptions } from './values.js';
@@ -17,8 +17,8 @@ export async function serve(mode: 'stdio' | 'http', given: Given): Promise<numbe
   const settings = readOptions(settingsFor(mode, SERVER_SETTINGS), given);
   const { graceMs: grace, logArgs, publicHosts = [], ...http } = settings;
   const options = { ...limitsFor(mode, given), logArgs, log };
-  const token = takeVariable('SHUCK_TOKEN');
-  takeVariable('SHUCK_REDIS_URL');
+  const token = process.env.SHUCK_TOKEN;
+  await eraseSecrets();
   // Any program can read this process's command line, and the URL may hold a password.
   if (given['redis-url']) process.title = 'shuck --mcp-http';
   let graceMs = grace ?? (mode === 'http' ? 5000 : 0);

@@ -1,20 +1,17 @@
 /** --list, --close and --web: what a user does with all of their open terminals. */
 import {
-  createInternalRunner,
   hasCode,
   type InternalRunner,
-  isInsideShuck,
   LIMITS,
   listOn,
   newLinkKey,
   RUN_OPTIONS,
   SERVER_SETTINGS,
-  UserHost,
   withToolNames,
 } from '@shuck/core/internal';
-import { UserTerminals } from '@shuck/core/sharing';
+import { isInsideShuck, UserTerminals } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
-import { limitsFor } from './limits.js';
+import { runnerFor } from './limits.js';
 import { stderr, stdout } from './own-streams.js';
 import { STATUS } from './report.js';
 import { onTermination } from './termination.js';
@@ -22,16 +19,10 @@ import { readOption } from './values.js';
 
 const CLOSE_LIMIT_MS = 5000;
 
-const runnerFor = (given: Given): InternalRunner =>
-  createInternalRunner(limitsFor('command', given), {
-    kind: 'command',
-    route: (local) => new UserHost(local),
-  });
-
 const isLimited = ({ limits }: InternalRunner): boolean => Boolean(limits.allowCommands || limits.sandbox);
 
 export async function list(given: Given): Promise<number> {
-  const runner = runnerFor(given);
+  const runner = await runnerFor(given);
   const { terminals, table, lacks, gone } = isLimited(runner)
     ? await listOn(await runner.host(), { scope: runner.scope() })
     : await listOn(new UserTerminals(), {});
@@ -42,7 +33,7 @@ export async function list(given: Given): Promise<number> {
 
 /** A prompt is left in good order, and what the program had still to say is printed. */
 export async function close(given: Given): Promise<number> {
-  const runner = runnerFor(given);
+  const runner = await runnerFor(given);
   const timeoutMs = readOption(RUN_OPTIONS.timeoutMs, given, {}) ?? CLOSE_LIMIT_MS;
   for (const sessionId of given.close ?? []) {
     const result = await runner.run('', [], { sessionId, keepOpen: false, timeoutMs }).catch((error) => {

@@ -11,6 +11,8 @@ export {
   type SignedInClient,
 } from './api/runner.js';
 export { type CallResult, publicPartOf } from './engine/call/call.js';
+export { lastLines } from './engine/input/input-queue.js';
+export { parseKey } from './engine/keyboard/keys.js';
 export type { TypingStatus, Update } from './engine/terminal/subscription.js';
 export type { DebugHooks } from './engine/trace/debugging.js';
 export { causeOf, hasCode, ShuttingDown } from './errors.js';
@@ -35,13 +37,12 @@ export {
 export { RESULT_FIELDS, withToolNames } from './options/results.js';
 export { LIMITS, SECRET_PREFIX, SERVER_SETTINGS } from './options/settings.js';
 export { exitCodeOf } from './os/device.js';
-export { eraseVariable } from './os/environ.js';
-export { isInsideShuck } from './os/inside.js';
+export type { ApprovalRequest, Unanswered } from './policy/approvals.js';
 export { fieldTerms, messageOf, refusal } from './refusals.js';
 export type { CommandRecord } from './storage/journal.js';
 
 export const loadDebugging = (): Promise<typeof import('./engine/trace/debugging.js')> =>
   import('./engine/trace/debugging.js');
-export { lastLines } from './engine/input/input-queue.js';
-export { parseKey } from './engine/keyboard/keys.js';
-export { type ApprovalRequest, describeRequest, type Unanswered } from './policy/approvals.js';
+export const loadSandbox = (): Promise<typeof import('./launch/sandbox/sandbox.js')> =>
+  import('./launch/sandbox/sandbox.js');
+export const loadEnviron = (): Promise<typeof import('./os/environ.js')> => import('./os/environ.js');

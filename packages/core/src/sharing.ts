@@ -1,4 +1,4 @@
-/** As internal.ts, but for what only the page, the replicas and a person's commands need, so that a call does not load it. */
+/** As internal.ts, but for what only the servers, the page and a person's commands need, so that a call does not load it. */
 
 export { answerRequest } from './api/answer-request.js';
 export { policySources } from './api/policy-sources.js';
@@ -14,11 +14,13 @@ export { RemoteHost } from './hosting/daemon/remote-host.js';
 export { allMethods, type Methods, Responder } from './hosting/daemon/responder.js';
 export { socketFolder } from './hosting/daemon/socket-folder.js';
 export { UserTerminals } from './hosting/daemon/user-terminals.js';
+export { openSandbox } from './launch/sandbox/sandbox.js';
 export type { Dialect } from './launch/shell-scripts.js';
 export { hookLine, probeLine } from './launch/typed-hooks.js';
+export { isInsideShuck } from './os/inside.js';
 export { appSettingsFolder, probeName } from './os/system.js';
 export { homePath } from './paths.js';
-export { ApprovalFiles, type Approvals, visible } from './policy/approvals.js';
+export { ApprovalFiles, type Approvals, describeRequest, visible } from './policy/approvals.js';
 export { readPolicies } from './policy/policy-file.js';
 export { loadJudge, reasonOf } from './policy/rulings.js';
 export { clientIn, type HistoryEntry, logCommand, readHistory, textsOf } from './storage/history.js';

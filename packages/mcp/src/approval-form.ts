@@ -1,7 +1,7 @@
 /** What a person sees in their client's dialog. Nobody may be asked to approve a command of which a part is hidden. */
 import { type InputRequest, inputRequired } from '@modelcontextprotocol/server';
-import { type ApprovalRequest, describeRequest } from '@shuck/core/internal';
-import { visible } from '@shuck/core/sharing';
+import type { ApprovalRequest } from '@shuck/core/internal';
+import { describeRequest, visible } from '@shuck/core/sharing';
 
 /** What is left for a row's text in a window of 80 columns. */
 const COLUMNS = 70;

@@ -6,6 +6,7 @@ import {
   type Setup,
   secretNames,
 } from '@shuck/core/internal';
+import { openSandbox } from '@shuck/core/sharing';
 import { describeTool } from './description.js';
 import { type Log, type LogEntry, logTo } from './log.js';
 
@@ -29,7 +30,7 @@ export function createService(
   setup?: Setup,
 ): Service {
   const { maxTimeoutMs = LIMITS.maxTimeoutMs.default } = limits;
-  const runner = createInternalRunner({ ...limits, maxTimeoutMs }, setup);
+  const runner = createInternalRunner({ ...limits, maxTimeoutMs }, { ...setup, openSandbox });
   const log = logTo(write);
   for (const message of runner.warnings) log('warning', { message });
   return { runner, description: describeTool(runner, secretNames(limits)), log, logArgs };

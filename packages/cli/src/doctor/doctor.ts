@@ -2,11 +2,11 @@ import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { release, type } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ShuckError } from '@shuck/core';
-import { causeOf, createInternalRunner, messageOf, RUN_OPTIONS } from '@shuck/core/internal';
+import { causeOf, messageOf, RUN_OPTIONS } from '@shuck/core/internal';
 import { homePath, policySources, probeName, readPolicies, socketFolder, visible } from '@shuck/core/sharing';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Given } from '../flags.js';
-import { limitsFor } from '../limits.js';
+import { runnerFor } from '../limits.js';
 import { stdout } from '../own-streams.js';
 import { VOCABULARY } from '../report.js';
 import { exitOn, onTermination } from '../termination.js';
@@ -24,12 +24,11 @@ function failed(name: string, message: string): Check {
 }
 
 /** The trials run without them, so they would pass where every call is refused. */
-function checkSettings(): Check {
+async function checkSettings(): Promise<Check> {
   const name = 'the settings and the policy can be read';
   try {
     readOptions(RUN_OPTIONS, {}, { SHUCK_TIMEOUT: process.env.SHUCK_TIMEOUT });
-    const limits = limitsFor('command', {});
-    createInternalRunner(limits);
+    const { limits } = await runnerFor({});
     readPolicies(policySources(true, limits.policy));
     return { name, ok: true };
   } catch (error) {
@@ -59,7 +58,7 @@ function lineOf({ name, ok, problem, cure }: Check): string {
 export async function doctor(given: Given): Promise<number> {
   const interrupted = new AbortController();
   onTermination((signal) => interrupted.abort(signal));
-  const checks = [...(await runTrials(interrupted.signal)), checkHome(), checkSettings()];
+  const checks = [...(await runTrials(interrupted.signal)), checkHome(), await checkSettings()];
   if (interrupted.signal.aborted) exitOn(interrupted.signal.reason);
   const ok = checks.every((check) => check.ok);
   const { node, uv } = process.versions;

@@ -1,5 +1,6 @@
 /** What a program that imports shuck calls. */
 import { UserHost } from '../hosting/daemon/user-host.js';
+import { openSandbox } from '../launch/sandbox/sandbox.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { createInternalRunner, type InternalRunner } from './runner.js';
 import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';
@@ -30,11 +31,14 @@ const asRunner = ({ run, list, close, limits, warnings }: InternalRunner): Runne
   warnings,
 });
 
-export const createRunner = (limits: Limits = {}): Runner => asRunner(createInternalRunner(limits));
+export const createRunner = (limits: Limits = {}): Runner =>
+  asRunner(createInternalRunner(limits, { openSandbox }));
 
 /** A runner whose named terminals live on the user's host, where the command and every stdio server find them. */
 export const connect = (limits: Limits = {}): Runner =>
-  asRunner(createInternalRunner(limits, { kind: 'library', route: (local) => new UserHost(local) }));
+  asRunner(
+    createInternalRunner(limits, { kind: 'library', openSandbox, route: (local) => new UserHost(local) }),
+  );
 
 let shared: Runner | undefined;
 

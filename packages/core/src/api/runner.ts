@@ -16,7 +16,6 @@ import type { LinkInDialog, Start } from '../hosting/host/requests.js';
 import { Semaphore } from '../hosting/host/semaphore.js';
 import { lazyHost } from '../hosting/sessions/lazy-host.js';
 import type { Sandbox } from '../launch/launch.js';
-import { openSandbox } from '../launch/sandbox/sandbox.js';
 import { lazy } from '../lazy.js';
 import type { Located } from '../locate.js';
 import { joinNotices, notice, withNotice } from '../notices.js';
@@ -36,6 +35,8 @@ import { typosIn } from './typos.js';
 export interface Setup {
   /** Puts a host that also reaches terminals elsewhere before the local one. */
   route?(local: LazyHost): RoutingHost;
+  /** It has to be given for limits that turn the sandbox on. A command without them need not load it. */
+  openSandbox?(limits: Limits): Sandbox;
   debugHooks?: DebugHooks;
   clock?: Clock;
   /** For a caller that is more than this runner, as all of a user's commands are. */
@@ -103,7 +104,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
   const { maxRunning = LIMITS.maxRunning.default, maxQueued = LIMITS.maxQueued.default } = limits;
   const { maxTimeoutMs = Infinity, idleTimeoutMs, maxSessions } = limits;
   const recordDir = limits.recordDir && resolve(ownFolder(), limits.recordDir);
-  const sandbox = limits.sandbox ? openSandbox(limits) : undefined;
+  const sandbox = limits.sandbox ? setup.openSandbox?.(limits) : undefined;
+  if (limits.sandbox && !sandbox) throw new Error('This runner was given no sandbox');
   const scope = (): AccessScope => scopeOf(limits, sandbox?.id);
   const checkAllowed =
     limits.allowCommands && ((command: string, located: Located) => checkProgram(command, located, limits));

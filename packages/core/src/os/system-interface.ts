@@ -36,7 +36,6 @@ export interface System {
   namesForegroundWhenEmpty: boolean;
   /** The ioctl requests TIOCSCTTY and TIOCSPGRP. */
   sessionRequests: [takeTerminal: number, setForeground: number];
-  maxSocketPath: number;
   utf8Locale: string;
   /** Its bash reads the file that ENV names, in POSIX mode. */
   bashReadsEnv: boolean;

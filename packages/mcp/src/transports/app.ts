@@ -3,7 +3,7 @@
  * need an allowed Host and Origin, and MCP needs a token as well.
  */
 
-import { isInsideShuck } from '@shuck/core/internal';
+import { isInsideShuck } from '@shuck/core/sharing';
 import { createApp, pageRoutes } from '@shuck/web';
 import type { FastifyInstance } from 'fastify';
 import type { OAuth } from '../oauth/oauth.js';

@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote, ShuckError } from '../../errors.js';
-import { system } from '../../os/system.js';
+import { MAX_SOCKET_PATH } from '../../os/socket-path.js';
 import { homePath, makeFolder } from '../../paths.js';
 
 const LONGEST_SOCKET = '/server-4194304.sock';
@@ -27,7 +27,7 @@ export function socketFolder(make: boolean): string | undefined {
   const home = homePath();
   // It is a folder of shuck's own, since SHUCK_HOME may be one that others are allowed to look into.
   const folder = join(home, 'run');
-  const most = system.maxSocketPath - LONGEST_SOCKET.length - '/run'.length;
+  const most = MAX_SOCKET_PATH - LONGEST_SOCKET.length - '/run'.length;
   if (Buffer.byteLength(home) > most) {
     if (!make) return undefined;
     throw refusal(home, `the path is too long for a socket. Set SHUCK_HOME to one of at most ${most} bytes`);

@@ -30,7 +30,6 @@ export const darwin: System = {
   nudgesEventLoops: false,
   namesForegroundWhenEmpty: false,
   sessionRequests: [0x20007461, 0x80047476],
-  maxSocketPath: 103,
   utf8Locale: 'en_US.UTF-8',
   bashReadsEnv: false,
   hasNamespaces: false,

@@ -23,7 +23,6 @@ export const linux: System = {
   nudgesEventLoops: true,
   namesForegroundWhenEmpty: true,
   sessionRequests: [0x540e, 0x5410],
-  maxSocketPath: 107,
   utf8Locale: 'C.UTF-8',
   bashReadsEnv: true,
   hasNamespaces: true,
