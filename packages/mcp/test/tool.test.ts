@@ -137,5 +137,5 @@ test('a log callback that throws draws a warning, and costs no result', async ()
   const client = await embedded({ log });
   const result = await client.callTool({ name: 'shuck_run', arguments: { command: 'echo', args: ['hi'] } });
   expect(texts(result)).toEqual(['hi\n']);
-  expect(warn).toHaveBeenCalledWith(expect.stringContaining('full'));
+  await expect.poll(() => warn.mock.calls.join()).toContain('full');
 });
