@@ -13,7 +13,7 @@ const ROWS = [
   ['engine/detect'],
   ['engine/keyboard'],
   ['engine/secrets', 'engine/commands'],
-  ['engine/shells', 'engine/output'],
+  ['engine/shells', 'engine/output', 'engine/echo'],
   ['engine/terminal'],
   ['engine/transcript', 'engine/records'],
   ['engine/gate'],

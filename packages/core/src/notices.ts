@@ -29,7 +29,19 @@ const WHY_NO_CLICK = {
 };
 export type WhyNoClick = keyof typeof WHY_NO_CLICK;
 
+const WHY_NOT_ENTERED = {
+  lost: 'a part of it did not arrive, not even when it was typed slowly. The program may take only shorter lines',
+  tab: 'its tab did not arrive as one. Write spaces or \\t instead',
+  answered: 'the program acted on its text before Enter. The output has what it printed',
+  'too-long': 'the terminal over there keeps only 4,095 bytes of a line. Split it into shorter ones',
+  'broken-off': 'the call or the program ended while it was being typed',
+};
+
 const ABOUT_INPUT = {
+  lineNotEntered: (why: keyof typeof WHY_NOT_ENTERED, isErased: boolean) =>
+    `The next line was not entered, because ${WHY_NOT_ENTERED[why]}.${isErased ? '' : ' A part of it may still stand on the line. To clear that, send the key Ctrl+C by itself.'}`,
+  lineUnchecked: () =>
+    'A line got no echo, so it was entered without a check that all of it had arrived.',
   noReply: (why: WhyNoReply, isAmongCommands: boolean) =>
     `The next line was not typed, because ${WHY_NO_REPLY[why]}. To type it here all the same, send it as an answer, or ${isAmongCommands ? 'first in the input of the next call on an open terminal' : 'as keys'}.`,
   personsText: () =>

@@ -62,6 +62,7 @@ export class CallLoop {
       isFirst,
       isShell,
       gate: this.gate,
+      wake: () => this.sleeper.wakeWithin(LOOK_MS.afterMove),
     });
   }
 
@@ -119,7 +120,7 @@ export class CallLoop {
   async outcome(): Promise<Outcome> {
     const { terminal, sleeper, context } = this;
     const stopListening = terminal.listen((event) => {
-      if (event.type === 'output') sleeper.wakeWithin(this.monitor.pauseAfter(event.text));
+      if (event.type === 'output' && !terminal.isDrafting) sleeper.wakeWithin(this.monitor.pauseAfter(event.text));
       else if (event.type === 'exit' || event.type === 'control' || event.type === 'closed') this.wake();
     });
     const stopAttending = this.monitor.attend(() => ({
@@ -140,6 +141,8 @@ export class CallLoop {
       }
       return next;
     } finally {
+      terminal.cancelLine();
+      while (terminal.isDrafting) await sleeper.sleep(LOOK_MS.pending);
       stopListening();
       stopAttending();
       this.input.abandon();
@@ -177,7 +180,7 @@ export class CallLoop {
     if (this.timeLeft <= 0) return this.timeout();
     if (this.mustGiveWay) return { type: 'enough' };
     if (this.holds > 0) return LOOK_MS.flood;
-    if (terminal.isTypingOwnLine) return LOOK_MS.pending;
+    if (terminal.isTyping) return LOOK_MS.pending;
     if (this.conditions) await this.checkConditions(this.conditions);
     const pauseMs = this.driver.pauseMs();
     return pauseMs > 0 ? pauseMs : (this.whileInputIsPending() ?? this.look());
@@ -282,7 +285,7 @@ export class CallLoop {
     });
     context.onStep?.({ seen, verdict, move });
     if (move === 'rest' || move === 'stop') return { type: 'waiting', situation: unlessUsed(found) };
-    if (move !== 'wait') return LOOK_MS.afterMove;
+    if (move !== 'wait') return this.terminal.isDrafting ? LOOK_MS.pending : LOOK_MS.afterMove;
     // What a background job prints during the wait would join the prompt on its line.
     if (awaiting && isAtPrompt(situation)) context.transcript.reachPrompt(situation);
     return Math.min(this.monitor.backOffMs, LOOK_MS.printing);

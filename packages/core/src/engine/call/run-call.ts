@@ -96,6 +96,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
   const { terminal, transcript } = context;
   call.signal?.throwIfAborted();
   prepare(context, call);
+  terminal.line.caller = call.caller;
   const pictures = call.view === 'image' ? await loadPictures() : undefined;
   const loop = new CallLoop(context, call);
   const { driver } = loop;

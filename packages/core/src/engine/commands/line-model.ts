@@ -4,6 +4,7 @@
  */
 
 import type { Modes } from '../../os/device.js';
+import type { Actor } from '../../types.js';
 import type { Screen } from '../../screen/screen.js';
 import { type CommandPrompt, promptOf, type Situation, type Turn } from '../detect/situation.js';
 import { asPaste } from '../keyboard/encode.js';
@@ -19,6 +20,9 @@ const PASTE = /\x1b\[200~(.*?)\x1b\[201~/s;
 /** Keys such as Up and Tab put text on the line that only the screen shows. */
 const RECALLS = /[\x00-\x07\t\x0b\x0c\x0e-\x14\x16-\x1f]/;
 const UP_TO_PROMPT = /^.*?[$#%>❯] /;
+
+/** In the place of a caller. */
+export const PERSON = 'a person';
 
 export interface Preview {
   /** With all that stands on the line already. Where several lines are entered at once, it has them all. */
@@ -57,6 +61,10 @@ interface Surroundings {
 export class LineModel {
   /** It goes with the next line that is entered. */
   admission: Admission | undefined;
+  /** The caller whose call is on the terminal. */
+  caller = '';
+  /** Who has typed what stands on the line, and who has entered the last one. Absent for text that could not be erased. */
+  readonly typists: { ofKeys?: string; ofLastLine?: string } = {};
   /** All that was typed since the last Enter. */
   private keys = '';
   /** The prompt at which the first of them was pressed. */
@@ -93,7 +101,7 @@ export class LineModel {
   }
 
   /** For each thing typed, before it is written. Gives the line that it enters at a prompt. */
-  commit(typing: Typing): EnteredLine | undefined {
+  commit(typing: Typing, actor: Actor): EnteredLine | undefined {
     const strokes = strokesOf(typing);
     const [first = '', ...others] = this.split(strokes);
     const isTyped = typing.type === 'line' || typing.type === 'key' || typing.type === 'end-of-file';
@@ -104,13 +112,22 @@ export class LineModel {
         : undefined;
     const left = others.at(-1) ?? first;
     const isCancelled = left.includes(CANCEL) || typing.type === 'end-of-file';
-    if (others.length > 0 || isCancelled)
+    this.typists.ofKeys = actor === 'person' ? PERSON : this.caller;
+    if (others.length > 0 || isCancelled) {
       Object.assign(this, { keys: '', keysAt: undefined, admission: undefined });
-    else if (!mayBeCommand) this.keysAt = undefined;
+      this.typists.ofLastLine = this.typists.ofKeys;
+    } else if (!mayBeCommand) this.keysAt = undefined;
     else if (!this.keysAt || this.wereTaken) this.beginAt(this.promptFor(strokes.at));
     if (typing.type !== 'end-of-file')
       this.keys = (this.keys + left.slice(left.lastIndexOf(CANCEL) + 1)).slice(0, MAX_LENGTH);
     return entered;
+  }
+
+  /** A line has not been entered, and this much of it may still stand. */
+  noteLoss(left: string): void {
+    this.keys = left.replaceAll('\n', ' ').slice(0, MAX_LENGTH);
+    this.admission = undefined;
+    this.typists.ofKeys = undefined;
   }
 
   /** The lines that these strokes end, and last what they leave standing. A paste's line ends enter nothing. */
@@ -143,7 +160,7 @@ export class LineModel {
   }
 
   /** Keys from before this prompt went to another reader, but for those that its line shows. */
-  private beginAt(at: CommandPrompt | undefined): void {
+  beginAt(at: CommandPrompt | undefined): void {
     const standing = at && this.standingAt(at);
     if (standing !== undefined) [this.keys, this.keysAt] = [standing, at];
   }

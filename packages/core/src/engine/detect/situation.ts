@@ -183,6 +183,8 @@ export interface Turn {
   typed: string;
   /** The question last replied to, and its line at that time, since the last command prompt. */
   repliedTo?: { situation: Question; line: string };
+  /** The cursor's line, once that reply has been read back there. */
+  lineWithReply?: string;
   /** In lower case, what the reader got since it was taken for a filter. */
   fed?: string;
   /** The name of the program that was given data, if that was the last thing sent. */

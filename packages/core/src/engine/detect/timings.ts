@@ -80,6 +80,17 @@ export const CALL_MS = {
 /** How long a key waits for a prompt before it goes to a program that shows none. */
 export const KEY_DELAY_MS = { interrupt: 1000, quiet: 600, printing: 2000 };
 
+/** How long a line waits for its echo. */
+export const ECHO_MS = {
+  /** Of quiet, at a reader that echoes, or may. */
+  begun: 2000,
+  knownSilent: 150,
+  /** The system is asked this often what the reader does. One that is blocked has no more to show. */
+  look: 250,
+  /** After this, output no longer puts the verdict off. */
+  most: 10_000,
+};
+
 /** A text box takes an Enter that comes sooner after text for a part of a paste. */
 export const ENTER_AFTER_TEXT_MS = 150;
 

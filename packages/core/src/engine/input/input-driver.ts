@@ -64,10 +64,10 @@ export class InputDriver {
     private readonly terminal: Terminal,
     call: Replies & { keys: readonly Key[]; stopOn?: readonly string[]; stopOnFailure?: boolean },
     private readonly input: InputQueue,
-    private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean; gate?: Gate },
+    private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean; gate?: Gate; wake(): void },
   ) {
     this.filterInput = new FilterInput(terminal, input, call.stopOn !== undefined);
-    this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true);
+    this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true, context.wake);
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
     this.stopsOnFailureAfter = call.stopOnFailure ? terminal.commandCount : Infinity;

@@ -26,12 +26,12 @@ const stillAsking = (now: Situation): now is Question => 'continued' in now && n
 const squeezed = (text: string): string => text.replace(/[\s█_]/g, '').toLowerCase();
 
 /** A field that shows nothing, or stars, cannot be checked. */
-function shows({ value, prompt }: Question, reply: string): boolean {
+function shows({ value, prompt, question }: Question, reply: string): boolean {
   if (value === prompt && !prompt.endsWith(reply)) return false;
   return (
     value === undefined ||
     /[*•●▪][\W_]?$/.test(value) ||
-    squeezed(value).includes(squeezed(reply).slice(-COMPARED))
+    squeezed(value).includes(squeezed(reply).slice(value.startsWith(question) && !value.includes('…') ? 0 : -COMPARED))
   );
 }
 

@@ -14,6 +14,9 @@ import {
   type Turn,
   unlessUsed,
 } from '../detect/situation.js';
+import { type Delivery, isLoss } from '../echo/line-typist.js';
+import { cursorLineOf } from '../echo/shown.js';
+import { countOf } from '../secrets/stars.js';
 import { parseKey } from '../keyboard/keys.js';
 import type { Typing } from '../keyboard/typing.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -30,6 +33,17 @@ export interface Replies {
 }
 
 type Opening = { to: Question; reply: string } | undefined;
+
+/** A reply that is being typed. */
+interface Sequence {
+  strokes: KeySequence;
+  reply: string;
+  /** It is a line of input, and no answer. */
+  isLine: boolean;
+  opens?: Opening;
+  /** The cursor's line before it, where its echo is to be read back. */
+  prompt?: string;
+}
 
 function typingOf(stroke: Keystroke, opens: Opening): Typing {
   if ('text' in stroke) return { type: 'text', text: stroke.text, opens };
@@ -54,7 +68,7 @@ export class LineInput {
   readonly notices: Notice[] = [];
   private readonly answers: Answers;
   private readonly secrets: SecretAnswers;
-  private sequence: { strokes: KeySequence; reply: string; isLine: boolean; opens?: Opening } | undefined;
+  private sequence: Sequence | undefined;
   private commands: Commands | undefined;
   private hasReplied = false;
   private whyHeldBack: Notice | undefined;
@@ -64,6 +78,7 @@ export class LineInput {
     private readonly input: InputQueue,
     call: Replies,
     startsShell: boolean,
+    private readonly onDelivered: () => void,
   ) {
     this.answers = new Answers(call.answers);
     this.secrets = new SecretAnswers(call.secretAnswers);
@@ -150,7 +165,7 @@ export class LineInput {
     if (!sequence) return false;
     const step = sequence.strokes.next(situation);
     if (step.done || ('key' in step.value && step.value.key === 'Enter')) this.sequence = undefined;
-    if (!step.done) this.terminal.send(typingOf(step.value, sequence.opens), 'agent');
+    if (!step.done) this.strike(step.value, sequence);
     else if (step.value) {
       this.notices.push(step.value.notice);
       this.hasFailed = step.value.isFailure;
@@ -213,7 +228,28 @@ export class LineInput {
       this.commands = { inShell: at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt) };
     const text = this.endsBlock(at, turn) ? '' : this.input.takeLine();
     this.commands &&= { ...this.commands, last: text };
-    this.terminal.send({ type: 'line', text, at }, 'agent');
+    this.terminal.enterLine({ type: 'line', text, at }, (delivery) => this.noteDelivery(delivery, text, countOf(text, '\n') + 1));
+  }
+
+  private noteDelivery(delivery: Delivery, text: string, lines: number): void {
+    if (delivery.type === 'unchecked' && !this.notices.includes(notice('lineUnchecked'))) this.notices.push(notice('lineUnchecked'));
+    if (isLoss(delivery)) {
+      const why = delivery.type === 'lost' && text.includes('\t') && !this.terminal.screen.display.bracketedPaste ? 'tab' : delivery.type;
+      this.notices.push(notice('lineNotEntered', why, delivery.isErased));
+      this.refusedLines += lines;
+      this.hasFailed = true;
+      this.sequence = undefined;
+    }
+    this.onDelivered();
+  }
+
+  private strike(stroke: Keystroke, { opens, isLine, reply, prompt }: Sequence): void {
+    const { terminal } = this;
+    const typed = 'text' in stroke ? reply.slice(0, -stroke.text.length) : '';
+    // A field that a program draws is checked by its value, and a hidden one not at all.
+    if (typed && 'text' in stroke && prompt !== undefined && cursorLineOf(terminal.screen) === prompt + typed)
+      terminal.completeReply(prompt, typed, stroke.text, (delivery) => this.noteDelivery(delivery, reply, Number(isLine)));
+    else terminal.send(typingOf(stroke, opens), 'agent');
   }
 
   /** Whether Python needs an empty line before the next one. */
@@ -242,6 +278,7 @@ export class LineInput {
         reply: text,
         isLine,
         opens: { to, reply: text },
+        prompt: seen.modes.echo || to.takesOneKey !== undefined || to.value ? undefined : cursorLineOf(this.terminal.screen),
       };
     this.advance(to);
   }

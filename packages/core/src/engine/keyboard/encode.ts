@@ -1,7 +1,8 @@
 export const END_OF_FILE = '\x04';
 export const ENTER = '\r';
 export const ERASE_LINE = '\x15';
-const LITERAL_NEXT = 0x16;
+export const RUB_OUT = '\x7f';
+export const LITERAL_NEXT = '\x16';
 const PUSH = 0x04;
 const NEWLINE = 0x0a;
 
@@ -21,7 +22,7 @@ export function forCanonical(data: Uint8Array, pieceBytes: number, quoteNewlines
       inLine = 0;
     }
     const endsLine = byte === NEWLINE && !quoteNewlines;
-    if (!endsLine && isControl(byte)) out[length++] = LITERAL_NEXT;
+    if (!endsLine && isControl(byte)) out[length++] = LITERAL_NEXT.charCodeAt(0);
     out[length++] = byte;
     inLine = endsLine ? 0 : inLine + 1;
   }
@@ -30,6 +31,13 @@ export function forCanonical(data: Uint8Array, pieceBytes: number, quoteNewlines
 
 /** It loses any Escape that would end the paste early. */
 export const asPaste = (text: string): string => `\x1b[200~${text.replace(/\x1b+(?=\[201~)/g, '')}\x1b[201~`;
+
+/** ssh takes a tilde for its escape right after a line end, and each hop does so again. So a key with no effect comes between. */
+export function pastSshEscape(keys: string, startsLine: boolean, bracketedPaste: boolean): string {
+  if (keys.startsWith('\x1b[200~')) return keys.replaceAll(/(?<=[\r\n])~/g, '\x1b[201~\x1b[200~~');
+  if (!startsLine || !keys.startsWith('~')) return keys;
+  return (bracketedPaste ? asPaste('~') : `${ERASE_LINE}~`) + keys.slice(1);
+}
 
 /** Text that a line editor will insert, where it would complete on a tab or obey a control character. */
 export function forLineEditor(text: string, bracketedPaste: boolean): string {

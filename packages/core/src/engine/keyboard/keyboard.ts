@@ -2,7 +2,7 @@ import type { Clock } from '../../clock.js';
 import type { FullDevice } from '../../os/device.js';
 import type { Display } from '../../screen/screen.js';
 import { TERMINAL_MS } from '../detect/timings.js';
-import { asPaste, END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor } from './encode.js';
+import { asPaste, END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor, pastSshEscape, RUB_OUT } from './encode.js';
 import type { Key } from './keys.js';
 import type { Typing } from './typing.js';
 
@@ -18,6 +18,7 @@ export class Keyboard {
   constructor(
     private readonly device: FullDevice,
     private readonly display: Readonly<Display>,
+    private readonly isRemote: () => boolean,
     private readonly clock: Clock,
   ) {}
 
@@ -28,10 +29,10 @@ export class Keyboard {
         this.wholeLine(typing.at.indented && typing.text ? ERASE_LINE : '', typing.text, false);
         break;
       case 'reply':
-        this.wholeLine('\x7f'.repeat(typing.to.leftOver ?? 0), typing.text, typing.to.kind === 'password');
+        this.wholeLine(RUB_OUT.repeat(typing.to.leftOver ?? 0), typing.text, typing.to.kind === 'password');
         break;
       case 'text':
-        this.write(forLineEditor(typing.text, this.display.bracketedPaste));
+        this.typeText(typing.text, typing.opens !== undefined);
         break;
       case 'key':
         this.press(typing.key);
@@ -43,6 +44,15 @@ export class Keyboard {
         this.device.hideEndOfFile();
         this.write(END_OF_FILE);
     }
+  }
+
+  /** For a reader that edits its line. */
+  typeText(text: string, startsLine: boolean): void {
+    this.write(this.forRelay(forLineEditor(text, this.display.bracketedPaste), startsLine));
+  }
+
+  write(data: string | Buffer): void {
+    if (data.length > 0) this.device.write(typeof data === 'string' ? Buffer.from(data) : data);
   }
 
   /**
@@ -84,7 +94,7 @@ export class Keyboard {
 
   private press(key: Key): void {
     if (key.isPaste && this.display.bracketedPaste) {
-      this.write(asPaste(key.bytes));
+      this.write(this.forRelay(asPaste(key.bytes), false));
       return;
     }
     const bytes = (this.display.applicationCursor && key.applicationBytes) || key.bytes;
@@ -96,7 +106,8 @@ export class Keyboard {
   private wholeLine(erasing: string, line: string, isSecret: boolean): void {
     const { canonical, echo } = this.device.modes();
     if (!canonical) {
-      this.write(erasing + (isSecret ? line : forLineEditor(line, this.display.bracketedPaste)) + ENTER);
+      const keys = isSecret ? line : forLineEditor(line, this.display.bracketedPaste);
+      this.write(erasing + this.forRelay(keys, true) + ENTER);
       return;
     }
     this.write(erasing);
@@ -126,7 +137,7 @@ export class Keyboard {
     if (quoted || bytes.at(-1) !== NEWLINE) this.write(END_OF_FILE);
   }
 
-  private write(data: string | Buffer): void {
-    if (data.length > 0) this.device.write(typeof data === 'string' ? Buffer.from(data) : data);
+  private forRelay(keys: string, startsLine: boolean): string {
+    return this.isRemote() ? pastSshEscape(keys, startsLine, this.display.bracketedPaste) : keys;
   }
 }

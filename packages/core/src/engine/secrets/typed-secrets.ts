@@ -74,7 +74,7 @@ export class TypedSecrets {
   /** A password that was just submitted, while its echo may still come. */
   private submitted: { text: string; echo: string; mayBeWord?: boolean } | undefined;
   /** A line that was typed at what may not be a prompt. It is passed on once its echo says what it is. */
-  private doubted: { actor: Actor; text: string } | undefined;
+  private doubted: { actor: Actor; text: string; isDraft?: boolean } | undefined;
   /** Some of the present field's text has shown, so the rest is no secret either. */
   private isPlainField = false;
   private chunksLeft = 0;
@@ -136,6 +136,17 @@ export class TypedSecrets {
     }
   }
 
+  /** For a line whose echo comes before it is entered. */
+  noteDraft(text: string, mayBeSecret: boolean): void {
+    this.forgetSubmitted();
+    this.endField();
+    this.latest = { strokes: text.slice(-MAX_LENGTH), at: this.context.clock.now() };
+    if (!mayBeSecret || text.length < FEWEST_STARS) return;
+    this.chunksLeft = MAX_ECHO_CHUNKS;
+    this.submitted = { text, echo: '' };
+    this.doubted = { actor: 'agent', text, isDraft: true };
+  }
+
   /** For output as it was printed, before the redactor has it. */
   noteOutput(output: string): void {
     const { field, submitted } = this;
@@ -188,7 +199,7 @@ export class TypedSecrets {
     this.doubted = undefined;
     if (!doubted) return;
     if (isSecret) this.hideFrom(doubted, false);
-    onInput(doubted.actor, `${isSecret ? HIDDEN : redactor.hide(doubted.text)}\r`);
+    if (!doubted.isDraft) onInput(doubted.actor, `${isSecret ? HIDDEN : redactor.hide(doubted.text)}\r`);
   }
 
   private forgetSubmitted(): void {

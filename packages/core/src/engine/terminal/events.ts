@@ -5,6 +5,8 @@ import type { Actor, Size } from '../../types.js';
 import type { Command } from '../commands/commands.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
+import type { CommandPrompt } from '../detect/situation.js';
+import type { Arrival, Delivery } from '../echo/line-typist.js';
 import type { Typing } from '../keyboard/typing.js';
 import type { ControlState } from './control.js';
 
@@ -21,7 +23,11 @@ export type ViewerEvent =
 export type TerminalEvent =
   | ViewerEvent
   /** It comes just before the bytes are written. A `line` that continues a `command` brings that command again. */
-  | { type: 'typing'; typing: Typing; actor: Actor; line?: EnteredLine; command?: Command }
+  | { type: 'typing'; typing: Typing; actor: Actor; line?: EnteredLine; command?: Command; arrival?: Arrival }
+  /** A line's text is about to be typed ahead of its Enter. All that follows is its echo, or what comes amid that. */
+  | { type: 'draft'; at: CommandPrompt }
+  /** Unless it was a loss, its typing is the next event. */
+  | { type: 'draft-end'; at: CommandPrompt; text: string; delivery: Delivery }
   /** One that entered a layer seems to end at that layer's first prompt, and ends again with its status. */
   | { type: 'command-end'; command: Command }
   | { type: 'state'; state: TerminalState }

@@ -1,3 +1,4 @@
+import type { Activity } from '../echo/echo-wait.js';
 import type { Clock } from '../../clock.js';
 import type { FullDevice } from '../../os/device.js';
 import { profileOf } from '../../programs/profile.js';
@@ -61,4 +62,14 @@ export async function observe(
     now: clock.now(),
     lastActivityAt: turnLog.lastActivityAt,
   };
+}
+
+/** For a reader whose echo is awaited. */
+export async function activityOf({ device, output, isLive }: Parts): Promise<Activity> {
+  const evidence = isLive() ? await device.probe(false, 0) : undefined;
+  if (!evidence || !isLive()) return 'unknown';
+  if (output.isBehind || output.isPaused || device.hasUnreadInput()) return 'busy';
+  if (evidence.relay === 'remote') return 'unknown';
+  if (evidence.running) return 'busy';
+  return evidence.state === 'reading' && !evidence.inferred ? 'blocked' : 'unknown';
 }

@@ -25,6 +25,9 @@ import { Selection } from '../detect/selection.js';
 import type { CommandPrompt, Observation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import { type TerminalState, WaitMonitor } from '../detect/wait-monitor.js';
+import { type Arrival, type Delivery, type Draft, isLoss, LineTypist } from '../echo/line-typist.js';
+import { cursorLineOf } from '../echo/shown.js';
+import { ENTER } from '../keyboard/encode.js';
 import { Keyboard } from '../keyboard/keyboard.js';
 import type { Typing } from '../keyboard/typing.js';
 import { OutputReader } from '../output/output-reader.js';
@@ -35,7 +38,7 @@ import { type Program, Shells } from '../shells/shells.js';
 import { Control } from './control.js';
 import { EventHub } from './event-hub.js';
 import type { Listener } from './events.js';
-import { observe, type Parts } from './observe.js';
+import { activityOf, observe, type Parts } from './observe.js';
 import type { Subscription } from './subscription.js';
 import { TurnLog, type TurnView } from './turn-log.js';
 
@@ -52,6 +55,7 @@ export class Terminal {
   fault: string | undefined;
   private readonly device: FullDevice;
   private readonly keyboard: Keyboard;
+  private readonly typist: LineTypist;
   private readonly lineModel: LineModel;
   private readonly shells: Shells;
   private readonly turnLog: TurnLog;
@@ -82,6 +86,7 @@ export class Terminal {
       }),
     );
     const modes = (): Modes => this.modes;
+    const isRemote = (): boolean => this.isRemote;
     const show = (text: string): void => this.show(text);
     const turnLog = new TurnLog(clock.now());
     const screen: Screen = new Screen({
@@ -102,9 +107,8 @@ export class Terminal {
     this.lineModel = new LineModel({ screen, modes, turn: () => turnLog.latest });
     this.selection = new Selection(screen, hide);
     this.secrets = new Secrets(program.args, {
-      ...{ screen, clock, modes },
+      ...{ screen, clock, modes, isRemote },
       waitingFor: () => (this.monitor.state.type === 'waiting' ? this.monitor.state.situation : undefined),
-      isRemote: () => this.isRemote,
       onInput: (actor, text) => events.publish({ type: 'input', actor, text }),
     });
     const { typed, redactor } = this.secrets;
@@ -138,7 +142,7 @@ export class Terminal {
       {
         kernelTells: () => this.traits.kernelTells,
         lastActivityAt: () => turnLog.lastActivityAt,
-        isBackedUp: () => this.output.isPaused || this.shells.isBusy || this.pendingInput() !== undefined,
+        isBackedUp: () => this.output.isPaused || this.isTyping || this.pendingInput() !== undefined,
         observe: (intent, evenIfPrinting) => observe(this.parts, intent, evenIfPrinting),
         onWaiting: (situation, seen) => {
           this.isRemote = seen.evidence.relay === 'remote';
@@ -150,7 +154,11 @@ export class Terminal {
       },
       clock,
     );
-    this.keyboard = new Keyboard(this.device, screen.display, clock);
+    this.keyboard = new Keyboard(this.device, screen.display, isRemote, clock);
+    this.typist = new LineTypist(
+      { screen, keyboard: this.keyboard, isRemote, hide, activity: () => activityOf(this.parts) },
+      clock,
+    );
     this.parts = {
       ...{ device: this.device, output: this.output, screen, shells: this.shells, turnLog, clock },
       isLive: () => this.isLive,
@@ -162,7 +170,7 @@ export class Terminal {
   /** For text that is read from the screen or from a verdict, before it leaves the engine. */
   readonly hide = (text: string): string => this.secrets.redactor.hide(text);
 
-  get line(): Omit<LineModel, 'commit'> {
+  get line(): Omit<LineModel, 'commit' | 'beginAt' | 'noteLoss'> {
     return this.lineModel;
   }
 
@@ -180,9 +188,14 @@ export class Terminal {
     return this.commands.count;
   }
 
-  /** A line of shuck's own is on its way, and nothing else may be typed or concluded. */
-  get isTypingOwnLine(): boolean {
-    return this.shells.isBusy;
+  /** A line is on its way, and nothing else may be typed or concluded. */
+  get isTyping(): boolean {
+    return this.shells.isBusy || this.typist.isBusy;
+  }
+
+  /** It is the agent's line, whose echo is being read. */
+  get isDrafting(): boolean {
+    return this.typist.isBusy;
   }
 
   get turns(): TurnView {
@@ -241,32 +254,50 @@ export class Terminal {
 
   send(typing: Typing, actor: Actor): void {
     if (!this.isLive) return;
-    const { screen, turnLog, events, clock } = this;
-    this.activityCount++;
-    this.secrets.typed.noteTyping(typing, actor);
-    const line = this.lineModel.commit(typing);
-    const command = this.shells.noteTyping(typing, line, actor);
-    if (command) this.commands.begin(command, clock.now(), turnLog.lastActivityAt);
-    events.emit({
-      type: 'typing',
-      typing: this.secrets.hideIn(typing),
-      actor,
-      line: line && this.hideIn(line),
-      command,
-    });
-    const redrawn = promptOnOwnRow(typing, turnLog.latest, screen);
-    if (redrawn && !this.modes.canonical) {
-      this.show(redrawn);
-      events.emit({ type: 'prompt-moved' });
-    }
-    const isKeyAtScreen = typing.type === 'key' && typing.at?.kind === 'screen';
-    this.selection.noteTyping(isKeyAtScreen);
-    turnLog.noteTyping(typing, line, actor, screen.view().line, clock.now());
-    this.monitor.noteInput();
-    const isEnter = typing.type === 'key' && typing.key.bytes.endsWith('\r');
-    if (typing.type === 'line' || (isEnter && !isKeyAtScreen && !screen.display.cursorHidden))
-      screen.forgetMoves();
+    this.typist.abandon();
+    this.commit(typing, actor);
     this.keyboard.type(typing);
+  }
+
+  /** Enters the agent's line. Where the reader makes its own echo, Enter is pressed only if that shows all of it. */
+  enterLine(typing: Typing & { type: 'line' }, onDone: (delivery: Delivery) => void): void {
+    const { at, text } = typing;
+    const { canonical, echo } = this.modes;
+    if (canonical || echo || !text) {
+      this.commit(typing, 'agent', echo ? undefined : { type: 'unechoed' });
+      this.keyboard.type(typing);
+      return;
+    }
+    const { lineModel, screen, events } = this;
+    const mayBeSecret = at.kind === 'command' && at.trust !== 'sure';
+    lineModel.beginAt(at);
+    this.secrets.typed.noteDraft(text, mayBeSecret);
+    events.emit({ type: 'draft', at });
+    this.movePromptFor(typing);
+    const draft = { text, prompt: cursorLineOf(screen), isIndented: at.indented, joinsText: !lineModel.isEmpty, mayBeSecret };
+    this.typeChecked(draft, (delivery) => {
+      events.emit({ type: 'draft-end', text: this.hide(text), at, delivery });
+      if (!isLoss(delivery)) {
+        this.commit(typing, 'agent', delivery);
+        this.keyboard.write(ENTER);
+      }
+      onDone(delivery);
+    });
+  }
+
+  /** Types the rest of a reply whose start stands after `prompt`, and reads the whole of it back. */
+  completeReply(prompt: string, typed: string, rest: string, onDone: (delivery: Delivery) => void): void {
+    const text = typed + rest;
+    this.commit({ type: 'text', text: rest }, 'agent');
+    this.typeChecked({ text, typed, prompt }, (delivery) => {
+      if (delivery.type === 'whole') this.turnLog.noteReadBack(text, this.screen.view());
+      onDone(delivery);
+    });
+  }
+
+  /** Erases a line that is still being typed. It takes a moment until `isTyping` says that this is done. */
+  cancelLine(): void {
+    this.typist.cancel();
   }
 
   /** Types what the shell at this prompt needs first, such as its hooks. Says whether it did. */
@@ -341,6 +372,7 @@ export class Terminal {
   /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
   async end(): Promise<void> {
     if (this.isLive && !this.ending) {
+      this.typist.abandon();
       this.monitor.stop();
       this.setPaused(false);
       this.attend();
@@ -355,6 +387,7 @@ export class Terminal {
   abandon(error: unknown): void {
     this.fault ??= this.hide(String(error)).slice(0, MAX_FAULT);
     this.monitor.stop();
+    this.typist.cancel();
     this.output.close();
     this.ending ??= this.device.end(async () => true);
   }
@@ -372,6 +405,54 @@ export class Terminal {
     this.commands.end(this.clock.now());
     this.events.close();
     this.screen.dispose();
+  }
+
+  private typeChecked(draft: Draft, onDone: (delivery: Delivery) => void): void {
+    this.monitor.noteInput();
+    this.typist
+      .type(draft, (delivery) => {
+        if (isLoss(delivery)) this.lineModel.noteLoss(delivery.isErased ? '' : draft.text);
+        onDone(delivery);
+      })
+      // A fault in a timer is contained, and one in a promise would end the process.
+      .catch((error) =>
+        this.clock.after(0, () => {
+          throw error;
+        }),
+      );
+  }
+
+  /** For each thing typed, just before its last bytes are written. `arrival` is what its echo has shown by then. */
+  private commit(typing: Typing, actor: Actor, arrival?: Arrival): void {
+    const { screen, turnLog, events, clock } = this;
+    this.activityCount++;
+    this.secrets.typed.noteTyping(typing, actor);
+    const line = this.lineModel.commit(typing, actor);
+    const command = this.shells.noteTyping(typing, line, actor);
+    if (command) this.commands.begin(command, clock.now(), turnLog.lastActivityAt);
+    events.emit({
+      type: 'typing',
+      typing: this.secrets.hideIn(typing),
+      actor,
+      line: line && this.hideIn(line),
+      command,
+      arrival,
+    });
+    if (!arrival) this.movePromptFor(typing);
+    const isKeyAtScreen = typing.type === 'key' && typing.at?.kind === 'screen';
+    this.selection.noteTyping(isKeyAtScreen);
+    turnLog.noteTyping(typing, line, actor, screen.view().line, clock.now());
+    this.monitor.noteInput();
+    const isEnter = typing.type === 'key' && typing.key.bytes.endsWith('\r');
+    if (typing.type === 'line' || (isEnter && !isKeyAtScreen && !screen.display.cursorHidden))
+      screen.forgetMoves();
+  }
+
+  private movePromptFor(typing: Typing): void {
+    const redrawn = promptOnOwnRow(typing, this.turnLog.latest, this.screen);
+    if (!redrawn || this.modes.canonical) return;
+    this.show(redrawn);
+    this.events.emit({ type: 'prompt-moved' });
   }
 
   /** A signal handler can break off a read, and the program would go on as though the default had been chosen. */
@@ -418,9 +499,11 @@ export class Terminal {
     const drawn = this.secrets.draw(text);
     this.sendReplies();
     this.events.publish({ type: 'output', text: drawn + this.shells.deadScreen.takeOwedToViewers() });
+    this.typist.noteOutput(text);
   }
 
   private exited(exit: Exit): void {
+    this.typist.abandon();
     this.secrets.typed.finish();
     this.shells.giveUp();
     this.monitor.noteExit(exit);

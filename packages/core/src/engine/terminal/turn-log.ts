@@ -1,5 +1,6 @@
 import type { Evidence } from '../../os/evidence.js';
 import { type Mark, outputBeforePrompt } from '../../screen/marks.js';
+import type { View } from '../../screen/view.js';
 import type { Actor } from '../../types.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import {
@@ -164,6 +165,12 @@ export class TurnLog {
     } else
       current.marked =
         mark.type === 'ready' && current.marked ? { ...current.marked, atEnd: line } : undefined;
+  }
+
+  /** All of this reply has arrived. It may have been the last that its question took, which has then gone from the cursor. */
+  noteReadBack(reply: string, { line, beforeCursor }: View): void {
+    const row = beforeCursor.replace(/^\W/, '');
+    if (row.endsWith(reply) || (row.trim() && reply.endsWith(row))) this.current.lineWithReply = line;
   }
 
   /** A call has returned, and has told its caller of this wait, or of none. */

@@ -4,7 +4,7 @@ import { firstLine } from '../../text.js';
  * Editors expand tabs, indent, wrap and spell out control characters, so none of these is compared. Nor is what joins
  * or modifies an emoji, which they may leave out or show by its number, as in `<200d>`.
  */
-const essence = (text: string): string =>
+export const essenceOf = (text: string): string =>
   text.replace(/\^[@-_?]|<[\da-f]{4}(?:[\da-f]{4})?>|[\s\x00-\x1f\x7f\p{M}\p{Cf}]/gu, '');
 
 /** Leaves the echo of one typed line out of the text that follows. What does not look like it is kept. */
@@ -19,9 +19,11 @@ export class Echo {
     private readonly literal: string,
     /** There is no prompt to redraw, so what follows the echo on its line is the program's answer. */
     private readonly mayAnswerOnLine = prompt === '',
+    /** It has been left out already, so only a line that is drawn again is one. */
+    private readonly hasPassed = false,
   ) {
-    this.prompt = essence(prompt);
-    this.typed = essence(literal);
+    this.prompt = essenceOf(prompt);
+    this.typed = essenceOf(literal);
   }
 
   copy(): Echo {
@@ -33,7 +35,7 @@ export class Echo {
     while (rest && !this.done) {
       const line = firstLine(rest);
       const answer = this.answerOn(line);
-      const isEcho = answer === undefined && this.advance(essence(line));
+      const isEcho = answer === undefined && this.advance(essenceOf(line));
       if (answer !== undefined) rest = answer + rest.slice(line.length);
       else if (isEcho) rest = rest.slice(line.length);
       this.done = !isEcho || (line.endsWith('\n') && [0, this.typed.length].includes(this.matched));
@@ -45,11 +47,12 @@ export class Echo {
   removeEverywhere(text: string): string {
     const isEcho = (line: string): boolean =>
       this.typed.includes(line) || (this.typed !== '' && line.includes(this.typed));
-    return text.replace(/.*\n?/g, (line) => (isEcho(essence(line)) ? '' : line));
+    return text.replace(/.*\n?/g, (line) => (isEcho(essenceOf(line)) ? '' : line));
   }
 
   private answerOn(line: string): string | undefined {
     const { literal } = this;
+    if (this.hasPassed) return /^ \S/.test(line) && !essenceOf(line).includes(this.typed) ? line.slice(1) : undefined;
     if (!this.mayAnswerOnLine || this.matched > 0 || !literal || !line.startsWith(literal)) return undefined;
     return line.slice(literal.length).trim() ? line.slice(literal.length).replace(/^ /, '') : undefined;
   }

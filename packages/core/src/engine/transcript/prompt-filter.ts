@@ -3,11 +3,11 @@ import type { CommandPrompt } from '../detect/situation.js';
 import { isSamePrompt } from '../detect/wording.js';
 import { Echo } from './echo.js';
 
-/** Text is held back only for so long as it may be a prompt, or the answer to a first line. */
-const MAX_HELD = { prompt: 8 * 1024, trial: 1024 * 1024, 'exit-message': 8 * 1024 };
+/** Text is held back only for so long as it may be a prompt, an echo, or the answer to a first line. */
+const MAX_HELD = { prompt: 8 * 1024, echo: 24 * 1024 * 1024, trial: 1024 * 1024, 'exit-message': 8 * 1024 };
 
 /** Why text is being held back. `trial`: a line was typed at what may turn out to be a command prompt. */
-type Hold = { why: 'prompt' | 'exit-message' } | { why: 'trial'; prompt: string; line: string };
+type Hold = { why: 'prompt' | 'echo' | 'exit-message' } | { why: 'trial'; prompt: string; line: string };
 
 /** What to keep of the text that followed an end-of-file at a command prompt. */
 function withoutExitMessage(text: string, hasFailed: boolean): string {
@@ -43,7 +43,7 @@ export class PromptFilter {
 
   /** What `add` would hand on, if nothing is held back. It changes nothing. */
   peek(fresh: string): string {
-    if (this.hold?.why === 'prompt') return '';
+    if (this.hold?.why === 'prompt' || this.hold?.why === 'echo') return '';
     return this.held + (this.echo?.copy().removeFrom(fresh) ?? fresh);
   }
 
@@ -53,8 +53,8 @@ export class PromptFilter {
     this.echo = undefined;
   }
 
-  expectEcho({ prompt, isMarked }: CommandPrompt, typed: string): void {
-    this.echo = new Echo(prompt, typed, prompt === '' && !isMarked);
+  expectEcho({ prompt, isMarked }: CommandPrompt, typed: string, hasPassed: boolean): void {
+    this.echo = new Echo(prompt, typed, prompt === '' && !isMarked, hasPassed);
   }
 
   expectNoEcho(): void {

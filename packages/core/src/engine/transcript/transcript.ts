@@ -10,11 +10,13 @@ import type { Screen } from '../../screen/screen.js';
 import type { Journal } from '../../storage/journal.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
+import type { Arrival } from '../echo/line-typist.js';
 import { ENTER } from '../keyboard/encode.js';
 import { replyIn, type Typing } from '../keyboard/typing.js';
 import { HIDDEN } from '../secrets/gaps.js';
 import type { TerminalEvent, TypingEvent } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
+import { amidEcho } from './amid-echo.js';
 import { CallOutput, type Listeners } from './call-output.js';
 import { CommandRecords } from './command-records.js';
 import { EmittedText } from './emitted-text.js';
@@ -253,6 +255,7 @@ export class Transcript {
       this.stableLines.noteScrolledOff(event.text);
       this.filter.add(this.emitted.ofFinal(event.text));
     } else if (event.type === 'typing') this.followTyping(event);
+    else if (event.type === 'draft' || event.type === 'draft-end') this.followDraft(event);
     else if (event.type === 'mark') this.followMark(event.mark);
     else if (event.type === 'command-end') this.commands.update(event.command);
     else if (event.type === 'notice') this.addNotice(event.notice);
@@ -279,13 +282,31 @@ export class Transcript {
     this.commands.update(command);
   }
 
-  private followAgent({ typing, line }: TypingEvent): void {
+  private followDraft(event: TerminalEvent & { type: 'draft' | 'draft-end' }): void {
+    const { filter, emitted, screen } = this;
+    if (screen.display.alternate && filter.holding !== 'echo') return;
+    if (event.type === 'draft') {
+      this.isPersonsTurn = false;
+      this.reachPrompt(event.at);
+      this.endPreamble();
+      if (!this.keepsPrompts) filter.startHolding({ why: 'echo' });
+    } else if (filter.holding === 'echo') {
+      const { at, text, delivery } = event;
+      const { above, line } = screen.view();
+      filter.add(emitted.ofVisible(above + line));
+      const lines = filter.confirm();
+      const whole = lines.slice(0, lines.lastIndexOf('\n') + 1);
+      if (whole) filter.add(amidEcho(whole, at.prompt, text, delivery.type === 'answered'));
+    }
+  }
+
+  private followAgent({ typing, line, arrival }: TypingEvent): void {
     this.isPersonsTurn = false;
     const opened = replyIn(typing);
     if (opened) this.startReply(opened.to, opened.reply);
     else if (typing.type === 'key') this.followKey(typing, line);
     else if (typing.type === 'line' && !this.screen.display.alternate)
-      this.leavePrompt(typing.at, typing.text);
+      this.leavePrompt(typing.at, typing.text, arrival);
     else if (typing.type === 'end-of-file' && typing.outputBefore !== undefined) {
       this.reachPrompt({ outputBefore: typing.outputBefore, ...this.terminal.turns.latest.restingAt });
       if (!this.keepsPrompts) this.filter.startHolding({ why: 'exit-message' });
@@ -294,7 +315,7 @@ export class Transcript {
 
   private followMark(mark: Mark): void {
     const { filter, typed } = this;
-    if (this.screen.display.alternate || this.keepsPrompts || this.isPersonsTurn) return;
+    if (this.screen.display.alternate || this.keepsPrompts || this.isPersonsTurn || filter.holding === 'echo') return;
     if (mark.type === 'prompt') {
       if (filter.holding === 'prompt') filter.release(false);
       this.reachPrompt({ outputBefore: outputBeforePrompt(mark, this.screen.view().line) });
@@ -339,11 +360,12 @@ export class Transcript {
     this.pastGreeting = true;
   }
 
-  private leavePrompt(prompt: CommandPrompt, typed: string): void {
-    this.reachPrompt(prompt);
+  /** After an `arrival` the echo has passed, if there is any. An editor may still draw its line again at Enter. */
+  private leavePrompt(prompt: CommandPrompt, typed: string, arrival?: Arrival): void {
+    if (arrival?.type !== 'whole') this.reachPrompt(prompt);
     this.endPreamble();
-    this.typed = typed;
-    if (!this.keepsPrompts) this.filter.expectEcho(prompt, typed);
+    this.typed = arrival && arrival.type !== 'whole' ? '' : typed;
+    if (!this.keepsPrompts) this.filter.expectEcho(prompt, this.typed, arrival?.type === 'whole');
   }
 
   /** A secret may run over several rows, so it is hidden before they are parted. */

@@ -1,0 +1,254 @@
+/**
+ * Types a line's text, and reads its echo back, so that Enter is pressed only after all of it has arrived. After a loss it
+ * erases the line and tries once more, slowly.
+ */
+import type { Clock } from '../../clock.js';
+import type { Screen } from '../../screen/screen.js';
+import { ECHO_MS } from '../detect/timings.js';
+import { ERASE_LINE, LITERAL_NEXT, RUB_OUT } from '../keyboard/encode.js';
+import type { Keyboard } from '../keyboard/keyboard.js';
+import { countOf, starIn } from '../secrets/stars.js';
+import { type Activity, EchoWait } from './echo-wait.js';
+import { piecesOf, slowPiece, usualPiece } from './pieces.js';
+import { type ReadBack, readBack } from './read-back.js';
+import { cursorLineOf, upToCursor } from './shown.js';
+
+/** A terminal in line mode keeps 4,095 bytes of a line on Linux. macOS keeps fewer, but does not echo what it drops. */
+const LINE_MODE_BYTES = 4095;
+/** A letter that is typed only to be taken back. */
+const FILLER = 'x';
+/** A reader may act on these some time after it has echoed them, so only the echo of a further key shows that it has not. */
+const ENDS_IN_KEY = /[?\t]$/;
+
+/** A line that has not been entered yet. */
+export interface Draft {
+  text: string;
+  /** The cursor's line before any of it was typed. */
+  prompt: string;
+  /** Its start, if that stands on the line already. */
+  typed?: string;
+  /** The editor has indented the line, which brings its own indent. */
+  isIndented?: boolean;
+  /** It follows text that only the caller could type again. */
+  joinsText?: boolean;
+  /** The prompt may be a question for a password. */
+  mayBeSecret?: boolean;
+}
+
+/** `unechoed`: its reader shows nothing that is typed. `unchecked`: one that should have shown it has not. */
+export type Arrival = { type: 'whole' | 'unechoed' | 'unchecked' };
+export type Loss = { type: 'lost' | 'answered' | 'too-long' | 'broken-off'; isErased: boolean };
+export type Delivery = Arrival | Loss;
+
+export const isLoss = (delivery: Delivery): delivery is Loss => 'isErased' in delivery;
+
+export interface TypistsTerminal {
+  screen: Screen;
+  keyboard: Keyboard;
+  isRemote(): boolean;
+  activity(): Promise<Activity>;
+  hide(text: string): string;
+}
+
+class BrokenOff extends Error {}
+
+export class LineTypist {
+  /** Set once the terminal has needed to be typed at slowly. */
+  private slowSize: number | undefined;
+  private hasEchoed = false;
+  /** The prompt of the last line, if that got no echo. */
+  private silentAt: string | undefined;
+  private roundTripMs = 0;
+  private wait: EchoWait | undefined;
+  private current: { draft: Draft; onDone(delivery: Delivery): void; isCancelled?: boolean } | undefined;
+
+  constructor(
+    private readonly terminal: TypistsTerminal,
+    private readonly clock: Clock,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.current !== undefined;
+  }
+
+  async type(draft: Draft, onDone: (delivery: Delivery) => void): Promise<void> {
+    const current = { draft, onDone };
+    this.current = current;
+    const delivery = await this.deliver(draft).catch(async (error): Promise<Delivery> => {
+      if (!(error instanceof BrokenOff)) throw error;
+      const isErased = this.current === current && (await this.erase(draft, ECHO_MS.look).catch(() => false));
+      return { type: 'broken-off', isErased };
+    });
+    if (this.current === current) this.finish(delivery);
+  }
+
+  /** For output that has been drawn. */
+  noteOutput(text: string): void {
+    this.wait?.add(text);
+  }
+
+  /** The line is erased, and its end is reported soon. */
+  cancel(): void {
+    if (!this.current) return;
+    this.current.isCancelled = true;
+    this.wait?.end(false);
+  }
+
+  /** For when someone else is about to type, or the program has ended. The line's end is reported at once. */
+  abandon(): void {
+    if (!this.current) return;
+    this.terminal.keyboard.write(erasing(this.current.draft));
+    this.cancel();
+    this.finish({ type: 'broken-off', isErased: true });
+  }
+
+  private finish(delivery: Delivery): void {
+    const { current } = this;
+    this.current = undefined;
+    this.wait = undefined;
+    current?.onDone(delivery);
+  }
+
+  private get isFullEditor(): boolean {
+    return this.terminal.screen.display.bracketedPaste;
+  }
+
+  private async deliver(draft: Draft): Promise<Delivery> {
+    const mayBeCut = this.terminal.isRemote() && !this.isFullEditor && isLong(draft);
+    if (mayBeCut && (await this.isInLineMode()))
+      return { type: 'too-long', isErased: !draft.typed || (await this.erase(draft)) };
+    const usual = this.slowSize ?? usualPiece(this.terminal.screen.size);
+    const first = await this.attempt(draft, usual, this.patienceAt(draft));
+    if (first.type === 'whole') return { type: 'whole' };
+    if (first.type === 'silent') return this.withoutEcho(draft);
+    const isErased = await this.erase(draft);
+    if (first.type === 'answered') return { type: 'answered', isErased };
+    if (!isErased || draft.joinsText) return { type: 'lost', isErased };
+    const size = this.slowSize ? 1 : slowPiece(first.arrived);
+    const prompt = cursorLineOf(this.terminal.screen);
+    const second = await this.attempt({ ...draft, prompt, typed: '' }, size, undefined);
+    if (second.type !== 'whole')
+      return { type: second.type === 'answered' ? second.type : 'lost', isErased: await this.erase(draft) };
+    this.slowSize = size;
+    return { type: 'whole' };
+  }
+
+  private patienceAt({ prompt }: Draft): number {
+    return prompt === this.silentAt ? Math.max(ECHO_MS.knownSilent, 2 * this.roundTripMs) : ECHO_MS.begun;
+  }
+
+  private withoutEcho(draft: Draft): Arrival {
+    const isNews = (this.hasEchoed && draft.prompt !== this.silentAt) || isLong(draft);
+    this.silentAt = draft.prompt;
+    return { type: isNews ? 'unchecked' : 'unechoed' };
+  }
+
+  /** Without `silenceMs`, the reader is known to echo. Of a loss, `arrived` counts from the start of the line. */
+  private async attempt(draft: Draft, size: number, silenceMs: number | undefined): Promise<ReadBack> {
+    const { keyboard } = this.terminal;
+    const needsFiller = ENDS_IN_KEY.test(draft.text) && !this.isFullEditor;
+    const text = draft.text + (needsFiller ? FILLER : '');
+    let done = 0;
+    if (draft.isIndented) keyboard.write(ERASE_LINE);
+    for (const piece of piecesOf(text, Math.max(size, draft.typed?.length ?? 0))) {
+      const standing = done === 0 ? (draft.typed ?? '') : '';
+      const read = await this.typePiece(draft, text.slice(0, done), piece, standing, done === 0 ? silenceMs : undefined);
+      done += piece.length;
+      if (read.type === 'silent' && silenceMs !== undefined) return this.typeBlindly(draft, done);
+      if (read.type !== 'whole') return { ...read, arrived: done - piece.length + read.arrived };
+    }
+    [this.hasEchoed, this.silentAt] = [true, undefined];
+    const isWhole = !needsFiller || (await this.rubOut(1));
+    return { type: isWhole ? 'whole' : 'partial', arrived: done };
+  }
+
+  /** If the rest does get an echo, the start was lost. */
+  private async typeBlindly({ text }: Draft, done: number): Promise<ReadBack> {
+    const { keyboard } = this.terminal;
+    if (done > text.length) keyboard.write(RUB_OUT);
+    if (done >= text.length) return { type: 'silent', arrived: 0 };
+    keyboard.typeText(text.slice(done), false);
+    const isEchoed = await this.until((output) => /[^\s\x07]/.test(output), ECHO_MS.knownSilent + 2 * this.roundTripMs);
+    return { type: isEchoed ? 'partial' : 'silent', arrived: 0 };
+  }
+
+  private async typePiece(
+    draft: Draft,
+    earlier: string,
+    piece: string,
+    standing: string,
+    silenceMs = ECHO_MS.begun,
+  ): Promise<ReadBack> {
+    const { screen, keyboard, hide } = this.terminal;
+    const { isFullEditor } = this;
+    const fresh = piece.slice(standing.length);
+    const startedAt = this.clock.now();
+    let read: ReadBack = { type: 'whole', arrived: piece.length };
+    if (!fresh) return read;
+    keyboard.typeText(fresh, earlier + standing === '');
+    const isWhole = (output: string): boolean => {
+      // A password is not read back.
+      if (draft.mayBeSecret && starIn(output, fresh)) return true;
+      read = readBack({
+        earlier: hide(earlier.slice(-screen.size.rows * screen.size.cols)),
+        piece: hide(piece),
+        prompt: draft.prompt,
+        output: standing + output,
+        shown: upToCursor(screen),
+        isFullEditor,
+        indents: draft.isIndented === true,
+      });
+      return read.type === 'whole';
+    };
+    if (!(await this.until(isWhole, silenceMs, fresh))) return read;
+    this.roundTripMs = Math.min(this.clock.now() - startedAt, ECHO_MS.begun / 2);
+    return { type: 'whole', arrived: piece.length };
+  }
+
+  /** Such a terminal answers the key that quotes the next one with a caret. An editor shows nothing for it. */
+  private async isInLineMode(): Promise<boolean> {
+    const tries = 3;
+    this.terminal.keyboard.write(`${LITERAL_NEXT}${FILLER}`.repeat(tries));
+    await this.until((output) => countOf(output, FILLER) >= tries, ECHO_MS.begun);
+    const hasCaret = this.wait?.output.includes('^\b') === true;
+    await this.rubOut(tries);
+    return hasCaret;
+  }
+
+  private rubOut(fillers: number): Promise<boolean> {
+    const { screen, keyboard } = this.terminal;
+    keyboard.write(RUB_OUT.repeat(fillers));
+    return this.until(() => !upToCursor(screen).endsWith(FILLER), ECHO_MS.begun);
+  }
+
+  /** Some readers know no key for the whole line, and a link may drop that key too. */
+  private async erase(draft: Draft, patienceMs = ECHO_MS.begun): Promise<boolean> {
+    const { screen, keyboard } = this.terminal;
+    const prompt = draft.prompt.trim();
+    const isErased = (output: string): boolean => {
+      const line = cursorLineOf(screen).trim();
+      // A terminal in line mode cannot go back up to the earlier rows of a long line.
+      const isRubbedOut = output.endsWith('\b \b') && countOf(output, '\b \b') >= line.length - prompt.length;
+      return (line === prompt && output !== '') || (line.length > prompt.length && isRubbedOut);
+    };
+    for (const keys of [erasing(draft), erasing(draft), RUB_OUT.repeat(draft.text.length + 3)]) {
+      if (this.current) this.current.isCancelled = false;
+      keyboard.write(keys);
+      if ((await this.until(isErased, patienceMs)) || upToCursor(screen).trimEnd().endsWith(prompt || '\n')) return true;
+    }
+    return false;
+  }
+
+  private async until(hasCome: (output: string) => boolean, patienceMs: number, exact?: string): Promise<boolean> {
+    const { current } = this;
+    this.wait = new EchoWait(exact, hasCome, patienceMs, this.terminal.activity, this.clock);
+    const result = await this.wait.done;
+    if (current?.isCancelled) throw new BrokenOff();
+    return result;
+  }
+}
+
+const isLong = ({ text }: Draft): boolean => text.length * 3 > LINE_MODE_BYTES && Buffer.byteLength(text) > LINE_MODE_BYTES;
+
+/** zsh erases one line of a paste at a time, and takes another key for each line end. */
+const erasing = ({ text }: Draft): string => ERASE_LINE.repeat(2 * countOf(text, '\n') + 1);

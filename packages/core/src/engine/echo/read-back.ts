@@ -1,0 +1,153 @@
+/** Whether typed text has arrived, going by its echo. What an editor adds to the text is no loss. A missing character is. */
+import ansiRegex from 'ansi-regex';
+
+/** One piece of a line, and what has come of it. */
+export interface Echoed {
+  /** The end of what the line had before the piece. It has been read back already. */
+  earlier: string;
+  piece: string;
+  /** The cursor's line before any of the text was typed. */
+  prompt: string;
+  /** All that was printed since the piece was typed. */
+  output: string;
+  /** The screen up to the cursor. */
+  shown: string;
+  /** It takes pastes. Such an editor has no limit, and may draw only what has changed. */
+  isFullEditor: boolean;
+  /** It sets the indentation by itself. */
+  indents: boolean;
+}
+
+export interface ReadBack {
+  /**
+   * - `silent`: nothing of the piece shows.
+   * - `answered`: the reader has printed lines and a new prompt, and what follows that is not the text.
+   */
+  type: 'whole' | 'partial' | 'silent' | 'answered';
+  /** How many of the piece's characters the output has in order. */
+  arrived: number;
+}
+
+/** The characters by which a line that is drawn again is recognised. */
+const OVERLAP = 6;
+const TAB_WIDTH = 8;
+const DRAWS_NOTHING = /\x1b\[[\d;:]*m|\x1b\[\?[\d;]+[hl]|\x1b\(B|[\x00\x07\x0f]/g;
+const MOVES = new RegExp(`${ansiRegex().source}| *\x08+|[\r\n]+`);
+/** What editors put before each later row of a line that they wrap by themselves. */
+const MARGIN = /^ *\.{2,}[:>]? /gm;
+/** A sign for the part of a line that has scrolled out of sight. */
+const SCROLL_MARK = /^[\s$<>.…]{0,6}$/;
+const SPELT_OUT = /<([\da-f]{4}(?:[\da-f]{4})?)>|\\U\+([\dA-F]{4,6})|(?:\\[23][0-7]{2})+/g;
+
+function characterFor(spelling: string, zsh?: string, tcsh?: string): string {
+  const number = Number.parseInt(zsh ?? tcsh ?? '', 16);
+  if (number <= 0x10ffff) return String.fromCodePoint(number);
+  const bytes = spelling.match(/[0-7]{3}/g) ?? [];
+  return Buffer.from(bytes.map((octal) => Number.parseInt(octal, 8))).toString();
+}
+
+/** Editors spell out what they cannot draw, and may leave out what only joins or modifies other characters. */
+export const comparable = (text: string): string =>
+  text
+    .replace(SPELT_OUT, characterFor)
+    .replace(/[\p{M}\p{Cf}]/gu, '')
+    .replace(/[\x00-\x08\x0b-\x1f\x7f\u2400-\u241f]/g, (key) => `^${String.fromCharCode((key.charCodeAt(0) & 0x7f) ^ 64)}`)
+    .replaceAll('^I', '\t');
+
+/** How far into `text` the run goes on from `position`. */
+function advance(run: string, text: string, position: number): number {
+  let end = position;
+  for (let at = 0; at < run.length && end < text.length; at++) {
+    if (run[at] === text[end] || (run[at] === ' ' && text[end] === '\t')) end++;
+    else if (run[at] !== ' ') break;
+  }
+  return end;
+}
+
+/** How far the output has shown `text` without a gap. Each run between two moves goes on with it, or draws its end again. */
+function reachOf(output: string, text: string, from: number): number {
+  let position = from;
+  for (const raw of output.replace(DRAWS_NOTHING, '').split(MOVES)) {
+    while (text[position] === '\n') position++;
+    const run = comparable(raw);
+    const overlap = text.slice(Math.max(position - OVERLAP, 0), position);
+    const again = overlap && run.length > overlap.length ? run.lastIndexOf(overlap, run.length - overlap.length - 1) : -1;
+    const starts = [run, run.replace(MARGIN, ''), again < 0 ? '' : run.slice(again + overlap.length)];
+    position = Math.max(...starts.map((start) => advance(start, text, position)));
+  }
+  return position;
+}
+
+interface Tail {
+  /** So many of the text's last characters stand before the cursor. */
+  length: number;
+  /** What stands before them on their line. */
+  rest: string;
+}
+
+/** One blank counts for a tab only at a tab stop, since an editor that completes a word adds one too. */
+function isTabAt(shown: string, end: number, isFullEditor: boolean): boolean {
+  const column = end - shown.lastIndexOf('\n', end - 1) - 1;
+  return shown[end - 1] === ' ' && (isFullEditor || shown[end - 2] === ' ' || column % TAB_WIDTH === 0);
+}
+
+function tailOn(shown: string, text: string, isFullEditor: boolean): Tail {
+  let [end, left] = [shown.length, text.length];
+  while (end > 0 && left > 0) {
+    const [seen, typed] = [shown[end - 1], text[left - 1]];
+    if (seen === typed || (typed === '\t' && isTabAt(shown, end, isFullEditor))) [end, left] = [end - 1, left - 1];
+    else if (seen === ' ' || seen === '\n') end--;
+    // Such an editor passes over the blanks at the end of a row.
+    else if (isFullEditor && /\s/.test(typed ?? '') && shown[end] === '\n') left--;
+    else break;
+  }
+  const start = end > 0 ? shown.lastIndexOf('\n', end - 1) + 1 : 0;
+  return { length: text.length - left, rest: shown.slice(start, end) };
+}
+
+function longestTail(shown: string, text: string, isFullEditor: boolean): Tail {
+  const [plain, unwrapped] = [shown, shown.replace(MARGIN, '')].map((one) => tailOn(one, text, isFullEditor)) as [Tail, Tail];
+  return unwrapped.length > plain.length ? unwrapped : plain;
+}
+
+/** Some editors finish a word at a blank, quote a URL, or put a command in the place of its abbreviation. */
+function hasGrown(line: string, text: string, isFullEditor: boolean): boolean {
+  if (line.length <= text.length || text.includes('\t') || !line.endsWith(text.slice(-1))) return false;
+  let at = 0;
+  for (const character of isFullEditor ? text.replace(/^\S+(?= )/, '') : text) {
+    at = line.indexOf(character, at) + 1;
+    if (at === 0) return false;
+  }
+  return true;
+}
+
+export function readBack(echoed: Echoed): ReadBack {
+  const { output, isFullEditor, indents } = echoed;
+  const [shown, prompt, piece] = [echoed.shown, echoed.prompt, echoed.piece].map(comparable) as [string, string, string];
+  const typed = comparable(echoed.earlier) + piece;
+  const text = indents ? typed.trimStart() : typed;
+  const from = Math.max(text.length - piece.length, 0);
+  const line = shown.slice(shown.lastIndexOf('\n') + 1);
+  const arrived = reachOf(output, text, from) - from;
+  const tail = longestTail(shown, text, isFullEditor);
+
+  // The blank that ends a prompt must not pass for one that starts the text.
+  const usesPrompt = !indents && tail.rest.length < prompt.length && tail.rest.trimEnd() === prompt.trimEnd();
+  const showsAll = tail.length === text.length && !usesPrompt;
+  const afterPrompt = (one: string): string =>
+    one.startsWith(prompt.trimEnd()) ? one.slice(prompt.trimEnd().length) : one;
+  const isNewPrompt = prompt.trim() !== '' && /\n/.test(output) && line.startsWith(prompt.trimEnd());
+  const isScrolled = tail.length > 0 && tail.length < text.length && SCROLL_MARK.test(afterPrompt(tail.rest));
+  const hasPassed = from + arrived === text.length;
+  const endsInPiece = from > 0 && tail.length >= piece.length && !isNewPrompt;
+  // A log line may have come amid the echo, or after it.
+  const goesOnBelow = !isNewPrompt && line.trim() !== '' && text.endsWith(line);
+  const isWhole =
+    showsAll ||
+    (hasPassed && (isScrolled || endsInPiece || goesOnBelow || (!isNewPrompt && output.startsWith(echoed.piece)))) ||
+    (isFullEditor && isScrolled && endsInPiece && output !== '') ||
+    (line.startsWith(prompt) && hasGrown(line.slice(prompt.length), text, isFullEditor));
+  if (isWhole) return { type: 'whole', arrived };
+  if (arrived === 0 && from === 0 && (line === prompt || !line.trim())) return { type: 'silent', arrived };
+  return { type: isNewPrompt && !isFullEditor ? 'answered' : 'partial', arrived };
+}
