@@ -1,4 +1,4 @@
-import { type Dialect, hookLine, probeLine } from '@shuck/core/sharing';
+import { type Dialect, type Family, hookLine, probeLine } from '@shuck/core/sharing';
 import { stdout } from './own-streams.js';
 
 const SHELLS: Record<Dialect, string> = {
@@ -8,6 +8,15 @@ const SHELLS: Record<Dialect, string> = {
   fish: 'fish',
   dash: 'dash',
   ash: "BusyBox's ash",
+  ksh: 'ksh, mksh and yash',
+  tcsh: 'tcsh',
+  pwsh: 'PowerShell',
+};
+
+const PROBES: Record<Family, string> = {
+  posix: 'The probe, which comes first',
+  csh: 'The probe that follows it if csh has refused that',
+  pwsh: 'The probe for PowerShell',
 };
 
 const OPENING = `# Each line is typed after a blank. NONCE stands for a dozen random letters and a number, and the 0 of
@@ -17,8 +26,9 @@ export function printHooks(): number {
   const hooks = Object.entries(SHELLS).map(
     ([dialect, title]) => `# ${title}\n${hookLine('NONCE', dialect as Dialect, 0, true)}`,
   );
-  stdout.write(
-    `${[OPENING, `# The probe, which comes first\n${probeLine('NONCE')}`, ...hooks].join('\n\n')}\n`,
+  const probes = Object.entries(PROBES).map(
+    ([family, title]) => `# ${title}\n${probeLine('NONCE', family as Family)}`,
   );
+  stdout.write(`${[OPENING, ...probes, ...hooks].join('\n\n')}\n`);
   return 0;
 }

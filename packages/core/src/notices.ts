@@ -29,6 +29,8 @@ const WHY_NO_CLICK = {
 };
 export type WhyNoClick = keyof typeof WHY_NO_CLICK;
 
+const someone = (isPerson: boolean): string => (isPerson ? 'a person' : 'another caller');
+
 const WHY_NOT_ENTERED = {
   lost: 'a part of it did not arrive, not even when it was typed slowly. The program may take only shorter lines',
   tab: 'its tab did not arrive as one. Write spaces or \\t instead',
@@ -40,12 +42,17 @@ const WHY_NOT_ENTERED = {
 const ABOUT_INPUT = {
   lineNotEntered: (why: keyof typeof WHY_NOT_ENTERED, isErased: boolean) =>
     `The next line was not entered, because ${WHY_NOT_ENTERED[why]}.${isErased ? '' : ' A part of it may still stand on the line. To clear that, send the key Ctrl+C by itself.'}`,
-  lineUnchecked: () =>
-    'A line got no echo, so it was entered without a check that all of it had arrived.',
+  lineUnchecked: () => 'A line got no echo, so it was entered without a check that all of it had arrived.',
   noReply: (why: WhyNoReply, isAmongCommands: boolean) =>
     `The next line was not typed, because ${WHY_NO_REPLY[why]}. To type it here all the same, send it as an answer, or ${isAmongCommands ? 'first in the input of the next call on an open terminal' : 'as keys'}.`,
-  personsText: () =>
-    'The next line was not typed, because a person has left text on the line, which it would join. To clear that, send the key Ctrl+U by itself.',
+  textLeft: (byPerson: boolean | undefined) =>
+    `The next line was not typed, because ${byPerson === undefined ? 'an earlier one' : someone(byPerson)} has left text on the line, which it would join. To clear that, send the key Ctrl+U by itself.`,
+  statementLeft: (byPerson: boolean) =>
+    `The next line was not typed, because ${someone(byPerson)} has left a statement unfinished, which it would join. In a shell the key Ctrl+C drops that. To finish it, send the rest as keys.`,
+  transactionLeft: (byPerson: boolean) =>
+    `The next line was not typed, because ${someone(byPerson)} has left a transaction open, of which it would be a part. If that is meant, send it again.`,
+  mayAskUnseen: () =>
+    'The next line was not typed, because it reads as a command, and the last command still reads the terminal. It may have asked a question into a file or a pipe. If the line is data for it, send it in a call of its own.',
   tabCompletes: () =>
     'The next line was not typed, because this program would complete a word at its tab. Write spaces or \\t instead.',
   questionGone: (prompt: string) =>
@@ -125,6 +132,15 @@ function layerEnded(
   return `${name} ${verb}${hasPrompted ? since : ' before its first prompt'}, ${how}.`;
 }
 
+const FAR_ENDS = {
+  interrupted: 'The program behind the relay was interrupted with Ctrl+C.',
+  'hung-up':
+    'The program behind the relay was not seen to stop. It may take the hang-up for end-of-file, and may still run.',
+  'no-terminal':
+    'The program behind the relay has no terminal, so it got no signal. It gets end-of-file if it reads, and may still run.',
+  left: 'Leaving a multiplexer or a console ends nothing there, so its programs may still run.',
+};
+
 const ABOUT_SHELLS = {
   layerEnded,
   goesToPane: (prompt: string) => `What is typed from now on goes to the prompt ${quote(prompt)}.`,
@@ -145,6 +161,9 @@ const ABOUT_SHELLS = {
     'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.',
   stoppedByTerminal: (name: string) =>
     `${name} has been stopped by the terminal, since it tried to read it or to set its modes from the background, as a child of timeout does. Nothing can be typed at it. Run it in the foreground, as with \`timeout --foreground\`.`,
+  connectionClosed: (end: keyof typeof FAR_ENDS) => FAR_ENDS[end],
+  keptOpen: () =>
+    'The program is behind a relay, where ending the connection could answer it. So the terminal stays open for 24 hours. If this process ends first, the program may get end-of-file and go on.',
   rolledBack: () =>
     'A transaction was begun, and was not committed. Leaving the prompt has rolled it back, if it was still open.',
   pathPending: () =>
@@ -153,6 +172,7 @@ const ABOUT_SHELLS = {
 
 const ABOUT_WAITS = {
   nothingMatched: () => 'The program has ended, and nothing matched.',
+  textNeverCame: (text: string) => `The program has ended, and ${quote(text)} has not come.`,
   noConditionHeld: () => 'The call timed out, and no condition held.',
   neverCame: (text: string) => `${quote(text)} did not come onto the screen within two seconds.`,
   waitGivenUp: (pattern: string, cause: string) =>

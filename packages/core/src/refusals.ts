@@ -66,6 +66,10 @@ const PROBLEMS = {
     ({ option }) =>
       `${option('name')} starts a new terminal, and ${option('sessionId')} goes on with one. Give only one of them`,
   ),
+  nameWithoutCommand: invalid<{ name: string }>(
+    ({ option }, { name }) =>
+      `${option('name')} starts a new terminal, and needs a command. To go on with an open one, give ${quote(name)} as the ${option('sessionId')}`,
+  ),
   namedAndClosed: invalid(({ toClose }) => `A named terminal stays open. Close one with ${toClose}`),
   runsNothing: invalid<{ name: string }>(
     ({ option }, { name }) =>
@@ -173,4 +177,4 @@ export function messageOf(error: unknown, terms: Terms = LIBRARY): string {
 }
 
 export const neverThere = (id: string): ShuckError =>
-  refusal('noSession', { id, why: 'there never was one here, or it ended with a restart' });
+  refusal('noSession', { id, why: 'if it was ever open, it has ended with a restart' });

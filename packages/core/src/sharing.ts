@@ -16,7 +16,7 @@ export { socketFolder } from './hosting/daemon/socket-folder.js';
 export { UserTerminals } from './hosting/daemon/user-terminals.js';
 export { openSandbox } from './launch/sandbox/sandbox.js';
 export type { Dialect } from './launch/shell-scripts.js';
-export { hookLine, probeLine } from './launch/typed-hooks.js';
+export { type Family, hookLine, probeLine } from './launch/typed-hooks.js';
 export { isInsideShuck } from './os/inside.js';
 export { appSettingsFolder, probeName } from './os/system.js';
 export { homePath } from './paths.js';

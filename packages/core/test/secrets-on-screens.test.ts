@@ -246,7 +246,7 @@ describe('a password that is typed in a field', () => {
 });
 
 describe("the caller's own reply, with the echo on,", () => {
-  test.each(['Name of the secret:', 'GPIO pin:'])(
+  test.each(['Name of the secret:', 'PIN:'])(
     'to %j is not hidden inside other words',
     async (question) => {
       const script = `read -p "${question} " p; printf "a re$p"; sleep .05; printf " $p"; sleep .05; echo "uction $p"`;

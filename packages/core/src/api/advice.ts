@@ -92,6 +92,12 @@ const retries = ({ option }: Terms): Record<keyof typeof WAITS_FOR, string> => (
   prompt: 'with its own exit command as the last line of input, since end-of-file does not safely leave it',
 });
 
+/** A notice says what is known of the program behind it. */
+const CLOSED = 'The connection was closed.';
+
+const stillRan = ({ farEnd }: CallResult): string =>
+  farEnd ? `The program was still running. ${CLOSED}` : 'The program was still running, and has been ended.';
+
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Yes or No in a row is a menu that takes a line, as a question does. */
@@ -113,7 +119,7 @@ function aboutWaiting(
   if (!sessionId && context.closes)
     return `${what} The terminal was closed there, and nothing was typed for it.`;
   if (!sessionId)
-    return `${what} It was stopped, unanswered. Call again ${retries(words)[wait]}, or with ${words.keepOpen} to go step by step.`;
+    return `${what} ${result.farEnd ? CLOSED : 'It was stopped, unanswered.'} Call again ${retries(words)[wait]}, or with ${words.keepOpen} to go step by step.`;
   const isSilent = wait === 'prompt' && !waiting.prompt;
   if (isSilent && ports) return aboutRunning(result, words, context);
   if (isAdvised || (wait === 'prompt' && !context.isFirst)) return '';
@@ -127,8 +133,7 @@ export function endingOf(result: CallResult, closes = false): string {
   const { waiting, exitCode, lastExitCode, stdout, isAdvised, isReading } = result;
   if (waiting && waiting.kind !== 'prompt')
     return isAdvised && waiting.kind !== 'user' && !result.wasRefused ? whatWaits(waiting, result) : '';
-  if (closes && exitCode === null && !waiting && !result.timedOut)
-    return 'The program was still running, and has been ended.';
+  if (closes && exitCode === null && !waiting && !result.timedOut) return stillRan(result);
   if (stdout || isReading) return '';
   if (exitCode === 0) return 'No output. The program exited with code 0.';
   if (lastExitCode === 0) return 'No output. The command exited with code 0.';
@@ -161,13 +166,12 @@ function aboutApproval(
   return `${need} Tell them so. The terminal stays open, and the lines before have run. ${words.goOn(sessionId, next)}. ${waits}`;
 }
 
-function aboutRunning(
-  { sessionId, timedOut, timeoutCapMs, ports, isAdvised }: CallResult,
-  words: Vocabulary,
-  { closes }: AdviceContext,
-): string {
+function aboutRunning(result: CallResult, words: Vocabulary, { closes }: AdviceContext): string {
+  const { sessionId, timedOut, timeoutCapMs, ports, isAdvised, farEnd } = result;
   const cap = timeoutCapMs ? ` at this server's limit of ${timeoutCapMs / 1000} s` : '';
   const late = timedOut ? `The call timed out${cap}. ` : '';
+  if (sessionId && result.wasTyping)
+    return `${late}It was still typing. ${words.goOn(sessionId, { input: '<the lines that were not typed>' })}, with a larger ${words.option('timeoutMs')}.`;
   if (sessionId) {
     const listens = ports ? `, and listens on port ${ports.join(', ')}` : '';
     const ways = isAdvised
@@ -175,9 +179,9 @@ function aboutRunning(
       : ` The key Ctrl+C, sent alone, interrupts it, and ${words.close(sessionId)} ends it.`;
     return `${late}The program is still running${listens}. ${words.goOn(sessionId, { until: 'exit' })} to wait for its end.${ways}`;
   }
-  if (!timedOut) return closes ? '' : 'The program was still running, and has been ended.';
+  if (!timedOut) return closes ? '' : stillRan(result);
   const longer = cap ? '' : `, or with a larger ${words.option('timeoutMs')}`;
-  return `${late}The program was ended. Call again with ${words.keepOpen} to leave it running${longer}.`;
+  return `${late}${farEnd ? CLOSED : 'The program was ended.'} Call again with ${words.keepOpen} to leave it running${longer}.`;
 }
 
 function aboutOutcome(result: CallResult, words: Vocabulary, context: AdviceContext): string {
@@ -185,7 +189,8 @@ function aboutOutcome(result: CallResult, words: Vocabulary, context: AdviceCont
   if (result.isReading) return '';
   if (result.approval) return aboutApproval(result.approval, result, words, context);
   if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, words, context);
-  if (waiting && result.wasRefused) return sessionId ? '' : 'The program has been ended.';
+  const ended = result.farEnd ? CLOSED : 'The program has been ended.';
+  if (waiting && result.wasRefused) return sessionId ? '' : ended;
   if (waiting) return aboutWaiting(waiting, result, words, context);
   if (signal) return `The program was killed by ${signal} (exit code ${exitCode}).`;
   return exitCode === null ? aboutRunning(result, words, context) : '';

@@ -132,8 +132,9 @@ export function parseRequest(
   options: RunOptions,
 ): { operation: Operation; call: Call } {
   const [command, args] = programOf(given ?? '', givenArgs, options);
-  const { sessionId, outputFile, list } = Object(options);
+  const { sessionId, outputFile, list, name } = Object(options);
   const needsCommand = command !== '' || !(sessionId || outputFile || list);
+  if (needsCommand && command === '' && isText(name)) throw refusal('nameWithoutCommand', { name });
   checkFields({ command: needsCommand ? command : undefined, args }, PROGRAM);
   const misplaced = ['command', 'args'].find((name) => name in Object(options));
   if (misplaced)

@@ -26,6 +26,7 @@ import { profileOf } from '../programs/profile.js';
 import { OutputFiles } from '../storage/output-file.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { type Listing, listOn } from './listing.js';
+import { namesRelay } from './names-relay.js';
 import { type Operation, parseRequest } from './parse-request.js';
 import { PendingUnreported } from './pending-unreported.js';
 import { policiesFor, policySources } from './policy-sources.js';
@@ -173,15 +174,19 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
         signal: call.signal,
       };
       const { located, ...plan } = await (await loadLaunch()).planLaunch(program, surroundings);
+      const isCommand = setup.kind === 'command';
+      const mayOutliveCaller =
+        isCommand && !setup.debugHooks?.onStep && (mayBeAsked || namesRelay(program, call));
       const start: Start = {
         ...{ ...program, ...plan, recordDir, idleTimeoutMs, maxSessions },
         origin: {
-          program: program.keepOpen ? identity(located) : undefined,
+          program: program.keepOpen || checkAllowed ? identity(located) : undefined,
           envNames: Object.keys(program.env ?? {}),
           sandbox: sandbox?.id,
         },
         owner: { sources, ...launched },
-        mayOutliveCaller: mayBeAsked && setup.kind === 'command' && !setup.debugHooks?.onStep,
+        mayOutliveCaller,
+        endsWithCall: isCommand && !mayOutliveCaller,
       };
       const ran = await (await host()).run({
         type: 'start',

@@ -1,7 +1,7 @@
 /**
  * The hooks that make a shell say where it is, with the marks of OSC 133: A before a prompt, B after it, and C before a
- * command's output. screen/marks.ts reads them. They are given as start-up files, or are typed. So that they can be
- * typed in a quoted `eval`, each is one line, with no single quote, and well within the 1,022 characters that ash takes.
+ * command's output. screen/marks.ts reads them. They are given as start-up files, or are typed. Each is one line.
+ * Those for POSIX shells have no single quote, since they are typed in a quoted `eval`.
  */
 
 /** `%{` stands for `${`, which a template would take for its own. */
@@ -62,6 +62,24 @@ export const HOOKS = {
     function __shuck_command --on-event fish_preexec; printf "${mark('C')}"; end`,
   dash: withinPrompt('', ''),
   ash: withinPrompt('\\\\[', '\\\\]'),
+  // Each of ksh and its kin has its own way to leave a sequence out of a prompt's width, so the mark goes past the prompt.
+  ksh: oneLine`
+    __shuck_mark() { printf "${mark('A', ';%s;%s;;;%s')}" "$__shuck_n" "$1" "${FOLDER}" >/dev/tty; };
+    __shuck_ps="\%{__shuck_none#\$((__shuck_n+=1))}\$(__shuck_mark \$?)" __shuck_none=;
+    case %{YASH_PS1-__shuck_} in *__shuck_*) ;; *) YASH_PS1=$__shuck_ps$YASH_PS1;; esac;
+    case %{PS1-} in *__shuck_*) ;; *) __shuck_ps=$__shuck_ps%{PS1-}; unset PS1; PS1=$__shuck_ps;; esac; unset __shuck_ps`,
+  tcsh: oneLine`
+    set histchars=""; alias __shuck_precmd "${'`alias precmd`'} ;";
+    alias precmd 'set __shuck_s=$status; @ __shuck_n++; __shuck_precmd;
+      printf "${mark('A', ';%s;%s;;;%s').replace('$__shuck_id', '%s')}" $__shuck_id $__shuck_n $__shuck_s $cwd:q'`,
+  // A program's status stays in LASTEXITCODE when a later cmdlet fails, which adds to the errors instead.
+  pwsh: oneLine`
+    $global:__shuck_prompt=$function:prompt; $global:__shuck_error=$Error[0];
+    function global:prompt {
+      $s=if ($?) {0} elseif ($LASTEXITCODE -and [object]::ReferenceEquals($Error[0], $__shuck_error)) {[Math]::Abs($LASTEXITCODE)} else {1};
+      $global:__shuck_error=$Error[0]; $global:__shuck_n++;
+      [Console]::Write("$([char]27)]133;A;nonce=$__shuck_id;$__shuck_n;$s;;;$($PWD.Path -replace '\p{C}.*')$([char]7)");
+      & $__shuck_prompt }`,
 };
 
 /** dash and ash have no hook but the prompt. Whatever is later put before the mark, as by a virtualenv, is named in it. */
@@ -127,6 +145,15 @@ elif [[ -r %{ZDOTDIR:-$HOME}/.zshenv ]]; then source %{ZDOTDIR:-$HOME}/.zshenv
 fi
 builtin zmodload zsh/sched 2>/dev/null && sched +0 __shuck_start
 `;
+
+// At its first prompt in a new home, fish starts a job that reads every man page for completions, and outlives it. With
+// no folder named for those, it leaves that to a person's first fish.
+export const FISH_START: string = oneLine`
+  for __shuck_v in __fish_user_data_dir __fish_cache_dir;
+    set -q $__shuck_v; and not test -d $$__shuck_v/generated_completions; or continue;
+    set -l folder $$__shuck_v; set -g $__shuck_v;
+    function __shuck$__shuck_v --on-event fish_prompt -V __shuck_v -V folder; set -g $__shuck_v $folder; functions -e __shuck$__shuck_v; end;
+  end; set -e __shuck_v`;
 
 export const fishCommand = (nonce: string): string =>
   `set -g __shuck_id ${nonce}; set -g __shuck_n 0; ${HOOKS.fish}`;

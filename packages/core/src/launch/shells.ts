@@ -4,7 +4,7 @@ import { system } from '../os/system.js';
 import { profileOf } from '../programs/profile.js';
 import { shellWords } from '../text.js';
 import { writeHookFiles } from './hook-files.js';
-import { fishCommand } from './shell-scripts.js';
+import { FISH_START, fishCommand } from './shell-scripts.js';
 
 /** Options that leave a shell reading commands from the terminal. With any other, shuck does not meddle. */
 const INTERACTIVE_OPTION = /^(?:-[ilfPN]+|--(?:norc|noprofile|login|interactive|no-rcs|private|no-config))$/;
@@ -68,7 +68,7 @@ function forZsh({ args, env }: Launch, SHUCK_NONCE: string): Changes {
 const CHANGES: Record<string, (launch: Launch, nonce: string) => Changes> = {
   bash: forBash,
   zsh: forZsh,
-  fish: ({ args }, nonce) => ({ args: [...args, '--init-command', fishCommand(nonce)], env: {} }),
+  fish: ({ args }, nonce) => ({ args: [...args, '--init-command', `${FISH_START}; ${fishCommand(nonce)}`], env: {} }),
 };
 
 /** Makes an interactive bash, zsh or fish mark its prompts. Any other launch stays as it is. */

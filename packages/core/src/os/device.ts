@@ -100,6 +100,8 @@ export interface ProcessView {
   probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined>;
   /** Of the foreground processes, or of all that the program started. */
   services(everywhere: boolean): Promise<Services>;
+  /** Whether one that was started within so long still runs, apart from this reader and those that it runs under. */
+  hasJobs(withinMs: number, reader: number | undefined): Promise<boolean>;
   /** The working folder of this process, or of the program, where the system shows it. */
   folderOf(pid?: number): string | undefined;
 }
@@ -117,13 +119,15 @@ export interface Device extends Partial<Discipline>, Partial<ProcessView> {
   resize(size: Size): void;
   /** Ends all that the program started. It asks first, unless `noHandlerMayRun`. */
   end(noHandlerMayRun: () => Promise<boolean>): Promise<void>;
+  /** From now on it does not keep this process from ending. */
+  unref?(): void;
   close(): void;
 }
 
 export type FullDevice = Required<Device>;
 
 /** The far side of ssh is the known case of a terminal that shows nothing but its text, so this is how that looks. */
-const UNKNOWN: Discipline & ProcessView = {
+const UNKNOWN: Discipline & ProcessView & Pick<FullDevice, 'unref'> = {
   isRelayed: false,
   modes: () => ({ canonical: false, echo: false, signals: false, mapsReturn: false }),
   hasUnreadInput: () => false,
@@ -132,7 +136,9 @@ const UNKNOWN: Discipline & ProcessView = {
   retract: () => Buffer.alloc(0),
   probe: async () => ({ state: 'watching', running: false, group: 0, relay: 'remote' }),
   services: async () => ({ ports: [], watchesFiles: false, isWorking: false }),
+  hasJobs: async () => false,
   folderOf: () => undefined,
+  unref() {},
 };
 
 export const withUnknowns = (device: Device): FullDevice =>

@@ -4,6 +4,8 @@ export interface Evidence extends Activity {
   group: number;
   /** `local`: this is about the program behind a relay. `remote`: it is about a relay that hides its program. */
   relay?: 'local' | 'remote';
+  /** One of them is a client such as ssh or `docker exec`, whose program runs elsewhere. */
+  hasClient?: boolean;
 }
 
 export interface Activity {
@@ -21,6 +23,8 @@ export interface Activity {
   readerName?: string;
   /** The reader is a shell that was started with no script, and has the terminal to itself. Absent where it is no shell, or the system does not say. */
   isInteractiveShell?: boolean;
+  /** The reader is a shell that runs a script. */
+  isScript?: boolean;
   /** The PS1 with which that shell was started. */
   givenPrompt?: string;
   /** The name of a process that the terminal has stopped for using it from the background, where all else waits for it. */

@@ -1,8 +1,9 @@
 import { accessSync, constants } from 'node:fs';
 import { tryRead } from '../descriptors.js';
-import { readsCommands } from '../programs/entry.js';
+import { readsCommands, runsInContainer } from '../programs/entry.js';
 import { profileOf } from '../programs/profile.js';
 import { endsByItself } from '../programs/watch.js';
+import { remembering } from '../text.js';
 import type { Activity, Evidence } from './evidence.js';
 import { askPortably } from './portable-probe.js';
 import { descendantsOf, living, type ProcessInfo } from './processes.js';
@@ -48,13 +49,25 @@ function isInteractiveShell({ pid, group, name, profile, isFork }: ProcessInfo):
   return pid === group && !isFork && profileOf(shell).takesHooks === true && readsCommands(args);
 }
 
+/** Linux names a process after its script, so only its arguments tell the interpreter. */
+const runsScript = remembering((key: string): boolean => {
+  const [program = '', ...args] = processes.argumentsOf(Number.parseInt(key, 10));
+  const shell = program.endsWith('busybox') ? args.shift() : program.replace(/^-/, '');
+  return profileOf(shell).isShell === true && !profileOf(shell).hasOwnOptions && !readsCommands(args);
+});
+
+const isClient = ({ pid, profile }: ProcessInfo): boolean =>
+  profile.isRemoteRelay === true &&
+  (!profile.isContainerClient || runsInContainer(processes.argumentsOf(pid)));
+
 function named(activity: Activity, members: ProcessInfo[]): Activity {
   const reader = members.find(({ pid }) => pid === activity.reader);
   const isInteractive = reader && isInteractiveShell(reader);
   // Other shells have a line editor, whose modes tell their prompt from a question.
   const mayLackEditor = isInteractive && /^(?:da)?sh$/.test(reader.name);
   const givenPrompt = mayLackEditor ? PS1.exec(processes.environmentOf(reader.pid))?.[1] : undefined;
-  return { ...activity, readerName: reader?.name, isInteractiveShell: isInteractive, givenPrompt };
+  const isScript = reader && !isInteractive && runsScript(`${reader.pid} ${reader.name}`) ? true : undefined;
+  return { ...activity, readerName: reader?.name, isInteractiveShell: isInteractive, isScript, givenPrompt };
 }
 
 /** A process that the terminal has stopped, if no other has work of its own. */
@@ -159,7 +172,16 @@ async function evidenceOn(
         relays.some(({ pid, threads }) => pid === activity.reader && threads > 1));
     const isRemote =
       !canonical && listens && (relays.length > 0 || profileOf(activity.readerName).isRemoteRelay);
-    return { ...activity, group, ...(isRemote && { state: 'watching', relay: 'remote' }) };
+    const hasClient =
+      relays.some(isClient) ||
+      (profileOf(activity.readerName).isRemoteRelay === true &&
+        !relays.some(({ pid }) => pid === activity.reader));
+    return {
+      ...activity,
+      group,
+      ...(hasClient && { hasClient }),
+      ...(isRemote && { state: 'watching', relay: 'remote' }),
+    };
   }
   const { path, foreground } = inner;
   const activity = await askGroup({ ...request, path, group: foreground, canonical }, membersOf(foreground));

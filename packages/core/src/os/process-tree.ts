@@ -1,5 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ProcessSnapshot, snapshotProcesses, snapshotProcessesNow } from './process-snapshot.js';
+import {
+  type ProcessInSession,
+  type ProcessSnapshot,
+  snapshotProcesses,
+  snapshotProcessesNow,
+} from './process-snapshot.js';
+import { system } from './system.js';
 
 /** Interactive shells heed only the second, which would cut short a clean-up that the first set off. */
 const POLITE_SIGNALS = [
@@ -62,6 +68,24 @@ export class ProcessTree {
     } catch {
       return undefined;
     }
+  }
+
+  /** Whether a member started so long after the leader or later. The reader does not count, nor what it runs under or relays with. */
+  async hasJobs(afterMs: number, reader: number | undefined): Promise<boolean> {
+    const all = await this.look().catch(() => undefined);
+    if (!all) return true;
+    const pids = this.membersIn(all);
+    const members = all.all.filter(({ pid }) => pids.includes(pid));
+    const find = (wanted: number | undefined): ProcessInSession | undefined =>
+      members.find(({ pid }) => pid === wanted);
+    const own = find(reader);
+    const others = new Set(members);
+    for (const helper of own?.profile.isRemoteRelay ? all.withDescendants([own]) : []) others.delete(helper);
+    for (let above = own; above; above = find(above.parent)) others.delete(above);
+    // Start times are rounded down to a tick.
+    const since =
+      (find(this.root.leader)?.startedAt ?? 0) + Math.floor(afterMs * system.processes.ticksPerMs) - 1;
+    return [...others].some(({ startedAt }) => startedAt >= since);
   }
 
   /** Asks first, unless `noHandlerMayRun`, and kills what is left after a short grace. */

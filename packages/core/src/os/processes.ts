@@ -14,7 +14,7 @@ export interface ProcessInfo {
   threads: number;
   /** Its controlling terminal, and that terminal's foreground group. */
   terminal?: { path: string; foreground: number };
-  /** When it started, in a unit of the system's own. */
+  /** When it started, in ticks. */
   startedAt: number;
   /** It is a copy of its parent, as a subshell is. */
   isFork: boolean;
@@ -24,6 +24,7 @@ export interface ProcessInfo {
 
 /** The system's processes. A listing that fails throws `ProbeFailed`. */
 export interface ProcessTable {
+  ticksPerMs: number;
   pids(): number[];
   inGroup(group: number): number[];
   childrenOf(parent: ProcessInfo): number[];

@@ -53,6 +53,7 @@ export class Pty implements Device {
   private readonly decoder = new StringDecoder('utf8');
   /** The terminal that a relay on this machine has opened for the program behind it. */
   private innerPath: string | undefined;
+  private readonly spawnedAt: number;
   private wroteAt = 0;
   private readAt = 0;
   private hasExited = false;
@@ -65,6 +66,7 @@ export class Pty implements Device {
     private readonly events: DeviceEvents,
   ) {
     this.spawned = spawnOnPty(launch, size, (exit) => this.spawned && this.exited(exit));
+    this.spawnedAt = performance.now();
     const { master, slave, pid, tag } = this.spawned;
     this.tty = system.tty(slave);
     this.input = new PtyInput(master, this.tty, libc(), system);
@@ -117,6 +119,16 @@ export class Pty implements Device {
     return servicesOf(
       everywhere ? { pid: this.hasExited ? 0 : this.spawned.pid } : { group: this.foreground() },
     );
+  }
+
+  async hasJobs(withinMs: number, reader: number | undefined): Promise<boolean> {
+    const afterMs = performance.now() - withinMs - this.spawnedAt;
+    return !this.hasExited && this.tree.hasJobs(afterMs, reader);
+  }
+
+  unref(): void {
+    this.reader.unref();
+    this.spawned.unref?.();
   }
 
   folderOf(pid = this.spawned.pid): string | undefined {

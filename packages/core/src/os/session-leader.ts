@@ -96,7 +96,7 @@ export function startUnderLeader(
   ends: { master: number; slave: number },
   ownEnv: Record<string, string>,
   onExit: (exit: Exit) => void,
-): { pid: number; remover?: ChildProcess } {
+): { pid: number; remover?: ChildProcess; unref(): void } {
   const [program = '', ...before] = sessionLeader;
   const remover = placeholders.length > 0 ? holdPlaceholders(placeholders, before.at(-1) ?? '') : undefined;
   const info = remover?.stdin ? [remover.stdin] : [];
@@ -128,5 +128,8 @@ export function startUnderLeader(
   child.on('close', (code) =>
     onExit(status ? exitOf(Number(status)) : { code: code ?? 0, signal: code === null ? 9 : 0 }),
   );
-  return { pid: child.pid, remover };
+  const unref = (): void => {
+    for (const handle of [child, socket, remover]) handle?.unref();
+  };
+  return { pid: child.pid, remover, unref };
 }

@@ -31,6 +31,8 @@ export interface Spawned {
   path: string;
   /** It removes a sandbox's placeholders, once all in the sandbox have ended. */
   remover?: ChildProcess;
+  /** Absent for a program that node-pty has started, which cannot start a relay either. */
+  unref?(): void;
 }
 
 type Ends = Omit<Spawned, 'tag'>;

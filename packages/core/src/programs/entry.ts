@@ -39,7 +39,7 @@ export interface Entry {
   next?: Entry;
 }
 
-type Parse = (line: string) => SimpleCommand[];
+export type Parse = (line: string) => SimpleCommand[];
 type Reader = (name: string, args: string[], parse: Parse) => Entry | undefined;
 
 /** Longer lines are scripts or data, and are not worth the parser's time. */
@@ -54,6 +54,10 @@ export function readsCommands(args: readonly string[]): boolean {
   const split = splitOptions(args, SHELL);
   return split.operands.length === 0 && !hasAny(split, '-c -n --command');
 }
+
+/** Whether a container's client with these arguments stands for a program there. */
+export const runsInContainer = (args: readonly string[]): boolean =>
+  args.some((arg) => /^(?:exec|run|debug|attach|rsh|shell|start|console)$/.test(arg));
 
 const shell: Reader = (name, args, parse) => {
   const split = splitOptions(args, SHELL);
@@ -147,7 +151,7 @@ const screen: Reader = (name, args) =>
   args.some((arg) => /^-(?:[dD]?m|ls|list|wipe|X|Q|v)/.test(arg)) ? undefined : { name, isMultiplexer: true };
 
 const TABLE: [names: string, reader: Reader][] = [
-  ['sh bash dash zsh ksh mksh ash fish tcsh csh yash nu pwsh elvish', shell],
+  ['sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh yash nu pwsh elvish', shell],
   ...Object.entries<Wrapper>(WRAPPERS).map(([names, syntax]): [string, Reader] => [names, wrapper(syntax)]),
   ['sudo doas', wrapper(WRAPPERS['sudo doas'], asksForShell)],
   ['chroot', wrapper(WRAPPERS.chroot, () => true)],
@@ -178,7 +182,7 @@ const TABLE: [names: string, reader: Reader][] = [
 const READERS = byName(TABLE);
 const NAMES = new RegExp(String.raw`(?:^|[^\w.-])(?:${[...READERS.keys()].join('|')})[\d.]*(?![\w./-])`);
 
-function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {
+export function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {
   if (/^\$\{?SHELL\b/.test(program)) return readsCommands(args) ? { name: 'the shell' } : undefined;
   const name = baseName(program);
   const reader = lookUp(READERS, name);
@@ -187,7 +191,7 @@ function entryInWords([program = '', ...args]: readonly string[], parse: Parse):
     : reader?.(name, args.slice(0, MAX_WORDS), parse);
 }
 
-function entryInLine(line: string, parse: Parse): Entry | undefined {
+export function entryInLine(line: string, parse: Parse): Entry | undefined {
   const commands = parse(line).slice(0, MAX_WORDS);
   const firstAtWork = commands.findIndex(({ words: [program = ''] }) => !ONLY_PREPARES.test(program));
   return commands.reduceRight<Entry | undefined>((next, { words, readsTerminal }, at) => {

@@ -12,11 +12,17 @@ const PROGRAMS = {
   /** Pass the terminal on to a place that cannot be probed. */
   isRemoteRelay:
     'ssh dbclient tsh mosh-client telnet session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl',
+  /** Of those, the ones that mostly do other work. */
+  isContainerClient: 'docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl',
+  /** Lead to a console, whose programs go on when it is left. */
+  isConsole: 'telnet picocom minicom microcom tio cu socat virsh ipmitool',
   /** Show the terminals of other programs within their own screen. */
   isMultiplexer: 'tmux screen',
-  isShell: 'sh bash dash zsh ksh mksh ash fish tcsh csh yash nu pwsh elvish',
+  isShell: 'sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh yash nu pwsh elvish',
+  /** Its command line is not that of a POSIX shell. */
+  hasOwnOptions: 'pwsh',
   /** The shells that shuck has hooks for. */
-  takesHooks: 'sh bash dash zsh ash fish',
+  takesHooks: 'sh bash dash zsh ksh mksh oksh lksh ash fish tcsh csh yash pwsh',
   /** What looks like a command prompt in these is one, since they run no script that could ask in that form. */
   isRepl:
     'psql mysql mariadb sqlite duckdb redis-cli valkey-cli mongosh gdb lldb sftp ftp lftp parted tclsh gnuplot irb ghci',

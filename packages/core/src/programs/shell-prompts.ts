@@ -3,6 +3,8 @@
 const ACCOUNT = String.raw`(?:\([^()]*\) ?)?\[?[\w.\\-]+@[\w.-]+`;
 const FOLDER = '[~/][^$#%>]*';
 
+export const POWERSHELL_PROMPT: RegExp = /^PS (?:[A-Z]:\\|\/).*>$/;
+
 /** Prompts that only a shell shows, since they have its folder or its name. */
 export const SHELL_PROMPTS: readonly RegExp[] = [
   new RegExp(`^${ACCOUNT}[: ]${FOLDER}[$#%]$`), // Debian
@@ -10,6 +12,8 @@ export const SHELL_PROMPTS: readonly RegExp[] = [
   new RegExp(String.raw`^(?:\([^()]*\) )?(?:[\w.-]+:)?${FOLDER}[$#]$`), // BusyBox, Alpine
   /^[\w.-]+:\S+ [\w.-]+[$#]$/, // macOS
   /^-?(?:ba)?sh-[\d.]+[$#]$/,
+  /^[\w.-]+:[~/][^\s>]*>$/, // tcsh
+  POWERSHELL_PROMPT,
 ];
 
 /** Prompts that show a shell if its line editor has turned bracketed paste on. psql's editor does that too. */
@@ -32,6 +36,8 @@ export const CHANGES_PROMPT: RegExp =
 
 /** A line with which the shell itself may ask. */
 export const READS_BY_ITSELF: RegExp = /\b(?:read|select|vared)\b/;
+
+export const STARTS_JOB: RegExp = /(?<![&>|<])&(?![&>])|^\s*bg\b/;
 
 const LEAVING_WORD = String.raw`[\\.:,/]?(?:exit|quit|q)|logout|bye|halt|(?:sys|process|os)\._?exit|raise SystemExit`;
 

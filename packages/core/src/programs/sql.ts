@@ -1,7 +1,10 @@
-/** The prompts of sqlite3 and mysql look the same inside a transaction, so only the statements show that one is open. */
+/** A prompt may look the same inside a transaction, so only the statements show that one is open. */
+import { profileOf } from './profile.js';
+import { KNOWN_PROMPTS, SQL_PROMPT } from './prompts.js';
 
 interface Dialect {
-  prompt: RegExp;
+  /** It matches a client's prompt, or its name. */
+  client: RegExp;
   /** A comment to the end of the line, the start of a quote or a comment, a word, or any other sign. */
   token: RegExp;
   backslashEscapes: boolean;
@@ -12,18 +15,29 @@ interface Dialect {
 }
 
 const SQLITE: Dialect = {
-  prompt: /^sqlite>$/,
+  client: /^sqlite(?:>|3?)$/,
   token: /--.*|\/\*|[\p{L}\p{N}_$]+|\S/gu,
   backslashEscapes: false,
   leaves: /^\.(?:q(?:uit?|u)?|ex(?:it?)?|op(?:en?)?)(?:\s|$)/,
-  failure: /[\r\n](?:Parse error|Runtime error|Error)\b/,
+  failure: /[\r\n](?:Parse error|Runtime error|Error)\b(?!.*no transaction is active).*[\r\n]/,
 };
 const MYSQL: Dialect = {
-  prompt: /^(?:mysql|MariaDB .*|MySQL .*)>$/,
+  client: /^(?:mysql|MariaDB .*|MySQL .*)>$|^(?:mysql|mariadb|mycli)$/,
   token: /(?:--\s|#).*|\/\*|\\[gG]|[\p{L}\p{N}_]+|\S/gu,
   backslashEscapes: true,
   leaves: /^\s*(?:exit|quit|\\q)\s*;?\s*$/i,
 };
+
+/** PostgreSQL's, which has to do for any client that is not known. */
+const STANDARD: Dialect = {
+  client: /^/,
+  token: /--.*|\/\*|\$(?:\p{L}\w*)?\$|[\p{L}\p{N}_$]+|\S/gu,
+  backslashEscapes: false,
+  leaves: /^\s*(?:(?:exit|quit)\s*;?\s*$|\\(?:q|quit|c|connect)(?:\s|$)|\.(?:exit|quit))/i,
+};
+
+/** They run a line with no semicolon at its end. */
+const RUNS_EACH_LINE = /^(?:pg|my|lite)cli$/;
 
 /** A map, since it is asked about every word, and an object would have an answer for "constructor". */
 const CLOSERS = new Map(Object.entries({ "'": "'", '"': '"', '`': '`', '/*': '*/' }));
@@ -31,6 +45,8 @@ const KEPT_WORDS = 8;
 const MAX_SAVEPOINTS = 1000;
 const TRIGGER = /^(?:explain (?:query plan )?)?create (?:temp(?:orary)? )?trigger\b/;
 const COMMITS_BY_ITSELF = /^(?:(?:create|drop) (?!temporary)|alter|truncate|rename|grant|revoke|lock)\b/;
+
+const isOff = (value: string): boolean => /^(?:0|off|false|no)$/i.test(value);
 
 /** Follows the lines that one client is given. */
 export class SqlSession {
@@ -46,17 +62,27 @@ export class SqlSession {
   /** In SQLite a savepoint can begin a transaction. These are that one, and those inside it. */
   private savepoints: string[] = [];
 
-  private constructor(readonly dialect: Dialect) {}
+  private constructor(
+    readonly dialect: Dialect,
+    private readonly runsEachLine: boolean,
+  ) {}
 
-  static at(prompt: string): SqlSession | undefined {
-    const dialect = [SQLITE, MYSQL].find((one) => one.prompt.test(prompt));
-    return dialect && new SqlSession(dialect);
+  /** Nothing for a reader that is known to take another language. */
+  static at(prompt: string, readerName: string): SqlSession | undefined {
+    const { takesSql, isRemoteRelay, isLocalRelay, isMultiplexer, isRepl, runsOtherPrograms } =
+      profileOf(readerName);
+    const isOtherProgram = !(isRemoteRelay || isLocalRelay || isMultiplexer) && (isRepl || runsOtherPrograms);
+    const isOtherPrompt = (): boolean => KNOWN_PROMPTS.some((form) => form.test(prompt));
+    if (!takesSql && (isOtherProgram || isOtherPrompt()) && !SQL_PROMPT.test(prompt)) return undefined;
+    const dialect = [SQLITE, MYSQL].find(({ client }) => client.test(prompt) || client.test(readerName));
+    return new SqlSession(dialect ?? STANDARD, RUNS_EACH_LINE.test(readerName));
   }
 
   /** A line `continues` a statement if the client showed its continuation prompt. Says whether it ends a transaction. */
   add(line: string, continues: boolean): boolean {
     this.hasEnded = false;
     if (continues || !this.takeClientCommand(line)) this.split(line);
+    if (this.runsEachLine && !this.closer) this.endStatement();
     return this.hasEnded;
   }
 
@@ -68,7 +94,7 @@ export class SqlSession {
       if (!match) break;
       const isEnd = line.startsWith(this.delimiter, match.index) || /^\\g$/i.test(match[0]);
       const token = isEnd && !match[0].startsWith('\\') ? this.delimiter : match[0];
-      this.closer = token === '[' && this.dialect === SQLITE ? ']' : CLOSERS.get(token);
+      this.closer = this.closerOf(token);
       at = this.pastQuote(line, match.index + token.length);
       if (isEnd) this.endStatement();
       else if (!/^(?:--|#.|\/\*)/.test(token))
@@ -76,9 +102,17 @@ export class SqlSession {
     }
   }
 
+  private closerOf(token: string): string | undefined {
+    if (this.dialect === STANDARD && /^\$.*\$$/.test(token)) return token;
+    return token === '[' && this.dialect === SQLITE ? ']' : CLOSERS.get(token);
+  }
+
   private takeClientCommand(line: string): boolean {
     Object.assign(this, { closer: undefined, first: [], last: [] });
     if (this.dialect === SQLITE) return /^[.#]/.test(line);
+    const [, autocommit] = /^\s*\\set\s+AUTOCOMMIT\s+'?(\w+)/.exec(line) ?? [];
+    if (autocommit) this.autocommits = !isOff(autocommit);
+    if (this.dialect === STANDARD) return /^\s*\\/.test(line);
     const [, delimiter] = /^\s*(?:delimiter|\\d)\s+(\S+)/i.exec(line) ?? [];
     this.delimiter = delimiter ?? this.delimiter;
     return delimiter !== undefined;
@@ -112,7 +146,8 @@ export class SqlSession {
     const wasOpen = this.isInTransaction;
     if (this.dialect === SQLITE)
       this.followSqlite(statement, (this.first.at(-1) ?? '').replace(/^['"`[]|['"`\]]$/g, ''));
-    else this.followMysql(statement);
+    else if (this.dialect === MYSQL) this.followMysql(statement);
+    else this.followStandard(statement);
     this.hasEnded ||= wasOpen && !this.isInTransaction;
     this.first = [];
   }
@@ -133,10 +168,21 @@ export class SqlSession {
     } else this.isInTransaction ||= /^begin\b/.test(statement);
   }
 
+  private followStandard(statement: string): void {
+    const begins =
+      /^(?:begin(?: (?:work|transaction|tran|isolation|read|deferrable)\b.*)?$|start transaction\b|(?:commit|rollback)\b.* and chain)/;
+    const ends = /^(?:commit|end|abort|rollback(?!.* to )|prepare transaction)\b/;
+    const writes =
+      !this.autocommits && statement !== '' && !/^(?:select|show|table|explain)\b/.test(statement);
+    if (begins.test(statement)) this.isInTransaction = true;
+    else if (ends.test(statement)) this.isInTransaction = false;
+    else this.isInTransaction ||= writes;
+  }
+
   private followMysql(statement: string): void {
     const [, autocommit] =
       /^set (?:session |@ @ (?:session \. )?)?autocommit (?:: )?= (\w+)/.exec(statement) ?? [];
-    if (autocommit) this.autocommits = !['0', 'off', 'false'].includes(autocommit);
+    if (autocommit) this.autocommits = !isOff(autocommit);
     const begins = /^(?:begin(?: work)?$|start transaction\b|(?:commit|rollback)(?: work)? and chain)/.test(
       statement,
     );

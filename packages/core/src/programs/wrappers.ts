@@ -27,7 +27,7 @@ export const WRAPPERS = {
   'command nice rlwrap busybox': { valued: 'n', valuedLong: /^--adjustment$/ },
   sshpass: { valued: 'dfpP' },
   timeout: { valued: 'ks', valuedLong: /^--(?:signal|kill-after)$/, skipped: 1 },
-  chroot: { skipped: 1 },
+  chroot: { valuedLong: /^--(?:userspec|groups)$/, skipped: 1 },
   nsenter: { valued: 't', valuedLong: /^--target$/ },
   exec: { valued: 'a' },
 } satisfies Record<string, Wrapper>;

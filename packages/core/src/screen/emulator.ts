@@ -82,7 +82,8 @@ export class Emulator {
   resize({ rows, cols }: Size): void {
     const { terminal } = this;
     this.wrappedLine.place();
-    terminal._core.writeSync('\x1b[3J');
+    // A row that has been handed on must not come back, also where the alternate screen hides it now.
+    terminal.options.scrollback = 0;
     terminal.options.scrollback = terminal.rows * Math.ceil(terminal.cols / cols);
     terminal.resize(cols, rows);
     const { normal } = terminal.buffer;

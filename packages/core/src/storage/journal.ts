@@ -63,9 +63,15 @@ export class Journal {
   /** The journal of a terminal that ends with its call is `transient`: its file may become that call's output file. */
   constructor(
     readonly files: OutputFiles,
-    readonly isTransient: boolean,
+    public isTransient: boolean,
     readonly limits: JournalLimits = JOURNAL_LIMITS,
   ) {}
+
+  /** Its terminal stays open after all. */
+  outlastCall(): void {
+    if (this.isTransient && this.file) this.files.remove(this.file.path);
+    this.isTransient = false;
+  }
 
   append(text: string): void {
     const length = Buffer.byteLength(text);

@@ -26,6 +26,8 @@ export class CallLoop {
   readonly driver: InputDriver;
   readonly layerEnds: LayerEnds;
   readonly gate: Gate | undefined;
+  /** As of the timeout: the last line was under way, or had only just been entered. */
+  wasTyping = false;
   /** The condition of `until` that holds, once all is typed. */
   private met: Met | undefined;
   readonly conditions: ConditionWatch | undefined;
@@ -53,15 +55,17 @@ export class CallLoop {
     this.monitor = terminal.monitor;
     this.layerEnds = new LayerEnds(terminal);
     this.idleServer = new IdleServerCheck(terminal);
-    if (call.until.length > 0 || call.waitFor || call.stopOn?.length)
-      this.conditions = new ConditionWatch(call, terminal, context.transcript);
     this.input = new InputQueue(call.input, this.wake, this.fail);
+    const willType = (): boolean => this.input.hasBytes || call.keys.some(({ waitMs }) => !waitMs);
+    if (call.until.length > 0 || call.waitFor || call.stopOn?.length)
+      this.conditions = new ConditionWatch(call, terminal, context.transcript, willType);
     this.gate = context.policy && call.owner && new Gate(context.policy, call.owner, this.wake);
     this.driver = new InputDriver(terminal, call, this.input, {
       keepOpen,
       isFirst,
       isShell,
       gate: this.gate,
+      fail: this.fail,
       wake: () => this.sleeper.wakeWithin(LOOK_MS.afterMove),
     });
   }
@@ -113,14 +117,17 @@ export class CallLoop {
         notice: met.notice ?? (type === 'enough' ? this.driver.aboutUnusedAnswers : undefined),
       };
     if (!isLate && last?.matched !== undefined) return last;
-    const isUnmet = type === 'exited' && conditions?.has('match') && !conditions.has('exit');
-    return isUnmet ? { notice: notice('nothingMatched') } : {};
+    if (type !== 'exited' || !conditions || conditions.has('exit') || conditions.hasTextCome) return {};
+    const { waitFor } = this.call;
+    if (conditions.has('match')) return { isMissed: true, notice: notice('nothingMatched') };
+    return waitFor === undefined ? {} : { isMissed: true, notice: notice('textNeverCame', waitFor) };
   }
 
   async outcome(): Promise<Outcome> {
     const { terminal, sleeper, context } = this;
     const stopListening = terminal.listen((event) => {
-      if (event.type === 'output' && !terminal.isDrafting) sleeper.wakeWithin(this.monitor.pauseAfter(event.text));
+      if (event.type === 'output' && !terminal.isDrafting)
+        sleeper.wakeWithin(this.monitor.pauseAfter(event.text));
       else if (event.type === 'exit' || event.type === 'control' || event.type === 'closed') this.wake();
     });
     const stopAttending = this.monitor.attend(() => ({
@@ -196,6 +203,10 @@ export class CallLoop {
 
   /** A wait through a prompt or a screen leaves the program there, and not at work. */
   private timeout(): Outcome {
+    const { terminal, driver } = this;
+    const isJustSent = driver.hasSent && this.now - terminal.turns.lastSentAt < CALL_MS.linger;
+    this.wasTyping =
+      terminal.isDrafting || isJustSent || terminal.turns.latest.statement?.isUnstarted === true;
     const situation = this.hasUntil && this.context.keepOpen ? this.monitor.confirmed : undefined;
     return { type: 'timeout', situation };
   }
@@ -271,7 +282,13 @@ export class CallLoop {
     const { doubtful = false } = verdict;
     this.checkLayerEnds();
     const isWorthPreparing = found.kind === 'command' && (context.keepOpen || driver.hasMore);
-    if (isWorthPreparing && this.terminal.prepareShell(found, seen, this.call.remoteHooks ?? true)) {
+    if (
+      isWorthPreparing &&
+      this.terminal.prepareShell(found, seen, {
+        isRemoteAllowed: this.call.remoteHooks ?? true,
+        hasMore: driver.hasMore,
+      })
+    ) {
       context.onStep?.({ seen, verdict, move: 'hooks' });
       return LOOK_MS.afterMove;
     }

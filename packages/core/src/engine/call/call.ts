@@ -12,6 +12,7 @@ import type { Observation, Situation } from '../detect/situation.js';
 import type { PolicyCall, TerminalPolicy } from '../gate/terminal-policy.js';
 import type { Move } from '../input/next-move.js';
 import type { Key } from '../keyboard/keys.js';
+import type { FarEnd } from '../terminal/ending.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Transcript } from '../transcript/transcript.js';
 
@@ -65,6 +66,12 @@ export interface CallResult extends RunResult {
   wasRefused?: boolean;
   /** shuck was told to stop, and has ended the call and its program. */
   wasCut?: boolean;
+  /** What became of a program behind a relay that has been ended. */
+  farEnd?: FarEnd;
+  /** The time ran out between two lines, or within one, and not while the program was at work. */
+  wasTyping?: boolean;
+  /** Its terminal was meant to end with the call, and has to stay open. */
+  isKept?: boolean;
   /** For a request that only waits: there is nothing to wait for. */
   isPassedOver?: boolean;
 }
@@ -101,6 +108,9 @@ export const publicPartOf = ({
   unusedParts,
   unsentKeyLines,
   wasRefused,
+  farEnd,
+  isKept,
+  wasTyping,
   ...result
 }: CallResult): RunResult => result;
 
@@ -139,6 +149,8 @@ export interface CallContext {
   isShell?: boolean;
   /** A server or a watcher that has come up ends the call. */
   returnsAtRest?: boolean;
+  /** Is asked if the terminal has to stay open after all. Says whether it can. */
+  keep?(): boolean;
   /** Is given the way to make this call return, for when another caller has to interrupt the program. */
   giveWay?(act: () => void): void;
   onStep?(step: Step): void;

@@ -2,16 +2,15 @@ import { constants } from 'node:os';
 import { ShuckError } from '../../errors.js';
 import { type Notice, notice } from '../../notices.js';
 import { type Exit, exitCodeOf } from '../../os/device.js';
-import { TRANSACTION_PROMPT } from '../../programs/prompts.js';
 import type { Waiting } from '../../types.js';
 import { dialogMenu } from '../detect/dialog-menu.js';
-import { isAtPrompt, type Situation } from '../detect/situation.js';
+import { isAtPrompt, isBetweenStatements, type Situation } from '../detect/situation.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { type CallContext, type CallResult, type Outcome, situationIn } from './call.js';
 
 type Status = Pick<
   CallResult,
-  'exitCode' | 'signal' | 'waiting' | 'lastExitCode' | 'where' | 'waitsAt' | 'highlighted'
+  'exitCode' | 'signal' | 'waiting' | 'lastExitCode' | 'where' | 'waitsAt' | 'highlighted' | 'farEnd'
 >;
 
 export function statusOf(exit: Exit): Status {
@@ -22,12 +21,16 @@ export function statusOf(exit: Exit): Status {
   return { exitCode, signal: name ?? `SIG${signal}` };
 }
 
-function describe(situation: Situation, { selection }: Terminal, staysOpen: boolean): Waiting {
+function describe(
+  situation: Situation,
+  { selection, isInTransaction }: Terminal,
+  staysOpen: boolean,
+): Waiting {
   switch (situation.kind) {
     case 'filter':
       return { kind: 'prompt', prompt: '' };
     case 'command':
-      return { kind: 'prompt', prompt: situation.prompt };
+      return { kind: isInTransaction ? 'continuation' : 'prompt', prompt: situation.prompt };
     case 'menu':
       // Yes or No in a row takes a line of input, as any question does.
       return situation.sideways
@@ -52,9 +55,13 @@ export function waitingIn(situation: Situation, terminal: Terminal, staysOpen = 
 
 function detailsOf(
   situation: Situation,
-  { screen, selection }: Terminal,
+  { screen, selection, isInTransaction }: Terminal,
 ): Pick<Status, 'waitsAt' | 'highlighted'> {
-  if (situation.kind === 'continuation' && TRANSACTION_PROMPT.test(situation.prompt))
+  if (
+    isAtPrompt(situation) &&
+    isBetweenStatements(situation) &&
+    (isInTransaction || situation.kind === 'continuation')
+  )
     return { waitsAt: 'transaction' };
   if (situation.kind === 'menu') return { waitsAt: 'menu' };
   if (situation.kind !== 'screen') return {};
@@ -85,11 +92,13 @@ function concludeWaiting({ terminal, transcript, keepOpen }: CallContext, situat
   };
 }
 
-function concludeExited({ transcript }: CallContext, exit: Exit): Status {
+function concludeExited({ terminal, transcript }: CallContext, exit: Exit): Status {
   const status = statusOf(exit);
   transcript.flush();
   transcript.settle(status.exitCode !== 0);
-  return status;
+  // Most shells leave with the status of their last command at end-of-file. fish and tcsh leave with 0.
+  const wasLeft = status.exitCode === 0 && terminal.turns.latest.sent === 'end-of-file';
+  return wasLeft ? { exitCode: terminal.lastStatus ?? 0 } : status;
 }
 
 async function concludeBusy(
@@ -126,7 +135,8 @@ export async function conclude(context: CallContext, outcome: Outcome): Promise<
     context.transcript.seal();
     await terminal.end();
   }
-  return where ? { ...status, where } : status;
+  const { end: farEnd } = terminal.farSide;
+  return { ...status, ...(where && { where }), ...(farEnd && { farEnd }) };
 }
 
 export const endedDuringCall = ({ fault }: Terminal): ShuckError =>

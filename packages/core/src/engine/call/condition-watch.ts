@@ -14,6 +14,8 @@ export interface Met {
   notice?: Notice;
   /** The wait has ended without any condition holding. */
   hasFailed?: boolean;
+  /** What was waited for has never come. */
+  isMissed?: boolean;
 }
 
 export type Conditions = Pick<Call, 'until' | 'waitFor' | 'stopOn' | 'caller'>;
@@ -23,9 +25,13 @@ const withNewlines = (text: string): string => text.replaceAll('\r\n', '\n');
 export class ConditionWatch {
   readonly stop: () => void;
   private readonly conditions: Condition[];
-  private readonly texts: string[];
+  private readonly awaitedTexts: string[];
+  private readonly stopTexts: string[];
   private readonly patterns: RegExp[];
+  /** For what ends the wait, and for what stops the typing. */
   private search: OutputSearch;
+  private readonly stopSearch: OutputSearch;
+  private hasTyped = false;
   private unreadFrom: number;
   private typedAt: number;
   private changed: { at: number; text?: string };
@@ -36,13 +42,17 @@ export class ConditionWatch {
     private readonly awaited: Conditions,
     private readonly terminal: Terminal,
     private readonly transcript: Transcript,
+    /** Output from before the call's first typing meets no wait. */
+    private readonly willType = (): boolean => false,
   ) {
     const { until, stopOn = [], waitFor = [] } = awaited;
     this.conditions = until.map(parseCondition);
-    this.texts = [...new Set([stopOn, waitFor].flat().map(withNewlines))];
+    this.awaitedTexts = [waitFor].flat().map(withNewlines);
+    this.stopTexts = [...new Set(stopOn.map(withNewlines))];
     this.patterns = this.conditions.flatMap((one) => (one.type === 'match' ? one.pattern : []));
     this.unreadFrom = transcript.unreadFrom;
     this.search = this.newSearch();
+    this.stopSearch = new OutputSearch(this.stopTexts, terminal, transcript, awaited.caller);
     this.typedAt = terminal.clock.now();
     this.changed = { at: this.typedAt };
     this.noteOutput();
@@ -50,24 +60,26 @@ export class ConditionWatch {
       if (event.type === 'typing') {
         this.typedAt = terminal.clock.now();
         this.absentSince.clear();
-        this.search.noteTyping(event);
+        if (!this.hasTyped && event.actor === 'agent' && event.typing.type !== 'end-of-file')
+          this.startAnew();
+        for (const search of [this.search, this.stopSearch]) search.noteTyping(event);
       }
       if (event.type === 'typing' || event.type === 'state' || event.type === 'output') this.noteOutput();
     });
   }
 
   get hasTexts(): boolean {
-    return this.texts.length > 0;
+    return this.awaitedTexts.length + this.stopTexts.length > 0;
   }
 
   /** As of the last check. */
   get hasTextCome(): boolean {
-    return this.texts.some((text) => this.search.found.has(text));
+    return this.stoppedOn !== undefined || this.awaitedTexts.some((text) => this.search.found.has(text));
   }
 
   /** The text of `stopOn` that has come. */
   get stoppedOn(): string | undefined {
-    return this.awaited.stopOn?.find((text) => this.search.found.has(withNewlines(text)));
+    return this.awaited.stopOn?.find((text) => this.stopSearch.found.has(withNewlines(text)));
   }
 
   has(type: Condition['type']): boolean {
@@ -82,7 +94,7 @@ export class ConditionWatch {
   /** Until a condition could come to hold with no more output. */
   get pauseMs(): number {
     const dueAt = Math.min(...this.conditions.map((condition) => this.dueAt(condition)));
-    return this.search.isBehind ? 0 : Math.max(dueAt - this.terminal.clock.now(), 0);
+    return this.search.isBehind && !this.isBeforeTyping ? 0 : Math.max(dueAt - this.terminal.clock.now(), 0);
   }
 
   /** Output that another call has taken since is no longer new. */
@@ -94,14 +106,33 @@ export class ConditionWatch {
 
   /** What holds of `until`. A text decides whether more is typed, so for that all output is searched, as it is `toTheEnd`. */
   async check(signal?: AbortSignal, toTheEnd = false): Promise<Met | undefined> {
-    const { search } = this;
+    const { search, stopSearch } = this;
     // Output that comes while a costly pattern is tried is for the next check.
     const { end } = this.transcript.journal;
-    do await search.advance(signal);
-    while (search.isBehind && search.position < end && (this.hasTexts || (toTheEnd && !this.matched)));
+    do await stopSearch.advance(signal);
+    while (stopSearch.isBehind && stopSearch.position < end);
+    if (!this.isBeforeTyping)
+      do await search.advance(signal);
+      while (
+        search.isBehind &&
+        search.position < end &&
+        (this.awaitedTexts.length > 0 || (toTheEnd && !this.matched))
+      );
     const due = this.conditions.find((condition) => this.dueAt(condition) <= this.terminal.clock.now());
     const neverCame = due?.type === 'gone' && !this.absentSince.has(due.text);
-    return this.matched ?? (neverCame ? { notice: notice('neverCame', due.text) } : due && {});
+    return (
+      this.matched ?? (neverCame ? { isMissed: true, notice: notice('neverCame', due.text) } : due && {})
+    );
+  }
+
+  private get isBeforeTyping(): boolean {
+    return !this.hasTyped && this.willType();
+  }
+
+  private startAnew(): void {
+    this.hasTyped = true;
+    this.search = this.newSearch();
+    this.search.skipToNow();
   }
 
   private get matched(): Met | undefined {
@@ -115,7 +146,7 @@ export class ConditionWatch {
 
   private newSearch(): OutputSearch {
     return new OutputSearch(
-      [...this.texts, ...this.patterns],
+      [...this.awaitedTexts, ...this.patterns],
       this.terminal,
       this.transcript,
       this.awaited.caller,
@@ -131,6 +162,7 @@ export class ConditionWatch {
 
   private noteOutput(): void {
     this.search.hasNewOutput = true;
+    this.stopSearch.hasNewOutput = true;
     if (!this.has('gone') && !this.has('quiet')) return;
     const { screen, clock } = this.terminal;
     const shown = screen.display.alternate ? screen.text() : screen.rest();

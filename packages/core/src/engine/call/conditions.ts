@@ -21,10 +21,11 @@ function patternIn(source: string, spelling: string): RegExp {
 }
 
 export function parseCondition(spelling: string): Condition {
-  const [, word = '', argument = ''] = /^\s*(\w+)\s*(?::\s*(.*\S)\s*)?$/s.exec(spelling) ?? [];
+  const [, word = '', exact = ''] = /^\s*(\w+)\s*(?::(.*))?$/s.exec(spelling) ?? [];
+  const argument = exact.trim();
   const type = word.toLowerCase();
   if ((type === 'exit' || type === 'now') && !argument) return { type };
-  if (type === 'match' && argument) return { type, pattern: patternIn(argument, spelling) };
+  if (type === 'match' && exact) return { type, pattern: patternIn(exact, spelling) };
   if (type === 'gone' && argument) return { type, text: argument };
   const secs = Number(argument.replace(/\s*s$/i, ''));
   if (type === 'quiet' && secs > 0 && secs <= MAX_QUIET_SECS) return { type, ms: secs * 1000 };

@@ -35,6 +35,8 @@ export class OutputSearch {
   /** A text may run over several lines. */
   private readonly overlap: number;
   private carried = '';
+  /** What stood on the screen when the search began, and does not count: text that will reach the journal, and a full screen's rows. */
+  private old = { text: '', rows: new Set<string>() };
   /** What was typed, and is still to come in the output, or stands on the screen. */
   private echoes: Echo[] = [];
 
@@ -50,6 +52,13 @@ export class OutputSearch {
 
   get isBehind(): boolean {
     return this.found.size < this.wanted.length && this.position < this.transcript.journal.end;
+  }
+
+  /** Only what is printed from now on is searched. */
+  skipToNow(): void {
+    const { transcript } = this;
+    this.position = transcript.journal.end;
+    this.old = { text: transcript.pendingText(), rows: new Set(transcript.fullScreenRows()) };
   }
 
   noteTyping({ typing, line }: TypingEvent): void {
@@ -75,18 +84,35 @@ export class OutputSearch {
     const { journal } = transcript;
     const from = Math.max(this.position, journal.start);
     this.position = Math.min(from + PIECE_BYTES, journal.end);
-    const read = this.carried + this.decoder.write(journal.read(from, this.position));
+    const read = this.carried + this.pastOld(this.decoder.write(journal.read(from, this.position)), true);
     const isLast = this.position === journal.end;
     this.hasNewOutput = !isLast;
     const open = this.wanted.filter((one) => !this.found.has(one));
-    const withPrompt =
-      isLast && open.some((one) => typeof one === 'string') ? read + transcript.onScreen() : read;
+    const pending = isLast ? read + this.pastOld(transcript.pendingText(), false) : read;
+    const rows = isLast ? this.newRows() : [];
+    const withPrompt = pending + (rows.length > 0 ? rows.join('\n') : isLast ? transcript.lastPrompt() : '');
     const whole = isLast
-      ? read + transcript.unseenBy(caller)
+      ? [pending, ...transcript.unseenBy(caller, rows)].join('\n')
       : read.slice(0, read.lastIndexOf('\n') + 1 || undefined);
     for (const one of open)
       await this.search(one, typeof one === 'string' ? withPrompt : this.asLines(whole), signal);
     this.carryOver(read);
+  }
+
+  private pastOld(text: string, isFinal: boolean): string {
+    const { old } = this;
+    let length = 0;
+    while (length < text.length && text[length] === old.text[length]) length++;
+    if (isFinal) old.text = length === text.length ? old.text.slice(length) : '';
+    return text.slice(length);
+  }
+
+  /** A row that has once been gone is new when it comes back. */
+  private newRows(): string[] {
+    const rows = this.transcript.fullScreenRows();
+    const { old } = this;
+    old.rows = new Set(rows.filter((row) => old.rows.has(row)));
+    return rows.filter((row) => !row || !old.rows.has(row));
   }
 
   private carryOver(read: string): void {

@@ -121,7 +121,10 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const met = await loop.finalConditions(outcome);
     // The screen is read now, before ending the program wipes it.
     const drawing = pictures && pictureFields(pictures.pictureOf(terminal.screen, terminal.hide));
-    const status = await conclude(context, outcome);
+    const isKept =
+      !context.keepOpen && terminal.farSide.mustStayOpenAt(situationIn(outcome)) && context.keep?.();
+    const keepOpen = context.keepOpen || isKept === true;
+    const status = await conclude(isKept ? { ...context, keepOpen } : context, outcome);
     loop.throwIfFailed();
     const { lines, keys, keyLines, notice: aboutInput } = driver.finish(situationIn(outcome));
     const { notices: aboutText, ...delivered } = await transcript.finish();
@@ -129,8 +132,10 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     loop.throwIfFailed();
     const { image, aboutPicture } = (await drawing) ?? {};
     const aboutEnd = [
-      loop.layerEnds.report(context.keepOpen),
+      loop.layerEnds.report(keepOpen),
       noticeOf(outcome),
+      isKept && notice('keptOpen'),
+      status.farEnd && notice('connectionClosed', status.farEnd),
       met.notice,
       failedLines.notice(status),
     ];
@@ -138,7 +143,13 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     terminal.turns.noteReported(situationIn(outcome));
     const extras = {
       timedOut: outcome.type === 'timeout',
-      fellShort: ['stopped' in outcome, met.hasFailed, driver.isHalted && lines + keys > 0].some(Boolean),
+      fellShort: [
+        'stopped' in outcome || met.hasFailed || met.isMissed,
+        driver.hasHeld && lines + keys > 0,
+        aboutText.includes(notice('rolledBack')),
+      ].some(Boolean),
+      isKept,
+      wasTyping: outcome.type === 'timeout' && lines > 0 && loop.wasTyping,
       wasCut: outcome.type === 'cut',
       wasRefused: loop.gate?.hasRefused,
       unsentLines: lines,

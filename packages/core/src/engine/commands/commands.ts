@@ -25,7 +25,7 @@ export interface Command {
 /** Times the commands of a terminal, on whichever layer, and whoever types them. */
 export class CommandTimer {
   count = 0;
-  private latest: Command | undefined;
+  latest: Command | undefined;
 
   constructor(private readonly onEnd: (command: Command) => void) {}
 

@@ -4,8 +4,8 @@
  */
 
 import type { Modes } from '../../os/device.js';
-import type { Actor } from '../../types.js';
 import type { Screen } from '../../screen/screen.js';
+import type { Actor } from '../../types.js';
 import { type CommandPrompt, promptOf, type Situation, type Turn } from '../detect/situation.js';
 import { asPaste } from '../keyboard/encode.js';
 import { afterEditing } from '../keyboard/keys.js';
@@ -80,6 +80,10 @@ export class LineModel {
   /** What stands on the line, as a reader with no editor has it. */
   get typed(): string {
     return afterEditing('', this.keys, MAX_LENGTH);
+  }
+
+  hasTextAt(at: CommandPrompt): boolean {
+    return Boolean(this.standingAt(at)?.trim());
   }
 
   /** At a prompt or a question, the keys up to their first Enter, since only the next look can tell what reads the rest. Elsewhere, all. */

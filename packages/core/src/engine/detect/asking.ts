@@ -25,14 +25,17 @@ export const asksForText = (line: string): boolean =>
   /\b(?:what|which|who|where|when|why|how|name|title|description|message|command)\b/i.test(tailOf(line));
 
 const SECRET =
-  '(?:pass ?(?:word|phrase|code)|(?<![a-z])(?:secret|token|pin|(?:api|secret|secret[ _]access)[ _]?key))';
-const ASKS_FOR_SECRET = new RegExp(
-  String.raw`${SECRET}(?: (?:for|of) .*| to \w+| again)?(?: \(.*\))?(?: \[.*\])? ?[:?>›»]?$|\[input is masked\]`,
-  'i',
+  '(?:pass ?(?:word|phrase|code)|(?<![a-z])(?:secret|token|(?:api|secret|secret[ _]access)[ _]?key))';
+const ENDING = String.raw`(?: (?:for|of) .*| to \w+| again)?(?: \(.*\))?(?: \[.*\])? ?[:?>›»]?`;
+const ASKS_FOR_SECRET = new RegExp(String.raw`${SECRET}${ENDING}$|\[input is masked\]`, 'i');
+
+/** A pin is a chip's leg too, so it takes capitals or a word that says whose it is. */
+const ASKS_FOR_PIN = new RegExp(
+  String.raw`(?:(?<!(?:GPIO|LED|I/?O) |[A-Za-z])PIN|(?:^|\b(?:[Ee]nter|[Yy]our|[Nn]ew|[Oo]ld|[Cc]urrent|[Cc]onfirm|[Rr]epeat|[Tt]he|[Uu]ser|[Aa]dmin|SIM|[Cc]ard) )[Pp]in)${ENDING}$`,
 );
 
 export const asksForSecret = (line: string): boolean =>
-  ASKS_FOR_SECRET.test(tailOf(line)) && !offersYesNo(line);
+  (ASKS_FOR_SECRET.test(tailOf(line)) || ASKS_FOR_PIN.test(tailOf(line))) && !offersYesNo(line);
 
 const RECENT_INPUT = 16 * 1024;
 

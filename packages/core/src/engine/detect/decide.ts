@@ -66,7 +66,8 @@ function delayWithListener(reading: Reading, seen: Observation): Delay | undefin
   const isUnanswered = turn.sent !== 'nothing' && turn.sent !== 'data' && !turn.printed;
   const quietMs = Math.max(
     QUIET_MS[state][confidence],
-    evidence.running ? VERDICT_MS.whileRunning : 0,
+    // A job may be at work beside a shell that has said itself that it waits.
+    evidence.running && !(turn.marked?.isOwn && reading.situation.kind === 'command') ? VERDICT_MS.whileRunning : 0,
     isUnanswered ? VERDICT_MS.unansweredKey : 0,
   );
   // A wizard's cursor may blink for ever.

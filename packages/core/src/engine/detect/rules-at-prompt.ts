@@ -97,7 +97,12 @@ const continuationPrompt: Rule = {
     const hasForm = turn.prompts.length > 0 && (isVariant || isContinuation(line, !printedLines(turn)));
     if (turn.prompts.includes(prompt) || !(hasForm || isUnderTypedLine(seen))) return undefined;
     const indented = !modes.canonical && beforeCursor.endsWith('  ');
-    return { situation: { kind: 'continuation', prompt, outputBefore: '', indented }, confidence: 'clear' };
+    // The shell has not marked a command's start, and its editor has come up again.
+    const isCertain = hasForm && turn.statement?.isUnstarted && seen.display.bracketedPaste;
+    return {
+      situation: { kind: 'continuation', prompt, outputBefore: '', indented },
+      confidence: isCertain ? 'certain' : 'clear',
+    };
   },
 };
 

@@ -54,7 +54,10 @@ const takingReply: Rule = {
   // A reply is typed in parts, because a question may take one key and leave the rest to the next.
   read({ view, turn: { repliedTo, typed, sent, newlines, lineWithReply } }) {
     if (repliedTo && view.line === lineWithReply)
-      return { situation: { ...repliedTo.situation, continued: true, value: undefined }, confidence: 'clear' };
+      return {
+        situation: { ...repliedTo.situation, continued: true, value: undefined },
+        confidence: 'clear',
+      };
     if (sent !== 'text' || !repliedTo || newlines > 0) return undefined;
     const before = repliedTo.line.trimEnd();
     const added = view.line.startsWith(before) ? view.line.slice(before.length).trim() : '?';

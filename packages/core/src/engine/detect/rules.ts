@@ -9,6 +9,9 @@ import { showsShellWithoutHooks } from './shell-evidence.js';
 import type { Observation, Reading, Rule } from './situation.js';
 import { isCommandPrompt } from './wording.js';
 
+/** yash marks an unfinished line, and pads it until it wraps, after its hook has run. */
+const PADDING = /^\S {20,}/;
+
 const markedPrompt: Rule = {
   name: 'marked-prompt',
   // A shell that marks its prompt needs no guessing. What it shows after that, unasked, is a job's output.
@@ -19,7 +22,7 @@ const markedPrompt: Rule = {
     const hasGrown = beforeCursor !== shown && (beforeCursor.startsWith(shown) || !beforeCursor.trim());
     if ((atEnd === undefined && !line.trim()) || (hasGrown && asks(line))) return undefined;
     const whole = hasGrown ? shown : beforeCursor;
-    const prompt = tailOf(whole.startsWith(atStart) ? whole.slice(atStart.length) : whole);
+    const prompt = tailOf((whole.startsWith(atStart) ? whole.slice(atStart.length) : whole).replace(PADDING, ''));
     const situation = {
       kind: 'command',
       prompt,

@@ -3,6 +3,7 @@ import ansiRegex from 'ansi-regex';
 import {
   CHANGES_PROMPT,
   EDITED_SHELL_PROMPTS,
+  POWERSHELL_PROMPT,
   READS_BY_ITSELF,
   SHELL_PROMPTS,
   SHELL_SIGN,
@@ -66,7 +67,7 @@ function isAtOwnPrompt(prompt: string, seen: Observation): boolean {
   const { evidence, layer, view } = seen;
   const { text = '', entry } = layer.command ?? {};
   const isAnyPrompt =
-    isGivenPrompt(prompt, seen) || (!asks(prompt) && (isLineEditor(seen) || /[$#%>] $/.test(view.line)));
+    isGivenPrompt(prompt, seen) || (!asks(prompt) && (isLineEditor(seen) || /[$#%>] $/.test(view.beforeCursor)));
   if (!layer.hasHooks || layer.reader !== evidence.reader || entry?.replaces)
     // A shell that is given its script on standard input has the command line of an interactive one.
     return isAnyPrompt && (entry !== undefined || !(text.includes('<') || READS_BY_ITSELF.test(text)));
@@ -81,6 +82,7 @@ export function showsShellWithoutHooks(prompt: string, seen: Observation): boole
   if (turn.marked?.isOwn || turn.statement?.isUnstarted || !isAtEmptyPrompt(prompt, seen)) return false;
   if (isRelayed(seen)) return isShellBehindRelay(prompt, seen);
   if (evidence.isInteractiveShell) return isAtOwnPrompt(prompt, seen);
+  if (reader.hasOwnOptions) return POWERSHELL_PROMPT.test(prompt);
   if (!reader.takesHooks) return false;
   if (layer.command?.entry?.namesShell) return SHELL_SIGN.test(prompt);
   return evidence.isInteractiveShell === undefined && promptShowsShell(prompt, seen);

@@ -2,6 +2,7 @@ import type { Modes } from '../../os/device.js';
 import type { Evidence } from '../../os/evidence.js';
 import type { Entry } from '../../programs/entry.js';
 import type { Profile } from '../../programs/profile.js';
+import { TRANSACTION_PROMPT } from '../../programs/prompts.js';
 import type { Display } from '../../screen/screen.js';
 import type { StyledRow, View } from '../../screen/view.js';
 
@@ -91,6 +92,10 @@ export function promptOf(situation: Situation): CommandPrompt | undefined {
   return isAtPrompt(situation) ? situation : undefined;
 }
 
+/** Some clients show an open transaction in their prompt, where no statement is unfinished. */
+export const isBetweenStatements = ({ kind, prompt }: CommandPrompt): boolean =>
+  kind === 'command' || TRANSACTION_PROMPT.test(prompt);
+
 export const asQuestion = ({ prompt, block }: CommandPrompt): Question => ({
   kind: 'question',
   prompt,
@@ -166,6 +171,8 @@ export interface TopLayer {
   isBehindRelay?: boolean;
   isPane?: boolean;
   hasHooks?: boolean;
+  /** Its editor takes every tab for a request to complete. */
+  alwaysCompletes?: boolean;
   /** What it was last given, until its next prompt. Before there is any layer, that is the launch. */
   command?: { text: string; entry?: Entry };
 }
@@ -207,6 +214,8 @@ export interface Turn {
   isPasted?: boolean;
   /** The last call returned at a wait, and nothing was sent since. */
   isWaitReported?: boolean;
+  /** This group has shown a question or a prompt. */
+  hasAsked: boolean;
   /** This group's event loop has shown a prompt, so it is no filter. */
   loopHasPrompted: boolean;
 }

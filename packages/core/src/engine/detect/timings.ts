@@ -109,6 +109,8 @@ export const TERMINAL_MS = {
   replyLifetime: 1000,
   /** Time for a program to get from printing its question to reading the answer. */
   aboutToRead: 50,
+  /** Time for Ctrl+C to reach a program behind a relay, and for that to end. */
+  farInterrupt: 1500,
   /** How long characters are held back because a secret starts like them: a few, many before a line end, and with nothing after them. */
   secretStart: 10,
   wrappedSecret: 300,

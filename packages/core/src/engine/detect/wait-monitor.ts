@@ -27,6 +27,7 @@ export interface Observed {
   /** Input lies unread, or output is held back, so the program has not come to rest. */
   isBackedUp(): boolean;
   observe(intent: Intent, evenIfPrinting: boolean): Promise<Observation | undefined>;
+  onLook(seen: Observation): void;
   /** A verdict on this observation has come to count. */
   onWaiting(situation: Situation, seen: Observation): void;
   onChange(state: TerminalState): void;
@@ -196,6 +197,7 @@ export class WaitMonitor {
     });
     if (!seen || this.isStopped || inputCount !== this.inputCount) return undefined;
     seen.standing = this.standing;
+    this.terminal.onLook(seen);
     const verdict = decide(seen);
     const key = keyOf(verdict.situation);
     if (key !== this.standing?.key) this.standing = { key, since: seen.now };
@@ -234,7 +236,10 @@ export class WaitMonitor {
     this.nextLookAt = this.clock.now() + ms;
     if (this.isStopped || (this.timer && this.timer.at <= this.nextLookAt)) return;
     this.timer?.cancel();
-    this.timer = { at: this.nextLookAt, cancel: this.clock.after(ms, () => this.lookIfDue()) };
+    this.timer = {
+      at: this.nextLookAt,
+      cancel: this.clock.after(ms, () => this.lookIfDue(), { unref: true }),
+    };
   }
 
   private lookIfDue(): void {

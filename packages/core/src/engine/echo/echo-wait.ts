@@ -41,7 +41,8 @@ export class EchoWait {
     // A log that never stops must not keep the line waiting.
     if (now - this.startedAt < ECHO_MS.most) this.quietSince = now;
     if (this.output === this.exact) this.end(true);
-    else if (!this.exact?.startsWith(this.output)) this.cancelCheck ??= this.clock.after(0, () => this.check());
+    else if (!this.exact?.startsWith(this.output))
+      this.cancelCheck ??= this.clock.after(0, () => this.check());
   }
 
   end(hasCome: boolean): void {
@@ -66,7 +67,8 @@ export class EchoWait {
     const now = this.clock.now();
     if (activity === 'busy') this.quietSince = now;
     const patienceMs = this.output ? Math.max(this.patienceMs, ECHO_MS.begun) : this.patienceMs;
-    const leftMs = this.quietSince + Math.min(patienceMs, activity === 'blocked' ? ECHO_MS.look : Infinity) - now;
+    const leftMs =
+      this.quietSince + Math.min(patienceMs, activity === 'blocked' ? ECHO_MS.look : Infinity) - now;
     if (leftMs > 1) this.lookIn(Math.min(leftMs, ECHO_MS.look));
     else this.end(this.hasCome(this.output));
   }

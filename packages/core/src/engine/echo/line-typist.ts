@@ -152,7 +152,13 @@ export class LineTypist {
     if (draft.isIndented) keyboard.write(ERASE_LINE);
     for (const piece of piecesOf(text, Math.max(size, draft.typed?.length ?? 0))) {
       const standing = done === 0 ? (draft.typed ?? '') : '';
-      const read = await this.typePiece(draft, text.slice(0, done), piece, standing, done === 0 ? silenceMs : undefined);
+      const read = await this.typePiece(
+        draft,
+        text.slice(0, done),
+        piece,
+        standing,
+        done === 0 ? silenceMs : undefined,
+      );
       done += piece.length;
       if (read.type === 'silent' && silenceMs !== undefined) return this.typeBlindly(draft, done);
       if (read.type !== 'whole') return { ...read, arrived: done - piece.length + read.arrived };
@@ -168,7 +174,10 @@ export class LineTypist {
     if (done > text.length) keyboard.write(RUB_OUT);
     if (done >= text.length) return { type: 'silent', arrived: 0 };
     keyboard.typeText(text.slice(done), false);
-    const isEchoed = await this.until((output) => /[^\s\x07]/.test(output), ECHO_MS.knownSilent + 2 * this.roundTripMs);
+    const isEchoed = await this.until(
+      (output) => /[^\s\x07]/.test(output),
+      ECHO_MS.knownSilent + 2 * this.roundTripMs,
+    );
     return { type: isEchoed ? 'partial' : 'silent', arrived: 0 };
   }
 
@@ -234,12 +243,22 @@ export class LineTypist {
     for (const keys of [erasing(draft), erasing(draft), RUB_OUT.repeat(draft.text.length + 3)]) {
       if (this.current) this.current.isCancelled = false;
       keyboard.write(keys);
-      if ((await this.until(isErased, patienceMs)) || upToCursor(screen).trimEnd().endsWith(prompt || '\n')) return true;
+      if (
+        (await this.until(isErased, patienceMs)) ||
+        upToCursor(screen)
+          .trimEnd()
+          .endsWith(prompt || '\n')
+      )
+        return true;
     }
     return false;
   }
 
-  private async until(hasCome: (output: string) => boolean, patienceMs: number, exact?: string): Promise<boolean> {
+  private async until(
+    hasCome: (output: string) => boolean,
+    patienceMs: number,
+    exact?: string,
+  ): Promise<boolean> {
     const { current } = this;
     this.wait = new EchoWait(exact, hasCome, patienceMs, this.terminal.activity, this.clock);
     const result = await this.wait.done;
@@ -248,7 +267,8 @@ export class LineTypist {
   }
 }
 
-const isLong = ({ text }: Draft): boolean => text.length * 3 > LINE_MODE_BYTES && Buffer.byteLength(text) > LINE_MODE_BYTES;
+const isLong = ({ text }: Draft): boolean =>
+  text.length * 3 > LINE_MODE_BYTES && Buffer.byteLength(text) > LINE_MODE_BYTES;
 
 /** zsh erases one line of a paste at a time, and takes another key for each line end. */
 const erasing = ({ text }: Draft): string => ERASE_LINE.repeat(2 * countOf(text, '\n') + 1);

@@ -51,7 +51,10 @@ export const comparable = (text: string): string =>
   text
     .replace(SPELT_OUT, characterFor)
     .replace(/[\p{M}\p{Cf}]/gu, '')
-    .replace(/[\x00-\x08\x0b-\x1f\x7f\u2400-\u241f]/g, (key) => `^${String.fromCharCode((key.charCodeAt(0) & 0x7f) ^ 64)}`)
+    .replace(
+      /[\x00-\x08\x0b-\x1f\x7f\u2400-\u241f]/g,
+      (key) => `^${String.fromCharCode((key.charCodeAt(0) & 0x7f) ^ 64)}`,
+    )
     .replaceAll('^I', '\t');
 
 /** How far into `text` the run goes on from `position`. */
@@ -71,7 +74,8 @@ function reachOf(output: string, text: string, from: number): number {
     while (text[position] === '\n') position++;
     const run = comparable(raw);
     const overlap = text.slice(Math.max(position - OVERLAP, 0), position);
-    const again = overlap && run.length > overlap.length ? run.lastIndexOf(overlap, run.length - overlap.length - 1) : -1;
+    const again =
+      overlap && run.length > overlap.length ? run.lastIndexOf(overlap, run.length - overlap.length - 1) : -1;
     const starts = [run, run.replace(MARGIN, ''), again < 0 ? '' : run.slice(again + overlap.length)];
     position = Math.max(...starts.map((start) => advance(start, text, position)));
   }
@@ -95,7 +99,8 @@ function tailOn(shown: string, text: string, isFullEditor: boolean): Tail {
   let [end, left] = [shown.length, text.length];
   while (end > 0 && left > 0) {
     const [seen, typed] = [shown[end - 1], text[left - 1]];
-    if (seen === typed || (typed === '\t' && isTabAt(shown, end, isFullEditor))) [end, left] = [end - 1, left - 1];
+    if (seen === typed || (typed === '\t' && isTabAt(shown, end, isFullEditor)))
+      [end, left] = [end - 1, left - 1];
     else if (seen === ' ' || seen === '\n') end--;
     // Such an editor passes over the blanks at the end of a row.
     else if (isFullEditor && /\s/.test(typed ?? '') && shown[end] === '\n') left--;
@@ -106,7 +111,9 @@ function tailOn(shown: string, text: string, isFullEditor: boolean): Tail {
 }
 
 function longestTail(shown: string, text: string, isFullEditor: boolean): Tail {
-  const [plain, unwrapped] = [shown, shown.replace(MARGIN, '')].map((one) => tailOn(one, text, isFullEditor)) as [Tail, Tail];
+  const [plain, unwrapped] = [shown, shown.replace(MARGIN, '')].map((one) =>
+    tailOn(one, text, isFullEditor),
+  ) as [Tail, Tail];
   return unwrapped.length > plain.length ? unwrapped : plain;
 }
 
@@ -122,8 +129,13 @@ function hasGrown(line: string, text: string, isFullEditor: boolean): boolean {
 }
 
 export function readBack(echoed: Echoed): ReadBack {
-  const { output, isFullEditor, indents } = echoed;
-  const [shown, prompt, piece] = [echoed.shown, echoed.prompt, echoed.piece].map(comparable) as [string, string, string];
+  const { output, isFullEditor } = echoed;
+  const indents = echoed.indents || /^ +$/.test(echoed.prompt);
+  const [shown, prompt, piece] = [echoed.shown, echoed.prompt, echoed.piece].map(comparable) as [
+    string,
+    string,
+    string,
+  ];
   const typed = comparable(echoed.earlier) + piece;
   const text = indents ? typed.trimStart() : typed;
   const from = Math.max(text.length - piece.length, 0);
@@ -132,7 +144,8 @@ export function readBack(echoed: Echoed): ReadBack {
   const tail = longestTail(shown, text, isFullEditor);
 
   // The blank that ends a prompt must not pass for one that starts the text.
-  const usesPrompt = !indents && tail.rest.length < prompt.length && tail.rest.trimEnd() === prompt.trimEnd();
+  const usesPrompt =
+    /^\s/.test(text) && tail.rest.length < prompt.length && tail.rest.trimEnd() === prompt.trimEnd();
   const showsAll = tail.length === text.length && !usesPrompt;
   const afterPrompt = (one: string): string =>
     one.startsWith(prompt.trimEnd()) ? one.slice(prompt.trimEnd().length) : one;
@@ -144,7 +157,8 @@ export function readBack(echoed: Echoed): ReadBack {
   const goesOnBelow = !isNewPrompt && line.trim() !== '' && text.endsWith(line);
   const isWhole =
     showsAll ||
-    (hasPassed && (isScrolled || endsInPiece || goesOnBelow || (!isNewPrompt && output.startsWith(echoed.piece)))) ||
+    (hasPassed &&
+      (isScrolled || endsInPiece || goesOnBelow || (!isNewPrompt && output.startsWith(echoed.piece)))) ||
     (isFullEditor && isScrolled && endsInPiece && output !== '') ||
     (line.startsWith(prompt) && hasGrown(line.slice(prompt.length), text, isFullEditor));
   if (isWhole) return { type: 'whole', arrived };

@@ -14,5 +14,7 @@ export function upToCursor(screen: Screen): string {
 }
 
 export function cursorLineOf(screen: Screen): string {
-  return screen.display.alternate ? (upToCursor(screen).split('\n').at(-1) ?? '') : screen.view().beforeCursor;
+  return screen.display.alternate
+    ? (upToCursor(screen).split('\n').at(-1) ?? '')
+    : screen.view().beforeCursor;
 }

@@ -76,6 +76,11 @@ export class Gate {
     });
   }
 
+  /** How much of the input has passed with its next line. */
+  admittedBytes({ position }: Upcoming): number {
+    return this.withPolicies(() => 'wait') === 'go' ? Infinity : Math.max(this.passedTo - position, 0);
+  }
+
   /** For a reader with no prompt. Gives how many bytes may go. */
   admitData(input: Upcoming, reader: Reader): GateResult | number {
     const { bytes, position } = input;

@@ -15,7 +15,7 @@ const isWholeSql = (text: string): boolean =>
 export function restOfStatement(
   { statement = '', reader, takesSql }: Entering,
   input: Buffer,
-  judge: Judge,
+  judge: Pick<Judge, 'whatItLacks'>,
 ): { rest: string; length: number } {
   const lacks = (text: string): string | boolean =>
     reader === 'shell' || reader === 'fish'

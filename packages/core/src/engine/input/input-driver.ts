@@ -7,18 +7,21 @@ import { joinNotices, type Notice, notice } from '../../notices.js';
 import { LEAVING_LINE } from '../../programs/shell-prompts.js';
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
-import { CALL_MS } from '../detect/timings.js';
+import { CALL_MS, QUIET_MS } from '../detect/timings.js';
 import type { Gate, GateResult } from '../gate/gate.js';
 import type { Key } from '../keyboard/keys.js';
+import { goesOnAfterEndOfFile } from '../terminal/ending.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { checkMove } from './check-move.js';
 import { FilterInput } from './filter-input.js';
 import { countLines, type InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
 import { whyLapsed } from './lapsed-question.js';
-import { readsAsCommand } from './line-guard.js';
+import { isAnothers, whyAnothers } from './left-by-others.js';
+import { bytesBeforeCommand, readsAsCommand } from './line-guard.js';
 import { LineInput, type Replies } from './line-input.js';
 import { type Available, type Move, nextMove } from './next-move.js';
+import { pasteLength } from './paste.js';
 
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
 const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
@@ -54,7 +57,8 @@ export class InputDriver {
   private readonly keys: KeyQueue;
   private whyHalted: Notice | undefined;
   /** So many commands were those of earlier calls. */
-  private readonly stopsOnFailureAfter: number;
+  private readonly commandsBefore: number;
+  private readonly stopsOnFailure: boolean;
   private awaitsRemoteEnd = false;
   private wasToldToLeave = false;
   private mayPressEnter: boolean;
@@ -64,17 +68,40 @@ export class InputDriver {
     private readonly terminal: Terminal,
     call: Replies & { keys: readonly Key[]; stopOn?: readonly string[]; stopOnFailure?: boolean },
     private readonly input: InputQueue,
-    private readonly context: { keepOpen: boolean; isFirst: boolean; isShell?: boolean; gate?: Gate; wake(): void },
+    private readonly context: {
+      keepOpen: boolean;
+      isFirst: boolean;
+      isShell?: boolean;
+      gate?: Gate;
+      wake(): void;
+      fail(error: unknown): void;
+    },
   ) {
     this.filterInput = new FilterInput(terminal, input, call.stopOn !== undefined);
-    this.lineInput = new LineInput(terminal, input, call, context.isFirst && context.isShell === true, context.wake);
+    this.lineInput = new LineInput(
+      terminal,
+      input,
+      call,
+      context.isFirst && context.isShell === true,
+      context.wake,
+    );
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
-    this.stopsOnFailureAfter = call.stopOnFailure ? terminal.commandCount : Infinity;
+    this.commandsBefore = terminal.commandCount;
+    this.stopsOnFailure = call.stopOnFailure === true;
   }
 
   get hasMore(): boolean {
-    return !this.isHalted && (this.hasInput || this.keys.length > 0 || this.lineInput.isBusy);
+    return (
+      !this.isHalted &&
+      !this.lineInput.hasFailed &&
+      (this.hasInput || this.keys.length > 0 || this.lineInput.isBusy)
+    );
+  }
+
+  /** It has stopped typing for a reason of its own. */
+  get hasHeld(): boolean {
+    return this.isHalted || this.lineInput.hasHeld;
   }
 
   /** For a call that returns while its program runs. */
@@ -148,19 +175,36 @@ export class InputDriver {
     if (this.lineInput.hasFailed || this.keys.problem) return 'stop';
     if (this.lineInput.wasCutShort && this.hasMore) return 'stop';
     if (this.pauseMs() > 0) return 'wait';
-    this.awaitsRemoteEnd = this.isForShellBelow(situation, seen);
+    const dataBytes = this.readsAheadOfShell(situation, seen)
+      ? bytesBeforeCommand(this.input.upcoming.bytes)
+      : Infinity;
+    this.awaitsRemoteEnd = dataBytes === 0 && this.mayEndUnfed(seen);
     if (this.awaitsRemoteEnd || this.expectsNoQuestion(situation, seen)) return 'wait';
-    const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.turn);
-    const why = this.whyHeldBack(move, situation, seen);
+    // Behind a relay, a program that gets no end-of-file may just be at work between two questions.
+    const mayAskAgain =
+      situation.kind === 'filter' &&
+      !this.context.keepOpen &&
+      seen.reader.isRemoteRelay === true &&
+      seen.turn.hasAsked;
+    const move = nextMove(
+      situation,
+      doubtful,
+      this.available(situation, seen, awaiting || mayAskAgain),
+      seen.turn,
+    );
+    const why = dataBytes === 0 ? notice('mayAskUnseen') : this.whyHeldBack(move, situation, seen);
     const checked = why ? { refusal: why } : this.checkMove(move, situation, seen);
     if (checked === 'wait') return checked;
     if (typeof checked === 'object') {
       this.halt(checked.refusal);
       return this.leaveIfSafe(situation, seen);
     }
+    const pasted = move === 'line' ? this.pasteLength(situation) : 0;
+    if (pasted === undefined) return 'wait';
     this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
-    if (typeof checked === 'number') this.filterInput.feed(seen, checked);
-    else this.make(move, situation, seen);
+    if (move === 'feed')
+      this.filterInput.feed(seen, Math.min(dataBytes, checked === 'go' ? Infinity : checked));
+    else this.make(move, situation, seen, pasted);
     return move;
   }
 
@@ -190,7 +234,9 @@ export class InputDriver {
     if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? this.whyStoppedByStatus(situation);
     if (move !== 'line' && move !== 'feed') return undefined;
     return (
-      whyLapsed(this.input.peekLine(), seen.turn.reported, situation) ?? this.whyStoppedByStatus(situation)
+      whyAnothers(this.terminal, situation) ??
+      whyLapsed(this.input.peekLine(), seen.turn.reported, situation) ??
+      this.whyStoppedByStatus(situation)
     );
   }
 
@@ -209,18 +255,29 @@ export class InputDriver {
 
   private whyStoppedByStatus(situation: Situation): Notice | undefined {
     const { reader, commandCount } = this.terminal;
-    if (commandCount <= this.stopsOnFailureAfter || situation.kind !== 'command' || !reader.isShell)
+    if (
+      !this.stopsOnFailure ||
+      commandCount <= this.commandsBefore ||
+      situation.kind !== 'command' ||
+      !reader.isShell
+    )
       return undefined;
     if (!situation.isMarked) return notice('stoppedOnUnknown');
     return reader.status ? notice('stoppedOnFailure', reader.status) : undefined;
   }
 
-  /** `ssh box make` takes all input, whether or not its command reads any. So it gets no line that is a shell's next command. */
-  private isForShellBelow({ kind }: Situation, { reader, turn }: Observation): boolean {
+  /** A command that this call has typed at a shell reads with nothing shown, and may take the shell's next line for a reply. */
+  private readsAheadOfShell({ kind }: Situation, { reader }: Observation): boolean {
     const { isShell, command } = this.terminal.reader;
-    const isPlainCommand = isShell && command && !command.entry && this.hasSent && turn.fed === undefined;
-    if (kind !== 'filter' || !reader.isRemoteRelay || !isPlainCommand || !this.input.hasLine) return false;
-    return readsAsCommand(this.input.peekLine().trim(), true);
+    const isOwnCommand =
+      isShell && command && !command.entry && this.terminal.commandCount > this.commandsBefore;
+    return kind === 'filter' && isOwnCommand === true && !reader.isPlainFilter && !reader.isEditor;
+  }
+
+  /** `ssh box make` takes all input, whether or not its command reads any, and an event loop listens at all times. */
+  private mayEndUnfed({ reader, evidence, now, lastActivityAt }: Observation): boolean {
+    const isLoopAtWork = evidence.state !== 'reading' && now - lastActivityAt < QUIET_MS.unknown.likely;
+    return reader.isRemoteRelay === true || isLoopAtWork;
   }
 
   /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
@@ -232,21 +289,33 @@ export class InputDriver {
     );
   }
 
-  private make(move: Move, situation: Situation, seen: Observation): void {
+  /** Nothing while the parser is being loaded. */
+  private pasteLength(at: Situation): number | undefined {
+    const { terminal, input, context } = this;
+    if (at.kind !== 'continuation') return 0;
+    const length = pasteLength(terminal, at, input, context.gate?.admittedBytes(input.upcoming) ?? Infinity);
+    if (typeof length === 'number') return length;
+    length.then(context.wake, context.fail);
+    return undefined;
+  }
+
+  private make(move: Move, situation: Situation, seen: Observation, pasted: number): void {
     if (move === 'answer') this.lineInput.answer(situation, seen);
     else if (move === 'key') this.keys.press(situation);
-    else if (move === 'feed') this.filterInput.feed(seen);
     else if (move === 'end-of-file') this.endFile(situation);
     else if (move === 'line') {
       this.mayPressEnter ||= isAtPrompt(situation);
-      this.lineInput.typeLine(situation, seen);
+      this.lineInput.typeLine(situation, seen, pasted);
     } else if (move === 'enter' && isAtPrompt(situation)) {
       this.mayPressEnter = false;
       this.terminal.send({ type: 'line', text: '', at: situation }, 'agent');
     }
   }
 
-  private mayEndFile({ kind }: Situation, { evidence, turn }: Observation): boolean {
+  private mayEndFile(situation: Situation, seen: Observation): boolean {
+    const [{ kind }, { evidence, turn }, { terminal }] = [situation, seen, this];
+    if (terminal.isInTransaction || isAnothers(terminal, situation) || goesOnAfterEndOfFile(situation, seen))
+      return false;
     if (turn.sent === 'enter') this.wasToldToLeave = LEAVING_LINE.test(turn.typed.trim().slice(-200));
     // A bell says that the key does nothing there. But one that was told to leave may be slow, and each try gives it time.
     if (turn.sent === 'end-of-file' && turn.onlyRang && !this.wasToldToLeave) return false;
@@ -275,7 +344,7 @@ export class InputDriver {
       key: this.keys.length > 0,
       keepOpen: this.context.keepOpen,
       awaiting,
-      enter: this.mayPressEnter,
+      enter: this.mayPressEnter && !isAnothers(this.terminal, situation),
       endOfFile:
         this.mayEndFile(situation, seen) && (situation.kind !== 'command' || situation.trust === 'sure'),
     };

@@ -76,6 +76,15 @@ export class InputQueue {
     return line;
   }
 
+  /** The lines in so many bytes, as one text. */
+  takeLines(bytes: number): string {
+    const end = this.taken + bytes;
+    const lines: string[] = [];
+    do lines.push(this.takeLine());
+    while (this.taken < end);
+    return lines.join('\n');
+  }
+
   /** The next line that is not blank. */
   peekPastBlankLines(): string | undefined {
     for (let from = 0; from < Math.min(this.bytes.length, MAX_BLANK_BYTES); from = this.endOfLine(from)) {

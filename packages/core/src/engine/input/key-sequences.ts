@@ -31,7 +31,9 @@ function shows({ value, prompt, question }: Question, reply: string): boolean {
   return (
     value === undefined ||
     /[*•●▪][\W_]?$/.test(value) ||
-    squeezed(value).includes(squeezed(reply).slice(value.startsWith(question) && !value.includes('…') ? 0 : -COMPARED))
+    squeezed(value).includes(
+      squeezed(reply).slice(value.startsWith(question) && !value.includes('…') ? 0 : -COMPARED),
+    )
   );
 }
 

@@ -16,9 +16,9 @@ import {
 } from '../detect/situation.js';
 import { type Delivery, isLoss } from '../echo/line-typist.js';
 import { cursorLineOf } from '../echo/shown.js';
-import { countOf } from '../secrets/stars.js';
 import { parseKey } from '../keyboard/keys.js';
 import type { Typing } from '../keyboard/typing.js';
+import { countOf } from '../secrets/stars.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { Answers } from './answers.js';
 import type { InputQueue } from './input-queue.js';
@@ -97,6 +97,10 @@ export class LineInput {
     return !this.answers.isEmpty;
   }
 
+  get hasHeld(): boolean {
+    return this.hasFailed || this.whyHeldBack !== undefined;
+  }
+
   get isBusy(): boolean {
     return this.sequence !== undefined;
   }
@@ -136,8 +140,9 @@ export class LineInput {
     return ('question' in situation && this.answers.replyTo(situation)) || '';
   }
 
-  typeLine(situation: Situation, seen: Observation): void {
-    if (isAtPrompt(situation)) this.command(situation, seen);
+  /** `pasted` is the length of several lines that go together. */
+  typeLine(situation: Situation, seen: Observation, pasted: number): void {
+    if (isAtPrompt(situation)) this.command(situation, seen, pasted);
     else if ('question' in situation) this.reply(situation, seen, this.input.takeLine(), true);
   }
 
@@ -223,18 +228,24 @@ export class LineInput {
     return why && notice('noReply', why, !whyNoReply(line, asking));
   }
 
-  private command(at: CommandPrompt, { turn, reader }: Observation): void {
+  private command(at: CommandPrompt, { turn, reader }: Observation, pasted: number): void {
     if (at.trust === 'sure')
       this.commands = { inShell: at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt) };
-    const text = this.endsBlock(at, turn) ? '' : this.input.takeLine();
+    const text = this.endsBlock(at, turn) ? '' : this.input.takeLines(pasted);
     this.commands &&= { ...this.commands, last: text };
-    this.terminal.enterLine({ type: 'line', text, at }, (delivery) => this.noteDelivery(delivery, text, countOf(text, '\n') + 1));
+    this.terminal.enterLine({ type: 'line', text, at }, (delivery) =>
+      this.noteDelivery(delivery, text, countOf(text, '\n') + 1),
+    );
   }
 
   private noteDelivery(delivery: Delivery, text: string, lines: number): void {
-    if (delivery.type === 'unchecked' && !this.notices.includes(notice('lineUnchecked'))) this.notices.push(notice('lineUnchecked'));
+    if (delivery.type === 'unchecked' && !this.notices.includes(notice('lineUnchecked')))
+      this.notices.push(notice('lineUnchecked'));
     if (isLoss(delivery)) {
-      const why = delivery.type === 'lost' && text.includes('\t') && !this.terminal.screen.display.bracketedPaste ? 'tab' : delivery.type;
+      const why =
+        delivery.type === 'lost' && text.includes('\t') && !this.terminal.screen.display.bracketedPaste
+          ? 'tab'
+          : delivery.type;
       this.notices.push(notice('lineNotEntered', why, delivery.isErased));
       this.refusedLines += lines;
       this.hasFailed = true;
@@ -248,7 +259,9 @@ export class LineInput {
     const typed = 'text' in stroke ? reply.slice(0, -stroke.text.length) : '';
     // A field that a program draws is checked by its value, and a hidden one not at all.
     if (typed && 'text' in stroke && prompt !== undefined && cursorLineOf(terminal.screen) === prompt + typed)
-      terminal.completeReply(prompt, typed, stroke.text, (delivery) => this.noteDelivery(delivery, reply, Number(isLine)));
+      terminal.completeReply(prompt, typed, stroke.text, (delivery) =>
+        this.noteDelivery(delivery, reply, Number(isLine)),
+      );
     else terminal.send(typingOf(stroke, opens), 'agent');
   }
 
@@ -278,7 +291,10 @@ export class LineInput {
         reply: text,
         isLine,
         opens: { to, reply: text },
-        prompt: seen.modes.echo || to.takesOneKey !== undefined || to.value ? undefined : cursorLineOf(this.terminal.screen),
+        prompt:
+          seen.modes.echo || to.takesOneKey !== undefined || to.value
+            ? undefined
+            : cursorLineOf(this.terminal.screen),
       };
     this.advance(to);
   }

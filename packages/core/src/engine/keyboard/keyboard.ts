@@ -2,7 +2,16 @@ import type { Clock } from '../../clock.js';
 import type { FullDevice } from '../../os/device.js';
 import type { Display } from '../../screen/screen.js';
 import { TERMINAL_MS } from '../detect/timings.js';
-import { asPaste, END_OF_FILE, ENTER, ERASE_LINE, forCanonical, forLineEditor, pastSshEscape, RUB_OUT } from './encode.js';
+import {
+  asPaste,
+  END_OF_FILE,
+  ENTER,
+  ERASE_LINE,
+  forCanonical,
+  forLineEditor,
+  pastSshEscape,
+  RUB_OUT,
+} from './encode.js';
 import type { Key } from './keys.js';
 import type { Typing } from './typing.js';
 
@@ -56,11 +65,11 @@ export class Keyboard {
   }
 
   /**
-   * A line of shuck's own. The blank before it keeps it out of many a history, a paste keeps an editor's plug-ins
-   * from changing it, and a newline ends it in any mode.
+   * A line of shuck's own. The blank before it keeps it out of many a history, and a paste keeps an editor's plug-ins
+   * from changing it.
    */
-  typeOwnLine(line: string, isPasted: boolean): void {
-    this.write(` ${isPasted ? asPaste(line) : line}\n`);
+  typeOwnLine(line: string, isPasted: boolean, end: string): void {
+    this.write(` ${isPasted ? asPaste(line) : line}${end}`);
   }
 
   /** For when the terminal has taken all that was written: the echo returns. Says if that ended a secret's line. */

@@ -188,7 +188,8 @@ export class TypedSecrets {
     const mayBeWord = isCallers && !redactor.has(text);
     const { canonical, echo } = modes();
     this.submitted = { text, echo: '', mayBeWord: mayBeWord && !canonical };
-    if (isCallers && exposed.holds(text)) return;
+    // A short reply that the program would have shown as it was typed is in much ordinary text, and hardly a secret.
+    if (isCallers && (exposed.holds(text) || (canonical && echo && text.length < TELLING_LENGTH))) return;
     if (!isCallers || mayBeWord) redactor.add(text);
     if (mayBeWord && canonical && echo) redactor.hideOnlyAsWord(text);
   }
@@ -275,7 +276,10 @@ export class TypedSecrets {
   private check(field: Field, isAtRest: boolean): void {
     const { before, text, starred = '' } = field;
     const now = this.screenText;
-    const star = starGained(before.text, now, text);
+    const gained = starGained(before.text, now, text);
+    // So few may be a program's sign for a changed file, unless they stand where the text would.
+    const isElsewhere = gained && text.length < FEWEST_STARS && !this.context.screen.display.cursorHidden && !this.cursorPlace.includes(gained);
+    const star = isElsewhere ? undefined : gained;
     this.noteStar(field, star);
     if (star && field.starred === text) return;
     const rest = text.startsWith(starred) ? text.slice(starred.length).trim() : '';

@@ -1,3 +1,4 @@
+import { takesPosixLines } from '../../launch/typed-hooks.js';
 import type { Modes } from '../../os/device.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Actor } from '../../types.js';
@@ -34,8 +35,9 @@ export class DeadScreen {
     screen.insert(resets);
     this.owedToViewers += resets;
     this.isOutputRaw = !isRemote && this.modes().isOutputRaw === true;
-    // fish sets the modes by itself, and those that the caller has asked for stay.
-    if (isRemote || hooks?.dialect === 'fish' || /\bstty\b/.test(line ?? '')) this.hasLeftModes = false;
+    // fish, tcsh and PowerShell set the modes by themselves, and those that the caller has asked for stay.
+    if (isRemote || !takesPosixLines(hooks?.dialect) || /\bstty\b/.test(line ?? ''))
+      this.hasLeftModes = false;
     else if (line !== undefined) this.hasLeftModes ||= alternate || (this.isOutputRaw && !wasOutputRaw);
   }
 

@@ -3,8 +3,9 @@
 import type { Dialect } from '../../launch/shell-scripts.js';
 import { SHELL_SIGN } from '../../programs/shell-prompts.js';
 import type { PromptReport } from '../../screen/marks.js';
+import { lastWords } from '../../text.js';
 import type { Command } from '../commands/commands.js';
-import type { CommandPrompt } from '../detect/situation.js';
+import type { CommandPrompt, Observation } from '../detect/situation.js';
 
 export interface Hooks {
   nonce: string;
@@ -43,6 +44,7 @@ export interface Layer extends LocalReader {
   /** What it was last given, until its next prompt. */
   command?: Command;
   hasHadCommand?: boolean;
+  hasHadJob?: boolean;
   /** That of its last command. */
   status?: number;
   /** The last thing that it was sent is a word or a key for leaving. */
@@ -66,6 +68,16 @@ export const isCutOff = (layer: Layer, now: LocalReader): boolean =>
   layer.isBehindRelay &&
   now.reader !== undefined &&
   (now.group !== layer.group || (now.reader !== layer.reader && !now.isBehindRelay));
+
+/** Whether a new prompt cannot be the one that `layer`'s line was meant to lead to first. */
+export function isLaterEntry({ command }: Layer, now: LocalReader, { view }: Observation): boolean {
+  const { entry, hasEntered } = command ?? {};
+  if (!entry?.next || hasEntered) return false;
+  const hasComplained =
+    lastWords(view.above).startsWith(`${entry.name}: `) &&
+    !/warning|resolve host/.test(lastWords(view.above));
+  return hasComplained || (entry.isRemote === true && !now.isBehindRelay);
+}
 
 function localOwner(stack: Layer[], top: Layer, at: CommandPrompt, now: LocalReader): Layer | undefined {
   const same = stack.findLast(({ reader, isBehindRelay }) => reader === now.reader && !isBehindRelay);

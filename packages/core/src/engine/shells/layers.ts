@@ -3,9 +3,11 @@
  * entered at its first prompt, and has ended once one below it shows its own again.
  */
 
+import { hostname } from 'node:os';
 import { type Entry, entryOfLine } from '../../programs/entry.js';
+import { SSH_FAILURE } from '../../programs/hidden-entry.js';
 import { baseName } from '../../programs/profile.js';
-import { LEAVING_KEY, LEAVING_LINE } from '../../programs/shell-prompts.js';
+import { LEAVING_KEY, LEAVING_LINE, STARTS_JOB } from '../../programs/shell-prompts.js';
 import type { Mark, PromptReport } from '../../screen/marks.js';
 import type { Actor } from '../../types.js';
 import type { Command } from '../commands/commands.js';
@@ -24,6 +26,7 @@ import {
   type Hooks,
   hasHooks,
   isCutOff,
+  isLaterEntry,
   type Layer,
   type LocalReader,
   notePrompt,
@@ -32,8 +35,12 @@ import {
 
 const MAX_LAYERS = 32;
 const MAX_ENDS = 8;
-const SSH_FAILURE = 255;
 const MAX_COMMAND = 16 * 1024;
+
+const BECOMES_SHELL = /^(?:chroot|nsenter)$/;
+
+/** A shell on this machine, in the words of the probe. */
+const ownProcess = (pid: number | undefined): string => `${hostname()} ${pid} ${process.getuid?.()}`;
 
 export interface LayerEnd {
   name: string;
@@ -58,6 +65,8 @@ export class Layers {
   parsed: Promise<unknown> | undefined;
   /** Those that no call has reported yet. */
   readonly ends: LayerEnd[] = [];
+  /** The last command, if that names no way into a layer and has not been seen to succeed. */
+  unexplained: { command: Command; status?: number } | undefined;
   private readonly stack: Layer[] = [];
   /** From a shell's own marks, for the prompt that follows. */
   private foreignStatus: number | undefined;
@@ -75,7 +84,22 @@ export class Layers {
     const { top } = this;
     if (!top) return { command: { text: '', entry: this.launch.entry } };
     const { reader, isBehindRelay, isPane, command } = top;
-    return { reader, isBehindRelay, isPane, command, hasHooks: hasHooks(top) };
+    const alwaysCompletes = top.hooks?.dialect === 'ash' && !(command?.hasStarted || command?.hasEntered);
+    return { reader, isBehindRelay, isPane, command, hasHooks: hasHooks(top), alwaysCompletes };
+  }
+
+  /** What each has been given, and is still at. */
+  get commandLines(): string[] {
+    return this.stack.flatMap(({ command }) => command?.text ?? []);
+  }
+
+  /** A line has put a job into the background behind a relay, where no process can be seen. */
+  get mayHaveFarJobs(): boolean {
+    return this.stack.some(({ isRemote, hasHadJob }) => isRemote && hasHadJob);
+  }
+
+  get shellCount(): number {
+    return this.stack.filter(({ isShell }) => isShell).length;
   }
 
   /** Of the shell that is on top, or that runs what is. */
@@ -135,6 +159,7 @@ export class Layers {
     const owner = sure && ownerOf(cutOff < 0 ? this.stack : this.stack.slice(0, cutOff), sure, now);
     if (sure && owner) this.returnUnmarked(owner, sure);
     else if (cutOff >= 0) this.endFrom(cutOff, undefined, false);
+    if (sure && !owner && this.top && isLaterEntry(this.top, now, seen)) this.passOverEntry(this.top);
     if (sure)
       notePrompt(
         owner ?? this.push(now, sure.prompt, evidence.readerName, isPane, isRelayed(seen)),
@@ -143,10 +168,28 @@ export class Layers {
       );
   }
 
+  /** For an entry that has turned out only after its failure. */
+  noteFailure(name: string, status: number | undefined): void {
+    this.addEnd({ name, isRemote: true, status, hasPrompted: false, wasLeft: false, isInferred: false });
+  }
+
+  /** No look is made until this has settled. */
+  awaitParser(work: Promise<unknown>): void {
+    const parsed = Promise.all([work, this.parsed]).then(() => {
+      if (this.parsed === parsed) this.parsed = undefined;
+    });
+    this.parsed = parsed;
+  }
+
   /** The shell on top is about to get these. It may turn out to be one that had lost its own. */
-  expectHooks(hooks: Hooks): Layer | undefined {
+  expectHooks(hooks: Hooks, parent: string): Layer | undefined {
     const { stack } = this;
     const below = stack.at(-2);
+    const entry = below?.command?.entry;
+    const isChild = below && parent === (below.hooks?.process ?? ownProcess(below.reader));
+    // chroot and its like become the shell that they start, so for those a child may be the right one.
+    if (isChild && entry?.next && (entry.isRemote || !entry.namesShell) && !BECOMES_SHELL.test(entry.name))
+      this.passOverEntry(below);
     if (below?.hooks?.process !== undefined && below.hooks.process === hooks.process) stack.pop();
     const { top } = this;
     if (top?.command?.entry) top.command.hasEntered = true;
@@ -173,6 +216,8 @@ export class Layers {
   private noteForeignMark(mark: Mark, isRelaying: () => boolean): boolean {
     const { top } = this;
     const command = top?.command;
+    // fish marks the end of its prompt by itself, which no hook can do there.
+    if (mark.type === 'ready' && top?.hooks?.dialect === 'fish' && !command) return true;
     if (hasHooks(top) && !(command && (command.entry || (!top?.isBehindRelay && isRelaying())))) return false;
     if (mark.type === 'status') this.foreignStatus = mark.code;
     if (mark.type === 'command' && command) command.hasStarted = true;
@@ -182,11 +227,13 @@ export class Layers {
   private enter(top: Layer, { text, at, statement }: EnteredLine, actor: Actor): Command | undefined {
     const { hide } = this.terminal;
     const whole = statement.text.slice(0, MAX_COMMAND + 1);
+    this.unexplained = undefined;
     const continued = at.kind === 'continuation' ? top.command : undefined;
     const command = continued ?? { text: '', actor, prompt: hide(at.prompt), where: this.place.where };
     command.text = hide(whole);
     top.command = command;
     top.hasHadCommand = true;
+    top.hasHadJob ||= top.isShell && STARTS_JOB.test(text.slice(-MAX_COMMAND));
     top.isBeingLeft = LEAVING_LINE.test(text.trim().slice(-200)) ? 'word' : undefined;
     this.foreignStatus = undefined;
     if (top.isShell) this.findEntry(command, whole);
@@ -196,12 +243,17 @@ export class Layers {
 
   private findEntry(command: Command, text: string): void {
     const parsing = entryOfLine(text);
-    if (!parsing) return;
-    const parsed = Promise.all([parsing, this.parsed]).then(([entry]) => {
-      command.entry = entry;
-      if (this.parsed === parsed) this.parsed = undefined;
-    });
-    this.parsed = parsed;
+    if (parsing)
+      this.awaitParser(Promise.all([parsing, this.parsed]).then(([entry]) => (command.entry = entry)));
+  }
+
+  /** The prompt that has come is that of a later command on the line, as after `ssh box || bash`. */
+  private passOverEntry({ command }: Layer): void {
+    const { name = '', next } = command?.entry ?? {};
+    if (!command || !next) return;
+    this.noteFailure(name, undefined);
+    command.entry = next;
+    if (this.top && this.top.command !== command) this.top.name = next.name;
   }
 
   private push(
@@ -269,6 +321,7 @@ export class Layers {
     const note = (): void => {
       const { entry, hasEntered } = command;
       // A nested shell may have the same prompt as the one below it.
+      if (!entry && !hasEntered && layer.isShell && status !== 0) this.unexplained = { command, status };
       if (!entry || hasEntered || (isInferred && !entry.isRemote && entry.namesShell)) return;
       if (entry.isUnsure && status !== SSH_FAILURE) return;
       const { name, isFollowed } = entry;

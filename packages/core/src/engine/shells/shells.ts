@@ -14,7 +14,8 @@ import type { EnteredLine } from '../commands/line-model.js';
 import type { CommandPrompt, Observation } from '../detect/situation.js';
 import type { Typing } from '../keyboard/typing.js';
 import { DeadScreen } from './dead-screen.js';
-import { HookTypist } from './hook-typist.js';
+import { explainFailure } from './failed-entry.js';
+import { HookTypist, type TypistsTerminal } from './hook-typist.js';
 import { hasHooks } from './layer.js';
 import { Layers } from './layers.js';
 
@@ -25,10 +26,17 @@ export interface Program {
   hooks?: HookSettings;
 }
 
+export interface Preparing {
+  /** Lines of shuck's own may be typed behind a relay. */
+  isRemoteAllowed: boolean;
+  /** The call has more to type. */
+  hasMore: boolean;
+}
+
 interface ShellsTerminal {
   screen: Screen;
   modes(): Modes;
-  typeUnseen(line: string, isPasted: boolean): void;
+  typeUnseen: TypistsTerminal['typeUnseen'];
   show(text: string): void;
   hide(text: string): string;
   onStatus(command: Command, status: number): void;
@@ -66,9 +74,12 @@ export class Shells {
   }
 
   /** Types what the shell at this prompt needs first, if anything. Says whether it did. */
-  prepare(at: CommandPrompt, { evidence, turn, view }: Observation, isRemoteAllowed: boolean): boolean {
-    const { typist } = this;
-    const { top } = this.layers;
+  prepare(at: CommandPrompt, seen: Observation, { isRemoteAllowed, hasMore }: Preparing): boolean {
+    const { typist, layers } = this;
+    const { top } = layers;
+    const { evidence, turn, view } = seen;
+    if (!hasMore) layers.unexplained = undefined;
+    if (explainFailure(layers, isRemoteAllowed || !top?.isRemote ? typist : undefined, at, seen)) return true;
     if (!typist || !top) return false;
     const mayInstall = !this.hasJustInstalled && typist.mayInstall(top) && (isRemoteAllowed || !top.isRemote);
     const isLineEmpty = turn.marked?.isOwn === true && turn.marked.atEnd === view.beforeCursor;

@@ -1,9 +1,9 @@
-import type { Activity } from '../echo/echo-wait.js';
 import type { Clock } from '../../clock.js';
 import type { FullDevice } from '../../os/device.js';
 import { profileOf } from '../../programs/profile.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Intent, Observation } from '../detect/situation.js';
+import type { Activity } from '../echo/echo-wait.js';
 import type { OutputReader } from '../output/output-reader.js';
 import type { Shells } from '../shells/shells.js';
 import type { TurnLog } from './turn-log.js';

@@ -34,10 +34,12 @@ import { OutputReader } from '../output/output-reader.js';
 import { Secrets } from '../secrets/secrets.js';
 import type { ReaderView } from '../shells/layer.js';
 import type { Layers } from '../shells/layers.js';
-import { type Program, Shells } from '../shells/shells.js';
+import { type Preparing, type Program, Shells } from '../shells/shells.js';
+import { Transaction } from '../shells/transaction.js';
 import { Control } from './control.js';
 import { EventHub } from './event-hub.js';
 import type { Listener } from './events.js';
+import { FarSide } from './far-side.js';
 import { activityOf, observe, type Parts } from './observe.js';
 import type { Subscription } from './subscription.js';
 import { TurnLog, type TurnView } from './turn-log.js';
@@ -51,6 +53,7 @@ export class Terminal {
   readonly control: Control;
   readonly monitor: WaitMonitor;
   readonly selection: Selection;
+  readonly farSide: FarSide;
   /** The error in shuck's own code for which it was ended. */
   fault: string | undefined;
   private readonly device: FullDevice;
@@ -58,6 +61,7 @@ export class Terminal {
   private readonly typist: LineTypist;
   private readonly lineModel: LineModel;
   private readonly shells: Shells;
+  private readonly transaction: Transaction;
   private readonly turnLog: TurnLog;
   private readonly events = new EventHub();
   private readonly commands = new CommandTimer((command) =>
@@ -68,6 +72,7 @@ export class Terminal {
   private activityCount = 0;
   private ending: Promise<void> | undefined;
   private isRemote = false;
+  private firstCommandAt: number | undefined;
   private closed = false;
 
   constructor(
@@ -118,9 +123,9 @@ export class Terminal {
         onStatus: (command, status) => this.commands.end(clock.now(), command, status),
         onDeadScreen: () => emit({ type: 'dead-screen' }),
         onNotice: (notice) => emit({ type: 'notice', notice }),
-        typeUnseen: (line, isPasted) => {
+        typeUnseen: (...line) => {
           this.monitor.noteInput();
-          this.keyboard.typeOwnLine(line, isPasted);
+          this.keyboard.typeOwnLine(...line);
         },
       },
       program,
@@ -144,11 +149,13 @@ export class Terminal {
         lastActivityAt: () => turnLog.lastActivityAt,
         isBackedUp: () => this.output.isPaused || this.isTyping || this.pendingInput() !== undefined,
         observe: (intent, evenIfPrinting) => observe(this.parts, intent, evenIfPrinting),
+        onLook: (seen) => this.farSide.note(seen),
         onWaiting: (situation, seen) => {
           this.isRemote = seen.evidence.relay === 'remote';
           typed.noteWaiting();
           turnLog.noteWaiting(situation, seen);
           this.shells.layers.noteWaiting(situation, seen);
+          this.transaction.noteWaiting(situation, seen);
         },
         onChange: (state) => this.noteState(state),
       },
@@ -165,6 +172,15 @@ export class Terminal {
       activity: () => events.number + this.activityCount,
       sendReplies: () => this.sendReplies(),
     };
+    this.transaction = new Transaction(this.shells.layers, () =>
+      emit({ type: 'notice', notice: notice('rolledBack') }),
+    );
+    this.farSide = new FarSide({
+      ...this.parts,
+      launch: [program.command, ...program.args].join(' '),
+      waitingFor: () => this.monitor.confirmed,
+      write: (keys) => this.keyboard.write(keys),
+    });
   }
 
   /** For text that is read from the screen or from a verdict, before it leaves the engine. */
@@ -179,8 +195,13 @@ export class Terminal {
     return this.shells.layers.top ?? NO_READER;
   }
 
-  get layers(): Pick<Layers, 'ends' | 'awaitsPrompt' | 'parsed' | 'place'> {
+  get layers(): Pick<Layers, 'ends' | 'awaitsPrompt' | 'parsed' | 'place' | 'mayHaveFarJobs'> {
     return this.shells.layers;
+  }
+
+  /** The reader is a database's client, and has been given the start of a transaction and not its end. */
+  get isInTransaction(): boolean {
+    return this.transaction.isOpen;
   }
 
   /** How many have been entered, on all layers. */
@@ -196,6 +217,11 @@ export class Terminal {
   /** It is the agent's line, whose echo is being read. */
   get isDrafting(): boolean {
     return this.typist.isBusy;
+  }
+
+  /** That of the last command, on whichever layer. */
+  get lastStatus(): number | undefined {
+    return this.commands.latest?.status;
   }
 
   get turns(): TurnView {
@@ -274,7 +300,13 @@ export class Terminal {
     this.secrets.typed.noteDraft(text, mayBeSecret);
     events.emit({ type: 'draft', at });
     this.movePromptFor(typing);
-    const draft = { text, prompt: cursorLineOf(screen), isIndented: at.indented, joinsText: !lineModel.isEmpty, mayBeSecret };
+    const draft = {
+      text,
+      prompt: cursorLineOf(screen),
+      isIndented: at.indented,
+      joinsText: !lineModel.isEmpty,
+      mayBeSecret,
+    };
     this.typeChecked(draft, (delivery) => {
       events.emit({ type: 'draft-end', text: this.hide(text), at, delivery });
       if (!isLoss(delivery)) {
@@ -301,8 +333,8 @@ export class Terminal {
   }
 
   /** Types what the shell at this prompt needs first, such as its hooks. Says whether it did. */
-  prepareShell(at: CommandPrompt, seen: Observation, isRemoteAllowed: boolean): boolean {
-    return this.shells.prepare(at, seen, isRemoteAllowed);
+  prepareShell(at: CommandPrompt, seen: Observation, how: Preparing): boolean {
+    return this.shells.prepare(at, seen, how);
   }
 
   /** `queued`: the terminal has not even taken it. `unread`: the program has not read it. */
@@ -347,6 +379,18 @@ export class Terminal {
     return this.output.attend();
   }
 
+  /** Whether anything that a typed line has started runs beside the reader. */
+  async hasJobs(): Promise<boolean> {
+    const { firstCommandAt, device, clock } = this;
+    if (firstCommandAt === undefined || !this.isLive) return false;
+    return device.hasJobs(clock.now() - firstCommandAt, this.turnLog.reader);
+  }
+
+  /** From now on it does not keep this process from ending. */
+  unref(): void {
+    this.device.unref();
+  }
+
   services(everywhere: boolean): Promise<Services> {
     return this.device.services(everywhere);
   }
@@ -376,9 +420,8 @@ export class Terminal {
       this.monitor.stop();
       this.setPaused(false);
       this.attend();
-      this.ending = this.device
-        .end(() => this.isAsking())
-        .then(() => new Promise((done) => this.output.finish(true, done)));
+      this.transaction.leave();
+      this.ending = this.endProgram();
     }
     await this.ending;
   }
@@ -428,7 +471,9 @@ export class Terminal {
     this.activityCount++;
     this.secrets.typed.noteTyping(typing, actor);
     const line = this.lineModel.commit(typing, actor);
+    this.transaction.noteTyping(typing, line);
     const command = this.shells.noteTyping(typing, line, actor);
+    this.firstCommandAt ??= command && clock.now();
     if (command) this.commands.begin(command, clock.now(), turnLog.lastActivityAt);
     events.emit({
       type: 'typing',
@@ -453,6 +498,12 @@ export class Terminal {
     if (!redrawn || this.modes.canonical) return;
     this.show(redrawn);
     this.events.emit({ type: 'prompt-moved' });
+  }
+
+  private async endProgram(): Promise<void> {
+    await this.farSide.interrupt();
+    await this.device.end(() => this.isAsking());
+    await new Promise<void>((done) => this.output.finish(true, done));
   }
 
   /** A signal handler can break off a read, and the program would go on as though the default had been chosen. */
@@ -499,11 +550,13 @@ export class Terminal {
     const drawn = this.secrets.draw(text);
     this.sendReplies();
     this.events.publish({ type: 'output', text: drawn + this.shells.deadScreen.takeOwedToViewers() });
+    this.transaction.noteOutput(text);
     this.typist.noteOutput(text);
   }
 
   private exited(exit: Exit): void {
     this.typist.abandon();
+    this.transaction.leave();
     this.secrets.typed.finish();
     this.shells.giveUp();
     this.monitor.noteExit(exit);

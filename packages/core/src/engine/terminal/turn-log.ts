@@ -1,8 +1,10 @@
 import type { Evidence } from '../../os/evidence.js';
 import { type Mark, outputBeforePrompt } from '../../screen/marks.js';
 import type { View } from '../../screen/view.js';
+import { lastWords } from '../../text.js';
 import type { Actor } from '../../types.js';
 import type { EnteredLine } from '../commands/line-model.js';
+import { asksOutright, repeats } from '../detect/asking.js';
 import {
   type CommandPrompt,
   endsInPersonsText,
@@ -18,7 +20,7 @@ import { replyIn, type Typing } from '../keyboard/typing.js';
 const MAX_PROMPTS = 32;
 const MAX_FED = 16 * 1024 * 1024;
 
-type Latest = Omit<Turn, 'prompts' | 'typedAt' | 'loopHasPrompted'>;
+type Latest = Omit<Turn, 'prompts' | 'typedAt' | 'hasAsked' | 'loopHasPrompted'>;
 
 /** Enough for the lines of a question. */
 const MAX_NEWLINES = 12;
@@ -79,6 +81,7 @@ export class TurnLog {
   /** Who was last found waiting. */
   private waiter: Pick<Evidence, 'group' | 'reader'> = { group: 0 };
   private promptingLoop = 0;
+  private askingGroup: number | undefined;
   private outputAt = 0;
 
   constructor(private sentAt: number) {}
@@ -86,6 +89,11 @@ export class TurnLog {
   /** Since the last thing sent. */
   get latest(): Readonly<Latest> {
     return this.current;
+  }
+
+  /** The process that was last found waiting. */
+  get reader(): number | undefined {
+    return this.waiter.reader;
   }
 
   get lastSentAt(): number {
@@ -99,13 +107,28 @@ export class TurnLog {
   turnIn(foreground: number): Turn {
     const prompts = this.prompts.filter(({ group }) => group === foreground).map(({ prompt }) => prompt);
     const typedAt = this.typedAt.filter(({ group }) => group === foreground);
-    return { prompts, typedAt, loopHasPrompted: this.promptingLoop === foreground, ...this.current };
+    const hasAsked = this.askingGroup === foreground;
+    return {
+      prompts,
+      typedAt,
+      hasAsked,
+      loopHasPrompted: this.promptingLoop === foreground,
+      ...this.current,
+    };
   }
 
   noteOutput(text: string, now: number): void {
     const { current } = this;
     this.outputAt = now;
     current.printed = true;
+    // Behind a relay, data may have answered a question before any look has seen that.
+    if (
+      current.fed !== undefined &&
+      text.endsWith(' ') &&
+      asksOutright(lastWords(text)) &&
+      !repeats(lastWords(text), current.fed)
+    )
+      this.askingGroup = this.waiter.group;
     if (text) current.onlyRang = current.onlyRang !== false && text === '\x07';
     for (
       let at = text.indexOf('\n');
@@ -203,6 +226,7 @@ export class TurnLog {
     if (endsInPersonsText(this.current, view.line)) return;
     const isSurelyLoop = state === 'watching' && !(inferred && modes.canonical);
     if (situation.kind !== 'filter' && !isIdle(situation) && isSurelyLoop) this.promptingLoop = group;
+    if ('prompt' in situation && situation.prompt && !isIdle(situation)) this.askingGroup = group;
     if (!isAtPrompt(situation)) return;
     this.current.restingAt = situation;
     this.notePrompt(situation);

@@ -92,6 +92,7 @@ export class CallOutput {
   /** Ends the call's text here. What comes while its file is written is the next call's. */
   async finish(): Promise<Omit<Cut, 'text'> & { stdout: string; preamble?: string }> {
     this.release();
+    this.keepsNothing = false;
     const [greeting, span] = [this.preamble, this.cursor.take()];
     this.lastResult = this.listeners.onOutput ? undefined : span;
     this.listeners = {};

@@ -52,7 +52,8 @@ export class Echo {
 
   private answerOn(line: string): string | undefined {
     const { literal } = this;
-    if (this.hasPassed) return /^ \S/.test(line) && !essenceOf(line).includes(this.typed) ? line.slice(1) : undefined;
+    if (this.hasPassed)
+      return /^ \S/.test(line) && !essenceOf(line).includes(this.typed) ? line.slice(1) : undefined;
     if (!this.mayAnswerOnLine || this.matched > 0 || !literal || !line.startsWith(literal)) return undefined;
     return line.slice(literal.length).trim() ? line.slice(literal.length).replace(/^ /, '') : undefined;
   }

@@ -202,11 +202,19 @@ export class Transcript {
     if (this.filter.holding === 'trial') this.filter.release(false);
   }
 
-  /** All that is on the screen and not yet in the journal, with no echo, and with a prompt that this call has met. */
-  onScreen(): string {
+  /** What is on the normal screen and not yet in the journal, with no echo. */
+  pendingText(): string {
     const { screen, filter, emitted } = this;
-    const rest = filter.peek(emitted.peek(screen.rest()));
-    return this.terminal.hide(rest + (screen.display.alternate ? screen.text() : this.markedPrompt));
+    return this.terminal.hide(filter.peek(emitted.peek(screen.rest())));
+  }
+
+  /** A shell's prompt that this call has met, and that is in no text. */
+  lastPrompt(): string {
+    return this.terminal.hide(this.markedPrompt);
+  }
+
+  fullScreenRows(): string[] {
+    return this.screen.display.alternate ? this.hiddenRows() : [];
   }
 
   /** The offset in the journal of the first text that no call has taken. */
@@ -214,11 +222,9 @@ export class Transcript {
     return this.output.position;
   }
 
-  /** The output that is not yet in the journal, with no echo. Of a screen, the rows that are new to this caller. */
-  unseenBy(caller: string): string {
-    const { screen, filter, emitted } = this;
-    const rows = screen.display.alternate ? this.sentScreens.unseenBy(caller, this.hiddenRows()) : [];
-    return this.terminal.hide([filter.peek(emitted.peek(screen.rest())), ...rows].join('\n'));
+  /** Those of a screen's rows that are new to this caller. */
+  unseenBy(caller: string, rows: string[]): string[] {
+    return rows.length > 0 ? this.sentScreens.unseenBy(caller, rows) : [];
   }
 
   /** What is on the screen and not yet in the journal, but for a prompt. It changes nothing. */
@@ -315,7 +321,8 @@ export class Transcript {
 
   private followMark(mark: Mark): void {
     const { filter, typed } = this;
-    if (this.screen.display.alternate || this.keepsPrompts || this.isPersonsTurn || filter.holding === 'echo') return;
+    if (this.screen.display.alternate || this.keepsPrompts || this.isPersonsTurn || filter.holding === 'echo')
+      return;
     if (mark.type === 'prompt') {
       if (filter.holding === 'prompt') filter.release(false);
       this.reachPrompt({ outputBefore: outputBeforePrompt(mark, this.screen.view().line) });

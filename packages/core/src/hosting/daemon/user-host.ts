@@ -37,7 +37,7 @@ const RESTART_MS = 1500;
 const POLL_MS = 10;
 
 const WHY_NO_HOST = {
-  absent: 'no host is running. There never was one, or it has ended with its host or some time before',
+  absent: 'no host is running. If it was open, it has ended with its host or before that',
   dead: 'the host that kept named terminals was killed, and they ended with it',
 };
 

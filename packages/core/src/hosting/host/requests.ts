@@ -19,8 +19,10 @@ export interface Start extends Named, Plan {
   name?: string;
   keepOpen: boolean;
   origin: Origin;
-  /** Its caller may end while the terminal waits for an approval, so that has to be on the user's host. */
+  /** Its caller may end while the terminal waits for an approval or behind a relay, so that has to be on the user's host. */
   mayOutliveCaller?: boolean;
+  /** The terminal cannot outlast its call, since the process that has it ends then. */
+  endsWithCall?: boolean;
   owner?: PolicyStart;
   recordDir?: string;
   idleTimeoutMs?: number;

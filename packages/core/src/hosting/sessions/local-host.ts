@@ -254,18 +254,25 @@ export class LocalHost implements Host {
     }
   }
 
-  /** A terminal that stops for an approval stays open, so that no line has to run twice. */
+  /** A terminal that stops for an approval stays open, so that no line has to run twice. So does one that must not be ended. */
   private async runOnce(request: StartRequest): Promise<CallResult> {
     const { start, call } = request;
     const program = this.open(request);
     let session: Session | undefined;
+    let release: (() => void) | undefined;
+    const keep = (): boolean => {
+      release = start.endsWithCall ? undefined : this.registry.reserve();
+      if (release) program.transcript.journal.outlastCall();
+      return release !== undefined;
+    };
     try {
-      const result = await this.runCall(program, call, { keepOpen: false, isFirst: true });
-      if (!result.approval) return result;
-      const kept = this.registry.add(start, () => program);
+      const result = await this.runCall(program, call, { keepOpen: false, isFirst: true, keep });
+      if (!result.approval && !result.isKept) return result;
+      const kept = this.registry.add(start, () => program, result.isKept);
       session = kept;
       return await kept.use({ ...call, signal: undefined }, () => this.leftOpen(kept, request, result));
     } finally {
+      release?.();
       if (!session) await closeProgram(program);
     }
   }

@@ -4,7 +4,6 @@ import { record } from '../../engine/records/write-recording.js';
 import { Terminal } from '../../engine/terminal/terminal.js';
 import type { DebugHooks } from '../../engine/trace/debugging.js';
 import { watchRefusedWrites } from '../../engine/transcript/refused-writes.js';
-import { watchTransactions } from '../../engine/transcript/transactions.js';
 import { Transcript } from '../../engine/transcript/transcript.js';
 import { isInteractiveShell } from '../../launch/shells.js';
 import type { OpenDevice } from '../../os/device.js';
@@ -47,7 +46,6 @@ export function openProgram(
   );
   const { addNotice } = transcript;
   addNotice(start.notice);
-  terminal.listen(watchTransactions(addNotice));
   if (origin.sandbox) terminal.listen(watchRefusedWrites(addNotice));
   const recording = recordDir
     ? record(terminal, recordDir, { command, name: start.name && id }, addNotice)

@@ -7,11 +7,14 @@ import { LIMITS } from '../../options/settings.js';
 import { neverThere, refusal } from '../../refusals.js';
 import { type Found, type HostLog, keyOfId, type ListedTerminal } from '../host/host.js';
 import type { Start } from '../host/requests.js';
+import { closeBeforeExit } from './before-exit.js';
 import { type LaunchedProgram, Session } from './session.js';
 import type { KeptText } from './whole-text.js';
 
 /** Terminals whose program has ended, kept so that a later call can learn how. */
 const MAX_ENDED = 64;
+/** Terminals that were meant to end with their call, and must not. */
+const MAX_UNENDED = 64;
 const MAX_REMEMBERED = 1024;
 const MAX_KEPT_TEXTS = 256;
 const KEPT_MS = 60 * 60 * 1000;
@@ -55,6 +58,7 @@ export class Registry {
   private readonly sessions = new Map<string, Session>();
   private readonly gone = new Map<string, string>();
   private readonly keptByKey = new Map<string, Kept>();
+  private reserved = 0;
   private readonly ending = new Set<Promise<unknown>>();
 
   constructor(
@@ -103,25 +107,35 @@ export class Registry {
     this.keptByKey.delete(keyOfId(id));
   }
 
-  /** `open` is called only if there is room. */
-  add(start: Start, open: (id: string) => LaunchedProgram): Session {
+  /** Holds a place beside the limit for a terminal that must not be ended, if one is left. Gives the way to let it go. */
+  reserve(): (() => void) | undefined {
+    const taken = this.all.filter(({ isUnasked, program }) => isUnasked && program.terminal.isLive);
+    if (taken.length + this.reserved >= MAX_UNENDED) return undefined;
+    this.reserved++;
+    return () => void this.reserved--;
+  }
+
+  /** `open` is called only if there is room. One that `isUnasked` has its place reserved. */
+  add(start: Start, open: (id: string) => LaunchedProgram, isUnasked = false): Session {
     const id = start.name ?? newId();
     const earlier = this.get(id);
     if (earlier && (earlier.program.terminal.isLive || earlier.isInUse))
       throw refusal('nameInUse', { name: id, command: earlier.command });
-    this.checkRoom(start.maxSessions ?? LIMITS.maxSessions.default);
+    if (!isUnasked) this.checkRoom(start.maxSessions ?? LIMITS.maxSessions.default);
     const ended = this.all.filter((session) => !session.program.terminal.isLive && !session.isInUse);
     for (const session of ended.slice(0, -MAX_ENDED)) void this.remove(session, 'ended');
     const session: Session = new Session(
       id,
       open(id),
       start,
+      isUnasked,
       this.clock,
       () => void this.remove(session, 'expired'),
     );
     this.sessions.set(keyOfId(id), session);
     this.keptByKey.delete(keyOfId(id));
     this.log?.('opened', { terminal: id });
+    if (isUnasked) closeBeforeExit(session.program.terminal);
     if (earlier) {
       const { lastLine } = earlier.program.terminal;
       session.program.transcript.addNotice(
@@ -171,7 +185,7 @@ export class Registry {
   }
 
   private checkRoom(maxSessions: number): void {
-    const live = this.all.filter(({ program }) => program.terminal.isLive);
+    const live = this.all.filter(({ program, isUnasked }) => program.terminal.isLive && !isUnasked);
     if (live.length < maxSessions) return;
     const ids = live
       .filter(({ isNamed }) => isNamed || !this.hidesIds)

@@ -22,6 +22,8 @@ import { type KeptText, keepText } from './whole-text.js';
 
 const MAX_WAITING_CALLS = 32;
 const MAX_LAST_LINE = 200;
+/** How long a terminal is kept whose end could answer or kill something behind a relay. */
+const FAR_WAIT_MS = 24 * 60 * 60 * 1000;
 
 /** A terminal, and its caller's view of it. */
 export interface LaunchedProgram {
@@ -60,6 +62,8 @@ export class Session {
     public id: string,
     readonly program: LaunchedProgram,
     readonly start: Start,
+    /** It is open only because it could not be ended safely. */
+    readonly isUnasked: boolean,
     private readonly clock: Clock,
     private readonly onExpired: () => void,
   ) {
@@ -169,7 +173,8 @@ export class Session {
   }
 
   private get idleTimeoutMs(): number {
-    return this.start.idleTimeoutMs ?? LIMITS.idleTimeoutMs.default;
+    const idleMs = this.start.idleTimeoutMs ?? LIMITS.idleTimeoutMs.default;
+    return this.isUnasked ? Math.max(idleMs, FAR_WAIT_MS) : idleMs;
   }
 
   private expireAfter(ms: number): void {
@@ -178,19 +183,27 @@ export class Session {
       this.cancelExpiry = this.clock.after(ms, () => void this.expireUnlessNeeded(), { unref: true });
   }
 
-  /** A named terminal is idle only while its program waits and serves no port, or has ended. */
+  /** What a typed line has started is work in any terminal. The program's own, or a port, counts only in a named one. */
+  private async isAtWork(state: TerminalState): Promise<boolean> {
+    const { terminal } = this.program;
+    if (state.type === 'exited') return false;
+    const isBusy = state.type === 'running' || isIdle(state.situation);
+    if ((isBusy && (this.isNamed || terminal.reader.command)) || (await terminal.hasJobs())) return true;
+    return this.isNamed && (await terminal.services(true)).ports.length > 0;
+  }
+
   private async expireUnlessNeeded(): Promise<void> {
     const { terminal } = this.program;
     const state = await terminal.monitor.current();
-    const serves = async (): Promise<boolean> => (await terminal.services(true)).ports.length > 0;
-    const works =
-      this.isNamed &&
-      (state.type === 'running' ||
-        (state.type === 'waiting' && (isIdle(state.situation) || (await serves()))));
-    const quietMs = terminal.clock.now() - Math.max(terminal.turns.lastActivityAt, state.since);
+    const works = await this.isAtWork(state);
     if (this.isInUse || this.isClosed) return;
+    const quietMs = terminal.clock.now() - Math.max(terminal.turns.lastActivityAt, state.since);
+    const isFar =
+      state.type === 'waiting' &&
+      (terminal.farSide.mustStayOpenAt(state.situation) || terminal.layers.mayHaveFarJobs);
+    const allowedMs = Math.max(this.isNamed ? this.idleTimeoutMs : 0, isFar ? FAR_WAIT_MS : 0);
     if (works || this.humanInput.viewers + this.waiters.size > 0) this.expireAfter(this.idleTimeoutMs);
-    else if (this.isNamed && quietMs < this.idleTimeoutMs) this.expireAfter(this.idleTimeoutMs - quietMs);
+    else if (quietMs < allowedMs) this.expireAfter(Math.min(allowedMs - quietMs, this.idleTimeoutMs));
     else this.onExpired();
   }
 }

@@ -11,11 +11,16 @@ const MAX_CALLERS = 32;
 /** `ready`: it is back at a prompt, and no call has said so. */
 export type Happening = 'ended' | 'asks' | 'ready';
 
-export function happeningAt({ monitor: { state }, turns, reader }: Terminal): Happening | undefined {
+export function happeningAt({
+  monitor: { state },
+  turns,
+  reader,
+  isInTransaction,
+}: Terminal): Happening | undefined {
   if (state.type !== 'waiting') return state.type === 'exited' ? 'ended' : undefined;
   const { situation } = state;
   if (isIdle(situation) || 'mayBeAtWork' in situation) return undefined;
-  if ('question' in situation || situation.kind === 'continuation') return 'asks';
+  if ('question' in situation || situation.kind === 'continuation' || isInTransaction) return 'asks';
   const { isShell, hasHadCommand } = reader;
   return turns.latest.isWaitReported || (isShell && !hasHadCommand) ? undefined : 'ready';
 }

@@ -122,6 +122,7 @@ export function darwinProcesses(libc: () => Libproc): ProcessTable {
       const folders = info(pid, FOLDER_INFO);
       return (folders && textAt(folders, FOLDER_INFO.pathAt)) || undefined;
     },
+    ticksPerMs: 1000,
     switches: (pid) => info(pid, TASK_INFO)?.readInt32LE(TASK_INFO.switchesAt) ?? 0,
   };
 }

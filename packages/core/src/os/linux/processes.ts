@@ -29,7 +29,8 @@ let lastNamed: { key: string; name?: string } = { key: '' };
 function nameOf(pid: number, fileName: string): string {
   if (Object.keys(profileOf(fileName)).length === 0) return fileName;
   const key = `${pid} ${fileName}`;
-  if (lastNamed.key !== key || !lastNamed.name) lastNamed = { key, name: readName(pid, fileName) };
+  // A script may go on to become the program whose name it has.
+  if (lastNamed.key !== key || lastNamed.name !== fileName) lastNamed = { key, name: readName(pid, fileName) };
   return lastNamed.name ?? fileName;
 }
 
@@ -67,6 +68,7 @@ function childrenOf({ pid, threads }: ProcessInfo): number[] {
 }
 
 export const linuxProcesses: ProcessTable = {
+  ticksPerMs: 0.1,
   pids: () => listNumbered('/proc'),
   inGroup: (group) => listNumbered('/proc').filter((pid) => libc().getpgid(pid) === group),
   childrenOf,

@@ -1,0 +1,31 @@
+/** Nothing of one caller's is added to what a person or another caller has begun. */
+import { type Notice, notice } from '../../notices.js';
+import { PERSON } from '../commands/line-model.js';
+import { isBetweenStatements, promptOf, type Situation } from '../detect/situation.js';
+import type { Terminal } from '../terminal/terminal.js';
+
+function whyUnfinished({ line }: Terminal, situation: Situation): Notice | undefined {
+  const at = promptOf(situation);
+  const { ofKeys, ofLastLine = line.caller } = line.typists;
+  if (!at) return undefined;
+  if (ofKeys !== line.caller && line.hasTextAt(at))
+    return notice('textLeft', ofKeys === undefined ? undefined : ofKeys === PERSON);
+  const isAnothers = ofLastLine !== line.caller && !isBetweenStatements(at);
+  return isAnothers ? notice('statementLeft', ofLastLine === PERSON) : undefined;
+}
+
+/** An Enter or an end-of-file here could run what another has left unfinished. */
+export const isAnothers = (terminal: Terminal, situation: Situation): boolean =>
+  whyUnfinished(terminal, situation) !== undefined;
+
+/** Why this caller's line is held. A transaction is its own once it has been told of that. */
+export function whyAnothers(terminal: Terminal, situation: Situation): Notice | undefined {
+  const { typists, caller } = terminal.line;
+  const { ofLastLine = caller } = typists;
+  const unfinished = whyUnfinished(terminal, situation);
+  const isInTransaction =
+    situation.kind === 'continuation' || (situation.kind === 'command' && terminal.isInTransaction);
+  if (unfinished || ofLastLine === caller || !isInTransaction) return unfinished;
+  typists.ofLastLine = caller;
+  return notice('transactionLeft', ofLastLine === PERSON);
+}

@@ -1,0 +1,73 @@
+/** The later lines of a statement go as a paste, as many at a time as the screen can show for them to be read back. */
+import { type Judge, loadJudge } from '../../policy/rulings.js';
+import type { Size } from '../../types.js';
+import type { CommandPrompt } from '../detect/situation.js';
+import { enteringOf } from '../gate/entering.js';
+import { restOfStatement } from '../gate/statement.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { countLines, type InputQueue } from './input-queue.js';
+
+/** For the prompt, and the row to which Enter goes. */
+const SPARE_ROWS = 3;
+const TAB_CELLS = 8;
+/** A client's own command would take the rest of a paste for its arguments. */
+const CLIENT_COMMAND = /^\s*[\\.]/;
+
+const mostCellsOf = (line: string): number =>
+  line.replaceAll('\t', ' '.repeat(TAB_CELLS)).replace(/[^ -~]/gu, '  ').length;
+
+/** The bytes of the first lines of `input` that may go together, whatever their statement. */
+function bytesOnScreen(input: Buffer, { rows, cols }: Size, takesSql: boolean): number {
+  let [bytes, rowsLeft] = [0, rows - SPARE_ROWS];
+  for (const [line] of input
+    .toString('utf8', 0, 2 * rows * cols)
+    .matchAll(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g)) {
+    rowsLeft -= Math.floor(mostCellsOf(line) / cols) + 1;
+    if (rowsLeft < 0 || line.includes('\ufffd') || (takesSql && CLIENT_COMMAND.test(line))) break;
+    bytes += Buffer.byteLength(line);
+    // What follows a statement may be meant for another reader.
+    if (takesSql && line.includes(';')) break;
+  }
+  return bytes;
+}
+
+let judge: Judge | undefined;
+
+/** The parser knows only bash, so at another shell nothing but a here-document is trusted to it. */
+const onlyForDocuments = ({ whatItLacks }: Judge): Pick<Judge, 'whatItLacks'> => ({
+  whatItLacks(text, reader) {
+    const lacks = whatItLacks(text, reader);
+    return lacks !== true && lacks;
+  },
+});
+
+/** How many bytes of the input go as one paste: none if the next line goes alone. A promise says to ask again after it. */
+export function pasteLength(
+  { screen, line, reader }: Terminal,
+  at: CommandPrompt,
+  input: InputQueue,
+  admittedBytes: number,
+): number | Promise<unknown> {
+  if (
+    at.kind !== 'continuation' ||
+    !screen.display.bracketedPaste ||
+    screen.display.alternate ||
+    !line.isEmpty
+  )
+    return 0;
+  const strokes = { strokes: `${input.peekLine()}\r`, at, isText: true };
+  const preview = line.preview(strokes);
+  const entering = preview && enteringOf(preview, strokes, reader);
+  if (!entering || !(entering.reader === 'shell' || entering.takesSql)) return 0;
+  const { bytes } = input.upcoming;
+  const whole = bytes.subarray(
+    0,
+    Math.min(input.open ? bytes.lastIndexOf('\n') + 1 : Infinity, admittedBytes),
+  );
+  const lines = whole.subarray(0, bytesOnScreen(whole, screen.size, entering.takesSql === true));
+  if (countLines(lines) < 2) return 0;
+  if (!judge) return loadJudge().then((loaded) => (judge = loaded));
+  const isBash = reader.hooks?.dialect?.endsWith('bash') === true;
+  const { rest, length } = restOfStatement(entering, lines, isBash ? judge : onlyForDocuments(judge));
+  return rest ? length : 0;
+}

@@ -1,0 +1,82 @@
+/** Most database clients do not show an open transaction in their prompt, and roll it back without a word as they leave. */
+import { TRANSACTION_PROMPT } from '../../programs/prompts.js';
+import { SqlSession } from '../../programs/sql.js';
+import type { EnteredLine } from '../commands/line-model.js';
+import type { Observation, Situation } from '../detect/situation.js';
+import { keystrokesOf, replyIn, type Typing } from '../keyboard/typing.js';
+import type { Layers } from './layers.js';
+
+/** Enough for a client's word for an error, where two pieces of output share it. */
+const CARRIED = 64;
+
+/** Follows the statements that the reader on top is given. */
+export class Transaction {
+  private session: SqlSession | undefined;
+  /** So many shells are below the client. */
+  private shellsBelow = 0;
+  private readerName = '';
+  private isAtShell = false;
+  /** Its prompt has shown a transaction, so one that shows none is to be believed. */
+  private promptTells = false;
+  /** The end of what was printed since a line that should have ended a transaction. */
+  private afterCommit: string | undefined;
+
+  constructor(
+    private readonly layers: Pick<Layers, 'top' | 'shellCount'>,
+    private readonly onRolledBack: () => void,
+  ) {}
+
+  get isOpen(): boolean {
+    return this.session?.isInTransaction === true && !this.isAtShell;
+  }
+
+  /** For after the layers have been told. */
+  noteWaiting(situation: Situation, { evidence }: Observation): void {
+    const { session, layers } = this;
+    this.readerName = evidence.readerName ?? '';
+    const isCommandPrompt = situation.kind === 'command' && situation.trust === 'sure';
+    if (situation.kind !== 'continuation') this.isAtShell = isCommandPrompt && layers.top?.isShell === true;
+    if (!session) return;
+    if (this.isAtShell && layers.shellCount <= this.shellsBelow) this.leave();
+    else if (situation.kind === 'continuation' && TRANSACTION_PROMPT.test(situation.prompt))
+      [this.promptTells, session.isInTransaction] = [true, true];
+    else if (isCommandPrompt && this.promptTells && !this.isAtShell) session.isInTransaction = false;
+  }
+
+  noteTyping(typing: Typing, line: EnteredLine | undefined): void {
+    const { to, reply = '' } = replyIn(typing) ?? {};
+    if (this.isAtShell) return;
+    if (line)
+      this.follow(
+        line.text,
+        line.at.prompt,
+        line.at.kind === 'continuation' && !TRANSACTION_PROMPT.test(line.at.prompt),
+      );
+    else if (to?.mayBePrompt) this.follow(reply, to.mayBePrompt, false);
+    else if (typing.type === 'end-of-file' || (typing.type === 'key' && keystrokesOf(typing) === '\x04'))
+      this.leave();
+  }
+
+  /** The commit itself may have failed, or a statement before it on its line. */
+  noteOutput(text: string): void {
+    const { session, afterCommit } = this;
+    if (!session || afterCommit === undefined) return;
+    if (session.dialect.failure?.test(afterCommit + text)) session.isInTransaction = true;
+    this.afterCommit = (afterCommit + text).slice(-CARRIED);
+  }
+
+  leave(): void {
+    if (this.session?.isInTransaction) this.onRolledBack();
+    Object.assign(this, { session: undefined, promptTells: false, afterCommit: undefined });
+  }
+
+  private follow(text: string, prompt: string, continues: boolean): void {
+    if (!this.session) {
+      this.session = SqlSession.at(prompt, this.readerName);
+      this.shellsBelow = this.layers.shellCount;
+    }
+    const { session } = this;
+    if (!continues && session?.dialect.leaves.test(text)) this.leave();
+    else this.afterCommit = session?.add(text, continues) ? '' : undefined;
+  }
+}

@@ -1,0 +1,61 @@
+/**
+ * When a program may be ended, and how. shuck ends a waiting program only if it knows that it waits, and can end it
+ * unanswered. Behind a relay it knows neither: a colon may be progress, and a hang-up is end-of-file over there.
+ */
+import { profileOf } from '../../programs/profile.js';
+import { lastWords } from '../../text.js';
+import type { Observation, Situation } from '../detect/situation.js';
+
+/** Where the program runs. On a `console` or in a multiplexer it goes on when the relay has left. */
+export type Place = 'here' | 'far-terminal' | 'far-pipe' | 'console';
+
+/** What is known of a program behind a relay, once that relay has been ended. */
+export type FarEnd = 'interrupted' | 'hung-up' | 'no-terminal' | 'left';
+
+/** Behind a relay, only its words tell a menu's prompt from a REPL's. */
+const MENU_PROMPT = /\b(?:choice|choose|select(?:ion)?|option|menu|action|answer)\b/i;
+
+/** A shell's `read` fails at end-of-file, and its script goes on with an empty reply. So one that has asked gets none. */
+export function goesOnAfterEndOfFile(
+  situation: Situation,
+  { evidence, layer, turn, reader }: Observation,
+): boolean {
+  if (situation.kind === 'filter') return evidence.isScript === true && turn.hasAsked;
+  if (situation.kind !== 'command' || situation.isMarked || situation.lacksHooks) return false;
+  if (evidence.relay === 'remote' || reader.isRemoteRelay) return MENU_PROMPT.test(situation.prompt);
+  const isOwnRead = layer.hasHooks === true && layer.reader === evidence.reader;
+  return evidence.isScript === true || isOwnRead;
+}
+
+const TMUX_STATUS = /^\[[^\]]+\] \d+:/;
+
+/** ssh blocks on the terminal only for a question of its own. A container's client always has a thread that does. */
+const asksByItself = ({ evidence, reader }: Observation): boolean =>
+  evidence.state === 'reading' && !reader.isContainerClient;
+
+const namesConsole = (line: string): boolean =>
+  line.split(/[\s;&|'"]+/, 200).some((word) => {
+    const { isConsole, isMultiplexer } = profileOf(word);
+    return isConsole || isMultiplexer || /^(?:attach|console)$/.test(word);
+  });
+
+/** `lines` are those that have led here, from the launch on. */
+export function placeOf(seen: Observation, lines: string[], screenText: () => string): Place {
+  const { evidence, layer, display, reader } = seen;
+  if (evidence.relay !== 'remote') return evidence.hasClient && !asksByItself(seen) ? 'far-pipe' : 'here';
+  // A login may start a multiplexer by itself.
+  const isUnaskedScreen = display.alternate && layer.command?.entry?.isRemote === true;
+  const showsPanes =
+    layer.isPane || isUnaskedScreen || (display.alternate && TMUX_STATUS.test(lastWords(screenText())));
+  return showsPanes || reader.isConsole || lines.some(namesConsole) ? 'console' : 'far-terminal';
+}
+
+/** At a command prompt nothing runs, and leaving is what end-of-file does there. */
+export const isAtRest = (situation: Situation | undefined, seen: Observation): boolean =>
+  situation?.kind === 'command' && situation.trust === 'sure' && !goesOnAfterEndOfFile(situation, seen);
+
+/** Whether a terminal has to stay open at this wait. An unfinished statement is dropped by Ctrl+C. */
+export function mustStayOpen(place: Place, situation: Situation, seen: Observation): boolean {
+  const isBehindRelay = place === 'far-pipe' ? seen.reader.isRemoteRelay === true : place !== 'here';
+  return isBehindRelay && situation.kind !== 'continuation' && !isAtRest(situation, seen);
+}

@@ -1,0 +1,69 @@
+import { type Clock, sleep } from '../../clock.js';
+import type { Observation, Situation } from '../detect/situation.js';
+import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
+import { cursorLineOf } from '../echo/shown.js';
+import { type FarEnd, isAtRest, mustStayOpen, type Place, placeOf } from './ending.js';
+import type { Parts } from './observe.js';
+
+const INTERRUPT = '\x03';
+
+interface Surroundings extends Pick<Parts, 'screen' | 'shells' | 'turnLog' | 'isLive'> {
+  launch: string;
+  clock: Clock;
+  waitingFor(): Situation | undefined;
+  write(keys: string): void;
+}
+
+/** Applies ending.ts to one terminal, as of its last look. */
+export class FarSide {
+  /** Set once a relay has been ended while its program was not at rest. */
+  end: FarEnd | undefined;
+  private seen: Observation | undefined;
+
+  constructor(private readonly terminal: Surroundings) {}
+
+  note(seen: Observation): void {
+    // A relay that is busy passing output on does not listen at that moment.
+    const isPassing =
+      seen.evidence.hasClient &&
+      seen.evidence.state === 'busy' &&
+      this.seen?.evidence.group === seen.evidence.group;
+    if (!isPassing) this.seen = seen;
+  }
+
+  mustStayOpenAt(situation: Situation | undefined): boolean {
+    return (
+      situation !== undefined && this.seen !== undefined && mustStayOpen(this.place, situation, this.seen)
+    );
+  }
+
+  /** For just before the relay is ended. Nothing if there is nothing to wait for. */
+  interrupt(): Promise<void> | undefined {
+    const { place, seen } = this;
+    if (!seen || place === 'here' || isAtRest(this.terminal.waitingFor(), seen)) return undefined;
+    this.end = ({ console: 'left', 'far-pipe': 'no-terminal', 'far-terminal': 'hung-up' } as const)[place];
+    return place === 'far-terminal' ? this.pressInterrupt() : undefined;
+  }
+
+  private get place(): Place {
+    const { seen, terminal } = this;
+    if (!seen?.evidence.relay && !seen?.evidence.hasClient) return 'here';
+    return placeOf(seen, [terminal.launch, ...terminal.shells.layers.commandLines], () =>
+      terminal.screen.text(),
+    );
+  }
+
+  private async pressInterrupt(): Promise<void> {
+    const { screen, shells, turnLog, clock, isLive, write } = this.terminal;
+    const [startedAt, { marked }] = [clock.now(), turnLog.latest];
+    const isBack = (): boolean => {
+      const prompt = shells.layers.top?.prompt;
+      const hasPrinted = turnLog.lastActivityAt > startedAt;
+      const isMarked = turnLog.latest.marked !== undefined && turnLog.latest.marked !== marked;
+      return !isLive() || isMarked || (hasPrinted && prompt === cursorLineOf(screen).trim());
+    };
+    write(INTERRUPT);
+    while (!isBack() && clock.now() - startedAt < TERMINAL_MS.farInterrupt) await sleep(clock, LOOK_MS.flood);
+    if (isBack()) this.end = 'interrupted';
+  }
+}
