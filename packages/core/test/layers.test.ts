@@ -73,8 +73,8 @@ test.each([
   expect((await terminal.send('reply')).stdout).toContain('<reply>\n');
 });
 
-needing('tcsh')('a shell that takes no hooks says once that its statuses are unknown', async () => {
-  const terminal = await plainBash({ input: 'tcsh -f' });
+needing('posh')('a shell that takes no hooks says once that its statuses are unknown', async () => {
+  const terminal = await plainBash({ input: 'posh' });
   const [first, second] = [await terminal.send('false'), await terminal.send('false')];
   expect([first.lastExitCode, first.note, second.note]).toEqual([
     undefined,
@@ -157,9 +157,9 @@ needing('python3')('the line that resets the modes joins no text that a dead pro
 });
 
 test("a last line that fails is named where the call's status is that of an outer shell", async () => {
-  const result = await run('bash', ['--norc'], { input: 'bash --norc; true\nfalse' });
+  const result = await run('bash', ['--norc'], { input: 'bash --norc; (exit 4)\nfalse' });
   expect(result).toMatchObject({
-    exitCode: 0,
+    exitCode: 4,
     note: told('linesFailed', [{ line: 'false', exitCode: 1 }], 1),
   });
 });

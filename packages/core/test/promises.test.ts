@@ -81,9 +81,10 @@ describe('end-of-file needs evidence', () => {
   test.each(['* ', '; ', '? ', 'λ '])(
     'the prompt %j has proved itself once it has come back',
     async (prompt) => {
-      const result = await bash(`echo Hello; while read -ep "${prompt}" l; do echo "<$l>"; done`, {
-        input: 'a b\nc',
-      });
+      const result = await python(
+        `import readline\nprint("Hello")\ntry:\n while True: print("<" + input("${prompt}") + ">")\nexcept EOFError: pass`,
+        { input: 'a b\nc' },
+      );
       expect(result).toMatchObject({ ...printed('<a b>\n<c>\n'), preamble: 'Hello\n' });
     },
   );

@@ -91,16 +91,21 @@ describe('behind ssh', () => {
     },
   );
 
-  needing('sshd', 'tcsh')('a shell that cannot read the probe still takes its lines', async () => {
-    const terminal = await opened(
-      'ssh',
-      (await login('tcsh', { '.tcshrc': 'set prompt="%n@%m:%~%# "' })).args,
-    );
-    expect(await terminal.send('echo one')).toMatchObject({
-      stdout: 'one\n',
-      note: expect.stringContaining('unknown'),
-    });
-  });
+  needing('sshd', 'tcsh')(
+    'tcsh, which cannot read the first probe, has its status and its place',
+    async () => {
+      const terminal = await opened(
+        'ssh',
+        (await login('tcsh', { '.tcshrc': `set prompt="%m:%~> "; alias precmd 'touch ~/own'` })).args,
+      );
+      expect(await terminal.send('cd /usr; rm ~/own; echo one!; sh -c "exit 5"')).toMatchObject({
+        stdout: 'one!\n',
+        lastExitCode: 5,
+        where: expect.stringMatching(/:\/usr$/),
+      });
+      expect((await terminal.send('test -e ~/own')).lastExitCode).toBe(0);
+    },
+  );
 
   remotely("with remote hooks off nothing of ours is typed, and a shell's own marks count", async () => {
     const marks = String.raw`PS1='\[\e]133;D;$?\a\e]133;A\a\]\u@\h:\w\$ \[\e]133;B\a\]'`;

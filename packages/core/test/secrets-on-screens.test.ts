@@ -246,15 +246,12 @@ describe('a password that is typed in a field', () => {
 });
 
 describe("the caller's own reply, with the echo on,", () => {
-  test.each(['Name of the secret:', 'PIN:'])(
-    'to %j is not hidden inside other words',
-    async (question) => {
-      const script = `read -p "${question} " p; printf "a re$p"; sleep .05; printf " $p"; sleep .05; echo "uction $p"`;
-      expect((await bash(script, { input: 'prod' })).stdout).toBe(
-        `${question} \na reprod production [hidden]\n`,
-      );
-    },
-  );
+  test.each(['Name of the secret:', 'PIN:'])('to %j is not hidden inside other words', async (question) => {
+    const script = `read -p "${question} " p; printf "a re$p"; sleep .05; printf " $p"; sleep .05; echo "uction $p"`;
+    expect((await bash(script, { input: 'prod' })).stdout).toBe(
+      `${question} \na reprod production [hidden]\n`,
+    );
+  });
 
   test('nor where the program echoes it by itself', async () => {
     const terminal = await watched('node', [fixture('star-prompt.mjs'), 'Secret: ', 'plain'], {});

@@ -33,9 +33,13 @@ needing('sqlite3').each([
   `begin;\n${ROW} select 1 as toString; commit;`,
 ])('sqlite3 is warned of a lost row, and only of that, after %j', async (input) => {
   const file = join(scratch(), 'db');
-  const { note, exitCode } = await run('sqlite3', [file], { input: `create table t(a);\n${input}` });
+  const { note, waiting } = await run('sqlite3', [file], { input: `create table t(a);\n${input}` });
   const isLost = execFileSync('sqlite3', [file, 'select count(*) from t'], { encoding: 'utf8' }) === '0\n';
-  expect([/rolled it back/.test(note ?? ''), exitCode === null]).toEqual([isLost, false]);
+  const isLeftOpen = isLost && !/^\.(?:quit|open)/m.test(input);
+  expect([/rolled it back/.test(note ?? ''), waiting?.kind]).toEqual([
+    isLost,
+    isLeftOpen ? 'continuation' : undefined,
+  ]);
 });
 
 test.each([
@@ -51,7 +55,7 @@ test.each([
   ['delimiter //\nbegin not atomic select 1; begin; end; end//', false],
   ['delimiter $$\nbegin$$', true],
 ])('in mysql, after %j a transaction is open: %s', (lines, isOpen) => {
-  const session = SqlSession.at('mysql>');
+  const session = SqlSession.at('mysql>', '');
   for (const line of lines.split('\n')) session.add(line, false);
   expect(session.isInTransaction).toBe(isOpen);
 });

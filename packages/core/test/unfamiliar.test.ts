@@ -3,7 +3,18 @@ import { copyFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
-import { bash, eventually, fixture, lines, needing, printed, scratch, stopped, told } from './helpers.js';
+import {
+  bash,
+  eventually,
+  fixture,
+  lines,
+  needing,
+  printed,
+  python,
+  scratch,
+  stopped,
+  told,
+} from './helpers.js';
 
 const drawn = (kind, options) => run('node', [fixture('hand-drawn.mjs'), kind], options);
 
@@ -77,8 +88,8 @@ test.each([
   ['Really quit? [y/N] ', 'question'],
   ['Unsaved!\\nReally quit? [Y/n] ', 'question'],
 ])('end-of-file that raises %j leaves the program at: %s', async (words, kind) => {
-  const script = `while read -p "db> " l; do :; done; printf "\\n${words}"; read a`;
-  expect((await bash(script, { input: 'a' })).waiting?.kind).toBe(kind);
+  const script = `try:\n while True: input("db> ")\nexcept EOFError: input("\\n${words}")`;
+  expect((await python(script, { input: 'a' })).waiting?.kind).toBe(kind);
 });
 
 describe("a program's name counts for less than what it does", () => {

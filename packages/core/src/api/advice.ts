@@ -170,7 +170,7 @@ function aboutRunning(result: CallResult, words: Vocabulary, { closes }: AdviceC
   const { sessionId, timedOut, timeoutCapMs, ports, isAdvised, farEnd } = result;
   const cap = timeoutCapMs ? ` at this server's limit of ${timeoutCapMs / 1000} s` : '';
   const late = timedOut ? `The call timed out${cap}. ` : '';
-  if (sessionId && result.wasTyping)
+  if (sessionId && result.wasTyping && result.unsentLines)
     return `${late}It was still typing. ${words.goOn(sessionId, { input: '<the lines that were not typed>' })}, with a larger ${words.option('timeoutMs')}.`;
   if (sessionId) {
     const listens = ports ? `, and listens on port ${ports.join(', ')}` : '';

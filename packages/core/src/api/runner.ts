@@ -164,6 +164,9 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     if (result) return result;
     const mayBeAsked =
       owner.policies.some(hasRules) && typesSomething(call) && !profileOf(program.command).isPlainFilter;
+    const isCommand = setup.kind === 'command';
+    const mayOutliveCaller =
+      isCommand && !setup.debugHooks?.onStep && (mayBeAsked || namesRelay(program, call));
     return slots.use(call, async () => {
       const { added: inherited, isPending } = (await (await usersEnvironment)?.()) ?? {};
       const surroundings = {
@@ -174,9 +177,6 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
         signal: call.signal,
       };
       const { located, ...plan } = await (await loadLaunch()).planLaunch(program, surroundings);
-      const isCommand = setup.kind === 'command';
-      const mayOutliveCaller =
-        isCommand && !setup.debugHooks?.onStep && (mayBeAsked || namesRelay(program, call));
       const start: Start = {
         ...{ ...program, ...plan, recordDir, idleTimeoutMs, maxSessions },
         origin: {

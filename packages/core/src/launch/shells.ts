@@ -68,7 +68,10 @@ function forZsh({ args, env }: Launch, SHUCK_NONCE: string): Changes {
 const CHANGES: Record<string, (launch: Launch, nonce: string) => Changes> = {
   bash: forBash,
   zsh: forZsh,
-  fish: ({ args }, nonce) => ({ args: [...args, '--init-command', `${FISH_START}; ${fishCommand(nonce)}`], env: {} }),
+  fish: ({ args }, nonce) => ({
+    args: [...args, '--init-command', `${FISH_START}; ${fishCommand(nonce)}`],
+    env: {},
+  }),
 };
 
 /** Makes an interactive bash, zsh or fish mark its prompts. Any other launch stays as it is. */

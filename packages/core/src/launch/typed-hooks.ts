@@ -20,7 +20,7 @@ export interface ShellFacts {
 
 /** bash has the running line as the last entry of its history, unless it has left it out by itself. */
 const forget = (nonce: string): string =>
-  `[ -z "\${BASH-}" ]||history -d $(history 1|{ IFS=" " read n l;case $l in (*${nonce}*)echo $n;esac;}) 2>/dev/null`;
+  `[ -z "\${BASH-}" ]||history -d $(history 1|{ IFS=" " read n l;case $l in (*${nonce}*) echo $n;esac;}) 2>/dev/null`;
 
 const SAVE_LAST_WORD = `__shuck_last=\${_-}`;
 
@@ -116,7 +116,14 @@ export function meaningsLine(
     return `printf "\\033]777;meaning=${nonce};${name.replace('$', '\\$')};"; ${meaning}; printf "\\007"`;
   });
   if (!isFish)
-    return posixLine([SAVE_LAST_WORD, `{ ${parts.join('; ')}; } ${dialect === 'ksh' ? '>/dev/tty' : '>&0'} 2>/dev/null`, forget(nonce)], status);
+    return posixLine(
+      [
+        SAVE_LAST_WORD,
+        `{ ${parts.join('; ')}; } ${dialect === 'ksh' ? '>/dev/tty' : '>&0'} 2>/dev/null`,
+        forget(nonce),
+      ],
+      status,
+    );
   return `begin; ${parts.join('; ')}; end 2>/dev/null; function __shuck_s; return ${status}; end; __shuck_s`;
 }
 

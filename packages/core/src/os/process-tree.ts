@@ -79,7 +79,7 @@ export class ProcessTree {
     const find = (wanted: number | undefined): ProcessInSession | undefined =>
       members.find(({ pid }) => pid === wanted);
     const own = find(reader);
-    const others = new Set(members);
+    const others = new Set(members.filter(({ group }) => !this.root.isHelper || group !== this.root.leader));
     for (const helper of own?.profile.isRemoteRelay ? all.withDescendants([own]) : []) others.delete(helper);
     for (let above = own; above; above = find(above.parent)) others.delete(above);
     // Start times are rounded down to a tick.

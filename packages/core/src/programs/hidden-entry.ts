@@ -70,8 +70,8 @@ function expanded([name = '', ...args]: string[], meaning: string, parse: Parse)
   if (name.startsWith('$')) return `${meaning} ${rest}`;
   const [, value] = /^(?:alias )?'?[^\s=]+=(.*)/.exec(meaning) ?? [];
   if (value !== undefined) return `${parse(`: ${value}`)[0]?.words[1] ?? ''} ${rest}`;
-  const ofFish = /^function .*\n([^]*)^end/m.exec(meaning)?.[1];
-  const body = ofFish === undefined ? (/\{([^]*)\}/.exec(meaning)?.[1] ?? '') : fishAsBash(ofFish).text;
+  const ofFish = /^function [^\n]*\n(.*)^end/ms.exec(meaning)?.[1];
+  const body = ofFish === undefined ? (/\{(.*)\}/s.exec(meaning)?.[1] ?? '') : fishAsBash(ofFish).text;
   return body.replace(/"?\$(?:[@*]|argv)"?/g, () => rest);
 }
 

@@ -9,10 +9,11 @@ import { FakeClock } from '../replay.js';
 
 test('a device with neither modes nor processes is driven by its text', async () => {
   const clock = new FakeClock();
-  const replies = { 'version\r': 'version\r\n1.2\r\n>>> ', 'erase\r': 'erase\r\nErase all? [y/n] ' };
+  const replies = ['\r\n1.2\r\n>>> ', '\r\nErase all? [y/n] '];
   const open = ({ onText }) => {
     clock.after(1, () => onText('>>> '));
-    const write = (bytes) => clock.after(20, () => onText(replies[bytes]));
+    const write = (bytes) =>
+      clock.after(20, () => onText(`${bytes}` === '\r' ? replies.shift() : `${bytes}`));
     return { traits: { kernelTells: false }, queuedBytes: 0, write, drain() {}, setPaused() {} };
   };
   const terminal = new Terminal(open, { size: { rows: 24, cols: 80 }, command: 'board', args: [] }, clock);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { holdsInput } from '../../src/engine/call/layer-ends.js';
 import { HOOKS } from '../../src/launch/shell-scripts.js';
-import { hookLine, probeLine } from '../../src/launch/typed-hooks.js';
+import { hookLine, probeLine, takesPosixLines } from '../../src/launch/typed-hooks.js';
 import { entryOfLaunch, entryOfLine } from '../../src/programs/entry.js';
 import { LEAVING_LINE } from '../../src/programs/shell-prompts.js';
 import { Screen } from '../../src/screen/screen.js';
@@ -28,7 +28,9 @@ test.each([
   ['su - deploy', { name: 'su' }],
   ['exec zsh -l', { name: 'zsh', replaces: true, namesShell: true }],
   ['busybox sh', { name: 'sh', namesShell: true }],
-  ['ksh', { name: 'ksh', namesShell: undefined }],
+  ['ksh', { name: 'ksh', namesShell: true }],
+  ['posh', { name: 'posh', namesShell: undefined }],
+  ['chroot --userspec nobody /mnt sh', { name: 'sh' }],
   ['docker exec -it -u root -e A=1 web /bin/sh', { name: 'docker', isRemote: true, namesShell: true }],
   ['podman --root /r --runtime runc exec box sh', { name: 'podman', mayNotPrompt: false }],
   ['docker run --rm -it --name x -v a:b alpine', { name: 'docker' }],
@@ -153,7 +155,11 @@ test('every typed line fits what ash and a terminal of macOS take, and breaks no
     [true, false].map((keepsHistory) => hookLine(nonce, dialect, 255, keepsHistory)),
   );
   expect([...lines, probeLine(nonce)].filter((line) => line.length > 1000 || /[\n!]/.test(line))).toEqual([]);
-  expect(Object.values(HOOKS).filter((hooks) => hooks.includes("'"))).toEqual([]);
+  const quoted = Object.keys(HOOKS).filter(takesPosixLines);
+  expect(quoted.filter((dialect) => HOOKS[dialect].includes("'"))).toEqual([]);
+  // OpenWrt's shell takes 510 characters, and a blank goes before each line.
+  for (const line of [probeLine(nonce), hookLine(nonce, 'ash', 255, false)])
+    expect(line.length).toBeLessThan(510);
 });
 
 test('a mark with a long folder is read wherever it is cut', () => {

@@ -41,6 +41,6 @@ test.each(['Ctrl+Banana', 'Ctrl+1', 'Cmd+S', 'Ctrl+Enter', 'Ctrl+Shift+C', 'Ctrl
 test("an editor's indent is erased in the same write as the line", () => {
   const writes = [];
   const device = { modes: () => ({ canonical: false }), write: (bytes) => writes.push(`${bytes}`) };
-  new Keyboard(device, {}, {}).type({ type: 'line', text: 'end', at: { indented: true } });
-  expect(writes).toEqual(['\x15end\r']);
+  new Keyboard(device, {}, () => false, {}).typeText('end', true, true);
+  expect(writes).toEqual(['\x15end']);
 });

@@ -5,7 +5,7 @@
 
 import { ShuttingDown } from '../../errors.js';
 import { notice } from '../../notices.js';
-import { isAtPrompt, isIdle, type Situation, unlessUsed } from '../detect/situation.js';
+import { isAtPrompt, isIdle, type Observation, type Situation, unlessUsed } from '../detect/situation.js';
 import { CALL_MS, LOOK_MS } from '../detect/timings.js';
 import type { WaitMonitor } from '../detect/wait-monitor.js';
 import { Gate } from '../gate/gate.js';
@@ -126,7 +126,7 @@ export class CallLoop {
   async outcome(): Promise<Outcome> {
     const { terminal, sleeper, context } = this;
     const stopListening = terminal.listen((event) => {
-      if (event.type === 'output' && !terminal.isDrafting)
+      if (event.type === 'output' && !terminal.input.isDrafting)
         sleeper.wakeWithin(this.monitor.pauseAfter(event.text));
       else if (event.type === 'exit' || event.type === 'control' || event.type === 'closed') this.wake();
     });
@@ -148,8 +148,8 @@ export class CallLoop {
       }
       return next;
     } finally {
-      terminal.cancelLine();
-      while (terminal.isDrafting) await sleeper.sleep(LOOK_MS.pending);
+      terminal.input.cancelLine();
+      while (terminal.input.isDrafting) await sleeper.sleep(LOOK_MS.pending);
       stopListening();
       stopAttending();
       this.input.abandon();
@@ -206,7 +206,7 @@ export class CallLoop {
     const { terminal, driver } = this;
     const isJustSent = driver.hasSent && this.now - terminal.turns.lastSentAt < CALL_MS.linger;
     this.wasTyping =
-      terminal.isDrafting || isJustSent || terminal.turns.latest.statement?.isUnstarted === true;
+      terminal.input.isDrafting || isJustSent || terminal.turns.latest.statement?.isUnstarted === true;
     const situation = this.hasUntil && this.context.keepOpen ? this.monitor.confirmed : undefined;
     return { type: 'timeout', situation };
   }
@@ -277,18 +277,17 @@ export class CallLoop {
     return mayRest && (await this.idleServer.isAtRest(seen)) ? { type: 'enough' } : undefined;
   }
 
+  private preparesShell(at: Situation, seen: Observation): boolean {
+    const { hasMore } = this.driver;
+    if (at.kind !== 'command' || !(this.context.keepOpen || hasMore)) return false;
+    return this.terminal.prepareShell(at, seen, { isRemoteAllowed: this.call.remoteHooks ?? true, hasMore });
+  }
+
   private makeMove(found: Situation, { seen, verdict }: Step): Next {
     const { driver, context } = this;
     const { doubtful = false } = verdict;
     this.checkLayerEnds();
-    const isWorthPreparing = found.kind === 'command' && (context.keepOpen || driver.hasMore);
-    if (
-      isWorthPreparing &&
-      this.terminal.prepareShell(found, seen, {
-        isRemoteAllowed: this.call.remoteHooks ?? true,
-        hasMore: driver.hasMore,
-      })
-    ) {
+    if (this.preparesShell(found, seen)) {
       context.onStep?.({ seen, verdict, move: 'hooks' });
       return LOOK_MS.afterMove;
     }
@@ -302,7 +301,7 @@ export class CallLoop {
     });
     context.onStep?.({ seen, verdict, move });
     if (move === 'rest' || move === 'stop') return { type: 'waiting', situation: unlessUsed(found) };
-    if (move !== 'wait') return this.terminal.isDrafting ? LOOK_MS.pending : LOOK_MS.afterMove;
+    if (move !== 'wait') return this.terminal.input.isDrafting ? LOOK_MS.pending : LOOK_MS.afterMove;
     // What a background job prints during the wait would join the prompt on its line.
     if (awaiting && isAtPrompt(situation)) context.transcript.reachPrompt(situation);
     return Math.min(this.monitor.backOffMs, LOOK_MS.printing);

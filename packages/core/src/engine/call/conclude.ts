@@ -10,7 +10,15 @@ import { type CallContext, type CallResult, type Outcome, situationIn } from './
 
 type Status = Pick<
   CallResult,
-  'exitCode' | 'signal' | 'waiting' | 'lastExitCode' | 'where' | 'waitsAt' | 'highlighted' | 'farEnd'
+  | 'exitCode'
+  | 'signal'
+  | 'waiting'
+  | 'lastExitCode'
+  | 'where'
+  | 'waitsAt'
+  | 'highlighted'
+  | 'farEnd'
+  | 'isKept'
 >;
 
 export function statusOf(exit: Exit): Status {
@@ -121,22 +129,28 @@ async function concludeUser(context: CallContext): Promise<Status> {
   return { exitCode: null, waiting: { kind: 'user', prompt: prompt ?? '' } };
 }
 
-/** Brings the transcript up to date and, unless the terminal stays open, ends the program. */
-export async function conclude(context: CallContext, outcome: Outcome): Promise<Status> {
-  if (outcome.type === 'exited') return concludeExited(context, outcome.exit);
-  if (outcome.type === 'user') return concludeUser(context);
+/** Brings the transcript up to date and, unless the terminal stays open or has to, ends the program. */
+export async function conclude(asked: CallContext, outcome: Outcome): Promise<Status> {
+  if (outcome.type === 'exited') return concludeExited(asked, outcome.exit);
+  if (outcome.type === 'user') return concludeUser(asked);
+  const { terminal, transcript } = asked;
   const situation = situationIn(outcome);
+  const isKept = !asked.keepOpen && terminal.farSide.mustStayOpenAt(situation) && asked.keep?.();
+  const context = isKept ? { ...asked, keepOpen: true } : asked;
   const status = situation
     ? concludeWaiting(context, situation)
     : await concludeBusy(context, outcome.type === 'timeout' || outcome.type === 'cut');
-  const { terminal } = context;
   const { where } = terminal.layers.place;
   if (!context.keepOpen) {
-    context.transcript.seal();
+    transcript.seal();
     await terminal.end();
   }
   const { end: farEnd } = terminal.farSide;
-  return { ...status, ...(where && { where }), ...(farEnd && { farEnd }) };
+  return { ...status, ...(where && { where }), ...(farEnd && { farEnd }), ...(isKept && { isKept }) };
+}
+
+export function noticeOfEnding({ isKept, farEnd }: Status): Notice | undefined {
+  return isKept ? notice('keptOpen') : farEnd && notice('connectionClosed', farEnd);
 }
 
 export const endedDuringCall = ({ fault }: Terminal): ShuckError =>

@@ -80,23 +80,30 @@ export class OutputSearch {
   /** Searches a piece of the journal and, once that has been read, what is still on the screen. */
   async advance(signal?: AbortSignal): Promise<void> {
     if (this.found.size === this.wanted.length || !(this.hasNewOutput || this.isBehind)) return;
-    const { transcript, caller } = this;
-    const { journal } = transcript;
+    const { journal } = this.transcript;
     const from = Math.max(this.position, journal.start);
     this.position = Math.min(from + PIECE_BYTES, journal.end);
     const read = this.carried + this.pastOld(this.decoder.write(journal.read(from, this.position)), true);
     const isLast = this.position === journal.end;
     this.hasNewOutput = !isLast;
     const open = this.wanted.filter((one) => !this.found.has(one));
-    const pending = isLast ? read + this.pastOld(transcript.pendingText(), false) : read;
-    const rows = isLast ? this.newRows() : [];
-    const withPrompt = pending + (rows.length > 0 ? rows.join('\n') : isLast ? transcript.lastPrompt() : '');
-    const whole = isLast
-      ? [pending, ...transcript.unseenBy(caller, rows)].join('\n')
-      : read.slice(0, read.lastIndexOf('\n') + 1 || undefined);
+    const { forTexts, forPatterns } = isLast
+      ? this.withScreen(read)
+      : { forTexts: read, forPatterns: read.slice(0, read.lastIndexOf('\n') + 1 || undefined) };
     for (const one of open)
-      await this.search(one, typeof one === 'string' ? withPrompt : this.asLines(whole), signal);
+      await this.search(one, typeof one === 'string' ? forTexts : this.asLines(forPatterns), signal);
     this.carryOver(read);
+  }
+
+  /** A text may be a prompt, or stand anywhere on a screen. A pattern goes by the rows that are new to its caller. */
+  private withScreen(read: string): { forTexts: string; forPatterns: string } {
+    const { transcript, caller } = this;
+    const pending = read + this.pastOld(transcript.pendingText(), false);
+    const rows = this.newRows();
+    return {
+      forTexts: pending + (rows.join('\n') || transcript.lastPrompt()),
+      forPatterns: [pending, ...transcript.unseenBy(caller, rows)].join('\n'),
+    };
   }
 
   private pastOld(text: string, isFinal: boolean): string {

@@ -14,7 +14,7 @@ import {
   withApproval,
 } from './call.js';
 import { CallLoop } from './call-loop.js';
-import { conclude, noticeOf } from './conclude.js';
+import { conclude, noticeOf, noticeOfEnding } from './conclude.js';
 import { FailedLines } from './failed-lines.js';
 
 export const loadPictures: () => Promise<typeof import('../../screen/picture.js')> = lazy(
@@ -72,6 +72,11 @@ function prepare({ terminal }: CallContext, { rows, cols, secretAnswers = [] }: 
   for (const { value } of secretAnswers) terminal.secrets.redactor.add(value);
 }
 
+function checkStarted({ terminal, command }: CallContext): void {
+  const failure = terminal.exit?.code === 1 && execFailure(command, terminal.opening);
+  if (failure) throw failure;
+}
+
 /** A result has only the fields that say something. */
 function present(fields: Record<string, unknown>): Record<string, unknown> {
   const kept: Record<string, unknown> = {};
@@ -115,16 +120,12 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       onPreamble: guarded(call.onPreamble, loop),
     });
     const outcome = await loop.outcome();
-    const failure = terminal.exit?.code === 1 && execFailure(context.command, terminal.opening);
-    if (failure) throw failure;
+    checkStarted(context);
     loop.checkLayerEnds();
     const met = await loop.finalConditions(outcome);
     // The screen is read now, before ending the program wipes it.
     const drawing = pictures && pictureFields(pictures.pictureOf(terminal.screen, terminal.hide));
-    const isKept =
-      !context.keepOpen && terminal.farSide.mustStayOpenAt(situationIn(outcome)) && context.keep?.();
-    const keepOpen = context.keepOpen || isKept === true;
-    const status = await conclude(isKept ? { ...context, keepOpen } : context, outcome);
+    const status = await conclude(context, outcome);
     loop.throwIfFailed();
     const { lines, keys, keyLines, notice: aboutInput } = driver.finish(situationIn(outcome));
     const { notices: aboutText, ...delivered } = await transcript.finish();
@@ -132,10 +133,9 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     loop.throwIfFailed();
     const { image, aboutPicture } = (await drawing) ?? {};
     const aboutEnd = [
-      loop.layerEnds.report(keepOpen),
+      loop.layerEnds.report(terminal.isLive && !terminal.wasEnded),
       noticeOf(outcome),
-      isKept && notice('keptOpen'),
-      status.farEnd && notice('connectionClosed', status.farEnd),
+      noticeOfEnding(status),
       met.notice,
       failedLines.notice(status),
     ];
@@ -144,12 +144,13 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const extras = {
       timedOut: outcome.type === 'timeout',
       fellShort: [
-        'stopped' in outcome || met.hasFailed || met.isMissed,
+        'stopped' in outcome,
+        met.hasFailed,
+        met.isMissed,
         driver.hasHeld && lines + keys > 0,
         aboutText.includes(notice('rolledBack')),
       ].some(Boolean),
-      isKept,
-      wasTyping: outcome.type === 'timeout' && lines > 0 && loop.wasTyping,
+      wasTyping: loop.wasTyping,
       wasCut: outcome.type === 'cut',
       wasRefused: loop.gate?.hasRefused,
       unsentLines: lines,

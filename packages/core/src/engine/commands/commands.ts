@@ -25,6 +25,7 @@ export interface Command {
 /** Times the commands of a terminal, on whichever layer, and whoever types them. */
 export class CommandTimer {
   count = 0;
+  firstAt: number | undefined;
   latest: Command | undefined;
 
   constructor(private readonly onEnd: (command: Command) => void) {}
@@ -34,6 +35,7 @@ export class CommandTimer {
     if (command.since !== undefined) return;
     this.end(lastActivityAt);
     this.count++;
+    this.firstAt ??= now;
     this.latest = Object.assign(command, { since: now });
   }
 

@@ -67,7 +67,9 @@ function delayWithListener(reading: Reading, seen: Observation): Delay | undefin
   const quietMs = Math.max(
     QUIET_MS[state][confidence],
     // A job may be at work beside a shell that has said itself that it waits.
-    evidence.running && !(turn.marked?.isOwn && reading.situation.kind === 'command') ? VERDICT_MS.whileRunning : 0,
+    evidence.running && !(turn.marked?.isOwn && reading.situation.kind === 'command')
+      ? VERDICT_MS.whileRunning
+      : 0,
     isUnanswered ? VERDICT_MS.unansweredKey : 0,
   );
   // A wizard's cursor may blink for ever.

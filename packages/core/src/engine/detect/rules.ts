@@ -22,7 +22,9 @@ const markedPrompt: Rule = {
     const hasGrown = beforeCursor !== shown && (beforeCursor.startsWith(shown) || !beforeCursor.trim());
     if ((atEnd === undefined && !line.trim()) || (hasGrown && asks(line))) return undefined;
     const whole = hasGrown ? shown : beforeCursor;
-    const prompt = tailOf((whole.startsWith(atStart) ? whole.slice(atStart.length) : whole).replace(PADDING, ''));
+    const prompt = tailOf(
+      (whole.startsWith(atStart) ? whole.slice(atStart.length) : whole).replace(PADDING, ''),
+    );
     const situation = {
       kind: 'command',
       prompt,
@@ -136,8 +138,8 @@ export function recognise(seen: Observation): Recognised {
   const found = withShellEvidence(firstThatFits(seen), seen);
   const { restingAt } = seen.turn;
   const { situation, confidence } = found.reading ?? {};
-  if (!restingAt || situation?.kind === 'command' || confidence === 'clear' || confidence === 'likely')
-    return found;
+  const isDoubted = confidence === undefined || confidence === 'weak' || confidence === 'none';
+  if (!restingAt || situation?.kind === 'command' || !isDoubted) return found;
   // A background job may print after the prompt, but the reader is still the one that showed it.
   const reading: Reading = { situation: { ...restingAt, outputBefore: seen.view.line }, confidence: 'clear' };
   return { rule: 'still-at-prompt', reading };

@@ -67,7 +67,8 @@ function isAtOwnPrompt(prompt: string, seen: Observation): boolean {
   const { evidence, layer, view } = seen;
   const { text = '', entry } = layer.command ?? {};
   const isAnyPrompt =
-    isGivenPrompt(prompt, seen) || (!asks(prompt) && (isLineEditor(seen) || /[$#%>] $/.test(view.beforeCursor)));
+    isGivenPrompt(prompt, seen) ||
+    (!asks(prompt) && (isLineEditor(seen) || /[$#%>] $/.test(view.beforeCursor)));
   if (!layer.hasHooks || layer.reader !== evidence.reader || entry?.replaces)
     // A shell that is given its script on standard input has the command line of an interactive one.
     return isAnyPrompt && (entry !== undefined || !(text.includes('<') || READS_BY_ITSELF.test(text)));

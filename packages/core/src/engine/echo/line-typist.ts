@@ -50,6 +50,12 @@ export interface TypistsTerminal {
   hide(text: string): string;
 }
 
+interface Current {
+  draft: Draft;
+  onDone(delivery: Delivery): void;
+  isCancelled?: boolean;
+}
+
 class BrokenOff extends Error {}
 
 export class LineTypist {
@@ -60,7 +66,7 @@ export class LineTypist {
   private silentAt: string | undefined;
   private roundTripMs = 0;
   private wait: EchoWait | undefined;
-  private current: { draft: Draft; onDone(delivery: Delivery): void; isCancelled?: boolean } | undefined;
+  private current: Current | undefined;
 
   constructor(
     private readonly terminal: TypistsTerminal,
@@ -74,12 +80,12 @@ export class LineTypist {
   async type(draft: Draft, onDone: (delivery: Delivery) => void): Promise<void> {
     const current = { draft, onDone };
     this.current = current;
-    const delivery = await this.deliver(draft).catch(async (error): Promise<Delivery> => {
+    try {
+      const delivery = await this.deliver(draft);
+      if (this.current === current) this.finish(delivery);
+    } catch (error) {
       if (!(error instanceof BrokenOff)) throw error;
-      const isErased = this.current === current && (await this.erase(draft, ECHO_MS.look).catch(() => false));
-      return { type: 'broken-off', isErased };
-    });
-    if (this.current === current) this.finish(delivery);
+    }
   }
 
   /** For output that has been drawn. */
@@ -87,19 +93,32 @@ export class LineTypist {
     this.wait?.add(text);
   }
 
-  /** The line is erased, and its end is reported soon. */
+  /** Erases the line, and reports its end once that shows, or after a moment. */
   cancel(): void {
-    if (!this.current) return;
-    this.current.isCancelled = true;
-    this.wait?.end(false);
+    const { current } = this;
+    if (!current || current.isCancelled) return;
+    this.breakOff(current);
+    const isErased = (output: string): boolean => this.showsErased(current.draft, output);
+    const wait = new EchoWait(undefined, isErased, Infinity, async () => 'unknown', this.clock);
+    const cancelLimit = this.clock.after(ECHO_MS.look, () => wait.end(false));
+    this.wait = wait;
+    void wait.done.then((hasCome) => {
+      cancelLimit();
+      if (this.current === current) this.finish({ type: 'broken-off', isErased: hasCome });
+    });
   }
 
   /** For when someone else is about to type, or the program has ended. The line's end is reported at once. */
   abandon(): void {
     if (!this.current) return;
-    this.terminal.keyboard.write(erasing(this.current.draft));
-    this.cancel();
+    this.breakOff(this.current);
     this.finish({ type: 'broken-off', isErased: true });
+  }
+
+  private breakOff(current: Current): void {
+    current.isCancelled = true;
+    this.wait?.end(false);
+    this.terminal.keyboard.write(erasing(current.draft));
   }
 
   private finish(delivery: Delivery): void {
@@ -145,20 +164,11 @@ export class LineTypist {
 
   /** Without `silenceMs`, the reader is known to echo. Of a loss, `arrived` counts from the start of the line. */
   private async attempt(draft: Draft, size: number, silenceMs: number | undefined): Promise<ReadBack> {
-    const { keyboard } = this.terminal;
     const needsFiller = ENDS_IN_KEY.test(draft.text) && !this.isFullEditor;
     const text = draft.text + (needsFiller ? FILLER : '');
     let done = 0;
-    if (draft.isIndented) keyboard.write(ERASE_LINE);
     for (const piece of piecesOf(text, Math.max(size, draft.typed?.length ?? 0))) {
-      const standing = done === 0 ? (draft.typed ?? '') : '';
-      const read = await this.typePiece(
-        draft,
-        text.slice(0, done),
-        piece,
-        standing,
-        done === 0 ? silenceMs : undefined,
-      );
+      const read = await this.typePiece(draft, text.slice(0, done), piece, silenceMs);
       done += piece.length;
       if (read.type === 'silent' && silenceMs !== undefined) return this.typeBlindly(draft, done);
       if (read.type !== 'whole') return { ...read, arrived: done - piece.length + read.arrived };
@@ -185,16 +195,16 @@ export class LineTypist {
     draft: Draft,
     earlier: string,
     piece: string,
-    standing: string,
-    silenceMs = ECHO_MS.begun,
+    silenceMs: number | undefined,
   ): Promise<ReadBack> {
     const { screen, keyboard, hide } = this.terminal;
     const { isFullEditor } = this;
+    const standing = earlier ? '' : (draft.typed ?? '');
     const fresh = piece.slice(standing.length);
     const startedAt = this.clock.now();
     let read: ReadBack = { type: 'whole', arrived: piece.length };
     if (!fresh) return read;
-    keyboard.typeText(fresh, earlier + standing === '');
+    keyboard.typeText(fresh, earlier + standing === '', draft.isIndented && !earlier);
     const isWhole = (output: string): boolean => {
       // A password is not read back.
       if (draft.mayBeSecret && starIn(output, fresh)) return true;
@@ -209,7 +219,7 @@ export class LineTypist {
       });
       return read.type === 'whole';
     };
-    if (!(await this.until(isWhole, silenceMs, fresh))) return read;
+    if (!(await this.until(isWhole, (!earlier && silenceMs) || ECHO_MS.begun, fresh))) return read;
     this.roundTripMs = Math.min(this.clock.now() - startedAt, ECHO_MS.begun / 2);
     return { type: 'whole', arrived: piece.length };
   }
@@ -231,27 +241,21 @@ export class LineTypist {
   }
 
   /** Some readers know no key for the whole line, and a link may drop that key too. */
-  private async erase(draft: Draft, patienceMs = ECHO_MS.begun): Promise<boolean> {
+  private async erase(draft: Draft): Promise<boolean> {
     const { screen, keyboard } = this.terminal;
-    const prompt = draft.prompt.trim();
-    const isErased = (output: string): boolean => {
-      const line = cursorLineOf(screen).trim();
-      // A terminal in line mode cannot go back up to the earlier rows of a long line.
-      const isRubbedOut = output.endsWith('\b \b') && countOf(output, '\b \b') >= line.length - prompt.length;
-      return (line === prompt && output !== '') || (line.length > prompt.length && isRubbedOut);
-    };
     for (const keys of [erasing(draft), erasing(draft), RUB_OUT.repeat(draft.text.length + 3)]) {
-      if (this.current) this.current.isCancelled = false;
       keyboard.write(keys);
-      if (
-        (await this.until(isErased, patienceMs)) ||
-        upToCursor(screen)
-          .trimEnd()
-          .endsWith(prompt || '\n')
-      )
-        return true;
+      const isShown = await this.until((output) => this.showsErased(draft, output), ECHO_MS.begun);
+      if (isShown || cursorLineOf(screen).trim() === draft.prompt.trim()) return true;
     }
     return false;
+  }
+
+  private showsErased({ prompt: standing }: Draft, output: string): boolean {
+    const [line, prompt] = [cursorLineOf(this.terminal.screen).trim(), standing.trim()];
+    // A terminal in line mode cannot go back up to the earlier rows of a long line.
+    const isRubbedOut = output.endsWith('\b \b') && countOf(output, '\b \b') >= line.length - prompt.length;
+    return line === prompt ? output !== '' : line.length > prompt.length && isRubbedOut;
   }
 
   private async until(

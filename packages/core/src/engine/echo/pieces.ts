@@ -10,7 +10,7 @@ export const slowPiece = (kept: number): number => Math.min(Math.max(kept >> 3, 
 
 /** No piece ends within a character, or at a tab, which Node's editor takes for a key if it comes last. */
 export function* piecesOf(text: string, size: number): Generator<string> {
-  const belongsBefore = /(?:[\udc00-\udfff\p{M}]|\p{Cf}[^]?|(?<=\t)[^])*/uy;
+  const belongsBefore = /(?:\p{M}|\p{Cf}.?|(?<=\t).)*/suy;
   for (let from = 0; from < text.length; ) {
     let end = Math.min(from + size, text.length);
     if (/[\udc00-\udfff]/.test(text.charAt(end))) end++;

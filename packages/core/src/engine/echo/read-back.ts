@@ -46,7 +46,10 @@ function characterFor(spelling: string, zsh?: string, tcsh?: string): string {
   return Buffer.from(bytes.map((octal) => Number.parseInt(octal, 8))).toString();
 }
 
-/** Editors spell out what they cannot draw, and may leave out what only joins or modifies other characters. */
+/**
+ * Editors spell out what they cannot draw, and may leave out what only joins or modifies other characters. fish shows
+ * letters in the case of its suggestion.
+ */
 export const comparable = (text: string): string =>
   text
     .replace(SPELT_OUT, characterFor)
@@ -55,7 +58,8 @@ export const comparable = (text: string): string =>
       /[\x00-\x08\x0b-\x1f\x7f\u2400-\u241f]/g,
       (key) => `^${String.fromCharCode((key.charCodeAt(0) & 0x7f) ^ 64)}`,
     )
-    .replaceAll('^I', '\t');
+    .replaceAll('^I', '\t')
+    .toLowerCase();
 
 /** How far into `text` the run goes on from `position`. */
 function advance(run: string, text: string, position: number): number {
@@ -128,40 +132,61 @@ function hasGrown(line: string, text: string, isFullEditor: boolean): boolean {
   return true;
 }
 
-export function readBack(echoed: Echoed): ReadBack {
-  const { output, isFullEditor } = echoed;
-  const indents = echoed.indents || /^ +$/.test(echoed.prompt);
-  const [shown, prompt, piece] = [echoed.shown, echoed.prompt, echoed.piece].map(comparable) as [
-    string,
-    string,
-    string,
-  ];
+/** A piece's echo as it is compared. `text` is what is known of the line, and the piece starts at `from` in it. */
+interface Compared extends Pick<Echoed, 'isFullEditor' | 'prompt'> {
+  text: string;
+  from: number;
+  /** The cursor's line. */
+  line: string;
+  tail: Tail;
+  /** The output has shown all of the piece. */
+  hasPassed: boolean;
+  /** It began with just that. */
+  isPlain: boolean;
+  hasPrinted: boolean;
+  /** Lines have come, and then the prompt again. */
+  isNewPrompt: boolean;
+}
+
+const isScrolled = ({ tail, text, prompt }: Compared): boolean =>
+  tail.length > 0 && tail.length < text.length && SCROLL_MARK.test(tail.rest.replace(prompt.trimEnd(), ''));
+
+const endsInPiece = ({ tail, text, from, isNewPrompt }: Compared): boolean =>
+  from > 0 && tail.length >= text.length - from && !isNewPrompt;
+
+/** Any one of these shows that the piece has arrived. */
+const PROOFS: ((echo: Compared) => boolean)[] = [
+  // All of it stands before the cursor. The blank that ends a prompt must not pass for one that starts the text.
+  ({ tail: { length, rest }, text, prompt }) =>
+    length === text.length &&
+    !(/^\s/.test(text) && rest.length < prompt.length && rest.trimEnd() === prompt.trimEnd()),
+  // It has passed by, and what can still be seen of it is right.
+  (echo) => echo.hasPassed && (isScrolled(echo) || endsInPiece(echo)),
+  // A log line has come after the echo, or amid it.
+  ({ hasPassed, isNewPrompt, isPlain, line, text }) =>
+    hasPassed && !isNewPrompt && (isPlain || (line.trim() !== '' && text.endsWith(line))),
+  // A full screen of like characters changes in few cells.
+  (echo) => echo.isFullEditor && echo.hasPrinted && isScrolled(echo) && endsInPiece(echo),
+  ({ line, prompt, text, isFullEditor }) =>
+    line.startsWith(prompt) && hasGrown(line.slice(prompt.length), text, isFullEditor),
+];
+
+export function readBack({ output, isFullEditor, ...echoed }: Echoed): ReadBack {
+  const [shown = '', prompt = '', piece = ''] = [echoed.shown, echoed.prompt, echoed.piece].map(comparable);
   const typed = comparable(echoed.earlier) + piece;
-  const text = indents ? typed.trimStart() : typed;
+  const text = echoed.indents || /^ +$/.test(prompt) ? typed.trimStart() : typed;
   const from = Math.max(text.length - piece.length, 0);
   const line = shown.slice(shown.lastIndexOf('\n') + 1);
   const arrived = reachOf(output, text, from) - from;
-  const tail = longestTail(shown, text, isFullEditor);
-
-  // The blank that ends a prompt must not pass for one that starts the text.
-  const usesPrompt =
-    /^\s/.test(text) && tail.rest.length < prompt.length && tail.rest.trimEnd() === prompt.trimEnd();
-  const showsAll = tail.length === text.length && !usesPrompt;
-  const afterPrompt = (one: string): string =>
-    one.startsWith(prompt.trimEnd()) ? one.slice(prompt.trimEnd().length) : one;
-  const isNewPrompt = prompt.trim() !== '' && /\n/.test(output) && line.startsWith(prompt.trimEnd());
-  const isScrolled = tail.length > 0 && tail.length < text.length && SCROLL_MARK.test(afterPrompt(tail.rest));
-  const hasPassed = from + arrived === text.length;
-  const endsInPiece = from > 0 && tail.length >= piece.length && !isNewPrompt;
-  // A log line may have come amid the echo, or after it.
-  const goesOnBelow = !isNewPrompt && line.trim() !== '' && text.endsWith(line);
-  const isWhole =
-    showsAll ||
-    (hasPassed &&
-      (isScrolled || endsInPiece || goesOnBelow || (!isNewPrompt && output.startsWith(echoed.piece)))) ||
-    (isFullEditor && isScrolled && endsInPiece && output !== '') ||
-    (line.startsWith(prompt) && hasGrown(line.slice(prompt.length), text, isFullEditor));
-  if (isWhole) return { type: 'whole', arrived };
+  const isNewPrompt = prompt.trim() !== '' && output.includes('\n') && line.startsWith(prompt.trimEnd());
+  const echo: Compared = {
+    ...{ text, from, line, prompt, isFullEditor, isNewPrompt },
+    tail: longestTail(shown, text, isFullEditor),
+    hasPassed: from + arrived === text.length,
+    isPlain: output.startsWith(echoed.piece),
+    hasPrinted: output !== '',
+  };
+  if (PROOFS.some((proves) => proves(echo))) return { type: 'whole', arrived };
   if (arrived === 0 && from === 0 && (line === prompt || !line.trim())) return { type: 'silent', arrived };
   return { type: isNewPrompt && !isFullEditor ? 'answered' : 'partial', arrived };
 }

@@ -4,27 +4,24 @@
  */
 
 import { joinNotices, type Notice, notice } from '../../notices.js';
-import { LEAVING_LINE } from '../../programs/shell-prompts.js';
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
-import { CALL_MS, QUIET_MS } from '../detect/timings.js';
+import { CALL_MS } from '../detect/timings.js';
 import type { Gate, GateResult } from '../gate/gate.js';
 import type { Key } from '../keyboard/keys.js';
-import { goesOnAfterEndOfFile } from '../terminal/ending.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { checkMove } from './check-move.js';
+import { EndOfFiles } from './end-of-files.js';
 import { FilterInput } from './filter-input.js';
 import { countLines, type InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
 import { whyLapsed } from './lapsed-question.js';
 import { isAnothers, whyAnothers } from './left-by-others.js';
-import { bytesBeforeCommand, readsAsCommand } from './line-guard.js';
+import { readsAsCommand } from './line-guard.js';
 import { LineInput, type Replies } from './line-input.js';
 import { type Available, type Move, nextMove } from './next-move.js';
 import { pasteLength } from './paste.js';
-
-/** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
-const MAX_END_OF_FILES = { prompt: 4, filter: 32 };
+import { dataBeforeCommand, mayEndUnfed } from './unseen-question.js';
 
 function whyNoInput(stoppedAt: Situation | undefined, hasInterrupt: boolean): Notice | undefined {
   if (stoppedAt?.kind === 'screen' && stoppedAt.readsNoKeys) return notice('readsNoInput');
@@ -60,9 +57,8 @@ export class InputDriver {
   private readonly commandsBefore: number;
   private readonly stopsOnFailure: boolean;
   private awaitsRemoteEnd = false;
-  private wasToldToLeave = false;
   private mayPressEnter: boolean;
-  private endOfFiles = { reader: 0, count: 0 };
+  private readonly endOfFiles: EndOfFiles;
 
   constructor(
     private readonly terminal: Terminal,
@@ -85,6 +81,7 @@ export class InputDriver {
       context.isFirst && context.isShell === true,
       context.wake,
     );
+    this.endOfFiles = new EndOfFiles(terminal);
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
     this.commandsBefore = terminal.commandCount;
@@ -172,40 +169,19 @@ export class InputDriver {
   makeMove(situation: Situation, seen: Observation, { doubtful, awaiting }: MoveConditions): Move {
     if (this.isHalted) return this.leaveIfSafe(situation, seen);
     if (this.lineInput.advance(situation)) return 'key';
-    if (this.lineInput.hasFailed || this.keys.problem) return 'stop';
-    if (this.lineInput.wasCutShort && this.hasMore) return 'stop';
+    if (this.isStuck) return 'stop';
     if (this.pauseMs() > 0) return 'wait';
-    const dataBytes = this.readsAheadOfShell(situation, seen)
-      ? bytesBeforeCommand(this.input.upcoming.bytes)
-      : Infinity;
-    this.awaitsRemoteEnd = dataBytes === 0 && this.mayEndUnfed(seen);
+    const dataBytes = dataBeforeCommand(this.terminal, situation, seen, this.input, this.commandsBefore);
+    this.awaitsRemoteEnd = dataBytes === 0 && mayEndUnfed(seen);
     if (this.awaitsRemoteEnd || this.expectsNoQuestion(situation, seen)) return 'wait';
-    // Behind a relay, a program that gets no end-of-file may just be at work between two questions.
-    const mayAskAgain =
-      situation.kind === 'filter' &&
-      !this.context.keepOpen &&
-      seen.reader.isRemoteRelay === true &&
-      seen.turn.hasAsked;
-    const move = nextMove(
-      situation,
-      doubtful,
-      this.available(situation, seen, awaiting || mayAskAgain),
-      seen.turn,
-    );
+    const move = nextMove(situation, doubtful, this.available(situation, seen, awaiting), seen.turn);
     const why = dataBytes === 0 ? notice('mayAskUnseen') : this.whyHeldBack(move, situation, seen);
     const checked = why ? { refusal: why } : this.checkMove(move, situation, seen);
     if (checked === 'wait') return checked;
-    if (typeof checked === 'object') {
-      this.halt(checked.refusal);
-      return this.leaveIfSafe(situation, seen);
-    }
-    const pasted = move === 'line' ? this.pasteLength(situation) : 0;
-    if (pasted === undefined) return 'wait';
-    this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
-    if (move === 'feed')
-      this.filterInput.feed(seen, Math.min(dataBytes, checked === 'go' ? Infinity : checked));
-    else this.make(move, situation, seen, pasted);
-    return move;
+    if (typeof checked !== 'object')
+      return this.make(move, situation, seen, Math.min(dataBytes, checked === 'go' ? Infinity : checked));
+    this.halt(checked.refusal);
+    return this.leaveIfSafe(situation, seen);
   }
 
   /** For while the program shows no prompt. Says whether a key was pressed. */
@@ -220,6 +196,12 @@ export class InputDriver {
     this.keys.press(undefined);
     this.hasSent = true;
     return true;
+  }
+
+  /** Something has not gone in as it was meant, so what follows it may no longer fit. */
+  private get isStuck(): boolean {
+    const { lineInput } = this;
+    return lineInput.hasFailed || this.keys.problem !== undefined || (lineInput.wasCutShort && this.hasMore);
   }
 
   private get hasInput(): boolean {
@@ -266,20 +248,6 @@ export class InputDriver {
     return reader.status ? notice('stoppedOnFailure', reader.status) : undefined;
   }
 
-  /** A command that this call has typed at a shell reads with nothing shown, and may take the shell's next line for a reply. */
-  private readsAheadOfShell({ kind }: Situation, { reader }: Observation): boolean {
-    const { isShell, command } = this.terminal.reader;
-    const isOwnCommand =
-      isShell && command && !command.entry && this.terminal.commandCount > this.commandsBefore;
-    return kind === 'filter' && isOwnCommand === true && !reader.isPlainFilter && !reader.isEditor;
-  }
-
-  /** `ssh box make` takes all input, whether or not its command reads any, and an event loop listens at all times. */
-  private mayEndUnfed({ reader, evidence, now, lastActivityAt }: Observation): boolean {
-    const isLoopAtWork = evidence.state !== 'reading' && now - lastActivityAt < QUIET_MS.unknown.likely;
-    return reader.isRemoteRelay === true || isLoopAtWork;
-  }
-
   /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
   private expectsNoQuestion(situation: Situation, seen: Observation): boolean {
     if (situation.kind !== 'question' || !situation.mayBeAtWork || !this.input.hasLine) return false;
@@ -299,8 +267,12 @@ export class InputDriver {
     return undefined;
   }
 
-  private make(move: Move, situation: Situation, seen: Observation, pasted: number): void {
+  private make(move: Move, situation: Situation, seen: Observation, mostData: number): Move {
+    const pasted = move === 'line' ? this.pasteLength(situation) : 0;
+    if (pasted === undefined) return 'wait';
+    this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
     if (move === 'answer') this.lineInput.answer(situation, seen);
+    else if (move === 'feed') this.filterInput.feed(seen, mostData);
     else if (move === 'key') this.keys.press(situation);
     else if (move === 'end-of-file') this.endFile(situation);
     else if (move === 'line') {
@@ -310,24 +282,13 @@ export class InputDriver {
       this.mayPressEnter = false;
       this.terminal.send({ type: 'line', text: '', at: situation }, 'agent');
     }
-  }
-
-  private mayEndFile(situation: Situation, seen: Observation): boolean {
-    const [{ kind }, { evidence, turn }, { terminal }] = [situation, seen, this];
-    if (terminal.isInTransaction || isAnothers(terminal, situation) || goesOnAfterEndOfFile(situation, seen))
-      return false;
-    if (turn.sent === 'enter') this.wasToldToLeave = LEAVING_LINE.test(turn.typed.trim().slice(-200));
-    // A bell says that the key does nothing there. But one that was told to leave may be slow, and each try gives it time.
-    if (turn.sent === 'end-of-file' && turn.onlyRang && !this.wasToldToLeave) return false;
-    const reader = evidence.reader ?? evidence.group;
-    if (reader !== this.endOfFiles.reader) this.endOfFiles = { reader, count: 0 };
-    return this.endOfFiles.count < MAX_END_OF_FILES[kind === 'filter' ? 'filter' : 'prompt'];
+    return move;
   }
 
   /** A filter would take end-of-file for the end of its data, and work on a part of it. */
   private leaveIfSafe(situation: Situation, seen: Observation): Move {
     const isSafe =
-      situation.kind === 'command' && situation.trust === 'sure' && this.mayEndFile(situation, seen);
+      situation.kind === 'command' && situation.trust === 'sure' && this.endOfFiles.mayGo(situation, seen);
     if (this.context.keepOpen || !isSafe || this.context.gate?.hasHalfLine) return 'stop';
     this.endFile(situation);
     return 'end-of-file';
@@ -336,6 +297,9 @@ export class InputDriver {
   private available(situation: Situation, seen: Observation, awaiting: boolean): Available {
     const { input, lineInput } = this;
     const isPatient = situation.kind === 'filter' || isAtPrompt(situation);
+    // Behind a relay, a program that gets no end-of-file may just be at work between two questions.
+    const mayAskAgain =
+      situation.kind === 'filter' && seen.reader.isRemoteRelay === true && seen.turn.hasAsked;
     return {
       answer: lineInput.hasAnswer(situation, seen),
       line: lineInput.hasLine(situation, seen),
@@ -343,15 +307,16 @@ export class InputDriver {
       moreInput: input.open && !input.hasLine && (isPatient || this.isStreamFresh),
       key: this.keys.length > 0,
       keepOpen: this.context.keepOpen,
-      awaiting,
+      awaiting: awaiting || (mayAskAgain && !this.context.keepOpen),
       enter: this.mayPressEnter && !isAnothers(this.terminal, situation),
       endOfFile:
-        this.mayEndFile(situation, seen) && (situation.kind !== 'command' || situation.trust === 'sure'),
+        this.endOfFiles.mayGo(situation, seen) &&
+        (situation.kind !== 'command' || situation.trust === 'sure'),
     };
   }
 
   private endFile(situation: Situation): void {
-    this.endOfFiles.count++;
+    this.endOfFiles.noteSent();
     if (situation.kind === 'filter') this.filterInput.end();
     else
       this.terminal.send(

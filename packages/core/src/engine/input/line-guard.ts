@@ -53,19 +53,6 @@ export function readsAsCommand(line: string, inShell: boolean): boolean {
   return SHELL_SYNTAX.test(line) || alone.has(first) || (rest.length > 0 && withArguments.has(first));
 }
 
-const MAX_SCANNED = 64 * 1024;
-
-/** How much data comes before the first line that reads as a shell's command. */
-export function bytesBeforeCommand(data: Buffer): number {
-  for (let at = 0; at < data.length; ) {
-    const end = data.indexOf('\n', at) + 1 || data.length;
-    if (at > MAX_SCANNED || readsAsCommand(data.toString('utf8', at, Math.min(end, at + 1000)).trim(), true))
-      return at;
-    at = end;
-  }
-  return Infinity;
-}
-
 /** Why `line` would not arrive as it was written, and what to do, if it would not. */
 export function whyGarbled(
   line: string,

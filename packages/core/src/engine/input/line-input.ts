@@ -233,7 +233,7 @@ export class LineInput {
       this.commands = { inShell: at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt) };
     const text = this.endsBlock(at, turn) ? '' : this.input.takeLines(pasted);
     this.commands &&= { ...this.commands, last: text };
-    this.terminal.enterLine({ type: 'line', text, at }, (delivery) =>
+    this.terminal.input.enterLine({ type: 'line', text, at }, (delivery) =>
       this.noteDelivery(delivery, text, countOf(text, '\n') + 1),
     );
   }
@@ -259,7 +259,7 @@ export class LineInput {
     const typed = 'text' in stroke ? reply.slice(0, -stroke.text.length) : '';
     // A field that a program draws is checked by its value, and a hidden one not at all.
     if (typed && 'text' in stroke && prompt !== undefined && cursorLineOf(terminal.screen) === prompt + typed)
-      terminal.completeReply(prompt, typed, stroke.text, (delivery) =>
+      terminal.input.completeReply(prompt, typed, stroke.text, (delivery) =>
         this.noteDelivery(delivery, reply, Number(isLine)),
       );
     else terminal.send(typingOf(stroke, opens), 'agent');

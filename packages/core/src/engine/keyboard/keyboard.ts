@@ -55,9 +55,10 @@ export class Keyboard {
     }
   }
 
-  /** For a reader that edits its line. */
-  typeText(text: string, startsLine: boolean): void {
-    this.write(this.forRelay(forLineEditor(text, this.display.bracketedPaste), startsLine));
+  /** For a reader that edits its line. It may be in line mode for a moment after each read, so the erasing must not wake it first. */
+  typeText(text: string, startsLine: boolean, erasesFirst = false): void {
+    const keys = this.forRelay(forLineEditor(text, this.display.bracketedPaste), startsLine);
+    this.write(erasesFirst ? ERASE_LINE + keys : keys);
   }
 
   write(data: string | Buffer): void {
@@ -111,7 +112,6 @@ export class Keyboard {
     this.write(isLongLine ? forCanonical(Buffer.from(bytes), this.device.traits.pieceBytes) : bytes);
   }
 
-  /** An editor may be in line mode for a moment after each read, so `erasing` must not wake it ahead of the line. */
   private wholeLine(erasing: string, line: string, isSecret: boolean): void {
     const { canonical, echo } = this.device.modes();
     if (!canonical) {

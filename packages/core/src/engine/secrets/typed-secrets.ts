@@ -278,7 +278,11 @@ export class TypedSecrets {
     const now = this.screenText;
     const gained = starGained(before.text, now, text);
     // So few may be a program's sign for a changed file, unless they stand where the text would.
-    const isElsewhere = gained && text.length < FEWEST_STARS && !this.context.screen.display.cursorHidden && !this.cursorPlace.includes(gained);
+    const isElsewhere =
+      gained &&
+      text.length < FEWEST_STARS &&
+      !this.context.screen.display.cursorHidden &&
+      !this.cursorPlace.includes(gained);
     const star = isElsewhere ? undefined : gained;
     this.noteStar(field, star);
     if (star && field.starred === text) return;

@@ -159,13 +159,7 @@ export class Layers {
     const owner = sure && ownerOf(cutOff < 0 ? this.stack : this.stack.slice(0, cutOff), sure, now);
     if (sure && owner) this.returnUnmarked(owner, sure);
     else if (cutOff >= 0) this.endFrom(cutOff, undefined, false);
-    if (sure && !owner && this.top && isLaterEntry(this.top, now, seen)) this.passOverEntry(this.top);
-    if (sure)
-      notePrompt(
-        owner ?? this.push(now, sure.prompt, evidence.readerName, isPane, isRelayed(seen)),
-        sure,
-        now,
-      );
+    if (sure) notePrompt(owner ?? this.push(now, sure.prompt, isPane, seen), sure, now);
   }
 
   /** For an entry that has turned out only after its failure. */
@@ -256,13 +250,9 @@ export class Layers {
     if (this.top && this.top.command !== command) this.top.name = next.name;
   }
 
-  private push(
-    now: LocalReader,
-    prompt: string,
-    readerName: string | undefined,
-    isPane: boolean,
-    isRemote: boolean,
-  ): Layer {
+  private push(now: LocalReader, prompt: string, isPane: boolean, seen: Observation): Layer {
+    const [{ readerName }, isRemote] = [seen.evidence, isRelayed(seen)];
+    if (this.top && isLaterEntry(this.top, now, seen)) this.passOverEntry(this.top);
     // It has left as it was asked to, and the line that entered it has gone on.
     if (this.top?.isBeingLeft === 'word') this.endFrom(this.stack.length - 1, undefined, false);
     else if (isPane && accountIn(prompt)) this.endIfDisplaced();

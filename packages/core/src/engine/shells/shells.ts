@@ -59,7 +59,7 @@ export class Shells {
   ) {
     const { screen, modes, onDeadScreen, typeUnseen, show } = terminal;
     const name = baseName(command);
-    const dialect: Dialect = name === 'fish' ? name : 'bash';
+    const dialect: Dialect = name === 'fish' || name === 'zsh' ? name : 'bash';
     this.deadScreen = new DeadScreen(screen, modes, onDeadScreen);
     this.layers = new Layers(
       { name, entry: entryOfLaunch([command, ...args]), hooks: hooks && { nonce: hooks.nonce, dialect } },

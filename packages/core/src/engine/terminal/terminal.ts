@@ -17,17 +17,13 @@ import { Screen } from '../../screen/screen.js';
 import { lastWords } from '../../text.js';
 import type { Actor, Size } from '../../types.js';
 import { CommandTimer } from '../commands/commands.js';
-import { type EnteredLine, LineModel } from '../commands/line-model.js';
-import { promptOnOwnRow } from '../commands/prompt-row.js';
+import { LineModel } from '../commands/line-model.js';
 import { asks } from '../detect/asking.js';
 import { decide } from '../detect/decide.js';
 import { Selection } from '../detect/selection.js';
 import type { CommandPrompt, Observation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import { type TerminalState, WaitMonitor } from '../detect/wait-monitor.js';
-import { type Arrival, type Delivery, type Draft, isLoss, LineTypist } from '../echo/line-typist.js';
-import { cursorLineOf } from '../echo/shown.js';
-import { ENTER } from '../keyboard/encode.js';
 import { Keyboard } from '../keyboard/keyboard.js';
 import type { Typing } from '../keyboard/typing.js';
 import { OutputReader } from '../output/output-reader.js';
@@ -40,7 +36,8 @@ import { Control } from './control.js';
 import { EventHub } from './event-hub.js';
 import type { Listener } from './events.js';
 import { FarSide } from './far-side.js';
-import { activityOf, observe, type Parts } from './observe.js';
+import { TerminalInput } from './input.js';
+import { observe, type Parts } from './observe.js';
 import type { Subscription } from './subscription.js';
 import { TurnLog, type TurnView } from './turn-log.js';
 
@@ -54,11 +51,11 @@ export class Terminal {
   readonly monitor: WaitMonitor;
   readonly selection: Selection;
   readonly farSide: FarSide;
+  readonly input: TerminalInput;
   /** The error in shuck's own code for which it was ended. */
   fault: string | undefined;
   private readonly device: FullDevice;
   private readonly keyboard: Keyboard;
-  private readonly typist: LineTypist;
   private readonly lineModel: LineModel;
   private readonly shells: Shells;
   private readonly transaction: Transaction;
@@ -72,7 +69,6 @@ export class Terminal {
   private activityCount = 0;
   private ending: Promise<void> | undefined;
   private isRemote = false;
-  private firstCommandAt: number | undefined;
   private closed = false;
 
   constructor(
@@ -162,19 +158,20 @@ export class Terminal {
       clock,
     );
     this.keyboard = new Keyboard(this.device, screen.display, isRemote, clock);
-    this.typist = new LineTypist(
-      { screen, keyboard: this.keyboard, isRemote, hide, activity: () => activityOf(this.parts) },
-      clock,
-    );
     this.parts = {
       ...{ device: this.device, output: this.output, screen, shells: this.shells, turnLog, clock },
       isLive: () => this.isLive,
-      activity: () => events.number + this.activityCount,
+      activity: () => events.number + this.activityCount + this.input.count,
       sendReplies: () => this.sendReplies(),
     };
     this.transaction = new Transaction(this.shells.layers, () =>
       emit({ type: 'notice', notice: notice('rolledBack') }),
     );
+    this.input = new TerminalInput({
+      ...{ ...this.parts, events, isRemote, show },
+      ...{ keyboard: this.keyboard, lineModel: this.lineModel, secrets: this.secrets, monitor: this.monitor },
+      ...{ selection: this.selection, transaction: this.transaction, commands: this.commands },
+    });
     this.farSide = new FarSide({
       ...this.parts,
       launch: [program.command, ...program.args].join(' '),
@@ -211,12 +208,7 @@ export class Terminal {
 
   /** A line is on its way, and nothing else may be typed or concluded. */
   get isTyping(): boolean {
-    return this.shells.isBusy || this.typist.isBusy;
-  }
-
-  /** It is the agent's line, whose echo is being read. */
-  get isDrafting(): boolean {
-    return this.typist.isBusy;
+    return this.shells.isBusy || this.input.isDrafting;
   }
 
   /** That of the last command, on whichever layer. */
@@ -279,57 +271,7 @@ export class Terminal {
   }
 
   send(typing: Typing, actor: Actor): void {
-    if (!this.isLive) return;
-    this.typist.abandon();
-    this.commit(typing, actor);
-    this.keyboard.type(typing);
-  }
-
-  /** Enters the agent's line. Where the reader makes its own echo, Enter is pressed only if that shows all of it. */
-  enterLine(typing: Typing & { type: 'line' }, onDone: (delivery: Delivery) => void): void {
-    const { at, text } = typing;
-    const { canonical, echo } = this.modes;
-    if (canonical || echo || !text) {
-      this.commit(typing, 'agent', echo ? undefined : { type: 'unechoed' });
-      this.keyboard.type(typing);
-      return;
-    }
-    const { lineModel, screen, events } = this;
-    const mayBeSecret = at.kind === 'command' && at.trust !== 'sure';
-    lineModel.beginAt(at);
-    this.secrets.typed.noteDraft(text, mayBeSecret);
-    events.emit({ type: 'draft', at });
-    this.movePromptFor(typing);
-    const draft = {
-      text,
-      prompt: cursorLineOf(screen),
-      isIndented: at.indented,
-      joinsText: !lineModel.isEmpty,
-      mayBeSecret,
-    };
-    this.typeChecked(draft, (delivery) => {
-      events.emit({ type: 'draft-end', text: this.hide(text), at, delivery });
-      if (!isLoss(delivery)) {
-        this.commit(typing, 'agent', delivery);
-        this.keyboard.write(ENTER);
-      }
-      onDone(delivery);
-    });
-  }
-
-  /** Types the rest of a reply whose start stands after `prompt`, and reads the whole of it back. */
-  completeReply(prompt: string, typed: string, rest: string, onDone: (delivery: Delivery) => void): void {
-    const text = typed + rest;
-    this.commit({ type: 'text', text: rest }, 'agent');
-    this.typeChecked({ text, typed, prompt }, (delivery) => {
-      if (delivery.type === 'whole') this.turnLog.noteReadBack(text, this.screen.view());
-      onDone(delivery);
-    });
-  }
-
-  /** Erases a line that is still being typed. It takes a moment until `isTyping` says that this is done. */
-  cancelLine(): void {
-    this.typist.cancel();
+    if (this.isLive) this.input.send(typing, actor);
   }
 
   /** Types what the shell at this prompt needs first, such as its hooks. Says whether it did. */
@@ -381,7 +323,8 @@ export class Terminal {
 
   /** Whether anything that a typed line has started runs beside the reader. */
   async hasJobs(): Promise<boolean> {
-    const { firstCommandAt, device, clock } = this;
+    const { device, clock } = this;
+    const { firstAt: firstCommandAt } = this.commands;
     if (firstCommandAt === undefined || !this.isLive) return false;
     return device.hasJobs(clock.now() - firstCommandAt, this.turnLog.reader);
   }
@@ -416,7 +359,7 @@ export class Terminal {
   /** Ends the whole tree, unless the program has ended by itself. The terminal stays open till then. */
   async end(): Promise<void> {
     if (this.isLive && !this.ending) {
-      this.typist.abandon();
+      this.input.abandonLine();
       this.monitor.stop();
       this.setPaused(false);
       this.attend();
@@ -430,7 +373,6 @@ export class Terminal {
   abandon(error: unknown): void {
     this.fault ??= this.hide(String(error)).slice(0, MAX_FAULT);
     this.monitor.stop();
-    this.typist.cancel();
     this.output.close();
     this.ending ??= this.device.end(async () => true);
   }
@@ -450,56 +392,6 @@ export class Terminal {
     this.screen.dispose();
   }
 
-  private typeChecked(draft: Draft, onDone: (delivery: Delivery) => void): void {
-    this.monitor.noteInput();
-    this.typist
-      .type(draft, (delivery) => {
-        if (isLoss(delivery)) this.lineModel.noteLoss(delivery.isErased ? '' : draft.text);
-        onDone(delivery);
-      })
-      // A fault in a timer is contained, and one in a promise would end the process.
-      .catch((error) =>
-        this.clock.after(0, () => {
-          throw error;
-        }),
-      );
-  }
-
-  /** For each thing typed, just before its last bytes are written. `arrival` is what its echo has shown by then. */
-  private commit(typing: Typing, actor: Actor, arrival?: Arrival): void {
-    const { screen, turnLog, events, clock } = this;
-    this.activityCount++;
-    this.secrets.typed.noteTyping(typing, actor);
-    const line = this.lineModel.commit(typing, actor);
-    this.transaction.noteTyping(typing, line);
-    const command = this.shells.noteTyping(typing, line, actor);
-    this.firstCommandAt ??= command && clock.now();
-    if (command) this.commands.begin(command, clock.now(), turnLog.lastActivityAt);
-    events.emit({
-      type: 'typing',
-      typing: this.secrets.hideIn(typing),
-      actor,
-      line: line && this.hideIn(line),
-      command,
-      arrival,
-    });
-    if (!arrival) this.movePromptFor(typing);
-    const isKeyAtScreen = typing.type === 'key' && typing.at?.kind === 'screen';
-    this.selection.noteTyping(isKeyAtScreen);
-    turnLog.noteTyping(typing, line, actor, screen.view().line, clock.now());
-    this.monitor.noteInput();
-    const isEnter = typing.type === 'key' && typing.key.bytes.endsWith('\r');
-    if (typing.type === 'line' || (isEnter && !isKeyAtScreen && !screen.display.cursorHidden))
-      screen.forgetMoves();
-  }
-
-  private movePromptFor(typing: Typing): void {
-    const redrawn = promptOnOwnRow(typing, this.turnLog.latest, this.screen);
-    if (!redrawn || this.modes.canonical) return;
-    this.show(redrawn);
-    this.events.emit({ type: 'prompt-moved' });
-  }
-
   private async endProgram(): Promise<void> {
     await this.farSide.interrupt();
     await this.device.end(() => this.isAsking());
@@ -513,19 +405,6 @@ export class Terminal {
     const seen = await observe(this.parts, { hasInput: false, keepOpen: true }, true);
     const { situation, doubtful } = seen ? decide(seen) : {};
     return situation !== undefined && 'question' in situation && !doubtful;
-  }
-
-  private hideIn(line: EnteredLine): EnteredLine {
-    if (this.secrets.redactor.isEmpty) return line;
-    const hidden = <Part extends { text: string }>(part: Part): Part => ({
-      ...part,
-      text: this.hide(part.text),
-    });
-    return {
-      ...hidden(line),
-      statement: hidden(line.statement),
-      admission: line.admission && hidden(line.admission),
-    };
   }
 
   private noteState(state: TerminalState): void {
@@ -551,11 +430,11 @@ export class Terminal {
     this.sendReplies();
     this.events.publish({ type: 'output', text: drawn + this.shells.deadScreen.takeOwedToViewers() });
     this.transaction.noteOutput(text);
-    this.typist.noteOutput(text);
+    this.input.noteOutput(text);
   }
 
   private exited(exit: Exit): void {
-    this.typist.abandon();
+    this.input.abandonLine();
     this.transaction.leave();
     this.secrets.typed.finish();
     this.shells.giveUp();

@@ -220,13 +220,15 @@ export class TurnLog {
     if (isFullScreen) this.current.printed = false;
   }
 
-  noteWaiting(situation: Situation, { evidence, modes, view }: Observation): void {
+  noteWaiting(situation: Situation, { evidence, modes, view, reader: profile }: Observation): void {
     const { group, reader, state, inferred } = evidence;
     this.waiter = { group, reader };
     if (endsInPersonsText(this.current, view.line)) return;
     const isSurelyLoop = state === 'watching' && !(inferred && modes.canonical);
     if (situation.kind !== 'filter' && !isIdle(situation) && isSurelyLoop) this.promptingLoop = group;
-    if ('prompt' in situation && situation.prompt && !isIdle(situation)) this.askingGroup = group;
+    const isRelaysOwn = profile.isRemoteRelay && state === 'reading';
+    if ('prompt' in situation && situation.prompt && !isIdle(situation) && !isRelaysOwn)
+      this.askingGroup = group;
     if (!isAtPrompt(situation)) return;
     this.current.restingAt = situation;
     this.notePrompt(situation);

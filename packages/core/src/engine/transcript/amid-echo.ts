@@ -26,3 +26,16 @@ export function amidEcho(text: string, prompt: string, typed: string, wasAnswere
   const afterEcho = isEcho(first) ? '' : pastTyped(first, typed);
   return (afterEcho.trim() ? afterEcho : '') + others.filter((line) => !isEcho(line)).join('');
 }
+
+/** Where the echo ends in what is `fresh` on the screen. An editor may have drawn a preview below it, which Enter takes away again. */
+export function endOfEcho(fresh: string, typed: string): number {
+  const whole = essenceOf(typed).toLowerCase();
+  const lines = fresh.split('\n');
+  let [seen, end] = ['', -1];
+  for (const line of lines) {
+    seen += essenceOf(line).toLowerCase();
+    end += line.length + 1;
+    if (seen.includes(whole)) return end;
+  }
+  return fresh.length;
+}

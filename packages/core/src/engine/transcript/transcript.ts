@@ -10,13 +10,13 @@ import type { Screen } from '../../screen/screen.js';
 import type { Journal } from '../../storage/journal.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
-import type { Arrival } from '../echo/line-typist.js';
+import { type Arrival, isLoss } from '../echo/line-typist.js';
 import { ENTER } from '../keyboard/encode.js';
 import { replyIn, type Typing } from '../keyboard/typing.js';
 import { HIDDEN } from '../secrets/gaps.js';
 import type { TerminalEvent, TypingEvent } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { amidEcho } from './amid-echo.js';
+import { amidEcho, endOfEcho } from './amid-echo.js';
 import { CallOutput, type Listeners } from './call-output.js';
 import { CommandRecords } from './command-records.js';
 import { EmittedText } from './emitted-text.js';
@@ -299,7 +299,9 @@ export class Transcript {
     } else if (filter.holding === 'echo') {
       const { at, text, delivery } = event;
       const { above, line } = screen.view();
-      filter.add(emitted.ofVisible(above + line));
+      const fresh = emitted.peek(above + line);
+      const below = isLoss(delivery) ? 0 : fresh.length - endOfEcho(fresh, text);
+      filter.add(emitted.ofVisible((above + line).slice(0, -below || undefined)));
       const lines = filter.confirm();
       const whole = lines.slice(0, lines.lastIndexOf('\n') + 1);
       if (whole) filter.add(amidEcho(whole, at.prompt, text, delivery.type === 'answered'));

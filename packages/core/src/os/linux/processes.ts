@@ -30,7 +30,8 @@ function nameOf(pid: number, fileName: string): string {
   if (Object.keys(profileOf(fileName)).length === 0) return fileName;
   const key = `${pid} ${fileName}`;
   // A script may go on to become the program whose name it has.
-  if (lastNamed.key !== key || lastNamed.name !== fileName) lastNamed = { key, name: readName(pid, fileName) };
+  if (lastNamed.key !== key || lastNamed.name !== fileName)
+    lastNamed = { key, name: readName(pid, fileName) };
   return lastNamed.name ?? fileName;
 }
 

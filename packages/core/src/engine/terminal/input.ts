@@ -1,0 +1,174 @@
+/** The way of all that is typed: each part of the terminal learns of it, in order, and then the keyboard writes it. */
+import type { Actor } from '../../types.js';
+import type { CommandTimer } from '../commands/commands.js';
+import type { EnteredLine, LineModel } from '../commands/line-model.js';
+import { promptOnOwnRow } from '../commands/prompt-row.js';
+import type { Selection } from '../detect/selection.js';
+import type { WaitMonitor } from '../detect/wait-monitor.js';
+import { type Arrival, type Delivery, type Draft, isLoss, LineTypist } from '../echo/line-typist.js';
+import { cursorLineOf } from '../echo/shown.js';
+import { ENTER } from '../keyboard/encode.js';
+import type { Keyboard } from '../keyboard/keyboard.js';
+import type { Typing } from '../keyboard/typing.js';
+import type { Secrets } from '../secrets/secrets.js';
+import type { Transaction } from '../shells/transaction.js';
+import type { EventHub } from './event-hub.js';
+import { activityOf, type Parts } from './observe.js';
+
+interface InputParts extends Parts {
+  keyboard: Keyboard;
+  lineModel: LineModel;
+  secrets: Secrets;
+  monitor: WaitMonitor;
+  selection: Selection;
+  transaction: Transaction;
+  commands: CommandTimer;
+  events: EventHub;
+  isRemote(): boolean;
+  show(text: string): void;
+}
+
+export class TerminalInput {
+  /** Of the things typed. */
+  count = 0;
+  private readonly typist: LineTypist;
+
+  constructor(private readonly parts: InputParts) {
+    const { screen, keyboard, isRemote, secrets, clock } = parts;
+    const hide = (text: string): string => secrets.redactor.hide(text);
+    this.typist = new LineTypist(
+      { screen, keyboard, isRemote, hide, activity: () => activityOf(parts) },
+      clock,
+    );
+  }
+
+  /** A line of the agent's is being typed, and its echo read. */
+  get isDrafting(): boolean {
+    return this.typist.isBusy;
+  }
+
+  send(typing: Typing, actor: Actor): void {
+    this.typist.abandon();
+    this.commit(typing, actor);
+    this.parts.keyboard.type(typing);
+  }
+
+  /** Enters the agent's line. Where the reader makes its own echo, Enter is pressed only if that shows all of it. */
+  enterLine(typing: Typing & { type: 'line' }, onDone: (delivery: Delivery) => void): void {
+    const { at, text } = typing;
+    const { canonical, echo } = this.parts.device.modes();
+    if (canonical || echo || !text) {
+      this.commit(typing, 'agent', echo ? undefined : { type: 'unechoed' });
+      this.parts.keyboard.type(typing);
+      return;
+    }
+    const { lineModel, screen, events } = this.parts;
+    const mayBeSecret = at.kind === 'command' && at.trust !== 'sure';
+    lineModel.beginAt(at);
+    this.parts.secrets.typed.noteDraft(text, mayBeSecret);
+    events.emit({ type: 'draft', at });
+    this.movePromptFor(typing);
+    const draft = {
+      text,
+      prompt: cursorLineOf(screen),
+      isIndented: at.indented,
+      joinsText: !lineModel.isEmpty,
+      mayBeSecret,
+    };
+    this.typeChecked(draft, (delivery) => {
+      events.emit({ type: 'draft-end', text: this.parts.secrets.redactor.hide(text), at, delivery });
+      if (!isLoss(delivery)) {
+        this.commit(typing, 'agent', delivery);
+        this.parts.keyboard.write(ENTER);
+      }
+      onDone(delivery);
+    });
+  }
+
+  /** Types the rest of a reply whose start stands after `prompt`, and reads the whole of it back. */
+  completeReply(prompt: string, typed: string, rest: string, onDone: (delivery: Delivery) => void): void {
+    const text = typed + rest;
+    this.commit({ type: 'text', text: rest }, 'agent');
+    this.typeChecked({ text, typed, prompt }, (delivery) => {
+      if (delivery.type === 'whole') this.parts.turnLog.noteReadBack(text, this.parts.screen.view());
+      onDone(delivery);
+    });
+  }
+
+  /** Erases a line that is still being typed. It takes a moment until `isDrafting` says that this is done. */
+  cancelLine(): void {
+    this.typist.cancel();
+  }
+
+  /** The same, with no wait for the erasing to show. */
+  abandonLine(): void {
+    this.typist.abandon();
+  }
+
+  /** For output that has been drawn. */
+  noteOutput(text: string): void {
+    this.typist.noteOutput(text);
+  }
+
+  private typeChecked(draft: Draft, onDone: (delivery: Delivery) => void): void {
+    this.parts.monitor.noteInput();
+    this.typist
+      .type(draft, (delivery) => {
+        if (isLoss(delivery)) this.parts.lineModel.noteLoss(delivery.isErased ? '' : draft.text);
+        onDone(delivery);
+      })
+      // A fault in a timer is contained, and one in a promise would end the process.
+      .catch((error) =>
+        this.parts.clock.after(0, () => {
+          throw error;
+        }),
+      );
+  }
+
+  /** For each thing typed, just before its last bytes are written. `arrival` is what its echo has shown by then. */
+  private commit(typing: Typing, actor: Actor, arrival?: Arrival): void {
+    const { screen, turnLog, events, clock } = this.parts;
+    this.count++;
+    this.parts.secrets.typed.noteTyping(typing, actor);
+    const line = this.parts.lineModel.commit(typing, actor);
+    this.parts.transaction.noteTyping(typing, line);
+    const command = this.parts.shells.noteTyping(typing, line, actor);
+    if (command) this.parts.commands.begin(command, clock.now(), turnLog.lastActivityAt);
+    events.emit({
+      type: 'typing',
+      typing: this.parts.secrets.hideIn(typing),
+      actor,
+      line: line && this.hideIn(line),
+      command,
+      arrival,
+    });
+    if (!arrival) this.movePromptFor(typing);
+    const isKeyAtScreen = typing.type === 'key' && typing.at?.kind === 'screen';
+    this.parts.selection.noteTyping(isKeyAtScreen);
+    turnLog.noteTyping(typing, line, actor, screen.view().line, clock.now());
+    this.parts.monitor.noteInput();
+    const isEnter = typing.type === 'key' && typing.key.bytes.endsWith('\r');
+    if (typing.type === 'line' || (isEnter && !isKeyAtScreen && !screen.display.cursorHidden))
+      screen.forgetMoves();
+  }
+
+  private movePromptFor(typing: Typing): void {
+    const redrawn = promptOnOwnRow(typing, this.parts.turnLog.latest, this.parts.screen);
+    if (!redrawn || this.parts.device.modes().canonical) return;
+    this.parts.show(redrawn);
+    this.parts.events.emit({ type: 'prompt-moved' });
+  }
+
+  private hideIn(line: EnteredLine): EnteredLine {
+    if (this.parts.secrets.redactor.isEmpty) return line;
+    const hidden = <Part extends { text: string }>(part: Part): Part => ({
+      ...part,
+      text: this.parts.secrets.redactor.hide(part.text),
+    });
+    return {
+      ...hidden(line),
+      statement: hidden(line.statement),
+      admission: line.admission && hidden(line.admission),
+    };
+  }
+}
