@@ -42,7 +42,10 @@ const WHY_NOT_ENTERED = {
 const ABOUT_INPUT = {
   lineNotEntered: (why: keyof typeof WHY_NOT_ENTERED, isErased: boolean) =>
     `The next line was not entered, because ${WHY_NOT_ENTERED[why]}.${isErased ? '' : ' A part of it may still stand on the line. To clear that, send the key Ctrl+C by itself.'}`,
-  lineUnchecked: () => 'A line got no echo, so it was entered without a check that all of it had arrived.',
+  enterUnechoed: () =>
+    'The last line arrived whole, but nothing has followed its Enter. If that was lost on the way, send the key Enter.',
+  lineUnchecked: (why: 'got no echo' | 'is longer than the screen') =>
+    `A line ${why}, so it was not checked before its Enter.`,
   noReply: (why: WhyNoReply, isAmongCommands: boolean) =>
     `The next line was not typed, because ${WHY_NO_REPLY[why]}. To type it here all the same, send it as an answer, or ${isAmongCommands ? 'first in the input of the next call on an open terminal' : 'as keys'}.`,
   textLeft: (byPerson: boolean | undefined) =>

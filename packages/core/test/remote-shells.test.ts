@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
-import { container, oncePerFile, sshd } from '../../../test/support/services.js';
+import { container } from '../../../test/support/services.js';
 import {
   eventually,
   fixture,
@@ -20,10 +20,10 @@ import {
   THEMES,
   told,
 } from './helpers.js';
+import { remotely, sshServer } from './remote.js';
 
-const server = oncePerFile(async (atEnd) => ['-o', 'StrictHostKeyChecking=no', ...(await sshd('', atEnd))]);
+const server = sshServer();
 const sshLine = async () => `ssh ${(await server()).join(' ')}`;
-const remotely = needing('sshd');
 
 /** ssh's arguments for a login shell of this kind, which the command line does not show to be one. */
 async function login(shell, files = {}, first = '') {

@@ -34,7 +34,9 @@ export const keyOf = (situation: Situation | undefined): string =>
 /** An event loop listens at all times, so what it shows counts only if it came after the last line's echo. */
 function confidenceAfterLine({ situation, confidence }: Reading, { turn, view }: Observation): Confidence {
   if (turn.newlines > 0 || turn.marked || confidence === 'none') return confidence;
-  const showsOnlyEcho = !turn.printed || (turn.typed !== '' && view.line.trimEnd().endsWith(turn.typed));
+  const showsOnlyEcho =
+    !turn.printed ||
+    (turn.typed !== '' && [view.line.trimEnd(), view.beforeCursor].some((text) => text.endsWith(turn.typed)));
   return showsOnlyEcho && situation.kind !== 'menu' ? 'none' : 'weak';
 }
 

@@ -87,7 +87,7 @@ export const ECHO_MS = {
   knownSilent: 150,
   /** The system is asked this often what the reader does. One that is blocked has no more to show. */
   look: 250,
-  /** After this, output no longer puts the verdict off. */
+  /** So long after the last piece of the echo, other output no longer puts the verdict off. */
   most: 10_000,
 };
 

@@ -11,7 +11,7 @@ export type Activity = 'busy' | 'blocked' | 'unknown';
 export class EchoWait {
   output = '';
   readonly done: Promise<boolean>;
-  private readonly startedAt: number;
+  private progressAt: number;
   private quietSince: number;
   private settle: ((hasCome: boolean) => void) | undefined;
   private cancelTimer: (() => void) | undefined;
@@ -20,13 +20,13 @@ export class EchoWait {
   constructor(
     /** An output that is just this needs no further check. */
     private readonly exact: string | undefined,
-    private readonly hasCome: (output: string) => boolean,
+    private readonly hasCome: (output: string, isFinal: boolean) => boolean,
     private readonly patienceMs: number,
     private readonly activity: () => Promise<Activity>,
     private readonly clock: Clock,
   ) {
-    this.startedAt = clock.now();
-    this.quietSince = this.startedAt;
+    this.progressAt = clock.now();
+    this.quietSince = this.progressAt;
     this.done = new Promise((resolve) => {
       this.settle = resolve;
     });
@@ -39,10 +39,14 @@ export class EchoWait {
     const now = this.clock.now();
     this.output = (this.output + text).slice(-MAX_OUTPUT);
     // A log that never stops must not keep the line waiting.
-    if (now - this.startedAt < ECHO_MS.most) this.quietSince = now;
+    if (now - this.progressAt < ECHO_MS.most) this.quietSince = now;
     if (this.output === this.exact) this.end(true);
-    else if (!this.exact?.startsWith(this.output))
-      this.cancelCheck ??= this.clock.after(0, () => this.check());
+    else if (this.exact?.startsWith(this.output)) this.noteProgress();
+    else this.cancelCheck ??= this.clock.after(0, () => this.check());
+  }
+
+  noteProgress(): void {
+    this.progressAt = this.clock.now();
   }
 
   end(hasCome: boolean): void {
@@ -54,7 +58,7 @@ export class EchoWait {
 
   private check(): void {
     this.cancelCheck = undefined;
-    if (this.hasCome(this.output)) this.end(true);
+    if (this.hasCome(this.output, false)) this.end(true);
   }
 
   private lookIn(ms: number): void {
@@ -70,6 +74,6 @@ export class EchoWait {
     const leftMs =
       this.quietSince + Math.min(patienceMs, activity === 'blocked' ? ECHO_MS.look : Infinity) - now;
     if (leftMs > 1) this.lookIn(Math.min(leftMs, ECHO_MS.look));
-    else this.end(this.hasCome(this.output));
+    else this.end(this.hasCome(this.output, true));
   }
 }

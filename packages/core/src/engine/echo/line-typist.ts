@@ -9,7 +9,7 @@ import { ERASE_LINE, LITERAL_NEXT, RUB_OUT } from '../keyboard/encode.js';
 import type { Keyboard } from '../keyboard/keyboard.js';
 import { countOf, starIn } from '../secrets/stars.js';
 import { type Activity, EchoWait } from './echo-wait.js';
-import { piecesOf, slowPiece, usualPiece } from './pieces.js';
+import { outgrows, piecesOf, slowPiece, usualPiece } from './pieces.js';
 import { type ReadBack, readBack } from './read-back.js';
 import { cursorLineOf, upToCursor } from './shown.js';
 
@@ -18,7 +18,7 @@ const LINE_MODE_BYTES = 4095;
 /** A letter that is typed only to be taken back. */
 const FILLER = 'x';
 /** A reader may act on these some time after it has echoed them, so only the echo of a further key shows that it has not. */
-const ENDS_IN_KEY = /[?\t]$/;
+const ENDS_IN_KEY = /\?\s*$|\t$/;
 
 /** A line that has not been entered yet. */
 export interface Draft {
@@ -27,6 +27,8 @@ export interface Draft {
   prompt: string;
   /** Its start, if that stands on the line already. */
   typed?: string;
+  /** Its reader may have taken that start as its whole answer, and gone on without a word. */
+  mayBeTaken?: boolean;
   /** The editor has indented the line, which brings its own indent. */
   isIndented?: boolean;
   /** It follows text that only the caller could type again. */
@@ -35,10 +37,14 @@ export interface Draft {
   mayBeSecret?: boolean;
 }
 
-/** `unechoed`: its reader shows nothing that is typed. `unchecked`: one that should have shown it has not. */
-export type Arrival = { type: 'whole' | 'unechoed' | 'unchecked' };
+/**
+ * - `unechoed`: its reader shows nothing that is typed.
+ * - `unchecked`: one that should have shown it has not.
+ * - `outgrown`: it is longer than the screen, and its editor has drawn its end in a way that cannot be read.
+ */
+export type Arrival = { type: 'whole' | 'unechoed' | 'unchecked' | 'outgrown'; wasRetried?: boolean };
 export type Loss = { type: 'lost' | 'answered' | 'too-long' | 'broken-off'; isErased: boolean };
-export type Delivery = Arrival | Loss;
+export type Delivery = Arrival | Loss | { type: 'taken' };
 
 export const isLoss = (delivery: Delivery): delivery is Loss => 'isErased' in delivery;
 
@@ -64,6 +70,7 @@ export class LineTypist {
   private hasEchoed = false;
   /** The prompt of the last line, if that got no echo. */
   private silentAt: string | undefined;
+  private lastPrompt = '';
   private roundTripMs = 0;
   private wait: EchoWait | undefined;
   private current: Current | undefined;
@@ -81,7 +88,10 @@ export class LineTypist {
     const current = { draft, onDone };
     this.current = current;
     try {
-      const delivery = await this.deliver(draft);
+      const lacksBlank = this.lastPrompt === `${draft.prompt} `;
+      if (!lacksBlank) this.lastPrompt = draft.prompt;
+      const mayMislead = lacksBlank && !draft.typed && /^\s/.test(draft.text);
+      const delivery = await this.deliver(mayMislead ? await this.atWholePrompt(draft) : draft);
       if (this.current === current) this.finish(delivery);
     } catch (error) {
       if (!(error instanceof BrokenOff)) throw error;
@@ -132,7 +142,28 @@ export class LineTypist {
     return this.terminal.screen.display.bracketedPaste;
   }
 
+  /** The blank that ends a prompt may still be on its way, and must not pass for one that was typed. */
+  private async atWholePrompt(draft: Draft): Promise<Draft> {
+    const { screen } = this.terminal;
+    await this.until(
+      () => cursorLineOf(screen) === this.lastPrompt,
+      ECHO_MS.knownSilent + 2 * this.roundTripMs,
+    );
+    return { ...draft, prompt: cursorLineOf(screen) };
+  }
+
+  /** A key that a reader still has on its line can be rubbed out. A terminal drops that key once its line is empty. */
+  private async unlessTaken(draft: Draft): Promise<Delivery> {
+    const { screen, keyboard } = this.terminal;
+    const isErased = (): boolean => cursorLineOf(screen) === draft.prompt;
+    keyboard.write(RUB_OUT);
+    await this.until((output) => isErased() || output.includes('\n'), ECHO_MS.begun);
+    const isStanding = isErased() && !this.wait?.output.includes('\n');
+    return isStanding ? this.deliver({ ...draft, typed: '', mayBeTaken: false }) : { type: 'taken' };
+  }
+
   private async deliver(draft: Draft): Promise<Delivery> {
+    if (draft.mayBeTaken) return this.unlessTaken(draft);
     const mayBeCut = this.terminal.isRemote() && !this.isFullEditor && isLong(draft);
     if (mayBeCut && (await this.isInLineMode()))
       return { type: 'too-long', isErased: !draft.typed || (await this.erase(draft)) };
@@ -140,6 +171,8 @@ export class LineTypist {
     const first = await this.attempt(draft, usual, this.patienceAt(draft));
     if (first.type === 'whole') return { type: 'whole' };
     if (first.type === 'silent') return this.withoutEcho(draft);
+    if (this.isFullEditor && outgrows(draft.text.slice(0, first.typed), this.terminal.screen.size))
+      return this.typeUnread(draft.text.slice(first.typed));
     const isErased = await this.erase(draft);
     if (first.type === 'answered') return { type: 'answered', isErased };
     if (!isErased || draft.joinsText) return { type: 'lost', isErased };
@@ -149,7 +182,13 @@ export class LineTypist {
     if (second.type !== 'whole')
       return { type: second.type === 'answered' ? second.type : 'lost', isErased: await this.erase(draft) };
     this.slowSize = size;
-    return { type: 'whole' };
+    return { type: 'whole', wasRetried: true };
+  }
+
+  private async typeUnread(rest: string): Promise<Arrival> {
+    this.terminal.keyboard.typeText(rest, false);
+    if (rest) await this.until(() => false, ECHO_MS.begun);
+    return { type: 'outgrown' };
   }
 
   private patienceAt({ prompt }: Draft): number {
@@ -163,7 +202,11 @@ export class LineTypist {
   }
 
   /** Without `silenceMs`, the reader is known to echo. Of a loss, `arrived` counts from the start of the line. */
-  private async attempt(draft: Draft, size: number, silenceMs: number | undefined): Promise<ReadBack> {
+  private async attempt(
+    draft: Draft,
+    size: number,
+    silenceMs: number | undefined,
+  ): Promise<ReadBack & { typed?: number }> {
     const needsFiller = ENDS_IN_KEY.test(draft.text) && !this.isFullEditor;
     const text = draft.text + (needsFiller ? FILLER : '');
     let done = 0;
@@ -171,7 +214,7 @@ export class LineTypist {
       const read = await this.typePiece(draft, text.slice(0, done), piece, silenceMs);
       done += piece.length;
       if (read.type === 'silent' && silenceMs !== undefined) return this.typeBlindly(draft, done);
-      if (read.type !== 'whole') return { ...read, arrived: done - piece.length + read.arrived };
+      if (read.type !== 'whole') return { ...read, arrived: done - piece.length + read.arrived, typed: done };
     }
     [this.hasEchoed, this.silentAt] = [true, undefined];
     const isWhole = !needsFiller || (await this.rubOut(1));
@@ -202,12 +245,13 @@ export class LineTypist {
     const standing = earlier ? '' : (draft.typed ?? '');
     const fresh = piece.slice(standing.length);
     const startedAt = this.clock.now();
-    let read: ReadBack = { type: 'whole', arrived: piece.length };
+    let read: ReadBack = { type: fresh ? 'silent' : 'whole', arrived: 0 };
     if (!fresh) return read;
     keyboard.typeText(fresh, earlier + standing === '', draft.isIndented && !earlier);
-    const isWhole = (output: string): boolean => {
+    const isWhole = (output: string, isFinal: boolean): boolean => {
       // A password is not read back.
       if (draft.mayBeSecret && starIn(output, fresh)) return true;
+      const { arrived } = read;
       read = readBack({
         earlier: hide(earlier.slice(-screen.size.rows * screen.size.cols)),
         piece: hide(piece),
@@ -215,8 +259,10 @@ export class LineTypist {
         output: standing + output,
         shown: upToCursor(screen),
         isFullEditor,
+        isFinal,
         indents: draft.isIndented === true,
       });
+      if (read.arrived > arrived) this.wait?.noteProgress();
       return read.type === 'whole';
     };
     if (!(await this.until(isWhole, (!earlier && silenceMs) || ECHO_MS.begun, fresh))) return read;
@@ -251,15 +297,16 @@ export class LineTypist {
     return false;
   }
 
-  private showsErased({ prompt: standing }: Draft, output: string): boolean {
-    const [line, prompt] = [cursorLineOf(this.terminal.screen).trim(), standing.trim()];
+  private showsErased({ prompt, isIndented }: Draft, output: string): boolean {
+    const line = cursorLineOf(this.terminal.screen);
     // A terminal in line mode cannot go back up to the earlier rows of a long line.
     const isRubbedOut = output.endsWith('\b \b') && countOf(output, '\b \b') >= line.length - prompt.length;
-    return line === prompt ? output !== '' : line.length > prompt.length && isRubbedOut;
+    const isBack = line === prompt || (isIndented && line.trimEnd() === prompt.trimEnd());
+    return isBack ? output !== '' : line.length > prompt.length && isRubbedOut;
   }
 
   private async until(
-    hasCome: (output: string) => boolean,
+    hasCome: (output: string, isFinal: boolean) => boolean,
     patienceMs: number,
     exact?: string,
   ): Promise<boolean> {

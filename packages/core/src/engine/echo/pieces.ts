@@ -2,6 +2,22 @@ import type { Size } from '../../types.js';
 
 const FASTEST_SLOW_PIECE = 16;
 
+const TAB_CELLS = 8;
+/** For an editor's margin, and for its prompt and its menus. */
+const SPARE = { cols: 10, rows: 3 };
+
+const mostCellsOf = (line: string): number =>
+  line.replaceAll('\t', ' '.repeat(TAB_CELLS)).replace(/[^ -~]/gu, '  ').length;
+
+export const mostRowsOf = (line: string, cols: number): number =>
+  Math.floor(mostCellsOf(line) / Math.max(cols - SPARE.cols, 1)) + 1;
+
+/** How many of the screen's rows an editor surely has for the text. */
+export const rowsForText = ({ rows }: Size): number => rows - SPARE.rows;
+
+export const outgrows = (text: string, size: Size): boolean =>
+  mostRowsOf(text, size.cols) > rowsForText(size);
+
 /** A piece has to fit on the screen, since an editor may draw only what does. */
 export const usualPiece = ({ rows, cols }: Size): number => Math.max((rows * cols) >> 2, FASTEST_SLOW_PIECE);
 

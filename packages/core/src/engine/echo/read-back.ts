@@ -14,6 +14,8 @@ export interface Echoed {
   shown: string;
   /** It takes pastes. Such an editor has no limit, and may draw only what has changed. */
   isFullEditor: boolean;
+  /** No more is going to come. */
+  isFinal: boolean;
   /** It sets the indentation by itself. */
   indents: boolean;
 }
@@ -37,6 +39,7 @@ const MOVES = new RegExp(`${ansiRegex().source}| *\x08+|[\r\n]+`);
 const MARGIN = /^ *\.{2,}[:>]? /gm;
 /** A sign for the part of a line that has scrolled out of sight. */
 const SCROLL_MARK = /^[\s$<>.…]{0,6}$/;
+const HAS_WHOLE_LINE = /\n[^\n]*\n/;
 const SPELT_OUT = /<([\da-f]{4}(?:[\da-f]{4})?)>|\\U\+([\dA-F]{4,6})|(?:\\[23][0-7]{2})+/g;
 
 function characterFor(spelling: string, zsh?: string, tcsh?: string): string {
@@ -72,7 +75,7 @@ function advance(run: string, text: string, position: number): number {
 }
 
 /** How far the output has shown `text` without a gap. Each run between two moves goes on with it, or draws its end again. */
-function reachOf(output: string, text: string, from: number): number {
+function reachOf(output: string, text: string, from: number, prompt: string): number {
   let position = from;
   for (const raw of output.replace(DRAWS_NOTHING, '').split(MOVES)) {
     while (text[position] === '\n') position++;
@@ -80,7 +83,11 @@ function reachOf(output: string, text: string, from: number): number {
     const overlap = text.slice(Math.max(position - OVERLAP, 0), position);
     const again =
       overlap && run.length > overlap.length ? run.lastIndexOf(overlap, run.length - overlap.length - 1) : -1;
-    const starts = [run, run.replace(MARGIN, ''), again < 0 ? '' : run.slice(again + overlap.length)];
+    const starts = [
+      run,
+      run.startsWith(prompt) ? run.slice(prompt.length) : run.replace(MARGIN, ''),
+      again < 0 ? '' : run.slice(again + overlap.length),
+    ];
     position = Math.max(...starts.map((start) => advance(start, text, position)));
   }
   return position;
@@ -91,6 +98,8 @@ interface Tail {
   length: number;
   /** What stands before them on their line. */
   rest: string;
+  /** Where that line starts on the screen. */
+  start: number;
 }
 
 /** One blank counts for a tab only at a tab stop, since an editor that completes a word adds one too. */
@@ -111,7 +120,7 @@ function tailOn(shown: string, text: string, isFullEditor: boolean): Tail {
     else break;
   }
   const start = end > 0 ? shown.lastIndexOf('\n', end - 1) + 1 : 0;
-  return { length: text.length - left, rest: shown.slice(start, end) };
+  return { length: text.length - left, rest: shown.slice(start, end), start };
 }
 
 function longestTail(shown: string, text: string, isFullEditor: boolean): Tail {
@@ -133,11 +142,12 @@ function hasGrown(line: string, text: string, isFullEditor: boolean): boolean {
 }
 
 /** A piece's echo as it is compared. `text` is what is known of the line, and the piece starts at `from` in it. */
-interface Compared extends Pick<Echoed, 'isFullEditor' | 'prompt'> {
+interface Compared extends Pick<Echoed, 'isFullEditor' | 'prompt' | 'isFinal'> {
   text: string;
   from: number;
   /** The cursor's line. */
   line: string;
+  shown: string;
   tail: Tail;
   /** The output has shown all of the piece. */
   hasPassed: boolean;
@@ -156,31 +166,31 @@ const endsInPiece = ({ tail, text, from, isNewPrompt }: Compared): boolean =>
 
 /** Any one of these shows that the piece has arrived. */
 const PROOFS: ((echo: Compared) => boolean)[] = [
-  // All of it stands before the cursor. The blank that ends a prompt must not pass for one that starts the text.
-  ({ tail: { length, rest }, text, prompt }) =>
-    length === text.length &&
-    !(/^\s/.test(text) && rest.length < prompt.length && rest.trimEnd() === prompt.trimEnd()),
+  // All of it stands before the cursor. The end of the prompt must not pass for the start of the text.
+  ({ tail: { length, rest, start }, text, shown, prompt }) =>
+    length === text.length && !(rest.length < prompt.length && shown.startsWith(prompt, start)),
   // It has passed by, and what can still be seen of it is right.
   (echo) => echo.hasPassed && (isScrolled(echo) || endsInPiece(echo)),
   // A log line has come after the echo, or amid it.
-  ({ hasPassed, isNewPrompt, isPlain, line, text }) =>
-    hasPassed && !isNewPrompt && (isPlain || (line.trim() !== '' && text.endsWith(line))),
+  ({ hasPassed, isNewPrompt, isPlain, isFinal, line, text }) =>
+    hasPassed && !isNewPrompt && (isPlain || (text.endsWith(line) && (isFinal || line.trim() !== ''))),
   // A full screen of like characters changes in few cells.
   (echo) => echo.isFullEditor && echo.hasPrinted && isScrolled(echo) && endsInPiece(echo),
   ({ line, prompt, text, isFullEditor }) =>
     line.startsWith(prompt) && hasGrown(line.slice(prompt.length), text, isFullEditor),
 ];
 
-export function readBack({ output, isFullEditor, ...echoed }: Echoed): ReadBack {
+export function readBack({ output, isFullEditor, isFinal, ...echoed }: Echoed): ReadBack {
   const [shown = '', prompt = '', piece = ''] = [echoed.shown, echoed.prompt, echoed.piece].map(comparable);
   const typed = comparable(echoed.earlier) + piece;
   const text = echoed.indents || /^ +$/.test(prompt) ? typed.trimStart() : typed;
   const from = Math.max(text.length - piece.length, 0);
   const line = shown.slice(shown.lastIndexOf('\n') + 1);
-  const arrived = reachOf(output, text, from) - from;
-  const isNewPrompt = prompt.trim() !== '' && output.includes('\n') && line.startsWith(prompt.trimEnd());
+  const arrived = reachOf(output, text, from, prompt) - from;
+  const isNewPrompt =
+    prompt.trim() !== '' && HAS_WHOLE_LINE.test(output) && line.startsWith(prompt.trimEnd());
   const echo: Compared = {
-    ...{ text, from, line, prompt, isFullEditor, isNewPrompt },
+    ...{ text, from, line, shown, prompt, isFullEditor, isFinal, isNewPrompt },
     tail: longestTail(shown, text, isFullEditor),
     hasPassed: from + arrived === text.length,
     isPlain: output.startsWith(echoed.piece),

@@ -9,6 +9,7 @@ import { isAtPrompt, type Observation, type Situation } from '../detect/situatio
 import { CALL_MS } from '../detect/timings.js';
 import type { Gate, GateResult } from '../gate/gate.js';
 import type { Key } from '../keyboard/keys.js';
+import { asksBehindRelay } from '../terminal/ending.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { checkMove } from './check-move.js';
 import { EndOfFiles } from './end-of-files.js';
@@ -298,8 +299,7 @@ export class InputDriver {
     const { input, lineInput } = this;
     const isPatient = situation.kind === 'filter' || isAtPrompt(situation);
     // Behind a relay, a program that gets no end-of-file may just be at work between two questions.
-    const mayAskAgain =
-      situation.kind === 'filter' && seen.reader.isRemoteRelay === true && seen.turn.hasAsked;
+    const mayAskAgain = situation.kind === 'filter' && asksBehindRelay(seen);
     return {
       answer: lineInput.hasAnswer(situation, seen),
       line: lineInput.hasLine(situation, seen),

@@ -37,15 +37,21 @@ function shows({ value, prompt, question }: Question, reply: string): boolean {
   );
 }
 
-const typedInPart = (typed: string, reply: string): ReplyProblem | undefined =>
+export const typedInPart = (typed: string, reply: string): ReplyProblem | undefined =>
   typed === reply ? undefined : { notice: notice('typedInPart', typed, reply), isFailure: false };
 
 /**
  * For a question in raw mode. It may take a single key as its whole answer, and whatever was typed after
  * that key would answer the next question. So the rest follows only while this question still stands, and
- * goes `keyByKey` to a reader that may stop after any number of them.
+ * goes `keyByKey` to a reader that may stop after any number of them. If only a check can tell whether the first key `mayBeTaken`, even an
+ * empty rest is a stroke.
  */
-export function* typeReply(asked: Question, reply: string, keyByKey: boolean): KeySequence {
+export function* typeReply(
+  asked: Question,
+  reply: string,
+  keyByKey: boolean,
+  mayBeTaken: boolean,
+): KeySequence {
   if (asked.leftOver) yield { key: 'Backspace', times: asked.leftOver };
   let typed = '';
   let now: Question | undefined;
@@ -59,7 +65,7 @@ export function* typeReply(asked: Question, reply: string, keyByKey: boolean): K
     yield { key: 'Backspace', times: [...asked.value, ...typed].length };
     typed = '';
   }
-  if (typed !== reply) {
+  if (typed !== reply || mayBeTaken) {
     const after = yield { text: reply.slice(typed.length) };
     if (!stillAsking(after)) return undefined;
     now = after;

@@ -14,6 +14,7 @@ import {
   type Turn,
   unlessUsed,
 } from '../detect/situation.js';
+import { ECHO_MS } from '../detect/timings.js';
 import { type Delivery, isLoss } from '../echo/line-typist.js';
 import { cursorLineOf } from '../echo/shown.js';
 import { parseKey } from '../keyboard/keys.js';
@@ -22,9 +23,16 @@ import { countOf } from '../secrets/stars.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { Answers } from './answers.js';
 import type { InputQueue } from './input-queue.js';
-import { type KeySequence, type Keystroke, pickFromMenu, typeReply } from './key-sequences.js';
+import {
+  type KeySequence,
+  type Keystroke,
+  pickFromMenu,
+  type ReplyProblem,
+  typedInPart,
+  typeReply,
+} from './key-sequences.js';
 import { type Asking, type Commands, whyGarbled, whyNoReply } from './line-guard.js';
-import { countsKeys, whatItTakes } from './one-key.js';
+import { countsKeys, mayTakeKeyUnseen, whatItTakes } from './one-key.js';
 import { SecretAnswers } from './secret-answers.js';
 
 export interface Replies {
@@ -33,6 +41,11 @@ export interface Replies {
 }
 
 type Opening = { to: Question; reply: string } | undefined;
+
+const DOUBTS: Partial<Record<Delivery['type'], Notice>> = {
+  unchecked: notice('lineUnchecked', 'got no echo'),
+  outgrown: notice('lineUnchecked', 'is longer than the screen'),
+};
 
 /** A reply that is being typed. */
 interface Sequence {
@@ -43,6 +56,7 @@ interface Sequence {
   opens?: Opening;
   /** The cursor's line before it, where its echo is to be read back. */
   prompt?: string;
+  mayBeTaken?: boolean;
 }
 
 function typingOf(stroke: Keystroke, opens: Opening): Typing {
@@ -71,6 +85,7 @@ export class LineInput {
   private sequence: Sequence | undefined;
   private commands: Commands | undefined;
   private hasReplied = false;
+  private wasReadBack = false;
   private whyHeldBack: Notice | undefined;
 
   constructor(
@@ -99,6 +114,12 @@ export class LineInput {
 
   get hasHeld(): boolean {
     return this.hasFailed || this.whyHeldBack !== undefined;
+  }
+
+  private get isEnterInDoubt(): boolean {
+    const { turns, clock, isLive } = this.terminal;
+    const isUnanswered = turns.latest.sent === 'enter' && turns.latest.newlines === 0;
+    return this.wasReadBack && isLive && isUnanswered && clock.now() - turns.lastSentAt > ECHO_MS.begun;
   }
 
   get isBusy(): boolean {
@@ -169,14 +190,10 @@ export class LineInput {
     const { sequence } = this;
     if (!sequence) return false;
     const step = sequence.strokes.next(situation);
-    if (step.done || ('key' in step.value && step.value.key === 'Enter')) this.sequence = undefined;
-    if (!step.done) this.strike(step.value, sequence);
-    else if (step.value) {
-      this.notices.push(step.value.notice);
-      this.hasFailed = step.value.isFailure;
-      // An answer names its question, and yes or no has lost nothing by its first letter.
-      this.wasCutShort = sequence.isLine || !isYesOrNo(sequence.reply);
-      if (step.value.isFailure && sequence.isLine) this.refusedLines++;
+    if (step.done) this.endSequence(sequence, step.value);
+    else {
+      if ('key' in step.value && step.value.key === 'Enter') this.sequence = undefined;
+      this.strike(step.value, sequence);
     }
     sequence.opens = undefined;
     return !step.done;
@@ -198,6 +215,7 @@ export class LineInput {
     const isScreen = situation?.kind === 'screen';
     return [
       situation && this.whyHeldBack,
+      !situation && this.isEnterInDoubt && notice('enterUnechoed'),
       asked && this.answers.wasAnswered(asked) && notice('answerRefused'),
       asked && parts.length > 0 && notice('noAnswerMatches', parts),
       isScreen && parts.length > 0 && notice('noMenuMatches', parts),
@@ -239,8 +257,9 @@ export class LineInput {
   }
 
   private noteDelivery(delivery: Delivery, text: string, lines: number): void {
-    if (delivery.type === 'unchecked' && !this.notices.includes(notice('lineUnchecked')))
-      this.notices.push(notice('lineUnchecked'));
+    const doubt = DOUBTS[delivery.type];
+    if (doubt && !this.notices.includes(doubt)) this.notices.push(doubt);
+    this.wasReadBack = delivery.type === 'whole';
     if (isLoss(delivery)) {
       const why =
         delivery.type === 'lost' && text.includes('\t') && !this.terminal.screen.display.bracketedPaste
@@ -254,15 +273,29 @@ export class LineInput {
     this.onDelivered();
   }
 
-  private strike(stroke: Keystroke, { opens, isLine, reply, prompt }: Sequence): void {
+  private strike(stroke: Keystroke, sequence: Sequence): void {
     const { terminal } = this;
-    const typed = 'text' in stroke ? reply.slice(0, -stroke.text.length) : '';
+    const { opens, isLine, reply: text, prompt, mayBeTaken } = sequence;
+    const typed = 'text' in stroke && !opens ? text.slice(0, text.length - stroke.text.length) : '';
     // A field that a program draws is checked by its value, and a hidden one not at all.
-    if (typed && 'text' in stroke && prompt !== undefined && cursorLineOf(terminal.screen) === prompt + typed)
-      terminal.input.completeReply(prompt, typed, stroke.text, (delivery) =>
-        this.noteDelivery(delivery, reply, Number(isLine)),
-      );
-    else terminal.send(typingOf(stroke, opens), 'agent');
+    if (!typed || prompt === undefined || cursorLineOf(terminal.screen) !== prompt + typed) {
+      if (!('text' in stroke) || stroke.text) terminal.send(typingOf(stroke, opens), 'agent');
+      return;
+    }
+    terminal.input.completeReply({ text, typed, prompt, mayBeTaken }, (delivery) => {
+      if (delivery.type === 'taken') this.endSequence(sequence, typedInPart(typed, text));
+      this.noteDelivery(delivery, text, Number(isLine));
+    });
+  }
+
+  private endSequence({ isLine, reply }: Sequence, problem: ReplyProblem | undefined): void {
+    this.sequence = undefined;
+    if (!problem) return;
+    this.notices.push(problem.notice);
+    this.hasFailed = problem.isFailure;
+    // An answer names its question, and yes or no has lost nothing by its first letter.
+    this.wasCutShort = isLine || !isYesOrNo(reply);
+    if (problem.isFailure && isLine) this.refusedLines++;
   }
 
   /** Whether Python needs an empty line before the next one. */
@@ -285,17 +318,15 @@ export class LineInput {
     if (to.kind === 'menu') this.sequence = { strokes: pickFromMenu(to, text), reply: text, isLine };
     else if (seen.modes.canonical || to.kind === 'password')
       this.terminal.send({ type: 'reply', text, to }, 'agent');
-    else
+    else {
+      const isPlain = !seen.modes.echo && to.takesOneKey === undefined && !to.value;
+      const mayBeTaken = isPlain && text !== '' && mayTakeKeyUnseen(to, seen);
       this.sequence = {
-        strokes: typeReply(to, text, countsKeys(seen)),
-        reply: text,
-        isLine,
-        opens: { to, reply: text },
-        prompt:
-          seen.modes.echo || to.takesOneKey !== undefined || to.value
-            ? undefined
-            : cursorLineOf(this.terminal.screen),
+        strokes: typeReply(to, text, countsKeys(seen), mayBeTaken),
+        ...{ reply: text, isLine, mayBeTaken, opens: { to, reply: text } },
+        prompt: isPlain ? cursorLineOf(this.terminal.screen) : undefined,
       };
+    }
     this.advance(to);
   }
 }

@@ -1,7 +1,9 @@
 /** Whether a question takes a single key. Trying it out would spend that key, so the terminal's modes have to tell. */
+
 import { asksByForm, asksForText } from '../detect/asking.js';
 import { isLineEditor } from '../detect/rule-helpers.js';
 import type { Observation, Question } from '../detect/situation.js';
+import { namesConsole } from '../terminal/ending.js';
 
 /**
  * - `key-or-field`: it is blocked on the next key, and may be editing a field by itself.
@@ -28,4 +30,16 @@ export function whatItTakes({ prompt, takesOneKey, value }: Question, seen: Obse
   // To read one key, a script switches off no more than it must. A REPL's odd prompt does not ask.
   if (modes.signals && /\p{L}/u.test(prompt) && asksByForm(prompt)) return 'key';
   return asksForText(prompt) ? 'unknown' : 'key-or-field';
+}
+
+/** Behind a relay no modes tell a key from a line. Under a shell with hooks there is a terminal, which can be tried. */
+export function mayTakeKeyUnseen({ prompt }: Question, { evidence, layer, display }: Observation): boolean {
+  const isFarCommand =
+    evidence.relay === 'remote' && layer.hasHooks && layer.isBehindRelay && !layer.command?.entry;
+  return (
+    isFarCommand === true &&
+    !namesConsole(layer.command?.text ?? '') &&
+    !display.bracketedPaste &&
+    !asksForText(prompt)
+  );
 }

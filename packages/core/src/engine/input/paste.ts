@@ -2,27 +2,22 @@
 import { type Judge, loadJudge } from '../../policy/rulings.js';
 import type { Size } from '../../types.js';
 import type { CommandPrompt } from '../detect/situation.js';
+import { mostRowsOf, rowsForText } from '../echo/pieces.js';
 import { enteringOf } from '../gate/entering.js';
 import { restOfStatement } from '../gate/statement.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { countLines, type InputQueue } from './input-queue.js';
 
-/** For the prompt, and the row to which Enter goes. */
-const SPARE_ROWS = 3;
-const TAB_CELLS = 8;
 /** A client's own command would take the rest of a paste for its arguments. */
 const CLIENT_COMMAND = /^\s*[\\.]/;
 
-const mostCellsOf = (line: string): number =>
-  line.replaceAll('\t', ' '.repeat(TAB_CELLS)).replace(/[^ -~]/gu, '  ').length;
-
 /** The bytes of the first lines of `input` that may go together, whatever their statement. */
 function bytesOnScreen(input: Buffer, { rows, cols }: Size, takesSql: boolean): number {
-  let [bytes, rowsLeft] = [0, rows - SPARE_ROWS];
+  let [bytes, rowsLeft] = [0, rowsForText({ rows, cols })];
   for (const [line] of input
     .toString('utf8', 0, 2 * rows * cols)
     .matchAll(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g)) {
-    rowsLeft -= Math.floor(mostCellsOf(line) / cols) + 1;
+    rowsLeft -= mostRowsOf(line, cols);
     if (rowsLeft < 0 || line.includes('\ufffd') || (takesSql && CLIENT_COMMAND.test(line))) break;
     bytes += Buffer.byteLength(line);
     // What follows a statement may be meant for another reader.

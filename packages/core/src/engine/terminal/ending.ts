@@ -4,6 +4,7 @@
  */
 import { profileOf } from '../../programs/profile.js';
 import { lastWords } from '../../text.js';
+import { isYesOrNo } from '../detect/choices.js';
 import type { Observation, Situation } from '../detect/situation.js';
 
 /** Where the program runs. On a `console` or in a multiplexer it goes on when the relay has left. */
@@ -15,12 +16,20 @@ export type FarEnd = 'interrupted' | 'hung-up' | 'no-terminal' | 'left';
 /** Behind a relay, only its words tell a menu's prompt from a REPL's. */
 const MENU_PROMPT = /\b(?:choice|choose|select(?:ion)?|option|menu|action|answer)\b/i;
 
+const LONGEST_REPLIES = 100;
+
+/** A program with no terminal has asked, or has been given nothing but yes or no, which is no data for a filter. */
+export function asksBehindRelay({ reader, turn: { hasAsked, fed = '' } }: Observation): boolean {
+  const areReplies =
+    fed.trim() !== '' && fed.length < LONGEST_REPLIES && fed.trim().split(/\s+/).every(isYesOrNo);
+  return reader.isRemoteRelay === true && (hasAsked || areReplies);
+}
+
 /** A shell's `read` fails at end-of-file, and its script goes on with an empty reply. So one that has asked gets none. */
-export function goesOnAfterEndOfFile(
-  situation: Situation,
-  { evidence, layer, turn, reader }: Observation,
-): boolean {
-  if (situation.kind === 'filter') return evidence.isScript === true && turn.hasAsked;
+export function goesOnAfterEndOfFile(situation: Situation, seen: Observation): boolean {
+  const { evidence, layer, turn, reader } = seen;
+  if (situation.kind === 'filter')
+    return (evidence.isScript === true && turn.hasAsked) || asksBehindRelay(seen);
   if (situation.kind !== 'command' || situation.isMarked || situation.lacksHooks) return false;
   if (evidence.relay === 'remote' || reader.isRemoteRelay) return MENU_PROMPT.test(situation.prompt);
   const isOwnRead = layer.hasHooks === true && layer.reader === evidence.reader;
@@ -33,7 +42,7 @@ const TMUX_STATUS = /^\[[^\]]+\] \d+:/;
 const asksByItself = ({ evidence, reader }: Observation): boolean =>
   evidence.state === 'reading' && !reader.isContainerClient;
 
-const namesConsole = (line: string): boolean =>
+export const namesConsole = (line: string): boolean =>
   line.split(/[\s;&|'"]+/, 200).some((word) => {
     const { isConsole, isMultiplexer } = profileOf(word);
     return isConsole || isMultiplexer || /^(?:attach|console)$/.test(word);

@@ -77,7 +77,7 @@ export class TerminalInput {
     };
     this.typeChecked(draft, (delivery) => {
       events.emit({ type: 'draft-end', text: this.parts.secrets.redactor.hide(text), at, delivery });
-      if (!isLoss(delivery)) {
+      if (!isLoss(delivery) && delivery.type !== 'taken') {
         this.commit(typing, 'agent', delivery);
         this.parts.keyboard.write(ENTER);
       }
@@ -85,11 +85,11 @@ export class TerminalInput {
     });
   }
 
-  /** Types the rest of a reply whose start stands after `prompt`, and reads the whole of it back. */
-  completeReply(prompt: string, typed: string, rest: string, onDone: (delivery: Delivery) => void): void {
-    const text = typed + rest;
-    this.commit({ type: 'text', text: rest }, 'agent');
-    this.typeChecked({ text, typed, prompt }, (delivery) => {
+  /** Types the rest of a reply whose start has been typed, and reads the whole of it back. */
+  completeReply(draft: Draft & { typed: string }, onDone: (delivery: Delivery) => void): void {
+    const { text, typed } = draft;
+    this.commit({ type: 'text', text: text.slice(typed.length) }, 'agent');
+    this.typeChecked(draft, (delivery) => {
       if (delivery.type === 'whole') this.parts.turnLog.noteReadBack(text, this.parts.screen.view());
       onDone(delivery);
     });

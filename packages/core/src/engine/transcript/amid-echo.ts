@@ -30,7 +30,7 @@ export function amidEcho(text: string, prompt: string, typed: string, wasAnswere
 /** Where the echo ends in what is `fresh` on the screen. An editor may have drawn a preview below it, which Enter takes away again. */
 export function endOfEcho(fresh: string, typed: string): number {
   const whole = essenceOf(typed).toLowerCase();
-  const lines = fresh.split('\n');
+  const lines = typed.includes('\n') ? [] : fresh.split('\n');
   let [seen, end] = ['', -1];
   for (const line of lines) {
     seen += essenceOf(line).toLowerCase();

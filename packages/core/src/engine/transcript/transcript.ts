@@ -10,7 +10,7 @@ import type { Screen } from '../../screen/screen.js';
 import type { Journal } from '../../storage/journal.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
-import { type Arrival, isLoss } from '../echo/line-typist.js';
+import type { Arrival } from '../echo/line-typist.js';
 import { ENTER } from '../keyboard/encode.js';
 import { replyIn, type Typing } from '../keyboard/typing.js';
 import { HIDDEN } from '../secrets/gaps.js';
@@ -300,7 +300,8 @@ export class Transcript {
       const { at, text, delivery } = event;
       const { above, line } = screen.view();
       const fresh = emitted.peek(above + line);
-      const below = isLoss(delivery) ? 0 : fresh.length - endOfEcho(fresh, text);
+      const below =
+        delivery.type === 'whole' && !delivery.wasRetried ? fresh.length - endOfEcho(fresh, text) : 0;
       filter.add(emitted.ofVisible((above + line).slice(0, -below || undefined)));
       const lines = filter.confirm();
       const whole = lines.slice(0, lines.lastIndexOf('\n') + 1);
@@ -371,10 +372,11 @@ export class Transcript {
 
   /** After an `arrival` the echo has passed, if there is any. An editor may still draw its line again at Enter. */
   private leavePrompt(prompt: CommandPrompt, typed: string, arrival?: Arrival): void {
-    if (arrival?.type !== 'whole') this.reachPrompt(prompt);
+    const hasPassed = arrival?.type === 'whole' || arrival?.type === 'outgrown';
+    if (!hasPassed) this.reachPrompt(prompt);
     this.endPreamble();
-    this.typed = arrival && arrival.type !== 'whole' ? '' : typed;
-    if (!this.keepsPrompts) this.filter.expectEcho(prompt, this.typed, arrival?.type === 'whole');
+    this.typed = arrival && !hasPassed ? '' : typed;
+    if (!this.keepsPrompts) this.filter.expectEcho(prompt, this.typed, hasPassed);
   }
 
   /** A secret may run over several rows, so it is hidden before they are parted. */

@@ -1,0 +1,224 @@
+// @module-tag long
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { run } from '@shuck/core';
+import { describe, expect, test } from 'vitest';
+import { bash, fixture, homeWith, needing, opened, scratch, told } from './helpers.js';
+import { openedBehind, remotely, sshServer } from './remote.js';
+
+const server = sshServer();
+const BASH = 'HISTFILE= LANG=C.UTF-8 bash --norc';
+const held = (why) => ({
+  stdout: '',
+  unsentLines: 1,
+  timedOut: false,
+  note: told('lineNotEntered', why, true),
+});
+
+describe('a line that cannot arrive whole is held, and the next one is clean,', () => {
+  needing('busybox')('in BusyBox', async () => {
+    const terminal = await opened('busybox', ['sh']);
+    expect(await terminal.send(`echo ${'x'.repeat(1500)}`)).toMatchObject(held('lost'));
+    expect((await terminal.send(`echo ${'y'.repeat(900)}`)).stdout).toBe(`${'y'.repeat(900)}\n`);
+  });
+
+  remotely('at a far terminal in line mode', async () => {
+    const terminal = await openedBehind(server, 'dash');
+    expect(await terminal.send(`echo ${'x'.repeat(4091)}`)).toMatchObject(held('too-long'));
+    expect((await terminal.send(`echo ${'y'.repeat(4090)}`)).stdout).toBe(`${'y'.repeat(4090)}\n`);
+  });
+
+  needing('sshd', 'busybox')('for a tab in BusyBox behind ssh', async () => {
+    const terminal = await openedBehind(server, 'busybox sh');
+    expect(await terminal.send('echo\tb')).toMatchObject({ unsentLines: 1, note: told('tabCompletes') });
+    expect((await terminal.send('echo next')).stdout).toBe('next\n');
+  });
+});
+
+describe('a console', () => {
+  async function switchWith(habits) {
+    const log = join(scratch(), 'log');
+    const terminal = await opened('node', [fixture('console.mjs'), JSON.stringify({ ...habits, log })]);
+    return { terminal, ran: () => (existsSync(log) ? readFileSync(log, 'utf8') : '') };
+  }
+
+  test('with a small buffer gets its lines and replies whole, and is slow only once', async () => {
+    const { terminal, ran } = await switchWith({ bufferBytes: 16 });
+    const input =
+      'setenv bootargs console=ttyS0,115200 rw rootwait\ncopy\nflash:/configurations/before-the-upgrade.cfg\n';
+    const { stdout, unsentLines } = await terminal.send(input);
+    expect([ran(), unsentLines]).toEqual([input, undefined]);
+    expect(stdout).toMatch(/^ran setenv bootargs console=ttyS0,115200 rw rootwait\nran copy\n/);
+  });
+
+  test.each(['show version?', 'write erase ? ', 'write ? erase'])('does not run %j', async (line) => {
+    const { terminal, ran } = await switchWith({});
+    expect(await terminal.send(`${line}\nreload`)).toMatchObject({
+      stdout: '  version\n  <cr>\n',
+      unsentLines: 2,
+      note: told('lineNotEntered', 'answered', true),
+    });
+    await terminal.send('show clock');
+    expect(ran()).toBe('show clock\n');
+  });
+
+  test('that echoes nothing gets its lines all the same', async () => {
+    const { terminal } = await switchWith({ echoes: false });
+    expect(await terminal.send('one\ntwo')).toMatchObject({ stdout: 'ran one\nran two\n' });
+  });
+});
+
+describe('with the echo off, no output is taken for it', () => {
+  test.each(['dash', 'bash --norc'])('in %s', async (line) => {
+    const [command, ...args] = line.split(' ');
+    expect((await run(command, args, { input: 'stty -echo\necho hello' })).stdout).toBe('hello\n');
+  });
+
+  remotely('behind ssh, where the note says that the line was not checked', async () => {
+    const terminal = await openedBehind(server, 'dash');
+    expect(await terminal.send('stty -echo\necho hello')).toMatchObject({
+      stdout: 'hello\n',
+      note: told('lineUnchecked', 'got no echo'),
+    });
+    await terminal.send('stty echo');
+    expect((await terminal.send('echo again')).stdout).toBe('again\n');
+  });
+});
+
+describe("a tilde is not ssh's escape", () => {
+  const TEXT = '~~~sh\n~.hidden\n~\n~~~\n';
+
+  for (const shell of [BASH, 'dash'])
+    remotely(`in a here-document of ${shell}, through two hops`, async () => {
+      const terminal = await openedBehind(server, `ssh -t ${(await server()).join(' ')} ${shell}`);
+      expect((await terminal.send(`cat <<'END'\n${TEXT}END`)).stdout).toBe(TEXT);
+    });
+
+  remotely('in a reply or a password', async () => {
+    const terminal = await openedBehind(server, BASH);
+    const input = `read -p 'Path? ' a; read -sp 'Password: ' b; echo $a \${#b}\n~.x\n~~secret`;
+    expect((await terminal.send(input)).stdout).toMatch(/~\.x 8\n$/);
+  });
+});
+
+describe('an editor that draws as it is typed at holds nothing back:', () => {
+  const LONG = Array.from({ length: 700 }, (_, at) => `w${at}é漢`).join(' ');
+  const PLUG_INS = ['syntax-highlighting', 'autosuggestions'].map(
+    (name) => `. /usr/share/zsh-${name}/zsh-${name}.zsh`,
+  );
+  const homes = () =>
+    homeWith({ '.zshrc': `${PLUG_INS.join('\n')}\nclear`, '.config/fish/config.fish': 'abbr -a say echo' });
+
+  for (const shell of ['bash', 'zsh', 'fish', 'mksh', 'tcsh'])
+    needing(shell)(shell, async () => {
+      const terminal = await opened(shell, [], { ...homes(), rows: 90, cols: 100 });
+      const texts = [
+        'one two three',
+        'one t',
+        'ONE',
+        LONG.slice(0, shell.endsWith('ksh') || shell === 'tcsh' ? 600 : undefined).trim(),
+      ];
+      const result = await terminal.send(texts.map((text) => `echo ${text}`).join('\n'));
+      expect([result.stdout, result.note]).toEqual([`${texts.join('\n')}\n`, undefined]);
+    });
+
+  for (const shell of ['bash', 'zsh', 'fish'])
+    needing(shell)(`${shell}, with a line that is longer than the screen`, async () => {
+      const result = await run(shell, [], { ...homes(), rows: 12, cols: 60, input: `echo ${LONG}` });
+      expect(result).toMatchObject({
+        stdout: expect.stringMatching(RegExp(`(^|\n)${LONG}\n$`)),
+        exitCode: 0,
+      });
+    });
+
+  needing('fish')('an abbreviation', async () => {
+    expect((await run('fish', [], { ...homes(), input: 'say hello' })).stdout).toBe('hello\n');
+  });
+
+  needing('ipython3')('ipython', async () => {
+    const input = `len("${LONG.replaceAll('w', '.: ')}")`;
+    const { stdout, note } = await run('ipython3', ['--no-banner'], { input, rows: 120, cols: 100 });
+    expect([stdout.trim(), note]).toEqual([`Out[1]: ${input.length - 7}`, undefined]);
+  });
+});
+
+describe('a statement of many lines', () => {
+  const rows = Array.from({ length: 500 }, (_, at) => `${at}\t> $HOME ${'漢'.repeat(at % 130)}\n\n`).join('');
+
+  for (const shell of [BASH, 'LANG=C.UTF-8 zsh -f'])
+    remotely(`arrives as it is in ${shell}`, async () => {
+      const file = join(scratch(), 'file');
+      const terminal = await openedBehind(server, shell);
+      const result = await terminal.send(`cat >${file} <<'END'\n${rows}END\necho done`, {
+        timeoutMs: 100_000,
+      });
+      expect([result.stdout, readFileSync(file, 'utf8')]).toEqual(['done\n', rows]);
+    });
+
+  test('takes no line with it that follows its end', async () => {
+    const input =
+      'for n in 1; do\necho $n\nssh -F /dev/null -o ProxyCommand=false box 2>&-\ndone\necho here\necho too';
+    expect(await run('bash', ['--norc'], { input })).toMatchObject({ stdout: '1\n', unsentLines: 2 });
+  });
+});
+
+describe('a command that reads with nothing shown', () => {
+  const ask = 'sh -c \'printf "Wipe? "; read a; echo "got $a" >&3\' 3>&1 >/dev/null';
+
+  test("does not get the shell's next line", async () => {
+    const terminal = await opened('bash', ['--norc']);
+    expect(await terminal.send(`${ask}\necho next`)).toMatchObject({
+      stdout: '',
+      unsentLines: 1,
+      timedOut: false,
+    });
+    expect((await terminal.send('echo data\n')).stdout).toMatch(/got echo data\n$/);
+  });
+
+  test('gets a reply, and a plain filter gets any line', async () => {
+    expect((await run('bash', ['--norc'], { input: `${ask}\nn\necho next` })).stdout).toMatch(
+      /got n\nnext\n$/,
+    );
+    expect((await run('bash', ['--norc'], { input: 'sort\necho b\necho a\n' })).stdout).toBe(
+      'echo a\necho b\n',
+    );
+  });
+});
+
+describe('a wait', () => {
+  test('is met only by what follows the typing, while stopOn sees all', async () => {
+    const cwd = scratch();
+    const terminal = await opened('bash', ['--norc'], { cwd });
+    const afterJob = async (options) => {
+      await terminal.send(
+        'rm -f go said; (until [ -e go ]; do sleep .02; done; echo BUILD OK; touch said) & disown',
+      );
+      await bash('touch go; until [ -e said ]; do sleep .02; done', { cwd });
+      return terminal.send('sleep .6; echo second; echo BUILD OK; sleep .1', options);
+    };
+    for (const options of [{ waitFor: 'BUILD OK' }, { until: 'match:BUILD OK' }])
+      expect((await afterJob(options)).stdout).toContain('second\nBUILD OK');
+    expect(await afterJob({ stopOn: ['BUILD OK'] })).toMatchObject({ unsentLines: 1 });
+  });
+
+  test("keeps its pattern's blanks", async () => {
+    const result = await bash('echo done:x; sleep .3; echo "done: y"; sleep 30', { until: 'match:done: ' });
+    expect(result.stdout).toBe('done:x\ndone: y\n');
+  });
+});
+
+test('an ordinary answer is no secret', async () => {
+  for (const question of ['GPIO pin', 'Max token'])
+    expect((await bash(`read -p "${question}: " p; seq 3 5`, { input: '4' })).stdout).toMatch(/3\n4\n5\n$/);
+});
+
+needing('hexedit')("a program's sign for a changed file is no row of stars", async () => {
+  const { cwd } = homeWith({ file: 'some text' });
+  expect((await run('hexedit', ['file'], { cwd, keys: ['text:41'] })).stdout).toContain('-**  file');
+});
+
+needing('less')('a resize under a full screen repeats nothing', async () => {
+  const terminal = await opened('bash', ['--norc'], { input: 'seq 40\nseq 200 | less' });
+  await terminal.send('', { rows: 12 });
+  expect((await terminal.send('', { keys: ['q'], rows: 50 })).stdout).toBe('');
+});
