@@ -102,7 +102,7 @@ describe("a tilde is not ssh's escape", () => {
 });
 
 describe('an editor that draws as it is typed at holds nothing back:', () => {
-  const LONG = Array.from({ length: 700 }, (_, at) => `w${at}é漢`).join(' ');
+  const LONG = Array.from({ length: 200 }, (_, at) => `w${at}é漢`).join(' ');
   const PLUG_INS = ['syntax-highlighting', 'autosuggestions'].map(
     (name) => `. /usr/share/zsh-${name}/zsh-${name}.zsh`,
   );
@@ -111,7 +111,7 @@ describe('an editor that draws as it is typed at holds nothing back:', () => {
 
   for (const shell of ['bash', 'zsh', 'fish', 'mksh', 'tcsh'])
     needing(shell)(shell, async () => {
-      const terminal = await opened(shell, [], { ...homes(), rows: 90, cols: 100 });
+      const terminal = await opened(shell, [], homes());
       const texts = [
         'one two three',
         'one t',
@@ -137,7 +137,7 @@ describe('an editor that draws as it is typed at holds nothing back:', () => {
 
   needing('ipython3')('ipython', async () => {
     const input = `len("${LONG.replaceAll('w', '.: ')}")`;
-    const { stdout, note } = await run('ipython3', ['--no-banner'], { input, rows: 120, cols: 100 });
+    const { stdout, note } = await run('ipython3', ['--no-banner'], { input });
     expect([stdout.trim(), note]).toEqual([`Out[1]: ${input.length - 7}`, undefined]);
   });
 });

@@ -72,16 +72,25 @@ function isKnownPrompt(prompt: string, { evidence, reader, view }: Observation):
   );
 }
 
+/** A shell has not marked a command's start, and its editor shows a prompt right below what it was given. */
+function isBelowUnstartedLine({ turn, view, display }: Observation): boolean {
+  const isPrompt = isContinuation(view.line, true) && view.line.endsWith(' ');
+  const isBelow = view.above.trimEnd().endsWith(turn.typed.trimEnd().slice(-20).split(/\s/).at(-1) ?? '');
+  return turn.statement?.isUnstarted === true && display.bracketedPaste && isPrompt && isBelow;
+}
+
 const commandNotStarted: Rule = {
   name: 'command-not-started',
   // A shell that marks its commands has not started this one, so whatever it shows is its second prompt.
-  read({ view: { line }, modes, turn: { statement, newlines }, evidence }) {
+  read(seen) {
+    const { view, modes, turn, evidence } = seen;
+    const [{ line }, { statement, newlines }] = [view, turn];
     const isSameShell = statement?.isUnstarted && statement.reader === evidence.reader;
     if (!isSameShell || modes.canonical || newlines === 0 || (hasWords(line) && asks(line))) return undefined;
     if (statement.prompt && line.trim().startsWith(statement.prompt)) return undefined;
     return {
       situation: { kind: 'continuation', prompt: line.trim(), outputBefore: '' },
-      confidence: 'clear',
+      confidence: isBelowUnstartedLine(seen) ? 'certain' : 'clear',
     };
   },
 };
@@ -97,12 +106,8 @@ const continuationPrompt: Rule = {
     const hasForm = turn.prompts.length > 0 && (isVariant || isContinuation(line, !printedLines(turn)));
     if (turn.prompts.includes(prompt) || !(hasForm || isUnderTypedLine(seen))) return undefined;
     const indented = !modes.canonical && beforeCursor.endsWith('  ');
-    // The shell has not marked a command's start, and its editor has come up again.
-    const isCertain = hasForm && turn.statement?.isUnstarted && seen.display.bracketedPaste;
-    return {
-      situation: { kind: 'continuation', prompt, outputBefore: '', indented },
-      confidence: isCertain ? 'certain' : 'clear',
-    };
+    const confidence = isBelowUnstartedLine(seen) ? 'certain' : 'clear';
+    return { situation: { kind: 'continuation', prompt, outputBefore: '', indented }, confidence };
   },
 };
 

@@ -173,6 +173,10 @@ export class LineTypist {
     if (first.type === 'silent') return this.withoutEcho(draft);
     if (this.isFullEditor && outgrows(draft.text.slice(0, first.typed), this.terminal.screen.size))
       return this.typeUnread(draft.text.slice(first.typed));
+    return this.afterLoss(draft, first);
+  }
+
+  private async afterLoss(draft: Draft, first: ReadBack): Promise<Delivery> {
     const isErased = await this.erase(draft);
     if (first.type === 'answered') return { type: 'answered', isErased };
     if (!isErased || draft.joinsText) return { type: 'lost', isErased };

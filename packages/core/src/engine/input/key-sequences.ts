@@ -70,8 +70,12 @@ export function* typeReply(
     if (!stillAsking(after)) return undefined;
     now = after;
   }
-  if (now && !shows(now, reply))
-    return { notice: notice('fieldDiffers', now.value ?? '', reply), isFailure: true };
+  return yield* enterIfShown(now, reply);
+}
+
+function* enterIfShown(field: Question | undefined, reply: string): KeySequence {
+  if (field && !shows(field, reply))
+    return { notice: notice('fieldDiffers', field.value ?? '', reply), isFailure: true };
   yield { key: 'Enter' };
   return undefined;
 }

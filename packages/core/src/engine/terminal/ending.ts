@@ -21,7 +21,12 @@ const LONGEST_REPLIES = 100;
 /** A program with no terminal has asked, or has been given nothing but yes or no, which is no data for a filter. */
 export function asksBehindRelay({ reader, turn: { hasAsked, fed = '' } }: Observation): boolean {
   const areReplies =
-    fed.trim() !== '' && fed.length < LONGEST_REPLIES && fed.trim().split(/\s+/).every(isYesOrNo);
+    fed.trim() !== '' &&
+    fed.length < LONGEST_REPLIES &&
+    fed
+      .trim()
+      .split(/\s+/)
+      .every((word) => /^[yn]$/.test(word) || isYesOrNo(word));
   return reader.isRemoteRelay === true && (hasAsked || areReplies);
 }
 
