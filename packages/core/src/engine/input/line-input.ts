@@ -246,12 +246,13 @@ export class LineInput {
     return why && notice('noReply', why, !whyNoReply(line, asking));
   }
 
-  private command(at: CommandPrompt, { turn, reader }: Observation, pasted: number): void {
+  private command(at: CommandPrompt, seen: Observation, pasted: number): void {
+    const { turn, reader } = seen;
     if (at.trust === 'sure')
       this.commands = { inShell: at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt) };
     const text = this.endsBlock(at, turn) ? '' : this.input.takeLines(pasted);
     this.commands &&= { ...this.commands, last: text };
-    this.terminal.input.enterLine({ type: 'line', text, at }, (delivery) =>
+    this.terminal.input.enterLine({ type: 'line', text, at }, seen, (delivery) =>
       this.noteDelivery(delivery, text, countOf(text, '\n') + 1),
     );
   }

@@ -15,6 +15,8 @@ export class Transaction {
   /** So many shells are below the client. */
   private shellsBelow = 0;
   private readerName = '';
+  /** The last prompt that was found to be no database's. */
+  private otherPrompt: string | undefined;
   private isAtShell = false;
   /** Its prompt has shown a transaction, so one that shows none is to be believed. */
   private promptTells = false;
@@ -33,6 +35,7 @@ export class Transaction {
   /** For after the layers have been told. */
   noteWaiting(situation: Situation, { evidence }: Observation): void {
     const { session, layers } = this;
+    if (evidence.readerName !== this.readerName) this.otherPrompt = undefined;
     this.readerName = evidence.readerName ?? '';
     const isCommandPrompt = situation.kind === 'command' && situation.trust === 'sure';
     if (situation.kind !== 'continuation') this.isAtShell = isCommandPrompt && layers.top?.isShell === true;
@@ -71,9 +74,10 @@ export class Transaction {
   }
 
   private follow(text: string, prompt: string, continues: boolean): void {
-    if (!this.session) {
+    if (!this.session && prompt !== this.otherPrompt) {
       this.session = SqlSession.at(prompt, this.readerName);
       this.shellsBelow = this.layers.shellCount;
+      this.otherPrompt = this.session ? undefined : prompt;
     }
     const { session } = this;
     if (!continues && session?.dialect.leaves.test(text)) this.leave();

@@ -4,8 +4,10 @@ import type { CommandTimer } from '../commands/commands.js';
 import type { EnteredLine, LineModel } from '../commands/line-model.js';
 import { promptOnOwnRow } from '../commands/prompt-row.js';
 import type { Selection } from '../detect/selection.js';
+import type { Observation } from '../detect/situation.js';
 import type { WaitMonitor } from '../detect/wait-monitor.js';
 import { type Arrival, type Delivery, type Draft, isLoss, LineTypist } from '../echo/line-typist.js';
+import { ProvenEditor } from '../echo/proven-editor.js';
 import { cursorLineOf } from '../echo/shown.js';
 import { ENTER } from '../keyboard/encode.js';
 import type { Keyboard } from '../keyboard/keyboard.js';
@@ -32,6 +34,7 @@ export class TerminalInput {
   /** Of the things typed. */
   count = 0;
   private readonly typist: LineTypist;
+  private readonly provenEditor = new ProvenEditor();
 
   constructor(private readonly parts: InputParts) {
     const { screen, keyboard, isRemote, secrets, clock } = parts;
@@ -54,11 +57,16 @@ export class TerminalInput {
   }
 
   /** Enters the agent's line. Where the reader makes its own echo, Enter is pressed only if that shows all of it. */
-  enterLine(typing: Typing & { type: 'line' }, onDone: (delivery: Delivery) => void): void {
+  enterLine(
+    typing: Typing & { type: 'line' },
+    seen: Observation,
+    onDone: (delivery: Delivery) => void,
+  ): void {
     const { at, text } = typing;
-    const { canonical, echo } = this.parts.device.modes();
-    if (canonical || echo || !text) {
-      this.commit(typing, 'agent', echo ? undefined : { type: 'unechoed' });
+    const { canonical, echo } = seen.modes;
+    const fitsRow = seen.view.beforeCursor.length + text.length < this.parts.screen.size.cols;
+    if (canonical || echo || !text || (this.provenEditor.takes(text, seen) && fitsRow)) {
+      this.commit(typing, 'agent', canonical && !echo ? { type: 'unechoed' } : undefined);
       this.parts.keyboard.type(typing);
       return;
     }
@@ -77,6 +85,7 @@ export class TerminalInput {
     };
     this.typeChecked(draft, (delivery) => {
       events.emit({ type: 'draft-end', text: this.parts.secrets.redactor.hide(text), at, delivery });
+      if (delivery.type === 'whole' && !delivery.wasRetried) this.provenEditor.note(text, seen);
       if (!isLoss(delivery) && delivery.type !== 'taken') {
         this.commit(typing, 'agent', delivery);
         this.parts.keyboard.write(ENTER);

@@ -21,6 +21,7 @@ export class Echo {
     private readonly mayAnswerOnLine = prompt === '',
     /** It has been left out already, so only a line that is drawn again is one. */
     private readonly hasPassed = false,
+    private readonly mayShowEnd = true,
   ) {
     this.prompt = essenceOf(prompt);
     this.typed = essenceOf(literal);
@@ -73,7 +74,7 @@ export class Echo {
     }
     // An editor may add a hint, or scroll sideways and show only the end, with a sign for what is out of sight.
     const isEnd = (form: string): boolean =>
-      typed.endsWith(form) || typed.endsWith(form.replace(/^<(?=.)|(?<=.)<$/, ''));
+      this.mayShowEnd && (typed.endsWith(form) || typed.endsWith(form.replace(/^<(?=.)|(?<=.)<$/, '')));
     const isWhole =
       this.matched === 0 && forms.some((form) => (typed && form.includes(typed)) || isEnd(form));
     if (isWhole) this.matched = typed.length;

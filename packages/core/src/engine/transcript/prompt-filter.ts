@@ -53,8 +53,13 @@ export class PromptFilter {
     this.echo = undefined;
   }
 
-  expectEcho({ prompt, isMarked }: CommandPrompt, typed: string, hasPassed: boolean): void {
-    this.echo = new Echo(prompt, typed, prompt === '' && !isMarked, hasPassed);
+  expectEcho(
+    { prompt, isMarked }: CommandPrompt,
+    typed: string,
+    hasPassed: boolean,
+    mayShowEnd: boolean,
+  ): void {
+    this.echo = new Echo(prompt, typed, prompt === '' && !isMarked, hasPassed, mayShowEnd);
   }
 
   expectNoEcho(): void {

@@ -5,6 +5,7 @@
 
 import { type Notice, notice } from '../../notices.js';
 import { linePadding } from '../../programs/prompts.js';
+import { surelyFits } from '../../screen/line.js';
 import { type Mark, outputBeforePrompt } from '../../screen/marks.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Journal } from '../../storage/journal.js';
@@ -376,7 +377,8 @@ export class Transcript {
     if (!hasPassed) this.reachPrompt(prompt);
     this.endPreamble();
     this.typed = arrival && !hasPassed ? '' : typed;
-    if (!this.keepsPrompts) this.filter.expectEcho(prompt, this.typed, hasPassed);
+    const mayShowEnd = !surelyFits(`${prompt.prompt} ${typed}   `, this.screen.size.cols);
+    if (!this.keepsPrompts) this.filter.expectEcho(prompt, this.typed, hasPassed, mayShowEnd);
   }
 
   /** A secret may run over several rows, so it is hidden before they are parted. */
