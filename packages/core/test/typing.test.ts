@@ -104,7 +104,7 @@ describe("a tilde is not ssh's escape", () => {
 describe('an editor that draws as it is typed at holds nothing back:', () => {
   const LONG = Array.from({ length: 200 }, (_, at) => `w${at}é漢`).join(' ');
   const PLUG_INS = ['syntax-highlighting', 'autosuggestions'].map(
-    (name) => `. /usr/share/zsh-${name}/zsh-${name}.zsh`,
+    (name) => `. \${HOMEBREW_PREFIX:-/usr}/share/zsh-${name}/zsh-${name}.zsh`,
   );
   const homes = () =>
     homeWith({ '.zshrc': `${PLUG_INS.join('\n')}\nclear`, '.config/fish/config.fish': 'abbr -a say echo' });

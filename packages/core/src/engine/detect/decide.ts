@@ -2,6 +2,7 @@
  * The first rule in rules.ts that fits the observation says what the program would be waiting for. This file then
  * says from when that is to be believed.
  */
+import { LEAVING_LINE } from '../../programs/shell-prompts.js';
 import { asksOutright } from './asking.js';
 import { isFullScreen, screenDelay } from './full-screen.js';
 import { delayInPane, promptInPane, showsPanes } from './pane.js';
@@ -60,6 +61,18 @@ function delayWithReader({ situation }: Reading, { evidence, intent, turn, view 
   };
 }
 
+/** Erlang's shell prompts once more on its way out, and would swallow the next line. */
+function mayBeLeaving({ turn, evidence, intent }: Observation): boolean {
+  const isSameReader = turn.statement !== undefined && turn.statement.reader === evidence.reader;
+  return (
+    isSameReader &&
+    intent.hasInput &&
+    !evidence.relay &&
+    !turn.marked &&
+    LEAVING_LINE.test(turn.typed.trim().slice(-200))
+  );
+}
+
 function delayWithListener(reading: Reading, seen: Observation): Delay | undefined {
   const { evidence, turn } = seen;
   const confidence = confidenceNow(reading, seen);
@@ -73,6 +86,7 @@ function delayWithListener(reading: Reading, seen: Observation): Delay | undefin
       ? VERDICT_MS.whileRunning
       : 0,
     isUnanswered ? VERDICT_MS.unansweredKey : 0,
+    mayBeLeaving(seen) ? VERDICT_MS.leaving : 0,
   );
   // A wizard's cursor may blink for ever.
   const blinks = confidence === 'clear' && state === 'watching' && 'question' in reading.situation;

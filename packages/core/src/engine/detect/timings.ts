@@ -14,6 +14,8 @@ export const VERDICT_MS = {
   unansweredKey: 250,
   /** How long a program may take an Escape for the start of a sequence, which for vim is a second. */
   afterEscape: 1100,
+  /** After a word for leaving, a prompt of the same event loop may be its last. */
+  leaving: 2500,
   secondLook: 50,
   dormant: 100,
   dormantByInference: 1000,
