@@ -89,7 +89,7 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
     await expect(serve('cat', [], { name: 'job' })).rejects.toThrow(/in use.*"bash"/);
     await expect(on('other')).rejects.toMatchObject({
       code: 'NO_SESSION',
-      message: expect.stringContaining('never was'),
+      message: expect.stringContaining('if it was ever open'),
     });
   });
 

@@ -41,11 +41,26 @@ test.each([
     [{ input: "bash -c 'true && cd /. && cd - && bash 2>/dev/null'\ntrue && rm -rf keep\n" }],
     { unsentLines: 1 },
   ],
-  ['a shell with no prompt', [{ input: 'sh -s </dev/tty 2>/dev/null\nrm -rf keep\n' }], { unsentLines: 1 }],
+  [
+    'a shell with no prompt',
+    [{ input: 'sh -s </dev/tty 2>/dev/null' }, { input: 'rm -rf keep\n' }],
+    { unsentLines: 1 },
+  ],
 ])('a denied line is not entered as %s', async (_, calls, expected) => {
   const { on, files } = await shellUnder({ deny: ['rm -rf *'] });
   for (const call of calls.slice(0, -1)) await on(call);
   expect(await on(calls.at(-1))).toMatchObject({ ...expected, note: DENIED });
+  await on({ keepOpen: false });
+  expect(files()).toEqual(['keep']);
+});
+
+test('a long statement is pasted only as far as the policy has seen it', async () => {
+  const { on, files } = await shellUnder({ deny: ['rm -rf *'] });
+  const body = 'echo x\n'.repeat(30);
+  expect((await on({ input: `cat <<E\n${body}rm -rf keep\nE\necho done` })).stdout).toBe(
+    `${body}rm -rf keep\ndone\n`,
+  );
+  expect(await on({ input: `if true; then\n${body}rm -rf keep\nfi` })).toMatchObject({ note: DENIED });
   await on({ keepOpen: false });
   expect(files()).toEqual(['keep']);
 });

@@ -19,7 +19,7 @@ test('--help has every flag with its value, even in a folder that was deleted', 
 test('--print-hooks prints exactly what is typed on another machine', async () => {
   const { stdout } = await shuck(['--print-hooks']);
   expect(lines(stdout).filter((line) => /^[^#]/.test(line))).toEqual([
-    probeLine('NONCE'),
+    ...['posix', 'csh', 'pwsh'].map((family) => probeLine('NONCE', family)),
     ...Object.keys(HOOKS).map((dialect) => hookLine('NONCE', dialect, 0, true)),
   ]);
 });

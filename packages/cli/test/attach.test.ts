@@ -64,5 +64,5 @@ test('--watch types nothing, and takes no control', async () => {
 test('--attach needs a terminal, and one that is open', async () => {
   const { shuck, env } = userHome();
   expect((await shuck(['--attach', 'a'])).stderr).toContain('needs a terminal');
-  expect((await person(env, ['--attach', 'a'], 'restored')).started.stdout).toContain('never was');
+  expect((await person(env, ['--attach', 'a'], 'restored')).started.stdout).toContain('if it was ever open');
 });

@@ -141,22 +141,37 @@ needing('whiptail')("a person's password in a full-screen box is a secret too", 
   expect(readFileSync(join(casts, readdirSync(casts)[0]), 'utf8')).not.toMatch(/zyx|"i","[zyx]/);
 });
 
-test("the agent's line does not join half a line that a person has left", async () => {
+/** A terminal in which a person has typed these keys, and has handed back. */
+async function leftByPerson(command, args, ...texts) {
   const { run } = await connect('current /mcp', await sharedServer());
-  await run({ command: 'bash', args: ['--norc'], name: 'sh' });
-  const page = await visit((await run({ session_id: 'sh', ask_user: 'Look' })).user_url);
-  await page.watch('sh');
-  for (const action of [
-    { type: 'keys', text: 'echo ' },
-    { type: 'keys', text: 'half' },
-    { type: 'hand-back' },
-  ])
-    page.send({ type: 'act', action });
-  await run({ session_id: 'sh' });
-  expect(await run({ session_id: 'sh', input: 'echo mine' })).toMatchObject({
+  const { session_id } = await run({ command, args, keep_open: true });
+  const page = await visit((await run({ session_id, ask_user: 'Look' })).user_url);
+  await page.watch(session_id);
+  for (const text of texts) page.send({ type: 'act', action: { type: 'keys', text } });
+  page.send({ type: 'act', action: { type: 'hand-back' } });
+  await run({ session_id });
+  return (more) => run({ session_id, ...more });
+}
+
+test.each([
+  ['half a line', ['echo ', 'half'], 'Ctrl+U'],
+  ['an unfinished statement', ['echo rest \\', '\r'], 'Ctrl+C'],
+])("the agent's line does not join %s that a person has left", async (_, texts, key) => {
+  const on = await leftByPerson('bash', ['--norc'], ...texts);
+  for (let tries = 0; tries < 2; tries++)
+    expect(await on({ input: 'echo mine' })).toMatchObject({
+      unsent_lines: 1,
+      note: expect.stringContaining(key),
+    });
+  await on({ keys: [key] });
+  expect((await on({ input: 'echo mine' })).stdout).toBe('mine\n');
+});
+
+needing('sqlite3')("a person's open transaction holds the agent's line once", async () => {
+  const on = await leftByPerson('sqlite3', [], 'begin;', '\r');
+  expect(await on({ input: 'select 7;' })).toMatchObject({
     unsent_lines: 1,
-    note: expect.stringContaining('Ctrl+U'),
+    note: expect.stringContaining('left a transaction open'),
   });
-  await run({ session_id: 'sh', keys: ['Ctrl+U'] });
-  expect((await run({ session_id: 'sh', input: 'echo mine' })).stdout).toBe('mine\n');
+  expect((await on({ input: 'select 7;' })).stdout).toBe('7\n');
 });

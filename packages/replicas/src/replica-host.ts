@@ -212,7 +212,8 @@ export class ReplicaHost implements RoutingHost {
     if (owner && owner !== this.bus.self) return act(this.peers.hostAt(owner));
     // Whoever had it last knows what became of it.
     const witness = own === 'gone' ? this.here : (await this.whoKnows({ sessionId: id }))?.host;
-    if (!witness) throw refusal('noSession', { id, why: 'there never was one, or its replica has ended' });
+    if (!witness)
+      throw refusal('noSession', { id, why: 'if it was ever open, it has ended with its replica' });
     return act(witness);
   }
 

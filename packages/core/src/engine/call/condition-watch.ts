@@ -132,7 +132,8 @@ export class ConditionWatch {
   private startAnew(): void {
     this.hasTyped = true;
     this.search = this.newSearch();
-    this.search.skipToNow();
+    this.transcript.typingBegan ??= this.transcript.place();
+    this.search.skipTo(this.transcript.typingBegan);
   }
 
   private get matched(): Met | undefined {

@@ -4,7 +4,7 @@ import type { Done } from '../../in-worker.js';
 import { keystrokesOf } from '../keyboard/typing.js';
 import type { TypingEvent } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
-import type { Transcript } from '../transcript/transcript.js';
+import type { TextPlace, Transcript } from '../transcript/transcript.js';
 import { boundedMatch } from './bounded-match.js';
 
 const PIECE_BYTES = 256 * 1024;
@@ -35,7 +35,7 @@ export class OutputSearch {
   /** A text may run over several lines. */
   private readonly overlap: number;
   private carried = '';
-  /** What stood on the screen when the search began, and does not count: text that will reach the journal, and a full screen's rows. */
+  /** What stood on the screen when the search began, and does not count. */
   private old = { text: '', rows: new Set<string>() };
   /** What was typed, and is still to come in the output, or stands on the screen. */
   private echoes: Echo[] = [];
@@ -54,11 +54,10 @@ export class OutputSearch {
     return this.found.size < this.wanted.length && this.position < this.transcript.journal.end;
   }
 
-  /** Only what is printed from now on is searched. */
-  skipToNow(): void {
-    const { transcript } = this;
-    this.position = transcript.journal.end;
-    this.old = { text: transcript.pendingText(), rows: new Set(transcript.fullScreenRows()) };
+  /** Only what is printed after that place is searched. */
+  skipTo({ position, ...old }: TextPlace): void {
+    this.position = position;
+    this.old = old;
   }
 
   noteTyping({ typing, line }: TypingEvent): void {

@@ -92,7 +92,7 @@ function stoppedForOwner(
 ): CallResult {
   if (!gate?.request) return result;
   terminal.turns.noteReported(terminal.monitor.confirmed);
-  if (call.owner?.hasDialog) transcript.putBack();
+  if (call.owner?.hasDialog) transcript.putBack(true);
   return withApproval({ ...result, unusedParts: driver.unusedParts }, gate.request);
 }
 

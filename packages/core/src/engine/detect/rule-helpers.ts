@@ -27,7 +27,8 @@ export function printedLines({ sent, newlines, fed }: Turn): boolean {
 
 /** The last line above the cursor, if it is new and no mere copy of what the program was given. */
 export function ownLastWords({ view, turn }: Observation): string {
-  const words = printedLines(turn) ? lastWords(view.above) : '';
+  const line = printedLines(turn) ? lastWords(view.above) : '';
+  const words = line.replace(turn.askedOfData ?? '', '').trim() || line;
   return asks(words) && repeats(words, turn.fed ?? turn.typed.toLowerCase()) ? '' : words;
 }
 

@@ -194,6 +194,8 @@ export interface Turn {
   lineWithReply?: string;
   /** In lower case, what the reader got since it was taken for a filter. */
   fed?: string;
+  /** A question that came after that data, which may have answered it with no echo. */
+  askedOfData?: string;
   /** The name of the program that was given data, if that was the last thing sent. */
   fedReader?: string;
   /** The command prompts that this foreground group has shown. */

@@ -43,9 +43,15 @@ export function goesOnAfterEndOfFile(situation: Situation, seen: Observation): b
 
 const TMUX_STATUS = /^\[[^\]]+\] \d+:/;
 
-/** ssh blocks on the terminal only for a question of its own. A container's client always has a thread that does. */
-const asksByItself = ({ evidence, reader }: Observation): boolean =>
-  evidence.state === 'reading' && !reader.isContainerClient;
+const HOST_KEY_QUESTION = /continue connecting \(yes\/no|^Please type 'yes'/;
+
+/**
+ * ssh blocks on the terminal only for a question of its own, while a container's client always has a thread that does.
+ * Where the system does not show that, the modes or the words do: no far program can switch this terminal's echo off.
+ */
+export const asksByItself = ({ evidence, reader, modes, view }: Observation): boolean =>
+  (evidence.state === 'reading' && !reader.isContainerClient) ||
+  (modes.canonical && (!modes.echo || HOST_KEY_QUESTION.test(view.line)));
 
 export const namesConsole = (line: string): boolean =>
   line.split(/[\s;&|'"]+/, 200).some((word) => {

@@ -16,6 +16,7 @@ import {
 } from '../detect/situation.js';
 import { interrupts, type Key } from '../keyboard/keys.js';
 import { replyIn, type Typing } from '../keyboard/typing.js';
+import { asksByItself } from './ending.js';
 
 const MAX_PROMPTS = 32;
 const MAX_FED = 16 * 1024 * 1024;
@@ -122,13 +123,11 @@ export class TurnLog {
     this.outputAt = now;
     current.printed = true;
     // Behind a relay, data may have answered a question before any look has seen that.
-    if (
-      current.fed !== undefined &&
-      text.endsWith(' ') &&
-      asksOutright(lastWords(text)) &&
-      !repeats(lastWords(text), current.fed)
-    )
+    const words = current.fed !== undefined && text.endsWith(' ') ? lastWords(text) : '';
+    if (words && asksOutright(words) && !repeats(words, current.fed ?? '')) {
       this.askingGroup = this.waiter.group;
+      current.askedOfData = words;
+    }
     if (text) current.onlyRang = current.onlyRang !== false && text === '\x07';
     for (
       let at = text.indexOf('\n');
@@ -220,13 +219,14 @@ export class TurnLog {
     if (isFullScreen) this.current.printed = false;
   }
 
-  noteWaiting(situation: Situation, { evidence, modes, view, reader: profile }: Observation): void {
+  noteWaiting(situation: Situation, seen: Observation): void {
+    const { evidence, modes, view } = seen;
     const { group, reader, state, inferred } = evidence;
     this.waiter = { group, reader };
     if (endsInPersonsText(this.current, view.line)) return;
     const isSurelyLoop = state === 'watching' && !(inferred && modes.canonical);
     if (situation.kind !== 'filter' && !isIdle(situation) && isSurelyLoop) this.promptingLoop = group;
-    const isRelaysOwn = profile.isRemoteRelay && state === 'reading';
+    const isRelaysOwn = seen.reader.isRemoteRelay && asksByItself(seen);
     if ('prompt' in situation && situation.prompt && !isIdle(situation) && !isRelaysOwn)
       this.askingGroup = group;
     if (!isAtPrompt(situation)) return;

@@ -9,6 +9,7 @@ import { surelyFits } from '../../screen/line.js';
 import { type Mark, outputBeforePrompt } from '../../screen/marks.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Journal } from '../../storage/journal.js';
+import { firstLine } from '../../text.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
 import type { Arrival } from '../echo/line-typist.js';
@@ -39,6 +40,13 @@ export interface OutputOptions extends Listeners {
   caller: string;
   /** The call has something to type, so what comes before a first prompt is a preamble. */
   willType: boolean;
+}
+
+/** An offset in the journal, with what stood on the screen then: text that will reach the journal, and a full screen's rows. */
+export interface TextPlace {
+  position: number;
+  text: string;
+  rows: Set<string>;
 }
 
 type PromptPlace = Pick<CommandPrompt, 'outputBefore'> & Partial<CommandPrompt>;
@@ -73,6 +81,9 @@ export class Transcript {
   private isPersonsTurn = false;
   private endsLine = true;
   private sealed = false;
+  /** Where a call's first typing found the text. */
+  typingBegan: TextPlace | undefined;
+  private lastTypingBegan: TextPlace | undefined;
 
   constructor(
     private readonly terminal: Terminal,
@@ -115,15 +126,17 @@ export class Transcript {
     const notices = [...this.notices];
     this.lastNotices = [...notices];
     this.notices.clear();
+    [this.lastTypingBegan, this.typingBegan] = [this.typingBegan, undefined];
     this.endsLine = true;
     const output = await this.output.finish();
     if (output.droppedBytes) notices.push(notice('bytesDropped', output.droppedBytes));
     return { ...output, notices };
   }
 
-  /** For a call that has failed: what `finish` gave it, if anything, is the next call's. */
-  putBack(): void {
+  /** For a call that has failed, or that `goesOn` after a dialog: what `finish` gave it, if anything, is the next call's. */
+  putBack(goesOn = false): void {
     this.output.putBack();
+    this.typingBegan = goesOn ? this.lastTypingBegan : undefined;
     for (const one of this.lastNotices.splice(0)) this.notices.add(one);
   }
 
@@ -212,6 +225,10 @@ export class Transcript {
   /** A shell's prompt that this call has met, and that is in no text. */
   lastPrompt(): string {
     return this.terminal.hide(this.markedPrompt);
+  }
+
+  place(): TextPlace {
+    return { position: this.journal.end, text: this.pendingText(), rows: new Set(this.fullScreenRows()) };
   }
 
   fullScreenRows(): string[] {
@@ -337,7 +354,10 @@ export class Transcript {
       else filter.release(false);
     }
     if (mark.type !== 'command' || typed === undefined) return;
-    filter.addEcho(this.emitted.ofVisible(this.screen.rest()), typed);
+    const fresh = this.emitted.ofVisible(this.screen.rest());
+    // fish leaves a suggestion on the line if it came later than Enter.
+    const isSuggestion = this.terminal.reader.hooks?.dialect === 'fish' && firstLine(fresh) === fresh;
+    filter.addEcho(isSuggestion ? '' : fresh, typed);
     this.typed = undefined;
   }
 
