@@ -11,6 +11,7 @@ const PACKAGES = {
   nginx: ['nginx-light', 'nginx'],
   whiptail: ['whiptail', 'newt'],
   ipython3: ['ipython3', 'ipython'],
+  irb: ['ruby', 'ruby'],
   bwrap: ['bubblewrap', 'bubblewrap'],
   busybox: ['busybox-static', 'busybox'],
   ps: ['procps', 'procps'],
@@ -29,10 +30,14 @@ export const pathOf = (program) => FOLDERS.map((folder) => join(folder, program)
 
 export const hasKernelProbe = process.platform === 'linux' && process.env.SHUCK_PROBE !== 'portable';
 
+const LINUX_ONLY = ['busybox', 'bwrap', 'posh', 'runc'];
+
 const told = new Set();
 
 /** `test`, for tests that need these programs. Without one they fail in CI, and elsewhere say how to get it. */
 export function needing(...programs) {
+  if (process.platform !== 'linux' && programs.some((program) => LINUX_ONLY.includes(program)))
+    return test.skip;
   const missing = programs.find((program) => !pathOf(program));
   if (!missing) return test;
   const [debian, homebrew] = PACKAGES[missing] ?? [missing, missing];

@@ -10,14 +10,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { execute } from './binary.js';
 import { needing } from './programs.js';
 import { UNPRIVILEGED } from './services.js';
 import { ROOT } from './system.js';
 
-export const needingSandbox = (...programs) =>
-  process.platform === 'linux' ? needing('bwrap', ...programs) : test.skip;
+export const needingSandbox = (...programs) => needing('bwrap', ...programs);
 
 export const USERS = { 'as this user': {}, ...(UNPRIVILEGED.uid && { 'as an ordinary user': UNPRIVILEGED }) };
 

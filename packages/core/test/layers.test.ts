@@ -73,19 +73,15 @@ test.each([
   expect((await terminal.send('reply')).stdout).toContain('<reply>\n');
 });
 
-// Homebrew has no such shell.
-(process.platform === 'linux' ? needing('posh') : test.skip)(
-  'a shell that takes no hooks says once that its statuses are unknown',
-  async () => {
-    const terminal = await plainBash({ input: 'posh' });
-    const [first, second] = [await terminal.send('false'), await terminal.send('false')];
-    expect([first.lastExitCode, first.note, second.note]).toEqual([
-      undefined,
-      expect.stringContaining('unknown'),
-      undefined,
-    ]);
-  },
-);
+needing('posh')('a shell that takes no hooks says once that its statuses are unknown', async () => {
+  const terminal = await plainBash({ input: 'posh' });
+  const [first, second] = [await terminal.send('false'), await terminal.send('false')];
+  expect([first.lastExitCode, first.note, second.note]).toEqual([
+    undefined,
+    expect.stringContaining('unknown'),
+    undefined,
+  ]);
+});
 
 describe('input is held', () => {
   needing('psql', 'python3').each([

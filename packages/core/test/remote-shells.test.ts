@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
-import { describe, expect, test } from 'vitest';
+import { describe, expect } from 'vitest';
 import { container } from '../../../test/support/services.js';
 import {
   eventually,
@@ -230,18 +230,19 @@ describe('ssh in a shell', () => {
   });
 });
 
-(process.platform === 'linux' ? needing('podman', 'runc', 'busybox') : test.skip)(
-  "a container's shell has its status and its place",
-  async () => {
-    const podman = `podman ${container().join(' ')}`;
-    const terminal = await opened('bash', ['--norc']);
-    const inside = await terminal.send(`${podman} exec -it box sh\ncd /bin\nfalse`);
-    expect(inside).toMatchObject({ lastExitCode: 1, where: expect.stringMatching(/@inside:\/bin$/) });
-    const ended = await terminal.send(`exit\n${podman} exec box sh\necho no`);
-    expect(ended).toMatchObject({
-      lastExitCode: 0,
-      unsentLines: 1,
-      note: expect.stringContaining('podman has ended before'),
-    });
-  },
-);
+needing(
+  'podman',
+  'runc',
+  'busybox',
+)("a container's shell has its status and its place", async () => {
+  const podman = `podman ${container().join(' ')}`;
+  const terminal = await opened('bash', ['--norc']);
+  const inside = await terminal.send(`${podman} exec -it box sh\ncd /bin\nfalse`);
+  expect(inside).toMatchObject({ lastExitCode: 1, where: expect.stringMatching(/@inside:\/bin$/) });
+  const ended = await terminal.send(`exit\n${podman} exec box sh\necho no`);
+  expect(ended).toMatchObject({
+    lastExitCode: 0,
+    unsentLines: 1,
+    note: expect.stringContaining('podman has ended before'),
+  });
+});

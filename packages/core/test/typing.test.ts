@@ -131,6 +131,22 @@ describe('an editor that draws as it is typed at holds nothing back:', () => {
       });
     });
 
+  for (const line of ['busybox sh', 'mksh', 'ksh'])
+    needing(line.split(' ')[0])(`${line}, with what it cannot draw or leaves out at the margin`, async () => {
+      const [command, ...args] = line.split(' ');
+      const texts = ['日本 é 😀', 'w '.repeat(150).trim(), `x${' w'.repeat(150)}`];
+      const input = texts.map((text) => `echo ${text}`).join('\n');
+      const env = { ...homeWith({}).env, LC_ALL: 'C.UTF-8' };
+      expect(await run(command, args, { env, input })).toMatchObject({ stdout: `${texts.join('\n')}\n` });
+    });
+
+  needing('irb')('irb, which leaves raw mode while it draws', async () => {
+    const input = 'puts "one two three"\n'.repeat(5);
+    expect((await run('irb', [], { ...homeWith({}), input })).stdout).toBe(
+      'one two three\n=> nil\n'.repeat(5),
+    );
+  });
+
   needing('fish')('an abbreviation', async () => {
     expect((await run('fish', [], { ...homes(), input: 'say hello' })).stdout).toBe('hello\n');
   });

@@ -118,8 +118,9 @@ function aboutWaiting(
   const [what, wait] = [whatWaits(waiting, result), waitOf(waiting, result)];
   if (!sessionId && context.closes)
     return `${what} The terminal was closed there, and nothing was typed for it.`;
+  const retry = wait === 'prompt' && result.unsentLines ? '' : `${retries(words)[wait]}, or `;
   if (!sessionId)
-    return `${what} ${result.farEnd ? CLOSED : 'It was stopped, unanswered.'} Call again ${retries(words)[wait]}, or with ${words.keepOpen} to go step by step.`;
+    return `${what} ${result.farEnd ? CLOSED : 'It was stopped, unanswered.'} Call again ${retry}with ${words.keepOpen} to go step by step.`;
   const isSilent = wait === 'prompt' && !waiting.prompt;
   if (isSilent && ports) return aboutRunning(result, words, context);
   if (isAdvised || (wait === 'prompt' && !context.isFirst)) return '';

@@ -91,6 +91,9 @@ export const ECHO_MS = {
   look: 250,
   /** So long after the last piece of the echo, other output no longer puts the verdict off. */
   most: 10_000,
+  /** Of quiet behind a relay, after which an editor has finished drawing, and the longest that is waited for that. */
+  farRedraw: 10,
+  mostRedraw: 100,
 };
 
 /** A text box takes an Enter that comes sooner after text for a part of a paste. */

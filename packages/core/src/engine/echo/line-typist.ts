@@ -2,7 +2,7 @@
  * Types a line's text, and reads its echo back, so that Enter is pressed only after all of it has arrived. After a loss it
  * erases the line and tries once more, slowly.
  */
-import type { Clock } from '../../clock.js';
+import { type Clock, sleep } from '../../clock.js';
 import type { Screen } from '../../screen/screen.js';
 import { ECHO_MS } from '../detect/timings.js';
 import { ERASE_LINE, LITERAL_NEXT, RUB_OUT } from '../keyboard/encode.js';
@@ -262,6 +262,7 @@ export class LineTypist {
         prompt: draft.prompt,
         output: standing + output,
         shown: upToCursor(screen),
+        cols: screen.size.cols,
         isFullEditor,
         isFinal,
         indents: draft.isIndented === true,
@@ -271,7 +272,18 @@ export class LineTypist {
     };
     if (!(await this.until(isWhole, (!earlier && silenceMs) || ECHO_MS.begun, fresh))) return read;
     this.roundTripMs = Math.min(this.clock.now() - startedAt, ECHO_MS.begun / 2);
+    if (!isFullEditor && this.wait?.output.includes('\x1b')) await this.untilDrawn();
     return { type: 'whole', arrived: piece.length };
+  }
+
+  /** An older irb leaves raw mode while it draws, and the terminal would echo a key that came then into its line. */
+  private async untilDrawn(): Promise<void> {
+    const { isRemote, activity } = this.terminal;
+    const { current, clock } = this;
+    const endsAt = clock.now() + ECHO_MS.mostRedraw;
+    if (isRemote()) while (clock.now() < endsAt && (await this.until(Boolean, ECHO_MS.farRedraw)));
+    else while (clock.now() < endsAt && (await activity()) === 'busy') await sleep(clock, 1);
+    if (current?.isCancelled) throw new BrokenOff();
   }
 
   /** Such a terminal answers the key that quotes the next one with a caret. An editor shows nothing for it. */

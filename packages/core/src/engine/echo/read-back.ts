@@ -12,6 +12,7 @@ export interface Echoed {
   output: string;
   /** The screen up to the cursor. */
   shown: string;
+  cols: number;
   /** It takes pastes. Such an editor has no limit, and may draw only what has changed. */
   isFullEditor: boolean;
   /** No more is going to come. */
@@ -40,14 +41,23 @@ const MARGIN = /^ *\.{2,}[:>]? /gm;
 /** A sign for the part of a line that has scrolled out of sight. */
 const SCROLL_MARK = /^[\s$<>.…]{0,6}$/;
 const HAS_WHOLE_LINE = /\n[^\n]*\n/;
-const SPELT_OUT = /<([\da-f]{4}(?:[\da-f]{4})?)>|\\U\+([\dA-F]{4,6})|(?:\\[23][0-7]{2})+/g;
+const SPELT_OUT = /<([\da-f]{4}(?:[\da-f]{4})?)>|\\U\+([\dA-F]{4,6})|(?:\\[23][0-7]{2}|\\x[89A-F][\dA-F])+/g;
+/** BusyBox shows a question mark for each character past this one. */
+const LAST_DRAWN = '\u02ff';
 
 function characterFor(spelling: string, zsh?: string, tcsh?: string): string {
   const number = Number.parseInt(zsh ?? tcsh ?? '', 16);
   if (number <= 0x10ffff) return String.fromCodePoint(number);
-  const bytes = spelling.match(/[0-7]{3}/g) ?? [];
-  return Buffer.from(bytes.map((octal) => Number.parseInt(octal, 8))).toString();
+  const bytes = spelling.split('\\').slice(1);
+  return Buffer.from(bytes.map((byte) => Number(byte.startsWith('x') ? `0${byte}` : `0o${byte}`))).toString();
 }
+
+/** One code unit for each character, so that a sign can stand for it. */
+const narrowed = (wide: string): string =>
+  String.fromCharCode(0xe000 + ((wide.codePointAt(0) ?? 0) % 0x1900));
+
+const shows = (seen: string | undefined, typed = ''): boolean =>
+  seen === typed || (seen === '?' && typed > LAST_DRAWN);
 
 /**
  * Editors spell out what they cannot draw, and may leave out what only joins or modifies other characters. fish shows
@@ -62,13 +72,14 @@ export const comparable = (text: string): string =>
       (key) => `^${String.fromCharCode((key.charCodeAt(0) & 0x7f) ^ 64)}`,
     )
     .replaceAll('^I', '\t')
-    .toLowerCase();
+    .toLowerCase()
+    .replace(/[\u{10000}-\u{10ffff}]/gu, narrowed);
 
 /** How far into `text` the run goes on from `position`. */
 function advance(run: string, text: string, position: number): number {
   let end = position;
   for (let at = 0; at < run.length && end < text.length; at++) {
-    if (run[at] === text[end] || (run[at] === ' ' && text[end] === '\t')) end++;
+    if (shows(run[at], text[end]) || (run[at] === ' ' && text[end] === '\t')) end++;
     else if (run[at] !== ' ') break;
   }
   return end;
@@ -102,31 +113,38 @@ interface Tail {
   start: number;
 }
 
-/** One blank counts for a tab only at a tab stop, since an editor that completes a word adds one too. */
-function isTabAt(shown: string, end: number, isFullEditor: boolean): boolean {
-  const column = end - shown.lastIndexOf('\n', end - 1) - 1;
-  return shown[end - 1] === ' ' && (isFullEditor || shown[end - 2] === ' ' || column % TAB_WIDTH === 0);
-}
+type Editor = Pick<Echoed, 'isFullEditor' | 'cols'>;
 
-function tailOn(shown: string, text: string, isFullEditor: boolean): Tail {
+const columnAt = (shown: string, end: number): number => end - shown.lastIndexOf('\n', end - 1) - 1;
+
+/** One blank counts for a tab only at a tab stop, since an editor that completes a word adds one too. */
+const isTabAt = (shown: string, end: number, { isFullEditor }: Editor): boolean =>
+  shown[end - 1] === ' ' &&
+  (isFullEditor || shown[end - 2] === ' ' || columnAt(shown, end) % TAB_WIDTH === 0);
+
+/** A full editor passes over the blanks at the end of a row, and ksh over one in the last column. */
+const mayOmitBlankAt = (shown: string, end: number, { isFullEditor, cols }: Editor): boolean =>
+  shown[end] === '\n' && (isFullEditor || columnAt(shown, end) === cols - 1);
+
+function tailOn(shown: string, text: string, editor: Editor): Tail {
   let [end, left] = [shown.length, text.length];
   while (end > 0 && left > 0) {
     const [seen, typed] = [shown[end - 1], text[left - 1]];
-    if (seen === typed || (typed === '\t' && isTabAt(shown, end, isFullEditor)))
+    if (shows(seen, typed) || (typed === '\t' && isTabAt(shown, end, editor)))
       [end, left] = [end - 1, left - 1];
     else if (seen === ' ' || seen === '\n') end--;
-    // Such an editor passes over the blanks at the end of a row.
-    else if (isFullEditor && /\s/.test(typed ?? '') && shown[end] === '\n') left--;
+    else if (/\s/.test(typed ?? '') && mayOmitBlankAt(shown, end, editor)) left--;
     else break;
   }
   const start = end > 0 ? shown.lastIndexOf('\n', end - 1) + 1 : 0;
   return { length: text.length - left, rest: shown.slice(start, end), start };
 }
 
-function longestTail(shown: string, text: string, isFullEditor: boolean): Tail {
-  const [plain, unwrapped] = [shown, shown.replace(MARGIN, '')].map((one) =>
-    tailOn(one, text, isFullEditor),
-  ) as [Tail, Tail];
+function longestTail(shown: string, text: string, editor: Editor): Tail {
+  const [plain, unwrapped] = [shown, shown.replace(MARGIN, '')].map((one) => tailOn(one, text, editor)) as [
+    Tail,
+    Tail,
+  ];
   return unwrapped.length > plain.length ? unwrapped : plain;
 }
 
@@ -191,7 +209,7 @@ export function readBack({ output, isFullEditor, isFinal, ...echoed }: Echoed): 
     prompt.trim() !== '' && HAS_WHOLE_LINE.test(output) && line.startsWith(prompt.trimEnd());
   const echo: Compared = {
     ...{ text, from, line, shown, prompt, isFullEditor, isFinal, isNewPrompt },
-    tail: longestTail(shown, text, isFullEditor),
+    tail: longestTail(shown, text, { isFullEditor, cols: echoed.cols }),
     hasPassed: from + arrived === text.length,
     isPlain: output.startsWith(echoed.piece),
     hasPrinted: output !== '',

@@ -170,7 +170,7 @@ export class InputDriver {
   makeMove(situation: Situation, seen: Observation, { doubtful, awaiting }: MoveConditions): Move {
     if (this.isHalted) return this.leaveIfSafe(situation, seen);
     if (this.lineInput.advance(situation)) return 'key';
-    if (this.isStuck) return 'stop';
+    if (this.isStuck) return this.lineInput.hasFailed ? this.leaveIfSafe(situation, seen) : 'stop';
     if (this.pauseMs() > 0) return 'wait';
     const dataBytes = dataBeforeCommand(this.terminal, situation, seen, this.input, this.commandsBefore);
     this.awaitsRemoteEnd = dataBytes === 0 && mayEndUnfed(seen);

@@ -39,7 +39,8 @@ export class Echo {
       const isEcho = answer === undefined && this.advance(essenceOf(line));
       if (answer !== undefined) rest = answer + rest.slice(line.length);
       else if (isEcho) rest = rest.slice(line.length);
-      this.done = !isEcho || (line.endsWith('\n') && [0, this.typed.length].includes(this.matched));
+      const isOver = line.endsWith('\n') && [0, this.typed.length].includes(this.matched);
+      this.done = !isEcho || (isOver && !this.isDrawnAgain(firstLine(rest)));
     }
     return rest;
   }
@@ -49,6 +50,11 @@ export class Echo {
     const isEcho = (line: string): boolean =>
       this.typed.includes(line) || (this.typed !== '' && line.includes(this.typed));
     return text.replace(/.*\n?/g, (line) => (isEcho(essenceOf(line)) ? '' : line));
+  }
+
+  /** The terminal echoes an Enter that comes while the editor draws, which then draws its line a row lower. */
+  private isDrawnAgain(line: string): boolean {
+    return this.hasPassed && this.prompt !== '' && essenceOf(line) === this.prompt + this.typed;
   }
 
   private answerOn(line: string): string | undefined {
