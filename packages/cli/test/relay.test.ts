@@ -26,6 +26,13 @@ remotely('the command keeps a far question open on the host, and says how to ans
   expect(hasWiped()).toBe(false);
 });
 
+test('a command starts no host for a mere word, and runs where none can start', async () => {
+  const { shuck, folder } = userHome();
+  expect([(await shuck(['echo', 'ssh'])).stdout, existsSync(folder)]).toEqual(['ssh\n', false]);
+  const env = { SHUCK_HOME: '/dev/null/home' };
+  expect(await shuck(['ssh', '-V'], { env })).toMatchObject({ status: 0 });
+});
+
 remotely('a terminal that was kept unasked does not keep a process alive', async () => {
   const args = JSON.stringify(['-t', ...(await server()), wipeScript().path]);
   const program = `import { run } from '@shuck/core'; console.log(typeof (await run('ssh', ${args})).sessionId)`;

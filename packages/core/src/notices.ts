@@ -36,12 +36,15 @@ const WHY_NOT_ENTERED = {
   tab: 'its tab did not arrive as one. Write spaces or \\t instead',
   answered: 'the program acted on its text before Enter. The output has what it printed',
   'too-long': 'the terminal over there keeps only 4,095 bytes of a line. Split it into shorter ones',
+  'reader-left': 'its reader ended while it was being typed',
   'broken-off': 'the call or the program ended while it was being typed',
 };
 
 const ABOUT_INPUT = {
   lineNotEntered: (why: keyof typeof WHY_NOT_ENTERED, isErased: boolean) =>
     `The next line was not entered, because ${WHY_NOT_ENTERED[why]}.${isErased ? '' : ' A part of it may still stand on the line. To clear that, send the key Ctrl+C by itself.'}`,
+  endOfFileWithheld: () =>
+    'The program behind the relay got no end-of-file, since that could answer a question. If it only reads data, end the input with the key Ctrl+D.',
   enterUnechoed: () =>
     'The last line arrived whole, but nothing has followed its Enter. If that was lost on the way, send the key Enter.',
   lineUnchecked: (why: 'got no echo' | 'is longer than the screen') =>

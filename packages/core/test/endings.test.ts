@@ -54,6 +54,22 @@ describe('behind ssh', () => {
     expect([waiting?.prompt, typeof sessionId, has('wiped')]).toEqual(['Wipe? [Y/n]', 'string', false]);
   });
 
+  remotely(
+    'a plain filter gets its end-of-file after a yes, and any other program is said to get none',
+    async () => {
+      const options = { input: 'yes\n' };
+      expect(await run('ssh', [...(await server()), 'cat'], options)).toMatchObject({
+        stdout: 'yes\n',
+        exitCode: 0,
+      });
+      const { note } = await run('ssh', [...(await server()), script('cat').path], {
+        ...options,
+        timeoutMs: 6000,
+      });
+      expect(note).toEqual(told('endOfFileWithheld'));
+    },
+  );
+
   remotely('such a terminal expires after a day, and not before', async () => {
     const { run, clock, comesTo, outlastsIdleTime } = skippingRunner();
     await run('ssh', ['-t', ...(await server()), script(WIPE).path], { name: 'far' });
@@ -67,7 +83,7 @@ describe('behind ssh', () => {
     const { run, on } = runnerWith();
     const { path, has } = script(`trap 'touch interrupted; exit' INT; ${WIPE}`);
     const { sessionId } = await run('ssh', ['-t', ...(await server()), 'HISTFILE= bash --norc'], {
-      input: path,
+      input: `${path} screen console`,
       keepOpen: true,
     });
     expect((await on({ sessionId, keepOpen: false })).note).toEqual(told('connectionClosed', 'interrupted'));
@@ -75,10 +91,11 @@ describe('behind ssh', () => {
   });
 
   remotely('a command with no terminal is said to live on', async () => {
-    const { path, folder } = script(`echo began; ${untilFile('go')}`);
+    const { path, folder, has } = script(`echo began; ${untilFile('go')}; touch finished`);
     const { note } = await run('ssh', [...(await server()), path], { waitFor: 'began' });
     writeFileSync(join(folder, 'go'), '');
     expect(note).toEqual(told('connectionClosed', 'no-terminal'));
+    await eventually(() => has('finished'));
   });
 
   needing('sshd', 'tmux')('a multiplexer gets no Ctrl+C', async () => {
@@ -176,7 +193,20 @@ describe('after a failure to enter a layer, the next line does not run here:', (
     'alias dp="docker ps"\ndp',
     '(exit 255)',
     'no-such-program',
+    'command -v elvish',
+    'hash elvish',
   ])('but %j holds nothing back', async (line) => expect(await after(line)).toEqual([true, 0]));
+});
+
+test("a pipeline's statuses outlast the search for an alias", async () => {
+  const input = 'f() { return 3; }\ntrue | f\necho "${PIPESTATUS[@]}"';
+  expect((await run('bash', ['--norc'], { input })).stdout).toBe('0 3\n');
+});
+
+test("a program's status is its own, whatever failed in a shell that it started", async () => {
+  expect((await run('sh', ['-c', 'bash --norc; true'], { input: 'false' })).exitCode).toBe(0);
+  const input = 'import os; os.system("bash --norc")\nfalse';
+  expect((await run('python3', [], { input })).exitCode).toBe(0);
 });
 
 test('a terminal does not expire while a typed job runs', async () => {

@@ -1,9 +1,22 @@
 // @module-tag long
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
-import { bash, fixture, homeWith, needing, opened, scratch, told } from './helpers.js';
+import { postgres } from '../../../test/support/services.js';
+import {
+  bash,
+  eventually,
+  fixture,
+  homeWith,
+  needing,
+  numbers,
+  opened,
+  runnerWith,
+  scratch,
+  told,
+  untilFile,
+} from './helpers.js';
 import { openedBehind, remotely, sshServer } from './remote.js';
 
 const server = sshServer();
@@ -35,6 +48,19 @@ describe('a line that cannot arrive whole is held, and the next one is clean,', 
   });
 });
 
+remotely('tabs reach a far terminal in line mode from any column', async () => {
+  const text = Array.from({ length: 9 }, (_, at) => `${'x'.repeat(at)}\ty\t\t^\t\n`).join('');
+  const terminal = await openedBehind(server, 'dash');
+  expect((await terminal.send(`cat <<'END'\n${text}END`)).stdout).toBe(text);
+});
+
+test('a long line may hold a password at any place', async () => {
+  const terminal = await opened('bash', ['--norc'], { rows: 10, cols: 40 });
+  await terminal.send('read -sp "Password: " a\nZq81-secret');
+  for (const length of [88, 92, 96])
+    expect((await terminal.send(`: ${'x'.repeat(length)} Zq81-secret; echo ran`)).stdout).toBe('ran\n');
+});
+
 describe('a console', () => {
   async function switchWith(habits) {
     const log = join(scratch(), 'log');
@@ -60,6 +86,26 @@ describe('a console', () => {
     });
     await terminal.send('show clock');
     expect(ran()).toBe('show clock\n');
+  });
+
+  test.each([true, false])(
+    'with no help gets a line that ends in ? as it is, if its echo is %s',
+    async (echoes) => {
+      const { terminal, ran } = await switchWith({ helps: false, echoes });
+      await terminal.send('*IDN?\nAT+CSQ?');
+      expect(ran()).toBe('*IDN?\nAT+CSQ?\n');
+    },
+  );
+
+  test('that ends amid a line leaves nothing of it to the shell', async () => {
+    const cwd = scratch();
+    const start = `node ${fixture('console.mjs')} '{"bufferBytes": 16, "lasts": 24}'`;
+    const input = `${start}\n${'x'.repeat(24)} ; touch ran\ntouch after`;
+    expect(await run('bash', ['--norc'], { cwd, input })).toMatchObject({
+      unsentLines: 2,
+      note: told('lineNotEntered', 'reader-left', true),
+    });
+    expect(readdirSync(cwd)).toEqual([]);
   });
 
   test('that echoes nothing gets its lines all the same', async () => {
@@ -93,6 +139,12 @@ describe("a tilde is not ssh's escape", () => {
       const terminal = await openedBehind(server, `ssh -t ${(await server()).join(' ')} ${shell}`);
       expect((await terminal.send(`cat <<'END'\n${TEXT}END`)).stdout).toBe(TEXT);
     });
+
+  remotely('nor does its guard reach a reader that counts keys', async () => {
+    const terminal = await openedBehind(server, BASH);
+    const input = `read -sN4 -p 'Password: ' a; read -s; printf %s "$a" | od -An -tx1\n~abc`;
+    expect((await terminal.send(input)).stdout).toContain('7e 61 62 63');
+  });
 
   remotely('in a reply or a password', async () => {
     const terminal = await openedBehind(server, BASH);
@@ -171,6 +223,18 @@ describe('a statement of many lines', () => {
       expect([result.stdout, readFileSync(file, 'utf8')]).toEqual(['done\n', rows]);
     });
 
+  needing('psql', 'initdb')("does not become the arguments of psql's own command", async () => {
+    const input = 'select 1 as a,\n2 as b,\n3 as c \\gset\nselect :a + :b;';
+    expect((await run('psql', ['-At', ...(await postgres()).args], { input })).stdout).toBe('3\n');
+  });
+
+  needing('socat')('fits the screen that a console assumes', async () => {
+    const text = numbers(100);
+    const terminal = await opened('socat', ['-,raw,echo=0', 'exec:bash --norc,pty,stderr,setsid,ctty']);
+    await terminal.send('true');
+    expect((await terminal.send(`cat <<END\n${text}END`)).stdout).toBe(text);
+  });
+
   test('takes no line with it that follows its end', async () => {
     const input =
       'for n in 1; do\necho $n\nssh -F /dev/null -o ProxyCommand=false box 2>&-\ndone\necho here\necho too';
@@ -215,6 +279,16 @@ describe('a wait', () => {
     for (const options of [{ waitFor: 'BUILD OK' }, { until: 'match:BUILD OK' }])
       expect((await afterJob(options)).stdout).toContain('second\nBUILD OK');
     expect(await afterJob({ stopOn: ['BUILD OK'] })).toMatchObject({ unsentLines: 1 });
+  });
+
+  test('is not met by old output when the call types an answer', async () => {
+    const cwd = scratch();
+    const { run, on } = runnerWith();
+    const script = `echo began; ${untilFile('go')}; echo DONE old; read -p 'Name? '; sleep .3; echo DONE new; cat`;
+    const { sessionId } = await run('bash', ['-c', script], { cwd, keepOpen: true, waitFor: 'began' });
+    writeFileSync(join(cwd, 'go'), '');
+    await eventually(async () => (await on({ list: true })).terminals[0].waiting?.kind === 'question');
+    expect((await on({ sessionId, answers: { name: 'x' }, until: 'match:DONE.*' })).matched).toBe('DONE new');
   });
 
   test("keeps its pattern's blanks", async () => {

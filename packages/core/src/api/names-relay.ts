@@ -1,12 +1,15 @@
 import type { Call } from '../engine/call/call.js';
 import { runsInContainer } from '../programs/entry.js';
+import { runsNoArgument } from '../programs/hidden-entry.js';
 import { profileOf } from '../programs/profile.js';
+import { commandsInLine } from '../programs/programs-in-line.js';
 
 const MAX_READ = 256 * 1024;
 
-function hasRelay(line: string): boolean {
-  const words = line.split(/[\s;&|()`'"]+/);
-  return words.some((word, at) => {
+/** An unknown program may run any of its arguments. */
+function hasRelay(words: string[]): boolean {
+  const candidates = runsNoArgument(words[0]) ? words.slice(0, 1) : words;
+  return candidates.some((word, at) => {
     const { isRemoteRelay, isContainerClient } = profileOf(word);
     return isRemoteRelay && (!isContainerClient || runsInContainer(words.slice(at)));
   });
@@ -21,5 +24,5 @@ export function namesRelay(
   const text =
     isWhole && !profileOf(command).isPlainFilter ? Buffer.from(input.slice(0, MAX_READ)).toString() : '';
   const lines = [[command, ...args].join(' '), ...text.split('\n'), ...keys.map(({ bytes }) => bytes)];
-  return lines.some(hasRelay);
+  return lines.flatMap(commandsInLine).some(hasRelay);
 }

@@ -96,6 +96,8 @@ export interface Discipline {
 
 /** The processes on the terminal, where shuck can see them. */
 export interface ProcessView {
+  /** The process group that has the terminal. */
+  foreground(): number;
   /** What the foreground processes are doing. Nothing if that cannot be told now. */
   probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined>;
   /** Of the foreground processes, or of all that the program started. */
@@ -134,6 +136,7 @@ const UNKNOWN: Discipline & ProcessView & Pick<FullDevice, 'unref'> = {
   mute: () => () => {},
   hideEndOfFile() {},
   retract: () => Buffer.alloc(0),
+  foreground: () => 0,
   probe: async () => ({ state: 'watching', running: false, group: 0, relay: 'remote' }),
   services: async () => ({ ports: [], watchesFiles: false, isWorking: false }),
   hasJobs: async () => false,

@@ -198,7 +198,7 @@ export class Pty implements Device {
     return remover?.exitCode === null && remover.signalCode === null;
   }
 
-  private foreground(): number {
+  foreground(): number {
     return this.hasExited || this.reader.destroyed ? 0 : libc().tcgetpgrp(this.spawned.master);
   }
 

@@ -13,16 +13,19 @@ const MAX_NAMES = 5;
 const PLAIN = new Set(
   (
     'true false test [ [[ : . exit return echo printf read cd pwd ls cat cp mv rm ln mkdir rmdir touch chmod chown stat head tail ' +
-    'wc sort diff cmp grep egrep rg find sed awk tar curl wget kill pkill pgrep ps sleep which type man export unset set alias ' +
+    'wc sort diff cmp grep egrep rg find sed awk tar curl wget kill pkill pgrep ps pidof sleep which whereis hash type chsh man export unset set alias ' +
     'git apt apt-get dpkg dnf yum apk brew pip pip3 systemctl service journalctl ufw getent id ping gcc cc cargo go pytest ' +
-    'perl php ruby python python3 node ssh scp sftp rsync ssh-keygen ssh-add for do done if then else fi while case esac end and or not'
+    'perl php ruby python python3 node ssh scp sftp rsync ssh-keygen ssh-add'
   ).split(' '),
 );
+const KEYWORD = /^(?:for|do|done|if|then|else|fi|while|case|esac|end|and|or|not|command|\d+)$|^\w+=/;
+
+export const runsNoArgument = (program = ''): boolean => PLAIN.has(baseName(program));
 
 /** With no command, these start a shell. */
 const STARTS_SHELL =
   /^(?:unshare|schroot|arch-chroot|systemd-nspawn|proot|newgrp|pkexec|run0|login|nix-shell|wsl|rsh|rlogin|dbclient|et|autossh)$/;
-const ENTERING_VERB = /^(?:ssh|shell|console|enter|attach|rsh|start-session|develop)$/;
+const ENTERING_VERB = /^(?:ssh|shell|console|enter|attach|rsh|start-session)$/;
 const WITH_TERMINAL = /^-(?:it|ti)$|^--(?:tty|interactive)$/;
 const WITH_COMMAND = /^(?:-[cC]|--(?:command|run|help))(?:=|$)/;
 const SSH_COMPLAINT =
@@ -35,7 +38,7 @@ export function unknownNames(line: string): string[] {
     .replace(/'[^']*'/g, '')
     .split(/[;&|()\n]|\{ /);
   const names = starts.map((command) => /^\s*(?:\w+=\S*\s+)*(?:sudo\s+)?(\S+)/.exec(command)?.[1] ?? '');
-  return [...new Set(names)].filter((name) => name && !PLAIN.has(name) && !/^\d+$|^\w+=/.test(name));
+  return [...new Set(names)].filter((name) => name && !PLAIN.has(name) && !KEYWORD.test(name));
 }
 
 /** Those that the shell may have a meaning of its own for. They can stand in a line as they are. */
@@ -52,10 +55,12 @@ export const isSshComplaint = (words: string): boolean => SSH_COMPLAINT.test(wor
 function entryByShape(words: string[]): Entry | undefined {
   const [program = '', ...args] = words[0] === 'sudo' ? words.slice(1) : words;
   const name = baseName(program);
-  if (PLAIN.has(name) || args.some((arg) => WITH_COMMAND.test(arg))) return undefined;
+  if (PLAIN.has(name) || KEYWORD.test(name) || args.some((arg) => WITH_COMMAND.test(arg))) return undefined;
   const operands = args.filter((arg) => !arg.startsWith('-'));
   const endsInShell = profileOf(operands.at(-1)).isShell === true;
-  const verb = operands.slice(0, 4).find((word) => ENTERING_VERB.test(word));
+  const verb = operands
+    .slice(0, 4)
+    .find((word) => ENTERING_VERB.test(word) || `${name} ${word}` === 'nix develop');
   const isMeant =
     endsInShell ||
     STARTS_SHELL.test(name) ||

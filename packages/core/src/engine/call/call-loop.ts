@@ -56,7 +56,8 @@ export class CallLoop {
     this.layerEnds = new LayerEnds(terminal);
     this.idleServer = new IdleServerCheck(terminal);
     this.input = new InputQueue(call.input, this.wake, this.fail);
-    const willType = (): boolean => this.input.hasBytes || call.keys.some(({ waitMs }) => !waitMs);
+    const willType = (): boolean =>
+      this.input.hasBytes || call.keys.some(({ waitMs }) => !waitMs) || this.driver.willAnswer;
     if (call.until.length > 0 || call.waitFor || call.stopOn?.length)
       this.conditions = new ConditionWatch(call, terminal, context.transcript, willType);
     this.gate = context.policy && call.owner && new Gate(context.policy, call.owner, this.wake);
@@ -227,7 +228,7 @@ export class CallLoop {
     if (this.gate?.request && (this.gate.mustReturn || this.mustGiveWay || this.timeLeft <= 0))
       return { type: 'user' };
     const { holder, reason } = control.state;
-    const wantsTurn = !this.context.keepOpen || this.driver.hasMore;
+    const wantsTurn = !this.context.keepOpen || this.driver.hasMore || this.terminal.input.isDrafting;
     if (holder === 'agent' && (reason === undefined || wantsTurn || typesSomething(this.call))) {
       control.forgetRequest();
       return undefined;

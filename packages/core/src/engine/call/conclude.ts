@@ -106,7 +106,7 @@ function concludeExited({ terminal, transcript }: CallContext, exit: Exit): Stat
   transcript.settle(status.exitCode !== 0);
   // Most shells leave with the status of their last command at end-of-file. fish and tcsh leave with 0.
   const wasLeft = status.exitCode === 0 && terminal.turns.latest.sent === 'end-of-file';
-  return wasLeft ? { exitCode: terminal.lastStatus ?? 0 } : status;
+  return wasLeft ? { exitCode: terminal.layers.launchStatus ?? 0 } : status;
 }
 
 async function concludeBusy(

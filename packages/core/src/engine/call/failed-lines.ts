@@ -1,7 +1,7 @@
 import { type Notice, notice } from '../../notices.js';
-import type { RunResult } from '../../types.js';
 import type { Command } from '../commands/commands.js';
 import type { Listener } from '../terminal/events.js';
+import type { CallResult } from './call.js';
 
 const MAX_NAMED = 3;
 
@@ -19,8 +19,12 @@ export class FailedLines {
   };
 
   /** The result's status speaks for the last line, unless it is that of an outer shell. */
-  notice({ exitCode, lastExitCode }: Pick<RunResult, 'exitCode' | 'lastExitCode'>): Notice | undefined {
-    if (this.last?.status !== (exitCode ?? lastExitCode)) this.nameLast();
+  notice({
+    exitCode,
+    lastExitCode,
+    farEnd,
+  }: Pick<CallResult, 'exitCode' | 'lastExitCode' | 'farEnd'>): Notice | undefined {
+    if (this.last?.status !== (exitCode ?? lastExitCode) && farEnd !== 'interrupted') this.nameLast();
     return this.count > 0 ? notice('linesFailed', this.named, this.count) : undefined;
   }
 

@@ -26,7 +26,7 @@ export interface Command {
 export class CommandTimer {
   count = 0;
   firstAt: number | undefined;
-  latest: Command | undefined;
+  private latest: Command | undefined;
 
   constructor(private readonly onEnd: (command: Command) => void) {}
 

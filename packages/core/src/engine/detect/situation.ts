@@ -175,6 +175,8 @@ export interface TopLayer {
   alwaysCompletes?: boolean;
   /** What it was last given, until its next prompt. Before there is any layer, that is the launch. */
   command?: { text: string; entry?: Entry };
+  /** That command's text, or the launch's words. */
+  line: string;
 }
 
 /** What went before. */

@@ -87,6 +87,8 @@ export const ECHO_MS = {
   /** Of quiet, at a reader that echoes, or may. */
   begun: 2000,
   knownSilent: 150,
+  /** The same on this machine, where the system says when the reader is done. */
+  nearSilent: 5,
   /** The system is asked this often what the reader does. One that is blocked has no more to show. */
   look: 250,
   /** So long after the last piece of the echo, other output no longer puts the verdict off. */

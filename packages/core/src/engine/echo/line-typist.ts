@@ -4,9 +4,11 @@
  */
 import { type Clock, sleep } from '../../clock.js';
 import type { Screen } from '../../screen/screen.js';
+import type { Size } from '../../types.js';
 import { ECHO_MS } from '../detect/timings.js';
 import { ERASE_LINE, LITERAL_NEXT, RUB_OUT } from '../keyboard/encode.js';
 import type { Keyboard } from '../keyboard/keyboard.js';
+import type { Redactor } from '../secrets/redactor.js';
 import { countOf, starIn } from '../secrets/stars.js';
 import { type Activity, EchoWait } from './echo-wait.js';
 import { outgrows, piecesOf, slowPiece, usualPiece } from './pieces.js';
@@ -17,8 +19,8 @@ import { cursorLineOf, upToCursor } from './shown.js';
 const LINE_MODE_BYTES = 4095;
 /** A letter that is typed only to be taken back. */
 const FILLER = 'x';
-/** A reader may act on these some time after it has echoed them, so only the echo of a further key shows that it has not. */
-const ENDS_IN_KEY = /\?\s*$|\t$/;
+/** A device's console may answer this with help, some time after it has echoed it. */
+const ASKS_FOR_HELP = /\?\s*$/;
 
 /** A line that has not been entered yet. */
 export interface Draft {
@@ -35,6 +37,8 @@ export interface Draft {
   joinsText?: boolean;
   /** The prompt may be a question for a password. */
   mayBeSecret?: boolean;
+  /** To a shell, a question mark is a character like any other. */
+  isAtShell?: boolean;
 }
 
 /**
@@ -43,7 +47,10 @@ export interface Draft {
  * - `outgrown`: it is longer than the screen, and its editor has drawn its end in a way that cannot be read.
  */
 export type Arrival = { type: 'whole' | 'unechoed' | 'unchecked' | 'outgrown'; wasRetried?: boolean };
-export type Loss = { type: 'lost' | 'answered' | 'too-long' | 'broken-off'; isErased: boolean };
+export type Loss = {
+  type: 'lost' | 'answered' | 'too-long' | 'broken-off' | 'reader-left';
+  isErased: boolean;
+};
 export type Delivery = Arrival | Loss | { type: 'taken' };
 
 export const isLoss = (delivery: Delivery): delivery is Loss => 'isErased' in delivery;
@@ -53,12 +60,16 @@ export interface TypistsTerminal {
   keyboard: Keyboard;
   isRemote(): boolean;
   activity(): Promise<Activity>;
-  hide(text: string): string;
+  editorSize(): Size;
+  /** It changes when another program takes over the terminal. */
+  readerStamp(): string;
+  redactor: Pick<Redactor, 'hide' | 'all'>;
 }
 
 interface Current {
   draft: Draft;
   onDone(delivery: Delivery): void;
+  readerStamp: string;
   isCancelled?: boolean;
 }
 
@@ -70,6 +81,8 @@ export class LineTypist {
   private hasEchoed = false;
   /** The prompt of the last line, if that got no echo. */
   private silentAt: string | undefined;
+  /** A prompt at which a question mark has brought no help. */
+  private helplessAt: string | undefined;
   private lastPrompt = '';
   private roundTripMs = 0;
   private wait: EchoWait | undefined;
@@ -85,7 +98,7 @@ export class LineTypist {
   }
 
   async type(draft: Draft, onDone: (delivery: Delivery) => void): Promise<void> {
-    const current = { draft, onDone };
+    const current = { draft, onDone, readerStamp: this.terminal.readerStamp() };
     this.current = current;
     try {
       const lacksBlank = this.lastPrompt === `${draft.prompt} `;
@@ -104,7 +117,7 @@ export class LineTypist {
   }
 
   /** Erases the line, and reports its end once that shows, or after a moment. */
-  cancel(): void {
+  cancel(type: Loss['type'] = 'broken-off'): void {
     const { current } = this;
     if (!current || current.isCancelled) return;
     this.breakOff(current);
@@ -114,7 +127,7 @@ export class LineTypist {
     this.wait = wait;
     void wait.done.then((hasCome) => {
       cancelLimit();
-      if (this.current === current) this.finish({ type: 'broken-off', isErased: hasCome });
+      if (this.current === current) this.finish({ type, isErased: hasCome || type === 'reader-left' });
     });
   }
 
@@ -167,11 +180,11 @@ export class LineTypist {
     const mayBeCut = this.terminal.isRemote() && !this.isFullEditor && isLong(draft);
     if (mayBeCut && (await this.isInLineMode()))
       return { type: 'too-long', isErased: !draft.typed || (await this.erase(draft)) };
-    const usual = this.slowSize ?? usualPiece(this.terminal.screen.size);
+    const usual = this.slowSize ?? usualPiece(this.terminal.editorSize());
     const first = await this.attempt(draft, usual, this.patienceAt(draft));
     if (first.type === 'whole') return { type: 'whole' };
     if (first.type === 'silent') return this.withoutEcho(draft);
-    if (this.isFullEditor && outgrows(draft.text.slice(0, first.typed), this.terminal.screen.size))
+    if (this.isFullEditor && outgrows(draft.text.slice(0, first.typed), this.terminal.editorSize()))
       return this.typeUnread(draft.text.slice(first.typed));
     return this.afterLoss(draft, first);
   }
@@ -196,7 +209,10 @@ export class LineTypist {
   }
 
   private patienceAt({ prompt }: Draft): number {
-    return prompt === this.silentAt ? Math.max(ECHO_MS.knownSilent, 2 * this.roundTripMs) : ECHO_MS.begun;
+    if (prompt !== this.silentAt) return ECHO_MS.begun;
+    return this.terminal.isRemote()
+      ? Math.max(ECHO_MS.knownSilent, 2 * this.roundTripMs)
+      : ECHO_MS.nearSilent;
   }
 
   private withoutEcho(draft: Draft): Arrival {
@@ -211,18 +227,32 @@ export class LineTypist {
     size: number,
     silenceMs: number | undefined,
   ): Promise<ReadBack & { typed?: number }> {
-    const needsFiller = ENDS_IN_KEY.test(draft.text) && !this.isFullEditor;
+    // Node's editor takes a tab for a key if it comes last.
+    const needsFiller = draft.text.endsWith('\t') && !this.isFullEditor && this.hasEchoed;
     const text = draft.text + (needsFiller ? FILLER : '');
     let done = 0;
-    for (const piece of piecesOf(text, Math.max(size, draft.typed?.length ?? 0))) {
+    for (const piece of piecesOf(
+      text,
+      Math.max(size, draft.typed?.length ?? 0),
+      this.terminal.redactor.all,
+    )) {
       const read = await this.typePiece(draft, text.slice(0, done), piece, silenceMs);
       done += piece.length;
       if (read.type === 'silent' && silenceMs !== undefined) return this.typeBlindly(draft, done);
       if (read.type !== 'whole') return { ...read, arrived: done - piece.length + read.arrived, typed: done };
     }
     [this.hasEchoed, this.silentAt] = [true, undefined];
-    const isWhole = !needsFiller || (await this.rubOut(1));
-    return { type: isWhole ? 'whole' : 'partial', arrived: done };
+    if (needsFiller && !(await this.rubOut(1))) return { type: 'partial', arrived: done };
+    const mayGetHelp = ASKS_FOR_HELP.test(text) && !this.isFullEditor && !draft.isAtShell;
+    return { type: mayGetHelp && (await this.getsHelp(draft)) ? 'answered' : 'whole', arrived: done };
+  }
+
+  private async getsHelp({ prompt }: Draft): Promise<boolean> {
+    const patienceMs = prompt === this.helplessAt ? ECHO_MS.knownSilent + this.roundTripMs : ECHO_MS.begun;
+    await this.until(() => false, patienceMs);
+    const isStanding = ASKS_FOR_HELP.test(cursorLineOf(this.terminal.screen));
+    this.helplessAt = isStanding ? prompt : undefined;
+    return !isStanding;
   }
 
   /** If the rest does get an echo, the start was lost. */
@@ -244,7 +274,7 @@ export class LineTypist {
     piece: string,
     silenceMs: number | undefined,
   ): Promise<ReadBack> {
-    const { screen, keyboard, hide } = this.terminal;
+    const { screen, keyboard, redactor } = this.terminal;
     const { isFullEditor } = this;
     const standing = earlier ? '' : (draft.typed ?? '');
     const fresh = piece.slice(standing.length);
@@ -257,8 +287,8 @@ export class LineTypist {
       if (draft.mayBeSecret && starIn(output, fresh)) return true;
       const { arrived } = read;
       read = readBack({
-        earlier: hide(earlier.slice(-screen.size.rows * screen.size.cols)),
-        piece: hide(piece),
+        earlier: redactor.hide(earlier.slice(-screen.size.rows * screen.size.cols)),
+        piece: redactor.hide(piece),
         prompt: draft.prompt,
         output: standing + output,
         shown: upToCursor(screen),
@@ -283,7 +313,7 @@ export class LineTypist {
     const endsAt = clock.now() + ECHO_MS.mostRedraw;
     if (isRemote()) while (clock.now() < endsAt && (await this.until(Boolean, ECHO_MS.farRedraw)));
     else while (clock.now() < endsAt && (await activity()) === 'busy') await sleep(clock, 1);
-    if (current?.isCancelled) throw new BrokenOff();
+    this.stopIfOver(current);
   }
 
   /** Such a terminal answers the key that quotes the next one with a caret. An editor shows nothing for it. */
@@ -329,8 +359,15 @@ export class LineTypist {
     const { current } = this;
     this.wait = new EchoWait(exact, hasCome, patienceMs, this.terminal.activity, this.clock);
     const result = await this.wait.done;
-    if (current?.isCancelled) throw new BrokenOff();
+    this.stopIfOver(current);
     return result;
+  }
+
+  /** If its reader has ended, the one below would take the rest of the line for a command. */
+  private stopIfOver(current: Current | undefined): void {
+    if (current && !current.isCancelled && current.readerStamp !== this.terminal.readerStamp())
+      this.cancel('reader-left');
+    if (current?.isCancelled) throw new BrokenOff();
   }
 }
 

@@ -24,11 +24,20 @@ export const usualPiece = ({ rows, cols }: Size): number => Math.max((rows * col
 /** For a reader that has kept only so many characters of a burst. Its buffer was draining meanwhile, so it holds fewer. */
 export const slowPiece = (kept: number): number => Math.min(Math.max(kept >> 3, 1), FASTEST_SLOW_PIECE);
 
-/** No piece ends within a character, or at a tab, which Node's editor takes for a key if it comes last. */
-export function* piecesOf(text: string, size: number): Generator<string> {
+/** A secret's echo is hidden, and can be compared only as a whole. */
+function pastSecrets(text: string, end: number, secrets: readonly string[]): number {
+  const ends = secrets.map((secret) => {
+    const start = text.slice(Math.max(end - secret.length, 0), end + secret.length - 1).lastIndexOf(secret);
+    return start < 0 ? end : Math.max(end - secret.length, 0) + start + secret.length + 1;
+  });
+  return Math.min(Math.max(end, ...ends), text.length);
+}
+
+/** No piece ends within a character or a secret, or at a tab, which Node's editor takes for a key if it comes last. */
+export function* piecesOf(text: string, size: number, secrets: readonly string[]): Generator<string> {
   const belongsBefore = /(?:\p{M}|\p{Cf}.?|(?<=\t).)*/suy;
   for (let from = 0; from < text.length; ) {
-    let end = Math.min(from + size, text.length);
+    let end = pastSecrets(text, from + size, secrets);
     if (/[\udc00-\udfff]/.test(text.charAt(end))) end++;
     belongsBefore.lastIndex = end;
     end += belongsBefore.exec(text)?.[0].length ?? 0;

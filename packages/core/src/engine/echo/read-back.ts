@@ -126,15 +126,23 @@ const isTabAt = (shown: string, end: number, { isFullEditor }: Editor): boolean 
 const mayOmitBlankAt = (shown: string, end: number, { isFullEditor, cols }: Editor): boolean =>
   shown[end] === '\n' && (isFullEditor || columnAt(shown, end) === cols - 1);
 
+/** How many cells before `end`, and how many characters before `left`, belong together next. None if they differ. */
+function stepBack(shown: string, end: number, text: string, left: number, editor: Editor): number[] {
+  const [seen, typed = ''] = [shown[end - 1], text[left - 1]];
+  if (shows(seen, typed) || (typed === '\t' && isTabAt(shown, end, editor))) return [1, 1];
+  // In line mode, the key that quotes a tab leaves a caret where that starts.
+  if (seen === ' ' || seen === '\n' || (seen === '^' && text[left] === '\t')) return [1, 0];
+  if (seen === '^' && typed === '\t') return [1, 1];
+  return /\s/.test(typed) && mayOmitBlankAt(shown, end, editor) ? [0, 1] : [];
+}
+
 function tailOn(shown: string, text: string, editor: Editor): Tail {
   let [end, left] = [shown.length, text.length];
   while (end > 0 && left > 0) {
-    const [seen, typed] = [shown[end - 1], text[left - 1]];
-    if (shows(seen, typed) || (typed === '\t' && isTabAt(shown, end, editor)))
-      [end, left] = [end - 1, left - 1];
-    else if (seen === ' ' || seen === '\n') end--;
-    else if (/\s/.test(typed ?? '') && mayOmitBlankAt(shown, end, editor)) left--;
-    else break;
+    const [cells = 0, characters = 0] = stepBack(shown, end, text, left, editor);
+    if (cells + characters === 0) break;
+    end -= cells;
+    left -= characters;
   }
   const start = end > 0 ? shown.lastIndexOf('\n', end - 1) + 1 : 0;
   return { length: text.length - left, rest: shown.slice(start, end), start };
@@ -179,8 +187,15 @@ interface Compared extends Pick<Echoed, 'isFullEditor' | 'prompt' | 'isFinal'> {
 const isScrolled = ({ tail, text, prompt }: Compared): boolean =>
   tail.length > 0 && tail.length < text.length && SCROLL_MARK.test(tail.rest.replace(prompt.trimEnd(), ''));
 
-const endsInPiece = ({ tail, text, from, isNewPrompt }: Compared): boolean =>
-  from > 0 && tail.length >= text.length - from && !isNewPrompt;
+/** The reader has ended, and the one below shows the rest of the line. */
+const isAtOtherPrompt = (echo: Compared): boolean =>
+  echo.tail.length < echo.text.length && /[$#%>] ?$/.test(echo.tail.rest) && !isScrolled(echo);
+
+const endsInPiece = (echo: Compared): boolean =>
+  echo.from > 0 &&
+  echo.tail.length >= echo.text.length - echo.from &&
+  !echo.isNewPrompt &&
+  !isAtOtherPrompt(echo);
 
 /** Any one of these shows that the piece has arrived. */
 const PROOFS: ((echo: Compared) => boolean)[] = [

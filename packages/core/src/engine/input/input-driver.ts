@@ -58,6 +58,7 @@ export class InputDriver {
   private readonly commandsBefore: number;
   private readonly stopsOnFailure: boolean;
   private awaitsRemoteEnd = false;
+  private withholdsEnd = false;
   private mayPressEnter: boolean;
   private readonly endOfFiles: EndOfFiles;
 
@@ -95,6 +96,11 @@ export class InputDriver {
       !this.lineInput.hasFailed &&
       (this.hasInput || this.keys.length > 0 || this.lineInput.isBusy)
     );
+  }
+
+  /** An answer is at hand for the question that the program is at. */
+  get willAnswer(): boolean {
+    return this.lineInput.mayAnswer(this.terminal.monitor.confirmed);
   }
 
   /** It has stopped typing for a reason of its own. */
@@ -142,6 +148,11 @@ export class InputDriver {
       this.whyHalted,
       !this.isHalted && this.input.hasBytes ? whyNoInput(stoppedAt, keys.startsWithInterrupt) : undefined,
       this.awaitsRemoteEnd && notice('keptForShell'),
+      this.withholdsEnd &&
+        this.terminal.turns.latest.sent === 'data' &&
+        !stoppedAt &&
+        (this.terminal.isLive || this.terminal.wasEnded) &&
+        notice('endOfFileWithheld'),
       keys.problem,
       keyLines > 0 && notice('textTypedInPart', keyLines),
       filterInput.notice(),
@@ -299,7 +310,7 @@ export class InputDriver {
     const { input, lineInput } = this;
     const isPatient = situation.kind === 'filter' || isAtPrompt(situation);
     // Behind a relay, a program that gets no end-of-file may just be at work between two questions.
-    const mayAskAgain = situation.kind === 'filter' && asksBehindRelay(seen);
+    this.withholdsEnd = situation.kind === 'filter' && !this.context.keepOpen && asksBehindRelay(seen);
     return {
       answer: lineInput.hasAnswer(situation, seen),
       line: lineInput.hasLine(situation, seen),
@@ -307,7 +318,7 @@ export class InputDriver {
       moreInput: input.open && !input.hasLine && (isPatient || this.isStreamFresh),
       key: this.keys.length > 0,
       keepOpen: this.context.keepOpen,
-      awaiting: awaiting || (mayAskAgain && !this.context.keepOpen),
+      awaiting: awaiting || this.withholdsEnd,
       enter: this.mayPressEnter && !isAnothers(this.terminal, situation),
       endOfFile:
         this.endOfFiles.mayGo(situation, seen) &&

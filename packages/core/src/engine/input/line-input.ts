@@ -135,6 +135,13 @@ export class LineInput {
     return isUsed ? situation : unlessUsed(situation);
   }
 
+  /** Which program asks, and so whether it may have a secret, is known only at a look. */
+  mayAnswer(situation: Situation | undefined): boolean {
+    if (!situation || !('question' in situation)) return false;
+    const hasSecret = situation.kind === 'password' && this.secrets.unused.length > 0;
+    return hasSecret || this.answers.replyTo(situation) !== undefined;
+  }
+
   hasAnswer(situation: Situation, { evidence }: Observation): boolean {
     if (!('question' in situation) || this.wasCutShort) return false;
     return (

@@ -9,7 +9,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import { countLines, type InputQueue } from './input-queue.js';
 
 /** A client's own command would take the rest of a paste for its arguments. */
-const CLIENT_COMMAND = /^\s*[\\.]/;
+const CLIENT_COMMAND = /^\s*\.|\\/;
 
 /** The bytes of the first lines of `input` that may go together, whatever their statement. */
 function bytesOnScreen(input: Buffer, { rows, cols }: Size, takesSql: boolean): number {
@@ -38,7 +38,7 @@ const onlyForDocuments = ({ whatItLacks }: Judge): Pick<Judge, 'whatItLacks'> =>
 
 /** How many bytes of the input go as one paste: none if the next line goes alone. A promise says to ask again after it. */
 export function pasteLength(
-  { screen, line, reader }: Terminal,
+  { screen, line, reader, farSide }: Terminal,
   at: CommandPrompt,
   input: InputQueue,
   admittedBytes: number,
@@ -59,7 +59,7 @@ export function pasteLength(
     0,
     Math.min(input.open ? bytes.lastIndexOf('\n') + 1 : Infinity, admittedBytes),
   );
-  const lines = whole.subarray(0, bytesOnScreen(whole, screen.size, entering.takesSql === true));
+  const lines = whole.subarray(0, bytesOnScreen(whole, farSide.editorSize, entering.takesSql === true));
   if (countLines(lines) < 2) return 0;
   if (!judge) return loadJudge().then((loaded) => (judge = loaded));
   const isBash = reader.hooks?.dialect?.endsWith('bash') === true;

@@ -32,10 +32,13 @@ export function forCanonical(data: Uint8Array, pieceBytes: number, quoteNewlines
 /** It loses any Escape that would end the paste early. */
 export const asPaste = (text: string): string => `\x1b[200~${text.replace(/\x1b+(?=\[201~)/g, '')}\x1b[201~`;
 
+/** With any other letter after it, ssh passes a tilde on. */
+const MAY_ESCAPE = /^~(?![AD-QS-UW-Za-uw-z\d/\r])/;
+
 /** ssh takes a tilde for its escape right after a line end, and each hop does so again. So a key with no effect comes between. */
 export function pastSshEscape(keys: string, startsLine: boolean, bracketedPaste: boolean): string {
   if (keys.startsWith('\x1b[200~')) return keys.replaceAll(/(?<=[\r\n])~/g, '\x1b[201~\x1b[200~~');
-  if (!startsLine || !keys.startsWith('~')) return keys;
+  if (!startsLine || !MAY_ESCAPE.test(keys)) return keys;
   return (bracketedPaste ? asPaste('~') : `${ERASE_LINE}~`) + keys.slice(1);
 }
 

@@ -116,7 +116,7 @@ export class Keyboard {
     const { canonical, echo } = this.device.modes();
     if (!canonical) {
       const keys = isSecret ? line : forLineEditor(line, this.display.bracketedPaste);
-      this.write(erasing + this.forRelay(keys, true) + ENTER);
+      this.write(erasing + this.forRelay(keys + ENTER, true));
       return;
     }
     this.write(erasing);

@@ -38,6 +38,8 @@ export function explainFailure(
         // A line that is too much for the parser is a script.
         .catch(() => {}),
     );
-  if (!typist?.askForMeanings(top, at, namesToAsk(command.text), judge)) judge(new Map());
+  // A line of shuck's own would take the place of a pipeline's statuses.
+  const names = /[^|]\|[^|]/.test(command.text) ? [] : namesToAsk(command.text);
+  if (!typist?.askForMeanings(top, at, names, judge)) judge(new Map());
   return true;
 }

@@ -72,7 +72,7 @@ export class Layers {
   private foreignStatus: number | undefined;
 
   constructor(
-    private readonly launch: { name: string; entry?: Entry; hooks?: Hooks },
+    private readonly launch: { name: string; line: string; entry?: Entry; hooks?: Hooks },
     private readonly terminal: Surroundings,
   ) {}
 
@@ -82,15 +82,28 @@ export class Layers {
 
   get forRules(): TopLayer {
     const { top } = this;
-    if (!top) return { command: { text: '', entry: this.launch.entry } };
+    if (!top) return { command: { text: '', entry: this.launch.entry }, line: this.launch.line };
     const { reader, isBehindRelay, isPane, command } = top;
     const alwaysCompletes = top.hooks?.dialect === 'ash' && !(command?.hasStarted || command?.hasEntered);
-    return { reader, isBehindRelay, isPane, command, hasHooks: hasHooks(top), alwaysCompletes };
+    const line = command?.text ?? '';
+    return { reader, isBehindRelay, isPane, command, line, hasHooks: hasHooks(top), alwaysCompletes };
   }
 
-  /** What each has been given, and is still at. */
+  /** The launch, and what each layer has been given and is still at. */
   get commandLines(): string[] {
-    return this.stack.flatMap(({ command }) => command?.text ?? []);
+    return [this.launch.line, ...this.stack.flatMap(({ command }) => command?.text ?? [])];
+  }
+
+  /** Of the last command in the launched shell, or in the one that the launch has led to. */
+  get launchStatus(): number | undefined {
+    const { entry } = this.launch;
+    const [first] = this.stack;
+    return entry && !entry.isFollowed && first?.hasHadCommand ? first.status : undefined;
+  }
+
+  /** It changes when any shell marks a new prompt. */
+  get promptCount(): number {
+    return this.stack.reduce((sum, { hooks }) => sum + (hooks?.report?.count ?? 0), 0);
   }
 
   /** A line has put a job into the background behind a relay, where no process can be seen. */

@@ -62,7 +62,12 @@ export class Shells {
     const dialect: Dialect = name === 'fish' || name === 'zsh' ? name : 'bash';
     this.deadScreen = new DeadScreen(screen, modes, onDeadScreen);
     this.layers = new Layers(
-      { name, entry: entryOfLaunch([command, ...args]), hooks: hooks && { nonce: hooks.nonce, dialect } },
+      {
+        name,
+        line: [command, ...args].join(' '),
+        entry: entryOfLaunch([command, ...args]),
+        hooks: hooks && { nonce: hooks.nonce, dialect },
+      },
       terminal,
     );
     this.typist = hooks && new HookTypist({ screen, layers: this.layers, typeUnseen, show }, hooks, clock);

@@ -3,6 +3,7 @@
  * unanswered. Behind a relay it knows neither: a colon may be progress, and a hang-up is end-of-file over there.
  */
 import { profileOf } from '../../programs/profile.js';
+import { programsInLine } from '../../programs/programs-in-line.js';
 import { lastWords } from '../../text.js';
 import { isYesOrNo } from '../detect/choices.js';
 import type { Observation, Situation } from '../detect/situation.js';
@@ -14,12 +15,12 @@ export type Place = 'here' | 'far-terminal' | 'far-pipe' | 'console';
 export type FarEnd = 'interrupted' | 'hung-up' | 'no-terminal' | 'left';
 
 /** Behind a relay, only its words tell a menu's prompt from a REPL's. */
-const MENU_PROMPT = /\b(?:choice|choose|select(?:ion)?|option|menu|action|answer)\b/i;
+const MENU_PROMPT = /\b(?:choice|choose|select(?:ion)?|option|menu|action|answer)\b(?!.*(?:[$#%]|[=\])]>)$)/i;
 
 const LONGEST_REPLIES = 100;
 
 /** A program with no terminal has asked, or has been given nothing but yes or no, which is no data for a filter. */
-export function asksBehindRelay({ reader, turn: { hasAsked, fed = '' } }: Observation): boolean {
+export function asksBehindRelay({ reader, layer, turn: { hasAsked, fed = '' } }: Observation): boolean {
   const areReplies =
     fed.trim() !== '' &&
     fed.length < LONGEST_REPLIES &&
@@ -27,7 +28,8 @@ export function asksBehindRelay({ reader, turn: { hasAsked, fed = '' } }: Observ
       .trim()
       .split(/\s+/)
       .every((word) => /^[yn]$/.test(word) || isYesOrNo(word));
-  return reader.isRemoteRelay === true && (hasAsked || areReplies);
+  const mayBeAsked = areReplies && !profileOf(programsInLine(layer.line).at(-1)?.[0]).isPlainFilter;
+  return reader.isRemoteRelay === true && (hasAsked || mayBeAsked);
 }
 
 /** A shell's `read` fails at end-of-file, and its script goes on with an empty reply. So one that has asked gets none. */
@@ -54,9 +56,10 @@ export const asksByItself = ({ evidence, reader, modes, view }: Observation): bo
   (modes.canonical && (!modes.echo || HOST_KEY_QUESTION.test(view.line)));
 
 export const namesConsole = (line: string): boolean =>
-  line.split(/[\s;&|'"]+/, 200).some((word) => {
-    const { isConsole, isMultiplexer } = profileOf(word);
-    return isConsole || isMultiplexer || /^(?:attach|console)$/.test(word);
+  programsInLine(line).some(([name, ...args]) => {
+    const { isConsole, isMultiplexer, isContainerClient } = profileOf(name);
+    const verbs = isContainerClient ? args.slice(0, 2) : [];
+    return isConsole || isMultiplexer || verbs.some((verb) => /^(?:attach|console)$/.test(verb));
   });
 
 /** `lines` are those that have led here, from the launch on. */

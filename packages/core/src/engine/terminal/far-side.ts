@@ -1,4 +1,5 @@
 import { type Clock, sleep } from '../../clock.js';
+import type { Size } from '../../types.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import { cursorLineOf } from '../echo/shown.js';
@@ -8,7 +9,6 @@ import type { Parts } from './observe.js';
 const INTERRUPT = '\x03';
 
 interface Surroundings extends Pick<Parts, 'screen' | 'shells' | 'turnLog' | 'isLive'> {
-  launch: string;
   clock: Clock;
   waitingFor(): Situation | undefined;
   write(keys: string): void;
@@ -37,6 +37,14 @@ export class FarSide {
     );
   }
 
+  /** A console is told no size, so its editor assumes the classic one. */
+  get editorSize(): Size {
+    const { size } = this.terminal.screen;
+    return this.place === 'console' && !this.terminal.screen.display.alternate
+      ? { rows: Math.min(size.rows, 24), cols: Math.min(size.cols, 80) }
+      : size;
+  }
+
   /** For just before the relay is ended. Nothing if there is nothing to wait for. */
   interrupt(): Promise<void> | undefined {
     const { place, seen } = this;
@@ -48,9 +56,7 @@ export class FarSide {
   private get place(): Place {
     const { seen, terminal } = this;
     if (!seen?.evidence.relay && !seen?.evidence.hasClient) return 'here';
-    return placeOf(seen, [terminal.launch, ...terminal.shells.layers.commandLines], () =>
-      terminal.screen.text(),
-    );
+    return placeOf(seen, terminal.shells.layers.commandLines, () => terminal.screen.text());
   }
 
   private async pressInterrupt(): Promise<void> {

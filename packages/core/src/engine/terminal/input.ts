@@ -1,5 +1,5 @@
 /** The way of all that is typed: each part of the terminal learns of it, in order, and then the keyboard writes it. */
-import type { Actor } from '../../types.js';
+import type { Actor, Size } from '../../types.js';
 import type { CommandTimer } from '../commands/commands.js';
 import type { EnteredLine, LineModel } from '../commands/line-model.js';
 import { promptOnOwnRow } from '../commands/prompt-row.js';
@@ -27,6 +27,7 @@ interface InputParts extends Parts {
   commands: CommandTimer;
   events: EventHub;
   isRemote(): boolean;
+  editorSize(): Size;
   show(text: string): void;
 }
 
@@ -37,10 +38,14 @@ export class TerminalInput {
   private readonly provenEditor = new ProvenEditor();
 
   constructor(private readonly parts: InputParts) {
-    const { screen, keyboard, isRemote, secrets, clock } = parts;
-    const hide = (text: string): string => secrets.redactor.hide(text);
+    const { secrets, device, shells, clock } = parts;
     this.typist = new LineTypist(
-      { screen, keyboard, isRemote, hide, activity: () => activityOf(parts) },
+      {
+        ...parts,
+        redactor: secrets.redactor,
+        activity: () => activityOf(parts),
+        readerStamp: () => `${device.foreground()} ${shells.layers.promptCount}`,
+      },
       clock,
     );
   }
@@ -82,6 +87,7 @@ export class TerminalInput {
       isIndented: at.indented,
       joinsText: !lineModel.isEmpty,
       mayBeSecret,
+      isAtShell: seen.layer.hasHooks === true && !seen.layer.command?.entry,
     };
     this.typeChecked(draft, (delivery) => {
       events.emit({ type: 'draft-end', text: this.parts.secrets.redactor.hide(text), at, delivery });

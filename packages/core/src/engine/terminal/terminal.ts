@@ -168,13 +168,12 @@ export class Terminal {
       emit({ type: 'notice', notice: notice('rolledBack') }),
     );
     this.input = new TerminalInput({
-      ...{ ...this.parts, events, isRemote, show },
+      ...{ ...this.parts, events, isRemote, show, editorSize: () => this.farSide.editorSize },
       ...{ keyboard: this.keyboard, lineModel: this.lineModel, secrets: this.secrets, monitor: this.monitor },
       ...{ selection: this.selection, transaction: this.transaction, commands: this.commands },
     });
     this.farSide = new FarSide({
       ...this.parts,
-      launch: [program.command, ...program.args].join(' '),
       waitingFor: () => this.monitor.confirmed,
       write: (keys) => this.keyboard.write(keys),
     });
@@ -192,7 +191,10 @@ export class Terminal {
     return this.shells.layers.top ?? NO_READER;
   }
 
-  get layers(): Pick<Layers, 'ends' | 'awaitsPrompt' | 'parsed' | 'place' | 'mayHaveFarJobs'> {
+  get layers(): Pick<
+    Layers,
+    'ends' | 'awaitsPrompt' | 'parsed' | 'place' | 'mayHaveFarJobs' | 'launchStatus'
+  > {
     return this.shells.layers;
   }
 
@@ -209,11 +211,6 @@ export class Terminal {
   /** A line is on its way, and nothing else may be typed or concluded. */
   get isTyping(): boolean {
     return this.shells.isBusy || this.input.isDrafting;
-  }
-
-  /** That of the last command, on whichever layer. */
-  get lastStatus(): number | undefined {
-    return this.commands.latest?.status;
   }
 
   get turns(): TurnView {

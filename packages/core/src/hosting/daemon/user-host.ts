@@ -64,7 +64,7 @@ export class UserHost implements RoutingHost {
         : this.remotely((host) => host.run(request), refuse);
     }
     const { start, call } = request;
-    if (start.name || start.mayOutliveCaller) {
+    if (start.name || (start.mayOutliveCaller && (await this.canBeStarted()))) {
       // With the tag of a terminal that its caller runs in, it would be ended as one of that terminal's processes.
       const { [TAG_VARIABLE]: _tag, ...env } = start.launch.env;
       const launch = { ...start.launch, env, umask: process.umask() };
@@ -72,7 +72,9 @@ export class UserHost implements RoutingHost {
     }
     const local = this.local.loaded ?? (await this.local.get());
     if ((start.keepOpen || call.owner?.policies.length) && this.showsUnnamed) await this.openOwnSocket(local);
-    return local.run(request);
+    return local.run(
+      start.mayOutliveCaller ? { ...request, start: { ...start, endsWithCall: true } } : request,
+    );
   }
 
   async list(query: Query): Promise<ListedTerminal[]> {
@@ -124,6 +126,11 @@ export class UserHost implements RoutingHost {
   async disconnect(): Promise<void> {
     this.connection?.end();
     await (await this.ownSocket)?.close();
+  }
+
+  /** A command that has asked for no named terminal runs without a host too. */
+  private canBeStarted(): Promise<boolean> {
+    return this.remotely(async () => true, undefined).catch(() => false);
   }
 
   private async withOwner<T>(id: string, act: (host: Host) => Promise<T>): Promise<T> {
