@@ -16,15 +16,20 @@ function wipeScript() {
   return { path, hasWiped: () => existsSync(join(folder, 'wiped')) };
 }
 
-remotely('the command keeps a far question open on the host, and says how to answer it', async () => {
-  const { shuck } = userHome();
-  const { path, hasWiped } = wipeScript();
-  const { status, stderr } = await shuck(['ssh', ...(await server()), path]);
-  const [, name] = /--session (\S+)/.exec(stderr);
-  expect(status).toBe(123);
-  expect((await shuck(['--session', name, '--input', 'n'])).status).toBe(0);
-  expect(hasWiped()).toBe(false);
-});
+remotely.each([false, true])(
+  'the command keeps a far question open on the host, with ssh in a script: %s',
+  async (isHidden) => {
+    const { shuck } = userHome();
+    const { path, hasWiped } = wipeScript();
+    const words = ['ssh', ...(await server()), path];
+    writeFileSync(`${path}-there`, `#!/bin/sh\n${words.join(' ')}\n`, { mode: 0o755 });
+    const { status, stderr } = await shuck(isHidden ? [`${path}-there`] : words);
+    const [, name] = /--session (\S+)/.exec(stderr);
+    expect(status).toBe(123);
+    expect((await shuck(['--session', name, '--input', 'n'])).status).toBe(0);
+    expect(hasWiped()).toBe(false);
+  },
+);
 
 test('a command starts no host for a mere word, and runs where none can start', async () => {
   const { shuck, folder } = userHome();

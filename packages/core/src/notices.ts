@@ -139,7 +139,7 @@ function layerEnded(
 }
 
 const FAR_ENDS = {
-  interrupted: 'The program behind the relay was interrupted with Ctrl+C.',
+  interrupted: 'The program behind the relay got Ctrl+C, and has ended since.',
   'hung-up':
     'The program behind the relay was not seen to stop. It may take the hang-up for end-of-file, and may still run.',
   'no-terminal':

@@ -98,6 +98,13 @@ describe('behind ssh', () => {
     await eventually(() => has('finished'));
   });
 
+  remotely('nor is one said to be interrupted behind a further hop', async () => {
+    const { run, on } = runnerWith();
+    const hop = `ssh ${(await server()).join(' ')} ${script(WIPE).path}`;
+    const { sessionId } = await run('ssh', ['-t', ...(await server()), hop]);
+    expect((await on({ sessionId, keepOpen: false })).note).toEqual(told('connectionClosed', 'no-terminal'));
+  });
+
   needing('sshd', 'tmux')('a multiplexer gets no Ctrl+C', async () => {
     const { path, folder, has } = script(
       `trap 'touch interrupted' INT; echo began; ${untilFile('go')}; touch finished`,
@@ -199,7 +206,7 @@ describe('after a failure to enter a layer, the next line does not run here:', (
 });
 
 test("a pipeline's statuses outlast the search for an alias", async () => {
-  const input = 'f() { return 3; }\ntrue | f\necho "${PIPESTATUS[@]}"';
+  const input = `f() { return 3; }\ntrue | f\necho "\${PIPESTATUS[@]}"`;
   expect((await run('bash', ['--norc'], { input })).stdout).toBe('0 3\n');
 });
 
@@ -230,6 +237,7 @@ for (const line of ['fish', 'ksh', 'mksh', 'yash', 'tcsh -f']) {
     expect([(await terminal.send(input)).lastExitCode, (await terminal.send('true')).lastExitCode]).toEqual([
       7, 0,
     ]);
-    expect((await run(command, args, { ...homeWith({}), input })).exitCode).toBe(7);
+    const { exitCode, preamble = '' } = await run(command, args, { ...homeWith({}), input });
+    expect([exitCode, preamble]).toEqual([7, expect.not.stringContaining('PPID')]);
   });
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
-import { postgres } from '../../../test/support/services.js';
+import { postgres, redis } from '../../../test/support/services.js';
 import {
   bash,
   eventually,
@@ -39,6 +39,19 @@ describe('a line that cannot arrive whole is held, and the next one is clean,', 
     const terminal = await openedBehind(server, 'dash');
     expect(await terminal.send(`echo ${'x'.repeat(4091)}`)).toMatchObject(held('too-long'));
     expect((await terminal.send(`echo ${'y'.repeat(4090)}`)).stdout).toBe(`${'y'.repeat(4090)}\n`);
+  });
+
+  remotely('at one with no echo, and as a password', async () => {
+    const terminal = await openedBehind(server, 'dash');
+    const long = 'x'.repeat(5000);
+    expect(await terminal.send(`stty -echo\necho ${long}`)).toMatchObject({ unsentLines: 1, stdout: '' });
+    await terminal.send(`printf "Password: "; read a; echo "got \${#a}"`);
+    expect(await terminal.send(long)).toMatchObject(held('too-long'));
+    expect((await terminal.send('short')).stdout).toContain('got 5\n');
+  });
+
+  needing('fish')('for a tab, which fish drops', async () => {
+    expect(await run('fish', [], { ...homeWith({}), input: 'echo "a\tb"' })).toMatchObject(held('tab'));
   });
 
   needing('sshd', 'busybox')('for a tab in BusyBox behind ssh', async () => {
@@ -192,6 +205,20 @@ describe('an editor that draws as it is typed at holds nothing back:', () => {
       expect(await run(command, args, { env, input })).toMatchObject({ stdout: `${texts.join('\n')}\n` });
     });
 
+  needing('redis-server')('redis-cli, which counts bytes for cells', async () => {
+    const input = `set k ${'漢'.repeat(150)}\nstrlen k\nset k "5 €"`;
+    const result = await run('redis-cli', await redis(), { input, env: { REDISCLI_HISTFILE: '/dev/null' } });
+    expect(result.stdout).toBe('OK\n(integer) 450\nOK\n');
+  });
+
+  needing('ipython3')("ipython, whose indent is no part of a string's empty line", async () => {
+    const { stdout } = await run('ipython3', [], {
+      ...homeWith({}),
+      input: 'print(repr("""\n    a\n\n    b"""))',
+    });
+    expect(stdout).toContain(String.raw`'\n    a\n\n    b'`);
+  });
+
   needing('irb')('irb, which leaves raw mode while it draws', async () => {
     const input = 'puts "one two three"\n'.repeat(5);
     expect((await run('irb', [], { ...homeWith({}), input })).stdout).toBe(
@@ -210,6 +237,16 @@ describe('an editor that draws as it is typed at holds nothing back:', () => {
   });
 });
 
+needing('ksh')("a job's line is neither lost nor a question where no mark ends the prompt", async () => {
+  const cwd = scratch();
+  const terminal = await opened('ksh', [], { cwd, input: 'true' });
+  const input = `(echo log; touch printed) &\n${untilFile('printed')}`;
+  for (let tries = 0; tries < 5; tries++) {
+    const { stdout, unsentLines } = await terminal.send(`rm -f printed\n${input}`);
+    expect([stdout, unsentLines]).toEqual([expect.stringContaining('log\n'), undefined]);
+  }
+});
+
 describe('a statement of many lines', () => {
   const rows = Array.from({ length: 500 }, (_, at) => `${at}\t> $HOME ${'漢'.repeat(at % 130)}\n\n`).join('');
 
@@ -225,7 +262,9 @@ describe('a statement of many lines', () => {
 
   needing('psql', 'initdb')("does not become the arguments of psql's own command", async () => {
     const input = 'select 1 as a,\n2 as b,\n3 as c \\gset\nselect :a + :b;';
-    expect((await run('psql', ['-At', ...(await postgres()).args], { input })).stdout).toBe('3\n');
+    expect(
+      (await run('psql', ['-At', '-U', 'postgres'], { input, env: (await postgres()).env })).stdout,
+    ).toBe('3\n');
   });
 
   needing('socat')('fits the screen that a console assumes', async () => {

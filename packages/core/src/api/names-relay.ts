@@ -1,3 +1,5 @@
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Call } from '../engine/call/call.js';
 import { runsInContainer } from '../programs/entry.js';
 import { runsNoArgument } from '../programs/hidden-entry.js';
@@ -5,6 +7,7 @@ import { profileOf } from '../programs/profile.js';
 import { commandsInLine } from '../programs/programs-in-line.js';
 
 const MAX_READ = 256 * 1024;
+const MAX_SCRIPTS = 8;
 
 /** An unknown program may run any of its arguments. */
 function hasRelay(words: string[]): boolean {
@@ -15,14 +18,36 @@ function hasRelay(words: string[]): boolean {
   });
 }
 
-/** Whether a launch or a line of its input may lead behind a relay. Of a stream, nothing is known yet. */
+/** The file that a command runs, if it names one. */
+function scriptOf([program = '', ...args]: string[]): string[] {
+  if (profileOf(program).isShell) return args.filter((arg) => !arg.startsWith('-')).slice(0, 1);
+  return program.includes('/') ? [program] : [];
+}
+
+function textOf(path: string): string {
+  try {
+    const stats = statSync(path);
+    const text = stats.isFile() && stats.size <= MAX_READ ? readFileSync(path, 'utf8') : '';
+    return text.includes('\0') ? '' : text.replace(/^\s*#.*/gm, '');
+  } catch {
+    return '';
+  }
+}
+
+/** Whether a launch, a line of its input or a script that they name may lead behind a relay. Of a stream, nothing is known yet. */
 export function namesRelay(
-  { command, args }: { command: string; args: readonly string[] },
+  { command, args, cwd = '' }: { command: string; args: readonly string[]; cwd?: string },
   { input, keys }: Call,
 ): boolean {
   const isWhole = typeof input === 'string' || input instanceof Uint8Array;
   const text =
     isWhole && !profileOf(command).isPlainFilter ? Buffer.from(input.slice(0, MAX_READ)).toString() : '';
-  const lines = [[command, ...args].join(' '), ...text.split('\n'), ...keys.map(({ bytes }) => bytes)];
-  return lines.flatMap(commandsInLine).some(hasRelay);
+  const commands = [[command, ...args].join(' '), text, ...keys.map(({ bytes }) => bytes)].flatMap(
+    commandsInLine,
+  );
+  const scripts = [...new Set(commands.flatMap(scriptOf))].slice(0, MAX_SCRIPTS);
+  return (
+    commands.some(hasRelay) ||
+    scripts.some((path) => commandsInLine(textOf(resolve(cwd, path))).some(hasRelay))
+  );
 }

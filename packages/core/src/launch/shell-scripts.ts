@@ -105,9 +105,10 @@ const fileOf = (parts: TemplateStringsArray, ...values: string[]): string =>
 export const BASH_FILE: string = fileOf`
 __shuck_id=$SHUCK_NONCE __shuck_n=0
 unset SHUCK_NONCE
+case $SHUCK_BASH in login | bare) set +o posix; shopt -u inherit_errexit 2>/dev/null; unset ENV ;; esac
 case $SHUCK_BASH in
+bare) ;;
 login)
-  set +o posix; shopt -u inherit_errexit 2>/dev/null; unset ENV
   [ -r /etc/profile ] && . /etc/profile
   for __shuck_file in ~/.bash_profile ~/.bash_login ~/.profile; do
     if [ -r "$__shuck_file" ]; then . "$__shuck_file"; break; fi

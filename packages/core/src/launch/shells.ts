@@ -38,9 +38,11 @@ type Changes = Pick<Launch, 'args' | 'env'>;
 function forBash({ args, env }: Launch, SHUCK_NONCE: string): Changes {
   const script = join(writeHookFiles(), 'bashrc');
   const isLogin = hasOption(args, 'l', '--login');
-  if (isLogin && !args.includes('--noprofile') && system.bashReadsEnv)
-    return { args: ['--posix', ...args], env: { SHUCK_BASH: 'login', SHUCK_NONCE, ENV: script } };
   if (isLogin || args.includes('--norc')) {
+    const SHUCK_BASH = isLogin && !args.includes('--noprofile') ? 'login' : 'bare';
+    // bash loses PIPESTATUS for good if PROMPT_COMMAND is the first thing that it runs.
+    if (system.bashReadsEnv)
+      return { args: ['--posix', ...args], env: { SHUCK_BASH, SHUCK_NONCE, ENV: script } };
     const start = {
       SHUCK_PROMPT_COMMAND: env.PROMPT_COMMAND ?? '',
       PROMPT_COMMAND: shellWords(['.', script]),

@@ -49,6 +49,9 @@ const MAX_WORDS = 200;
 /** Commands that read nothing and print nothing, so that the first prompt after them is the shell's. */
 const ONLY_PREPARES = /^(?:cd|export|umask|set|)$/;
 
+/** The parser would take its body for commands that run now. */
+const FISH_FUNCTION = /^\s*function\s[^{]*[;\s]end$/;
+
 /** Whether a shell with these arguments reads its commands from the terminal. */
 export function readsCommands(args: readonly string[]): boolean {
   const split = splitOptions(args, SHELL);
@@ -192,6 +195,7 @@ export function entryInWords([program = '', ...args]: readonly string[], parse: 
 }
 
 export function entryInLine(line: string, parse: Parse): Entry | undefined {
+  if (FISH_FUNCTION.test(line)) return undefined;
   const commands = parse(line).slice(0, MAX_WORDS);
   const firstAtWork = commands.findIndex(({ words: [program = ''] }) => !ONLY_PREPARES.test(program));
   return commands.reduceRight<Entry | undefined>((next, { words, readsTerminal }, at) => {

@@ -208,7 +208,7 @@ export class CallLoop {
     const isJustSent = driver.hasSent && this.now - terminal.turns.lastSentAt < CALL_MS.linger;
     this.wasTyping =
       terminal.input.isDrafting || isJustSent || terminal.turns.latest.statement?.isUnstarted === true;
-    const situation = this.hasUntil && this.context.keepOpen ? this.monitor.confirmed : undefined;
+    const situation = this.hasGoal && this.context.keepOpen ? this.monitor.confirmed : undefined;
     return { type: 'timeout', situation };
   }
 

@@ -24,7 +24,7 @@ export class FailedLines {
     lastExitCode,
     farEnd,
   }: Pick<CallResult, 'exitCode' | 'lastExitCode' | 'farEnd'>): Notice | undefined {
-    if (this.last?.status !== (exitCode ?? lastExitCode) && farEnd !== 'interrupted') this.nameLast();
+    if (this.last?.status !== (exitCode ?? lastExitCode) && !farEnd) this.nameLast();
     return this.count > 0 ? notice('linesFailed', this.named, this.count) : undefined;
   }
 

@@ -15,12 +15,13 @@ const PADDING = /^\S {20,}/;
 const markedPrompt: Rule = {
   name: 'marked-prompt',
   // A shell that marks its prompt needs no guessing. What it shows after that, unasked, is a job's output.
-  read({ turn: { marked }, view: { line, beforeCursor }, modes }) {
+  read({ turn: { marked }, view: { line, beforeCursor }, modes, evidence }) {
     if (!marked || (modes.canonical && !marked.isOwn)) return undefined;
     const { atStart, atEnd } = marked;
     const shown = atEnd ?? beforeCursor;
     const hasGrown = beforeCursor !== shown && (beforeCursor.startsWith(shown) || !beforeCursor.trim());
-    if ((atEnd === undefined && !line.trim()) || (hasGrown && asks(line))) return undefined;
+    const isUndrawn = atEnd === undefined && !line.trim() && !(marked.isOwn && evidence.state === 'reading');
+    if (isUndrawn || (hasGrown && asks(line))) return undefined;
     const whole = hasGrown ? shown : beforeCursor;
     const prompt = tailOf(
       (whole.startsWith(atStart) ? whole.slice(atStart.length) : whole).replace(PADDING, ''),

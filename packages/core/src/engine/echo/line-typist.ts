@@ -178,7 +178,7 @@ export class LineTypist {
   private async deliver(draft: Draft): Promise<Delivery> {
     if (draft.mayBeTaken) return this.unlessTaken(draft);
     const mayBeCut = this.terminal.isRemote() && !this.isFullEditor && isLong(draft);
-    if (mayBeCut && (await this.isInLineMode()))
+    if (mayBeCut && (await this.mayBeInLineMode()))
       return { type: 'too-long', isErased: !draft.typed || (await this.erase(draft)) };
     const usual = this.slowSize ?? usualPiece(this.terminal.editorSize());
     const first = await this.attempt(draft, usual, this.patienceAt(draft));
@@ -316,14 +316,14 @@ export class LineTypist {
     this.stopIfOver(current);
   }
 
-  /** Such a terminal answers the key that quotes the next one with a caret. An editor shows nothing for it. */
-  private async isInLineMode(): Promise<boolean> {
+  /** Such a terminal answers the key that quotes the next one with a caret. An editor shows only that next one. With no echo, either may be. */
+  private async mayBeInLineMode(): Promise<boolean> {
     const tries = 3;
     this.terminal.keyboard.write(`${LITERAL_NEXT}${FILLER}`.repeat(tries));
-    await this.until((output) => countOf(output, FILLER) >= tries, ECHO_MS.begun);
+    const hasEcho = await this.until((output) => countOf(output, FILLER) >= tries, ECHO_MS.begun);
     const hasCaret = this.wait?.output.includes('^\b') === true;
     await this.rubOut(tries);
-    return hasCaret;
+    return hasCaret || !hasEcho;
   }
 
   private rubOut(fillers: number): Promise<boolean> {
@@ -371,7 +371,7 @@ export class LineTypist {
   }
 }
 
-const isLong = ({ text }: Draft): boolean =>
+export const isLong = ({ text }: Pick<Draft, 'text'>): boolean =>
   text.length * 3 > LINE_MODE_BYTES && Buffer.byteLength(text) > LINE_MODE_BYTES;
 
 /** zsh erases one line of a paste at a time, and takes another key for each line end. */

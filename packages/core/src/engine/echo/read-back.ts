@@ -156,11 +156,18 @@ function longestTail(shown: string, text: string, editor: Editor): Tail {
   return unwrapped.length > plain.length ? unwrapped : plain;
 }
 
-/** Some editors finish a word at a blank, quote a URL, or put a command in the place of its abbreviation. */
+/** A console may finish a keyword at the blank after it. */
+const hasFinishedWords = (shown: string[], typed: string[]): boolean =>
+  shown.length === typed.length &&
+  shown.at(-1) === typed.at(-1) &&
+  typed.every((word, at) => shown[at]?.startsWith(word) && /^[a-z-]*$/.test(shown[at].slice(word.length)));
+
+/** A full editor may also quote a URL, or put a command in the place of its abbreviation. */
 function hasGrown(line: string, text: string, isFullEditor: boolean): boolean {
   if (line.length <= text.length || text.includes('\t') || !line.endsWith(text.slice(-1))) return false;
+  if (!isFullEditor) return hasFinishedWords(line.split(' '), text.split(' '));
   let at = 0;
-  for (const character of isFullEditor ? text.replace(/^\S+(?= )/, '') : text) {
+  for (const character of text.replace(/^\S+(?= )/, '')) {
     at = line.indexOf(character, at) + 1;
     if (at === 0) return false;
   }
@@ -179,7 +186,7 @@ interface Compared extends Pick<Echoed, 'isFullEditor' | 'prompt' | 'isFinal'> {
   hasPassed: boolean;
   /** It began with just that. */
   isPlain: boolean;
-  hasPrinted: boolean;
+  output: string;
   /** Lines have come, and then the prompt again. */
   isNewPrompt: boolean;
 }
@@ -207,8 +214,13 @@ const PROOFS: ((echo: Compared) => boolean)[] = [
   // A log line has come after the echo, or amid it.
   ({ hasPassed, isNewPrompt, isPlain, isFinal, line, text }) =>
     hasPassed && !isNewPrompt && (isPlain || (text.endsWith(line) && (isFinal || line.trim() !== ''))),
+  // An editor that counts bytes puts its cursor elsewhere, but it has drawn the whole line.
+  ({ text, prompt, output }) =>
+    prompt !== '' &&
+    /[^\0-\x7f]/.test(text) &&
+    comparable(output.replace(DRAWS_NOTHING, '')).includes(prompt + text),
   // A full screen of like characters changes in few cells.
-  (echo) => echo.isFullEditor && echo.hasPrinted && isScrolled(echo) && endsInPiece(echo),
+  (echo) => echo.isFullEditor && echo.output !== '' && isScrolled(echo) && endsInPiece(echo),
   ({ line, prompt, text, isFullEditor }) =>
     line.startsWith(prompt) && hasGrown(line.slice(prompt.length), text, isFullEditor),
 ];
@@ -227,7 +239,7 @@ export function readBack({ output, isFullEditor, isFinal, ...echoed }: Echoed): 
     tail: longestTail(shown, text, { isFullEditor, cols: echoed.cols }),
     hasPassed: from + arrived === text.length,
     isPlain: output.startsWith(echoed.piece),
-    hasPrinted: output !== '',
+    output,
   };
   if (PROOFS.some((proves) => proves(echo))) return { type: 'whole', arrived };
   if (arrived === 0 && from === 0 && (line === prompt || !line.trim())) return { type: 'silent', arrived };

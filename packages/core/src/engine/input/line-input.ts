@@ -15,7 +15,7 @@ import {
   unlessUsed,
 } from '../detect/situation.js';
 import { ECHO_MS } from '../detect/timings.js';
-import { type Delivery, isLoss } from '../echo/line-typist.js';
+import { type Delivery, isLong, isLoss } from '../echo/line-typist.js';
 import { cursorLineOf } from '../echo/shown.js';
 import { parseKey } from '../keyboard/keys.js';
 import type { Typing } from '../keyboard/typing.js';
@@ -46,6 +46,8 @@ const DOUBTS: Partial<Record<Delivery['type'], Notice>> = {
   unchecked: notice('lineUnchecked', 'got no echo'),
   outgrown: notice('lineUnchecked', 'is longer than the screen'),
 };
+
+const TOO_LONG: Delivery = { type: 'too-long', isErased: true };
 
 /** A reply that is being typed. */
 interface Sequence {
@@ -179,7 +181,8 @@ export class LineInput {
     const secret = this.secrets.take(situation, seen.evidence);
     if (secret !== undefined && situation.kind === 'password') {
       this.hasReplied = true;
-      this.terminal.send({ type: 'reply', text: secret, to: situation, isNamedSecret: true }, 'agent');
+      if (this.mayBeCut(secret, seen)) this.noteDelivery(TOO_LONG, '', 0);
+      else this.terminal.send({ type: 'reply', text: secret, to: situation, isNamedSecret: true }, 'agent');
       return;
     }
     const reply = this.answers.replyTo(situation) ?? '';
@@ -264,15 +267,19 @@ export class LineInput {
     );
   }
 
+  /** A password is not read back, so a far terminal could cut it unseen. */
+  private mayBeCut(text: string, { evidence, display }: Observation): boolean {
+    return evidence.relay === 'remote' && !display.bracketedPaste && isLong({ text });
+  }
+
   private noteDelivery(delivery: Delivery, text: string, lines: number): void {
     const doubt = DOUBTS[delivery.type];
     if (doubt && !this.notices.includes(doubt)) this.notices.push(doubt);
     this.wasReadBack = delivery.type === 'whole';
     if (isLoss(delivery)) {
-      const why =
-        delivery.type === 'lost' && text.includes('\t') && !this.terminal.screen.display.bracketedPaste
-          ? 'tab'
-          : delivery.type;
+      const { screen, reader } = this.terminal;
+      const takesTabs = screen.display.bracketedPaste && reader.hooks?.dialect !== 'fish';
+      const why = delivery.type === 'lost' && text.includes('\t') && !takesTabs ? 'tab' : delivery.type;
       this.notices.push(notice('lineNotEntered', why, delivery.isErased));
       this.refusedLines += lines;
       this.hasFailed = true;
@@ -324,6 +331,8 @@ export class LineInput {
   private reply(to: Question | MenuQuestion, seen: Observation, text: string, isLine: boolean): void {
     this.hasReplied = true;
     if (to.kind === 'menu') this.sequence = { strokes: pickFromMenu(to, text), reply: text, isLine };
+    else if (to.kind === 'password' && this.mayBeCut(text, seen))
+      this.noteDelivery(TOO_LONG, '', Number(isLine));
     else if (seen.modes.canonical || to.kind === 'password')
       this.terminal.send({ type: 'reply', text, to }, 'agent');
     else {

@@ -35,7 +35,7 @@ export class Keyboard {
     switch (typing.type) {
       case 'line':
         // The line brings its own indent.
-        this.wholeLine(typing.at.indented && typing.text ? ERASE_LINE : '', typing.text, false);
+        this.wholeLine(typing.at.indented ? ERASE_LINE : '', typing.text, false);
         break;
       case 'reply':
         this.wholeLine(RUB_OUT.repeat(typing.to.leftOver ?? 0), typing.text, typing.to.kind === 'password');

@@ -1,5 +1,6 @@
 /** What a shell prints while it takes a line of shuck's own. None of that is shown, but for what has nothing to do with it. */
 import ansiRegex from 'ansi-regex';
+import { isCshComplaint } from '../../launch/typed-hooks.js';
 import { splitUnfinished } from '../../screen/sequences.js';
 import type { View } from '../../screen/view.js';
 
@@ -110,7 +111,7 @@ export class HiddenEcho {
     const { lines, last } = this.split();
     const printed = this.withoutEcho(lines)
       .map(lastDrawn)
-      .filter((line) => !this.isPrompt(line) && !/^\s*[%#⏎]\s*$/.test(line));
+      .filter((line) => !this.isPrompt(line) && !isCshComplaint(line) && !/^\s*[%#⏎]\s*$/.test(line));
     const shapes = new Set(printed.map(shapeOf));
     const above = this.view.above.split('\n').slice(0, -1);
     const top = above.findLastIndex((line) => !shapes.has(shapeOf(line)) || !/[^\d\s]/.test(line)) + 1;

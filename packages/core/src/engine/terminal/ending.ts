@@ -2,8 +2,10 @@
  * When a program may be ended, and how. shuck ends a waiting program only if it knows that it waits, and can end it
  * unanswered. Behind a relay it knows neither: a colon may be progress, and a hang-up is end-of-file over there.
  */
+import { splitOptions } from '../../programs/command-options.js';
 import { profileOf } from '../../programs/profile.js';
 import { programsInLine } from '../../programs/programs-in-line.js';
+import { SSH } from '../../programs/wrappers.js';
 import { lastWords } from '../../text.js';
 import { isYesOrNo } from '../detect/choices.js';
 import type { Observation, Situation } from '../detect/situation.js';
@@ -61,6 +63,13 @@ export const namesConsole = (line: string): boolean =>
     const verbs = isContainerClient ? args.slice(0, 2) : [];
     return isConsole || isMultiplexer || verbs.some((verb) => /^(?:attach|console)$/.test(verb));
   });
+
+/** A further ssh over there runs a command with no terminal, so Ctrl+C ends only that ssh. */
+export function endsInFarPipe(lines: string[]): boolean {
+  const [, ...later] = lines.flatMap(programsInLine).filter(([name]) => name === 'ssh');
+  const { options, operands } = splitOptions(later.at(-1)?.slice(1) ?? [], SSH, 1);
+  return operands.length > 1 && !options.has('-t');
+}
 
 /** `lines` are those that have led here, from the launch on. */
 export function placeOf(seen: Observation, lines: string[], screenText: () => string): Place {

@@ -3,7 +3,7 @@ import type { Size } from '../../types.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import { cursorLineOf } from '../echo/shown.js';
-import { type FarEnd, isAtRest, mustStayOpen, type Place, placeOf } from './ending.js';
+import { endsInFarPipe, type FarEnd, isAtRest, mustStayOpen, type Place, placeOf } from './ending.js';
 import type { Parts } from './observe.js';
 
 const INTERRUPT = '\x03';
@@ -62,6 +62,7 @@ export class FarSide {
   private async pressInterrupt(): Promise<void> {
     const { screen, shells, turnLog, clock, isLive, write } = this.terminal;
     const [startedAt, { marked }] = [clock.now(), turnLog.latest];
+    const isInVain = endsInFarPipe(shells.layers.commandLines);
     const isBack = (): boolean => {
       const prompt = shells.layers.top?.prompt;
       const hasPrinted = turnLog.lastActivityAt > startedAt;
@@ -70,6 +71,7 @@ export class FarSide {
     };
     write(INTERRUPT);
     while (!isBack() && clock.now() - startedAt < TERMINAL_MS.farInterrupt) await sleep(clock, LOOK_MS.flood);
-    if (isBack()) this.end = 'interrupted';
+    if (isInVain) this.end = 'no-terminal';
+    else if (isBack()) this.end = 'interrupted';
   }
 }

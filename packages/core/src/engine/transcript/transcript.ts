@@ -154,7 +154,9 @@ export class Transcript {
   reachPrompt({ kind, outputBefore, prompt = '', isMarked }: PromptPlace): void {
     const { filter, emitted } = this;
     const { above, line } = this.screen.view();
-    if (filter.holding === 'prompt') this.passOverPrompt();
+    // Where no mark ends a prompt, an empty line after it shows that a job has printed since.
+    if (filter.holding === 'prompt' && !line.trim()) filter.release(false);
+    else if (filter.holding === 'prompt') this.passOverPrompt();
     if (emitted.length >= (above + line).length && !emitted.peek(above + line)) return;
     // A theme may redraw its prompt at any time, which adds no line.
     const isRedrawn = isMarked && !outputBefore && !emitted.lacksLinesOf(above);
