@@ -62,10 +62,12 @@ describe('behind ssh', () => {
         stdout: 'yes\n',
         exitCode: 0,
       });
-      const { note } = await run('ssh', [...(await server()), script('cat').path], {
-        ...options,
-        timeoutMs: 6000,
-      });
+      const { run: runSkipping, clock } = skippingRunner();
+      const { path, has } = script('read a; touch fed; cat');
+      const skipping = setInterval(() => has('fed') && clock.skip(250), 25);
+      const { note } = await runSkipping('ssh', [...(await server()), path], options).finally(() =>
+        clearInterval(skipping),
+      );
       expect(note).toEqual(told('endOfFileWithheld'));
     },
   );

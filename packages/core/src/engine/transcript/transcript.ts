@@ -26,6 +26,7 @@ import { PaneLines } from './pane-lines.js';
 import { PromptFilter } from './prompt-filter.js';
 import { SentScreens } from './sent-screens.js';
 import { StableLines } from './stable-lines.js';
+import { UnendedPrompt } from './unended-prompt.js';
 
 /** More than the widest terminal. It bounds the pattern's work. */
 const MAX_PADDING = 1024;
@@ -73,6 +74,7 @@ export class Transcript {
   private keepsPrompts = false;
   /** The latest that a shell has shown during this call. It is passed over as soon as it is drawn. */
   private markedPrompt = '';
+  private readonly unendedPrompt = new UnendedPrompt();
   private emitted = new EmittedText();
   /** The line that a shell has been given, and has not started to run. */
   private typed: string | undefined;
@@ -154,9 +156,7 @@ export class Transcript {
   reachPrompt({ kind, outputBefore, prompt = '', isMarked }: PromptPlace): void {
     const { filter, emitted } = this;
     const { above, line } = this.screen.view();
-    // Where no mark ends a prompt, an empty line after it shows that a job has printed since.
-    if (filter.holding === 'prompt' && !line.trim()) filter.release(false);
-    else if (filter.holding === 'prompt') this.passOverPrompt();
+    if (filter.holding === 'prompt') this.passOverUnendedPrompt();
     if (emitted.length >= (above + line).length && !emitted.peek(above + line)) return;
     // A theme may redraw its prompt at any time, which adds no line.
     const isRedrawn = isMarked && !outputBefore && !emitted.lacksLinesOf(above);
@@ -367,6 +367,14 @@ export class Transcript {
     const { above, line } = this.screen.view();
     this.filter.add(this.emitted.ofVisible(above + line));
     this.markedPrompt = this.filter.confirm();
+  }
+
+  /** An empty last line shows that a job has printed after it. */
+  private passOverUnendedPrompt(): void {
+    if (this.screen.view().line.trim()) {
+      this.passOverPrompt();
+      this.emit(this.unendedPrompt.outputIn(this.markedPrompt, this.terminal.reader.hooks?.nonce));
+    } else this.filter.release(false);
   }
 
   private startReply({ mayBePrompt }: Question, line: string): void {
