@@ -268,7 +268,7 @@ describe('a statement of many lines', () => {
   });
 
   needing('socat')('fits the screen that a console assumes', async () => {
-    const text = numbers(100);
+    const text = numbers(100).replaceAll('\n', '\twith a tab\n');
     const terminal = await opened('socat', ['-,raw,echo=0', 'exec:bash --norc,pty,stderr,setsid,ctty']);
     await terminal.send('true');
     expect((await terminal.send(`cat <<END\n${text}END`)).stdout).toBe(text);

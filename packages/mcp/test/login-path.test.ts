@@ -48,7 +48,9 @@ needing('zsh')(
 );
 
 test('a start-up file that never ends holds up no call, and ends with the server', async () => {
-  const { run, client, home } = await serverFor('bash', { '.bash_profile': 'echo $$ >~/pids; sleep 1000' });
+  const { run, client, home } = await serverFor('bash', {
+    '.bash_profile': 'echo $$ >~/pids; while [ -d ~ ]; do sleep .2; done',
+  });
   expect((await run({ shell: 'echo $PATH' })).stdout).toBe(`${PATH}\n`);
   expect((await run({ shell: 'mytool' })).note).toEqual(told('pathPending'));
   const pids = await pidsIn(home);
@@ -57,7 +59,7 @@ test('a start-up file that never ends holds up no call, and ends with the server
 });
 
 test('a start-up file that is cut short can remove its lock', async () => {
-  const locking = `bash -c 'trap "rm ~/lock" EXIT; touch ~/lock; echo $$ >~/pids; sleep 1000'`;
+  const locking = `bash -c 'trap "rm ~/lock" EXIT; touch ~/lock; echo $$ >~/pids; while [ -d ~ ]; do sleep .2; done'`;
   const { client, home } = await serverFor('bash', { '.bash_profile': locking });
   const pids = await pidsIn(home);
   await client.close();

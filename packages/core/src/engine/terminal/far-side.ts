@@ -3,7 +3,15 @@ import type { Size } from '../../types.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import { cursorLineOf } from '../echo/shown.js';
-import { endsInFarPipe, type FarEnd, isAtRest, mustStayOpen, type Place, placeOf } from './ending.js';
+import {
+  endsInFarPipe,
+  type FarEnd,
+  isAtRest,
+  mustStayOpen,
+  namesConsole,
+  type Place,
+  placeOf,
+} from './ending.js';
 import type { Parts } from './observe.js';
 
 const INTERRUPT = '\x03';
@@ -39,10 +47,10 @@ export class FarSide {
 
   /** A console is told no size, so its editor assumes the classic one. */
   get editorSize(): Size {
-    const { size } = this.terminal.screen;
-    return this.place === 'console' && !this.terminal.screen.display.alternate
-      ? { rows: Math.min(size.rows, 24), cols: Math.min(size.cols, 80) }
-      : size;
+    const { screen, shells } = this.terminal;
+    const { rows, cols } = screen.size;
+    const isConsole = !screen.display.alternate && shells.layers.commandLines.some(namesConsole);
+    return isConsole ? { rows: Math.min(rows, 24), cols: Math.min(cols, 80) } : screen.size;
   }
 
   /** For just before the relay is ended. Nothing if there is nothing to wait for. */
