@@ -283,8 +283,9 @@ export class LineTypist {
     if (!fresh) return read;
     keyboard.typeText(fresh, earlier + standing === '', draft.isIndented && !earlier);
     const isWhole = (output: string, isFinal: boolean): boolean => {
-      // A password is not read back.
-      if (draft.mayBeSecret && starIn(output, fresh)) return true;
+      // A password is not read back. But a star that came after Enter would count as output.
+      const star = draft.mayBeSecret && starIn(output, fresh);
+      if (star) return isFinal || countOf(output, star) >= [...fresh].length;
       const { arrived } = read;
       read = readBack({
         earlier: redactor.hide(earlier.slice(-screen.size.rows * screen.size.cols)),
