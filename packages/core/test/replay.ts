@@ -6,7 +6,8 @@ import { Terminal } from '../src/engine/terminal/terminal.js';
 import { noteRule, traced } from '../src/engine/trace/trace.js';
 import { Transcript } from '../src/engine/transcript/transcript.js';
 import { isInteractiveShell } from '../src/launch/shells.js';
-import { entryOfLine } from '../src/programs/entry.js';
+import { loadJudge } from '../src/policy/rulings.js';
+import { loadParser } from '../src/programs/entry.js';
 import { DEFAULT_SIZE } from '../src/screen/view.js';
 import { Journal } from '../src/storage/journal.js';
 import { OutputFiles } from '../src/storage/output-file.js';
@@ -161,7 +162,7 @@ class ReplayDevice {
 /** Gives each call's result and rules, and where the engine did not do what the trace says. */
 export async function replay(trace) {
   // Loading the parser takes real time, in which the fake clock would run on.
-  await entryOfLine('ssh');
+  await Promise.all([loadParser(), loadJudge()]);
   const clock = new FakeClock();
   const { rows = DEFAULT_SIZE.rows, cols = DEFAULT_SIZE.cols } = trace.calls[0].options;
   let device = null;
