@@ -127,6 +127,22 @@ describe('a console', () => {
   });
 });
 
+test('an echo that has come while this process stood still is not missed', async () => {
+  const echoesLate = [
+    'import os, time, tty',
+    'tty.setraw(0); os.write(1, b">>> ")',
+    'while keys := os.read(0, 99): time.sleep(.2); os.write(1, keys.replace(b"\\r", b"\\r\\nran\\r\\n>>> "))',
+  ];
+  const terminal = await opened('python3', ['-c', echoesLate.join('\n')]);
+  await terminal.send('1');
+  const sent = terminal.send('a longer line');
+  const standStill = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500);
+  // Timers run next, before any output is read.
+  setTimeout(() => setImmediate(standStill), 100);
+  expect(await sent).toMatchObject({ stdout: 'ran\n' });
+  expect((await sent).note).toBeUndefined();
+});
+
 describe('with the echo off, no output is taken for it', () => {
   test.each(['dash', 'bash --norc'])('in %s', async (line) => {
     const [command, ...args] = line.split(' ');

@@ -64,11 +64,13 @@ export async function observe(
   };
 }
 
-/** For a reader whose echo is awaited. */
+/** For a reader whose echo is awaited. The order matters here as it does above. */
 export async function activityOf({ device, output, isLive }: Parts): Promise<Activity> {
+  if (isLive() && device.hasUnreadInput()) return 'busy';
   const evidence = isLive() ? await device.probe(false, 0) : undefined;
   if (!evidence || !isLive()) return 'unknown';
-  if (output.isBehind || output.isPaused || device.hasUnreadInput()) return 'busy';
+  device.drain();
+  if (output.isBehind || output.isPaused) return 'busy';
   if (evidence.relay === 'remote') return 'unknown';
   if (evidence.running) return 'busy';
   return evidence.state === 'reading' && !evidence.inferred ? 'blocked' : 'unknown';
