@@ -60,9 +60,16 @@ export class Echo {
   private answerOn(line: string): string | undefined {
     const { literal } = this;
     if (this.hasPassed)
-      return /^ \S/.test(line) && !essenceOf(line).includes(this.typed) ? line.slice(1) : undefined;
+      return /^ \S/.test(line) && !this.showsTyped(essenceOf(line)) ? line.slice(1) : undefined;
     if (!this.mayAnswerOnLine || this.matched > 0 || !literal || !line.startsWith(literal)) return undefined;
     return line.slice(literal.length).trim() ? line.slice(literal.length).replace(/^ /, '') : undefined;
+  }
+
+  /** An editor may add a hint, or scroll sideways and show only the end, with a sign for what is out of sight. */
+  private showsTyped(line: string): boolean {
+    const { typed } = this;
+    const ends = this.mayShowEnd ? [line, line.replace(/^<(?=.)|(?<=.)<$/, '')] : [];
+    return (typed !== '' && line.includes(typed)) || ends.some((end) => typed.endsWith(end));
   }
 
   private advance(line: string): boolean {
@@ -78,11 +85,7 @@ export class Echo {
       this.matched += next.length;
       return true;
     }
-    // An editor may add a hint, or scroll sideways and show only the end, with a sign for what is out of sight.
-    const isEnd = (form: string): boolean =>
-      this.mayShowEnd && (typed.endsWith(form) || typed.endsWith(form.replace(/^<(?=.)|(?<=.)<$/, '')));
-    const isWhole =
-      this.matched === 0 && forms.some((form) => (typed && form.includes(typed)) || isEnd(form));
+    const isWhole = this.matched === 0 && forms.some((form) => this.showsTyped(form));
     if (isWhole) this.matched = typed.length;
     return isWhole;
   }
