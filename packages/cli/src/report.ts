@@ -48,6 +48,7 @@ export function statusOf(
     isMet,
     isReading,
     wasCut,
+    wasLeft,
   }: CallResult,
   waitedFor: boolean,
 ): number {
@@ -57,7 +58,7 @@ export function statusOf(
   const stopped = (matched && !isMet) || fellShort ? STATUS.waiting : 0;
   if (exitCode !== null) return exitCode || stopped;
   if (timedOut) return STATUS.timeout;
-  const isAtRest = sessionId ? !waiting || waiting.kind === 'prompt' : waitedFor && !waiting;
+  const isAtRest = sessionId || wasLeft ? !waiting || waiting.kind === 'prompt' : waitedFor && !waiting;
   return isAtRest ? lastExitCode || stopped : STATUS.waiting;
 }
 

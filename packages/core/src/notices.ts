@@ -94,6 +94,13 @@ const ABOUT_REPLIES = {
   answersUnused: (parts: string[]) =>
     `These answers have not been asked for yet, and are not kept for the next call: ${quoted(parts, 5)}.`,
   secretRefused: () => 'The question came again after its secret, so that was refused.',
+  secretEchoed: () =>
+    'The secret was not typed, because the question showed its first character, and so is no password prompt. That character was erased.',
+  notAtPrompt: (pattern: string) =>
+    `The next line was not typed, because the last line does not match the prompt ${quote(pattern)}. A question takes an answer or keys.`,
+  promptTooCostly: () => 'The prompt has been given up, because its pattern takes too long. Give a simpler one.',
+  waitsForPrompt: () =>
+    'The next line was not typed, because it is meant for a command prompt, and this is a question. Give its reply as an answer.',
   secretAtQuestion: (name: string) =>
     `The secret ${quote(name)} was not typed, because this is no password prompt.`,
   secretForOthers: (name: string, readers: readonly string[], reader: string) =>

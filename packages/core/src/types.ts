@@ -16,6 +16,8 @@ export interface RunOptions {
   answers?: Readonly<Record<string, string>>;
   /** Key names such as `Enter` and `Ctrl+C`, or text. Sent after `input`. */
   keys?: readonly string[];
+  /** A regular expression for the end of the reader's prompt. Lines of `input` then go only there. It holds until another is given. */
+  prompt?: string;
   /** Return once the output, the echo of input aside, holds this text. */
   waitFor?: string;
   /** Once the output, the echo of input aside, holds one of these texts, nothing more is typed. */

@@ -116,6 +116,7 @@ function aboutWaiting(
 ): string {
   const { sessionId, isAdvised, ports } = result;
   const [what, wait] = [whatWaits(waiting, result), waitOf(waiting, result)];
+  if (result.wasLeft) return '';
   if (!sessionId && context.closes)
     return `${what} The terminal was closed there, and nothing was typed for it.`;
   const retry = wait === 'prompt' && result.unsentLines ? '' : `${retries(words)[wait]}, or `;
@@ -136,6 +137,7 @@ export function endingOf(result: CallResult, closes = false): string {
     return isAdvised && waiting.kind !== 'user' && !result.wasRefused ? whatWaits(waiting, result) : '';
   if (closes && exitCode === null && !waiting && !result.timedOut) return stillRan(result);
   if (stdout || isReading) return '';
+  if (result.wasLeft && !lastExitCode) return 'No output. The console was left at its prompt.';
   if (exitCode === 0) return 'No output. The program exited with code 0.';
   if (lastExitCode === 0) return 'No output. The command exited with code 0.';
   return waiting && !lastExitCode ? 'No output. The program is ready for input.' : '';
@@ -197,6 +199,11 @@ function aboutOutcome(result: CallResult, words: Vocabulary, context: AdviceCont
   return exitCode === null ? aboutRunning(result, words, context) : '';
 }
 
+const aboutDoubt = ({ option }: Terms): Record<NonNullable<CallResult['doubt']>, string> => ({
+  prompt: `If the last line is its command prompt, give that as a regular expression in ${option('prompt')}.`,
+  asleep: `No prompt has shown. A console may sleep until Enter, so start the ${option('input')} with an empty line.`,
+});
+
 /** Empty after a plain exit. */
 export function noteFor(result: CallResult, words: Vocabulary, context: AdviceContext): string {
   const { unsentLines, unsentKeys, omittedBytes, outputFile } = result;
@@ -208,6 +215,7 @@ export function noteFor(result: CallResult, words: Vocabulary, context: AdviceCo
       !result.isMet &&
       `The output holds ${JSON.stringify(result.matched)}, so nothing more was typed.`,
     aboutOutcome(result, words, context),
+    result.doubt && aboutDoubt(words)[result.doubt],
     result.note,
     unsentLines && `Not typed: ${counted(unsentLines, 'line')} of input.`,
     unsentKeys && `Not sent: ${counted(unsentKeys, 'key')}.`,

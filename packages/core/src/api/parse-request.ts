@@ -43,7 +43,7 @@ function actingOption(options: RunOptions): string | undefined {
   const typing = (['input', 'keys', 'answers', 'secrets'] as const).find((name) =>
     typesSomething({ [name]: options[name] }),
   );
-  const other = (['askUser', 'waitFor', 'stopOn', 'rows', 'cols'] as const).find((name) => options[name]);
+  const other = (['askUser', 'prompt', 'waitFor', 'stopOn', 'rows', 'cols'] as const).find((name) => options[name]);
   return typing ?? other ?? (options.keepOpen === false ? 'keepOpen' : undefined);
 }
 
@@ -107,6 +107,7 @@ function callOf(options: RunOptions, until: string[]): Call {
     answers: options.answers,
     keys: options.keys?.map(parseKey) ?? [],
     until,
+    prompt: options.prompt,
     waitFor: options.waitFor,
     stopOn: options.stopOn,
     stopOnFailure: options.stopOnFailure,

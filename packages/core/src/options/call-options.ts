@@ -46,6 +46,10 @@ export const RUN_OPTIONS = {
       hint: 'After input: Enter, Escape, Up, F5, Ctrl+C, paste:TEXT, wait:SECS, click:TEXT; else text',
     },
   ),
+  prompt: flag('--prompt REGEX', kinds.pattern, "The reader's prompt, in place of every guess.", {
+    details: 'It holds for the terminal until another is given.',
+    hint: "Regex for a device's or REPL's prompt; input goes only there",
+  }),
   until: flag(
     '--until WHAT',
     kinds.conditions,

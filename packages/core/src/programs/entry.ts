@@ -60,7 +60,7 @@ export function readsCommands(args: readonly string[]): boolean {
 
 /** Whether a container's client with these arguments stands for a program there. */
 export const runsInContainer = (args: readonly string[]): boolean =>
-  args.some((arg) => /^(?:exec|run|debug|attach|rsh|shell|start|console)$/.test(arg));
+  args.some((arg) => /^(?:exec|run|debug|attach|rsh|shell|start|console|sol)$/.test(arg));
 
 const shell: Reader = (name, args, parse) => {
   const split = splitOptions(args, SHELL);
@@ -171,6 +171,7 @@ const TABLE: [names: string, reader: Reader][] = [
   ['ssh', ssh],
   ['sftp', remoteClient('BbcDFiJloPRSsX')],
   ['mosh telnet ftp', remoteClient('elpP')],
+  ['picocom microcom tio cu', (name) => behind(name, { name }, true)],
   [CONTAINER_CLIENTS, container],
   ['tmux', tmux],
   ['screen', screen],

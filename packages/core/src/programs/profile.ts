@@ -3,22 +3,24 @@
  * any program. A program's name is looked up here once, and its profile is passed on from there.
  */
 
+const CONSOLES = 'telnet nc ncat netcat socat picocom minicom microcom tio cu plink virsh ipmitool qemu-system qemu-kvm kvm';
+
 const PROGRAMS = {
   /** Watch the terminal whether or not they want input. */
   isEventLoop:
-    'node deno bun ssh mosh-client telnet nc ncat socat docker podman kubectl sudo script tmux screen gdb',
+    `node deno bun ssh mosh-client docker podman kubectl sudo script tmux screen gdb ${CONSOLES}`,
   /** Run their command on a terminal of their own, on this machine. */
   isLocalRelay: 'sudo sudo-rs doas su runuser script',
   /** Pass the terminal on to a place that cannot be probed. */
   isRemoteRelay:
-    'ssh dbclient tsh mosh-client telnet session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl',
+    `ssh dbclient tsh mosh-client session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl ${CONSOLES}`,
   /** Of those, the ones that mostly do other work. */
-  isContainerClient: 'docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl',
+  isContainerClient: 'docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl virsh ipmitool',
   /** Lead to a console, whose programs go on when it is left. */
-  isConsole: 'telnet picocom minicom microcom tio cu socat virsh ipmitool',
+  isConsole: CONSOLES,
   /** Show the terminals of other programs within their own screen. */
   isMultiplexer: 'tmux screen',
-  isShell: 'sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh yash nu pwsh elvish',
+  isShell: 'sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh bsd-csh yash nu pwsh elvish',
   /** Its command line is not that of a POSIX shell. */
   hasOwnOptions: 'pwsh',
   /** The shells that shuck has hooks for. */
@@ -35,7 +37,9 @@ const PROGRAMS = {
   /** Their line editors take every tab for a request to complete, even a quoted one. */
   alwaysCompletes: 'irb busybox ash',
   /** Throw away a last line that has no newline. */
-  needsEndedLines: 'ed red',
+  needsEndedLines: 'ed red telnet',
+  /** Read lines, and show no prompt. */
+  isCalculator: 'bc dc',
   /** Never read the terminal, whatever its last line says. */
   neverReads: 'sleep',
   /** Show a command's output again and again. Their older versions read no keys. */
@@ -68,8 +72,8 @@ export const baseName = (program: string): string => program.slice(program.lastI
 /** The process of a framework build of Python, as on macOS, has a name by which nobody starts it. */
 export const usualName = (name: string): string => (name === 'Python' ? 'python3' : name);
 
-/** A folder before the name makes no difference, and nor does a version or a role after it: `python3.12`, `tmux: client`. */
+/** A folder before the name makes no difference, and nor does a version or a role after it: `python3.12`, `tmux: client`, `qemu-system-arm`. */
 export function profileOf(program = ''): Profile {
   const name = usualName(baseName(program));
-  return PROFILES.get(name) ?? PROFILES.get(name.replace(/[\d.]+$|: .*/, '')) ?? UNKNOWN;
+  return PROFILES.get(name) ?? PROFILES.get(name.replace(/[\d.]+$|: .*|(?<=^qemu-system)-.*|(?<=^nc)\..*/, '')) ?? UNKNOWN;
 }

@@ -28,3 +28,14 @@ function programsIn(words: string[]): string[][] {
 
 /** Each with its arguments, and the outer ones first. */
 export const programsInLine = (line: string): string[][] => commandsInLine(line).flatMap(programsIn);
+
+export const startsConsole = (line: string): boolean =>
+  programsInLine(line).some(([name]) => profileOf(name).isConsole);
+
+/** Whether it leads to a place where programs go on after it is left. */
+export const namesConsole = (line: string): boolean =>
+  programsInLine(line).some(([name, ...args]) => {
+    const { isConsole, isMultiplexer, isContainerClient } = profileOf(name);
+    const verbs = isContainerClient ? args.slice(0, 2) : [];
+    return isConsole || isMultiplexer || verbs.some((verb) => /^(?:attach|console)$/.test(verb));
+  });

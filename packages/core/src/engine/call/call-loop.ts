@@ -135,6 +135,7 @@ export class CallLoop {
       hasInput: this.input.hasBytes && !terminal.layers.awaitsPrompt,
       keepOpen: context.keepOpen,
       goesOn: !context.isFirst,
+      ...this.driver.intent,
     }));
     context.giveWay?.(() => {
       this.mustGiveWay = true;

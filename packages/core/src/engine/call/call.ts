@@ -19,7 +19,7 @@ import type { Transcript } from '../transcript/transcript.js';
 const MAX_SHOWN = 500;
 
 type Typed = 'input' | 'answers';
-type Awaited = 'waitFor' | 'stopOn' | 'stopOnFailure';
+type Awaited = 'prompt' | 'waitFor' | 'stopOn' | 'stopOnFailure';
 type Shown = 'rows' | 'cols' | 'view' | 'grep' | 'fromLine' | 'onOutput' | 'onPreamble' | 'onProgress';
 
 /** What to type at a terminal, what to wait for, and how to give the output. Its every field has been checked. */
@@ -70,6 +70,10 @@ export interface CallResult extends RunResult {
   farEnd?: FarEnd;
   /** The time ran out between two lines, or within one, and not while the program was at work. */
   wasTyping?: boolean;
+  /** The relay was closed at a prompt, as a console is left. */
+  wasLeft?: boolean;
+  /** Its last line may be a prompt that shuck does not know, or a relay has shown none and may be asleep. */
+  doubt?: 'prompt' | 'asleep';
   /** Its terminal was meant to end with the call, and has to stay open. */
   isKept?: boolean;
   /** For a request that only waits: there is nothing to wait for. */
@@ -111,6 +115,8 @@ export const publicPartOf = ({
   farEnd,
   isKept,
   wasTyping,
+  wasLeft,
+  doubt,
   ...result
 }: CallResult): RunResult => result;
 

@@ -3,6 +3,7 @@ import { ShuckError } from '../../errors.js';
 import { type Notice, notice } from '../../notices.js';
 import { type Exit, exitCodeOf } from '../../os/device.js';
 import type { Waiting } from '../../types.js';
+import { asks } from '../detect/asking.js';
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, isBetweenStatements, type Situation } from '../detect/situation.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -19,6 +20,8 @@ type Status = Pick<
   | 'highlighted'
   | 'farEnd'
   | 'isKept'
+  | 'wasLeft'
+  | 'doubt'
 >;
 
 export function statusOf(exit: Exit): Status {
@@ -129,6 +132,16 @@ async function concludeUser(context: CallContext): Promise<Status> {
   return { exitCode: null, waiting: { kind: 'user', prompt: prompt ?? '' } };
 }
 
+function doubtIn(outcome: Outcome, { declaredPrompt, screen, reader, farSide }: Terminal): Status['doubt'] {
+  const situation = situationIn(outcome);
+  if (screen.display.alternate) return undefined;
+  if (situation?.kind === 'question')
+    return !declaredPrompt && situation.prompt && !asks(situation.prompt) ? 'prompt' : undefined;
+  if (outcome.type !== 'timeout' || situation || !farSide.isRelayed || reader.hooks) return undefined;
+  if (screen.view().line.trim()) return declaredPrompt ? undefined : 'prompt';
+  return reader.prompt === undefined && farSide.isConsole ? 'asleep' : undefined;
+}
+
 /** Brings the transcript up to date and, unless the terminal stays open or has to, ends the program. */
 export async function conclude(asked: CallContext, outcome: Outcome): Promise<Status> {
   if (outcome.type === 'exited') return concludeExited(asked, outcome.exit);
@@ -136,6 +149,8 @@ export async function conclude(asked: CallContext, outcome: Outcome): Promise<St
   const { terminal, transcript } = asked;
   const situation = situationIn(outcome);
   const isKept = !asked.keepOpen && terminal.farSide.mustStayOpenAt(situation) && asked.keep?.();
+  const wasLeft = !asked.keepOpen && terminal.farSide.isLeftByClosingAt(situation);
+  const doubt = doubtIn(outcome, terminal);
   const context = isKept ? { ...asked, keepOpen: true } : asked;
   const status = situation
     ? concludeWaiting(context, situation)
@@ -146,7 +161,8 @@ export async function conclude(asked: CallContext, outcome: Outcome): Promise<St
     await terminal.end();
   }
   const { end: farEnd } = terminal.farSide;
-  return { ...status, ...(where && { where }), ...(farEnd && { farEnd }), ...(isKept && { isKept }) };
+  const extras = Object.entries({ where, farEnd, isKept, wasLeft, doubt }).filter(([, value]) => value);
+  return { ...status, ...Object.fromEntries(extras) };
 }
 
 export function noticeOfEnding({ isKept, farEnd }: Status): Notice | undefined {

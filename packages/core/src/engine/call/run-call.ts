@@ -66,7 +66,8 @@ async function pictureFields(
     : { aboutPicture: notice('pictureNotDrawn', drawn.failure) };
 }
 
-function prepare({ terminal }: CallContext, { rows, cols, secretAnswers = [] }: Call): void {
+function prepare({ terminal }: CallContext, { rows, cols, prompt, secretAnswers = [] }: Call): void {
+  if (prompt !== undefined && prompt !== (terminal.declaredPrompt?.source ?? '')) terminal.declarePrompt(prompt);
   const { size } = terminal.screen;
   terminal.resize({ rows: rows ?? size.rows, cols: cols ?? size.cols });
   for (const { value } of secretAnswers) terminal.secrets.redactor.add(value);
@@ -137,6 +138,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       noticeOf(outcome),
       noticeOfEnding(status),
       met.notice,
+      terminal.declaredPrompt?.isTooCostly && notice('promptTooCostly'),
       failedLines.notice(status),
     ];
     const stoppedOn = loop.conditions?.stoppedOn;

@@ -30,7 +30,7 @@ const OTHER_LISTS = [
 /** `[Ynesfdaq?]`, but also `[guest]`. */
 const RUN_OF_LETTERS = atEnd(String.raw`[[(]([a-zA-Z]{2,20}\??)[\])]`);
 /** `[y]es`, `(a)bort` and `s)kip`. */
-const KEYED_WORD = /(?:[[(]|^|\s)(\p{L})[\])]\p{L}+/gu;
+const KEYED_WORD = /(?:[[(]|^|\s)(\p{L})!?[\])]\p{L}+/gu;
 
 const itemsOf = (list: string): string[] => list.match(/[\p{L}\p{M}\d?]+|(?<=[,、] ?)\//gu) ?? [];
 

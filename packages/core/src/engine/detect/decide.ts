@@ -5,6 +5,7 @@
 import { LEAVING_LINE } from '../../programs/shell-prompts.js';
 import { asksOutright } from './asking.js';
 import { isFullScreen, screenDelay } from './full-screen.js';
+import { itemsAbove } from './numbered-list.js';
 import { delayInPane, promptInPane, showsPanes } from './pane.js';
 import { blockAbove } from './rule-helpers.js';
 import { recognise } from './rules.js';
@@ -44,6 +45,7 @@ function confidenceAfterLine({ situation, confidence }: Reading, { turn, view }:
 function confidenceNow(reading: Reading, seen: Observation): Confidence {
   const { sent, newlines } = seen.turn;
   const { situation, confidence } = reading;
+  if ('isAboveLog' in situation || 'wakes' in situation) return confidence;
   if (situation.kind === 'filter') return sent === 'end-of-file' ? 'none' : confidence;
   if (sent === 'enter' || sent === 'end-of-file') return confidenceAfterLine(reading, seen);
   if (sent !== 'key' && sent !== 'escape') return confidence;
@@ -109,11 +111,13 @@ function findIfDormant(seen: Observation): Finding | undefined {
   return { ...finding, atLeastMs: evidence.inferred ? VERDICT_MS.dormantByInference : VERDICT_MS.dormant };
 }
 
+const COLON_RULES = ['question-on-line', 'far-reader-without-prompt'];
+
 /** The far side of a relay cannot be probed, and a command at work often ends its line with a colon. */
 function warierOfRelay(finding: Finding, seen: Observation): Finding {
   const { situation, rule, quietMs = 0 } = finding;
   const onlyByColon =
-    situation?.kind === 'question' && rule === 'question-on-line' && !asksOutright(situation.prompt);
+    situation?.kind === 'question' && !situation.readsData && COLON_RULES.includes(rule) && !asksOutright(situation.prompt);
   // The relay's own questions are told by the way that it blocks on the terminal for them.
   const mayBeRemote = isRelayed(seen) && seen.evidence.state !== 'reading';
   const isEchoOfKeys = seen.turn.sent === 'key' && seen.turn.newlines === 0;
@@ -122,6 +126,7 @@ function warierOfRelay(finding: Finding, seen: Observation): Finding {
     isEchoOfKeys ||
     !onlyByColon ||
     seen.display.parked ||
+    seen.intent.namesQuestion?.(situation.prompt) ||
     isCommandPrompt(situation.prompt)
   )
     return finding;
@@ -133,7 +138,8 @@ function withBlock(situation: Situation, seen: Observation): Situation {
   if (situation.kind === 'command' && situation.trust !== 'sure')
     return { ...situation, block: blockAbove(seen, situation.prompt) };
   if (situation.kind !== 'question' && situation.kind !== 'password') return situation;
-  return { ...situation, block: situation.block ?? blockAbove(seen, situation.prompt) };
+  const items = situation.kind === 'question' ? itemsAbove(seen, situation.prompt) : undefined;
+  return { ...situation, block: situation.block ?? blockAbove(seen, situation.prompt), ...(items && { items }) };
 }
 
 function findOnScreen(seen: Observation): Finding {
@@ -146,10 +152,9 @@ function findOnScreen(seen: Observation): Finding {
     situation: { kind: 'screen', ...(seen.evidence.isBetweenRuns && { readsNoKeys: true }) },
     ...delay,
   };
-  if (!hasPanes) return finding;
-  const pane = promptInPane(seen);
+  const pane = hasPanes || seen.declared ? promptInPane(seen) : undefined;
   if (pane) return { ...finding, rule: 'prompt-in-pane', situation: { kind: 'screen', pane } };
-  const longer = delayInPane(seen);
+  const longer = hasPanes && delayInPane(seen);
   return longer ? { ...finding, rule: 'command-in-pane', atMostMs: undefined, ...longer } : finding;
 }
 

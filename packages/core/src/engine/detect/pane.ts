@@ -29,6 +29,10 @@ export function promptInPane(seen: Observation): CommandPrompt | undefined {
   const line = lineInPane(seen) ?? '';
   const prompt = line.trim();
   const isAnswered = seen.turn.sent !== 'enter' || seen.turn.printed;
+  if (seen.declared)
+    return isAnswered && seen.declared.matches(line)
+      ? { kind: 'command', prompt, outputBefore: '', trust: 'sure', isDeclared: true }
+      : undefined;
   if (!line.endsWith(' ') || !isAnswered) return undefined;
   if (seen.turn.statement && isContinuation(prompt, true))
     return { kind: 'continuation', prompt, outputBefore: '' };

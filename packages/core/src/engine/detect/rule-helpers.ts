@@ -1,4 +1,5 @@
 /** What several rules need to know about an observation. */
+import { startsConsole } from '../../programs/programs-in-line.js';
 import { lastWords, tailOf } from '../../text.js';
 import { asks, asksForSecret, repeats } from './asking.js';
 import type { Confidence, Observation, Question, Reading, Turn } from './situation.js';
@@ -19,6 +20,9 @@ export const isLineEditor = ({ modes, display }: Observation): boolean =>
 
 export const isLoop = ({ evidence }: Observation): boolean =>
   evidence.relay === undefined && (evidence.state === 'watching' || evidence.dormant === true);
+
+export const isInDialogue = ({ intent, reader, layer }: Observation): boolean =>
+  intent.expectsDialogue === true && (reader.isConsole === true || startsConsole(layer.line));
 
 /** Whether whole lines were printed since the last thing sent, its echo aside. */
 export function printedLines({ sent, newlines, fed }: Turn): boolean {
@@ -54,12 +58,14 @@ const NO_TOPIC =
 
 /**
  * The lines above a question that belong to it, nearest first. Where the question has a topic of its own,
- * only lines that ask are part of it, since the others may be a log.
+ * only lines that ask or that run on into it are part of it, since the others may be a log.
  */
 export function blockAbove({ view, turn }: Observation, words: string): string[] {
   const echoed = turn.sent === 'nothing' || turn.fed !== undefined ? 0 : 1;
   const count = Math.min(turn.newlines - echoed, MAX_LINES);
   const lines = count > 0 ? view.above.split('\n').slice(-count - 1, -1) : [];
   const hasTopic = /\p{L}{2}/u.test(words.replace(NO_TOPIC, ''));
-  return lines.reverse().filter((line) => line.trim() && (!hasTopic || asks(line)));
+  const runsOn = (line: string, at: number): boolean =>
+    at === 0 && (line.trimEnd().endsWith(',') || (/^ {2}/.test(view.line) && /^\S.*[:?] /.test(line)));
+  return lines.reverse().filter((line, at) => line.trim() && (!hasTopic || asks(line) || runsOn(line, at)));
 }

@@ -2,6 +2,7 @@
 import { KNOWN_GREETING, KNOWN_PROMPTS } from '../../programs/prompts.js';
 import { lastWords } from '../../text.js';
 import { asks, asksForSecret, asksOutright } from './asking.js';
+import { followsListing } from './numbered-list.js';
 import { isLineEditor, isUnderTypedLine, ownLastWords, printedLines, question } from './rule-helpers.js';
 import type { Confidence, Observation, Rule } from './situation.js';
 import {
@@ -23,6 +24,9 @@ const ASKS_TO_EXIT =
   /^(?:(?:are|do|you|sure|really|want|wish|to) )*(?:exit|quit|leave)\W+y(?:es)?\W+no?\W*$/i;
 const YES_BY_DEFAULT = /\[y(?:es)?\]|Y(?:es)?\/n/;
 
+/** It tells how to use a REPL, and asks nothing, whatever its form. */
+const GREETING = /\b(?:for help|to (?:quit|exit))\b[^?]*$/i;
+
 const hasWords = (text: string): boolean => /\p{L}/u.test(text);
 
 /** The last line above the cursor, or the question that heads the numbered list which ends there. */
@@ -32,8 +36,8 @@ function wordsAboveList({ view, turn }: Observation): string {
   return asks(heading) ? heading.trim() : lastWords(view.above);
 }
 
-const followsList = ({ view, turn }: Observation): boolean =>
-  printedLines(turn) && LIST_ITEM.test(lastWords(view.above));
+const followsList = (seen: Observation): boolean =>
+  printedLines(seen.turn) && LIST_ITEM.test(lastWords(seen.view.above)) && !followsListing(seen);
 
 interface Parts {
   /** Output that lacks a newline, which the prompt follows. */
@@ -67,6 +71,7 @@ function isKnownPrompt(prompt: string, { evidence, reader, view }: Observation):
   return (
     isShells ||
     reader.isRepl ||
+    (/^\(?(\w{3,})[ )>]/.exec(prompt)?.[1] ?? '-') === evidence.readerName ||
     KNOWN_PROMPTS.some((form) => form.test(prompt)) ||
     (!hasWords(prompt) && KNOWN_GREETING.test(view.above))
   );
@@ -103,7 +108,8 @@ const continuationPrompt: Rule = {
     const { line, beforeCursor } = view;
     const prompt = line.trim();
     const isVariant = turn.statement !== undefined && hasContinuingSign(prompt, turn.statement.prompt);
-    const hasForm = turn.prompts.length > 0 && (isVariant || isContinuation(line, !printedLines(turn)));
+    const isShells = seen.reader.isShell && seen.evidence.reader === turn.statement?.reader && prompt === '?';
+    const hasForm = turn.prompts.length > 0 && (isVariant || isShells || isContinuation(line, !printedLines(turn)));
     if (turn.prompts.includes(prompt) || !(hasForm || isUnderTypedLine(seen))) return undefined;
     const indented = !modes.canonical && beforeCursor.endsWith('  ');
     const confidence = isBelowUnstartedLine(seen) ? 'certain' : 'clear';
@@ -120,6 +126,7 @@ const promptBelowQuestion: Rule = {
     const isOnlySigns = isNew && /^\W+$/.test(prompt) && !(/[$#]$/.test(prompt) && seen.evidence.relay);
     if (!isBare && !isOnlySigns) return undefined;
     const words = wordsBefore(seen);
+    if (seen.turn.sent === 'nothing' && GREETING.test(words)) return undefined;
     return (isBare ? asks : asksOutright)(words) ? question(words, 'likely') : undefined;
   },
 };
@@ -127,11 +134,12 @@ const promptBelowQuestion: Rule = {
 const promptCameBack: Rule = {
   name: 'prompt-came-back',
   // What comes back after a line is a command prompt, whatever it looks like. But so does a question whose
-  // reply was refused, so one that ends like a question gets no end-of-file.
+  // reply was refused, and a prompt for the rest of a statement. What may be either gets no end-of-file.
   read(seen) {
     const { outputBefore, prompt, cameBack } = partsOf(seen);
     if (!cameBack) return undefined;
-    const mayBeLoop = hasWords(prompt) && asks(prompt) && !isKnownPrompt(prompt, seen);
+    const isSecondPrompt = !isCommandPrompt(prompt) && seen.turn.prompts.some(isCommandPrompt);
+    const mayBeLoop = (hasWords(prompt) ? asks(prompt) : isSecondPrompt) && !isKnownPrompt(prompt, seen);
     return {
       situation: { kind: 'command', prompt, outputBefore, trust: mayBeLoop ? 'repeated' : 'sure' },
       confidence: 'certain',

@@ -1,15 +1,26 @@
 /** The rules for what cannot be probed, since it runs on the far side of a relay. */
-import { asks } from './asking.js';
-import { question } from './rule-helpers.js';
-import type { Rule } from './situation.js';
+import { BRACKET_PROMPT, CONFIRMATION, COUNTDOWN, isDevicePrompt, PAGER } from '../../programs/devices.js';
+import { profileOf } from '../../programs/profile.js';
+import { programsInLine } from '../../programs/programs-in-line.js';
+import { tailOf } from '../../text.js';
+import { asks, asksForSecret, asksOutright } from './asking.js';
+import { ownLastWords, question } from './rule-helpers.js';
+import type { Observation, Rule } from './situation.js';
+import { isContinuation, promptStart } from './wording.js';
 
 const LONGEST_PAGER_PROMPT = 120;
-const MORE = /^\W*more\W*(?:\d+ ?%\W*)?$/i;
+/** Logs end lines with a colon too, so behind a relay it takes such a word. */
+const ASKS_FOR = /\b(?:name|your|type|input|password|choose|choice|select|please)\b[^:]*:$/i;
+
+/** A plain command of a shell over there is at work, or the launch has named one. */
+export const runsFarCommand = ({ layer: { isShell, command, reader }, reader: { isConsole } }: Observation): boolean =>
+  command !== undefined && !command.entry && (reader === undefined ? !isConsole : isShell === true);
 
 const pagerPrompt: Rule = {
   name: 'pager-prompt',
   // A pager that stays on the normal screen ends a page with a few words in reverse video, and waits after them.
-  read({ view: { line, beforeCursor }, turn, display, styledRows }) {
+  read(seen) {
+    const { view: { line, beforeCursor }, turn, display, styledRows } = seen;
     const prompt = line.trim();
     if (!prompt || prompt.length > LONGEST_PAGER_PROMPT || beforeCursor.trim() !== prompt || turn.marked)
       return undefined;
@@ -20,7 +31,12 @@ const pagerPrompt: Rule = {
       );
     };
     // Colours are costly to read, so they are asked for only where the words allow a pager.
-    const isPagers = MORE.test(prompt) || (prompt === ':' && display.applicationCursor);
+    if (PAGER.test(prompt) && !runsFarCommand(seen))
+      return {
+        situation: { kind: 'question', prompt, question: prompt, block: [], takesOneKey: true, isDevicesPager: true },
+        confidence: 'clear',
+      };
+    const isPagers = PAGER.test(prompt) || (prompt === ':' && display.applicationCursor);
     if (!isPagers && (asks(prompt) || line.endsWith(' ') || !isReversed())) return undefined;
     return {
       situation: { kind: 'question', prompt, question: prompt, takesOneKey: true },
@@ -38,4 +54,62 @@ const barOfCommand: Rule = {
   },
 };
 
-export const RELAY_RULES: Rule[] = [pagerPrompt, barOfCommand];
+const oneKeyQuestion: Rule = {
+  name: 'one-key-question',
+  // An Enter after its key would go to whatever reads next.
+  read(seen) {
+    const { view, turn } = seen;
+    const isSpent = turn.repliedTo?.situation.takesOneKey && turn.sent === 'text' && turn.newlines === 0;
+    const words = tailOf(view.line) || ownLastWords(seen);
+    const endsByItself = COUNTDOWN.test(words);
+    if (!endsByItself && !CONFIRMATION.test(isSpent ? words.replace(/(?<=\]).$/, '') : words)) return undefined;
+    const situation = { kind: 'question', prompt: words, question: words, takesOneKey: true, endsByItself } as const;
+    return { situation, confidence: isSpent ? 'none' : 'clear' };
+  },
+};
+
+const devicePrompt: Rule = {
+  name: 'device-prompt',
+  // These forms need no proof, unless a script may show them. A name in brackets is one only after the same name in another.
+  read(seen) {
+    const { line, beforeCursor } = seen.view;
+    const prompt = line.trim();
+    const isCommands = runsFarCommand(seen);
+    if ((isCommands && seen.layer.isShell) || beforeCursor.trim() !== prompt || asksForSecret(prompt)) return undefined;
+    const name = BRACKET_PROMPT.exec(beforeCursor)?.[1];
+    const isNamedSo = (earlier: string): boolean => name?.startsWith(earlier.replace(/^\w*[<[][~*]?|[>\]]$/g, '')) === true;
+    const isSure = name ? seen.turn.prompts.some(isNamedSo) : isDevicePrompt(beforeCursor);
+    const followsOutput = promptStart(line, seen.turn.prompts, undefined) > 0;
+    if (!(name || isSure) || followsOutput || isContinuation(line, false)) return undefined;
+    const isBack = seen.turn.typedAt.some((before) => before.prompt === prompt);
+    return {
+      situation: { kind: 'command', prompt, outputBefore: '', trust: (isSure && !(isCommands && prompt.endsWith('>'))) || isBack ? 'sure' : 'unproven', isDevices: true },
+      confidence: isBack ? 'certain' : isSure ? 'clear' : 'weak',
+    };
+  },
+};
+
+const readsItsInput = (line: string): boolean => {
+  const [name, ...args] = programsInLine(line).at(-1) ?? [];
+  const { isPlainFilter, alwaysReads, isCalculator } = profileOf(name);
+  const namesNoFile = /^(?:-\S* ?)*(?:>.*)?$/.test(args.join(' '));
+  return !/[|<;&]/.test(line) && Boolean(alwaysReads || ((isPlainFilter || isCalculator) && namesNoFile));
+};
+
+const readerWithoutPrompt: Rule = {
+  name: 'far-reader-without-prompt',
+  // Nothing shows that it reads, so its words have to ask, or its name has to say so.
+  read(seen) {
+    const { view, turn, layer } = seen;
+    if (view.line.trim() || turn.marked) return undefined;
+    if (runsFarCommand(seen) && readsItsInput(layer.line)) {
+      const situation = { kind: 'question', prompt: '', question: '', isIdle: true, readsData: true } as const;
+      return { situation, confidence: 'likely' };
+    }
+    const words = ownLastWords(seen);
+    return ASKS_FOR.test(words) && !asksOutright(words) ? question(words, 'weak') : undefined;
+  },
+};
+
+export const RELAY_RULES: Rule[] = [pagerPrompt, oneKeyQuestion, barOfCommand, readerWithoutPrompt];
+export const DEVICE_RULES: Rule[] = [devicePrompt];

@@ -3,6 +3,7 @@ import { lastWords } from '../../text.js';
 import { asks, asksByForm, asksOutright } from './asking.js';
 import {
   FILTER,
+  isInDialogue,
   isLineEditor,
   isLoop,
   isUnderTypedLine,
@@ -79,10 +80,11 @@ const editorWithoutPrompt: Rule = {
 const loopOfferedData: Rule = {
   name: 'loop-offered-data',
   // An event loop in line mode that has never asked anything may be a filter. Data can be taken back.
-  read: ({ modes, evidence, intent, turn }) =>
-    modes.canonical && evidence.state !== 'reading' && intent.hasInput && !turn.loopHasPrompted
-      ? FILTER
-      : undefined,
+  read(seen) {
+    const { modes, evidence, intent, turn } = seen;
+    const mayBeFilter = modes.canonical && evidence.state !== 'reading' && !turn.loopHasPrompted;
+    return mayBeFilter && intent.hasInput && !isInDialogue(seen) ? FILTER : undefined;
+  },
 };
 
 const watcherOfferedKeys: Rule = {

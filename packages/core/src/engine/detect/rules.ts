@@ -1,11 +1,13 @@
 import { lastWords, tailOf } from '../../text.js';
+import { readAboveLog } from './above-log.js';
+import { withDeclared } from './declared-prompt.js';
 import { asks, asksByForm, asksOutright, repeats } from './asking.js';
 import { FILTER, ownLastWords } from './rule-helpers.js';
 import { PROMPT_RULES } from './rules-at-prompt.js';
-import { RELAY_RULES } from './rules-behind-relay.js';
+import { DEVICE_RULES, RELAY_RULES } from './rules-behind-relay.js';
 import { WIDGET_RULES } from './rules-in-widget.js';
 import { PROMPTLESS_RULES } from './rules-without-prompt.js';
-import { showsShellWithoutHooks } from './shell-evidence.js';
+import { isRelayed, showsShellWithoutHooks } from './shell-evidence.js';
 import type { Observation, Reading, Rule } from './situation.js';
 import { isCommandPrompt } from './wording.js';
 
@@ -83,6 +85,7 @@ const ALWAYS = (): boolean => true;
 const TABLE: [applies: (seen: Observation) => boolean, rules: Rule[]][] = [
   [ALWAYS, [markedPrompt, echoOff]],
   [({ evidence }) => evidence.relay === 'remote', RELAY_RULES],
+  [(seen) => isRelayed(seen) && seen.turn.sent !== 'text', DEVICE_RULES],
   // A shell highlights what has been pasted at its prompt, as a menu does its item.
   [
     ({ modes, turn, layer }) => !modes.canonical && !(turn.isPasted && layer.hasHooks && !layer.command),
@@ -134,9 +137,29 @@ function withShellEvidence(found: Recognised, seen: Observation): Recognised {
   };
 }
 
+function atCursor(seen: Observation): Recognised {
+  const found = firstThatFits(seen);
+  if (!seen.declared) return withShellEvidence(found, seen);
+  const reading = withDeclared(found.reading, seen);
+  return { rule: reading === found.reading ? found.rule : 'declared-prompt', reading };
+}
+
+/** A relay that shows no wait at its cursor may have its prompt above a log, or may sleep until Enter. */
+function orAtConsole(found: Recognised, seen: Observation): Recognised {
+  const { situation, confidence } = found.reading ?? {};
+  const isOnLine = seen.view.line.trim() !== '' && confidence !== 'none' && confidence !== 'weak';
+  if (!isRelayed(seen) || seen.turn.marked || isOnLine || situation?.kind === 'menu') return found;
+  const reading = readAboveLog(seen, (cut) => atCursor(cut).reading);
+  if (reading) return { rule: 'above-log', reading };
+  const isAsleep = seen.evidence.relay === 'remote' || seen.reader.isConsole;
+  if (!seen.intent.wakes || !isAsleep || (situation && confidence !== 'none')) return found;
+  const asleep = { kind: 'command', prompt: '', outputBefore: seen.view.line, trust: 'unproven', wakes: true } as const;
+  return { rule: 'silent-relay', reading: { situation: asleep, confidence: 'weak' } };
+}
+
 /** What the terminal's text and modes say that the program waits for, supposing that it waits. */
 export function recognise(seen: Observation): Recognised {
-  const found = withShellEvidence(firstThatFits(seen), seen);
+  const found = orAtConsole(atCursor(seen), seen);
   const { restingAt } = seen.turn;
   const { situation, confidence } = found.reading ?? {};
   const isDoubted = confidence === undefined || confidence === 'weak' || confidence === 'none';

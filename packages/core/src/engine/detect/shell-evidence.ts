@@ -1,5 +1,6 @@
 /** Whether the reader is a shell that hooks may be typed at. A switch or a database would take them for a command. */
 import ansiRegex from 'ansi-regex';
+import { FIRMWARE_PROMPT } from '../../programs/devices.js';
 import {
   CHANGES_PROMPT,
   EDITED_SHELL_PROMPTS,
@@ -51,7 +52,7 @@ function isShellBehindRelay(prompt: string, seen: Observation): boolean {
   const { layer, modes, display } = seen;
   const { text = '', entry } = layer.command ?? {};
   // Without a terminal over there, the hooks would have nowhere to write.
-  if (modes.canonical) return false;
+  if (modes.canonical || FIRMWARE_PROMPT.test(prompt)) return false;
   // A command that enters nothing may print a log that ends in a prompt. It does not turn an editor's modes on.
   const mayBeOutput =
     layer.hasHooks && layer.isBehindRelay && !entry && !display.bracketedPaste && !hasLostHooks(layer);

@@ -5,6 +5,7 @@ import type { Profile } from '../../programs/profile.js';
 import { TRANSACTION_PROMPT } from '../../programs/prompts.js';
 import type { Display } from '../../screen/screen.js';
 import type { StyledRow, View } from '../../screen/view.js';
+import type { DeclaredPrompt } from './declared-prompt.js';
 
 export interface MenuItem {
   label: string;
@@ -46,6 +47,14 @@ export interface Question {
   confirmsExit?: boolean;
   /** How many characters of a refused reply still stand in its field. */
   leftOver?: number;
+  /** It decides nothing, so shuck turns its pages. */
+  isDevicesPager?: boolean;
+  /** It is a countdown, which goes on without a key. */
+  endsByItself?: boolean;
+  /** It is a filter behind a relay, which takes any line. */
+  readsData?: boolean;
+  /** The numbered list above it, if it asks for one of those numbers. */
+  items?: { number: string; label: string }[];
 }
 
 export interface CommandPrompt {
@@ -65,6 +74,14 @@ export interface CommandPrompt {
   block?: string[];
   /** The editor has indented the line by itself. */
   indented?: boolean;
+  /** It matches the caller's `prompt`. */
+  isDeclared?: boolean;
+  /** It is a switch's or a board's, which end-of-file does not leave. */
+  isDevices?: boolean;
+  /** A log has come after it, and the cursor stands below that. */
+  isAboveLog?: boolean;
+  /** No prompt shows yet. An Enter may bring it. */
+  wakes?: boolean;
 }
 
 export interface MenuQuestion extends Menu {
@@ -153,6 +170,7 @@ export interface Observation {
   turn: Turn;
   layer: TopLayer;
   intent: Intent;
+  declared?: Pick<DeclaredPrompt, 'matches'>;
   evidence: Evidence;
   /** Of the process that listens. */
   reader: Profile;
@@ -170,6 +188,7 @@ export interface TopLayer {
   reader?: number;
   isBehindRelay?: boolean;
   isPane?: boolean;
+  isShell?: boolean;
   hasHooks?: boolean;
   /** Its editor takes every tab for a request to complete. */
   alwaysCompletes?: boolean;
@@ -230,4 +249,10 @@ export interface Intent {
   keepOpen: boolean;
   /** The call goes on with a terminal that an earlier one left running. */
   goesOn?: boolean;
+  /** It has typed nothing yet, and its first line is empty. */
+  wakes?: boolean;
+  /** It has `answers`, `secrets` or `prompt`, so a console's line gets its input only at a prompt. */
+  expectsDialogue?: boolean;
+  /** Whether a key of `answers` or `secrets` is in these words. */
+  namesQuestion?(words: string): boolean;
 }

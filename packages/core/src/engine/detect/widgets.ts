@@ -11,6 +11,7 @@ import {
 } from './drawn-widgets.js';
 import { bars, oddOneOut, pointedLine, readItem } from './highlight.js';
 import { isLegend, saysSpaceTicks } from './legend.js';
+import { followsListing } from './numbered-list.js';
 import type { Confidence, MenuQuestion, Observation } from './situation.js';
 import { isCommandPrompt } from './wording.js';
 
@@ -120,6 +121,7 @@ function lineSetApart(lines: string[], seen: Observation): number | undefined {
 function plainMenu(lines: string[], seen: Observation): MenuQuestion | undefined {
   const { display, view } = seen;
   if (!display.cursorHidden && (isCommandPrompt(view.line) || asks(view.line))) return undefined;
+  if (followsListing(seen)) return undefined;
   const from = Math.max(lines.length - MAX_MENU_LINES, 0);
   const recent = lines.slice(from);
   const isDrawn = drawsInPlace(seen);

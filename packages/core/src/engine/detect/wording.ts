@@ -14,7 +14,7 @@ export const isCommandPrompt: (line: string) => boolean = remembering((line) => 
   if (!/[>$#%❯]$/.test(text) || /(?:^|[\s[(])[\d.]+ ?%$|[#=]{2}[#>]$/.test(text)) return false;
   // "Your name >" and "Really? >" end like prompts, and end-of-file must not answer them.
   const isSentence =
-    /^\p{L}+(?: [\p{L}']+)+ ?:? ?\S$/u.test(text) || /[?:] ?\S$/.test(text.replace(/\w:[$#]$/, ''));
+    /^\p{L}+(?: [\p{L}']+)+ ?:? ?\S$/u.test(text) || /[?:] ?\S$|\p{L}\? +\S/u.test(text.replace(/\w:[$#]$/, ''));
   const offers = suggestsReplies(text) && !/[$#%]$/.test(text);
   return !isSentence && !offers && !/^(?:enter|press)\b/i.test(text) && !asksForSecret(text);
 });
@@ -38,8 +38,12 @@ export function promptStart(line: string, known: string[], beforeEditor: string 
   // "Last name:" ends like the prompt "name:", and is a question all the same.
   const endings = known.filter((prompt) => line.trimEnd().endsWith(prompt) && isCommandPrompt(prompt));
   const longest = Math.max(0, ...endings.map((prompt) => prompt.length));
-  return longest > 0 ? line.trimEnd().length - longest : 0;
+  return longest > 0 ? outputBeforeIn(line, longest).length : 0;
 }
+
+/** What stands before a prompt of this length. A star there belongs to it, as a device's sign for unsaved changes. */
+export const outputBeforeIn = (line: string, length: number): string =>
+  line.trimEnd().slice(0, -length).replace(/^\*$/, '');
 
 const shapeOf = (prompt: string): string =>
   prompt

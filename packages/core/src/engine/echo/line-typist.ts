@@ -5,7 +5,8 @@
 import { type Clock, sleep } from '../../clock.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Size } from '../../types.js';
-import { ECHO_MS } from '../detect/timings.js';
+import ansiRegex from 'ansi-regex';
+import { ECHO_MS, SILENT_FIELD_MS } from '../detect/timings.js';
 import { ERASE_LINE, LITERAL_NEXT, RUB_OUT } from '../keyboard/encode.js';
 import type { Keyboard } from '../keyboard/keyboard.js';
 import type { Redactor } from '../secrets/redactor.js';
@@ -37,6 +38,8 @@ export interface Draft {
   joinsText?: boolean;
   /** The prompt may be a question for a password. */
   mayBeSecret?: boolean;
+  /** It is the first character of a secret. */
+  mustBeHidden?: boolean;
   /** To a shell, a question mark is a character like any other. */
   isAtShell?: boolean;
 }
@@ -48,7 +51,7 @@ export interface Draft {
  */
 export type Arrival = { type: 'whole' | 'unechoed' | 'unchecked' | 'outgrown'; wasRetried?: boolean };
 export type Loss = {
-  type: 'lost' | 'answered' | 'too-long' | 'broken-off' | 'reader-left';
+  type: 'lost' | 'answered' | 'too-long' | 'broken-off' | 'reader-left' | 'echoed';
   isErased: boolean;
 };
 export type Delivery = Arrival | Loss | { type: 'taken' };
@@ -63,7 +66,7 @@ export interface TypistsTerminal {
   editorSize(): Size;
   /** It changes when another program takes over the terminal. */
   readerStamp(): string;
-  redactor: Pick<Redactor, 'hide' | 'all'>;
+  redactor: Pick<Redactor, 'hide' | 'all' | 'held'>;
 }
 
 interface Current {
@@ -175,8 +178,22 @@ export class LineTypist {
     return isStanding ? this.deliver({ ...draft, typed: '', mayBeTaken: false }) : { type: 'taken' };
   }
 
+  /** The redactor may hold the echo back, as the start of a secret. */
+  private async unlessEchoed({ text }: Draft): Promise<Delivery> {
+    const { keyboard, redactor } = this.terminal;
+    const isShown = (output: string): boolean =>
+      output.replace(ansiRegex(), '').includes(text) || output.includes('\n') || redactor.held !== undefined;
+    keyboard.typeText(text, true);
+    await this.until((output) => output !== '', SILENT_FIELD_MS.remote);
+    if (!isShown(this.wait?.output ?? '')) return { type: 'unechoed' };
+    keyboard.write(RUB_OUT);
+    await this.until(Boolean, ECHO_MS.look);
+    return { type: 'echoed', isErased: true };
+  }
+
   private async deliver(draft: Draft): Promise<Delivery> {
     if (draft.mayBeTaken) return this.unlessTaken(draft);
+    if (draft.mustBeHidden) return this.unlessEchoed(draft);
     const mayBeCut = this.terminal.isRemote() && !this.isFullEditor && isLong(draft);
     if (mayBeCut && (await this.mayBeInLineMode()))
       return { type: 'too-long', isErased: !draft.typed || (await this.erase(draft)) };

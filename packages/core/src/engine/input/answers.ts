@@ -33,6 +33,15 @@ export class Answers {
     return this.wasAnswered(asked) ? undefined : this.match(asked)?.reply;
   }
 
+  hasKeyIn(words: string): boolean {
+    return this.match({ question: words }) !== undefined;
+  }
+
+  /** A question that comes after a command is a new one, and no sign of a refusal. */
+  noteCommand(): void {
+    this.answered.clear();
+  }
+
   wasAnswered(asked: Asked): boolean {
     return this.answered.has(this.match(asked)?.key ?? '');
   }

@@ -19,6 +19,7 @@ export class EndOfFiles {
     const { evidence, turn } = seen;
     if (terminal.isInTransaction || isAnothers(terminal, situation) || goesOnAfterEndOfFile(situation, seen))
       return false;
+    if (terminal.farSide.isLeftByClosingAt(situation)) return false;
     if (turn.sent === 'enter') this.wasToldToLeave = LEAVING_LINE.test(turn.typed.trim().slice(-200));
     // A bell says that the key does nothing there. But one that was told to leave may be slow, and each try gives it time.
     if (turn.sent === 'end-of-file' && turn.onlyRang && !this.wasToldToLeave) return false;

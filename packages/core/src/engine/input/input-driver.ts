@@ -5,7 +5,7 @@
 
 import { joinNotices, type Notice, notice } from '../../notices.js';
 import { dialogMenu } from '../detect/dialog-menu.js';
-import { isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
+import { type Intent, isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Gate, GateResult } from '../gate/gate.js';
 import type { Key } from '../keyboard/keys.js';
@@ -57,6 +57,7 @@ export class InputDriver {
   /** So many commands were those of earlier calls. */
   private readonly commandsBefore: number;
   private readonly stopsOnFailure: boolean;
+  private readonly hasReplies: boolean;
   private awaitsRemoteEnd = false;
   private withholdsEnd = false;
   private mayPressEnter: boolean;
@@ -87,6 +88,7 @@ export class InputDriver {
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
     this.commandsBefore = terminal.commandCount;
+    this.hasReplies = this.lineInput.unusedParts.length > 0;
     this.stopsOnFailure = call.stopOnFailure === true;
   }
 
@@ -96,6 +98,15 @@ export class InputDriver {
       !this.lineInput.hasFailed &&
       (this.hasInput || this.keys.length > 0 || this.lineInput.isBusy)
     );
+  }
+
+  /** What the rules need to know of this call. */
+  get intent(): Pick<Intent, 'wakes' | 'expectsDialogue' | 'namesQuestion'> {
+    return {
+      wakes: !this.hasSent && this.input.hasLine && this.input.peekLine() === '',
+      expectsDialogue: this.hasReplies || this.terminal.declaredPrompt !== undefined,
+      namesQuestion: this.lineInput.namesQuestion,
+    };
   }
 
   /** An answer is at hand for the question that the program is at. */
@@ -262,7 +273,7 @@ export class InputDriver {
 
   /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
   private expectsNoQuestion(situation: Situation, seen: Observation): boolean {
-    if (situation.kind !== 'question' || !situation.mayBeAtWork || !this.input.hasLine) return false;
+    if (situation.kind !== 'question' || !situation.mayBeAtWork || !this.input.hasLine || seen.declared) return false;
     const inShell = this.terminal.reader.isShell ?? true;
     return (
       !this.lineInput.hasAnswer(situation, seen) && readsAsCommand(this.input.peekLine().trim(), inShell)
@@ -284,6 +295,7 @@ export class InputDriver {
     if (pasted === undefined) return 'wait';
     this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
     if (move === 'answer') this.lineInput.answer(situation, seen);
+    else if (move === 'page') this.terminal.turnPage();
     else if (move === 'feed') this.filterInput.feed(seen, mostData);
     else if (move === 'key') this.keys.press(situation);
     else if (move === 'end-of-file') this.endFile(situation);
@@ -329,6 +341,7 @@ export class InputDriver {
   private endFile(situation: Situation): void {
     this.endOfFiles.noteSent();
     if (situation.kind === 'filter') this.filterInput.end();
+    else if ('readsData' in situation) this.terminal.send({ type: 'end-of-file' }, 'agent');
     else
       this.terminal.send(
         { type: 'end-of-file', outputBefore: situation.kind === 'command' ? situation.outputBefore : '' },

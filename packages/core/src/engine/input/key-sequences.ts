@@ -58,7 +58,7 @@ export function* typeReply(
   for (const text of [...reply].slice(0, keyByKey ? MAX_SINGLE_KEYS : 1)) {
     const after = yield { text };
     typed += text;
-    if (!stillAsking(after)) return typedInPart(typed, reply);
+    if (!stillAsking(after) || asked.takesOneKey) return typedInPart(typed, reply);
     now = after;
   }
   if (now && asked.value && squeezed(now.value ?? '').includes(squeezed(asked.value + typed))) {

@@ -2,6 +2,7 @@
 
 import { type Notice, notice, type WhyNoReply } from '../../notices.js';
 import { COMMON_COMMANDS } from '../../programs/common-commands.js';
+import { DEVICE_COMMAND } from '../../programs/devices.js';
 import type { Profile } from '../../programs/profile.js';
 import { asksByForm, asksForText } from '../detect/asking.js';
 import { choicesIn, isYesOrNo } from '../detect/choices.js';
@@ -17,6 +18,8 @@ export interface Asking {
   /** It is the question that was last replied to. */
   comesAgain: boolean;
   reader?: Profile;
+  /** The lines above that belong to it. */
+  block?: string[];
   /** Set once the lines are known to be commands, so that a question comes as a surprise. */
   commands?: Commands;
 }
@@ -26,6 +29,8 @@ export interface Commands {
   /** They are meant for a shell, and not for some other REPL. */
   inShell: boolean;
   last?: string;
+  /** The words with which they have started. */
+  verbs?: ReadonlySet<string>;
 }
 
 const ONLY_PAUSES = /^\W*(?:press|hit) \W?(?:return|enter|any key)\W? to (?:continue|proceed)\W*$/i;
@@ -33,6 +38,10 @@ const SHELL_SYNTAX =
   /^(?:\.{0,2}\/\S+ |\.\/\S|\w+=\S+ \S)|\s(?:\|\|?|&&|>>?|2>)\s|\$\(.*\)|^[\w.-]+(?: \S+)* --?[a-z]/i;
 const STATEMENT =
   /^[\w.]+\(.*\);?$|^[\w.]+ [-+]?= \S|^\\\w|^\.\w+(?: |$)|^(?:import|from|def|class|const|let|var) \w.*|^\w+ .*;$|^(?:commit|rollback|begin);?$/i;
+
+const REPL_COMMAND = /^(?:quit|exit|bye|pwd|ls|dir|help|(?:get|put|mget|mput|cd|lcd|ls|open|print|break) \S+)$/;
+
+export const verbOf = (line: string): string => /^\s*([a-z][\w-]*)(?: |$)/.exec(line)?.[1] ?? '';
 
 const isWord = (choice: string): boolean => choice.length > 1 && !isYesOrNo(choice);
 
@@ -65,7 +74,8 @@ export function whyGarbled(
 }
 
 /** Some languages end each statement with a sign, as Prolog and Erlang do with a full stop. */
-function isLikeCommands(line: string, { inShell, last = '' }: Commands): boolean {
+function isLikeCommands(line: string, { inShell, last = '', verbs }: Commands): boolean {
+  if (!inShell && (verbs?.has(verbOf(line) || ' ') || REPL_COMMAND.test(line))) return true;
   const sign = /[.;]$/.exec(last.trim())?.[0];
   const endsAlike = !inShell && sign !== undefined && line.endsWith(sign);
   return endsAlike || readsAsCommand(line, inShell);
@@ -104,13 +114,18 @@ function whyNoKey(line: string, { prompt, takes, commands }: Asking): WhyNoReply
   return mayBeSpentOnKey(line, prompt) ? 'mayTakeOneKey' : undefined;
 }
 
+/** A line with no words of its own only ends the question above it. */
+const choicesOf = ({ prompt, block = [] }: Asking): string[] =>
+  /\p{L}/u.test(prompt) ? choicesIn(prompt) : choicesIn(block[0] ?? prompt);
+
 /** Why `line` is evidently no reply to this question, if it is not. */
 export function whyNoReply(given: string, asking: Asking): WhyNoReply | undefined {
   const { prompt, isPassword, commands } = asking;
   const line = given.trim();
   if (commands && asking.comesAgain) return 'cameAgain';
   if (commands && ONLY_PAUSES.test(prompt) && line.length > 1) return 'onlyPauses';
-  const listed = isPassword ? [] : choicesIn(prompt);
+  if (commands && asking.reader?.isRemoteRelay && DEVICE_COMMAND.test(line)) return 'isCommand';
+  const listed = isPassword ? [] : choicesOf(asking);
   const choices = listed.length === 0 && asking.reader?.asksYesOrNo && !isPassword ? ['yes', 'no'] : listed;
   if (choices.length > 0) return whyNoChoice(line, choices, asking);
   return whyNoKey(line, asking) ?? (commands && isLikeCommands(line, commands) ? 'isCommand' : undefined);

@@ -14,6 +14,8 @@ import {
   type Turn,
   unlessUsed,
 } from '../detect/situation.js';
+import { isInDialogue } from '../detect/rule-helpers.js';
+import { isRelayed } from '../detect/shell-evidence.js';
 import { ECHO_MS } from '../detect/timings.js';
 import { type Delivery, isLong, isLoss } from '../echo/line-typist.js';
 import { cursorLineOf } from '../echo/shown.js';
@@ -26,12 +28,13 @@ import type { InputQueue } from './input-queue.js';
 import {
   type KeySequence,
   type Keystroke,
+  labelFor,
   pickFromMenu,
   type ReplyProblem,
   typedInPart,
   typeReply,
 } from './key-sequences.js';
-import { type Asking, type Commands, whyGarbled, whyNoReply } from './line-guard.js';
+import { type Asking, type Commands, verbOf, whyGarbled, whyNoReply } from './line-guard.js';
 import { countsKeys, mayTakeKeyUnseen, whatItTakes } from './one-key.js';
 import { SecretAnswers } from './secret-answers.js';
 
@@ -47,6 +50,7 @@ const DOUBTS: Partial<Record<Delivery['type'], Notice>> = {
   outgrown: notice('lineUnchecked', 'is longer than the screen'),
 };
 
+const MOST_VERBS = 100;
 const TOO_LONG: Delivery = { type: 'too-long', isErased: true };
 
 /** A reply that is being typed. */
@@ -86,6 +90,7 @@ export class LineInput {
   private readonly secrets: SecretAnswers;
   private sequence: Sequence | undefined;
   private commands: Commands | undefined;
+  private readonly verbs = new Set<string>();
   private hasReplied = false;
   private wasReadBack = false;
   private whyHeldBack: Notice | undefined;
@@ -137,6 +142,9 @@ export class LineInput {
     return isUsed ? situation : unlessUsed(situation);
   }
 
+  readonly namesQuestion = (words: string): boolean =>
+    this.answers.hasKeyIn(words) || this.secrets.indexes.hasKeyIn(words);
+
   /** Which program asks, and so whether it may have a secret, is known only at a look. */
   mayAnswer(situation: Situation | undefined): boolean {
     if (!situation || !('question' in situation)) return false;
@@ -155,7 +163,9 @@ export class LineInput {
   hasLine(situation: Situation, seen: Observation): boolean {
     const garbled =
       this.input.hasLine && situation.kind !== 'filter' ? whyGarbled(this.input.peekLine(), seen) : undefined;
-    const objection = this.input.hasLine ? this.objection(this.input.peekLine(), situation, seen) : undefined;
+    const objection = this.input.hasLine
+      ? (this.whyNotHere(situation, seen) ?? this.objection(this.input.peekLine(), situation, seen))
+      : undefined;
     this.whyHeldBack = garbled ?? objection;
     return this.input.hasLine && !this.whyHeldBack;
   }
@@ -167,7 +177,10 @@ export class LineInput {
 
   /** What `answer` would type, unless that is a named secret. */
   nextAnswer(situation: Situation): string {
-    return ('question' in situation && this.answers.replyTo(situation)) || '';
+    const reply = ('question' in situation && this.answers.replyTo(situation)) || '';
+    const items = situation.kind === 'question' && /\p{L}{2}/u.test(reply) ? (situation.items ?? []) : [];
+    const meant = labelFor(reply, items.map(({ label }) => label));
+    return items.find(({ label }) => label === meant)?.number ?? reply;
   }
 
   /** `pasted` is the length of several lines that go together. */
@@ -179,13 +192,11 @@ export class LineInput {
   answer(situation: Situation, seen: Observation): void {
     if (!('question' in situation)) return;
     const secret = this.secrets.take(situation, seen.evidence);
-    if (secret !== undefined && situation.kind === 'password') {
-      this.hasReplied = true;
-      if (this.mayBeCut(secret, seen)) this.noteDelivery(TOO_LONG, '', 0);
-      else this.terminal.send({ type: 'reply', text: secret, to: situation, isNamedSecret: true }, 'agent');
+    if (secret !== undefined && situation.kind !== 'menu') {
+      this.giveSecret(secret, situation, seen);
       return;
     }
-    const reply = this.answers.replyTo(situation) ?? '';
+    const reply = this.nextAnswer(situation);
     this.answers.markAnswered(situation);
     this.reply(
       situation.kind === 'menu' ? situation : { ...situation, mayBePrompt: undefined },
@@ -242,7 +253,7 @@ export class LineInput {
     commands = this.commands,
   ): Notice | undefined {
     const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
-    if (!('question' in situation || isUnproven) || !('prompt' in situation)) return undefined;
+    if (!('question' in situation || isUnproven) || !('prompt' in situation) || 'readsData' in situation) return undefined;
     const { reader, turn } = seen;
     const isAsked = 'question' in situation;
     const asking: Asking = {
@@ -251,6 +262,7 @@ export class LineInput {
       takes: situation.kind === 'question' ? whatItTakes(situation, seen) : 'line',
       comesAgain: isAsked && this.hasReplied && isAskedAgain(situation.question, turn),
       reader,
+      block: 'block' in situation ? situation.block : undefined,
     };
     const why = whyNoReply(line, { ...asking, commands });
     return why && notice('noReply', why, !whyNoReply(line, asking));
@@ -259,17 +271,46 @@ export class LineInput {
   private command(at: CommandPrompt, seen: Observation, pasted: number): void {
     const { turn, reader } = seen;
     if (at.trust === 'sure')
-      this.commands = { inShell: at.isMarked || reader.isShell || /(?<!=)[$#%❯]$/.test(at.prompt) };
+      this.commands = {
+        inShell: at.isMarked || reader.isShell || (!at.isDevices && /(?<!=)[$#%❯]$/.test(at.prompt)),
+        verbs: this.verbs,
+      };
     const text = this.endsBlock(at, turn) ? '' : this.input.takeLines(pasted);
     this.commands &&= { ...this.commands, last: text };
+    if (at.kind === 'command' && at.trust === 'sure' && text.trim()) this.noteCommand(text);
     this.terminal.input.enterLine({ type: 'line', text, at }, seen, (delivery) =>
       this.noteDelivery(delivery, text, countOf(text, '\n') + 1),
     );
   }
 
+  private giveSecret(text: string, asked: Question, seen: Observation): void {
+    const typing = { type: 'reply', text, to: { ...asked, kind: 'password' }, isNamedSecret: true } as const;
+    this.hasReplied = true;
+    if (this.mayBeCut(text, seen)) this.noteDelivery(TOO_LONG, '', 0);
+    else if (asked.kind === 'password') this.terminal.send(typing, 'agent');
+    else this.terminal.input.enterIfHidden(typing, (delivery) => this.noteDelivery(delivery, '', 0));
+  }
+
+  /** Why no line of input goes to this reader, whatever it says. */
+  private whyNotHere(situation: Situation, seen: Observation): Notice | undefined {
+    const { declaredPrompt } = this.terminal;
+    if (isAtPrompt(situation) && (situation.isDeclared || situation.wakes)) return undefined;
+    if (declaredPrompt && situation.kind !== 'screen') return notice('notAtPrompt', declaredPrompt.source);
+    if (!('question' in situation) || !isRelayed(seen) || !this.input.peekLine()) return undefined;
+    const wasRefused = this.answers.wasAnswered(situation) || this.secrets.indexes.wasAnswered(situation);
+    const isLogin = isInDialogue(seen) && seen.turn.prompts.length === 0 && !('endsByItself' in situation && situation.endsByItself);
+    return wasRefused || isLogin ? notice('waitsForPrompt') : undefined;
+  }
+
   /** A password is not read back, so a far terminal could cut it unseen. */
   private mayBeCut(text: string, { evidence, display }: Observation): boolean {
     return evidence.relay === 'remote' && !display.bracketedPaste && isLong({ text });
+  }
+
+  private noteCommand(text: string): void {
+    if (this.verbs.size < MOST_VERBS) this.verbs.add(verbOf(text));
+    this.answers.noteCommand();
+    this.secrets.indexes.noteCommand();
   }
 
   private noteDelivery(delivery: Delivery, text: string, lines: number): void {
@@ -280,7 +321,7 @@ export class LineInput {
       const { screen, reader } = this.terminal;
       const takesTabs = screen.display.bracketedPaste && reader.hooks?.dialect !== 'fish';
       const why = delivery.type === 'lost' && text.includes('\t') && !takesTabs ? 'tab' : delivery.type;
-      this.notices.push(notice('lineNotEntered', why, delivery.isErased));
+      this.notices.push(why === 'echoed' ? notice('secretEchoed') : notice('lineNotEntered', why, delivery.isErased));
       this.refusedLines += lines;
       this.hasFailed = true;
       this.sequence = undefined;
@@ -337,7 +378,7 @@ export class LineInput {
       this.terminal.send({ type: 'reply', text, to }, 'agent');
     else {
       const isPlain = !seen.modes.echo && to.takesOneKey === undefined && !to.value;
-      const mayBeTaken = isPlain && text !== '' && mayTakeKeyUnseen(to, seen);
+      const mayBeTaken = isPlain && !to.readsData && text !== '' && mayTakeKeyUnseen(to, seen);
       this.sequence = {
         strokes: typeReply(to, text, countsKeys(seen), mayBeTaken),
         ...{ reply: text, isLine, mayBeTaken, opens: { to, reply: text } },

@@ -1,9 +1,9 @@
 import { BLOCK_PROMPT } from '../../programs/prompts.js';
 import type { Question, Situation, Turn } from '../detect/situation.js';
 
-/** `rest` returns from a terminal that stays open; `stop` reports that the program lacks something; `hooks` types a hidden line. */
+/** `rest` returns from a terminal that stays open; `stop` reports that the program lacks something; `hooks` types a hidden line; `page` turns one. */
 export type Move =
-  'hooks' | 'answer' | 'line' | 'feed' | 'key' | 'enter' | 'end-of-file' | 'wait' | 'rest' | 'stop';
+  'hooks' | 'page' | 'answer' | 'line' | 'feed' | 'key' | 'enter' | 'end-of-file' | 'wait' | 'rest' | 'stop';
 
 /** What the call still has to give, and how it wants to end. */
 export interface Available {
@@ -44,8 +44,12 @@ function atContinuation(prompt: string, available: Available, typed: string): Mo
   return givenIn(available) ?? (available.enter && mayHelp ? 'enter' : 'stop');
 }
 
-function atQuestion({ confirmsExit }: Question, doubtful: boolean, available: Available): Move {
+function atQuestion(asked: Question, doubtful: boolean, available: Available): Move {
+  const { confirmsExit, isDevicesPager, endsByItself, readsData } = asked;
   if (available.answer) return 'answer';
+  if (isDevicesPager) return keyIn(available) ?? 'page';
+  if (endsByItself) return givenIn(available) ?? 'wait';
+  if (readsData) return givenIn(available) ?? (available.bytes ? 'stop' : whenInputRunsOut(available));
   if (confirmsExit && available.endOfFile) return 'end-of-file';
   return givenIn(available) ?? (available.awaiting && doubtful ? 'wait' : 'stop');
 }

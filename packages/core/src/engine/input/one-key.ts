@@ -3,7 +3,7 @@
 import { asksByForm, asksForText } from '../detect/asking.js';
 import { isLineEditor } from '../detect/rule-helpers.js';
 import type { Observation, Question } from '../detect/situation.js';
-import { namesConsole } from '../terminal/ending.js';
+import { namesConsole } from '../../programs/programs-in-line.js';
 
 /**
  * - `key-or-field`: it is blocked on the next key, and may be editing a field by itself.

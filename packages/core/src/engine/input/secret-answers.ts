@@ -2,6 +2,7 @@ import type { SecretAnswer } from '../../access/named-secrets.js';
 import { type Notice, notice } from '../../notices.js';
 import type { Evidence } from '../../os/evidence.js';
 import { usualName } from '../../programs/profile.js';
+import { choicesIn } from '../detect/choices.js';
 import type { MenuQuestion, Question } from '../detect/situation.js';
 import { Answers } from './answers.js';
 
@@ -16,11 +17,14 @@ function isProcessOf(program: string, processName: string): boolean {
   );
 }
 
-/** A call's named secrets. Each is typed only at a password prompt, and only for a reader that may have it. */
+const takesText = (asked: Question | MenuQuestion): boolean =>
+  asked.kind === 'question' && !asked.takesOneKey && !asked.items && choicesIn(asked.prompt).length === 0;
+
+/** A call's named secrets. Each is typed only at what may be a password prompt, and only for a reader that may have it. */
 export class SecretAnswers {
   /** Why the secret for the latest question was not typed. */
   whyWithheld: Notice | undefined;
-  private readonly indexes: Answers;
+  readonly indexes: Answers;
 
   constructor(private readonly secrets: readonly SecretAnswer[] = []) {
     this.indexes = new Answers(Object.fromEntries(secrets.map(({ part }, index) => [part, String(index)])));
@@ -30,11 +34,11 @@ export class SecretAnswers {
     return this.indexes.unused;
   }
 
-  replyTo(asked: Question | MenuQuestion, { readerName = '' }: Evidence): string | undefined {
+  replyTo(asked: Question | MenuQuestion, { readerName = '', relay }: Evidence): string | undefined {
     const secret = this.secrets[Number(this.indexes.replyTo(asked) ?? -1)];
     this.whyWithheld = this.indexes.wasAnswered(asked) ? notice('secretRefused') : undefined;
     if (!secret) return undefined;
-    if (asked.kind !== 'password') this.whyWithheld = notice('secretAtQuestion', secret.name);
+    if (asked.kind !== 'password' && !(relay === 'remote' && takesText(asked))) this.whyWithheld = notice('secretAtQuestion', secret.name);
     else if (secret.readers && !secret.readers.some((program) => isProcessOf(program, readerName)))
       this.whyWithheld = notice('secretForOthers', secret.name, secret.readers, readerName);
     return this.whyWithheld ? undefined : secret.value;

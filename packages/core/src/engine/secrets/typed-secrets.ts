@@ -136,6 +136,10 @@ export class TypedSecrets {
     }
   }
 
+  noteSecretTyping(typing: SecretTyping): void {
+    if (this.typings.push(typing) > MAX_TYPINGS) this.typings.shift();
+  }
+
   /** For a line whose echo comes before it is entered. */
   noteDraft(text: string, mayBeSecret: boolean): void {
     this.forgetSubmitted();

@@ -107,10 +107,10 @@ export function ownerOf(stack: Layer[], at: CommandPrompt, now: LocalReader): La
 
 export function notePrompt(
   layer: Layer,
-  { prompt, lacksHooks, isMarked }: CommandPrompt,
+  { prompt, lacksHooks, isMarked, isDevices, isDeclared }: CommandPrompt,
   now: LocalReader,
 ): void {
-  const looksLikeShell = SHELL_SIGN.test(prompt) && (now.isBehindRelay || accountIn(prompt));
+  const looksLikeShell = !isDevices && !isDeclared && SHELL_SIGN.test(prompt) && (now.isBehindRelay || accountIn(prompt));
   layer.isShell ||= Boolean(now.readerIsShell || lacksHooks || isMarked || looksLikeShell);
   Object.assign(layer, { prompt, reader: now.reader, group: now.group, isBeingLeft: undefined });
 }

@@ -83,10 +83,10 @@ export class Layers {
   get forRules(): TopLayer {
     const { top } = this;
     if (!top) return { command: { text: '', entry: this.launch.entry }, line: this.launch.line };
-    const { reader, isBehindRelay, isPane, command } = top;
+    const { reader, isBehindRelay, isPane, isShell, command } = top;
     const alwaysCompletes = top.hooks?.dialect === 'ash' && !(command?.hasStarted || command?.hasEntered);
     const line = command?.text ?? '';
-    return { reader, isBehindRelay, isPane, command, line, hasHooks: hasHooks(top), alwaysCompletes };
+    return { reader, isBehindRelay, isPane, isShell, command, line, hasHooks: hasHooks(top), alwaysCompletes };
   }
 
   /** The launch, and what each layer has been given and is still at. */

@@ -4,7 +4,8 @@
  */
 import { splitOptions } from '../../programs/command-options.js';
 import { profileOf } from '../../programs/profile.js';
-import { programsInLine } from '../../programs/programs-in-line.js';
+import { namesConsole, programsInLine } from '../../programs/programs-in-line.js';
+import { KNOWN_PROMPTS } from '../../programs/prompts.js';
 import { SSH } from '../../programs/wrappers.js';
 import { lastWords } from '../../text.js';
 import { isYesOrNo } from '../detect/choices.js';
@@ -40,6 +41,7 @@ export function goesOnAfterEndOfFile(situation: Situation, seen: Observation): b
   if (situation.kind === 'filter')
     return (evidence.isScript === true && turn.hasAsked) || asksBehindRelay(seen);
   if (situation.kind !== 'command' || situation.isMarked || situation.lacksHooks) return false;
+  if (situation.isDeclared) return evidence.isScript === true;
   if (evidence.relay === 'remote' || reader.isRemoteRelay) return MENU_PROMPT.test(situation.prompt);
   const isOwnRead = layer.hasHooks === true && layer.reader === evidence.reader;
   return evidence.isScript === true || isOwnRead;
@@ -57,13 +59,6 @@ export const asksByItself = ({ evidence, reader, modes, view }: Observation): bo
   (evidence.state === 'reading' && !reader.isContainerClient) ||
   (modes.canonical && (!modes.echo || HOST_KEY_QUESTION.test(view.line)));
 
-export const namesConsole = (line: string): boolean =>
-  programsInLine(line).some(([name, ...args]) => {
-    const { isConsole, isMultiplexer, isContainerClient } = profileOf(name);
-    const verbs = isContainerClient ? args.slice(0, 2) : [];
-    return isConsole || isMultiplexer || verbs.some((verb) => /^(?:attach|console)$/.test(verb));
-  });
-
 /** A further ssh over there runs a command with no terminal, so Ctrl+C ends only that ssh. */
 export function endsInFarPipe(lines: string[]): boolean {
   const [, ...later] = lines.flatMap(programsInLine).filter(([name]) => name === 'ssh');
@@ -80,6 +75,14 @@ export function placeOf(seen: Observation, lines: string[], screenText: () => st
   const showsPanes =
     layer.isPane || isUnaskedScreen || (display.alternate && TMUX_STATUS.test(lastWords(screenText())));
   return showsPanes || reader.isConsole || lines.some(namesConsole) ? 'console' : 'far-terminal';
+}
+
+/** End-of-file does nothing at a device's prompt, and at a console it would log out a shell that others share. */
+export function isLeftByClosing(place: Place, situation: Situation | undefined, seen: Observation): boolean {
+  if (situation?.kind !== 'command' || situation.trust !== 'sure' || place === 'here') return false;
+  const isUnknown = situation.isDeclared && !situation.isMarked && !KNOWN_PROMPTS.some((form) => form.test(situation.prompt));
+  const isDevices = situation.isDevices && !situation.lacksHooks;
+  return Boolean(place === 'console' || seen.reader.isConsole || isDevices || isUnknown);
 }
 
 /** At a command prompt nothing runs, and leaving is what end-of-file does there. */

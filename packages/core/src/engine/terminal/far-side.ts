@@ -1,4 +1,5 @@
 import { type Clock, sleep } from '../../clock.js';
+import { namesConsole } from '../../programs/programs-in-line.js';
 import type { Size } from '../../types.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
@@ -8,7 +9,7 @@ import {
   type FarEnd,
   isAtRest,
   mustStayOpen,
-  namesConsole,
+  isLeftByClosing,
   type Place,
   placeOf,
 } from './ending.js';
@@ -43,6 +44,18 @@ export class FarSide {
     return (
       situation !== undefined && this.seen !== undefined && mustStayOpen(this.place, situation, this.seen)
     );
+  }
+
+  isLeftByClosingAt(situation: Situation | undefined): boolean {
+    return this.seen !== undefined && isLeftByClosing(this.place, situation, this.seen);
+  }
+
+  get isConsole(): boolean {
+    return this.place === 'console' || this.seen?.reader.isConsole === true;
+  }
+
+  get isRelayed(): boolean {
+    return this.place !== 'here';
   }
 
   /** A console is told no size, so its editor assumes the classic one. */

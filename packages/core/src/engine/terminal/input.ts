@@ -100,6 +100,21 @@ export class TerminalInput {
     });
   }
 
+  /** For a secret at a question whose words do not say that it hides the reply. Its first character has to show that. */
+  enterIfHidden(typing: Typing & { type: 'reply' }, onDone: (delivery: Delivery) => void): void {
+    const { screen, keyboard, secrets, clock } = this.parts;
+    const [first = ''] = typing.text;
+    const from = clock.now();
+    this.typeChecked({ text: first, prompt: cursorLineOf(screen), mustBeHidden: true }, (delivery) => {
+      if (!isLoss(delivery)) {
+        this.commit(typing, 'agent');
+        keyboard.write(typing.text.slice(first.length) + ENTER);
+      }
+      secrets.typed.noteSecretTyping({ from, to: clock.now(), strokes: typing.text });
+      onDone(delivery);
+    });
+  }
+
   /** Types the rest of a reply whose start has been typed, and reads the whole of it back. */
   completeReply(draft: Draft & { typed: string }, onDone: (delivery: Delivery) => void): void {
     const { text, typed } = draft;

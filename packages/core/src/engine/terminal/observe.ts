@@ -31,6 +31,7 @@ export async function observe(
   { device, output, screen, shells, turnLog, clock, isLive, activity, sendReplies }: Parts,
   intent: Intent,
   evenIfPrinting: boolean,
+  declared?: Observation['declared'],
 ): Promise<Observation | undefined> {
   const isOccupied = (): boolean => !isLive() || output.isBehind || shells.isBusy;
   if (shells.layers.parsed) await shells.layers.parsed;
@@ -59,6 +60,7 @@ export async function observe(
     turn: turnLog.turnIn(evidence.group),
     layer: shells.layers.forRules,
     intent,
+    declared,
     now: clock.now(),
     lastActivityAt: turnLog.lastActivityAt,
   };

@@ -39,6 +39,8 @@ import { FarSide } from './far-side.js';
 import { TerminalInput } from './input.js';
 import { observe, type Parts } from './observe.js';
 import type { Subscription } from './subscription.js';
+import { PageTurner, WIPE_ROW } from './page-turner.js';
+import { DeclaredPrompt } from '../detect/declared-prompt.js';
 import { TurnLog, type TurnView } from './turn-log.js';
 
 const MAX_FAULT = 200;
@@ -66,7 +68,9 @@ export class Terminal {
   );
   private readonly output: OutputReader;
   private readonly parts: Parts;
+  private readonly pages = new PageTurner();
   private activityCount = 0;
+  declaredPrompt: DeclaredPrompt | undefined;
   private ending: Promise<void> | undefined;
   private isRemote = false;
   private closed = false;
@@ -144,7 +148,7 @@ export class Terminal {
         kernelTells: () => this.traits.kernelTells,
         lastActivityAt: () => turnLog.lastActivityAt,
         isBackedUp: () => this.output.isPaused || this.isTyping || this.pendingInput() !== undefined,
-        observe: (intent, evenIfPrinting) => observe(this.parts, intent, evenIfPrinting),
+        observe: (intent, evenIfPrinting) => observe(this.parts, intent, evenIfPrinting, this.declaredPrompt),
         onLook: (seen) => this.farSide.note(seen),
         onWaiting: (situation, seen) => {
           this.isRemote = seen.evidence.relay === 'remote';
@@ -269,6 +273,22 @@ export class Terminal {
 
   send(typing: Typing, actor: Actor): void {
     if (this.isLive) this.input.send(typing, actor);
+  }
+
+  /** Presses Space at a device's pager, of which nothing stays on the screen. */
+  turnPage(): void {
+    this.show(WIPE_ROW);
+    this.pages.noteTurn();
+    this.turnLog.notePageTurned(this.clock.now());
+    this.monitor.noteInput();
+    this.keyboard.write(' ');
+  }
+
+  /** It holds until another is given, and an empty one takes it back. */
+  declarePrompt(source: string): void {
+    this.declaredPrompt = source ? new DeclaredPrompt(source) : undefined;
+    this.turnLog.forgetPrompt();
+    this.monitor.noteInput();
   }
 
   /** Types what the shell at this prompt needs first, such as its hooks. Says whether it did. */
@@ -420,7 +440,7 @@ export class Terminal {
   }
 
   private show(output: string): void {
-    const text = this.closed || !output ? '' : this.shells.filter(output);
+    const text = this.closed || !output ? '' : this.shells.filter(this.pages.filter(output));
     if (!text) return;
     this.turnLog.noteOutput(text, this.clock.now());
     const drawn = this.secrets.draw(text);

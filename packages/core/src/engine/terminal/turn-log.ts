@@ -213,6 +213,15 @@ export class TurnLog {
     };
   }
 
+  notePageTurned(now: number): void {
+    this.sentAt = now;
+  }
+
+  /** What was taken for a prompt may be none. */
+  forgetPrompt(): void {
+    this.current.restingAt = undefined;
+  }
+
   /** The program will redraw as it does after a key. */
   noteResize(isFullScreen: boolean, now: number): void {
     this.sentAt = now;

@@ -65,7 +65,7 @@ export class Recorder {
     result: TracedResult,
   ): Trace {
     const redactor = new Redactor();
-    const { answers = {}, keys, waitFor, stopOn, timeoutMs, view, rows, cols, input } = options;
+    const { answers = {}, keys, prompt, waitFor, stopOn, timeoutMs, view, rows, cols, input } = options;
     const typed = this.events.map(([, kind, value]) => (kind === 'in' ? value : '')).join('');
     // An answer that was never typed may be a password that nobody came to ask for.
     const isSecret = ([part, reply]: [string, string]): boolean =>
@@ -83,6 +83,7 @@ export class Recorder {
         input: text,
         answers,
         keys: keys && withoutSecretKeys(keys, terminal, result.unsentKeys),
+        prompt,
         waitFor,
         stopOn,
         timeoutMs,

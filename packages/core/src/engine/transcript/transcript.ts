@@ -58,6 +58,11 @@ function withoutPadding(text: string, cols: number): string {
   return text.slice(0, text.length - padding.length);
 }
 
+function withoutLast(prompt: string, text: string): string {
+  const at = `\n${text}`.lastIndexOf(`\n${prompt}`);
+  return at < 0 ? text : text.slice(0, at) + text.slice(at + prompt.length).replace(/^ *\n?/, '');
+}
+
 export class Transcript {
   private readonly commands: CommandRecords;
   private readonly screen: Screen;
@@ -153,16 +158,17 @@ export class Transcript {
   }
 
   /** Hands on all before a command prompt, and passes over the prompt itself. */
-  reachPrompt({ kind, outputBefore, prompt = '', isMarked }: PromptPlace): void {
+  reachPrompt({ kind, outputBefore, prompt = '', isMarked, isAboveLog }: PromptPlace): void {
     const { filter, emitted } = this;
     const { above, line } = this.screen.view();
     if (filter.holding === 'prompt') this.passOverUnendedPrompt();
     if (emitted.length >= (above + line).length && !emitted.peek(above + line)) return;
     // A theme may redraw its prompt at any time, which adds no line.
     const isRedrawn = isMarked && !outputBefore && !emitted.lacksLinesOf(above);
-    const before = isRedrawn ? '' : emitted.peek(above + outputBefore);
+    const before = isRedrawn ? '' : emitted.peek(above + (isAboveLog ? line : outputBefore));
     const shown = emitted.ofVisible(above + line).slice(before.length);
-    this.filter.add(this.keepsPrompts ? before : withoutPadding(before, this.screen.size.cols));
+    const output = isAboveLog ? withoutLast(prompt, before) : withoutPadding(before, this.screen.size.cols);
+    this.filter.add(this.keepsPrompts ? before : output);
     if (filter.isProvedBy(prompt, kind)) {
       this.endPreamble();
       filter.confirm();

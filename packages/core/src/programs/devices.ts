@@ -1,0 +1,48 @@
+/** What switches, routers and boards show at their consoles. */
+
+const NAME = String.raw`[\w.@:/+-]+`;
+const MODE = String.raw`(?: ?\([^()]{1,60}\)| \[[\w/:.-]+\])`;
+
+/** Firmware's. Zephyr's looks like a shell's, and would take hooks for a command. */
+export const FIRMWARE_PROMPT: RegExp =
+  /^(?:(?:uart|rtt|usb|cdc|telnet|mqtt|shell|dummy):~\$|=>|(?:U-Boot|grub|grub rescue|nsh|loader|CFE|RedBoot|Shell|FS\d+:\\\S*|rommon \d+|msh \S*) ?>|barebox\S*:\/\S*|switch:)$/;
+
+const DEVICE_PROMPTS: readonly RegExp[] = [
+  new RegExp(`^[*!]?(?!/)${NAME}${MODE}*>$`), // R1>, which a script would follow with a blank
+  new RegExp(String.raw`^[\w.-]+@[\w.-]+${MODE}*> $`), // Junos
+  new RegExp(String.raw`^[*!]?(?!/|\d+#|.*:/)${NAME}(?:>[\w>-]+)?${MODE}* ?# ?$`), // sw1(config)#
+  new RegExp(String.raw`^\([^()]{1,60}\)${MODE}* ?[*^]?[\w-]*[>#] ?$`), // (Cisco Controller) >
+  new RegExp(`^\\w*<${NAME}> ?$`), // Huawei, H3C
+  /^\[[\w.+-]+@[^\]]+\] (?:\/[\w/ -]*)?(?:<SAFE)?> $/, // RouterOS
+];
+
+/** `line` ends at the cursor. */
+export const isDevicePrompt = (line: string): boolean =>
+  line.length < 200 && (FIRMWARE_PROMPT.test(line.trim()) || DEVICE_PROMPTS.some((form) => form.test(line)));
+
+/** Huawei's and H3C's, while they are being configured. */
+export const BRACKET_PROMPT: RegExp = /^\w*\[[~*]?(?!(?:confirm|ok|done|y|n|yes|no|\d+|y\/n|yes\/no)\])([\w./:-]+)\] ?$/i;
+
+export const PAGER: RegExp =
+  /^\W*more\W*(?:\d+ ?%\W*)?$|^\W*-\W*more ?(?:-|\( ?press)|^more: <space>|^lines \d+-\d+$|^\W*(?:press|ctrl|<?space).*(?:\bspace\b.*\bquit\b|\bquit\b.*\bspace\b)|^press any key to continue \(q to quit\)|^-- \[Q quit\|/i;
+
+export const CONFIRMATION: RegExp = /\[confirm\]$/i;
+
+export const COUNTDOWN: RegExp =
+  /\b(?:hit|press)\b.{1,40}\b(?:stop|abort|interrupt|enter|cancel|halt|break|skip)\b.*(?:\b\d+ ?(?:s|secs?|seconds?)?\W*)$|\bin \d+ ?(?:s|secs?|seconds?)\b.*\b(?:hit|press)\b|\b(?:hit|press)\b.*\b(?:with)?in \d+ ?(?:s|secs?|seconds?)\b/i;
+
+const LOG_STARTS = [
+  String.raw`(?:\d+: )?[*.%]?(?:\d{4} )?[A-Z][a-z]{2} +\d+ (?:\d{4} )?\d\d:\d\d`, // syslog
+  String.raw`\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d`,
+  String.raw`(?:\d\d:\d\d:\d\d: )?%[A-Z][\w-]*-\d-\w+`, // a facility and its severity
+  String.raw`RP/\d+/\w+/\w+:[A-Z][a-z]{2} `,
+  String.raw`\[ *\d+\.\d{3,}\] `, // Linux
+  String.raw`\[\d\d:\d\d:\d\d[.,\d]*\] `, // Zephyr
+  String.raw`[EWID] \(\d+\) \S+: `, // ESP-IDF
+  'Message from syslogd',
+];
+
+export const LOG_START: RegExp = new RegExp(LOG_STARTS.join('|'));
+
+export const DEVICE_COMMAND: RegExp =
+  /^(?:sh|show|display|conf|configure|interface|copy|reload|write|ping|setenv|printenv|undo) \S|^(?:enable|configure|system-view|reload|reboot|write|commit|saveenv|printenv)$/i;
