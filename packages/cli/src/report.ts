@@ -58,7 +58,9 @@ export function statusOf(
   const stopped = (matched && !isMet) || fellShort ? STATUS.waiting : 0;
   if (exitCode !== null) return exitCode || stopped;
   if (timedOut) return STATUS.timeout;
-  const isAtRest = sessionId || wasLeft ? !waiting || waiting.kind === 'prompt' : waitedFor && !waiting;
+  const isAtRest = waiting
+    ? waiting.kind === 'prompt' && Boolean(sessionId ?? wasLeft)
+    : (sessionId ?? waitedFor);
   return isAtRest ? lastExitCode || stopped : STATUS.waiting;
 }
 

@@ -98,7 +98,8 @@ const ABOUT_REPLIES = {
     'The secret was not typed, because the question showed its first character, and so is no password prompt. That character was erased.',
   notAtPrompt: (pattern: string) =>
     `The next line was not typed, because the last line does not match the prompt ${quote(pattern)}. A question takes an answer or keys.`,
-  promptTooCostly: () => 'The prompt has been given up, because its pattern takes too long. Give a simpler one.',
+  promptTooCostly: () =>
+    'The prompt has been given up, because its pattern takes too long. Give a simpler one.',
   waitsForPrompt: () =>
     'The next line was not typed, because it is meant for a command prompt, and this is a question. Give its reply as an answer.',
   secretAtQuestion: (name: string) =>

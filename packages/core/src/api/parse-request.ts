@@ -43,7 +43,9 @@ function actingOption(options: RunOptions): string | undefined {
   const typing = (['input', 'keys', 'answers', 'secrets'] as const).find((name) =>
     typesSomething({ [name]: options[name] }),
   );
-  const other = (['askUser', 'prompt', 'waitFor', 'stopOn', 'rows', 'cols'] as const).find((name) => options[name]);
+  const other = (['askUser', 'prompt', 'waitFor', 'stopOn', 'rows', 'cols'] as const).find(
+    (name) => options[name],
+  );
   return typing ?? other ?? (options.keepOpen === false ? 'keepOpen' : undefined);
 }
 

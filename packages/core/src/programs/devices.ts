@@ -21,7 +21,8 @@ export const isDevicePrompt = (line: string): boolean =>
   line.length < 200 && (FIRMWARE_PROMPT.test(line.trim()) || DEVICE_PROMPTS.some((form) => form.test(line)));
 
 /** Huawei's and H3C's, while they are being configured. */
-export const BRACKET_PROMPT: RegExp = /^\w*\[[~*]?(?!(?:confirm|ok|done|y|n|yes|no|\d+|y\/n|yes\/no)\])([\w./:-]+)\] ?$/i;
+export const BRACKET_PROMPT: RegExp =
+  /^\w*\[[~*]?(?!(?:confirm|ok|done|y|n|yes|no|\d+|y\/n|yes\/no)\])([\w./:-]+)\] ?$/i;
 
 export const PAGER: RegExp =
   /^\W*more\W*(?:\d+ ?%\W*)?$|^\W*-\W*more ?(?:-|\( ?press)|^more: <space>|^lines \d+-\d+$|^\W*(?:press|ctrl|<?space).*(?:\bspace\b.*\bquit\b|\bquit\b.*\bspace\b)|^press any key to continue \(q to quit\)|^-- \[Q quit\|/i;

@@ -3,19 +3,19 @@
  * any program. A program's name is looked up here once, and its profile is passed on from there.
  */
 
-const CONSOLES = 'telnet nc ncat netcat socat picocom minicom microcom tio cu plink virsh ipmitool qemu-system qemu-kvm kvm';
+const CONSOLES =
+  'telnet nc ncat netcat socat picocom minicom microcom tio cu plink virsh ipmitool qemu-system qemu-kvm kvm';
 
 const PROGRAMS = {
   /** Watch the terminal whether or not they want input. */
-  isEventLoop:
-    `node deno bun ssh mosh-client docker podman kubectl sudo script tmux screen gdb ${CONSOLES}`,
+  isEventLoop: `node deno bun ssh mosh-client docker podman kubectl sudo script tmux screen gdb ${CONSOLES}`,
   /** Run their command on a terminal of their own, on this machine. */
   isLocalRelay: 'sudo sudo-rs doas su runuser script',
   /** Pass the terminal on to a place that cannot be probed. */
-  isRemoteRelay:
-    `ssh dbclient tsh mosh-client session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl ${CONSOLES}`,
+  isRemoteRelay: `ssh dbclient tsh mosh-client session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl ${CONSOLES}`,
   /** Of those, the ones that mostly do other work. */
-  isContainerClient: 'docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl virsh ipmitool',
+  isContainerClient:
+    'docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl virsh ipmitool',
   /** Lead to a console, whose programs go on when it is left. */
   isConsole: CONSOLES,
   /** Show the terminals of other programs within their own screen. */
@@ -75,5 +75,9 @@ export const usualName = (name: string): string => (name === 'Python' ? 'python3
 /** A folder before the name makes no difference, and nor does a version or a role after it: `python3.12`, `tmux: client`, `qemu-system-arm`. */
 export function profileOf(program = ''): Profile {
   const name = usualName(baseName(program));
-  return PROFILES.get(name) ?? PROFILES.get(name.replace(/[\d.]+$|: .*|(?<=^qemu-system)-.*|(?<=^nc)\..*/, '')) ?? UNKNOWN;
+  return (
+    PROFILES.get(name) ??
+    PROFILES.get(name.replace(/[\d.]+$|: .*|(?<=^qemu-system)-.*|(?<=^nc)\..*/, '')) ??
+    UNKNOWN
+  );
 }

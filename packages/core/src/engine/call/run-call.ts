@@ -67,7 +67,8 @@ async function pictureFields(
 }
 
 function prepare({ terminal }: CallContext, { rows, cols, prompt, secretAnswers = [] }: Call): void {
-  if (prompt !== undefined && prompt !== (terminal.declaredPrompt?.source ?? '')) terminal.declarePrompt(prompt);
+  if (prompt !== undefined && prompt !== (terminal.declaredPrompt?.source ?? ''))
+    terminal.declarePrompt(prompt);
   const { size } = terminal.screen;
   terminal.resize({ rows: rows ?? size.rows, cols: cols ?? size.cols });
   for (const { value } of secretAnswers) terminal.secrets.redactor.add(value);

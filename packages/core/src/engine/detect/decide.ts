@@ -10,7 +10,14 @@ import { delayInPane, promptInPane, showsPanes } from './pane.js';
 import { blockAbove } from './rule-helpers.js';
 import { recognise } from './rules.js';
 import { isRelayed } from './shell-evidence.js';
-import type { Confidence, Delay, Observation, Reading, Situation } from './situation.js';
+import {
+  type Confidence,
+  type Delay,
+  hasIgnoredEndOfFile,
+  type Observation,
+  type Reading,
+  type Situation,
+} from './situation.js';
 import { QUIET_MS, VERDICT_MS } from './timings.js';
 import { isCommandPrompt, promptStart } from './wording.js';
 
@@ -45,6 +52,7 @@ function confidenceAfterLine({ situation, confidence }: Reading, { turn, view }:
 function confidenceNow(reading: Reading, seen: Observation): Confidence {
   const { sent, newlines } = seen.turn;
   const { situation, confidence } = reading;
+  if (hasIgnoredEndOfFile(situation, seen)) return 'weak';
   if ('isAboveLog' in situation || 'wakes' in situation) return confidence;
   if (situation.kind === 'filter') return sent === 'end-of-file' ? 'none' : confidence;
   if (sent === 'enter' || sent === 'end-of-file') return confidenceAfterLine(reading, seen);
@@ -117,7 +125,10 @@ const COLON_RULES = ['question-on-line', 'far-reader-without-prompt'];
 function warierOfRelay(finding: Finding, seen: Observation): Finding {
   const { situation, rule, quietMs = 0 } = finding;
   const onlyByColon =
-    situation?.kind === 'question' && !situation.readsData && COLON_RULES.includes(rule) && !asksOutright(situation.prompt);
+    situation?.kind === 'question' &&
+    !situation.readsData &&
+    COLON_RULES.includes(rule) &&
+    !asksOutright(situation.prompt);
   // The relay's own questions are told by the way that it blocks on the terminal for them.
   const mayBeRemote = isRelayed(seen) && seen.evidence.state !== 'reading';
   const isEchoOfKeys = seen.turn.sent === 'key' && seen.turn.newlines === 0;
@@ -139,7 +150,11 @@ function withBlock(situation: Situation, seen: Observation): Situation {
     return { ...situation, block: blockAbove(seen, situation.prompt) };
   if (situation.kind !== 'question' && situation.kind !== 'password') return situation;
   const items = situation.kind === 'question' ? itemsAbove(seen, situation.prompt) : undefined;
-  return { ...situation, block: situation.block ?? blockAbove(seen, situation.prompt), ...(items && { items }) };
+  return {
+    ...situation,
+    block: situation.block ?? blockAbove(seen, situation.prompt),
+    ...(items && { items }),
+  };
 }
 
 function findOnScreen(seen: Observation): Finding {

@@ -57,7 +57,8 @@ function atDeclared({ view: { beforeCursor }, turn }: Observation, guess: Readin
 export function withDeclared(guess: Reading | undefined, seen: Observation): Reading | undefined {
   if (seen.declared?.matches(seen.view.beforeCursor)) return atDeclared(seen, guess);
   const situation = guess?.situation;
-  if (situation?.kind === 'filter') return seen.evidence.state === 'reading' ? question('', 'none') : undefined;
+  if (situation?.kind === 'filter')
+    return seen.evidence.state === 'reading' ? question('', 'none') : undefined;
   if (situation?.kind !== 'command' || situation.isMarked || situation.wakes) return guess;
   return question(situation.prompt, guess?.confidence === 'none' ? 'none' : 'weak');
 }

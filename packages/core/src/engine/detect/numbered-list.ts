@@ -3,17 +3,23 @@ import type { Observation, Question } from './situation.js';
 
 const MOST_LINES = 60;
 const ITEM = /(?:^|\t| {2})[\s*]*[[(]?(\d{1,3})[\]).:] +((?:(?! {2}|\t).)+)/g;
-const ASKS_FOR_NUMBER = /\b(?:number|choice|choose|select(?:ion)?|pick|option|which)\b|\d ?(?:-|to|\.\.) ?\d|^\P{L}*$/iu;
+const ASKS_FOR_NUMBER =
+  /\b(?:number|choice|choose|select(?:ion)?|pick|option|which)\b|\d ?(?:-|to|\.\.) ?\d|^\P{L}*$/iu;
 const CURRENT_LINE = /^\s*(?:[-=]{1,4}> ?\d+[:|\s]|\d+\s+[B ]?-> ?\s)/;
 
 const linesAbove = ({ view }: Observation): string[] =>
-  view.above.slice(-200 * MOST_LINES).split('\n').slice(-MOST_LINES, -1);
+  view.above
+    .slice(-200 * MOST_LINES)
+    .split('\n')
+    .slice(-MOST_LINES, -1);
 
 /** An arrow marks the line that runs next. A menu would hide the cursor, or leave it on an empty line. */
 export const followsListing = (seen: Observation): boolean =>
   !seen.display.cursorHidden &&
   seen.view.line.trim() !== '' &&
-  linesAbove(seen).slice(-12).some((line) => CURRENT_LINE.test(line));
+  linesAbove(seen)
+    .slice(-12)
+    .some((line) => CURRENT_LINE.test(line));
 
 export function itemsAbove(seen: Observation, prompt: string): Question['items'] {
   if (!ASKS_FOR_NUMBER.test(prompt)) return undefined;

@@ -109,7 +109,8 @@ const continuationPrompt: Rule = {
     const prompt = line.trim();
     const isVariant = turn.statement !== undefined && hasContinuingSign(prompt, turn.statement.prompt);
     const isShells = seen.reader.isShell && seen.evidence.reader === turn.statement?.reader && prompt === '?';
-    const hasForm = turn.prompts.length > 0 && (isVariant || isShells || isContinuation(line, !printedLines(turn)));
+    const hasForm =
+      turn.prompts.length > 0 && (isVariant || isShells || isContinuation(line, !printedLines(turn)));
     if (turn.prompts.includes(prompt) || !(hasForm || isUnderTypedLine(seen))) return undefined;
     const indented = !modes.canonical && beforeCursor.endsWith('  ');
     const confidence = isBelowUnstartedLine(seen) ? 'certain' : 'clear';

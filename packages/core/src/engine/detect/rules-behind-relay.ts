@@ -13,14 +13,22 @@ const LONGEST_PAGER_PROMPT = 120;
 const ASKS_FOR = /\b(?:name|your|type|input|password|choose|choice|select|please)\b[^:]*:$/i;
 
 /** A plain command of a shell over there is at work, or the launch has named one. */
-export const runsFarCommand = ({ layer: { isShell, command, reader }, reader: { isConsole } }: Observation): boolean =>
+export const runsFarCommand = ({
+  layer: { isShell, command, reader },
+  reader: { isConsole },
+}: Observation): boolean =>
   command !== undefined && !command.entry && (reader === undefined ? !isConsole : isShell === true);
 
 const pagerPrompt: Rule = {
   name: 'pager-prompt',
   // A pager that stays on the normal screen ends a page with a few words in reverse video, and waits after them.
   read(seen) {
-    const { view: { line, beforeCursor }, turn, display, styledRows } = seen;
+    const {
+      view: { line, beforeCursor },
+      turn,
+      display,
+      styledRows,
+    } = seen;
     const prompt = line.trim();
     if (!prompt || prompt.length > LONGEST_PAGER_PROMPT || beforeCursor.trim() !== prompt || turn.marked)
       return undefined;
@@ -33,7 +41,14 @@ const pagerPrompt: Rule = {
     // Colours are costly to read, so they are asked for only where the words allow a pager.
     if (PAGER.test(prompt) && !runsFarCommand(seen))
       return {
-        situation: { kind: 'question', prompt, question: prompt, block: [], takesOneKey: true, isDevicesPager: true },
+        situation: {
+          kind: 'question',
+          prompt,
+          question: prompt,
+          block: [],
+          takesOneKey: true,
+          isDevicesPager: true,
+        },
         confidence: 'clear',
       };
     const isPagers = PAGER.test(prompt) || (prompt === ':' && display.applicationCursor);
@@ -62,8 +77,15 @@ const oneKeyQuestion: Rule = {
     const isSpent = turn.repliedTo?.situation.takesOneKey && turn.sent === 'text' && turn.newlines === 0;
     const words = tailOf(view.line) || ownLastWords(seen);
     const endsByItself = COUNTDOWN.test(words);
-    if (!endsByItself && !CONFIRMATION.test(isSpent ? words.replace(/(?<=\]).$/, '') : words)) return undefined;
-    const situation = { kind: 'question', prompt: words, question: words, takesOneKey: true, endsByItself } as const;
+    if (!endsByItself && !CONFIRMATION.test(isSpent ? words.replace(/(?<=\]).$/, '') : words))
+      return undefined;
+    const situation = {
+      kind: 'question',
+      prompt: words,
+      question: words,
+      takesOneKey: true,
+      endsByItself,
+    } as const;
     return { situation, confidence: isSpent ? 'none' : 'clear' };
   },
 };
@@ -75,16 +97,25 @@ const devicePrompt: Rule = {
     const { line, beforeCursor } = seen.view;
     const prompt = line.trim();
     const isCommands = runsFarCommand(seen);
-    if ((isCommands && seen.layer.isShell) || beforeCursor.trim() !== prompt || asksForSecret(prompt)) return undefined;
+    if ((isCommands && seen.layer.isShell) || beforeCursor.trim() !== prompt || asksForSecret(prompt))
+      return undefined;
     const name = BRACKET_PROMPT.exec(beforeCursor)?.[1];
-    const isNamedSo = (earlier: string): boolean => name?.startsWith(earlier.replace(/^\w*[<[][~*]?|[>\]]$/g, '')) === true;
+    const isNamedSo = (earlier: string): boolean =>
+      name?.startsWith(earlier.replace(/^\w*[<[][~*]?|[>\]]$/g, '')) === true;
     const isSure = name ? seen.turn.prompts.some(isNamedSo) : isDevicePrompt(beforeCursor);
     const followsOutput = promptStart(line, seen.turn.prompts, undefined) > 0;
     if (!(name || isSure) || followsOutput || isContinuation(line, false)) return undefined;
+    const byForm = isSure ? 'clear' : 'weak';
     const isBack = seen.turn.typedAt.some((before) => before.prompt === prompt);
     return {
-      situation: { kind: 'command', prompt, outputBefore: '', trust: (isSure && !(isCommands && prompt.endsWith('>'))) || isBack ? 'sure' : 'unproven', isDevices: true },
-      confidence: isBack ? 'certain' : isSure ? 'clear' : 'weak',
+      situation: {
+        kind: 'command',
+        prompt,
+        outputBefore: '',
+        trust: (isSure && !(isCommands && prompt.endsWith('>'))) || isBack ? 'sure' : 'unproven',
+        isDevices: true,
+      },
+      confidence: isBack ? 'certain' : byForm,
     };
   },
 };
@@ -103,7 +134,13 @@ const readerWithoutPrompt: Rule = {
     const { view, turn, layer } = seen;
     if (view.line.trim() || turn.marked) return undefined;
     if (runsFarCommand(seen) && readsItsInput(layer.line)) {
-      const situation = { kind: 'question', prompt: '', question: '', isIdle: true, readsData: true } as const;
+      const situation = {
+        kind: 'question',
+        prompt: '',
+        question: '',
+        isIdle: true,
+        readsData: true,
+      } as const;
       return { situation, confidence: 'likely' };
     }
     const words = ownLastWords(seen);

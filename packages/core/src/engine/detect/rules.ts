@@ -1,7 +1,7 @@
 import { lastWords, tailOf } from '../../text.js';
 import { readAboveLog } from './above-log.js';
-import { withDeclared } from './declared-prompt.js';
 import { asks, asksByForm, asksOutright, repeats } from './asking.js';
+import { withDeclared } from './declared-prompt.js';
 import { FILTER, ownLastWords } from './rule-helpers.js';
 import { PROMPT_RULES } from './rules-at-prompt.js';
 import { DEVICE_RULES, RELAY_RULES } from './rules-behind-relay.js';
@@ -153,7 +153,13 @@ function orAtConsole(found: Recognised, seen: Observation): Recognised {
   if (reading) return { rule: 'above-log', reading };
   const isAsleep = seen.evidence.relay === 'remote' || seen.reader.isConsole;
   if (!seen.intent.wakes || !isAsleep || (situation && confidence !== 'none')) return found;
-  const asleep = { kind: 'command', prompt: '', outputBefore: seen.view.line, trust: 'unproven', wakes: true } as const;
+  const asleep = {
+    kind: 'command',
+    prompt: '',
+    outputBefore: seen.view.line,
+    trust: 'unproven',
+    wakes: true,
+  } as const;
   return { rule: 'silent-relay', reading: { situation: asleep, confidence: 'weak' } };
 }
 

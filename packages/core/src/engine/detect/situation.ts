@@ -76,7 +76,7 @@ export interface CommandPrompt {
   indented?: boolean;
   /** It matches the caller's `prompt`. */
   isDeclared?: boolean;
-  /** It is a switch's or a board's, which end-of-file does not leave. */
+  /** It has the form of a switch's or a board's. */
   isDevices?: boolean;
   /** A log has come after it, and the cursor stands below that. */
   isAboveLog?: boolean;
@@ -123,6 +123,14 @@ export const asQuestion = ({ prompt, block }: CommandPrompt): Question => ({
 /** A prompt that has not proved itself is a question, but for a call that has a line to type at it. */
 export const unlessUsed = (situation: Situation): Situation =>
   situation.kind === 'command' && situation.trust === 'unproven' ? asQuestion(situation) : situation;
+
+/** Behind a relay, it has had no effect at a prompt that may be a device's. */
+export const hasIgnoredEndOfFile = (situation: Situation, { turn, evidence }: Observation): boolean =>
+  situation.kind === 'command' &&
+  Boolean(situation.isDevices || situation.isDeclared) &&
+  evidence.relay === 'remote' &&
+  turn.sent === 'end-of-file' &&
+  turn.newlines === 0;
 
 /** Nothing says that it asks, as with a dev server that takes shortcuts. */
 export const isIdle = (situation: Situation): boolean =>

@@ -121,7 +121,6 @@ function lineSetApart(lines: string[], seen: Observation): number | undefined {
 function plainMenu(lines: string[], seen: Observation): MenuQuestion | undefined {
   const { display, view } = seen;
   if (!display.cursorHidden && (isCommandPrompt(view.line) || asks(view.line))) return undefined;
-  if (followsListing(seen)) return undefined;
   const from = Math.max(lines.length - MAX_MENU_LINES, 0);
   const recent = lines.slice(from);
   const isDrawn = drawsInPlace(seen);
@@ -151,6 +150,7 @@ export function findWidget(
   const cursorLine = seen.view.above.split('\n').length - 1;
   const known = clackWidget(lines, seen) ?? inquirerWidget(lines, cursorLine, seen);
   if (known) return { widget: known, confidence: 'clear' };
-  const widget = fieldAtDrawnCursor(seen) ?? rowOfChoices(lines, seen) ?? plainMenu(lines, seen);
+  const drawn = fieldAtDrawnCursor(seen) ?? rowOfChoices(lines, seen);
+  const widget = drawn ?? (followsListing(seen) ? undefined : plainMenu(lines, seen));
   return widget && { widget, confidence: drawsInPlace(seen) ? 'likely' : 'weak' };
 }

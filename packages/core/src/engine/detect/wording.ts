@@ -14,7 +14,8 @@ export const isCommandPrompt: (line: string) => boolean = remembering((line) => 
   if (!/[>$#%❯]$/.test(text) || /(?:^|[\s[(])[\d.]+ ?%$|[#=]{2}[#>]$/.test(text)) return false;
   // "Your name >" and "Really? >" end like prompts, and end-of-file must not answer them.
   const isSentence =
-    /^\p{L}+(?: [\p{L}']+)+ ?:? ?\S$/u.test(text) || /[?:] ?\S$|\p{L}\? +\S/u.test(text.replace(/\w:[$#]$/, ''));
+    /^\p{L}+(?: [\p{L}']+)+ ?:? ?\S$/u.test(text) ||
+    /[?:] ?\S$|\p{L}\? +\S/u.test(text.replace(/\w:[$#]$/, ''));
   const offers = suggestsReplies(text) && !/[$#%]$/.test(text);
   return !isSentence && !offers && !/^(?:enter|press)\b/i.test(text) && !asksForSecret(text);
 });

@@ -2,10 +2,11 @@
  * Types a line's text, and reads its echo back, so that Enter is pressed only after all of it has arrived. After a loss it
  * erases the line and tries once more, slowly.
  */
+
+import ansiRegex from 'ansi-regex';
 import { type Clock, sleep } from '../../clock.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Size } from '../../types.js';
-import ansiRegex from 'ansi-regex';
 import { ECHO_MS, SILENT_FIELD_MS } from '../detect/timings.js';
 import { ERASE_LINE, LITERAL_NEXT, RUB_OUT } from '../keyboard/encode.js';
 import type { Keyboard } from '../keyboard/keyboard.js';

@@ -273,7 +273,8 @@ export class InputDriver {
 
   /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
   private expectsNoQuestion(situation: Situation, seen: Observation): boolean {
-    if (situation.kind !== 'question' || !situation.mayBeAtWork || !this.input.hasLine || seen.declared) return false;
+    if (situation.kind !== 'question' || !situation.mayBeAtWork || !this.input.hasLine || seen.declared)
+      return false;
     const inShell = this.terminal.reader.isShell ?? true;
     return (
       !this.lineInput.hasAnswer(situation, seen) && readsAsCommand(this.input.peekLine().trim(), inShell)

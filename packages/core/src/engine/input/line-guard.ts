@@ -39,7 +39,7 @@ const SHELL_SYNTAX =
 const STATEMENT =
   /^[\w.]+\(.*\);?$|^[\w.]+ [-+]?= \S|^\\\w|^\.\w+(?: |$)|^(?:import|from|def|class|const|let|var) \w.*|^\w+ .*;$|^(?:commit|rollback|begin);?$/i;
 
-const REPL_COMMAND = /^(?:quit|exit|bye|pwd|ls|dir|help|(?:get|put|mget|mput|cd|lcd|ls|open|print|break) \S+)$/;
+const REPL_COMMAND = /^(?:quit|exit|bye|(?:get|put|mget|mput|cd|lcd|ls|open|print|break) \S+)$/;
 
 export const verbOf = (line: string): string => /^\s*([a-z][\w-]*)(?: |$)/.exec(line)?.[1] ?? '';
 

@@ -3,6 +3,8 @@ import { type Notice, notice } from '../../notices.js';
 import { BLOCK_PROMPT, PYTHON_PROMPT } from '../../programs/prompts.js';
 import { inPythonBlock } from '../../programs/python-blocks.js';
 import { isYesOrNo } from '../detect/choices.js';
+import { isInDialogue } from '../detect/rule-helpers.js';
+import { isRelayed } from '../detect/shell-evidence.js';
 import {
   asQuestion,
   type CommandPrompt,
@@ -14,8 +16,6 @@ import {
   type Turn,
   unlessUsed,
 } from '../detect/situation.js';
-import { isInDialogue } from '../detect/rule-helpers.js';
-import { isRelayed } from '../detect/shell-evidence.js';
 import { ECHO_MS } from '../detect/timings.js';
 import { type Delivery, isLong, isLoss } from '../echo/line-typist.js';
 import { cursorLineOf } from '../echo/shown.js';
@@ -179,7 +179,10 @@ export class LineInput {
   nextAnswer(situation: Situation): string {
     const reply = ('question' in situation && this.answers.replyTo(situation)) || '';
     const items = situation.kind === 'question' && /\p{L}{2}/u.test(reply) ? (situation.items ?? []) : [];
-    const meant = labelFor(reply, items.map(({ label }) => label));
+    const meant = labelFor(
+      reply,
+      items.map(({ label }) => label),
+    );
     return items.find(({ label }) => label === meant)?.number ?? reply;
   }
 
@@ -253,7 +256,8 @@ export class LineInput {
     commands = this.commands,
   ): Notice | undefined {
     const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
-    if (!('question' in situation || isUnproven) || !('prompt' in situation) || 'readsData' in situation) return undefined;
+    if (!('question' in situation || isUnproven) || !('prompt' in situation) || 'readsData' in situation)
+      return undefined;
     const { reader, turn } = seen;
     const isAsked = 'question' in situation;
     const asking: Asking = {
@@ -277,7 +281,7 @@ export class LineInput {
       };
     const text = this.endsBlock(at, turn) ? '' : this.input.takeLines(pasted);
     this.commands &&= { ...this.commands, last: text };
-    if (at.kind === 'command' && at.trust === 'sure' && text.trim()) this.noteCommand(text);
+    if (at.kind === 'command' && text.trim()) this.noteCommand(text, at);
     this.terminal.input.enterLine({ type: 'line', text, at }, seen, (delivery) =>
       this.noteDelivery(delivery, text, countOf(text, '\n') + 1),
     );
@@ -298,7 +302,10 @@ export class LineInput {
     if (declaredPrompt && situation.kind !== 'screen') return notice('notAtPrompt', declaredPrompt.source);
     if (!('question' in situation) || !isRelayed(seen) || !this.input.peekLine()) return undefined;
     const wasRefused = this.answers.wasAnswered(situation) || this.secrets.indexes.wasAnswered(situation);
-    const isLogin = isInDialogue(seen) && seen.turn.prompts.length === 0 && !('endsByItself' in situation && situation.endsByItself);
+    const isLogin =
+      isInDialogue(seen) &&
+      seen.turn.prompts.length === 0 &&
+      !('endsByItself' in situation && situation.endsByItself);
     return wasRefused || isLogin ? notice('waitsForPrompt') : undefined;
   }
 
@@ -307,8 +314,9 @@ export class LineInput {
     return evidence.relay === 'remote' && !display.bracketedPaste && isLong({ text });
   }
 
-  private noteCommand(text: string): void {
+  private noteCommand(text: string, { trust }: CommandPrompt): void {
     if (this.verbs.size < MOST_VERBS) this.verbs.add(verbOf(text));
+    if (trust !== 'sure') return;
     this.answers.noteCommand();
     this.secrets.indexes.noteCommand();
   }
@@ -321,7 +329,9 @@ export class LineInput {
       const { screen, reader } = this.terminal;
       const takesTabs = screen.display.bracketedPaste && reader.hooks?.dialect !== 'fish';
       const why = delivery.type === 'lost' && text.includes('\t') && !takesTabs ? 'tab' : delivery.type;
-      this.notices.push(why === 'echoed' ? notice('secretEchoed') : notice('lineNotEntered', why, delivery.isErased));
+      this.notices.push(
+        why === 'echoed' ? notice('secretEchoed') : notice('lineNotEntered', why, delivery.isErased),
+      );
       this.refusedLines += lines;
       this.hasFailed = true;
       this.sequence = undefined;

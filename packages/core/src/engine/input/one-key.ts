@@ -1,9 +1,9 @@
 /** Whether a question takes a single key. Trying it out would spend that key, so the terminal's modes have to tell. */
 
+import { namesConsole } from '../../programs/programs-in-line.js';
 import { asksByForm, asksForText } from '../detect/asking.js';
 import { isLineEditor } from '../detect/rule-helpers.js';
 import type { Observation, Question } from '../detect/situation.js';
-import { namesConsole } from '../../programs/programs-in-line.js';
 
 /**
  * - `key-or-field`: it is blocked on the next key, and may be editing a field by itself.

@@ -38,7 +38,8 @@ export class SecretAnswers {
     const secret = this.secrets[Number(this.indexes.replyTo(asked) ?? -1)];
     this.whyWithheld = this.indexes.wasAnswered(asked) ? notice('secretRefused') : undefined;
     if (!secret) return undefined;
-    if (asked.kind !== 'password' && !(relay === 'remote' && takesText(asked))) this.whyWithheld = notice('secretAtQuestion', secret.name);
+    if (asked.kind !== 'password' && !(relay === 'remote' && takesText(asked)))
+      this.whyWithheld = notice('secretAtQuestion', secret.name);
     else if (secret.readers && !secret.readers.some((program) => isProcessOf(program, readerName)))
       this.whyWithheld = notice('secretForOthers', secret.name, secret.readers, readerName);
     return this.whyWithheld ? undefined : secret.value;

@@ -110,7 +110,8 @@ export function notePrompt(
   { prompt, lacksHooks, isMarked, isDevices, isDeclared }: CommandPrompt,
   now: LocalReader,
 ): void {
-  const looksLikeShell = !isDevices && !isDeclared && SHELL_SIGN.test(prompt) && (now.isBehindRelay || accountIn(prompt));
+  const looksLikeShell =
+    !isDevices && !isDeclared && SHELL_SIGN.test(prompt) && (now.isBehindRelay || accountIn(prompt));
   layer.isShell ||= Boolean(now.readerIsShell || lacksHooks || isMarked || looksLikeShell);
   Object.assign(layer, { prompt, reader: now.reader, group: now.group, isBeingLeft: undefined });
 }

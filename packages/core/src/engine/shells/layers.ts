@@ -86,7 +86,16 @@ export class Layers {
     const { reader, isBehindRelay, isPane, isShell, command } = top;
     const alwaysCompletes = top.hooks?.dialect === 'ash' && !(command?.hasStarted || command?.hasEntered);
     const line = command?.text ?? '';
-    return { reader, isBehindRelay, isPane, isShell, command, line, hasHooks: hasHooks(top), alwaysCompletes };
+    return {
+      reader,
+      isBehindRelay,
+      isPane,
+      isShell,
+      command,
+      line,
+      hasHooks: hasHooks(top),
+      alwaysCompletes,
+    };
   }
 
   /** The launch, and what each layer has been given and is still at. */

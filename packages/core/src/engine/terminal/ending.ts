@@ -5,11 +5,10 @@
 import { splitOptions } from '../../programs/command-options.js';
 import { profileOf } from '../../programs/profile.js';
 import { namesConsole, programsInLine } from '../../programs/programs-in-line.js';
-import { KNOWN_PROMPTS } from '../../programs/prompts.js';
 import { SSH } from '../../programs/wrappers.js';
 import { lastWords } from '../../text.js';
 import { isYesOrNo } from '../detect/choices.js';
-import type { Observation, Situation } from '../detect/situation.js';
+import { hasIgnoredEndOfFile, type Observation, type Situation } from '../detect/situation.js';
 
 /** Where the program runs. On a `console` or in a multiplexer it goes on when the relay has left. */
 export type Place = 'here' | 'far-terminal' | 'far-pipe' | 'console';
@@ -77,12 +76,10 @@ export function placeOf(seen: Observation, lines: string[], screenText: () => st
   return showsPanes || reader.isConsole || lines.some(namesConsole) ? 'console' : 'far-terminal';
 }
 
-/** End-of-file does nothing at a device's prompt, and at a console it would log out a shell that others share. */
+/** At a console, end-of-file would log out a shell that stays for the next user. A device may just ignore it. */
 export function isLeftByClosing(place: Place, situation: Situation | undefined, seen: Observation): boolean {
   if (situation?.kind !== 'command' || situation.trust !== 'sure' || place === 'here') return false;
-  const isUnknown = situation.isDeclared && !situation.isMarked && !KNOWN_PROMPTS.some((form) => form.test(situation.prompt));
-  const isDevices = situation.isDevices && !situation.lacksHooks;
-  return Boolean(place === 'console' || seen.reader.isConsole || isDevices || isUnknown);
+  return place === 'console' || seen.reader.isConsole === true || hasIgnoredEndOfFile(situation, seen);
 }
 
 /** At a command prompt nothing runs, and leaving is what end-of-file does there. */

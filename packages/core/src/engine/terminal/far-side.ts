@@ -8,8 +8,8 @@ import {
   endsInFarPipe,
   type FarEnd,
   isAtRest,
-  mustStayOpen,
   isLeftByClosing,
+  mustStayOpen,
   type Place,
   placeOf,
 } from './ending.js';

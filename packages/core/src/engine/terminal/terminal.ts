@@ -20,6 +20,7 @@ import { CommandTimer } from '../commands/commands.js';
 import { LineModel } from '../commands/line-model.js';
 import { asks } from '../detect/asking.js';
 import { decide } from '../detect/decide.js';
+import { DeclaredPrompt } from '../detect/declared-prompt.js';
 import { Selection } from '../detect/selection.js';
 import type { CommandPrompt, Observation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
@@ -38,9 +39,8 @@ import type { Listener } from './events.js';
 import { FarSide } from './far-side.js';
 import { TerminalInput } from './input.js';
 import { observe, type Parts } from './observe.js';
-import type { Subscription } from './subscription.js';
 import { PageTurner, WIPE_ROW } from './page-turner.js';
-import { DeclaredPrompt } from '../detect/declared-prompt.js';
+import type { Subscription } from './subscription.js';
 import { TurnLog, type TurnView } from './turn-log.js';
 
 const MAX_FAULT = 200;
