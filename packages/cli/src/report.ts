@@ -36,20 +36,11 @@ export const VOCABULARY: Vocabulary = {
   readRest: (file, isWhole) => `${isWhole ? 'All of it' : 'What was kept'} is in ${file}`,
 };
 
+const isAtRest = ({ waiting, sessionId, wasLeft }: Partial<CallResult>, waitedFor: boolean): boolean =>
+  waiting ? waiting.kind === 'prompt' && Boolean(sessionId || wasLeft) : Boolean(sessionId || waitedFor);
+
 export function statusOf(
-  {
-    exitCode,
-    timedOut,
-    sessionId,
-    waiting,
-    lastExitCode,
-    matched,
-    fellShort,
-    isMet,
-    isReading,
-    wasCut,
-    wasLeft,
-  }: CallResult,
+  { exitCode, timedOut, lastExitCode, matched, fellShort, isMet, isReading, wasCut, ...rest }: CallResult,
   waitedFor: boolean,
 ): number {
   if (wasCut) return STATUS.ownError;
@@ -58,10 +49,7 @@ export function statusOf(
   const stopped = (matched && !isMet) || fellShort ? STATUS.waiting : 0;
   if (exitCode !== null) return exitCode || stopped;
   if (timedOut) return STATUS.timeout;
-  const isAtRest = waiting
-    ? waiting.kind === 'prompt' && Boolean(sessionId ?? wasLeft)
-    : (sessionId ?? waitedFor);
-  return isAtRest ? lastExitCode || stopped : STATUS.waiting;
+  return isAtRest(rest, waitedFor) ? lastExitCode || stopped : STATUS.waiting;
 }
 
 export function statusOfError(error: unknown): number {

@@ -16,8 +16,11 @@ const ASKS_FOR = /\b(?:name|your|type|input|password|choose|choice|select|please
 export const runsFarCommand = ({
   layer: { isShell, command, reader },
   reader: { isConsole },
+  turn,
 }: Observation): boolean =>
-  command !== undefined && !command.entry && (reader === undefined ? !isConsole : isShell === true);
+  command !== undefined &&
+  !command.entry &&
+  (reader === undefined ? !isConsole && turn.typedAt.length === 0 : isShell === true);
 
 const pagerPrompt: Rule = {
   name: 'pager-prompt',
@@ -112,7 +115,7 @@ const devicePrompt: Rule = {
         kind: 'command',
         prompt,
         outputBefore: '',
-        trust: (isSure && !(isCommands && prompt.endsWith('>'))) || isBack ? 'sure' : 'unproven',
+        trust: (isSure && !(isCommands && /^[^@]*\w>$/.test(prompt))) || isBack ? 'sure' : 'unproven',
         isDevices: true,
       },
       confidence: isBack ? 'certain' : byForm,
