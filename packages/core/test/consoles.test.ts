@@ -80,6 +80,11 @@ describe('a declared prompt', () => {
     expect((await terminal.send('two', { prompt: '' })).stdout).toContain('two!');
   });
 
+  test('keeps output that stands before a new one', async () => {
+    const program = 'input("db1> "); input("value=adb2> ")';
+    expect((await python(program, { prompt: 'db\\d> ', input: 'a\nb' })).stdout).toBe('value=a');
+  });
+
   test('gets no hooks, and a shell that has them keeps its statuses', async () => {
     const options = { env: { PS1: 'here: ' }, prompt: 'here:', input: 'false', keepOpen: true };
     const { run } = runnerWith();
@@ -181,6 +186,38 @@ needing('socat', 'picocom')('a shell behind picocom has statuses', async () => {
   expect(await terminal.send('echo hi; false')).toMatchObject({ stdout: 'hi\n', lastExitCode: 1 });
 });
 
+describe('at a device', () => {
+  const given = async (input, habits, more) => {
+    const { place, got } = device('Cisco IOS', habits);
+    return { ...(await opened('socat', SERIAL, { ...place, input, ...more })).started, got: got() };
+  };
+
+  needing('socat').each([undefined, 'R1>'])('a pause is no prompt, with the prompt %s', async (prompt) => {
+    const { stdout } = await given('a\nb\nc', { pauses: { a: 'Loading: #', b: '<config>' } }, { prompt });
+    expect(stdout).toBe('Loading: # done\n<config> done\nran c\n');
+  });
+
+  needing('socat')('a failed hop holds the next line', async () => {
+    expect(await given('telnet core\nreload')).toMatchObject({ got: ['telnet core'], unsentLines: 1 });
+  });
+
+  needing('socat')('a login with no answers gets no command', async () => {
+    expect(await given('show clock', { login: ['Username: '] })).toMatchObject({ got: [], unsentLines: 1 });
+  });
+
+  needing('socat')('a banner takes its lines', async () => {
+    const { got } = await given('banner ^\nshow respect\nor leave\n^\nend');
+    expect(got).toEqual(['banner ^', 'banner show respect', 'banner or leave', 'end']);
+  });
+});
+
+needing('socat')('as a filter, socat keeps a last line that looks like a prompt', async () => {
+  expect(await run('socat', ['-', 'EXEC:cat'], { input: 'a\n</html>' })).toMatchObject({
+    stdout: 'a\n</html>',
+    exitCode: 0,
+  });
+});
+
 describe('U-Boot in qemu', () => {
   const QEMU = '-M virt -nographic -nic none -bios /usr/lib/u-boot/qemu_arm/u-boot.bin'.split(' ');
 
@@ -207,6 +244,25 @@ describe('behind ssh', () => {
     const result = await run('ssh', ['-t', ...(await server()), line], { input: 'show run' });
     expect(result).toMatchObject({ stdout: CONFIGURATION, ...stopped('prompt', 'ops@mx1>') });
     expect(result.sessionId).toBeUndefined();
+  });
+
+  remotely.each([
+    ['echo "Job started: 2026-12-31 09:41:00"; sleep 4; echo end', {}],
+    ['echo "Please wait while your files are copied:"; sleep 4; echo end', {}],
+    [`true ${'--a-b-c '.repeat(40)} x; sleep .5; echo end`, {}],
+    [
+      'read -p "Press Enter to keep the port, or type another [8080]: " a; [ $a = 9090 ] && echo end',
+      { port: '9090' },
+    ],
+    ['read -p "Type its name [confirm] " a; [ $a = shop ] && echo end', { name: 'shop' }],
+  ])('the script %s is no device', async (script, answers) => {
+    const result = await run('ssh', ['-t', ...(await server()), script], { answers });
+    expect(result).toMatchObject({ stdout: expect.stringMatching(/^end$/m), exitCode: 0 });
+  });
+
+  remotely("a declared prompt does not make a shell's pager a device's", async () => {
+    const { waiting } = await (await shell()).send('seq 200 | more', { prompt: '[#$]' });
+    expect(waiting.prompt).toBe('--More--');
   });
 
   remotely("a shell's pager is still a wait", async () => {
@@ -263,6 +319,15 @@ describe('an unfamiliar program', () => {
   test('gets no end-of-file at a second prompt that is only a sign', async () => {
     const program = 'input("db> "); input("db> ")\nwhile True: input("* ")';
     expect((await python(program, { input: 'a\nb\nc\nd' })).waiting?.prompt).toBe('*');
+  });
+
+  test.each([
+    ['Go on with this selection? (yes/no) ', 'no'],
+    ['Choose a name: ', 'shop'],
+    ['Your choice: ', 'sho'],
+  ])('gets its answer to %j as it is, below a numbered list', async (question, reply) => {
+    const script = `printf '1. Notify all\\n2. shop\\n'; read -p "${question}" a; echo "<$a>"`;
+    expect((await bash(script, { answers: { [question]: reply } })).stdout).toContain(`<${reply}>`);
   });
 
   test('is answered by the first line of its question, and by the name of an item', async () => {

@@ -9,8 +9,8 @@ export const FIRMWARE_PROMPT: RegExp =
 
 const DEVICE_PROMPTS: readonly RegExp[] = [
   new RegExp(`^[*!]?(?!/)${NAME}${MODE}*>$`), // R1>, which a script would follow with a blank
-  new RegExp(String.raw`^[\w.-]+@[\w.-]+${MODE}*> $`), // Junos
-  new RegExp(String.raw`^[*!]?(?!/|\d+#|.*:/)${NAME}(?:>[\w>-]+)?${MODE}* ?# ?$`), // sw1(config)#
+  new RegExp(String.raw`^[\w.-]+(?:[@/][\w.-]+)+${MODE}*> $`), // Junos, ASA
+  new RegExp(String.raw`^[*!]? ?(?:Slot-\d+ )?(?!/|\d+#|.*:[/ ])${NAME}(?:>[\w>-]+)?${MODE}* ?# ?$`), // sw1(config)#
   new RegExp(String.raw`^\([^()]{1,60}\)${MODE}* ?[*^]?[\w-]*[>#] ?$`), // (Cisco Controller) >
   new RegExp(`^\\w*<${NAME}> ?$`), // Huawei, H3C
   /^\[[\w.+-]+@[^\]]+\] (?:\/[\w/ -]*)?(?:<SAFE)?> $/, // RouterOS
@@ -24,13 +24,37 @@ export const isDevicePrompt = (line: string): boolean =>
 export const BRACKET_PROMPT: RegExp =
   /^\w*\[[~*]?(?!(?:confirm|ok|done|y|n|yes|no|\d+|y\/n|yes\/no)\])([\w./:-]+)\] ?$/i;
 
-export const PAGER: RegExp =
-  /^\W*more\W*(?:\d+ ?%\W*)?$|^\W*-\W*more ?(?:-|\( ?press)|^more: <space>|^lines \d+-\d+$|^\W*(?:press|ctrl|<?space).*(?:\bspace\b.*\bquit\b|\bquit\b.*\bspace\b)|^press any key to continue \(q to quit\)|^-- \[Q quit\|/i;
+const PAGERS = [
+  String.raw`^\W*(?:more|less)\W*(?:\d+ ?%\W*)?$`,
+  String.raw`^\W*-\W*more ?(?:-|\( ?press)`,
+  '^more: <space>',
+  String.raw`^lines \d+-\d+$`,
+  '^press <space> to continue or <q> to quit',
+  String.raw`\bspace\b.{0,8}\bnext page\b`,
+  String.raw`^press any key to continue \(q to quit\)`,
+  String.raw`^-- \[Q quit\|`,
+];
+
+export const PAGER: RegExp = new RegExp(PAGERS.join('|'), 'i');
 
 export const CONFIRMATION: RegExp = /\[confirm\]$/i;
 
-export const COUNTDOWN: RegExp =
-  /\b(?:hit|press)\b.{1,40}\b(?:stop|abort|interrupt|enter|cancel|halt|break|skip)\b.*(?:\b\d+ ?(?:s|secs?|seconds?)?\W*)$|\bin \d+ ?(?:s|secs?|seconds?)\b.*\b(?:hit|press)\b|\b(?:hit|press)\b.*\b(?:with)?in \d+ ?(?:s|secs?|seconds?)\b/i;
+export const isCountdown = (line: string): boolean =>
+  /\b(?:hit|press)\b/i.test(line) &&
+  /\b(?:auto)?boot\b.*[: ]\d+$|\b(?:with)?in \d+ ?(?:s|secs?|seconds?)\b/i.test(line);
+
+/** What follows this is text, with no prompt, until a sign ends it. */
+export const TEXT_ENTRY: RegExp = /^enter text\b|\bend with (?:the character|a blank line)\b/i;
+
+export const TELNET_GREETING: RegExp = /^(?:Trying |Connected to |Escape character is )/;
+
+export const LOGIN: RegExp = /\b(?:user ?name|login(?: as)?):$/i;
+
+/** A device's command that leads to another one. */
+export const HOP: RegExp = /^\s*(ssh|s?telnet) +[^\s=]/;
+
+/** The start of a prompt, which is the device's name in every mode. */
+export const hostIn = (prompt: string): string => /[a-z][a-z\d]*/i.exec(prompt)?.[0] ?? prompt;
 
 const LOG_STARTS = [
   String.raw`(?:\d+: )?[*.%]?(?:\d{4} )?[A-Z][a-z]{2} +\d+ (?:\d{4} )?\d\d:\d\d`, // syslog

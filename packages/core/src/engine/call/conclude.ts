@@ -136,7 +136,12 @@ function doubtIn(outcome: Outcome, { declaredPrompt, screen, reader, farSide }: 
   const situation = situationIn(outcome);
   if (screen.display.alternate) return undefined;
   if (situation?.kind === 'question')
-    return !declaredPrompt && situation.prompt && !asks(situation.prompt) ? 'prompt' : undefined;
+    return !declaredPrompt &&
+      situation.prompt &&
+      !situation.takesOneKey &&
+      !asks(situation.prompt.replace(/\S*>$/, ''))
+      ? 'prompt'
+      : undefined;
   if (outcome.type !== 'timeout' || situation || !farSide.isRelayed || reader.hooks) return undefined;
   if (screen.view().line.trim()) return declaredPrompt ? undefined : 'prompt';
   return reader.prompt === undefined && farSide.isConsole ? 'asleep' : undefined;

@@ -1,5 +1,6 @@
 /** A console writes its log wherever the cursor is, so its prompt may stand some lines higher. */
-import { LOG_START } from '../../programs/devices.js';
+import { LOG_START, LOGIN } from '../../programs/devices.js';
+import { asksForSecret, asksOutright } from './asking.js';
 import type { Observation, Reading } from './situation.js';
 
 const MOST_LINES = 24;
@@ -23,13 +24,17 @@ function lineAboveLog(lines: string[], seen: Observation): { at: number; line: s
   return { at: known, line: lines[known] ?? '', hasLog: false };
 }
 
+/** Many a log has a colon before its time stamp. */
+const surelyAsks = (line: string): boolean =>
+  asksOutright(line) || asksForSecret(line) || LOGIN.test(line.trim());
+
 /** `read` says what a terminal waits for, and is shown this one as it would be without the log. */
 export function readAboveLog(
   seen: Observation,
   read: (seen: Observation) => Reading | undefined,
 ): Reading | undefined {
   const { view, turn, layer } = seen;
-  if (layer.hasHooks && layer.isBehindRelay) return undefined;
+  if (layer.isShell && layer.isBehindRelay && (layer.hasHooks || layer.command)) return undefined;
   const lines = (view.above + view.line)
     .split('\n')
     .slice(-MOST_LINES)
@@ -37,14 +42,13 @@ export function readAboveLog(
   const { at, line, hasLog } = lineAboveLog(lines, seen);
   if (!line.trim() || hasEcho(line, seen)) return undefined;
   const above = [...lines.slice(0, at), ''].join('\n');
-  const { situation, confidence } =
-    read({ ...seen, view: { ...view, above, line, beforeCursor: line } }) ?? {};
-  if (situation?.kind === 'command' && situation.trust === 'sure')
+  const { situation } = read({ ...seen, view: { ...view, above, line, beforeCursor: line } }) ?? {};
+  if (situation?.kind === 'command' && (situation.trust === 'sure' || situation.isDevices))
     return {
       situation: { ...situation, outputBefore: '', isAboveLog: true },
       confidence: hasLog ? 'clear' : 'weak',
     };
   const isOpen = turn.sent !== 'text' && !turn.repliedTo?.line.includes(line.trim());
-  const isAsked = situation && 'question' in situation && confidence !== 'none';
+  const isAsked = situation && 'question' in situation && surelyAsks(line);
   return hasLog && isOpen && isAsked ? { situation, confidence: 'weak' } : undefined;
 }

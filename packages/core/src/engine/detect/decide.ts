@@ -2,8 +2,10 @@
  * The first rule in rules.ts that fits the observation says what the program would be waiting for. This file then
  * says from when that is to be believed.
  */
+import { hostIn, TELNET_GREETING } from '../../programs/devices.js';
 import { LEAVING_LINE } from '../../programs/shell-prompts.js';
-import { asksOutright } from './asking.js';
+import { lastWords } from '../../text.js';
+import { asks, asksOutright } from './asking.js';
 import { isFullScreen, screenDelay } from './full-screen.js';
 import { itemsAbove } from './numbered-list.js';
 import { delayInPane, promptInPane, showsPanes } from './pane.js';
@@ -145,6 +147,20 @@ function warierOfRelay(finding: Finding, seen: Observation): Finding {
   return { ...finding, ...delay, situation: { ...situation, mayBeAtWork: true } };
 }
 
+/** Far output may pause at what looks like a prompt, and a telnet server may be slow to ask for raw mode. */
+function mayBePause({ situation }: Finding, seen: Observation): boolean {
+  const { evidence, turn, layer, declared, view, reader } = seen;
+  if (situation?.kind === 'filter')
+    return reader.isConsole === true && turn.fed === undefined && TELNET_GREETING.test(lastWords(view.above));
+  if (evidence.relay !== 'remote' || turn.sent !== 'enter' || layer.isShell) return false;
+  if (situation?.kind === 'question')
+    return (
+      declared !== undefined && !situation.takesOneKey && situation.prompt !== '' && !asks(situation.prompt)
+    );
+  if (situation?.kind !== 'command' || !layer.isDevice || declared || layer.command?.entry) return false;
+  return !turn.prompts.some((known) => hostIn(known) === hostIn(situation.prompt));
+}
+
 function withBlock(situation: Situation, seen: Observation): Situation {
   if (situation.kind === 'command' && situation.trust !== 'sure')
     return { ...situation, block: blockAbove(seen, situation.prompt) };
@@ -176,6 +192,7 @@ function findOnScreen(seen: Observation): Finding {
 function find(seen: Observation): Finding {
   if (isFullScreen(seen)) return findOnScreen(seen);
   const finding = findInText(seen);
+  if (mayBePause(finding, seen)) return { ...finding, quietMs: VERDICT_MS.remoteColon, atMostMs: undefined };
   return finding.situation ? warierOfRelay(finding, seen) : (findIfDormant(seen) ?? finding);
 }
 

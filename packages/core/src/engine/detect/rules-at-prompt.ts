@@ -1,7 +1,8 @@
 /** The rules for a cursor that stands after some text. */
+import { LOGIN } from '../../programs/devices.js';
 import { KNOWN_GREETING, KNOWN_PROMPTS } from '../../programs/prompts.js';
 import { lastWords } from '../../text.js';
-import { asks, asksForSecret, asksOutright } from './asking.js';
+import { asks, asksForSecret, asksForText, asksOutright } from './asking.js';
 import { followsListing } from './numbered-list.js';
 import { isLineEditor, isUnderTypedLine, ownLastWords, printedLines, question } from './rule-helpers.js';
 import type { Confidence, Observation, Rule } from './situation.js';
@@ -127,7 +128,7 @@ const promptBelowQuestion: Rule = {
     const isOnlySigns = isNew && /^\W+$/.test(prompt) && !(/[$#]$/.test(prompt) && seen.evidence.relay);
     if (!isBare && !isOnlySigns) return undefined;
     const words = wordsBefore(seen);
-    if (seen.turn.sent === 'nothing' && GREETING.test(words)) return undefined;
+    if (seen.turn.sent === 'nothing' && GREETING.test(words) && !asksForText(words)) return undefined;
     return (isBare ? asks : asksOutright)(words) ? question(words, 'likely') : undefined;
   },
 };
@@ -209,7 +210,11 @@ const questionOnLine: Rule = {
     );
     const isSentence = hasWords(line) && asksOutright(line);
     const mayBePrompt =
-      !isSentence && !asksForSecret(line) && !followsList(seen) && line.length <= LONGEST_PROMPT;
+      !isSentence &&
+      !asksForSecret(line) &&
+      !LOGIN.test(line.trim()) &&
+      !followsList(seen) &&
+      line.length <= LONGEST_PROMPT;
     const more = {
       ...(mayBePrompt && { mayBePrompt: line.trim() }),
       ...(confirmsExit(seen) && { confirmsExit: true }),

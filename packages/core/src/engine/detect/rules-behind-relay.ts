@@ -1,7 +1,14 @@
 /** The rules for what cannot be probed, since it runs on the far side of a relay. */
-import { BRACKET_PROMPT, CONFIRMATION, COUNTDOWN, isDevicePrompt, PAGER } from '../../programs/devices.js';
+import {
+  BRACKET_PROMPT,
+  CONFIRMATION,
+  isCountdown,
+  isDevicePrompt,
+  PAGER,
+  TEXT_ENTRY,
+} from '../../programs/devices.js';
 import { profileOf } from '../../programs/profile.js';
-import { programsInLine } from '../../programs/programs-in-line.js';
+import { programsInLine, startsConsole } from '../../programs/programs-in-line.js';
 import { tailOf } from '../../text.js';
 import { asks, asksForSecret, asksOutright } from './asking.js';
 import { ownLastWords, question } from './rule-helpers.js';
@@ -10,17 +17,14 @@ import { isContinuation, promptStart } from './wording.js';
 
 const LONGEST_PAGER_PROMPT = 120;
 /** Logs end lines with a colon too, so behind a relay it takes such a word. */
-const ASKS_FOR = /\b(?:name|your|type|input|password|choose|choice|select|please)\b[^:]*:$/i;
+const ASKS_FOR =
+  /^(?!\w+ing\b|.*\bwait\b).{0,40}\b(?:name|type|input|password|choose|choice|select)\b[^:]{0,30}:$/i;
 
-/** A plain command of a shell over there is at work, or the launch has named one. */
-export const runsFarCommand = ({
-  layer: { isShell, command, reader },
-  reader: { isConsole },
-  turn,
-}: Observation): boolean =>
-  command !== undefined &&
-  !command.entry &&
-  (reader === undefined ? !isConsole && turn.typedAt.length === 0 : isShell === true);
+/** A plain command of a shell is at work, or the launch has named one that has shown no prompt yet. */
+export function runsFarCommand({ layer: { isShell, command, reader, line }, turn }: Observation): boolean {
+  const isPlain = command !== undefined && !command.entry && !startsConsole(line);
+  return isPlain && (reader === undefined ? turn.typedAt.length === 0 : isShell === true);
+}
 
 const pagerPrompt: Rule = {
   name: 'pager-prompt',
@@ -79,9 +83,10 @@ const oneKeyQuestion: Rule = {
     const { view, turn } = seen;
     const isSpent = turn.repliedTo?.situation.takesOneKey && turn.sent === 'text' && turn.newlines === 0;
     const words = tailOf(view.line) || ownLastWords(seen);
-    const endsByItself = COUNTDOWN.test(words);
-    if (!endsByItself && !CONFIRMATION.test(isSpent ? words.replace(/(?<=\]).$/, '') : words))
-      return undefined;
+    const endsByItself = isCountdown(words);
+    const confirms =
+      CONFIRMATION.test(isSpent ? words.replace(/(?<=\]).$/, '') : words) && !runsFarCommand(seen);
+    if (!endsByItself && !confirms) return undefined;
     const situation = {
       kind: 'question',
       prompt: words,
@@ -108,14 +113,14 @@ const devicePrompt: Rule = {
     const isSure = name ? seen.turn.prompts.some(isNamedSo) : isDevicePrompt(beforeCursor);
     const followsOutput = promptStart(line, seen.turn.prompts, undefined) > 0;
     if (!(name || isSure) || followsOutput || isContinuation(line, false)) return undefined;
-    const byForm = isSure ? 'clear' : 'weak';
+    const byForm = isSure && (!isCommands || beforeCursor.endsWith(' ')) ? 'clear' : 'weak';
     const isBack = seen.turn.typedAt.some((before) => before.prompt === prompt);
     return {
       situation: {
         kind: 'command',
         prompt,
         outputBefore: '',
-        trust: (isSure && !(isCommands && /^[^@]*\w>$/.test(prompt))) || isBack ? 'sure' : 'unproven',
+        trust: (isSure && !(isCommands && /^[^@]*>$/.test(prompt))) || isBack ? 'sure' : 'unproven',
         isDevices: true,
       },
       confidence: isBack ? 'certain' : byForm,
@@ -123,12 +128,12 @@ const devicePrompt: Rule = {
   },
 };
 
-const readsItsInput = (line: string): boolean => {
-  const [name, ...args] = programsInLine(line).at(-1) ?? [];
+function readsItsInput(line: string): boolean {
+  const [name, ...args] = programsInLine(line.replace(/>.*/, '')).at(-1) ?? [];
   const { isPlainFilter, alwaysReads, isCalculator } = profileOf(name);
-  const namesNoFile = /^(?:-\S* ?)*(?:>.*)?$/.test(args.join(' '));
+  const namesNoFile = args.every((arg) => arg.startsWith('-'));
   return !/[|<;&]/.test(line) && Boolean(alwaysReads || ((isPlainFilter || isCalculator) && namesNoFile));
-};
+}
 
 const readerWithoutPrompt: Rule = {
   name: 'far-reader-without-prompt',
@@ -136,7 +141,11 @@ const readerWithoutPrompt: Rule = {
   read(seen) {
     const { view, turn, layer } = seen;
     if (view.line.trim() || turn.marked) return undefined;
-    if (runsFarCommand(seen) && readsItsInput(layer.line)) {
+    const words = ownLastWords(seen);
+    const takesText = words
+      ? TEXT_ENTRY.test(words)
+      : turn.repliedTo?.situation.readsData && turn.newlines === 1;
+    if (runsFarCommand(seen) ? readsItsInput(layer.line) : takesText) {
       const situation = {
         kind: 'question',
         prompt: '',
@@ -146,7 +155,6 @@ const readerWithoutPrompt: Rule = {
       } as const;
       return { situation, confidence: 'likely' };
     }
-    const words = ownLastWords(seen);
     return ASKS_FOR.test(words) && !asksOutright(words) ? question(words, 'weak') : undefined;
   },
 };

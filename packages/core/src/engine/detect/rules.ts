@@ -2,12 +2,12 @@ import { lastWords, tailOf } from '../../text.js';
 import { readAboveLog } from './above-log.js';
 import { asks, asksByForm, asksOutright, repeats } from './asking.js';
 import { withDeclared } from './declared-prompt.js';
-import { FILTER, ownLastWords } from './rule-helpers.js';
+import { FILTER, isInDialogue, ownLastWords } from './rule-helpers.js';
 import { PROMPT_RULES } from './rules-at-prompt.js';
 import { DEVICE_RULES, RELAY_RULES } from './rules-behind-relay.js';
 import { WIDGET_RULES } from './rules-in-widget.js';
 import { PROMPTLESS_RULES } from './rules-without-prompt.js';
-import { isRelayed, showsShellWithoutHooks } from './shell-evidence.js';
+import { showsShellWithoutHooks } from './shell-evidence.js';
 import type { Observation, Reading, Rule } from './situation.js';
 import { isCommandPrompt } from './wording.js';
 
@@ -79,13 +79,16 @@ const filterOutput: Rule = {
   },
 };
 
+/** In line mode, a relay may only be passing data on. */
+const mayBeDevice = (seen: Observation): boolean => seen.evidence.relay === 'remote' || isInDialogue(seen);
+
 const ALWAYS = (): boolean => true;
 
 /** In order. A group is tried only where its condition holds. */
 const TABLE: [applies: (seen: Observation) => boolean, rules: Rule[]][] = [
   [ALWAYS, [markedPrompt, echoOff]],
   [({ evidence }) => evidence.relay === 'remote', RELAY_RULES],
-  [(seen) => isRelayed(seen) && seen.turn.sent !== 'text', DEVICE_RULES],
+  [(seen) => mayBeDevice(seen) && seen.turn.sent !== 'text', DEVICE_RULES],
   // A shell highlights what has been pasted at its prompt, as a menu does its item.
   [
     ({ modes, turn, layer }) => !modes.canonical && !(turn.isPasted && layer.hasHooks && !layer.command),
@@ -148,11 +151,10 @@ function atCursor(seen: Observation): Recognised {
 function orAtConsole(found: Recognised, seen: Observation): Recognised {
   const { situation, confidence } = found.reading ?? {};
   const isOnLine = seen.view.line.trim() !== '' && confidence !== 'none' && confidence !== 'weak';
-  if (!isRelayed(seen) || seen.turn.marked || isOnLine || situation?.kind === 'menu') return found;
+  if (!mayBeDevice(seen) || seen.turn.marked || isOnLine || situation?.kind === 'menu') return found;
   const reading = readAboveLog(seen, (cut) => atCursor(cut).reading);
   if (reading) return { rule: 'above-log', reading };
-  const isAsleep = seen.evidence.relay === 'remote' || seen.reader.isConsole;
-  if (!seen.intent.wakes || !isAsleep || (situation && confidence !== 'none')) return found;
+  if (!seen.intent.wakes || (situation && confidence !== 'none')) return found;
   const asleep = {
     kind: 'command',
     prompt: '',

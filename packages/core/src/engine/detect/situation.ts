@@ -129,6 +129,7 @@ export const hasIgnoredEndOfFile = (situation: Situation, { turn, evidence }: Ob
   situation.kind === 'command' &&
   Boolean(situation.isDevices || situation.isDeclared) &&
   evidence.relay === 'remote' &&
+  turn.typedAt.length > 0 &&
   turn.sent === 'end-of-file' &&
   turn.newlines === 0;
 
@@ -178,7 +179,7 @@ export interface Observation {
   turn: Turn;
   layer: TopLayer;
   intent: Intent;
-  declared?: Pick<DeclaredPrompt, 'matches'>;
+  declared?: Pick<DeclaredPrompt, 'matches' | 'matchIn'>;
   evidence: Evidence;
   /** Of the process that listens. */
   reader: Profile;
@@ -197,6 +198,7 @@ export interface TopLayer {
   isBehindRelay?: boolean;
   isPane?: boolean;
   isShell?: boolean;
+  isDevice?: boolean;
   hasHooks?: boolean;
   /** Its editor takes every tab for a request to complete. */
   alwaysCompletes?: boolean;

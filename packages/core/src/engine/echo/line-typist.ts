@@ -185,7 +185,10 @@ export class LineTypist {
     const isShown = (output: string): boolean =>
       output.replace(ansiRegex(), '').includes(text) || output.includes('\n') || redactor.held !== undefined;
     keyboard.typeText(text, true);
-    await this.until((output) => output !== '', SILENT_FIELD_MS.remote);
+    await this.until(
+      (output) => isShown(output) || starIn(output, text) !== undefined,
+      SILENT_FIELD_MS.remote,
+    );
     if (!isShown(this.wait?.output ?? '')) return { type: 'unechoed' };
     keyboard.write(RUB_OUT);
     await this.until(Boolean, ECHO_MS.look);

@@ -2,7 +2,7 @@
 
 import { type Notice, notice, type WhyNoReply } from '../../notices.js';
 import { COMMON_COMMANDS } from '../../programs/common-commands.js';
-import { DEVICE_COMMAND } from '../../programs/devices.js';
+import { DEVICE_COMMAND, LOGIN } from '../../programs/devices.js';
 import type { Profile } from '../../programs/profile.js';
 import { asksByForm, asksForText } from '../detect/asking.js';
 import { choicesIn, isYesOrNo } from '../detect/choices.js';
@@ -124,7 +124,8 @@ export function whyNoReply(given: string, asking: Asking): WhyNoReply | undefine
   const line = given.trim();
   if (commands && asking.comesAgain) return 'cameAgain';
   if (commands && ONLY_PAUSES.test(prompt) && line.length > 1) return 'onlyPauses';
-  if (commands && asking.reader?.isRemoteRelay && DEVICE_COMMAND.test(line)) return 'isCommand';
+  const isAtDevice = commands ? !commands.inShell : isPassword || LOGIN.test(prompt);
+  if (isAtDevice && asking.reader?.isRemoteRelay && DEVICE_COMMAND.test(line)) return 'isCommand';
   const listed = isPassword ? [] : choicesOf(asking);
   const choices = listed.length === 0 && asking.reader?.asksYesOrNo && !isPassword ? ['yes', 'no'] : listed;
   if (choices.length > 0) return whyNoChoice(line, choices, asking);

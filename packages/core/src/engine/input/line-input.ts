@@ -23,12 +23,11 @@ import { parseKey } from '../keyboard/keys.js';
 import type { Typing } from '../keyboard/typing.js';
 import { countOf } from '../secrets/stars.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { Answers } from './answers.js';
+import { Answers, plain } from './answers.js';
 import type { InputQueue } from './input-queue.js';
 import {
   type KeySequence,
   type Keystroke,
-  labelFor,
   pickFromMenu,
   type ReplyProblem,
   typedInPart,
@@ -179,11 +178,10 @@ export class LineInput {
   nextAnswer(situation: Situation): string {
     const reply = ('question' in situation && this.answers.replyTo(situation)) || '';
     const items = situation.kind === 'question' && /\p{L}{2}/u.test(reply) ? (situation.items ?? []) : [];
-    const meant = labelFor(
-      reply,
-      items.map(({ label }) => label),
-    );
-    return items.find(({ label }) => label === meant)?.number ?? reply;
+    const whole = items.filter(({ label }) => plain(label) === plain(reply));
+    const named =
+      whole.length > 0 ? whole : items.filter(({ label }) => plain(label).startsWith(`${plain(reply)} `));
+    return (named.length === 1 && named[0]?.number) || reply;
   }
 
   /** `pasted` is the length of several lines that go together. */

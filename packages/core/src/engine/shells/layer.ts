@@ -34,6 +34,8 @@ export interface Layer extends LocalReader {
   isRemote: boolean;
   isPane?: boolean;
   isShell: boolean;
+  /** Its prompt is that of a switch or a board. */
+  isDevice?: boolean;
   /** It has taken the place of the layer below, which so ends with it. */
   replaces?: boolean;
   /** Its latest. */
@@ -94,7 +96,7 @@ function ownerBehindRelay(stack: Layer[], top: Layer, at: CommandPrompt): Layer 
   // A REPL or a switch changes its prompt with its mode, and a shell with its folder.
   const isNew = top.isShell
     ? top.command?.entry || !SHELL_SIGN.test(at.prompt) || (accountIn(top.prompt) && accountIn(at.prompt))
-    : at.lacksHooks;
+    : at.lacksHooks || top.command?.entry;
   return lower ?? (isNew ? undefined : top);
 }
 
@@ -107,11 +109,11 @@ export function ownerOf(stack: Layer[], at: CommandPrompt, now: LocalReader): La
 
 export function notePrompt(
   layer: Layer,
-  { prompt, lacksHooks, isMarked, isDevices, isDeclared }: CommandPrompt,
+  { prompt, lacksHooks, isMarked, isDevices }: CommandPrompt,
   now: LocalReader,
 ): void {
-  const looksLikeShell =
-    !isDevices && !isDeclared && SHELL_SIGN.test(prompt) && (now.isBehindRelay || accountIn(prompt));
+  const looksLikeShell = !isDevices && SHELL_SIGN.test(prompt) && (now.isBehindRelay || accountIn(prompt));
   layer.isShell ||= Boolean(now.readerIsShell || lacksHooks || isMarked || looksLikeShell);
+  layer.isDevice = !layer.isShell && now.isBehindRelay && (layer.isDevice || isDevices);
   Object.assign(layer, { prompt, reader: now.reader, group: now.group, isBeingLeft: undefined });
 }

@@ -4,6 +4,7 @@
  */
 
 import { hostname } from 'node:os';
+import { HOP } from '../../programs/devices.js';
 import { type Entry, entryOfLine } from '../../programs/entry.js';
 import { SSH_FAILURE } from '../../programs/hidden-entry.js';
 import { baseName } from '../../programs/profile.js';
@@ -83,7 +84,7 @@ export class Layers {
   get forRules(): TopLayer {
     const { top } = this;
     if (!top) return { command: { text: '', entry: this.launch.entry }, line: this.launch.line };
-    const { reader, isBehindRelay, isPane, isShell, command } = top;
+    const { reader, isBehindRelay, isPane, isShell, isDevice, command } = top;
     const alwaysCompletes = top.hooks?.dialect === 'ash' && !(command?.hasStarted || command?.hasEntered);
     const line = command?.text ?? '';
     return {
@@ -91,6 +92,7 @@ export class Layers {
       isBehindRelay,
       isPane,
       isShell,
+      isDevice,
       command,
       line,
       hasHooks: hasHooks(top),
@@ -252,6 +254,8 @@ export class Layers {
     top.hasHadJob ||= top.isShell && STARTS_JOB.test(text.slice(-MAX_COMMAND));
     top.isBeingLeft = LEAVING_LINE.test(text.trim().slice(-200)) ? 'word' : undefined;
     this.foreignStatus = undefined;
+    const hop = top.isDevice && HOP.exec(whole)?.[1];
+    if (hop) command.entry = { name: hop, isRemote: true };
     if (top.isShell) this.findEntry(command, whole);
     // A shell repeats the last status for a line that runs nothing.
     return !whole.trim() || (at.isMarked && /^\s*#/.test(whole)) ? undefined : command;

@@ -110,7 +110,7 @@ export class TerminalInput {
         this.commit(typing, 'agent');
         keyboard.write(typing.text.slice(first.length) + ENTER);
       }
-      secrets.typed.noteSecretTyping({ from, to: clock.now(), strokes: typing.text });
+      secrets.typed.noteSecretTyping({ from, to: clock.now(), strokes: typing.text, star: first });
       onDone(delivery);
     });
   }
