@@ -229,6 +229,14 @@ describe('U-Boot in qemu', () => {
     });
   });
 
+  needing('qemu-system-arm')('is driven from a shell too', async () => {
+    const options = { answers: { 'any key': 'x' }, input: `qemu-system-arm ${QEMU.join(' ')}\necho one` };
+    expect(await run('bash', ['--norc'], options)).toMatchObject({
+      stdout: expect.stringMatching(/\none\n$/),
+      ...stopped('prompt', '=>'),
+    });
+  });
+
   needing('qemu-system-arm')('gets no command at its countdown, which runs out', async () => {
     const { stdout, preamble } = await run('qemu-system-arm', QEMU, { input: 'echo one', timeoutMs: 60_000 });
     expect([stdout, preamble]).toEqual(['one\n', expect.stringContaining('No ethernet found')]);
@@ -258,6 +266,12 @@ describe('behind ssh', () => {
   ])('the script %s is no device', async (script, answers) => {
     const result = await run('ssh', ['-t', ...(await server()), script], { answers });
     expect(result).toMatchObject({ stdout: expect.stringMatching(/^end$/m), exitCode: 0 });
+  });
+
+  remotely.each(['step1 #', '=>'])('a script that pauses at %j gets no end-of-file', async (text) => {
+    const { run } = runnerWith();
+    const { waiting, sessionId } = await run('ssh', ['-t', ...(await server()), `printf '${text}'; read a`]);
+    expect([waiting.kind, typeof sessionId]).toEqual(['question', 'string']);
   });
 
   remotely("a declared prompt does not make a shell's pager a device's", async () => {

@@ -2,7 +2,7 @@
  * The first rule in rules.ts that fits the observation says what the program would be waiting for. This file then
  * says from when that is to be believed.
  */
-import { hostIn, TELNET_GREETING } from '../../programs/devices.js';
+import { hostIn, LOGIN, TELNET_GREETING } from '../../programs/devices.js';
 import { LEAVING_LINE } from '../../programs/shell-prompts.js';
 import { lastWords } from '../../text.js';
 import { asks, asksOutright } from './asking.js';
@@ -140,6 +140,7 @@ function warierOfRelay(finding: Finding, seen: Observation): Finding {
     !onlyByColon ||
     seen.display.parked ||
     seen.intent.namesQuestion?.(situation.prompt) ||
+    LOGIN.test(situation.prompt) ||
     isCommandPrompt(situation.prompt)
   )
     return finding;

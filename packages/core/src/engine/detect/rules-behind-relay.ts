@@ -21,7 +21,7 @@ const ASKS_FOR =
   /^(?!\w+ing\b|.*\bwait\b).{0,40}\b(?:name|type|input|password|choose|choice|select)\b[^:]{0,30}:$/i;
 
 /** A plain command of a shell is at work, or the launch has named one that has shown no prompt yet. */
-export function runsFarCommand({ layer: { isShell, command, reader, line }, turn }: Observation): boolean {
+function runsFarCommand({ layer: { isShell, command, reader, line }, turn }: Observation): boolean {
   const isPlain = command !== undefined && !command.entry && !startsConsole(line);
   return isPlain && (reader === undefined ? turn.typedAt.length === 0 : isShell === true);
 }
@@ -70,8 +70,9 @@ const pagerPrompt: Rule = {
 const barOfCommand: Rule = {
   name: 'bar-of-command',
   // A shell with hooks marks its prompt, so while its plain command runs, a sign with no blank after it is progress.
-  read({ view: { line }, layer: { hasHooks, isBehindRelay, command } }) {
-    const isRunning = hasHooks && isBehindRelay && command !== undefined && !command.entry;
+  read(seen) {
+    const { line } = seen.view;
+    const isRunning = seen.layer.hasHooks && seen.layer.isBehindRelay && runsFarCommand(seen);
     return isRunning && /[#%$]$/.test(line) ? question(line, 'none') : undefined;
   },
 };
@@ -120,7 +121,7 @@ const devicePrompt: Rule = {
         kind: 'command',
         prompt,
         outputBefore: '',
-        trust: (isSure && !(isCommands && /^[^@]*>$/.test(prompt))) || isBack ? 'sure' : 'unproven',
+        trust: (isSure && (!isCommands || /@|# $/.test(beforeCursor))) || isBack ? 'sure' : 'unproven',
         isDevices: true,
       },
       confidence: isBack ? 'certain' : byForm,
@@ -153,7 +154,8 @@ const readerWithoutPrompt: Rule = {
         isIdle: true,
         readsData: true,
       } as const;
-      return { situation, confidence: 'likely' };
+      // A filter may fail to start, and the shell would then run its data.
+      return { situation, confidence: turn.repliedTo?.situation.readsData ? 'likely' : 'weak' };
     }
     return ASKS_FOR.test(words) && !asksOutright(words) ? question(words, 'weak') : undefined;
   },

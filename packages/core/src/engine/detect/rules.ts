@@ -88,7 +88,7 @@ const ALWAYS = (): boolean => true;
 const TABLE: [applies: (seen: Observation) => boolean, rules: Rule[]][] = [
   [ALWAYS, [markedPrompt, echoOff]],
   [({ evidence }) => evidence.relay === 'remote', RELAY_RULES],
-  [(seen) => mayBeDevice(seen) && seen.turn.sent !== 'text', DEVICE_RULES],
+  [(seen) => mayBeDevice(seen) && (seen.turn.sent !== 'text' || seen.turn.newlines > 0), DEVICE_RULES],
   // A shell highlights what has been pasted at its prompt, as a menu does its item.
   [
     ({ modes, turn, layer }) => !modes.canonical && !(turn.isPasted && layer.hasHooks && !layer.command),

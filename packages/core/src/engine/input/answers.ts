@@ -1,3 +1,5 @@
+import type { Question } from '../detect/situation.js';
+
 /** Text as it is compared: letter case and spacing make no difference. */
 export const plain = (text: string): string => text.normalize().toLowerCase().replace(/\s+/g, ' ').trim();
 
@@ -5,6 +7,14 @@ export const plain = (text: string): string => text.normalize().toLowerCase().re
 export interface Asked {
   question: string;
   block?: string[];
+}
+
+/** The number of the one item that a reply names, whole or by its first words. Any other reply stays as it is. */
+export function numberOf(reply: string, items: Question['items'] = []): string {
+  const name = plain(reply);
+  const whole = items.filter(({ label }) => plain(label) === name);
+  const named = whole.length > 0 ? whole : items.filter(({ label }) => plain(label).startsWith(`${name} `));
+  return (/\p{L}{2}/u.test(name) && named.length === 1 && named[0]?.number) || reply;
 }
 
 /** A call's replies, by the parts of questions that they belong to. */

@@ -23,7 +23,7 @@ import { parseKey } from '../keyboard/keys.js';
 import type { Typing } from '../keyboard/typing.js';
 import { countOf } from '../secrets/stars.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { Answers, plain } from './answers.js';
+import { Answers, numberOf } from './answers.js';
 import type { InputQueue } from './input-queue.js';
 import {
   type KeySequence,
@@ -177,11 +177,7 @@ export class LineInput {
   /** What `answer` would type, unless that is a named secret. */
   nextAnswer(situation: Situation): string {
     const reply = ('question' in situation && this.answers.replyTo(situation)) || '';
-    const items = situation.kind === 'question' && /\p{L}{2}/u.test(reply) ? (situation.items ?? []) : [];
-    const whole = items.filter(({ label }) => plain(label) === plain(reply));
-    const named =
-      whole.length > 0 ? whole : items.filter(({ label }) => plain(label).startsWith(`${plain(reply)} `));
-    return (named.length === 1 && named[0]?.number) || reply;
+    return situation.kind === 'question' ? numberOf(reply, situation.items) : reply;
   }
 
   /** `pasted` is the length of several lines that go together. */
