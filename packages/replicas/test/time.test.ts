@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createInternalRunner } from '@shuck/core/internal';
 import { expect, onTestFinished } from 'vitest';
 import { silentProxy } from '../../../bench/silent-proxy.mjs';
@@ -15,6 +15,8 @@ import { ReplicaHost } from '../src/index.js';
 
 const check = needing('redis-server');
 const STEP_MS = 250;
+/** For what a ping does not cover: messages on the other connection, and a connection that is being made. */
+const REAL_STEP_MS = 40;
 
 async function replica(url) {
   const [clock, warnings] = [new FakeClock(), []];
@@ -40,7 +42,7 @@ async function replica(url) {
 /** Lets time pass until `work` has settled. Each step waits for Redis, so that none of its answers is ever late. */
 async function passing(replicas, work) {
   const settled = Promise.allSettled([work]).then(() => true);
-  while (!(await Promise.race([settled, nextTurn(false)]))) {
+  while (!(await Promise.race([settled, sleep(REAL_STEP_MS, false)]))) {
     for (const { clock, bus } of replicas) {
       await clock.advance(STEP_MS);
       if (bus?.isUp) await bus.command('PING').catch(() => {});

@@ -89,7 +89,9 @@ export class TerminalInput {
       mayBeSecret,
       isAtShell: seen.layer.hasHooks === true && !seen.layer.command?.entry,
     };
+    const from = this.parts.clock.now();
     this.typeChecked(draft, (delivery) => {
+      this.noteIfStarred(text, from);
       events.emit({ type: 'draft-end', text: this.parts.secrets.redactor.hide(text), at, delivery });
       if (delivery.type === 'whole' && !delivery.wasRetried) this.provenEditor.note(text, seen);
       if (!isLoss(delivery) && delivery.type !== 'taken') {
@@ -138,6 +140,14 @@ export class TerminalInput {
   /** For output that has been drawn. */
   noteOutput(text: string): void {
     this.typist.noteOutput(text);
+  }
+
+  /** Its stars may have come in pieces, which no trace could tell from others. */
+  private noteIfStarred(text: string, from: number): void {
+    const { redactor, typed } = this.parts.secrets;
+    const star = redactor.stars.current;
+    if (star && redactor.has(text))
+      typed.noteSecretTyping({ from, to: this.parts.clock.now(), strokes: text, star });
   }
 
   private typeChecked(draft: Draft, onDone: (delivery: Delivery) => void): void {
