@@ -37,6 +37,10 @@ const ASKS_FOR_PIN = new RegExp(
 export const asksForSecret = (line: string): boolean =>
   (ASKS_FOR_SECRET.test(tailOf(line)) || ASKS_FOR_PIN.test(tailOf(line))) && !offersYesNo(line);
 
+/** Other digits count, since they may name a machine. */
+export const withoutCountdown = (text: string): string =>
+  text.replace(/(?<![\w.:-])(?:\d+ ?s(?:ec\w*)?\b|\d+(?::\d\d)+)/g, '');
+
 const RECENT_INPUT = 16 * 1024;
 
 /** Whether words that ask only repeat the input, as `cat -n` would. `input` is in lower case. */

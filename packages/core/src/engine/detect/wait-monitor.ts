@@ -4,6 +4,7 @@
  */
 import { type Clock, sleep } from '../../clock.js';
 import type { Exit } from '../../os/device.js';
+import { withoutCountdown } from './asking.js';
 import { decide, keyOf, type Verdict } from './decide.js';
 import { type Intent, type Observation, type Situation, unlessUsed } from './situation.js';
 import { LOOK_MS, MONITOR_MS } from './timings.js';
@@ -46,6 +47,10 @@ export interface Look {
   /** Until the next look, if nothing is done. */
   pauseMs: number;
 }
+
+/** It is still the same question, so a person's reply to it stays good. */
+const countsDown = (before: Situation, now: Situation | undefined): boolean =>
+  'question' in before && withoutCountdown(keyOf(before)) === withoutCountdown(keyOf(now));
 
 export class WaitMonitor {
   private known: TerminalState;
@@ -218,7 +223,8 @@ export class WaitMonitor {
       this.isConfirmed = true;
       if (isSame) this.known = { ...known, situation };
       else this.change({ type: 'waiting', situation, since: seen.now });
-    } else if (!isSame) this.noteRunning();
+    } else if (!isSame && !(known.type === 'waiting' && countsDown(known.situation, situation)))
+      this.noteRunning();
   }
 
   private noteRunning(): void {

@@ -1,4 +1,4 @@
-import { asks, asksForSecret } from '../../engine/detect/asking.js';
+import { asks, asksForSecret, withoutCountdown } from '../../engine/detect/asking.js';
 import { dialogMenu } from '../../engine/detect/dialog-menu.js';
 import { endsInPersonsText, promptOf, type Situation } from '../../engine/detect/situation.js';
 import { countOf } from '../../engine/secrets/stars.js';
@@ -7,10 +7,8 @@ import type { Terminal } from '../../engine/terminal/terminal.js';
 
 const SWITCHES_SCREEN = /\x1b\[\?(?:47|1047|1049)[hl]/;
 
-const COUNTDOWN = /(?<![\w.:-])(?:\d+ ?s(?:ec\w*)?\b|\d+(?::\d\d)+)/g;
-
-/** What a question says, whatever its layout and its countdown. Other digits count, since they may name a machine. */
-const wordsIn = (text: string): string => text.replace(COUNTDOWN, '').replace(/[^\p{L}\p{N}]+/gu, '');
+/** What a question says, whatever its layout and its countdown. */
+const wordsIn = (text: string): string => withoutCountdown(text).replace(/[^\p{L}\p{N}]+/gu, '');
 
 /** What a terminal asks, as a person who types there needs to know it. Two questions may have the same words, but not the same place. */
 export class StandingQuestion {
