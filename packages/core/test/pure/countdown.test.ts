@@ -8,7 +8,7 @@ test.each([
 ])('when %j is redrawn as %j beside a busy child, the program is %s', async (first, second, state) => {
   const clock = new FakeClock();
   const evidence = { state: 'reading', running: false, group: 1 };
-  let print;
+  let print = () => {};
   const open = ({ onText }) => {
     print = onText;
     const modes = () => ({ canonical: true, echo: true, signals: true, mapsReturn: true });
