@@ -167,6 +167,12 @@ test.each([
   expect((await on({ input: 'echo mine' })).stdout).toBe('mine\n');
 });
 
+needing('sqlite3')('a call that closes the terminal may commit what a person has begun', async () => {
+  const on = await leftByPerson('sqlite3', [], 'begin;', '\r');
+  const { exit_code, note } = await on({ input: 'commit;', keep_open: false });
+  expect([exit_code, note]).toEqual([0, undefined]);
+});
+
 needing('sqlite3')("a person's open transaction holds the agent's line once", async () => {
   const on = await leftByPerson('sqlite3', [], 'begin;', '\r');
   expect(await on({ input: 'select 7;' })).toMatchObject({

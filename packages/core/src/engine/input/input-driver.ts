@@ -239,7 +239,7 @@ export class InputDriver {
     if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? this.whyStoppedByStatus(situation);
     if (move !== 'line' && move !== 'feed') return undefined;
     return (
-      whyAnothers(this.terminal, situation) ??
+      whyAnothers(this.terminal, situation, this.context.keepOpen ? '' : this.input.peekLine()) ??
       whyLapsed(this.input.peekLine(), seen.turn.reported, situation) ??
       this.whyStoppedByStatus(situation)
     );

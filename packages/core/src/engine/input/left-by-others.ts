@@ -18,8 +18,13 @@ function whyUnfinished({ line }: Terminal, situation: Situation): Notice | undef
 export const isAnothers = (terminal: Terminal, situation: Situation): boolean =>
   whyUnfinished(terminal, situation) !== undefined;
 
-/** Why this caller's line is held. A transaction is its own once it has been told of that. */
-export function whyAnothers(terminal: Terminal, situation: Situation): Notice | undefined {
+const ENDS_TRANSACTION = /^\s*(?:commit|end|exec|rollback|discard)\b/i;
+
+/**
+ * Why this caller's line is held. A transaction is its own once it has been told of that. A `closingLine` is that of a call
+ * which closes the terminal, where holding a commit would roll the transaction back.
+ */
+export function whyAnothers(terminal: Terminal, situation: Situation, closingLine = ''): Notice | undefined {
   const { typists, caller } = terminal.line;
   const { ofLastLine = caller } = typists;
   const unfinished = whyUnfinished(terminal, situation);
@@ -27,5 +32,5 @@ export function whyAnothers(terminal: Terminal, situation: Situation): Notice | 
     situation.kind === 'continuation' || (situation.kind === 'command' && terminal.isInTransaction);
   if (unfinished || ofLastLine === caller || !isInTransaction) return unfinished;
   typists.ofLastLine = caller;
-  return notice('transactionLeft', ofLastLine === PERSON);
+  return ENDS_TRANSACTION.test(closingLine) ? undefined : notice('transactionLeft', ofLastLine === PERSON);
 }
