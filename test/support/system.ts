@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -18,7 +19,8 @@ export const lines = (text) =>
 /** An empty folder that goes when the test ends. */
 export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'shuck-test-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  // A program that has just been ended may still write there.
+  onTestFinished(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
 

@@ -5,7 +5,6 @@ import type { Profile } from '../../programs/profile.js';
 import { TRANSACTION_PROMPT } from '../../programs/prompts.js';
 import type { Display } from '../../screen/screen.js';
 import type { StyledRow, View } from '../../screen/view.js';
-import type { DeclaredPrompt } from './declared-prompt.js';
 
 export interface MenuItem {
   label: string;
@@ -179,7 +178,8 @@ export interface Observation {
   turn: Turn;
   layer: TopLayer;
   intent: Intent;
-  declared?: Pick<DeclaredPrompt, 'matches' | 'matchIn'>;
+  /** The caller's `prompt`. */
+  declared?: { matches(line: string): boolean; matchIn(line: string): string | undefined };
   evidence: Evidence;
   /** Of the process that listens. */
   reader: Profile;
