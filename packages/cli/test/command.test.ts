@@ -178,3 +178,10 @@ test('an empty --input among others is an empty line', async () => {
     'a\n\nb\n\n',
   );
 });
+
+test.each([
+  ['import os; os.execvp("true", ["true"])', 123],
+  ['exit()', 0],
+])('a REPL that leaves after %j with a command to go gives %d', async (line, status) => {
+  expect(await shuck(['python3'], { input: `${line}\nprint(1)\n` })).toMatchObject({ status });
+});

@@ -52,7 +52,7 @@ const ABOUT_INPUT = {
   noReply: (why: WhyNoReply, isAmongCommands: boolean) =>
     `The next line was not typed, because ${WHY_NO_REPLY[why]}. To type it here all the same, send it as an answer, or ${isAmongCommands ? 'first in the input of the next call on an open terminal' : 'as keys'}.`,
   textLeft: (byPerson: boolean | undefined) =>
-    `The next line was not typed, because ${byPerson === undefined ? 'an earlier one' : someone(byPerson)} has left text on the line, which it would join. To clear that, send the key ${byPerson === undefined ? 'Ctrl+C' : 'Ctrl+U'} by itself.`,
+    `The next line was not typed, because ${byPerson === undefined ? 'an earlier line' : someone(byPerson)} has left text on the line, which it would join. To clear that, send the key ${byPerson === undefined ? 'Ctrl+C' : 'Ctrl+U'} by itself.`,
   statementLeft: (byPerson: boolean) =>
     `The next line was not typed, because ${someone(byPerson)} has left a statement unfinished, which it would join. In a shell the key Ctrl+C drops that. To finish it, send the rest as keys.`,
   transactionLeft: (byPerson: boolean) =>
@@ -180,6 +180,7 @@ const ABOUT_SHELLS = {
     'The program is behind a relay, where ending the connection could answer it. So the terminal stays open for 24 hours. If this process ends first, the program may get end-of-file and go on.',
   rolledBack: () =>
     'A transaction was begun, and was not committed. Leaving the prompt has rolled it back, if it was still open.',
+  commitFailed: () => 'The transaction had failed, so its commit has rolled it back.',
   pathPending: () =>
     'Your login shell had not told its PATH yet, so a program that it adds may not have been found. Try again in a moment.',
 };

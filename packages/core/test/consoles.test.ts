@@ -1,5 +1,5 @@
 // @module-tag long
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { describe, expect, test } from 'vitest';
@@ -8,6 +8,7 @@ import { freePort } from '../../../test/support/system.js';
 import { CONFIGURATION, DEVICES } from './fixtures/devices.mjs';
 import {
   bash,
+  eventsIn,
   eventually,
   fixture,
   lines,
@@ -140,7 +141,8 @@ describe('a login', () => {
   });
 
   needing('socat')('takes a secret in any language, unless it shows what is typed', async () => {
-    const { run, on } = runnerWith({ secrets: { PW: 'made-up-word' } });
+    const recordDir = scratch();
+    const { run, on } = runnerWith({ secrets: { PW: 'made-up-word' }, recordDir });
     const { place, got } = device('Cisco IOS', { login: ['密码：', 'Kennung: '] });
     const secrets = { 密码: 'PW', Kennung: 'PW' };
     const result = await run('socat', SERIAL, { ...place, secrets, keepOpen: true });
@@ -150,6 +152,9 @@ describe('a login', () => {
     });
     await on({ sessionId: result.sessionId, input: 'ada' });
     expect(got()).toEqual(['密码：made-up-word', 'Kennung: ada']);
+    await on({ sessionId: result.sessionId, keepOpen: false });
+    const recorded = (await eventsIn(recordDir, readdirSync(recordDir)[0])).map(([, text]) => text).join('');
+    expect(recorded).toMatch(/Kennung: ▨[^m]*$/);
   });
 });
 
@@ -208,6 +213,22 @@ describe('at a device', () => {
   needing('socat')('a banner takes its lines', async () => {
     const { got } = await given('banner ^\nshow respect\nor leave\n^\nend');
     expect(got).toEqual(['banner ^', 'banner show respect', 'banner or leave', 'end']);
+  });
+});
+
+describe('a socat that leaves its terminal in line mode', () => {
+  needing('socat')('has its pages turned, and one key at a confirmation', async () => {
+    const { place, got } = device();
+    const { command } = DEVICES['Cisco IOS'].confirm;
+    const options = { ...place, answers: { confirm: 'y' }, input: `show run\n${command}\nshow clock` };
+    expect((await run('socat', ['-', DEVICE], options)).stdout).toContain(CONFIGURATION);
+    expect(got()).toEqual(['show run', command, 'confirmed by y', 'show clock']);
+  });
+
+  needing('socat')('gives the statuses of a shell on a terminal', async () => {
+    const far = 'SYSTEM:echo Welcome; HISTFILE= exec bash --norc,pty,stderr,setsid,ctty';
+    const terminal = await opened('socat', ['-', far]);
+    expect(await terminal.send('echo hi; false')).toMatchObject({ stdout: 'hi\n', lastExitCode: 1 });
   });
 });
 

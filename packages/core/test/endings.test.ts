@@ -62,12 +62,9 @@ describe('behind ssh', () => {
         stdout: 'yes\n',
         exitCode: 0,
       });
-      const { run: runSkipping, clock } = skippingRunner();
-      const { path, has } = script('read a; touch fed; cat');
-      const skipping = setInterval(() => has('fed') && clock.skip(250), 25);
-      const { note } = await runSkipping('ssh', [...(await server()), path], options).finally(() =>
-        clearInterval(skipping),
-      );
+      const onStep = ({ move }) => move === 'wait' && setImmediate(() => clock.skip(IDLE_MS));
+      const { run: runSkipping, clock } = skippingRunner({}, { onStep });
+      const { note } = await runSkipping('ssh', [...(await server()), script('read a; cat').path], options);
       expect(note).toEqual(told('endOfFileWithheld'));
     },
   );
@@ -162,6 +159,21 @@ needing('psql', 'initdb')("an open transaction is no success, whatever psql's pr
     expect((await psql('select 1;\ndo $$ begin\nperform 1; begin null; end;\nend $$;')).exitCode).toBe(0);
   }
 });
+
+needing('psql', 'postgres')(
+  'a transaction that a file begins is open, and a commit that fails says so',
+  async () => {
+    const [{ env }, cwd] = [await postgres(), scratch()];
+    writeFileSync(join(cwd, 'begins'), 'begin;\nselect 1;\n');
+    writeFileSync(join(cwd, 'whole'), 'begin;\nselect 1;\ncommit;\n');
+    const psql = (input) =>
+      run('psql', ['-X', '-v', 'PROMPT1=%/> ', 'mydb', 'postgres'], { input, env, cwd });
+    expect((await psql('\\i begins')).waiting?.kind).toBe('continuation');
+    expect((await psql('\\i whole')).exitCode).toBe(0);
+    expect((await psql('begin;\nselect 1 / 0;\ncommit;')).note).toEqual(told('commitFailed'));
+    expect((await psql('begin;\nselect 1 / 0;\nrollback;')).note).toBeUndefined();
+  },
+);
 
 describe('after a failure to enter a layer, the next line does not run here:', () => {
   const DEAD = 'ssh -F /dev/null -o ProxyCommand=false box';

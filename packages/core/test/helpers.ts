@@ -50,9 +50,9 @@ export function runnerWith(limits, runner = createRunner(limits)) {
 export const IDLE_MS = 600_000;
 
 /** As `runnerWith`, on a clock that can skip. Its terminals expire after `IDLE_MS`. */
-export function skippingRunner(limits) {
+export function skippingRunner(limits, debugHooks) {
   const clock = new SkippingClock();
-  const runner = createInternalRunner({ idleTimeoutMs: IDLE_MS, ...limits }, { clock });
+  const runner = createInternalRunner({ idleTimeoutMs: IDLE_MS, ...limits }, { clock, debugHooks });
   const states = async () => (await runner.list()).map(({ state }) => state).join();
   return {
     ...runnerWith(limits, runner),

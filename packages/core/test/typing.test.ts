@@ -110,9 +110,9 @@ describe('a console', () => {
     },
   );
 
-  test('that ends amid a line leaves nothing of it to the shell', async () => {
+  test.each([0, 300])('that takes %d ms to end amid a line leaves nothing of it to the shell', async (ms) => {
     const cwd = scratch();
-    const start = `node ${fixture('console.mjs')} '{"bufferBytes": 16, "lasts": 24}'`;
+    const start = `node ${fixture('console.mjs')} '{"bufferBytes": 16, "lasts": 24, "leavesInMs": ${ms}}'`;
     const input = `${start}\n${'x'.repeat(24)} ; touch ran\ntouch after`;
     expect(await run('bash', ['--norc'], { cwd, input })).toMatchObject({
       unsentLines: 2,
@@ -126,6 +126,22 @@ describe('a console', () => {
     expect(await terminal.send('one\ntwo')).toMatchObject({ stdout: 'ran one\nran two\n' });
   });
 });
+
+for (const [shell, line] of [
+  ['zsh', 'print -z "touch joined"'],
+  ['fish', 'commandline -r "touch joined"'],
+])
+  needing(shell)(`a line does not join what ${shell} has put at its prompt`, async () => {
+    const home = homeWith({ '.zshrc': '' });
+    const terminal = await opened(shell, [], home);
+    expect(await terminal.send(`${line}\necho one`)).toMatchObject({
+      unsentLines: 1,
+      note: told('textLeft'),
+    });
+    await terminal.keys(['Ctrl+C']);
+    expect((await terminal.send('echo two')).stdout).toBe('two\n');
+    expect(readdirSync(home.cwd)).not.toContain('joined');
+  });
 
 test('an echo that has come while this process stood still is not missed', async () => {
   const echoesLate = [

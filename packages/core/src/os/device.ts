@@ -88,6 +88,8 @@ export interface Discipline {
   hasUnreadInput(): boolean;
   /** Switches the echo off, and returns the way back. */
   mute(): () => void;
+  /** From now on each key goes to the program at once, with no echo. */
+  leaveLineMode(): void;
   /** Keeps the terminal from printing anything for a Ctrl+D. */
   hideEndOfFile(): void;
   /** Takes back, and returns, the input that the program has not read. */
@@ -134,6 +136,7 @@ const UNKNOWN: Discipline & ProcessView & Pick<FullDevice, 'unref'> = {
   modes: () => ({ canonical: false, echo: false, signals: false, mapsReturn: false }),
   hasUnreadInput: () => false,
   mute: () => () => {},
+  leaveLineMode() {},
   hideEndOfFile() {},
   retract: () => Buffer.alloc(0),
   foreground: () => 0,

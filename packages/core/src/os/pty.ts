@@ -151,6 +151,10 @@ export class Pty implements Device {
     return () => this.onReadersTty((tty) => tty.unmute(cleared));
   }
 
+  leaveLineMode(): void {
+    this.onReadersTty((tty) => tty.leaveLineMode());
+  }
+
   hideEndOfFile(): void {
     if (this.slaveIsOpen) this.tty.hideEndOfFile();
   }

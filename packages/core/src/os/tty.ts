@@ -71,6 +71,10 @@ export abstract class Tty {
     this.edit(() => setFlags(IFLAG_AT, IUTF8));
   }
 
+  leaveLineMode(): void {
+    this.edit(() => clearFlags(this.constants.lflagAt, this.constants.ICANON | this.constants.ISIG | ECHO));
+  }
+
   /** Switches off the echo, and flow control, which a full queue applies even to a quoted Ctrl+S. */
   mute(): [local: number, input: number] {
     let cleared: [number, number] = [0, 0];

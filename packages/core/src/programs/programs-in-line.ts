@@ -1,4 +1,5 @@
 /** The programs that a line starts, also by way of others. It needs no parser, and so takes quotes for blanks. */
+import { remembering } from '../text.js';
 import { splitOptions } from './command-options.js';
 import { baseName, profileOf } from './profile.js';
 import { byName, CONTAINER, SHELL, SSH, unwrap, WRAPPERS, type Wrapper } from './wrappers.js';
@@ -27,7 +28,9 @@ function programsIn(words: string[]): string[][] {
 }
 
 /** Each with its arguments, and the outer ones first. */
-export const programsInLine = (line: string): string[][] => commandsInLine(line).flatMap(programsIn);
+export const programsInLine: (line: string) => readonly string[][] = remembering((line) =>
+  commandsInLine(line).flatMap(programsIn),
+);
 
 export const startsConsole = (line: string): boolean =>
   programsInLine(line).some(([name]) => profileOf(name).isConsole);

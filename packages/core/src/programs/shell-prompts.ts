@@ -41,11 +41,13 @@ export const STARTS_JOB: RegExp = /(?<![&>|<])&(?![&>])|^\s*bg\b/;
 
 const LEAVING_WORD = String.raw`[\\.:,/]?(?:exit|quit|q)|logout|bye|halt|(?:sys|process|os)\._?exit|raise SystemExit`;
 
-/** A line that ends by asking its reader to leave, whatever came before. `cd x || exit` does not mean to. */
-export const LEAVING_LINE: RegExp = new RegExp(
+const LEAVING_LINE = new RegExp(
   String.raw`(?:^|; *)(?:${LEAVING_WORD})(?: +[\w$?]+|\(\w*\)|!)?[;.]?(?: +#.*)?$|^~\.$|^\((?:exit|quit)\)$`,
   'i',
 );
+
+/** Whether it ends by asking its reader to leave, whatever came before. `cd x || exit` does not mean to. */
+export const asksToLeave = (line: string): boolean => LEAVING_LINE.test(line.trim().slice(-200));
 
 /** Ctrl+C, Ctrl+D, Ctrl+Z, Ctrl+\, Ctrl+], the Ctrl+Q that detaches from a container, and ssh's escape. */
 export const LEAVING_KEY: RegExp = /[\x03\x04\x1a\x1c\x1d\x11]|^~\./;

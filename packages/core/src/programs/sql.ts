@@ -12,6 +12,8 @@ interface Dialect {
   leaves: RegExp;
   /** What the client prints when it gives up the rest of a line, if it does. */
   failure?: RegExp;
+  /** A line of the client's own that runs a file, if it then names each statement that has run. */
+  runsFile?: RegExp;
 }
 
 const SQLITE: Dialect = {
@@ -33,8 +35,12 @@ const STANDARD: Dialect = {
   client: /^/,
   token: /--.*|\/\*|\$(?:\p{L}\w*)?\$|[\p{L}\p{N}_$]+|\S/gu,
   backslashEscapes: false,
+  runsFile: /^\s*\\(?:ir?|include(?:_relative)?)\s/,
   leaves: /^\s*(?:(?:exit|quit)\s*;?\s*$|\\(?:q|quit|c|connect)(?:\s|$)|\.(?:exit|quit))/i,
 };
+
+/** PostgreSQL's word for a statement that has begun or ended a transaction, on a line of its own. */
+export const TRANSACTION_TAG: RegExp = /(?<=[\r\n])(?:BEGIN|START TRANSACTION|COMMIT|ROLLBACK)(?=[\r\n])/g;
 
 /** They run a line with no semicolon at its end. */
 const RUNS_EACH_LINE = /^(?:pg|my|lite)cli$/;

@@ -4,7 +4,7 @@ import { holdsInput } from '../../src/engine/call/layer-ends.js';
 import { HOOKS } from '../../src/launch/shell-scripts.js';
 import { hookLine, probeLine, takesPosixLines } from '../../src/launch/typed-hooks.js';
 import { entryOfLaunch, entryOfLine } from '../../src/programs/entry.js';
-import { LEAVING_LINE } from '../../src/programs/shell-prompts.js';
+import { asksToLeave } from '../../src/programs/shell-prompts.js';
 import { Screen } from '../../src/screen/screen.js';
 
 test.each([
@@ -133,7 +133,7 @@ test.each([
     ],
   ],
 ])('whether a line asks to leave: %s', (leaves, lines) => {
-  expect(lines.filter((line) => LEAVING_LINE.test(line) !== leaves)).toEqual([]);
+  expect(lines.filter((line) => asksToLeave(line) !== leaves)).toEqual([]);
 });
 
 test.each([

@@ -169,3 +169,10 @@ export const typesSomething = ({ input, keys, answers, secrets, secretAnswers }:
   (input !== undefined && Object(input).length !== 0) ||
   Boolean(keys?.length || secretAnswers?.length) ||
   Object.keys({ ...answers, ...secrets }).length > 0;
+
+/** A result has only the fields that say something. */
+export function present<Fields extends object>(fields: Fields): Partial<Fields> {
+  const kept: Partial<Fields> = {};
+  for (const name in fields) if (fields[name]) kept[name] = fields[name];
+  return kept;
+}

@@ -7,7 +7,7 @@ import { asks } from '../detect/asking.js';
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, isBetweenStatements, type Situation } from '../detect/situation.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { type CallContext, type CallResult, type Outcome, situationIn } from './call.js';
+import { type CallContext, type CallResult, type Outcome, present, situationIn } from './call.js';
 
 type Status = Pick<
   CallResult,
@@ -166,8 +166,7 @@ export async function conclude(asked: CallContext, outcome: Outcome): Promise<St
     await terminal.end();
   }
   const { end: farEnd } = terminal.farSide;
-  const extras = Object.entries({ where, farEnd, isKept, wasLeft, doubt }).filter(([, value]) => value);
-  return { ...status, ...Object.fromEntries(extras) };
+  return { ...status, ...present({ where, farEnd, isKept, wasLeft, doubt }) };
 }
 
 export function noticeOfEnding({ isKept, farEnd }: Status): Notice | undefined {

@@ -5,10 +5,12 @@ import { execFailure } from '../../launch/launch.js';
 import { lazy } from '../../lazy.js';
 import { joinNotices, type Notice, notice } from '../../notices.js';
 import { CALL_MS } from '../detect/timings.js';
+import type { Terminal } from '../terminal/terminal.js';
 import {
   type Call,
   type CallContext,
   type CallResult,
+  present,
   resultWith,
   situationIn,
   withApproval,
@@ -20,6 +22,8 @@ import { FailedLines } from './failed-lines.js';
 export const loadPictures: () => Promise<typeof import('../../screen/picture.js')> = lazy(
   () => import('../../screen/picture.js'),
 );
+
+const TRANSACTION_LOST = [notice('rolledBack'), notice('commitFailed')];
 
 type Callback = Call['onOutput'];
 
@@ -79,11 +83,10 @@ function checkStarted({ terminal, command }: CallContext): void {
   if (failure) throw failure;
 }
 
-/** A result has only the fields that say something. */
-function present(fields: Record<string, unknown>): Record<string, unknown> {
-  const kept: Record<string, unknown> = {};
-  for (const name in fields) if (fields[name]) kept[name] = fields[name];
-  return kept;
+/** Spare replies and data are the program's to pass over. But commands are not, unless one has asked it to leave. */
+function wasInputMeantToRun({ driver }: CallLoop, { exit, reader, turns }: Terminal): boolean {
+  const hasLeftUnasked = exit !== undefined && reader.command !== undefined && !reader.isBeingLeft;
+  return driver.hasHeld || (hasLeftUnasked && turns.latest.sent !== 'data');
 }
 
 function stoppedForOwner(
@@ -150,8 +153,8 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
         'stopped' in outcome,
         met.hasFailed,
         met.isMissed,
-        driver.hasHeld && lines + keys > 0,
-        aboutText.includes(notice('rolledBack')),
+        lines + keys > 0 && wasInputMeantToRun(loop, terminal),
+        aboutText.some((told) => TRANSACTION_LOST.includes(told)),
       ].some(Boolean),
       wasTyping: loop.wasTyping,
       wasCut: outcome.type === 'cut',

@@ -63,7 +63,7 @@ export class LineModel {
   admission: Admission | undefined;
   /** The caller whose call is on the terminal. */
   caller = '';
-  /** Who has typed what stands on the line, and who has entered the last one. Absent for text that could not be erased. */
+  /** Who has typed what stands on the line, and who has entered the last one. Absent for text that nobody meant to leave. */
   readonly typists: { ofKeys?: string; ofLastLine?: string } = {};
   /** All that was typed since the last Enter. */
   private keys = '';
@@ -132,6 +132,12 @@ export class LineModel {
     this.keys = left.replaceAll('\n', ' ').slice(0, MAX_LENGTH);
     this.admission = undefined;
     this.typists.ofKeys = undefined;
+  }
+
+  /** The shell itself has put this on the line, as after zsh's `print -z`. */
+  notePrefilled(text: string): void {
+    this.noteLoss(text);
+    this.keysAt = { kind: 'command', prompt: '', outputBefore: '', trust: 'sure', isMarked: true };
   }
 
   /** The lines that these strokes end, and last what they leave standing. A paste's line ends enter nothing. */

@@ -2,16 +2,13 @@
  * The first rule in rules.ts that fits the observation says what the program would be waiting for. This file then
  * says from when that is to be believed.
  */
-import { hostIn, LOGIN, TELNET_GREETING } from '../../programs/devices.js';
-import { LEAVING_LINE } from '../../programs/shell-prompts.js';
-import { lastWords } from '../../text.js';
-import { asks, asksOutright } from './asking.js';
+import { asksToLeave } from '../../programs/shell-prompts.js';
 import { isFullScreen, screenDelay } from './full-screen.js';
 import { itemsAbove } from './numbered-list.js';
 import { delayInPane, promptInPane, showsPanes } from './pane.js';
+import { relayDoubt } from './relay-doubts.js';
 import { blockAbove } from './rule-helpers.js';
 import { recognise } from './rules.js';
-import { isRelayed } from './shell-evidence.js';
 import {
   type Confidence,
   type Delay,
@@ -76,13 +73,7 @@ function delayWithReader({ situation }: Reading, { evidence, intent, turn, view 
 /** Erlang's shell prompts once more on its way out, and would swallow the next line. */
 function mayBeLeaving({ turn, evidence, intent }: Observation): boolean {
   const isSameReader = turn.statement !== undefined && turn.statement.reader === evidence.reader;
-  return (
-    isSameReader &&
-    intent.hasInput &&
-    !evidence.relay &&
-    !turn.marked &&
-    LEAVING_LINE.test(turn.typed.trim().slice(-200))
-  );
+  return isSameReader && intent.hasInput && !evidence.relay && !turn.marked && asksToLeave(turn.typed);
 }
 
 function delayWithListener(reading: Reading, seen: Observation): Delay | undefined {
@@ -121,47 +112,6 @@ function findIfDormant(seen: Observation): Finding | undefined {
   return { ...finding, atLeastMs: evidence.inferred ? VERDICT_MS.dormantByInference : VERDICT_MS.dormant };
 }
 
-const COLON_RULES = ['question-on-line', 'far-reader-without-prompt'];
-
-/** The far side of a relay cannot be probed, and a command at work often ends its line with a colon. */
-function warierOfRelay(finding: Finding, seen: Observation): Finding {
-  const { situation, rule, quietMs = 0 } = finding;
-  const onlyByColon =
-    situation?.kind === 'question' &&
-    !situation.readsData &&
-    COLON_RULES.includes(rule) &&
-    !asksOutright(situation.prompt);
-  // The relay's own questions are told by the way that it blocks on the terminal for them.
-  const mayBeRemote = isRelayed(seen) && seen.evidence.state !== 'reading';
-  const isEchoOfKeys = seen.turn.sent === 'key' && seen.turn.newlines === 0;
-  if (
-    !mayBeRemote ||
-    isEchoOfKeys ||
-    !onlyByColon ||
-    seen.display.parked ||
-    seen.intent.namesQuestion?.(situation.prompt) ||
-    LOGIN.test(situation.prompt) ||
-    isCommandPrompt(situation.prompt)
-  )
-    return finding;
-  const delay = { quietMs: Math.max(quietMs, VERDICT_MS.remoteColon), atMostMs: undefined };
-  return { ...finding, ...delay, situation: { ...situation, mayBeAtWork: true } };
-}
-
-/** Far output may pause at what looks like a prompt, and a telnet server may be slow to ask for raw mode. */
-function mayBePause({ situation }: Finding, seen: Observation): boolean {
-  const { evidence, turn, layer, declared, view, reader } = seen;
-  if (situation?.kind === 'filter')
-    return reader.isConsole === true && turn.fed === undefined && TELNET_GREETING.test(lastWords(view.above));
-  if (evidence.relay !== 'remote' || turn.sent !== 'enter' || layer.isShell) return false;
-  if (situation?.kind === 'question')
-    return (
-      declared !== undefined && !situation.takesOneKey && situation.prompt !== '' && !asks(situation.prompt)
-    );
-  if (situation?.kind !== 'command' || !layer.isDevice || declared || layer.command?.entry) return false;
-  return !turn.prompts.some((known) => hostIn(known) === hostIn(situation.prompt));
-}
-
 function withBlock(situation: Situation, seen: Observation): Situation {
   if (situation.kind === 'command' && situation.trust !== 'sure')
     return { ...situation, block: blockAbove(seen, situation.prompt) };
@@ -193,8 +143,10 @@ function findOnScreen(seen: Observation): Finding {
 function find(seen: Observation): Finding {
   if (isFullScreen(seen)) return findOnScreen(seen);
   const finding = findInText(seen);
-  if (mayBePause(finding, seen)) return { ...finding, quietMs: VERDICT_MS.remoteColon, atMostMs: undefined };
-  return finding.situation ? warierOfRelay(finding, seen) : (findIfDormant(seen) ?? finding);
+  if (!finding.situation) return findIfDormant(seen) ?? finding;
+  const doubted = relayDoubt(finding.situation, finding.rule, seen);
+  const quietMs = Math.max(finding.quietMs ?? 0, VERDICT_MS.relayPause);
+  return doubted ? { ...finding, situation: doubted, quietMs, atMostMs: undefined } : finding;
 }
 
 /** A shell may show a second prompt at the right margin, which says nothing of what it waits for. */

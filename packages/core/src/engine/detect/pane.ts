@@ -46,5 +46,5 @@ export function promptInPane(seen: Observation): CommandPrompt | undefined {
 export function delayInPane(seen: Observation): Delay | undefined {
   const line = seen.turn.statement ? lineInPane(seen) : undefined;
   if (line === undefined || asks(line)) return undefined;
-  return { quietMs: line.trim() ? VERDICT_MS.remoteColon : Infinity };
+  return { quietMs: line.trim() ? VERDICT_MS.relayPause : Infinity };
 }

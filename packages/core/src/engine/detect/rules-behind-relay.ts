@@ -39,14 +39,15 @@ const pagerPrompt: Rule = {
     const prompt = line.trim();
     if (!prompt || prompt.length > LONGEST_PAGER_PROMPT || beforeCursor.trim() !== prompt || turn.marked)
       return undefined;
+    // Colours are costly to read, so they are asked for only where the words allow a pager.
     const isReversed = (): boolean => {
       const runs = styledRows().findLast(({ text }) => text.trim() === prompt)?.runs ?? [];
       return (
         runs.length > 0 && runs.every(({ text, background }) => background === 'reverse' || !text.trim())
       );
     };
-    // Colours are costly to read, so they are asked for only where the words allow a pager.
-    if (PAGER.test(prompt) && !runsFarCommand(seen))
+    const hasPagersWords = PAGER.test(prompt);
+    if (hasPagersWords && !runsFarCommand(seen))
       return {
         situation: {
           kind: 'question',
@@ -58,7 +59,7 @@ const pagerPrompt: Rule = {
         },
         confidence: 'clear',
       };
-    const isPagers = PAGER.test(prompt) || (prompt === ':' && display.applicationCursor);
+    const isPagers = hasPagersWords || (prompt === ':' && display.applicationCursor);
     if (!isPagers && (asks(prompt) || line.endsWith(' ') || !isReversed())) return undefined;
     return {
       situation: { kind: 'question', prompt, question: prompt, takesOneKey: true },

@@ -23,8 +23,8 @@ export const VERDICT_MS = {
   repaintingScreen: 400,
   deafScreen: 2000,
   notice: 6000,
-  /** Behind a remote relay, a line that only its colon makes a question may be a command at work. */
-  remoteColon: 3000,
+  /** Behind a remote relay, what looks like a wait may be a pause in the output. */
+  relayPause: 3000,
   /** A screen that has not been repainted for this long does not count as repainting. */
   repaintGap: 1200,
 };

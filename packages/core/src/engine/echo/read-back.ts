@@ -63,7 +63,7 @@ const shows = (seen: string | undefined, typed = ''): boolean =>
  * Editors spell out what they cannot draw, and may leave out what only joins or modifies other characters. fish shows
  * letters in the case of its suggestion.
  */
-export const comparable = (text: string): string =>
+const comparable = (text: string): string =>
   text
     .replace(SPELT_OUT, characterFor)
     .replace(/[\p{M}\p{Cf}]/gu, '')

@@ -1,4 +1,4 @@
-import { LEAVING_LINE } from '../../programs/shell-prompts.js';
+import { asksToLeave } from '../../programs/shell-prompts.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import { goesOnAfterEndOfFile } from '../terminal/ending.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -20,7 +20,7 @@ export class EndOfFiles {
     if (terminal.isInTransaction || isAnothers(terminal, situation) || goesOnAfterEndOfFile(situation, seen))
       return false;
     if (terminal.farSide.isLeftByClosingAt(situation)) return false;
-    if (turn.sent === 'enter') this.wasToldToLeave = LEAVING_LINE.test(turn.typed.trim().slice(-200));
+    if (turn.sent === 'enter') this.wasToldToLeave = asksToLeave(turn.typed);
     // A bell says that the key does nothing there. But one that was told to leave may be slow, and each try gives it time.
     if (turn.sent === 'end-of-file' && turn.onlyRang && !this.wasToldToLeave) return false;
     const reader = evidence.reader ?? evidence.group;

@@ -75,7 +75,7 @@ export function whyGarbled(
 
 /** Some languages end each statement with a sign, as Prolog and Erlang do with a full stop. */
 function isLikeCommands(line: string, { inShell, last = '', verbs }: Commands): boolean {
-  if (!inShell && (verbs?.has(verbOf(line) || ' ') || REPL_COMMAND.test(line))) return true;
+  if (!inShell && (verbs?.has(verbOf(line)) || REPL_COMMAND.test(line))) return true;
   const sign = /[.;]$/.exec(last.trim())?.[0];
   const endsAlike = !inShell && sign !== undefined && line.endsWith(sign);
   return endsAlike || readsAsCommand(line, inShell);

@@ -17,13 +17,14 @@ import {
   unlessUsed,
 } from '../detect/situation.js';
 import { ECHO_MS } from '../detect/timings.js';
-import { type Delivery, isLong, isLoss } from '../echo/line-typist.js';
+import { type Delivery, isLong, isLoss } from '../echo/draft.js';
 import { cursorLineOf } from '../echo/shown.js';
 import { parseKey } from '../keyboard/keys.js';
 import type { Typing } from '../keyboard/typing.js';
 import { countOf } from '../secrets/stars.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { Answers, numberOf } from './answers.js';
+import { aboutLoss, DOUBTS } from './delivery-notices.js';
 import type { InputQueue } from './input-queue.js';
 import {
   type KeySequence,
@@ -43,11 +44,6 @@ export interface Replies {
 }
 
 type Opening = { to: Question; reply: string } | undefined;
-
-const DOUBTS: Partial<Record<Delivery['type'], Notice>> = {
-  unchecked: notice('lineUnchecked', 'got no echo'),
-  outgrown: notice('lineUnchecked', 'is longer than the screen'),
-};
 
 const MOST_VERBS = 100;
 const TOO_LONG: Delivery = { type: 'too-long', isErased: true };
@@ -309,7 +305,8 @@ export class LineInput {
   }
 
   private noteCommand(text: string, { trust }: CommandPrompt): void {
-    if (this.verbs.size < MOST_VERBS) this.verbs.add(verbOf(text));
+    const verb = verbOf(text);
+    if (verb && this.verbs.size < MOST_VERBS) this.verbs.add(verb);
     if (trust !== 'sure') return;
     this.answers.noteCommand();
     this.secrets.indexes.noteCommand();
@@ -320,12 +317,7 @@ export class LineInput {
     if (doubt && !this.notices.includes(doubt)) this.notices.push(doubt);
     this.wasReadBack = delivery.type === 'whole';
     if (isLoss(delivery)) {
-      const { screen, reader } = this.terminal;
-      const takesTabs = screen.display.bracketedPaste && reader.hooks?.dialect !== 'fish';
-      const why = delivery.type === 'lost' && text.includes('\t') && !takesTabs ? 'tab' : delivery.type;
-      this.notices.push(
-        why === 'echoed' ? notice('secretEchoed') : notice('lineNotEntered', why, delivery.isErased),
-      );
+      this.notices.push(aboutLoss(delivery, text, this.terminal));
       this.refusedLines += lines;
       this.hasFailed = true;
       this.sequence = undefined;

@@ -1,3 +1,4 @@
+import { firstLine } from '../../text.js';
 import {
   CONTROL_STRING,
   HIDDEN,
@@ -50,6 +51,17 @@ function standIn(printed: string): string {
   return masked(printed.slice(0, lastMove)) + masked(printed.slice(lastMove), '');
 }
 
+/** An echo stands alone before a log's line, or ends the output. Amid other words, a mask would give the character away. */
+function withEchoMasked(text: string, character: string): string {
+  const [bare, first] = [withoutGaps(text), withoutGaps(firstLine(text))];
+  const place = first === character ? 0 : bare.length - character.length;
+  if (!bare.startsWith(character, place)) return text;
+  const at = placesIn(text)(place);
+  return place > 0 && text.includes('\n', at)
+    ? text
+    : text.slice(0, at) + MASK + text.slice(at + character.length);
+}
+
 /**
  * Keeps the passwords typed at one terminal out of all that leaves it. It works on the stream before the screen does,
  * so that no result, viewer or recording ever has them. secret-pieces.ts adds what only the screen can tell.
@@ -64,6 +76,7 @@ export class Redactor {
   private shown = 0;
   /** The character before `pending`. */
   private earlier = '';
+  private tried: string | undefined;
 
   get all(): string[] {
     return [...this.secrets.keys()];
@@ -118,11 +131,17 @@ export class Redactor {
     return this.secrets.has(normalized(typed));
   }
 
+  /** For a secret's first character, while it is tried at a question that may show it. Returns the way to stop. */
+  maskEcho(character: string): () => void {
+    this.tried = character;
+    return () => (this.tried = undefined);
+  }
+
   /** For text that comes in pieces. An end that may be the start of a secret is held until more comes. */
   push(piece: string): string {
     if (this.isEmpty && !this.pending) return piece;
     const { shown } = this;
-    const text = this.pending + piece;
+    const text = this.tried ? withEchoMasked(this.pending + piece, this.tried) : this.pending + piece;
     const bare = withoutGaps(text);
     // Only what follows says whether a word has ended.
     const spans = this.spansIn(text, bare, this.earlier).filter(

@@ -339,7 +339,6 @@ export class TypedSecrets {
     );
     if (text.length >= FEWEST_STARS) this.hideFrom(field, false);
     if (plainly !== text && plainly.length === text.length) this.hideFrom({ text: plainly, actor }, false);
-    const typing = { from: since, to: this.context.clock.now(), strokes, star: this.stars.current };
-    if (this.typings.push(typing) > MAX_TYPINGS) this.typings.shift();
+    this.noteSecretTyping({ from: since, to: this.context.clock.now(), strokes, star: this.stars.current });
   }
 }

@@ -8,7 +8,7 @@ import { HOP } from '../../programs/devices.js';
 import { type Entry, entryOfLine } from '../../programs/entry.js';
 import { SSH_FAILURE } from '../../programs/hidden-entry.js';
 import { baseName } from '../../programs/profile.js';
-import { LEAVING_KEY, LEAVING_LINE, STARTS_JOB } from '../../programs/shell-prompts.js';
+import { asksToLeave, LEAVING_KEY, STARTS_JOB } from '../../programs/shell-prompts.js';
 import type { Mark, PromptReport } from '../../screen/marks.js';
 import type { Actor } from '../../types.js';
 import type { Command } from '../commands/commands.js';
@@ -252,7 +252,7 @@ export class Layers {
     top.command = command;
     top.hasHadCommand = true;
     top.hasHadJob ||= top.isShell && STARTS_JOB.test(text.slice(-MAX_COMMAND));
-    top.isBeingLeft = LEAVING_LINE.test(text.trim().slice(-200)) ? 'word' : undefined;
+    top.isBeingLeft = asksToLeave(text) ? 'word' : undefined;
     this.foreignStatus = undefined;
     const hop = top.isDevice && HOP.exec(whole)?.[1];
     if (hop) command.entry = { name: hop, isRemote: true };
@@ -262,9 +262,9 @@ export class Layers {
   }
 
   private findEntry(command: Command, text: string): void {
-    const parsing = entryOfLine(text);
-    if (parsing)
-      this.awaitParser(Promise.all([parsing, this.parsed]).then(([entry]) => (command.entry = entry)));
+    // The entry of a statement's earlier lines must not come after this one.
+    const [parsing, earlier] = [entryOfLine(text), this.parsed];
+    if (parsing) this.awaitParser(Promise.all([parsing, earlier]).then(([entry]) => (command.entry = entry)));
   }
 
   /** The prompt that has come is that of a later command on the line, as after `ssh box || bash`. */

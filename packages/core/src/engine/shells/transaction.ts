@@ -1,6 +1,7 @@
 /** Most database clients do not show an open transaction in their prompt, and roll it back without a word as they leave. */
+import { type Notice, notice } from '../../notices.js';
 import { TRANSACTION_PROMPT } from '../../programs/prompts.js';
-import { SqlSession } from '../../programs/sql.js';
+import { SqlSession, TRANSACTION_TAG } from '../../programs/sql.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import { keystrokesOf, replyIn, type Typing } from '../keyboard/typing.js';
@@ -20,12 +21,12 @@ export class Transaction {
   private isAtShell = false;
   /** Its prompt has shown a transaction, so one that shows none is to be believed. */
   private promptTells = false;
-  /** The end of what was printed since a line that should have ended a transaction. */
-  private afterCommit: string | undefined;
+  /** The last line, if only its output tells what it has done, and the end of that output so far. */
+  private pending: { line: 'commit' | 'rollback' | 'file'; output: string } | undefined;
 
   constructor(
     private readonly layers: Pick<Layers, 'top' | 'shellCount'>,
-    private readonly onRolledBack: () => void,
+    private readonly onNotice: (notice: Notice) => void,
   ) {}
 
   get isOpen(): boolean {
@@ -62,15 +63,19 @@ export class Transaction {
 
   /** The commit itself may have failed, or a statement before it on its line. */
   noteOutput(text: string): void {
-    const { session, afterCommit } = this;
-    if (!session || afterCommit === undefined) return;
-    if (session.dialect.failure?.test(afterCommit + text)) session.isInTransaction = true;
-    this.afterCommit = (afterCommit + text).slice(-CARRIED);
+    const { session, pending } = this;
+    if (!session || !pending) return;
+    const output = pending.output + text;
+    const tag = output.match(TRANSACTION_TAG)?.at(-1);
+    pending.output = output.slice(-CARRIED);
+    if (session.dialect.failure?.test(output)) session.isInTransaction = true;
+    else if (tag && pending.line === 'file') session.isInTransaction = /^(?:BEGIN|START)/.test(tag);
+    else if (tag === 'ROLLBACK' && pending.line === 'commit') this.onNotice(notice('commitFailed'));
   }
 
   leave(): void {
-    if (this.session?.isInTransaction) this.onRolledBack();
-    Object.assign(this, { session: undefined, promptTells: false, afterCommit: undefined });
+    if (this.session?.isInTransaction) this.onNotice(notice('rolledBack'));
+    Object.assign(this, { session: undefined, promptTells: false, pending: undefined });
   }
 
   private follow(text: string, prompt: string, continues: boolean): void {
@@ -80,7 +85,10 @@ export class Transaction {
       this.otherPrompt = this.session ? undefined : prompt;
     }
     const { session } = this;
+    this.pending = undefined;
     if (!continues && session?.dialect.leaves.test(text)) this.leave();
-    else this.afterCommit = session?.add(text, continues) ? '' : undefined;
+    else if (session?.add(text, continues))
+      this.pending = { line: /\b(?:rollback|abort)\b/i.test(text) ? 'rollback' : 'commit', output: '' };
+    else if (session?.dialect.runsFile?.test(text)) this.pending = { line: 'file', output: '' };
   }
 }

@@ -6,7 +6,7 @@ import type { Command } from '../commands/commands.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import type { CommandPrompt } from '../detect/situation.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
-import type { Arrival, Delivery } from '../echo/line-typist.js';
+import type { Arrival, Delivery } from '../echo/draft.js';
 import type { Typing } from '../keyboard/typing.js';
 import type { ControlState } from './control.js';
 

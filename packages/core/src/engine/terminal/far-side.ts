@@ -62,7 +62,8 @@ export class FarSide {
   get editorSize(): Size {
     const { screen, shells } = this.terminal;
     const { rows, cols } = screen.size;
-    const isConsole = !screen.display.alternate && shells.layers.commandLines.some(namesConsole);
+    const isConsole =
+      this.seen?.evidence.relay && !screen.display.alternate && shells.layers.commandLines.some(namesConsole);
     return isConsole ? { rows: Math.min(rows, 24), cols: Math.min(cols, 80) } : screen.size;
   }
 

@@ -6,7 +6,8 @@ import { promptOnOwnRow } from '../commands/prompt-row.js';
 import type { Selection } from '../detect/selection.js';
 import type { Observation } from '../detect/situation.js';
 import type { WaitMonitor } from '../detect/wait-monitor.js';
-import { type Arrival, type Delivery, type Draft, isLoss, LineTypist } from '../echo/line-typist.js';
+import { type Arrival, type Delivery, type Draft, isLoss } from '../echo/draft.js';
+import { LineTypist } from '../echo/line-typist.js';
 import { ProvenEditor } from '../echo/proven-editor.js';
 import { cursorLineOf } from '../echo/shown.js';
 import { ENTER } from '../keyboard/encode.js';
@@ -44,6 +45,7 @@ export class TerminalInput {
         ...parts,
         redactor: secrets.redactor,
         activity: () => activityOf(parts),
+        isInLineMode: () => device.modes().canonical,
         readerStamp: () => `${device.foreground()} ${shells.layers.promptCount}`,
       },
       clock,
@@ -69,13 +71,13 @@ export class TerminalInput {
   ): void {
     const { at, text } = typing;
     const { canonical, echo } = seen.modes;
-    const fitsRow = seen.view.beforeCursor.length + text.length < this.parts.screen.size.cols;
+    const { lineModel, screen, events } = this.parts;
+    const fitsRow = seen.view.beforeCursor.length + text.length < screen.size.cols;
     if (canonical || echo || !text || (this.provenEditor.takes(text, seen) && fitsRow)) {
       this.commit(typing, 'agent', canonical && !echo ? { type: 'unechoed' } : undefined);
       this.parts.keyboard.type(typing);
       return;
     }
-    const { lineModel, screen, events } = this.parts;
     const mayBeSecret = at.kind === 'command' && at.trust !== 'sure';
     lineModel.beginAt(at);
     this.parts.secrets.typed.noteDraft(text, mayBeSecret);

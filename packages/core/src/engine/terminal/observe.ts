@@ -1,5 +1,7 @@
 import type { Clock } from '../../clock.js';
 import type { FullDevice } from '../../os/device.js';
+import type { Evidence } from '../../os/evidence.js';
+import { needsRawMode } from '../../programs/line-mode-console.js';
 import { profileOf } from '../../programs/profile.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Intent, Observation } from '../detect/situation.js';
@@ -21,6 +23,13 @@ export interface Parts {
   activity(): number;
   /** Says whether the program was owed a reply to a query. */
   sendReplies(): boolean;
+  opening(): string;
+}
+
+function adaptToDevice({ device, screen, shells, turnLog, opening }: Parts, { hasClient }: Evidence): void {
+  if (!hasClient || turnLog.latest.fed !== undefined) return;
+  if (needsRawMode(shells.layers.commandLines[0], screen.view().beforeCursor, opening()))
+    device.leaveLineMode();
 }
 
 /**
@@ -28,11 +37,12 @@ export interface Parts {
  * consumed first and its output read last, a program that was seen blocked has nothing in flight.
  */
 export async function observe(
-  { device, output, screen, shells, turnLog, clock, isLive, activity, sendReplies }: Parts,
+  parts: Parts,
   intent: Intent,
   evenIfPrinting: boolean,
   declared?: Observation['declared'],
 ): Promise<Observation | undefined> {
+  const { device, output, screen, shells, turnLog, clock, isLive, activity, sendReplies } = parts;
   const isOccupied = (): boolean => !isLive() || output.isBehind || shells.isBusy;
   if (shells.layers.parsed) await shells.layers.parsed;
   if (isOccupied()) return undefined;
@@ -44,6 +54,7 @@ export async function observe(
   if (!evidence || !isLive()) return undefined;
   device.drain();
   if ((evidence.state === 'reading' || evidence.dormant) && activity() === activityBefore) output.release();
+  if (before.canonical) adaptToDevice(parts, evidence);
   const modes = device.modes();
   const changed = modes.canonical !== before.canonical || modes.echo !== before.echo || sendReplies();
   const printed = activity() !== activityBefore || output.awaitsRest;

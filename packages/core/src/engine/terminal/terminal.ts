@@ -101,7 +101,9 @@ export class Terminal {
       onCleared: () => emit({ type: 'cleared' }),
       onStartMark: () => emit({ type: 'start-mark' }),
       onMark: (mark) => {
-        if (!this.shells.noteMark(mark)) return;
+        if (mark.type === 'prefilled' && this.shells.layers.knows(mark.nonce))
+          this.lineModel.notePrefilled(mark.text);
+        if (mark.type === 'prefilled' || !this.shells.noteMark(mark)) return;
         turnLog.noteMark(mark, screen.view().beforeCursor);
         emit({ type: 'mark', mark });
       },
@@ -167,10 +169,9 @@ export class Terminal {
       isLive: () => this.isLive,
       activity: () => events.number + this.activityCount + this.input.count,
       sendReplies: () => this.sendReplies(),
+      opening: () => this.opening,
     };
-    this.transaction = new Transaction(this.shells.layers, () =>
-      emit({ type: 'notice', notice: notice('rolledBack') }),
-    );
+    this.transaction = new Transaction(this.shells.layers, (notice) => emit({ type: 'notice', notice }));
     this.input = new TerminalInput({
       ...{ ...this.parts, events, isRemote, show, editorSize: () => this.farSide.editorSize },
       ...{ keyboard: this.keyboard, lineModel: this.lineModel, secrets: this.secrets, monitor: this.monitor },
@@ -186,7 +187,7 @@ export class Terminal {
   /** For text that is read from the screen or from a verdict, before it leaves the engine. */
   readonly hide = (text: string): string => this.secrets.redactor.hide(text);
 
-  get line(): Omit<LineModel, 'commit' | 'beginAt' | 'noteLoss'> {
+  get line(): Omit<LineModel, 'commit' | 'beginAt' | 'noteLoss' | 'notePrefilled'> {
     return this.lineModel;
   }
 

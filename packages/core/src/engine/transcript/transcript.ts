@@ -12,7 +12,7 @@ import type { Journal } from '../../storage/journal.js';
 import { firstLine } from '../../text.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
-import type { Arrival } from '../echo/line-typist.js';
+import type { Arrival } from '../echo/draft.js';
 import { ENTER } from '../keyboard/encode.js';
 import { replyIn, type Typing } from '../keyboard/typing.js';
 import { HIDDEN } from '../secrets/gaps.js';
