@@ -1,6 +1,6 @@
 /**
  * The hooks that make a shell say where it is, with the marks of OSC 133: A before a prompt, B after it, and C before a
- * command's output. T is shuck's own, for text that a command has put on the next line. screen/marks.ts reads them.
+ * command's output. B has the text that a command has put on the next line, if any. screen/marks.ts reads them.
  * They are given as start-up files, or are typed. Each is one line.
  * Those for POSIX shells have no single quote, since they are typed in a quoted `eval`.
  */
@@ -53,7 +53,7 @@ export const HOOKS = {
       precmd_functions=(%{precmd_functions:#__shuck_prompt} __shuck_prompt);
       builtin printf "${promptMark('$s;c;;%s')}" "${FOLDER}" >&0 || :; } 2>/dev/null; };
     __shuck_command() { { builtin printf "${mark('C')}" >&0 || :; } 2>/dev/null; };
-    __shuck_ready() { { [[ $CONTEXT = start ]] && builtin printf "${mark('B')}%{BUFFER:+${mark('T', ';%s')}}" "%{BUFFER//[[:cntrl:]]/ }" >/dev/tty; :; } 2>/dev/null; };
+    __shuck_ready() { { [[ $CONTEXT = start ]] && builtin printf "${mark('B', ';%s')}" "%{(V)BUFFER}" >/dev/tty; :; } 2>/dev/null; };
     precmd_functions+=(__shuck_prompt); preexec_functions=(__shuck_command %{preexec_functions:#__shuck_command});
     [[ -o zle ]] && zmodload zsh/zle && autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __shuck_ready`,
   fish: oneLine`
@@ -61,7 +61,7 @@ export const HOOKS = {
       set -l s $status; set -g __shuck_n (math $__shuck_n + 1);
       printf "${mark('A', ';%s;%s;c;;%s')}" $__shuck_n $s (string replace -ra "[[:cntrl:]].*" "" -- $PWD)[1];
       set -l t (commandline | string replace -ra "[[:cntrl:]]" " " | string join " ");
-      test -z "$t"; or printf "${mark('T', ';%s')}" $t; end;
+      test -z "$t"; or printf "${mark('B', ';%s')}" $t; end;
     function __shuck_command --on-event fish_preexec; printf "${mark('C')}"; end`,
   dash: withinPrompt('', ''),
   ash: withinPrompt('\\\\[', '\\\\]'),

@@ -17,14 +17,14 @@ export type Mark = { nonce?: string } & (
   | { type: 'prefilled'; text: string }
 );
 
-const MARK = /^\x1b\]133;([A-DT])(?:;([^\x07]*))?\x07?$/;
+const MARK = /^\x1b\]133;([A-D])(?:;([^\x07]*))?\x07?$/;
 const OWN = /^nonce=(\w*)(?:;(\d+);(\d+);(c?);([^;]*);(.*))?/s;
 
 export function readMark(sequence: string): Mark | undefined {
   const [, letter, details = ''] = MARK.exec(sequence) ?? [];
   const [, nonce, count, status, flag, before = '', folder = ''] = OWN.exec(details) ?? [];
-  if (letter === 'B') return { type: 'ready', nonce };
-  if (letter === 'T') return { type: 'prefilled', nonce, text: details.slice(details.indexOf(';') + 1) };
+  const text = nonce && letter === 'B' && details.slice(`nonce=${nonce};`.length);
+  if (letter === 'B') return text ? { type: 'prefilled', nonce, text } : { type: 'ready', nonce };
   if (letter === 'C') return { type: 'command', nonce };
   if (letter === 'A' && count) {
     const report = {

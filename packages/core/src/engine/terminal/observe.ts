@@ -1,5 +1,5 @@
 import type { Clock } from '../../clock.js';
-import type { FullDevice } from '../../os/device.js';
+import type { FullDevice, Modes } from '../../os/device.js';
 import type { Evidence } from '../../os/evidence.js';
 import { needsRawMode } from '../../programs/line-mode-console.js';
 import { profileOf } from '../../programs/profile.js';
@@ -26,8 +26,12 @@ export interface Parts {
   opening(): string;
 }
 
-function adaptToDevice({ device, screen, shells, turnLog, opening }: Parts, { hasClient }: Evidence): void {
-  if (!hasClient || turnLog.latest.fed !== undefined) return;
+function adaptToDevice(
+  { device, screen, shells, turnLog, opening }: Parts,
+  { hasClient }: Evidence,
+  { canonical }: Modes,
+): void {
+  if (!hasClient || !canonical || turnLog.latest.fed !== undefined) return;
   if (needsRawMode(shells.layers.commandLines[0], screen.view().beforeCursor, opening()))
     device.leaveLineMode();
 }
@@ -54,7 +58,7 @@ export async function observe(
   if (!evidence || !isLive()) return undefined;
   device.drain();
   if ((evidence.state === 'reading' || evidence.dormant) && activity() === activityBefore) output.release();
-  if (before.canonical) adaptToDevice(parts, evidence);
+  adaptToDevice(parts, evidence, before);
   const modes = device.modes();
   const changed = modes.canonical !== before.canonical || modes.echo !== before.echo || sendReplies();
   const printed = activity() !== activityBefore || output.awaitsRest;
