@@ -18,6 +18,7 @@ RUN apt-get update \
 RUN chmod 711 /usr/bin/tini
 # Owned by root, so that no program can change the server that runs it.
 COPY --from=build /app /app
+COPY scripts/start-in-image.sh /app/start.sh
 RUN ln -s /app/node_modules/@shuck/cli/dist/shuck.js /usr/local/bin/shuck
 ENV SHUCK_HOST=0.0.0.0 LANG=C.UTF-8
 USER shuck
@@ -25,5 +26,5 @@ USER shuck
 WORKDIR /workspace
 EXPOSE 3000
 # tini collects the background children that programs leave behind.
-ENTRYPOINT ["tini", "--"]
+ENTRYPOINT ["tini", "--", "sh", "/app/start.sh"]
 CMD ["node", "/app/dist/server.js"]

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { defineRailway, github, preserve, project, redis, service } from 'railway/iac';
+import { defineRailway, github, preserve, project, redis, service, volume } from 'railway/iac';
 
-/** More than one adds a Redis, through which the replicas share their terminals. */
+/** One replica keeps its sign-ins and its history on a volume. Railway allows none for more, which share a Redis instead. */
 const REPLICAS: number = 1;
 
 /** Applying this file deletes each variable of the service that it does not name. Add yours, such as PGHOST or SHUCK_SECRET_DB. */
@@ -30,18 +30,23 @@ function sourceOfClone(): ReturnType<typeof github> {
 }
 
 export default defineRailway(() => {
-  const shared = REPLICAS > 1 ? redis('redis') : undefined;
+  const state = REPLICAS > 1 ? redis('redis') : volume('shuck-home');
   const kept = Object.fromEntries(['PORT', ...SETTINGS, ...OWN_VARIABLES].map((name) => [name, preserve()]));
   const shuck = service('shuck', {
     source: sourceOfClone(),
     build: { builder: 'DOCKERFILE', dockerfilePath: 'Dockerfile' },
     // The image's own. It takes the place of the pnpm command that an import sets.
-    start: 'tini -- node /app/dist/server.js',
+    start: 'tini -- sh /app/start.sh node /app/dist/server.js',
     healthcheck: '/health',
     // Railway would kill the old deployment at once. shuck gives running calls 5 seconds, then ends them.
     deploy: { drainingSeconds: 10, restartPolicyType: 'ON_FAILURE' },
     replicas: REPLICAS,
-    env: { ...kept, SHUCK_OAUTH: 'true', ...(shared && { SHUCK_REDIS_URL: shared.env.REDIS_URL }) },
+    ...(state.type === 'volume' && { volumeMounts: { '/data': state } }),
+    env: {
+      ...kept,
+      SHUCK_OAUTH: 'true',
+      ...(state.type === 'volume' ? { RAILWAY_RUN_UID: '0' } : { SHUCK_REDIS_URL: state.env.REDIS_URL }),
+    },
   });
-  return project('shuck', { resources: shared ? [shuck, shared] : [shuck] });
+  return project('shuck', { resources: [shuck, state] });
 });

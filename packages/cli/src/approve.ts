@@ -27,7 +27,7 @@ export async function approve(): Promise<number> {
     );
   if (!process.stdin.isTTY) throw new UsageError('--approve needs a terminal, since a person has to answer');
   const approvals = new ApprovalFiles();
-  for (let [request] = approvals.waiting(); request; [request] = approvals.waiting()) {
+  for (let [request] = approvals.list('waiting'); request; [request] = approvals.list('waiting')) {
     say(`${describeRequest(request)}\n`);
     const isApproved = await yesOrNo();
     if (isApproved === undefined) {

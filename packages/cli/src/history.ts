@@ -5,6 +5,7 @@ import { stderr, stdout } from './own-streams.js';
 const MOST_SHOWN = 50_000;
 const WIDTH = 100;
 const COLUMNS = { time: 8, by: 6, terminal: 12, outcome: 8, took: 6 };
+const FAILURES = { not_started: 'no start', timeout: 'timeout' };
 const INDENT = Object.values(COLUMNS).reduce((sum, width) => sum + width + 1, 0);
 
 function filterOf(source: string | undefined): (entry: HistoryEntry) => boolean {
@@ -34,8 +35,18 @@ const wrapped = (text: string, width: number): string[] =>
         line.match(new RegExp(`.{1,${width}}$|.{${width >> 1},${width - 1}} |.{1,${width}}`, 'gu')) ?? [''],
     );
 
-function rowOf({ time, by, terminal, decision, exit_code, duration_ms, line }: HistoryEntry): string {
-  const status = exit_code === null ? '' : `exit ${exit_code}`;
+function rowOf({
+  time,
+  by,
+  terminal,
+  decision,
+  exit_code,
+  duration_ms,
+  line,
+  failure,
+}: HistoryEntry): string {
+  const ended = exit_code === null ? '' : `exit ${exit_code}`;
+  const status = failure ? FAILURES[failure] : ended;
   const cells: Record<keyof typeof COLUMNS, string> = {
     time: new Date(time).toTimeString(),
     by,

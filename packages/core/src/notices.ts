@@ -88,6 +88,8 @@ const ABOUT_REPLIES = {
     `Enter was not pressed: ${quote(reply)} could not be chosen among ${quoted(items, 20)}.`,
   replyBrokenOff: () => 'A reply was broken off before its Enter.',
   answerRefused: () => 'The question came again after its answer, so that was refused.',
+  answerNotForNew: () =>
+    'This asks for a new password, so it did not get the reply that an earlier question had. Give its reply under a key with the word "new".',
   noAnswerMatches: (parts: string[]) => `No unused answer matches this question: ${quoted(parts, 5)}.`,
   noMenuMatches: (parts: string[]) =>
     `This screen is no menu that an unused answer matches: ${quoted(parts, 5)}. Use keys.`,

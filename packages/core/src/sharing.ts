@@ -6,7 +6,7 @@ export { type Clock, every, sleep, systemClock } from './clock.js';
 export {
   listRecordings,
   type RecordedEvent,
-  type RecordingInfo,
+  type Recordings,
   readRecording,
 } from './engine/records/read-recording.js';
 export { ownershipOf, startDaemon, takeLock } from './hosting/daemon/daemon.js';
@@ -18,10 +18,18 @@ export { openSandbox } from './launch/sandbox/sandbox.js';
 export type { Dialect } from './launch/shell-scripts.js';
 export { type Family, hookLine, probeLine } from './launch/typed-hooks.js';
 export { isInsideShuck } from './os/inside.js';
+export { type Peer, peerOf } from './os/peer.js';
 export { appSettingsFolder, probeName } from './os/system.js';
-export { homePath } from './paths.js';
-export { ApprovalFiles, type Approvals, describeRequest, visible } from './policy/approvals.js';
+export { homePath, makeFolder } from './paths.js';
+export { ApprovalFiles, type Approvals, describeRequest, visible, withItsInput } from './policy/approvals.js';
 export { readPolicies } from './policy/policy-file.js';
 export { loadJudge, reasonOf } from './policy/rulings.js';
-export { clientIn, type HistoryEntry, logCommand, readHistory, textsOf } from './storage/history.js';
+export {
+  clientIn,
+  type HistoryEntry,
+  hasFailed,
+  logCommand,
+  readHistory,
+  textsOf,
+} from './storage/history.js';
 export { patternOf, shellWords } from './text.js';

@@ -210,6 +210,42 @@ describe('at a device', () => {
     expect(await given('show clock', { login: ['Username: '] })).toMatchObject({ got: [], unsentLines: 1 });
   });
 
+  needing('socat').each(['ip ssh version 2', 'end', 'wr'])(
+    'a surprise question does not get %j',
+    async (line) => {
+      expect(await given(`crypto\n${line}`, { asks: { crypto: 'How many bits [512]: ' } })).toMatchObject({
+        got: ['crypto'],
+        unsentLines: 1,
+      });
+    },
+  );
+
+  needing('socat')("the login's password does not become a new one", async () => {
+    const habits = { login: ['Password: '], asks: { 'set user': 'New password: ' } };
+    expect(await given('set user\ncommit', habits, { answers: { password: 'made-up' } })).toMatchObject({
+      got: ['Password: made-up', 'set user'],
+      note: told('answerNotForNew'),
+    });
+  });
+
+  needing('socat')('a log below the pager does not stall it', async () => {
+    const { stdout, waiting } = await given('show run', { logAtPager: '\n%SYS-5-CONFIG_I: Configured\n' });
+    expect([lines(CONFIGURATION).filter((row) => !stdout.includes(row)), waiting.prompt]).toEqual([
+      [],
+      'R1>',
+    ]);
+  });
+
+  needing('socat')('an unfinished banner gets no end-of-file', async () => {
+    const { place, got } = device();
+    const result = await runnerWith().run('socat', SERIAL, { ...place, input: 'banner ^\nKeep out' });
+    expect([result.waiting.kind, typeof result.sessionId, got()]).toEqual([
+      'question',
+      'string',
+      ['banner ^', 'banner Keep out'],
+    ]);
+  });
+
   needing('socat')('a banner takes its lines', async () => {
     const { got } = await given('banner ^\nshow respect\nor leave\n^\nend');
     expect(got).toEqual(['banner ^', 'banner show respect', 'banner or leave', 'end']);

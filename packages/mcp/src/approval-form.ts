@@ -1,7 +1,7 @@
 /** What a person sees in their client's dialog. Nobody may be asked to approve a command of which a part is hidden. */
 import { type InputRequest, inputRequired } from '@modelcontextprotocol/server';
 import type { ApprovalRequest } from '@shuck/core/internal';
-import { describeRequest, visible } from '@shuck/core/sharing';
+import { describeRequest, visible, withItsInput } from '@shuck/core/sharing';
 
 /** What is left for a row's text in a window of 80 columns. */
 const COLUMNS = 70;
@@ -23,9 +23,12 @@ function rowsOf(line: string): string[] {
 }
 
 /** Each line of the command begins with a bar, and what is left of it goes on after an arrow. */
-function briefRows({ text, terminal, reader, where, cwd }: ApprovalRequest): string[] {
+function briefRows(request: ApprovalRequest): string[] {
+  const { text, terminal, reader, where, cwd } = request;
   const what = reader ? `Enter this at ${reader}${terminal ? ` (terminal ${terminal})` : ''}` : 'Run this';
-  const question = visible(`${what} in ${where ?? cwd ?? 'an unknown place'}?`).replaceAll('\n', '^J');
+  const question = visible(
+    `${what} in ${where ?? cwd ?? 'an unknown place'}${withItsInput(request)}?`,
+  ).replaceAll('\n', '^J');
   const lines = visible(text).split('\n');
   return [
     ...rowsOf(question),

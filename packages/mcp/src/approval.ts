@@ -2,6 +2,12 @@
  * An approval in the client's own dialog. The client repeats the whole call with the answer, and the server keeps
  * nothing meanwhile. So the state that goes along says what is left to type. The terminal keeps the output so far.
  */
+import { hash } from 'node:crypto';
+import {
+  createRequestStateCodec,
+  type RequestStateCodec,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import { ShuckError } from '@shuck/core';
 import { type CallResult, type Dialog, lastLines, type Unanswered } from '@shuck/core/internal';
 import type { ClientTraits } from './client-traits.js';
@@ -10,6 +16,8 @@ import type { ToolCall } from './schema.js';
 
 /** A client gives up after eight or so, and would lose the result. */
 const MAX_ROUNDS = 6;
+/** A dialog may stand open over night. */
+const STATE_SECS = 24 * 60 * 60;
 
 interface Round
   extends Pick<
@@ -27,14 +35,35 @@ export interface Resumed {
   earlier?: Round;
 }
 
-function roundIn(state: unknown): Round {
-  try {
-    const round: Round = JSON.parse(String(state));
-    if (typeof round.id === 'string' && typeof round.number === 'number') return round;
-  } catch {
-    // It is refused below.
+/** Signs the state of one call's dialogs, so that it can be neither changed nor brought with another call. */
+export class States {
+  constructor(
+    private readonly key: Uint8Array,
+    private readonly fields: Record<string, unknown>,
+    private readonly context: ServerContext,
+  ) {}
+
+  close(round: Round): Promise<string> {
+    return this.codec.mint(round, this.context);
   }
-  throw new ShuckError('INVALID_OPTION', 'The requestState is not one that this server gave');
+
+  open(state: unknown): Promise<Round> {
+    return this.codec.verify(String(state), this.context).catch(() => {
+      throw new ShuckError(
+        'INVALID_OPTION',
+        'The requestState is not one that this server gave for this call, or is over a day old. Nothing more was run',
+      );
+    });
+  }
+
+  private get codec(): RequestStateCodec<Round> {
+    const inOrder = (_name: string, value: unknown): unknown =>
+      value?.constructor === Object
+        ? Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1))
+        : value;
+    const bind = (): string => hash('sha256', JSON.stringify(this.fields, inOrder));
+    return createRequestStateCodec({ key: this.key, ttlSeconds: STATE_SECS, bind });
+  }
 }
 
 function restOf(
@@ -62,11 +91,16 @@ function restOf(
 }
 
 /** The call as it has to be made now. A dialog that was dismissed is no answer, so the call goes on as for a client that has none. */
-export function resume(call: ToolCall, { responses, state }: Replies, traits: ClientTraits): Resumed {
+export async function resume(
+  call: ToolCall,
+  { responses, state }: Replies,
+  traits: ClientTraits,
+  states: States,
+): Promise<Resumed> {
   const hasDialog = traits.elicits.form;
   const response = responses?.approval;
   if (response === undefined) return { call, dialog: { hasDialog, returnsAtOnce: hasDialog } };
-  const earlier = roundIn(state);
+  const earlier = await states.open(state);
   const { action, content } = Object(response);
   const answer = action === 'accept' && Object(content).approve === true ? 'approved' : 'declined';
   const isDismissed = action === 'cancel' || (action === 'decline' && traits.declinesUnasked);
@@ -91,10 +125,9 @@ export function joined(served: CallResult, earlier: Round | undefined): CallResu
   return { ...served, ...(preamble && { preamble }), ...(note && { note }) };
 }
 
-/** The state that goes along with a dialog. */
-export function stateAfter(served: CallResult, approval: Unanswered, { earlier }: Resumed): string {
+export function roundAfter(served: CallResult, approval: Unanswered, { earlier }: Resumed): Round {
   const { preamble, note, sessionId, unsentLines, unsentKeys, unsentKeyLines, unusedParts } = served;
-  const round: Round = {
+  return {
     id: approval.id,
     number: (earlier?.number ?? 0) + 1,
     isRepeated: approval.isRepeated,
@@ -106,5 +139,4 @@ export function stateAfter(served: CallResult, approval: Unanswered, { earlier }
     unsentKeyLines,
     unusedParts,
   };
-  return JSON.stringify(round);
 }

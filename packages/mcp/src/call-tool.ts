@@ -5,7 +5,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { type CallResult, notice, type SignedInClient, withNotice } from '@shuck/core/internal';
-import { joined, type Resumed, resume, stateAfter } from './approval.js';
+import { joined, type Resumed, resume, roundAfter, States } from './approval.js';
 import { approvalForm } from './approval-form.js';
 import type { ClientTraits } from './client-traits.js';
 import type { Replies } from './dialogs.js';
@@ -32,6 +32,7 @@ export interface ToolContext extends Connection {
   service: Service;
   traits: ClientTraits;
   context: ServerContext;
+  onProgress?(line: string): void;
 }
 
 const MAX_PROGRESS_LINE = 300;
@@ -39,7 +40,8 @@ const MAX_PROGRESS_LINE = 300;
 const LOGGED_ID = 6;
 const UNNAMED_ID = /^[a-z2-9]{16}$/;
 
-function progressReporter({ mcpReq }: ServerContext): ((line: string) => void) | undefined {
+/** One for all rounds of a request, since its progress may only rise. */
+export function progressReporter({ mcpReq }: ServerContext): ((line: string) => void) | undefined {
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return undefined;
   let progress = 0;
@@ -78,7 +80,7 @@ async function resultOf(
   const { service, linkTo, ownersPage, client, traits } = tool;
   // With a key, a client that has only signed in could type as a person, whom no rule binds.
   const userUrl = served.linkKey && (client ? keylessLink(tool, served) : await linkTo(served.linkKey));
-  // The specification forbids an elicited URL that opens anything by itself. Without a sign-in there is no other kind.
+  // The specification forbids an elicited URL that opens anything by itself. Without a sign-in, a key works only for the server's own user.
   if (userUrl && served.isNewRequest && showsLinks)
     return linkDialog(keylessLink(tool, served) ?? userUrl, asked.options.askUser ?? '', traits);
   const fitted = traits.cuts ? await withCopyIfCut(served, asked, traits.cuts, service.runner) : served;
@@ -93,8 +95,11 @@ async function serve(
 ): Promise<CallToolResult | InputRequiredResult> {
   const { service, client, traits, context } = tool;
   const asked = readCall(fields, traits.cuts?.cap);
+  const states = new States(service.stateKey, fields, context);
   // An answer in a dialog would come under the client's own token, which may not approve.
-  const resumed: Resumed = client ? { call: asked, dialog: {} } : resume(asked, replies, traits);
+  const resumed: Resumed = client
+    ? { call: asked, dialog: {} }
+    : await resume(asked, replies, traits, states);
   const { call } = resumed;
   // A client that has shown the link repeats the call, which then only waits: not at all, if its user said no.
   const shown = replies.responses?.link === undefined ? undefined : Object(replies.responses.link).action;
@@ -102,7 +107,7 @@ async function serve(
     ...call.options,
     ...(shown && shown !== 'accept' && { timeoutMs: 1 }),
     signal: context.mcpReq.signal,
-    onProgress: progressReporter(context),
+    onProgress: tool.onProgress,
   };
   const linkInDialog = shown ? 'shown' : (traits.elicits.url && 'next') || undefined;
   const served = joined(
@@ -116,11 +121,8 @@ async function serve(
   logCall({ ...outcomeOf(served), ...terminalIn(served, call) });
   if (served.approval && resumed.dialog.hasDialog) {
     const approval = approvalForm(served.approval, traits.dialogRows);
-    const requestState = stateAfter(
-      approval ? served : withNotice(served, notice('dialogTooSmall')),
-      served.approval,
-      resumed,
-    );
+    const told = approval ? served : withNotice(served, notice('dialogTooSmall'));
+    const requestState = await states.close(roundAfter(told, served.approval, resumed));
     if (approval) return inputRequired({ inputRequests: { approval }, requestState });
     return serve(
       tool,

@@ -1,6 +1,6 @@
 import { McpServer, type StandardSchemaWithJSON, type Tool } from '@modelcontextprotocol/server';
 import manifest from '../package.json' with { type: 'json' };
-import { type Connection, callTool } from './call-tool.js';
+import { type Connection, callTool, progressReporter } from './call-tool.js';
 import { type Quirks, traitsOf } from './client-traits.js';
 import { INSTRUCTIONS } from './description.js';
 import { withDialogs } from './dialogs.js';
@@ -61,6 +61,7 @@ function serverWith(
         ...connection,
         service,
         context,
+        onProgress: progressReporter(context),
         traits: traitsIn(server, context, connection.clientName),
       };
       return withDialogs(context, tool.traits.isOlder, (replies) => callTool(tool, fields, replies));

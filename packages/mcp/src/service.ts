@@ -23,15 +23,18 @@ export interface Service {
   description: string;
   log: Log;
   logArgs: boolean;
+  /** Signs the state that a client brings back after a dialog. Servers that share their callers have the same one. */
+  stateKey: Uint8Array;
 }
 
 export function createService(
   { log: write, logArgs = false, ...limits }: ServerOptions,
   setup?: Setup,
+  stateKey: Uint8Array = crypto.getRandomValues(new Uint8Array(32)),
 ): Service {
   const { maxTimeoutMs = LIMITS.maxTimeoutMs.default } = limits;
   const runner = createInternalRunner({ ...limits, maxTimeoutMs }, { ...setup, openSandbox });
   const log = logTo(write);
   for (const message of runner.warnings) log('warning', { message });
-  return { runner, description: describeTool(runner, secretNames(limits)), log, logArgs };
+  return { runner, description: describeTool(runner, secretNames(limits)), log, logArgs, stateKey };
 }

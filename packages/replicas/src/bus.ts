@@ -99,7 +99,7 @@ export class Bus {
     }
   }
 
-  keyOf(name: string, kind: 'terminal' | 'counter' = 'terminal'): string {
+  keyOf(name: string, kind: 'terminal' | 'counter' | 'table' = 'terminal'): string {
     return `${this.prefix}:${kind}:${this.cipher.alias(name)}`;
   }
 

@@ -3,3 +3,4 @@
  * replica, and passes encrypted messages between them. Nothing typed or printed is stored there.
  */
 export { ReplicaHost } from './replica-host.js';
+export type { SharedRecords } from './shared-records.js';

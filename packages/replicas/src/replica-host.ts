@@ -28,13 +28,10 @@ import { Names } from './names.js';
 import type { Owners } from './owners.js';
 import { Peers, ReplicaGone } from './peers.js';
 import { SharedApprovals } from './shared-approvals.js';
+import { SharedRecords } from './shared-records.js';
 
 /** How long a call waits for Redis to come back before it is refused. */
 const PATIENCE_MS = 3000;
-
-const RAISE = `if tonumber(redis.call('GET', KEYS[1]) or -1) >= tonumber(ARGV[1]) then return 0 end
-redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
-return 1`;
 
 interface Options {
   url: string;
@@ -53,6 +50,7 @@ export class ReplicaHost implements RoutingHost {
       : [];
     return answers.map(({ answer }) => answer);
   });
+  readonly records: SharedRecords;
   private readonly bus: Bus;
   private names!: Names;
   private here!: Host;
@@ -73,6 +71,7 @@ export class ReplicaHost implements RoutingHost {
       },
       clock,
     );
+    this.records = new SharedRecords(this.bus, PATIENCE_MS);
   }
 
   /** It comes before any other use. */
@@ -143,13 +142,6 @@ export class ReplicaHost implements RoutingHost {
 
   close(id: string, expected?: Expected): Promise<void> {
     return this.withOwner(id, (host) => host.close(id, expected));
-  }
-
-  /** Raises a counter that all replicas share to this value, and says whether it was lower. */
-  async raiseCounter(name: string, value: number, lifetimeMs: number): Promise<boolean> {
-    await this.bus.upWithin(PATIENCE_MS);
-    const key = this.bus.keyOf(name, 'counter');
-    return (await this.bus.command('EVAL', RAISE, '1', key, `${value}`, `${lifetimeMs}`)) === 1;
   }
 
   cancelElsewhere(key: string): void {

@@ -16,12 +16,13 @@ export class ApprovalCards {
     private readonly socket: ServerSocket,
   ) {}
 
-  draw(approvals: Approval[]): void {
-    const ids = approvals.map(({ id }) => id);
-    const cards = this.elements.draw(
-      approvals,
-      ({ id }) => id,
-      (approval) => this.cardOf(approval),
+  /** Those that are `unused` have been approved, and can still be taken back. */
+  draw(waiting: Approval[], unused: Approval[]): void {
+    const all = [...waiting, ...unused];
+    const keyOf = (approval: Approval): string => `${approval.id} ${unused.includes(approval)}`;
+    const ids = all.map(keyOf);
+    const cards = this.elements.draw(all, keyOf, (approval) =>
+      this.cardOf(approval, unused.includes(approval)),
     );
     setChildren(this.list, cards);
     const moved = cards.filter((_, at) => ids[at] !== this.shown[at]);
@@ -34,24 +35,37 @@ export class ApprovalCards {
     }, ENABLE_AFTER_MS);
   }
 
-  private cardOf({ id, text, reason, place, terminal, reader }: Approval): HTMLElement {
+  private cardOf(
+    { id, text, reason, place, terminal, reader, withInput = '' }: Approval,
+    isGiven: boolean,
+  ): HTMLElement {
+    const { socket } = this;
     const what = reader
       ? `enter this at ${reader}${terminal ? `, in the terminal ${terminal}` : ''}`
-      : 'run this';
-    const button = (label: string, isApproved: boolean): HTMLElement =>
-      Object.assign(element('button', isApproved ? 'primary' : '', label), {
+      : `run this${withInput}`;
+    const button = (label: string, ask: () => Promise<string>, look = ''): HTMLElement =>
+      Object.assign(element('button', look, label), {
         type: 'button',
-        onclick: () =>
-          this.socket.query('answer', { id, isApproved }).then(toast, ({ message }) => toast(message)),
+        onclick: () => ask().then(toast, ({ message }) => toast(message)),
       });
+    const buttons = isGiven
+      ? [button('Take back', () => socket.query('takeBack', { id }))]
+      : [
+          button('Decline', () => socket.query('answer', { id, isApproved: false })),
+          button('Approve', () => socket.query('answer', { id, isApproved: true }), 'primary'),
+        ];
     return element(
       'li',
       'approval',
-      element('p', '', element('strong', '', `An agent wants to ${what}:`)),
+      element(
+        'p',
+        '',
+        element('strong', '', `${isGiven ? 'You have let an agent' : 'An agent wants to'} ${what}:`),
+      ),
       element('pre', 'code', text),
       element('p', '', 'Place: ', element('code', '', place)),
-      element('p', 'quiet', `It needs your approval, since ${reason}.`),
-      element('div', 'actions apart', button('Decline', false), button('Approve', true)),
+      element('p', 'quiet', isGiven ? 'It has not run yet.' : `It needs your approval, since ${reason}.`),
+      element('div', 'actions apart', ...buttons),
     );
   }
 }

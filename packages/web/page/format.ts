@@ -19,9 +19,12 @@ export function sizeOf(bytes: number): string {
 
 export const baseNameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1) || path;
 
-/** Only the last part of each long path is left, so that the words after it have room. */
+/** Only the last part of each long path is left, so that the words after it have room. A URL stays whole. */
 export const withShortPaths = (text: string): string =>
-  text.replace(/[\w.~-]*(?:\/[^\s/'"`]+)+(?=\/[^\s/])/g, (folders) => (folders.length > 12 ? '…' : folders));
+  text.replace(
+    /(\w+:\/\/\S*|\b(?<![./~-])[\w-]+(?:\.[a-z][\w-]*)+[/:]\w\S*)|[\w.~-]*(?:\/[^\s/'"`]+)+(?=\/[^\s/])/g,
+    (folders, url) => (!url && folders.length > 12 ? '…' : folders),
+  );
 
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

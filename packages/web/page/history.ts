@@ -5,7 +5,8 @@ import type { ServerSocket } from './server-socket.js';
 
 const TYPING_MS = 300;
 
-function outcomeOf({ decision, exit_code }: HistoryEntry): Badge | undefined {
+function outcomeOf({ decision, exit_code, failure }: HistoryEntry): Badge | undefined {
+  if (failure) return { text: failure === 'timeout' ? 'Timed out' : 'Not started', tone: 'bad' };
   if (decision === 'denied') return { text: 'Denied', tone: 'bad' };
   if (decision === 'declined') return { text: 'Declined', tone: 'bad' };
   return exit_code === null
@@ -30,12 +31,17 @@ function itemOf(entry: HistoryEntry & { client?: string }): HTMLElement {
 /** The owner's history, with the newest first. It is read only when asked for, since it can be large. */
 export class HistoryView {
   private readonly filter = byId<HTMLInputElement>('history-filter');
+  private readonly failures = byId('history-failures');
   private latest = 0;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly socket: ServerSocket) {
     byId('history-form').onsubmit = (event) => {
       event.preventDefault();
+      void this.load();
+    };
+    this.failures.onclick = () => {
+      this.failures.ariaPressed = String(this.failures.ariaPressed !== 'true');
       void this.load();
     };
     this.filter.oninput = () => {
@@ -46,14 +52,16 @@ export class HistoryView {
 
   async load(): Promise<void> {
     const [number, filter] = [++this.latest, this.filter.value.trim()];
-    const found = await this.socket.query('history', { filter }).catch((error: Error) => error);
+    const onlyFailures = this.failures.ariaPressed === 'true';
+    const found = await this.socket.query('history', { filter, onlyFailures }).catch((error: Error) => error);
     if (number !== this.latest) return;
     if (found instanceof Error)
       return showText('history-note', `The history could not be read. ${found.message}.`);
     const { commands, older, unreadable } = found;
-    const none = filter
-      ? 'No command in the history matches.'
-      : 'The history is empty. It is kept while the policy has "history": true.';
+    const none =
+      filter || onlyFailures
+        ? 'No command in the history matches.'
+        : 'The history is empty. It is kept while the policy has "history": true.';
     const notes = [
       commands.length === 0 && none,
       older > 0 && `This leaves out ${counted(older, 'older command')}. The filter looks at all.`,

@@ -51,11 +51,12 @@ export class Keys {
   }
 
   /** A link's key is kept, so that a reload tries it again. */
-  noteRefusal({ takesToken, hasNoToken }: ToPage & { type: 'refused' }): NoticeName {
+  noteRefusal({ takesToken, hasNoToken, isOtherUser }: ToPage & { type: 'refused' }): NoticeName {
     const { offered } = this;
     this.offered = undefined;
     const hadKey = sessionStorage.getItem('key') !== null;
     sessionStorage.removeItem('key');
+    if (isOtherUser) return 'otherUser';
     if (offered === 'cut link') return 'cutLink';
     if (offered === 'token') return 'wrongToken';
     if (sessionStorage.getItem('link')) return 'deadLink';

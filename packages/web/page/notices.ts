@@ -23,6 +23,11 @@ const NOTICES = {
     title: 'This server has no token',
     text: 'Start it with SHUCK_TOKEN set to see its terminals here. Links from an agent work without one.',
   },
+  otherUser: {
+    title: 'This link is for another account',
+    text: "It opens only in a browser of the user who runs shuck, on that machine or through that user's ssh tunnel. At a terminal of theirs, this works too:",
+    code: 'shuck --attach NAME',
+  },
   noKey: {
     title: 'This page needs its link',
     text: 'Open the whole link that you were given, or get a new one with:',

@@ -1,5 +1,5 @@
 /**
- * The page: a list beside the main area, which shows a terminal, a recording, the approvals or the history. The address says which.
+ * The page: a list beside the main area, which shows a terminal, a recording or one of the owner's parts. The address says which.
  * The server's messages change server-view.ts, and then all is drawn anew from that.
  */
 import './page.css';
@@ -17,24 +17,26 @@ import { hasEnded, needsOf, type Row, titleOf } from './rows.js';
 import { ServerSocket } from './server-socket.js';
 import { ServerView } from './server-view.js';
 import { Sidebar } from './sidebar.js';
+import { SignInsView } from './sign-ins.js';
 import { LiveTerminal } from './terminal/live-terminal.js';
 import { ScreenView } from './terminal/screen.js';
 
 const keys = new Keys();
 const socket = new ServerSocket({ hello: () => keys.hello(), onMessage: receive, onLost });
 const screen = new ScreenView();
-const sidebar = new Sidebar(draw);
+const sidebar = new Sidebar(draw, () => socket.send({ type: 'more-recordings' }));
 const notifications = new Notifications();
 const approvalCards = new ApprovalCards(byId('approval-list'), socket);
 const historyView = new HistoryView(socket);
+const signInsView = new SignInsView(socket);
 /** The list and the main area then take turns. */
 const isNarrow = matchMedia('(max-width: 720px), (max-height: 480px) and (pointer: coarse)');
 
 let server = new ServerView();
 let shown: LiveTerminal | Player | undefined;
 
-function ownersPart(): 'approvals' | 'history' | undefined {
-  return (['approvals', 'history'] as const).find((name) => inAddress(name) !== undefined);
+function ownersPart(): 'approvals' | 'history' | 'sign-ins' | undefined {
+  return (['approvals', 'history', 'sign-ins'] as const).find((name) => inAddress(name) !== undefined);
 }
 
 function noticeNow(): NoticeName | undefined {
@@ -59,7 +61,7 @@ function drawApprovals(): void {
   const { approvals, approvalCount, connection } = server;
   const none = connection === 'live' ? 'Nothing waits for an approval.' : 'It is not known what waits.';
   const more = approvalCount - approvals.length;
-  approvalCards.draw(approvals);
+  approvalCards.draw(approvals, server.unusedApprovals);
   showText(
     'approvals-note',
     approvalCount === 0 ? none : (more > 0 && `${more} more come after these.`) || undefined,
@@ -75,6 +77,7 @@ function drawMain(notice: NoticeName | undefined): void {
     'terminal-view': shown && !notice,
     approvals: part === 'approvals',
     history: part === 'history',
+    'sign-ins': part === 'sign-ins',
   });
   if (part === 'approvals') drawApprovals();
   if (notice) drawNotice(notice, { cause, asksForToken: refusal?.takesToken ?? notice === 'login' });
@@ -83,13 +86,14 @@ function drawMain(notice: NoticeName | undefined): void {
 
 function draw(): void {
   const { rows, welcome, hasList, isStale, recordings, approvals, approvalCount } = server;
+  if (!sidebar.isInUse) rows.sort();
   const notice = noticeNow();
   const needs = needsOf(rows.all, approvals);
   const hasSidebar = hasList && welcome?.scope === 'all';
   const isChosen = Boolean(shown ?? ownersPart() ?? inAddress('terminal'));
   document.body.dataset.view = notice === 'choose' ? 'list' : (isChosen && 'chosen') || 'notice';
   document.body.classList.toggle('has-list', hasSidebar);
-  show({ sidebar: hasSidebar, 'notice-back': isChosen });
+  show({ sidebar: hasSidebar, 'notice-back': isChosen, 'sign-ins-link': welcome?.hasSignIns });
   drawHeader(server, needs, socket.heardAt);
   notifications.drawButton(hasList);
   if (hasList && !isStale) notifications.follow(needs);
@@ -127,13 +131,14 @@ function navigate(): void {
     else if (recording) shown = new Player(recording, screen, socket);
   }
   if (ownersPart() === 'history' && server.welcome?.isOwner) void historyView.load();
-  if (!shown && isNarrow.matches) server.rows.sort();
+  if (ownersPart() === 'sign-ins' && server.welcome?.isOwner) void signInsView.load();
   draw();
 }
 
 function takeList(message: ToPage & { type: 'list' }): void {
   const isFirst = !server.hasList;
   server.noteList(message);
+  if (isFirst) server.rows.sort();
   const first = server.rows.all.find((row) => !hasEnded(row));
   if (first && !location.hash && !isNarrow.matches) replaceAddress(addressOf('terminal', first.sessionId));
   const isWanted = !shown && (inAddress('terminal') !== undefined || server.welcome?.scope === 'one');
@@ -156,6 +161,7 @@ function refuse(message: ToPage & { type: 'refused' }): void {
   else {
     reset();
     server.refusal = { notice, takesToken: message.takesToken };
+    if (notice === 'noToken') socket.openLater();
   }
 }
 
@@ -203,7 +209,6 @@ byId('login').onsubmit = (event) => {
   if (inAddress('sign-in') !== undefined) replaceAddress('');
   connect();
 };
-byId('needs').onclick = () => server.rows.sort();
 addEventListener('hashchange', () => {
   showText('toast', undefined);
   if (keys.takeFromAddress()) connect();

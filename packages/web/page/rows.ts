@@ -45,7 +45,8 @@ export const titleOf = ({ isNamed, sessionId, command }: Listed): string =>
   isNamed ? sessionId : `${baseNameOf(command)} ${sessionId.slice(0, ID_SHOWN)}`;
 
 function endOf({ exitCode, gone }: Row): Badge {
-  if (exitCode !== null) return { text: `Exited ${exitCode}`, tone: exitCode === 0 ? undefined : 'bad' };
+  if (exitCode !== null && gone?.cause !== 'closed')
+    return { text: `Exited ${exitCode}`, tone: exitCode === 0 ? undefined : 'bad' };
   return { text: gone?.cause === 'expired' ? 'Expired' : 'Closed' };
 }
 
@@ -91,7 +92,7 @@ export function needsOf(rows: Row[], approvals: Approval[]): Need[] {
   ];
 }
 
-/** A row keeps its place, so that the list never moves under a pointer. New rows come last, until it is sorted. */
+/** A row keeps its place, and new rows come last, until the list is sorted. */
 export class Rows {
   all: Row[] = [];
 

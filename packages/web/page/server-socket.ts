@@ -31,6 +31,11 @@ export class ServerSocket {
     this.restartSilenceTimer();
   }
 
+  /** For a refusal that may not last. */
+  openLater(): void {
+    this.timer = setTimeout(() => this.open(), RETRY_MS.slowest);
+  }
+
   /** Says whether it was sent. Nothing is kept for later, since a key must not arrive at a prompt that it was not meant for. */
   send(message: FromPage): boolean {
     if (this.socket?.readyState !== WebSocket.OPEN) return false;

@@ -1,4 +1,4 @@
-import type { RecordingInfo } from '@shuck/core/sharing';
+import type { Recordings } from '@shuck/core/sharing';
 import type { Approval, ToPage, Welcome } from '../src/protocol.js';
 import type { NoticeName } from './notices.js';
 import { Rows } from './rows.js';
@@ -13,9 +13,10 @@ export class ServerView {
   hasList = false;
   /** Whose answer the list lacks. */
   missing: string | undefined;
-  recordings: RecordingInfo[] | undefined;
+  recordings: Recordings | undefined;
   approvals: Approval[] = [];
   approvalCount = 0;
+  unusedApprovals: Approval[] = [];
 
   get isStale(): boolean {
     return this.connection !== 'live' || this.missing !== undefined;
@@ -28,18 +29,17 @@ export class ServerView {
   noteList({ terminals, missing, recordings }: ToPage & { type: 'list' }): void {
     this.rows.merge(terminals, !missing);
     this.rows.noteApprovals(this.approvals);
-    if (!this.hasList) this.rows.sort();
     Object.assign(this, { missing, recordings, hasList: true });
   }
 
-  noteApprovals({ oldest, count }: Omit<ToPage & { type: 'approvals' }, 'type'>): void {
-    Object.assign(this, { approvals: oldest, approvalCount: count });
+  noteApprovals({ oldest, count, unused }: Omit<ToPage & { type: 'approvals' }, 'type'>): void {
+    Object.assign(this, { approvals: oldest, approvalCount: count, unusedApprovals: unused });
     this.rows.noteApprovals(oldest);
   }
 
   noteLost(): void {
     this.connection = 'lost';
     this.rows.merge([], false);
-    this.noteApprovals({ oldest: [], count: 0 });
+    this.noteApprovals({ oldest: [], count: 0, unused: [] });
   }
 }

@@ -1,11 +1,13 @@
-import type { RecordingInfo } from '@shuck/core/sharing';
+import type { Recordings } from '@shuck/core/sharing';
 import { addressOf, isSameName } from './address.js';
 import { badge, byId, element, KeyedElements, setChildren, show, showText } from './dom.js';
-import { baseNameOf, timeOf, withShortPaths } from './format.js';
+import { baseNameOf, counted, timeOf, withShortPaths } from './format.js';
 import { asks, badgeOf, hasEnded, type Row, titleOf } from './rows.js';
 
 /** A shorter list is taken in at a glance. */
 const FILTER_FROM = 6;
+/** The list does not move for so long after the pointer or a key was in it. */
+const IN_USE_MS = 2500;
 const FRAME = /[\u2500-\u259f]+/g;
 
 interface Item {
@@ -18,7 +20,7 @@ export interface SidebarContent {
   rows: Row[];
   /** The list may lack terminals. */
   isStale: boolean;
-  recordings?: RecordingInfo[];
+  recordings?: Recordings;
   /** Absent for one who is not the owner. */
   approvalCount?: number;
 }
@@ -51,13 +53,28 @@ function terminalItem(row: Row): Item {
   };
 }
 
-const recordingItem = ({ name, changedAt }: RecordingInfo): Item => ({
-  address: addressOf('recording', name),
-  parts: [
-    element('span', 'name', labelOf(name)),
-    element('span', 'quiet', timeOf(startOf(name) ?? changedAt)),
-  ],
-});
+function recordingItem(name: string): Item {
+  const start = startOf(name);
+  return {
+    address: addressOf('recording', name),
+    parts: [element('span', 'name', labelOf(name)), element('span', 'quiet', start ? timeOf(start) : '')],
+  };
+}
+
+/** The very name comes first, and then those that start with the text. */
+function nearestFirst(rows: Row[], wanted: string): Row[] {
+  const distanceOf = (row: Row): number => {
+    const title = titleOf(row).toLowerCase();
+    return [title === wanted, title.startsWith(wanted), true].indexOf(true);
+  };
+  return rows.toSorted((one, other) => distanceOf(one) - distanceOf(other));
+}
+
+function noteOnRecordings(found: number, older: number, isFiltered: boolean): string | undefined {
+  if (older > 0)
+    return `This leaves out ${counted(older, 'older recording')}${isFiltered ? ', and so does the filter' : ''}.`;
+  return found > 0 ? undefined : (isFiltered && 'None matches.') || 'There are none yet.';
+}
 
 function markCurrent(link: HTMLAnchorElement): void {
   if (isSameName(link.hash, location.hash)) link.setAttribute('aria-current', 'page');
@@ -69,9 +86,27 @@ export class Sidebar {
   private readonly filter = byId<HTMLInputElement>('filter');
   private readonly elements = { terminals: new KeyedElements(), recordings: new KeyedElements() };
 
-  constructor(redraw: () => void) {
+  private useTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(redraw: () => void, showOlder: () => void) {
+    const noteUse = (): void => {
+      clearTimeout(this.useTimer);
+      this.useTimer = setTimeout(() => {
+        this.useTimer = undefined;
+        redraw();
+      }, IN_USE_MS);
+    };
+    for (const use of ['pointermove', 'pointerdown', 'keydown', 'wheel'])
+      byId('lists').addEventListener(use, noteUse, { passive: true });
+    byId('lists').addEventListener('focusin', () => this.keepOneTabStop());
+    byId('more-recordings').onclick = showOlder;
     this.filter.oninput = redraw;
     byId('sidebar').onkeydown = (event) => this.move(event);
+  }
+
+  /** Its rows must then keep their places. */
+  get isInUse(): boolean {
+    return this.useTimer !== undefined;
   }
 
   draw({ rows, isStale, recordings, approvalCount }: SidebarContent): void {
@@ -89,20 +124,23 @@ export class Sidebar {
         badgeOf(row).text,
       ),
     );
-    const found = (recordings ?? []).filter(({ name }) => holds(labelOf(name)));
-    this.fill('terminals', shown.map(terminalItem));
+    const { names = [], older = 0 } = recordings ?? {};
+    const found = names.filter((name) => holds(labelOf(name)));
+    this.fill('terminals', nearestFirst(shown, wanted).map(terminalItem));
     this.fill('recordings', found.map(recordingItem));
     const none = isStale ? 'It is not known which are open.' : 'None is open.';
     showText('no-terminals', shown.length > 0 ? undefined : (wanted && 'None matches.') || none);
-    showText(
-      'no-recordings',
-      found.length > 0 ? undefined : (wanted && 'None matches.') || 'There are none yet.',
-    );
+    showText('no-recordings', noteOnRecordings(found.length, older, wanted !== ''));
+    this.keepOneTabStop();
     showText('approval-count', approvalCount ? String(approvalCount) : undefined);
     for (const link of byId('owner-links').querySelectorAll('a')) markCurrent(link);
     // Once it has appeared it stays, so that the rows under it move only once.
-    this.filter.hidden &&= rows.length + (recordings?.length ?? 0) < FILTER_FROM;
-    show({ 'recordings-part': recordings, 'owner-links': approvalCount !== undefined });
+    this.filter.hidden &&= rows.length + names.length < FILTER_FROM;
+    show({
+      'more-recordings': older > 0,
+      'recordings-part': recordings,
+      'owner-links': approvalCount !== undefined,
+    });
   }
 
   private fill(id: 'terminals' | 'recordings', items: Item[]): void {
@@ -118,7 +156,19 @@ export class Sidebar {
       link.classList.toggle('inactive', isInactive);
       if (link.textContent !== parts.map((part) => part.textContent).join('')) link.replaceChildren(...parts);
     });
+    const focused = rows.find((row) => row.contains(document.activeElement))?.querySelector('a');
     setChildren(byId(id), rows);
+    focused?.focus({ preventScroll: true });
+  }
+
+  /** Tab passes the whole list at once. */
+  private keepOneTabStop(): void {
+    const links = [...byId('lists').querySelectorAll('a')];
+    const stop =
+      links.find((link) => link === document.activeElement) ??
+      links.find(({ ariaCurrent }) => ariaCurrent) ??
+      links[0];
+    for (const link of links) link.tabIndex = link === stop ? 0 : -1;
   }
 
   private move(event: KeyboardEvent): void {

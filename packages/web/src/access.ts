@@ -1,5 +1,6 @@
 import type { ViewerHost } from '@shuck/core/internal';
-import { LINK_KEY, type Listed, type ToPage, type Welcome } from './protocol.js';
+import type { Peer } from '@shuck/core/sharing';
+import { LINK_KEY, type Listed, type SignIn, type ToPage, type Welcome } from './protocol.js';
 import { isSameSecret } from './secrets.js';
 
 /** Of those that have gone, the page lists so many from each host. */
@@ -16,6 +17,12 @@ export interface Access {
   /** Unnamed terminals belong to their callers, until those ask for a person. */
   namedOnly?: boolean;
   recordDir?: string;
+  signIns?: OwnersSignIns;
+}
+
+export interface OwnersSignIns {
+  list(): Promise<SignIn[]>;
+  end(id: string): Promise<void>;
 }
 
 /** A failure is no empty list, since that would say that the terminals are gone. */
@@ -33,19 +40,29 @@ async function listOrWhyNot(
 
 /** What a page's keys open. A tab that is signed in can follow a link too, and so has two. */
 export async function signIn(
-  { host, key: masterKey, asksForToken = false, isOwners = false }: Access,
+  { host, key: masterKey, asksForToken = false, isOwners = false, signIns }: Access,
   key: string,
   link: string,
+  peer: () => Promise<Peer>,
 ): Promise<Welcome | (ToPage & { type: 'refused' | 'unchecked' })> {
   const opensAll = (given: string): boolean => Boolean(masterKey && isSameSecret(given, masterKey));
   const takesToken = asksForToken && Boolean(masterKey);
-  const all = { type: 'welcome', scope: 'all', isOwner: isOwners, isServers: asksForToken } as const;
+  const all = {
+    type: 'welcome',
+    scope: 'all',
+    isOwner: isOwners,
+    isServers: asksForToken,
+    hasSignIns: isOwners && signIns !== undefined,
+  } as const;
   if (opensAll(link)) return { ...all, linked: 'all' };
   const { terminals: [found] = [], missing } = LINK_KEY.test(link)
     ? await listOrWhyNot(host, { linkKey: link })
     : {};
   const linked = found && { id: found.sessionId, instance: found.instance };
   if (opensAll(key)) return { ...all, linked, unchecked: missing };
+  // A client may be handed this link in a dialog, and MCP forbids one there that opens anything by itself.
+  if (linked && !takesToken && (await peer()) !== 'own')
+    return { type: 'refused', takesToken, hasNoToken: false, isOtherUser: true };
   if (linked) return { type: 'welcome', scope: 'one', isOwner: false, linked, takesToken };
   if (missing) return { type: 'unchecked', why: missing };
   return { type: 'refused', takesToken, hasNoToken: asksForToken && !masterKey };

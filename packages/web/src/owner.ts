@@ -1,22 +1,26 @@
-/** What only the owner gets: the commands that wait for an approval, and the history. */
+/** What only the owner gets: the commands that wait for an approval, the history and the sign-ins. */
 import type { ApprovalRequest } from '@shuck/core/internal';
 import {
   ApprovalFiles,
   answerRequest,
   clientIn,
   type HistoryEntry,
+  hasFailed,
   readHistory,
   textsOf,
   visible,
+  withItsInput,
 } from '@shuck/core/sharing';
-import type { Approval, Queries, ToPage } from './protocol.js';
+import type { Access } from './access.js';
+import type { Approval, Queries, SignIn, ToPage } from './protocol.js';
 
 const MOST_APPROVALS = 20;
 const MOST_ENTRIES = 500;
 
 const shown = (text: string | null): string | null => text && visible(text);
 
-function approvalOf({ id, text, reason, terminal, reader, where, cwd }: ApprovalRequest): Approval {
+function approvalOf(request: ApprovalRequest): Approval {
+  const { id, text, reason, terminal, reader, where, cwd } = request;
   return {
     id,
     text: visible(text),
@@ -24,30 +28,44 @@ function approvalOf({ id, text, reason, terminal, reader, where, cwd }: Approval
     place: visible(where ?? cwd ?? 'unknown'),
     terminal: terminal && visible(terminal),
     reader: reader && visible(reader),
+    withInput: withItsInput(request),
   };
 }
 
 export function approvalsNow(): ToPage {
-  const waiting = new ApprovalFiles().waiting();
+  const files = new ApprovalFiles();
+  const waiting = files.list('waiting');
   return {
     type: 'approvals',
     oldest: waiting.slice(0, MOST_APPROVALS).map(approvalOf),
     count: waiting.length,
+    unused: files.list('approved').slice(-MOST_APPROVALS).map(approvalOf),
   };
 }
 
-export function answer({ id, isApproved }: Queries['answer']['given']): string {
+function answer({ id, isApproved }: Queries['answer']['given']): string {
   const problems: string[] = [];
-  const request = new ApprovalFiles().waiting().find((one) => one.id === id);
+  const request = new ApprovalFiles().list('waiting').find((one) => one.id === id);
   return [answerRequest(request, isApproved === true, (text) => problems.push(text)), ...problems].join(' ');
 }
 
-export async function history({
+const takeBack = ({ id }: Queries['takeBack']['given']): string =>
+  new ApprovalFiles().takeBack(String(id))
+    ? 'The approval is taken back, and the command waits again.'
+    : 'The approval has been used, or has lapsed.';
+
+async function signIns({ id }: Queries['signIns']['given'], access: Access): Promise<SignIn[]> {
+  if (id !== undefined) await access.signIns?.end(String(id));
+  return access.signIns?.list() ?? [];
+}
+
+async function history({
   filter,
+  onlyFailures,
 }: Queries['history']['given']): Promise<Queries['history']['result']> {
   const wanted = String(filter).trim().toLowerCase();
   const isWanted = (entry: HistoryEntry): boolean =>
-    textsOf(entry).some((text) => text.toLowerCase().includes(wanted));
+    (!onlyFailures || hasFailed(entry)) && textsOf(entry).some((text) => text.toLowerCase().includes(wanted));
   const { commands, ...counts } = await readHistory(isWanted, MOST_ENTRIES);
   return {
     ...counts,
@@ -60,3 +78,5 @@ export async function history({
     })),
   };
 }
+
+export const OWNERS_QUERIES = { answer, takeBack, history, signIns };

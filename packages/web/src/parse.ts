@@ -26,7 +26,13 @@ export function parseAction(given: unknown): ViewerAction & { whileInControl?: b
 }
 
 export function parseScrollbackQuery(given: unknown): ScrollbackQuery {
-  const { stamp = '', from, before, search = '' } = Object(given);
+  const { stamp = '', from, before, search = '', lastHit } = Object(given);
   if (String(search).length > MAX_SEARCH) throw new Error(`A search has at most ${MAX_SEARCH} characters`);
-  return { stamp: String(stamp), from: numberIn(from), before: numberIn(before), search: String(search) };
+  return {
+    stamp: String(stamp),
+    from: numberIn(from),
+    before: numberIn(before),
+    search: String(search),
+    lastHit: numberIn(lastHit),
+  };
 }

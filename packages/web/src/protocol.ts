@@ -1,6 +1,6 @@
 /** What the page and its server say to each other. */
 import type { ListedTerminal, Scrollback, ScrollbackQuery, Update } from '@shuck/core/internal';
-import type { HistoryEntry, RecordedEvent, RecordingInfo } from '@shuck/core/sharing';
+import type { HistoryEntry, RecordedEvent, Recordings } from '@shuck/core/sharing';
 
 /** The form of a link's key. A token may have any. */
 export const LINK_KEY: RegExp = /^[\w-]{32}/;
@@ -25,6 +25,17 @@ export interface Approval {
   terminal?: string;
   /** The program at whose prompt it would be entered. Absent for a launch. */
   reader?: string;
+  /** What follows the words "run this", for a launch that brings input. */
+  withInput?: string;
+}
+
+/** A connector that has signed in by OAuth. */
+export interface SignIn {
+  id: string;
+  name: string;
+  since?: number;
+  /** When it last got tokens, which one that is in use does each hour. */
+  renewedAt: number;
 }
 
 export type ViewerAction =
@@ -37,10 +48,13 @@ export type ViewerAction =
 export interface Queries {
   scrollback: { given: Target & ScrollbackQuery; result: Scrollback };
   history: {
-    given: { filter: string };
+    given: { filter: string; onlyFailures?: boolean };
     result: { commands: (HistoryEntry & { client?: string })[]; older: number; unreadable: number };
   };
   answer: { given: { id: string; isApproved: boolean }; result: string };
+  takeBack: { given: { id: string }; result: string };
+  /** With an id, it first ends that one. */
+  signIns: { given: { id?: string }; result: SignIn[] };
 }
 
 export type FromPage =
@@ -51,6 +65,7 @@ export type FromPage =
   | { type: 'act'; action: ViewerAction }
   | ({ type: 'close' } & Target)
   | { type: 'replay'; name: string }
+  | { type: 'more-recordings' }
   | { type: 'query'; number: number; name: keyof Queries; given: unknown }
   /** The page has dealt with a message that asked for this. */
   | { type: 'taken' };
@@ -68,16 +83,18 @@ export interface Welcome {
   isServers?: boolean;
   /** The server's token would open more. */
   takesToken?: boolean;
+  hasSignIns?: boolean;
 }
 
 export type ToPage = { wantsReceipt?: boolean } & (
   | Welcome
-  | { type: 'refused'; takesToken: boolean; hasNoToken: boolean }
+  | { type: 'refused'; takesToken: boolean; hasNoToken: boolean; isOtherUser?: boolean }
   /** Whether the key opens anything cannot be known now. */
   | { type: 'unchecked'; why: string }
   /** `missing` says whose answer it lacks. */
-  | { type: 'list'; terminals: Listed[]; missing?: string; recordings?: RecordingInfo[] }
-  | { type: 'approvals'; oldest: Approval[]; count: number }
+  | { type: 'list'; terminals: Listed[]; missing?: string; recordings?: Recordings }
+  /** `unused` are those that have been given, and that no call has taken yet. */
+  | { type: 'approvals'; oldest: Approval[]; count: number; unused: Approval[] }
   | { type: 'update'; id: string; instance: string; update: Update }
   /** The watch is over, and the list says why. */
   | ({ type: 'gone'; isBroken?: boolean } & Target)

@@ -1,4 +1,5 @@
 import type { WebSocket } from '@fastify/websocket';
+import { peerOf } from '@shuck/core/sharing';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import assets from 'page-assets';
 import type { Access } from './access.js';
@@ -57,14 +58,19 @@ export async function pageRoutes(
   app.get('/page.css', (_request, reply) => sendFile(reply, 'text/css', assets.styles));
 
   const unknown = new Set<WebSocket>();
-  app.get('/socket', { websocket: true, onRequest: requireSameOrigin }, (socket) => {
+  app.get('/socket', { websocket: true, onRequest: requireSameOrigin }, (socket, request) => {
     const [oldest] = unknown;
     if (oldest && unknown.size >= MAX_UNKNOWN && unknown.delete(oldest)) oldest.terminate();
     unknown.add(socket.on('close', () => unknown.delete(socket)));
-    new ViewerConnection(socket, access, () => {
-      if (!unknown.delete(socket) || viewers.size >= MAX_VIEWERS)
-        throw new Error(`This server shows at most ${MAX_VIEWERS} pages at once. Close one`);
-      viewers.add(socket.on('close', () => viewers.delete(socket)));
-    });
+    new ViewerConnection(
+      socket,
+      access,
+      () => peerOf(request.socket),
+      () => {
+        if (!unknown.delete(socket) || viewers.size >= MAX_VIEWERS)
+          throw new Error(`This server shows at most ${MAX_VIEWERS} pages at once. Close one`);
+        viewers.add(socket.on('close', () => viewers.delete(socket)));
+      },
+    );
   });
 }

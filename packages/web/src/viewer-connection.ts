@@ -1,9 +1,9 @@
 import type { WebSocket } from '@fastify/websocket';
 import { keyOfId } from '@shuck/core/internal';
-import { listRecordings, type RecordedEvent, readRecording } from '@shuck/core/sharing';
+import { listRecordings, type Peer, type RecordedEvent, readRecording } from '@shuck/core/sharing';
 import pLimit from 'p-limit';
 import { type Access, listFor, signIn } from './access.js';
-import { answer, approvalsNow, history } from './owner.js';
+import { approvalsNow, OWNERS_QUERIES } from './owner.js';
 import { PacedSender, RECEIPT_AFTER } from './paced-sender.js';
 import { parseAction, parseMessage, parseScrollbackQuery, unknownMessage } from './parse.js';
 import { type FromPage, HEARTBEAT_MS, type Listed, type Target, type Welcome } from './protocol.js';
@@ -13,6 +13,7 @@ const LIST_MS = 1000;
 const PING_MS = 20_000;
 const MAX_WAITING_MESSAGES = 1000;
 const MAX_QUERIES = 8;
+const FIRST_RECORDINGS = 200;
 
 const messageOf = (error: unknown): string =>
   error instanceof SyntaxError ? 'The message is not JSON' : (error as Error).message;
@@ -33,10 +34,12 @@ export class ViewerConnection {
   /** A search may read 256 MiB, so a page has one at a time. */
   private readonly searches = pLimit(1);
   private isAlive = true;
+  private mostRecordings = FIRST_RECORDINGS;
 
   constructor(
     private readonly socket: WebSocket,
     private readonly access: Access,
+    private readonly peer: () => Promise<Peer>,
     /** It throws if there is no room. */
     private readonly onSignedIn: () => void,
   ) {
@@ -68,6 +71,7 @@ export class ViewerConnection {
     if (!this.welcome) await this.greet(message.type === 'hello' ? message : { key: '' });
     else if (message.type === 'watch') await this.watch(message);
     else if (message.type === 'replay') void this.replay(String(message.name));
+    else if (message.type === 'more-recordings') await this.listMoreRecordings();
     else if (message.type === 'query') void this.respond(message);
     else if (message.type === 'close') {
       const { id, instance } = await this.permitted(message);
@@ -81,7 +85,7 @@ export class ViewerConnection {
   }
 
   private async greet({ key, link = key }: { key: string; link?: string }): Promise<void> {
-    const reply = await signIn(this.access, String(key), String(link));
+    const reply = await signIn(this.access, String(key), String(link), this.peer);
     if (reply.type === 'welcome') {
       this.onSignedIn();
       this.welcome = reply;
@@ -149,6 +153,12 @@ export class ViewerConnection {
     }
   }
 
+  private async listMoreRecordings(): Promise<void> {
+    this.mostRecordings *= 5;
+    await this.listing;
+    await this.refresh();
+  }
+
   /** Queries skip the queue, since a search must not hold up a key. */
   private async respond({ number, name, given }: FromPage & { type: 'query' }): Promise<void> {
     try {
@@ -172,10 +182,10 @@ export class ViewerConnection {
         this.isOpen ? this.access.host.read(id, query) : Promise.resolve();
       return query.search ? this.searches(read) : read();
     }
-    if (!this.welcome?.isOwner) throw new Error('Only the owner may approve a command or read the history');
-    if (name === 'history') return history(given);
-    if (name !== 'answer') throw unknownMessage();
-    const outcome = answer(given);
+    if (!this.welcome?.isOwner)
+      throw new Error('Only the owner may approve a command, read the history or end a sign-in');
+    if (!Object.hasOwn(OWNERS_QUERIES, name)) throw unknownMessage();
+    const outcome = await OWNERS_QUERIES[name as keyof typeof OWNERS_QUERIES](given, this.access);
     this.sender.sendIfChanged(approvalsNow());
     return outcome;
   }
@@ -205,7 +215,7 @@ export class ViewerConnection {
     if (welcome.isOwner) sender.sendIfChanged(approvalsNow());
     this.listing ??= Promise.all([
       listFor(this.access, welcome),
-      recordDir ? listRecordings(recordDir) : undefined,
+      recordDir ? listRecordings(recordDir, this.mostRecordings) : undefined,
     ])
       .then(([list, recordings]) => {
         this.listed = list.terminals;

@@ -1,24 +1,23 @@
 /** The owner's say in a launch. */
 
+import { resolve } from 'node:path';
 import { type SecretSources, secretValues } from '../access/named-secrets.js';
 import { type Call, type CallResult, resultWith, withApproval } from '../engine/call/call.js';
 import type { PolicyCall, PolicyStart } from '../engine/gate/terminal-policy.js';
 import type { Line } from '../engine/records/history-writer.js';
 import { HIDDEN } from '../engine/secrets/gaps.js';
 import { withoutSecrets } from '../engine/secrets/redactor.js';
-import { quote, ShuckError } from '../errors.js';
+import { hasCode, quote, ShuckError } from '../errors.js';
 import type { Start } from '../hosting/host/requests.js';
-import { workingFolder } from '../locate.js';
+import { ownFolder } from '../paths.js';
 import { ApprovalFiles, type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy/approvals.js';
 import { hasRules } from '../policy/policy-file.js';
 import { loadJudge, reasonOf } from '../policy/rulings.js';
+import { namesSecret, withoutEvidentSecrets } from '../storage/evident-secrets.js';
 import { logCommand } from '../storage/history.js';
 import { shellWords } from '../text.js';
+import { inputOf } from './approved-input.js';
 import { whileReporting } from './progress.js';
-
-const SECRET_NAME = /pass|secret|token|key|credential/i;
-
-const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,256}:)[^\s@]+(?=@)/g;
 
 type Program = Pick<Start, 'command' | 'args' | 'cwd' | 'env' | 'name'>;
 
@@ -29,7 +28,7 @@ const variablesOf = ({ env = {} }: Program): string =>
   Object.entries(env)
     .map(
       ([name, value]) =>
-        `${shellWords([name])}=${SECRET_NAME.test(name) ? HIDDEN : shellWords([value.replace(URL_PASSWORD, HIDDEN)])} `,
+        `${shellWords([name])}=${namesSecret(name) ? HIDDEN : shellWords([withoutEvidentSecrets(value)])} `,
     )
     .join('');
 
@@ -42,7 +41,7 @@ export async function checkLaunch(
   approvals: Approvals = new ApprovalFiles(),
 ): Promise<Omit<PolicyStart, 'sources'> & { result?: CallResult }> {
   const secrets = secretValues(secretSources);
-  const cwd = workingFolder(program.cwd);
+  const cwd = resolve(ownFolder(), program.cwd ?? '.');
   const isLogged = policies.some(({ history }) => history);
   const line = (decision: Line['decision']): Line => ({
     line: withoutSecrets(lineOf(program), secrets),
@@ -73,9 +72,17 @@ export async function checkLaunch(
       `This command needs the owner's approval, since ${reasonOf(ruling)}. It is over 64 KiB, which is too long to show`,
     );
   const reason = withoutSecrets(reasonOf(ruling), secrets);
+  const { identity, lines } = await inputOf(call);
   const request = withId(
-    { text, reason, caller, cwd, logged: isLogged ? line('declined').line : undefined },
-    [program.command, program.args, program.env, cwd],
+    {
+      text,
+      reason,
+      caller,
+      cwd,
+      ...(lines > 0 && { inputLines: String(lines) }),
+      ...(isLogged && { logged: line('declined').line }),
+    },
+    [program.command, program.args, program.env, cwd, identity],
   );
   const answer = await whileReporting(call, "Waiting for the owner's approval", () =>
     withinTimeout(call, (signal) => answerTo(request, approvals, { given, returnsAtOnce, signal })),
@@ -85,6 +92,16 @@ export async function checkLaunch(
   return answer === 'approved'
     ? { secrets, launch: isLogged ? line('approved') : undefined }
     : { result: withApproval(resultWith({}), answer) };
+}
+
+/** For a launch that the policy has let through, and of which no terminal has come. */
+export function logFailedLaunch({ cwd = '.', name }: Program, launch: Line, error: unknown): void {
+  const status = hasCode(error, 'NOT_FOUND') ? 127 : undefined;
+  logCommand({ ...launch, cwd: resolve(ownFolder(), cwd), terminal: name }, () => {})(
+    status,
+    0,
+    'not_started',
+  );
 }
 
 async function withinTimeout<T>(call: Call, work: (signal: AbortSignal) => Promise<T>): Promise<T> {

@@ -176,7 +176,12 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
         remoteHooks: limits.remoteHooks,
         signal: call.signal,
       };
-      const { located, ...plan } = await (await loadLaunch()).planLaunch(program, surroundings);
+      const { located, ...plan } = await (await loadLaunch())
+        .planLaunch(program, surroundings)
+        .catch(async (error) => {
+          if (launched.launch) (await loadLaunchCheck()).logFailedLaunch(program, launched.launch, error);
+          throw error;
+        });
       const start: Start = {
         ...{ ...program, ...plan, recordDir, idleTimeoutMs, maxSessions },
         origin: {

@@ -11,6 +11,11 @@ export interface KernelQuery {
   mayBeDormant: boolean;
 }
 
+export interface Endpoint {
+  address: string;
+  port: number;
+}
+
 /** All in which Linux and macOS differ. */
 export interface System {
   libc(): Libc;
@@ -21,6 +26,8 @@ export interface System {
   /** The way to ask the kernel what these processes are blocked on, if it says so. */
   kernelProbe(): ((members: ProcessInfo[], query: KernelQuery) => Activity) | undefined;
   servicesOf(all: ProcessInfo[]): Promise<Services>;
+  /** The user of the socket that is connected from one place on loopback to another. */
+  userOfConnection(from: Endpoint, to: Endpoint): Promise<number | undefined>;
   /** The socket of the user's ssh-agent, where the system runs one. */
   agentSocket?(): Promise<string | undefined>;
   /** Where desktop apps keep their settings. */

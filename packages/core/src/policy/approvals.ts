@@ -36,6 +36,8 @@ export interface ApprovalRequest {
   reader?: string;
   where?: string;
   cwd?: string;
+  /** How many lines a launch brings as its input, answers and keys. They may hold a password, so only the id depends on them. */
+  inputLines?: string;
   /** What the history gets if it is declined, where one is kept. */
   logged?: string;
 }
@@ -100,20 +102,29 @@ export class ApprovalFiles implements Approvals {
       tryRead(() => unlinkSync(this.pathOf(id, standing)));
   }
 
-  /** The oldest first. */
-  waiting(): ApprovalRequest[] {
+  /** The oldest first. Those that are `approved` have not been used yet. */
+  list(standing: Standing): ApprovalRequest[] {
     return this.current()
-      .filter(({ path }) => path.endsWith('.waiting'))
+      .filter(({ path }) => path.endsWith(`.${standing}`))
       .map(({ path }) => tryRead(() => JSON.parse(readFileSync(path, 'utf8'))))
       .filter(isRequest);
   }
 
   /** Says whether it was still waiting. */
   answer(id: string, answer: Answer): boolean {
-    const path = this.pathOf(id, 'waiting');
+    return this.change(id, 'waiting', answer);
+  }
+
+  /** Says whether the approval was still unused. The request then waits again. */
+  takeBack(id: string): boolean {
+    return this.change(id, 'approved', 'waiting');
+  }
+
+  private change(id: string, from: Standing, to: Standing): boolean {
+    const path = this.pathOf(id, from);
     const give = (): boolean => {
       utimesSync(path, new Date(), new Date());
-      renameSync(path, this.pathOf(id, answer));
+      renameSync(path, this.pathOf(id, to));
       return true;
     };
     return this.isFresh(path) && (tryRead(give) ?? false);
@@ -179,12 +190,16 @@ export const visible = (text: string): string =>
       : `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
   });
 
+export const withItsInput = ({ inputLines }: ApprovalRequest): string =>
+  inputLines ? `, with ${Number(inputLines)} ${inputLines === '1' ? 'line' : 'lines'} of input` : '';
+
 /** What a person is shown. Each line of the text is set off, so that it cannot pass for one of the others. */
-export function describeRequest({ text, reason, terminal, reader, where, cwd }: ApprovalRequest): string {
+export function describeRequest(request: ApprovalRequest): string {
+  const { text, reason, terminal, reader, where, cwd } = request;
   const line = (words: string): string => visible(words).replaceAll('\n', '^J');
   const what = reader
     ? `enter this at ${reader}${terminal ? `, in the terminal ${terminal}` : ''}`
-    : 'run this';
+    : `run this${withItsInput(request)}`;
   return [
     line(`An agent wants to ${what}:`),
     '',

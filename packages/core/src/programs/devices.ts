@@ -44,7 +44,7 @@ export const isCountdown = (line: string): boolean =>
   /\b(?:auto)?boot\b.*[: ]\d+$|\b(?:with)?in \d+ ?(?:s|secs?|seconds?)\b/i.test(line);
 
 /** What follows this is text, with no prompt, until a sign ends it. */
-export const TEXT_ENTRY: RegExp = /^enter text\b|\bend with (?:the character|a blank line)\b/i;
+export const TEXT_ENTRY: RegExp = /^enter text\b|^\[Type \^D\b|\bend with (?:the character|a blank line)\b/i;
 
 export const TELNET_GREETING: RegExp = /^(?:Trying |Connected to |Escape character is )/;
 
@@ -71,3 +71,7 @@ export const LOG_START: RegExp = new RegExp(LOG_STARTS.join('|'));
 
 export const DEVICE_COMMAND: RegExp =
   /^(?:sh|show|display|conf|configure|interface|copy|reload|write|ping|setenv|printenv|undo) \S|^(?:enable|configure|system-view|reload|reboot|write|commit|saveenv|printenv)$/i;
+
+/** Commands of one word, as people shorten them. These could be names too, so they count only amid other commands. */
+export const SHORT_COMMAND: RegExp =
+  /^(?:en|end|ex|exit|quit|logout|return|top|wr|wri|save|apply|shut|shutdown|boot[imz]?|reset|version|help|dir|abort|next)$/i;

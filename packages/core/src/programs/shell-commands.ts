@@ -1,15 +1,23 @@
 /** Every simple command that a shell's text would run, wherever it stands: in a loop, a function or a substitution. */
 import { type Command, type ParseError, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import { printedBy } from './printed-text.js';
 
 /** It stands in a word for text that only running the line would tell. */
 export const UNKNOWN = '\ue000';
+/** The same, for text that stays within its word, and is taken to be no option. */
+export const UNKNOWN_WORD = '\ue001';
+export const ANY_UNKNOWN: RegExp = /[\ue000\ue001]/;
+
+/** By convention a variable in capitals names one thing, unless it says otherwise. */
+const ONE_THING = /^\$\{?(?!\w*(?:CMD|COMMAND|ARG|OPT|FLAG|LIST|FILES))[A-Z][A-Z\d_]+\}?$/;
+const MANY_WORDS = /^\$\{?(?:@|\w+\[@\])/;
 
 export interface ShellCommand {
   /** Without their quotes. */
   words: string[];
   /** The same, with each expansion as it was written. */
   written?: string[];
-  /** What it reads in place of the terminal: a here-document's text, or `UNKNOWN` for a pipe. */
+  /** What it reads in place of the terminal: the text of a here-document or an `echo`, or `UNKNOWN` for another pipe. */
   input?: string;
 }
 
@@ -38,33 +46,34 @@ const FIELDS_OF: Partial<Record<SyntaxNode['type'], string[]>> = {
   Literal: [],
 };
 
-function textOf(part: WordPart, isProgram: boolean): string {
+function textOf(part: WordPart, isProgram: boolean, isQuoted = false): string {
   if (part.type === 'DoubleQuoted' || part.type === 'LocaleString')
-    return part.parts.map((inner) => textOf(inner, isProgram)).join('');
+    return part.parts.map((inner) => textOf(inner, isProgram, true)).join('');
   if (part.type === 'Literal' || part.type === 'SingleQuoted' || part.type === 'AnsiCQuoted')
     return part.value;
   // A rule may well name a pattern of files, as in "rm *.db". No program is called by one.
   const isFilePattern = ['Glob', 'ExtendedGlob'].includes(part.type);
-  return isFilePattern && !isProgram ? part.text : UNKNOWN;
+  if (isFilePattern) return isProgram ? UNKNOWN : part.text;
+  return (isQuoted ? !MANY_WORDS.test(part.text) : ONE_THING.test(part.text)) ? UNKNOWN_WORD : UNKNOWN;
 }
 
 const knownOf = (word: Word, isProgram = false): string =>
   word.parts?.map((part) => textOf(part, isProgram)).join('') ?? word.value;
 
-function inputOf({ redirects }: Command): string | undefined {
+function inputOf({ redirects }: Pick<Command, 'redirects'>): string | undefined {
   const last = redirects.findLast(({ operator, descriptor }) => operator.startsWith('<') && !descriptor);
   if (last?.type === 'HereDoc') return last.body.text;
   return last?.type === 'HereString' && last.target ? knownOf(last.target) : last && '';
 }
 
-function commandOf(node: Command, name: Word, isPiped: boolean): ShellCommand {
+function commandOf(node: Command, name: Word, piped: string | undefined): ShellCommand {
   return {
     words: [
       knownOf(name, true),
       ...node.args.map((word) => (word.type === 'Word' ? knownOf(word) : word.text)),
     ],
     written: [name, ...node.args].map((word) => (word.type === 'Word' ? word.value : word.text)),
-    input: inputOf(node) ?? (isPiped ? UNKNOWN : undefined),
+    input: inputOf(node) ?? piped,
   };
 }
 
@@ -78,7 +87,19 @@ function childrenOf(node: SyntaxNode): SyntaxNode[] {
   return children;
 }
 
-export function readShellText(text: string): ShellText {
+/** What a part of a pipeline passes on, given what it reads. */
+function outputOf(node: SyntaxNode, piped: string | undefined): string {
+  if (node.type === 'Command' && node.name) return printedBy(commandOf(node, node.name, piped)) ?? UNKNOWN;
+  const isGroup = ['Subshell', 'BraceGroup', 'CompoundList', 'Statement'].includes(node.type);
+  return isGroup
+    ? childrenOf(node)
+        .map((child) => outputOf(child, piped))
+        .join('')
+    : UNKNOWN;
+}
+
+/** `input` is what the shell itself reads, and so passes on to its commands. */
+export function readShellText(text: string, input?: string): ShellText {
   const found: ShellText = {
     commands: [],
     isUnreadable: false,
@@ -87,19 +108,26 @@ export function readShellText(text: string): ShellText {
   const lacksEnd = ({ message, pos }: ParseError): boolean =>
     message.startsWith('unterminated') || (message.startsWith('expected') && !text.slice(pos + 1).trim());
 
-  function visit(node: SyntaxNode, isPiped: boolean): void {
-    if (node.type === 'Command' && node.name) found.commands.push(commandOf(node, node.name, isPiped));
+  function visitChildren(node: SyntaxNode, piped: string | undefined): void {
+    let passed = node.type === 'Redirected' ? (inputOf(node) ?? piped) : piped;
+    for (const child of childrenOf(node)) {
+      visit(child, node.type === 'Command' ? undefined : passed);
+      if (node.type === 'Pipeline') passed = outputOf(child, passed);
+    }
+  }
+
+  function visit(node: SyntaxNode, piped: string | undefined): void {
+    if (node.type === 'Command' && node.name) found.commands.push(commandOf(node, node.name, piped));
     if (node.type === 'HereDoc' && !node.closing) found.lacks = node.delimiter?.value || true;
     const errors = (node.type === 'Script' && node.errors) || [];
     found.isUnreadable ||= !errors.every(lacksEnd);
     found.lacks ||= errors.length > 0 && !found.isUnreadable;
-    const passesPipeOn = isPiped && node.type !== 'Command';
-    for (const [at, child] of childrenOf(node).entries())
-      visit(child, passesPipeOn || (node.type === 'Pipeline' && at > 0));
+    visitChildren(node, piped);
   }
 
   try {
-    visit(parse(text), false);
+    // Read once more, a word that was quoted is split like any other.
+    visit(parse(text.replaceAll(UNKNOWN_WORD, UNKNOWN)), input);
   } catch {
     // It is nested deeper than the stack allows.
     found.isUnreadable = true;

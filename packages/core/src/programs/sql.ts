@@ -1,13 +1,12 @@
 /** A prompt may look the same inside a transaction, so only the statements show that one is open. */
 import { profileOf } from './profile.js';
 import { KNOWN_PROMPTS, SQL_PROMPT } from './prompts.js';
+import { type SqlDialect, SqlSplitter, type Statement } from './sql-splitter.js';
 
-interface Dialect {
-  /** It matches a client's prompt, or its name. */
-  client: RegExp;
-  /** A comment to the end of the line, the start of a quote or a comment, a word, or any other sign. */
-  token: RegExp;
-  backslashEscapes: boolean;
+interface Client {
+  dialect: SqlDialect;
+  /** It matches the client's prompt, or its name. */
+  sign: RegExp;
   /** A line of the client's own that ends its connection. */
   leaves: RegExp;
   /** What the client prints when it gives up the rest of a line, if it does. */
@@ -16,28 +15,32 @@ interface Dialect {
   runsFile?: RegExp;
 }
 
-const SQLITE: Dialect = {
-  client: /^sqlite(?:>|3?)$/,
-  token: /--.*|\/\*|[\p{L}\p{N}_$]+|\S/gu,
-  backslashEscapes: false,
+const SQLITE: Client = {
+  dialect: 'sqlite',
+  sign: /^sqlite(?:>|3?)$/,
   leaves: /^\.(?:q(?:uit?|u)?|ex(?:it?)?|op(?:en?)?)(?:\s|$)/,
   failure: /[\r\n](?:Parse error|Runtime error|Error)\b(?!.*no transaction is active).*[\r\n]/,
 };
-const MYSQL: Dialect = {
-  client: /^(?:mysql|MariaDB .*|MySQL .*)>$|^(?:mysql|mariadb|mycli)$/,
-  token: /(?:--\s|#).*|\/\*|\\[gG]|[\p{L}\p{N}_]+|\S/gu,
-  backslashEscapes: true,
+const MYSQL: Client = {
+  dialect: 'mysql',
+  sign: /^(?:mysql|MariaDB .*|MySQL .*)>$|^(?:mysql|mariadb|mycli)$/,
   leaves: /^\s*(?:exit|quit|\\q)\s*;?\s*$/i,
 };
 
-/** PostgreSQL's, which has to do for any client that is not known. */
-const STANDARD: Dialect = {
-  client: /^/,
-  token: /--.*|\/\*|\$(?:\p{L}\w*)?\$|[\p{L}\p{N}_$]+|\S/gu,
-  backslashEscapes: false,
+/** It has to do for any client that is not known. */
+const POSTGRES: Client = {
+  dialect: 'postgres',
+  sign: /^/,
   runsFile: /^\s*\\(?:ir?|include(?:_relative)?)\s/,
   leaves: /^\s*(?:(?:exit|quit)\s*;?\s*$|\\(?:q|quit|c|connect)(?:\s|$)|\.(?:exit|quit))/i,
 };
+
+const clientAt = (prompt: string, name: string): Client =>
+  [SQLITE, MYSQL].find(({ sign }) => sign.test(prompt) || sign.test(name)) ?? POSTGRES;
+
+/** Nothing unless the prompt or the program's name shows a database's client. */
+export const dialectAt = (prompt: string, name = ''): SqlDialect | undefined =>
+  SQL_PROMPT.test(prompt) || profileOf(name).takesSql ? clientAt(prompt, name).dialect : undefined;
 
 /** PostgreSQL's word for a statement that has begun or ended a transaction, on a line of its own. */
 export const TRANSACTION_TAG: RegExp = /(?<=[\r\n])(?:BEGIN|START TRANSACTION|COMMIT|ROLLBACK)(?=[\r\n])/g;
@@ -45,11 +48,7 @@ export const TRANSACTION_TAG: RegExp = /(?<=[\r\n])(?:BEGIN|START TRANSACTION|CO
 /** They run a line with no semicolon at its end. */
 const RUNS_EACH_LINE = /^(?:pg|my|lite)cli$/;
 
-/** A map, since it is asked about every word, and an object would have an answer for "constructor". */
-const CLOSERS = new Map(Object.entries({ "'": "'", '"': '"', '`': '`', '/*': '*/' }));
-const KEPT_WORDS = 8;
 const MAX_SAVEPOINTS = 1000;
-const TRIGGER = /^(?:explain (?:query plan )?)?create (?:temp(?:orary)? )?trigger\b/;
 const COMMITS_BY_ITSELF = /^(?:(?:create|drop) (?!temporary)|alter|truncate|rename|grant|revoke|lock)\b/;
 
 const isOff = (value: string): boolean => /^(?:0|off|false|no)$/i.test(value);
@@ -57,21 +56,17 @@ const isOff = (value: string): boolean => /^(?:0|off|false|no)$/i.test(value);
 /** Follows the lines that one client is given. */
 export class SqlSession {
   isInTransaction = false;
-  /** What ends the quote or the comment that the last line left open. */
-  private closer: string | undefined;
-  /** The statement's first tokens and its last two, in lower case. */
-  private first: string[] = [];
-  private last: string[] = [];
-  private hasEnded = false;
-  private delimiter = ';';
+  private readonly splitter: SqlSplitter;
   private autocommits = true;
   /** In SQLite a savepoint can begin a transaction. These are that one, and those inside it. */
   private savepoints: string[] = [];
 
   private constructor(
-    readonly dialect: Dialect,
+    readonly client: Client,
     private readonly runsEachLine: boolean,
-  ) {}
+  ) {
+    this.splitter = new SqlSplitter(client.dialect);
+  }
 
   /** Nothing for a reader that is known to take another language. */
   static at(prompt: string, readerName: string): SqlSession | undefined {
@@ -80,82 +75,27 @@ export class SqlSession {
     const isOtherProgram = !(isRemoteRelay || isLocalRelay || isMultiplexer) && (isRepl || runsOtherPrograms);
     const isOtherPrompt = (): boolean => KNOWN_PROMPTS.some((form) => form.test(prompt));
     if (!takesSql && (isOtherProgram || isOtherPrompt()) && !SQL_PROMPT.test(prompt)) return undefined;
-    const dialect = [SQLITE, MYSQL].find(({ client }) => client.test(prompt) || client.test(readerName));
-    return new SqlSession(dialect ?? STANDARD, RUNS_EACH_LINE.test(readerName));
+    return new SqlSession(clientAt(prompt, readerName), RUNS_EACH_LINE.test(readerName));
   }
 
   /** A line `continues` a statement if the client showed its continuation prompt. Says whether it ends a transaction. */
-  add(line: string, continues: boolean): boolean {
-    this.hasEnded = false;
-    if (continues || !this.takeClientCommand(line)) this.split(line);
-    if (this.runsEachLine && !this.closer) this.endStatement();
-    return this.hasEnded;
+  add(text: string, continues: boolean): boolean {
+    const { splitter } = this;
+    if (!continues) splitter.end();
+    const statements = text.split('\n').flatMap((line) => splitter.add(line));
+    if (this.runsEachLine) statements.push(...splitter.end());
+    return statements.map((statement) => this.follow(statement)).includes(true);
   }
 
-  private split(line: string): void {
-    const tokens = new RegExp(this.dialect.token);
-    for (let at = this.pastQuote(line, 0); at < line.length; ) {
-      tokens.lastIndex = at;
-      const match = tokens.exec(line);
-      if (!match) break;
-      const isEnd = line.startsWith(this.delimiter, match.index) || /^\\g$/i.test(match[0]);
-      const token = isEnd && !match[0].startsWith('\\') ? this.delimiter : match[0];
-      this.closer = this.closerOf(token);
-      at = this.pastQuote(line, match.index + token.length);
-      if (isEnd) this.endStatement();
-      else if (!/^(?:--|#.|\/\*)/.test(token))
-        this.take(line.slice(match.index, Math.min(at, match.index + 200)));
-    }
-  }
-
-  private closerOf(token: string): string | undefined {
-    if (this.dialect === STANDARD && /^\$.*\$$/.test(token)) return token;
-    return token === '[' && this.dialect === SQLITE ? ']' : CLOSERS.get(token);
-  }
-
-  private takeClientCommand(line: string): boolean {
-    Object.assign(this, { closer: undefined, first: [], last: [] });
-    if (this.dialect === SQLITE) return /^[.#]/.test(line);
-    const [, autocommit] = /^\s*\\set\s+AUTOCOMMIT\s+'?(\w+)/.exec(line) ?? [];
+  private follow({ text, words }: Statement): boolean {
+    const [wasOpen, statement] = [this.isInTransaction, words.join(' ')];
+    const [, autocommit] = /^\\set\s+AUTOCOMMIT\s+'?(\w+)/.exec(text) ?? [];
     if (autocommit) this.autocommits = !isOff(autocommit);
-    if (this.dialect === STANDARD) return /^\s*\\/.test(line);
-    const [, delimiter] = /^\s*(?:delimiter|\\d)\s+(\S+)/i.exec(line) ?? [];
-    this.delimiter = delimiter ?? this.delimiter;
-    return delimiter !== undefined;
-  }
-
-  /** Where the open quote ends, or the line if the quote goes on. A doubled quote ends one and starts the next. */
-  private pastQuote(line: string, from: number): number {
-    const { closer } = this;
-    const escapes = this.dialect.backslashEscapes && (closer === "'" || closer === '"');
-    for (let at = from; closer && at < line.length; at += escapes && line[at] === '\\' ? 2 : 1) {
-      if (!line.startsWith(closer, at)) continue;
-      this.closer = undefined;
-      return at + closer.length;
-    }
-    return closer ? line.length : from;
-  }
-
-  private take(text: string): void {
-    const token = text.toLowerCase();
-    if (this.first.length < KEPT_WORDS) this.first.push(token);
-    this.last = [this.last.at(-1) ?? '', token];
-  }
-
-  private endStatement(): void {
-    const statement = this.first.join(' ');
-    // A trigger holds statements of its own, and ends only with "; end;".
-    if (this.dialect === SQLITE && TRIGGER.test(statement) && this.last.join(' ') !== '; end') {
-      this.take(';');
-      return;
-    }
-    const wasOpen = this.isInTransaction;
-    if (this.dialect === SQLITE)
-      this.followSqlite(statement, (this.first.at(-1) ?? '').replace(/^['"`[]|['"`\]]$/g, ''));
-    else if (this.dialect === MYSQL) this.followMysql(statement);
+    else if (this.client === SQLITE)
+      this.followSqlite(statement, (words.at(-1) ?? '').replace(/^['"`[]|['"`\]]$/g, ''));
+    else if (this.client === MYSQL) this.followMysql(statement);
     else this.followStandard(statement);
-    this.hasEnded ||= wasOpen && !this.isInTransaction;
-    this.first = [];
+    return wasOpen && !this.isInTransaction;
   }
 
   private followSqlite(statement: string, name: string): void {

@@ -2,6 +2,7 @@
 import { hasAny, type OptionSyntax, splitOptions } from './command-options.js';
 import { baseName } from './profile.js';
 import { type ShellCommand, UNKNOWN } from './shell-commands.js';
+import type { SqlDialect } from './sql-splitter.js';
 import {
   asksForShell,
   byName,
@@ -19,12 +20,15 @@ import {
   type Wrapper,
 } from './wrappers.js';
 
-export type Wrapped = ShellCommand | { line: string; isFish?: boolean } | { statement: string };
+export type Wrapped =
+  | ShellCommand
+  | { line: string; input?: string; isFish?: boolean }
+  | { statement: string; dialect?: SqlDialect };
 
 type Reader = (args: string[], input: string | undefined) => Wrapped[];
 
 const command = (words: string[], input?: string): Wrapped[] => (words.length > 0 ? [{ words, input }] : []);
-const line = (text: string | undefined): Wrapped[] => (text ? [{ line: text }] : []);
+const line = (text: string | undefined, input?: string): Wrapped[] => (text ? [{ line: text, input }] : []);
 
 const wrapper =
   (syntax: Wrapper): Reader =>
@@ -37,7 +41,9 @@ const wrapper =
 const env: Reader = (args, input) => {
   const { options, operands } = splitOptions(args, WRAPPERS.env);
   const start = options.get('-S') ?? options.get('--split-string');
-  return start === undefined ? wrapper(WRAPPERS.env)(args, input) : line([start, ...operands].join(' '));
+  return start === undefined
+    ? wrapper(WRAPPERS.env)(args, input)
+    : line([start, ...operands].join(' '), input);
 };
 
 const shell: Reader = (args, input) => {
@@ -45,7 +51,7 @@ const shell: Reader = (args, input) => {
     args.map((arg) => arg.replace(/^\+(?=[a-zA-Z]+$)/, '-')),
     SHELL,
   );
-  if (hasAny(split, '-c --command')) return line(split.options.get('--command') || split.operands[0]);
+  if (hasAny(split, '-c --command')) return line(split.options.get('--command') || split.operands[0], input);
   return /^(?:\/dev\/stdin)?$/.test(split.operands[0] ?? '') || split.options.has('-s') ? line(input) : [];
 };
 
@@ -55,7 +61,7 @@ const lineOption =
   (args, input) => {
     const { options, operands } = splitOptions(args, syntax, skipped);
     const given = options.get('-c') ?? options.get('--command');
-    if (given !== undefined) return line(given);
+    if (given !== undefined) return line(given, input);
     const words = args.includes('--') ? args.slice(args.indexOf('--') + 1) : operands.slice(skipped);
     return words.length > 0 ? command(words, input) : line(input);
   };
@@ -63,7 +69,8 @@ const lineOption =
 const ssh: Reader = (args, input) => {
   const [, ...words] = splitOptions(args, SSH, 1).operands;
   const isPlain = words.length > 0 && words.every((word) => /^[\w./=-]+$/.test(word));
-  return isPlain ? command(words, input) : line(words.join(' ') || input);
+  if (isPlain) return command(words, input);
+  return words.length > 0 ? line(words.join(' '), input) : line(input);
 };
 
 const container: Reader = (args, input) => {
@@ -108,9 +115,17 @@ const tmux: Reader = (args) => {
   return /^(?:new|split|send|run|respawn)/.test(verb) ? line(words.join(' ')) : [];
 };
 
+/** Text from a file or another program is not seen. */
+const ONLY_UNKNOWN = new RegExp(`^${UNKNOWN}+$`);
+
 /** A database's client takes statements by these options, as operands after so many others, and as its input. */
 const client =
-  (option: RegExp | undefined, syntax?: OptionSyntax, skipped = Infinity): Reader =>
+  (
+    dialect: SqlDialect | undefined,
+    option: RegExp | undefined,
+    syntax?: OptionSyntax,
+    skipped = Infinity,
+  ): Reader =>
   (args, input) => {
     const given = args.flatMap((arg, at) => {
       const [, attached] = option?.exec(arg) ?? [];
@@ -118,8 +133,8 @@ const client =
     });
     const operands = syntax ? splitOptions(args, syntax, Infinity).operands.slice(skipped) : [];
     const inOperands = skipped === 0 ? [operands.join(' ')] : operands;
-    return [...given, ...inOperands, input === UNKNOWN ? '' : (input ?? '')].flatMap((statement) =>
-      statement ? { statement } : [],
+    return [...given, ...inOperands, input?.replace(ONLY_UNKNOWN, '') ?? ''].flatMap((statement) =>
+      statement ? { statement, dialect } : [],
     );
   };
 
@@ -128,10 +143,12 @@ const RUNNER: OptionSyntax = {
   valuedLong: /^--(?:project|directory|with|with-requirements|python|package|extra|group|env-file|gemfile)$/,
 };
 
-const afterVerb: Reader = (args, input) => {
-  const [verb = '', ...rest] = splitOptions(args, RUNNER).operands;
-  return /^(?:run|exec)$/.test(verb) ? command(splitOptions(rest, RUNNER).operands, input) : [];
-};
+const afterVerb =
+  (verbs: RegExp): Reader =>
+  (args, input) => {
+    const [verb = '', ...rest] = splitOptions(args, RUNNER).operands;
+    return verbs.test(verb) ? command(splitOptions(rest, RUNNER).operands, input) : [];
+  };
 
 const READERS = byName<Reader>([
   ...Object.entries<Wrapper>({ ...WRAPPERS, ...OTHER_WRAPPERS }).map(([names, syntax]): [string, Reader] => [
@@ -144,7 +161,7 @@ const READERS = byName<Reader>([
   ['fish', (args, input) => shell(args, input).map((one) => ({ ...one, isFish: true }))],
   ['and or not nocorrect', (args, input) => command(args, input)],
   ['repeat', (args, input) => command(args.slice(1), input)],
-  ['eval', (args) => line(args.join(' '))],
+  ['eval', (args, input) => line(args.join(' '), input)],
   ['trap', (args) => line(splitOptions(args, {}).operands.slice(0, -1)[0])],
   ['alias', (args) => args.flatMap((arg) => line(/=(.*)/s.exec(arg)?.[1]))],
   [
@@ -158,36 +175,47 @@ const READERS = byName<Reader>([
   ['xargs', xargs],
   ['find', find],
   ['tmux', tmux],
-  ['uv poetry pipenv bundle', afterVerb],
-  ['psql', client(/^(?:-[1AaEeqtwxX]*c|--command=?)(.*)/s)],
-  ['mysql mariadb', client(/^(?:-[BNsvt]*e|--execute=?)(.*)/s)],
-  ['mongosh', client(/^--eval=?(.*)/s)],
-  ['sqlite duckdb', client(/^--?cmd()$/, {}, 1)],
+  ['uv poetry pipenv bundle', afterVerb(/^(?:run|exec)$/)],
+  ['npm pnpm yarn', afterVerb(/^(?:exec|x|dlx)$/)],
+  ['psql', client('postgres', /^(?:-[1AaEeqtwxX]*c|--command=?)(.*)/s)],
+  ['mysql mariadb', client('mysql', /^(?:-[BNsvt]*e|--execute=?)(.*)/s)],
+  ['mongosh', client(undefined, /^--eval=?(.*)/s)],
+  ['sqlite', client('sqlite', /^--?cmd()$/, {}, 1)],
+  ['duckdb', client('postgres', /^--?(?:cmd|c|s)()$/, {}, 1)],
   [
     'redis-cli valkey-cli',
-    client(undefined, { valued: 'adhinprsu', valuedLong: /^--(?:user|pass|cacert|cert|key|sni)$/ }, 0),
+    client(
+      undefined,
+      undefined,
+      { valued: 'adhinprsu', valuedLong: /^--(?:user|pass|cacert|cert|key|sni)$/ },
+      0,
+    ),
   ],
 ]);
 
-export function wrappedBy({ words: [program = '', ...args], input }: ShellCommand): Wrapped[] {
-  const name = baseName(program).toLowerCase();
-  return lookUp(READERS, name)?.(args, input) ?? [];
-}
-
-const BEFORE_VERB = byName<OptionSyntax>([
-  ['git', { valued: 'Cc', valuedLong: /^--(?:git-dir|work-tree|namespace)$/ }],
-  [CONTAINER_CLIENTS, CONTAINER],
-  ['npm pnpm yarn', { valued: 'CFw', valuedLong: /^--(?:prefix|workspace|filter|registry|cwd|dir)$/ }],
-  ['terraform tofu systemctl helm', { valuedLong: /^--(?:namespace|kube-context)$/ }],
+const RUN_NO_ARGUMENT = byName([
+  // They search, show or move text and files.
+  [
+    'grep egrep fgrep rg ag ack ls cat bat less more head tail wc sort uniq cut tr sed awk jq yq diff tee file stat',
+    true,
+  ],
+  [
+    'cp mv rm ln mkdir rmdir touch chmod chown tar zip unzip du df tree scp rsync curl wget vi vim nvim nano code',
+    true,
+  ],
+  // They only name a command.
+  [
+    'echo printf man info help tldr whatis apropos which whereis type hash ps pgrep pidof last journalctl logger',
+    true,
+  ],
+  [': [ test cd export set unset read local declare history git gh glab pytest', true],
+  ['apt apt-get apt-cache dpkg dnf yum rpm apk pacman zypper brew snap pip gem', true],
 ]);
 
-/** `git -C app push` is `git push` too. Not every option is known, so the words are also read as though none took a value. */
-export function withoutLeadingOptions([program = '', ...args]: string[]): string[][] {
-  const syntax = BEFORE_VERB.get(baseName(program));
-  return (syntax ? [syntax, { valued: syntax.valued }] : []).map((one) => [
-    program,
-    ...splitOptions(args, one).operands,
-  ]);
+/** Nothing for a program of which it is not known whether it runs its arguments. */
+export function wrappedBy({ words: [program = '', ...args], input }: ShellCommand): Wrapped[] | undefined {
+  const name = baseName(program).toLowerCase();
+  return lookUp(READERS, name)?.(args, input) ?? (lookUp(RUN_NO_ARGUMENT, name) ? [] : undefined);
 }
 
 /** The shell's line in a statement such as psql's `\! ls`, sqlite3's `.shell ls` or gdb's `shell ls`. */

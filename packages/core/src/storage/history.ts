@@ -19,12 +19,15 @@ import { tryRead } from '../descriptors.js';
 import { causeOf } from '../errors.js';
 import { type Notice, notice } from '../notices.js';
 import { homePath, makeFolder } from '../paths.js';
+import { withoutEvidentSecrets } from './evident-secrets.js';
 
 const HISTORY_FORMAT = 1;
 const KEPT_DAYS = 30;
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_FOLDER_BYTES = 128 * 1024 * 1024;
 const MAX_LINE = 8000;
+/** So many entries that are not wanted are kept in mind, since their end may change that. */
+const MOST_UNENDED = 10_000;
 const FILE_NAME = /^\d{4}-\d\d-\d\d\.(\d{4})\.jsonl$/;
 const NEWLINE = 0x0a;
 
@@ -39,7 +42,12 @@ export interface HistoryEntry {
   exit_code: number | null;
   duration_ms: number | null;
   decision: 'allowed' | 'approved' | 'declined' | 'denied';
+  /** Why it has no status of its own, if shuck knows. */
+  failure?: 'not_started' | 'timeout';
 }
+
+export const hasFailed = ({ exit_code, failure, decision }: HistoryEntry): boolean =>
+  Boolean(exit_code || failure) || decision === 'denied' || decision === 'declined';
 
 /** The name of the connector that entered it, if one that had signed in did. */
 export const clientIn = ({ caller, by }: HistoryEntry): string | undefined =>
@@ -47,9 +55,17 @@ export const clientIn = ({ caller, by }: HistoryEntry): string | undefined =>
 
 /** What a filter looks at. */
 export const textsOf = (entry: HistoryEntry): string[] =>
-  [entry.line, entry.terminal, entry.where, entry.cwd, entry.decision, entry.by, clientIn(entry)].filter(
-    (text) => typeof text === 'string',
-  );
+  [
+    entry.line,
+    entry.terminal,
+    entry.where,
+    entry.cwd,
+    entry.decision,
+    entry.by,
+    clientIn(entry),
+    entry.failure,
+    hasFailed(entry) && 'failed',
+  ].filter((text) => typeof text === 'string');
 
 export type Entered = Pick<HistoryEntry, 'caller' | 'line' | 'by' | 'decision'> & {
   terminal?: string;
@@ -64,14 +80,20 @@ const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10
 const namesIn = (folder: string): string[] =>
   (tryRead(() => readdirSync(folder)) ?? []).filter((name) => FILE_NAME.test(name)).sort();
 
-/** Makes room, and gives the file for today's lines. */
+/** Makes room, and gives the file for today's lines. A day has to be old by the clock and by count, since the clock may be wrong. */
 function fileIn(folder: string, today: string): string {
   makeFolder(folder);
-  const oldest = dayOf(Date.now() - KEPT_DAYS * 24 * 60 * 60 * 1000);
   const files = namesIn(folder).map((name) => ({
     name,
     size: tryRead(() => statSync(join(folder, name)).size) ?? 0,
   }));
+  const earlierDays = [...new Set(files.map(({ name }) => name.slice(0, today.length)))].filter(
+    (day) => day < today,
+  );
+  const [oldest = ''] = [
+    dayOf(Date.now() - KEPT_DAYS * 24 * 60 * 60 * 1000),
+    earlierDays.at(-KEPT_DAYS) ?? '',
+  ].sort();
   let total = MAX_FILE_BYTES;
   for (const { name, size } of files.toReversed()) {
     total += size;
@@ -117,13 +139,13 @@ function append(fields: object, onProblem: (notice: Notice) => void): void {
 export function logCommand(
   { line, ...entered }: Entered,
   onProblem: (notice: Notice) => void,
-): (exitCode: number | undefined, durationMs: number) => void {
+): (exitCode: number | undefined, durationMs: number, failure?: HistoryEntry['failure']) => void {
   const id = crypto.randomUUID().slice(-17);
-  const kept =
-    line.length > MAX_LINE ? `${line.slice(0, MAX_LINE)}[${line.length - MAX_LINE} more characters]` : line;
+  const more = line.length > MAX_LINE ? `[${line.length - MAX_LINE} more characters]` : '';
+  const kept = withoutEvidentSecrets(line.slice(0, MAX_LINE)) + more;
   append({ id, time: new Date().toISOString(), line: kept, ...entered }, onProblem);
-  return (exit_code, durationMs) =>
-    append({ id, exit_code, duration_ms: Math.round(Math.max(durationMs, 0)) }, onProblem);
+  return (exit_code, durationMs, failure) =>
+    append({ id, exit_code, duration_ms: Math.round(Math.max(durationMs, 0)), failure }, onProblem);
 }
 
 export interface History {
@@ -152,6 +174,13 @@ function entryOf({
   return { time, caller, terminal, where, cwd, line, by, exit_code: null, duration_ms: null, decision };
 }
 
+/** A line either begins an entry, or adds its end. */
+function merged(earlier: HistoryEntry | undefined, fields: Partial<HistoryEntry>): HistoryEntry | undefined {
+  if (!earlier) return fields.line === undefined ? undefined : entryOf(fields);
+  const { exit_code = earlier.exit_code, duration_ms = null, failure } = fields;
+  return { ...earlier, exit_code, duration_ms, ...(failure && { failure }) };
+}
+
 /** The newest `most` entries that are wanted. */
 export async function readHistory(
   isWanted: (entry: HistoryEntry) => boolean,
@@ -159,21 +188,18 @@ export async function readHistory(
 ): Promise<History> {
   const folder = historyFolder();
   const entries = new Map<string, HistoryEntry>();
+  const unwanted = new Map<string, HistoryEntry>();
   let [older, unreadable] = [0, 0];
+  const trim = (map: Map<string, HistoryEntry>, size: number): boolean =>
+    map.size > size && map.delete(map.keys().next().value ?? '');
   function add(text: string): void {
     const fields = parsed(text);
-    const earlier = fields && entries.get(fields.id);
+    const earlier = fields && (entries.get(fields.id) ?? unwanted.get(fields.id));
+    const entry = fields && merged(earlier, fields);
     if (!fields) unreadable++;
-    else if (earlier)
-      Object.assign(earlier, {
-        exit_code: fields.exit_code ?? earlier.exit_code,
-        duration_ms: fields.duration_ms,
-      });
-    else if (fields.line !== undefined) {
-      const entry = entryOf(fields);
-      if (isWanted(entry)) entries.set(fields.id, entry);
-    }
-    if (entries.size > most && entries.delete(entries.keys().next().value ?? '')) older++;
+    else if (entry) (isWanted(entry) ? entries : unwanted).set(fields.id, entry);
+    trim(unwanted, MOST_UNENDED);
+    if (trim(entries, most)) older++;
   }
   const { createInterface } = process.getBuiltinModule('node:readline');
   for (const name of namesIn(folder))

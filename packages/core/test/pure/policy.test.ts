@@ -2,10 +2,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ROOT } from '../../../../test/support/system.js';
 import { describeRequest } from '../../src/policy/approvals.js';
 import { judgeLine } from '../../src/policy/judge.js';
 import { matches, overlap } from '../../src/policy/patterns.js';
 import { parsePolicy, readPolicies } from '../../src/policy/policy-file.js';
+import { DESTRUCTIVE, HARMLESS } from '../fixtures/agent-lines.mjs';
 import { fixture, scratch } from '../helpers.js';
 
 const policyOf = (fields) => {
@@ -183,6 +185,13 @@ test.each([
   ['set x (date +%Y); echo "(rm -rf x); and" \'end\' # (', 'allow'],
 ])('in fish, %j gets %s', (line, decision) => {
   expect(decisionOn(line, 'fish', OWNER)).toBe(decision);
+});
+
+const SAMPLE = JSON.parse(/```text\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/policy.md'), 'utf8'))[1]);
+
+test("the manual's sample stops what an agent writes to destroy, and lets the rest pass", () => {
+  const isStopped = (line) => decisionOn(line, 'shell', SAMPLE) !== 'allow';
+  expect([DESTRUCTIVE.filter((line) => !isStopped(line)), HARMLESS.filter(isStopped)]).toEqual([[], []]);
 });
 
 test('clauses of find that hold one another take no long time', () => {

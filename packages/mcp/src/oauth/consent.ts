@@ -1,8 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidRequestError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { AuthorizationParams } from '@modelcontextprotocol/sdk/server/auth/provider.js';
 import { isSameSecret } from '@shuck/web';
-import pLimit from 'p-limit';
 import type { Log } from '../log.js';
 import { isDocumentAddress } from './client-document.js';
 import { type Client, isFitRedirect } from './clients.js';
@@ -10,8 +8,8 @@ import { type CodeGrant, checkResource, digestOf } from './grants.js';
 import { type Consent, consentPage, failurePage, type Page } from './pages.js';
 import type { Seal } from './seal.js';
 
-const AFTER_WRONG_MS = 1000;
-const MAX_WAITING_TRIES = 10;
+const TOO_OLD = 'The form was open for over ten minutes';
+const NOT_OURS = 'This server does not know that form, as after a change of SHUCK_TOKEN';
 const S256_CHALLENGE = /^[\w-]{43}$/;
 
 /** It waits in the form, so the server keeps nothing for a sign-in that has only begun. */
@@ -21,9 +19,6 @@ interface Request extends Consent, Pick<CodeGrant, 'client' | 'challenge'> {
 
 /** The owner's yes or no to a client. */
 export class Consents {
-  /** Tries take turns, since a guesser would otherwise not wait for a slow answer. */
-  private readonly tries = pLimit(1);
-
   constructor(
     private readonly token: string,
     private readonly seal: Seal,
@@ -55,28 +50,26 @@ export class Consents {
     const sealed = String(form.request);
     const request = await this.seal.open<Request>('consent', sealed);
     if (request?.origin !== origin)
-      return failurePage('The form was open for over ten minutes. Begin again in the client');
+      return failurePage(
+        `${(await this.seal.hasExpired('consent', sealed)) ? TOO_OLD : NOT_OURS}. Begin again in the client`,
+      );
     const { name, client, challenge, redirectUri, state } = request;
     if (form.deny) return returnAddress(redirectUri, origin, { error: 'access_denied', state });
-    if (this.tries.activeCount + this.tries.pendingCount >= MAX_WAITING_TRIES)
-      return consentPage(request, sealed, {
-        status: 429,
-        text: 'Too many wrong tokens are being tried. Try again shortly.',
-      });
-    const given = String(form.token).trim();
-    const isRight = await this.tries(() => isSameSecret(given, this.token) || sleep(AFTER_WRONG_MS, false));
+    // Tries are not slowed, since a queue of others' wrong ones would keep the owner out.
+    const isRight = isSameSecret(String(form.token).trim(), this.token);
     this.log('sign-in', {
       client: name,
       redirect: new URL(redirectUri).host,
       outcome: isRight ? 'allowed' : 'wrong token',
     });
-    if (!isRight) return consentPage(request, sealed, { status: 403, text: 'That is not the token.' });
+    if (!isRight) return consentPage(request, sealed, 'That is not the token.');
     const grant: CodeGrant = {
       id: crypto.randomUUID(),
       name,
       client,
       origin,
       step: 0,
+      since: Date.now(),
       challenge,
       redirectUri,
     };

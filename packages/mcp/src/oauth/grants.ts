@@ -1,26 +1,13 @@
 import { createHash } from 'node:crypto';
-import {
-  InvalidGrantError,
-  InvalidTargetError,
-  ServerError,
-} from '@modelcontextprotocol/sdk/server/auth/errors.js';
+import { InvalidGrantError, InvalidTargetError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { SignedInClient } from '@shuck/core/internal';
-import { LRUCache } from 'lru-cache';
-import type { Log } from '../log.js';
 import { ACCESS_SECS, type Seal } from './seal.js';
+import type { SignIns } from './sign-ins.js';
 
-/** Each takes a right SHUCK_TOKEN to begin. */
-const MAX_REMEMBERED = 10_000;
-/** A day more than a refresh token lives. */
-const REMEMBERED_MS = 31 * 24 * 60 * 60 * 1000;
 /** A client that refreshes twice at once, or repeats a request that was lost, is no thief. */
 const GRACE_MS = 60_000;
-const REVOKED = 2 ** 40;
 export const RESOURCE_PATHS: string[] = ['', '/mcp', '/sse'];
-
-/** Raises a counter that all replicas share to this value, and says whether it was lower. */
-export type RaiseCounter = (name: string, value: number, lifetimeMs: number) => Promise<boolean>;
 
 /** One consent of the owner's. Its code and each of its tokens carry it. */
 export interface Grant extends SignedInClient {
@@ -30,6 +17,8 @@ export interface Grant extends SignedInClient {
   origin: string;
   /** 0 in the code, and one more in each refresh token. So one number for a sign-in says which of them are spent. */
   step: number;
+  /** When the owner allowed it. Not every token says so. */
+  since?: number;
 }
 
 export interface CodeGrant extends Grant {
@@ -52,14 +41,11 @@ export function checkResource(resource: URL | undefined, origin: string): void {
   );
 }
 
-/** Codes and tokens: what they say, and which have been spent. */
+/** Codes and tokens: what they say, and what is given for them. */
 export class Grants {
-  private readonly spent = new LRUCache<string, { step: number; at: number }>({ max: MAX_REMEMBERED });
-
   constructor(
     private readonly seal: Seal,
-    private readonly log: Log,
-    private readonly raiseShared?: RaiseCounter,
+    private readonly signIns: SignIns,
   ) {}
 
   /** Throws unless it is a live one of this client's, for this server. */
@@ -77,12 +63,12 @@ export class Grants {
   }
 
   /** Spends the code or the refresh token that carried this grant, and gives the next tokens. */
-  async redeem({ id, name, client, origin, step }: Grant): Promise<OAuthTokens> {
-    if (!(await this.spend(id, step))) {
+  async redeem({ id, name, client, origin, step, since }: Grant): Promise<OAuthTokens> {
+    if (!(await this.signIns.spend({ id, name, since, step, renewedAt: Date.now() }))) {
       await this.revokeUnlessJustSpent(id, name);
       throw new InvalidGrantError('That code or refresh token has been used, or its sign-in has been ended');
     }
-    const next: Grant = { id, name, client, origin, step: step + 1 };
+    const next: Grant = { id, name, client, origin, since, step: step + 1 };
     return {
       token_type: 'Bearer',
       access_token: await this.seal.close('access', next),
@@ -93,32 +79,21 @@ export class Grants {
 
   async clientOf(accessToken: string, origin: string): Promise<SignedInClient | undefined> {
     const grant = await this.seal.open<Grant>('access', accessToken);
-    return grant?.origin === origin ? { id: grant.id, name: grant.name } : undefined;
+    const isLive = grant?.origin === origin && !(await this.signIns.hasEnded(grant.id));
+    return isLive ? { id: grant.id, name: grant.name } : undefined;
   }
 
-  /** A client gives its sign-in up at invalid_grant, so a failure of Redis must not look like one. */
-  private async raise(...counter: Parameters<RaiseCounter>): Promise<boolean | undefined> {
-    return this.raiseShared?.(...counter).catch(() => {
-      throw new ServerError(
-        'Redis cannot be reached, so it is not known whether this was used before. Try again',
-      );
-    });
+  /** Either token ends the whole sign-in. One that is not this client's is passed over, as RFC 7009 has it for any that is not valid. */
+  async revoke(token: string, clientId: string): Promise<void> {
+    const grant =
+      (await this.seal.open<Grant>('refresh', token)) ?? (await this.seal.open<Grant>('access', token));
+    if (grant?.client === digestOf(clientId))
+      await this.signIns.end(grant.id, 'ended by the client', grant.name);
   }
 
-  private async spend(id: string, step: number): Promise<boolean> {
-    const isFirst = await this.raise(`spent ${id}`, step, REMEMBERED_MS);
-    if (isFirst === false || (this.spent.get(id)?.step ?? -1) >= step) return false;
-    this.spent.set(id, { step, at: Date.now() });
-    await this.raise(`just spent ${id}`, step, GRACE_MS).catch(() => {});
-    return true;
-  }
-
-  /** Two parties have had the same token, and nothing says which is the thief. So neither gets another. */
+  /** Two parties have had the same token, and nothing says which is the thief. So neither keeps it. */
   private async revokeUnlessJustSpent(id: string, name: string): Promise<void> {
-    const isLongAgoHere = Date.now() - (this.spent.get(id)?.at ?? 0) > GRACE_MS;
-    // The shared counter can be raised to 0 only once it has expired.
-    const isLongAgo = isLongAgoHere && ((await this.raise(`just spent ${id}`, 0, 1)) ?? true);
-    if (isLongAgo && (await this.spend(id, REVOKED)))
-      this.log('sign-in', { client: name, outcome: 'revoked' });
+    const { renewedAt = 0 } = (await this.signIns.read(id)) ?? {};
+    if (Date.now() - renewedAt > GRACE_MS) await this.signIns.end(id, 'revoked', name);
   }
 }

@@ -1,20 +1,23 @@
 /**
  * Signing in, for a connector that knows only the URL. sdk-routes.ts speaks the protocol, consent.ts asks the owner,
- * and grants.ts gives the tokens. All state travels sealed, but for which codes and tokens have been spent.
+ * and grants.ts gives the tokens. sign-ins.ts knows which of those have been spent.
  */
 import formbody from '@fastify/formbody';
 import { ShuckError } from '@shuck/core';
 import type { SignedInClient } from '@shuck/core/internal';
+import type { OwnersSignIns } from '@shuck/web';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Log } from '../log.js';
 import { issuerOf } from '../transports/guard.js';
 import { documentFetcher, type FetchDocument } from './client-document.js';
 import { clientsOf } from './clients.js';
 import { Consents } from './consent.js';
-import { Grants, type RaiseCounter, RESOURCE_PATHS } from './grants.js';
+import { Grants, RESOURCE_PATHS } from './grants.js';
 import { failurePage, PAGE_HEADERS, type Page } from './pages.js';
 import { sdkRoutes } from './sdk-routes.js';
 import { sealOf } from './seal.js';
+import { SignInFiles } from './sign-in-files.js';
+import { type SignInStore, SignIns } from './sign-ins.js';
 
 const LEAST_TOKEN_LENGTH = 16;
 const RESOURCE_METADATA = '/.well-known/oauth-protected-resource';
@@ -25,11 +28,12 @@ const MAX_BODY_BYTES = 100 * 1024;
 interface Options {
   token: string | undefined;
   log: Log;
-  raiseShared?: RaiseCounter;
+  shared?: SignInStore;
   fetchDocument?: FetchDocument;
 }
 
 export interface OAuth {
+  signIns: OwnersSignIns;
   /** These need no token. */
   routes(app: FastifyInstance): Promise<void>;
   clientOf(request: FastifyRequest, accessToken: string): Promise<SignedInClient | undefined>;
@@ -42,6 +46,8 @@ const serverMetadata = (issuer: string): object => ({
   authorization_endpoint: `${issuer}/authorize`,
   token_endpoint: `${issuer}/token`,
   registration_endpoint: `${issuer}/register`,
+  revocation_endpoint: `${issuer}/revoke`,
+  revocation_endpoint_auth_methods_supported: ['none', 'client_secret_post'],
   response_types_supported: ['code'],
   grant_types_supported: ['authorization_code', 'refresh_token'],
   code_challenge_methods_supported: ['S256'],
@@ -62,14 +68,15 @@ function handleError(
   return reply.code(statusCode).send({ error: 'invalid_request', error_description });
 }
 
-export function createOAuth({ token = '', log, raiseShared, fetchDocument }: Options): OAuth {
+export function createOAuth({ token = '', log, shared, fetchDocument }: Options): OAuth {
   if (token.length < LEAST_TOKEN_LENGTH)
     throw new ShuckError(
       'INVALID_OPTION',
       `Signing in by OAuth needs a SHUCK_TOKEN of at least ${LEAST_TOKEN_LENGTH} characters. Make one with: export SHUCK_TOKEN=$(openssl rand -hex 32)`,
     );
   const seal = sealOf(token);
-  const [grants, consents] = [new Grants(seal, log, raiseShared), new Consents(token, seal, log)];
+  const signIns = new SignIns([...(shared ? [shared] : []), new SignInFiles(seal.id)], log);
+  const [grants, consents] = [new Grants(seal, signIns), new Consents(token, seal, log)];
   const clients = clientsOf(seal, fetchDocument ?? documentFetcher((message) => log('warning', { message })));
 
   async function routes(app: FastifyInstance): Promise<void> {
@@ -95,6 +102,7 @@ export function createOAuth({ token = '', log, raiseShared, fetchDocument }: Opt
 
   return {
     routes,
+    signIns: { list: () => signIns.list(), end: (id) => signIns.end(id, 'ended by the owner') },
     clientOf: (request, accessToken) => grants.clientOf(accessToken, issuerOf(request)),
     challenge(request) {
       const { url } = request.routeOptions;

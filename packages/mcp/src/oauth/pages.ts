@@ -57,7 +57,7 @@ export interface Consent {
 export function consentPage(
   { name, document, redirectUri, origin }: Consent,
   sealed: string,
-  problem?: { status: number; text: string },
+  problem?: string,
 ): Page {
   const { protocol, host, hostname, pathname, search } = new URL(redirectUri);
   const local = html`<br>That is a program on this computer, and any program here could give this name.`;
@@ -70,7 +70,7 @@ export function consentPage(
 <dd>${protocol}//<strong>${host}</strong>${pathname + search}${isLoopback(hostname) && local}</dd>
 </dl>
 <p>Go on only if you have just begun this yourself, and know that address.</p>
-${problem && html`<p role="alert">${problem.text}</p>`}
+${problem && html`<p role="alert">${problem}</p>`}
 <form method="post" action="/consent">
 <input type="hidden" name="request" value="${sealed}">
 <label for="token">The server's SHUCK_TOKEN</label>
@@ -78,7 +78,7 @@ ${problem && html`<p role="alert">${problem.text}</p>`}
 <button type="submit">Allow</button>
 <button type="submit" name="deny" value="true" formnovalidate>Deny</button>
 </form>`;
-  return page(problem?.status ?? 200, 'Let this client use shuck?', body);
+  return page(problem ? 403 : 200, 'Let this client use shuck?', body);
 }
 
 /** Anyone can register an address, so the person is never sent there unasked. */

@@ -1,10 +1,11 @@
-/** /register, /authorize and /token. The MCP SDK has them only as Express middleware. */
+/** /register, /authorize, /token and /revoke. The MCP SDK has them only as Express middleware. */
 import type { ServerResponse } from 'node:http';
 import fastifyExpress from '@fastify/express';
 import type { OAuthRegisteredClientsStore } from '@modelcontextprotocol/sdk/server/auth/clients.js';
 import { InvalidGrantError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import { authorizationHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/authorize.js';
 import { clientRegistrationHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/register.js';
+import { revocationHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/revoke.js';
 import { tokenHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/token.js';
 import type { OAuthServerProvider } from '@modelcontextprotocol/sdk/server/auth/provider.js';
 import type { RequestHandler } from 'express';
@@ -69,6 +70,7 @@ export async function sdkRoutes(
       checkResource(resource, origin);
       return grants.redeem(await grants.open('refresh', refreshToken, client_id, origin));
     },
+    revokeToken: ({ client_id }, { token }) => grants.revoke(token, client_id),
     verifyAccessToken: () => Promise.reject(new Error('clientOf does this, with the request in hand')),
   });
 
@@ -94,7 +96,10 @@ export async function sdkRoutes(
   app.use('/token', (request, ...rest) =>
     tokenHandler({ provider: providerAt(issuerOf(request)), ...unlimited })(request, ...rest),
   );
+  app.use('/revoke', (request, ...rest) =>
+    revocationHandler({ provider: providerAt(issuerOf(request)), ...unlimited })(request, ...rest),
+  );
   // Middleware runs only for the routes of its scope.
-  for (const path of ['/register', '/authorize', '/token'])
+  for (const path of ['/register', '/authorize', '/token', '/revoke'])
     app.all(path, (_request, reply) => reply.callNotFound());
 }

@@ -1,5 +1,5 @@
-import { scryptSync } from 'node:crypto';
-import { EncryptJWT, jwtDecrypt } from 'jose';
+import { hash, scryptSync } from 'node:crypto';
+import { EncryptJWT, errors, jwtDecrypt } from 'jose';
 
 export const ACCESS_SECS = 3600;
 /** A client's id never expires. Clients keep their ids and tokens, so a later release has to go on opening them. */
@@ -15,6 +15,9 @@ export type Purpose = keyof typeof LIFETIMES;
 
 /** Keeps a sign-in's state in the hands of its client, so that no database is needed. */
 export interface Seal {
+  /** It differs for each token, and tells no more of that than a client's id does. */
+  readonly id: string;
+  hasExpired(purpose: Purpose, sealed: string): Promise<boolean>;
   close(purpose: Purpose, content: object): Promise<string>;
   /** Nothing if it has expired, was made for another purpose, or was not sealed under this token. */
   open<Content>(purpose: Purpose, sealed: string): Promise<Content | undefined>;
@@ -23,7 +26,20 @@ export interface Seal {
 export function sealOf(token: string): Seal {
   // Anyone can register and so get something sealed, against which they could guess the token at their own pace.
   const key = scryptSync(token, 'shuck sign-in 1', 32);
+  const decrypt = <Content>(purpose: Purpose, sealed: string): Promise<{ payload: { content: Content } }> =>
+    jwtDecrypt(sealed, key, {
+      typ: purpose,
+      keyManagementAlgorithms: ['dir'],
+      contentEncryptionAlgorithms: ['A256GCM'],
+      maxDecompressedLength: 0,
+    });
   return {
+    id: hash('sha256', key).slice(0, 12),
+    hasExpired: (purpose, sealed) =>
+      decrypt(purpose, sealed).then(
+        () => false,
+        (error) => error instanceof errors.JWTExpired,
+      ),
     close(purpose, content) {
       const lifetime = LIFETIMES[purpose];
       const jwt = new EncryptJWT({ content }).setProtectedHeader({
@@ -34,12 +50,7 @@ export function sealOf(token: string): Seal {
       return (lifetime ? jwt.setExpirationTime(lifetime) : jwt).encrypt(key);
     },
     open: <Content>(purpose: Purpose, sealed: string) =>
-      jwtDecrypt<{ content: Content }>(sealed, key, {
-        typ: purpose,
-        keyManagementAlgorithms: ['dir'],
-        contentEncryptionAlgorithms: ['A256GCM'],
-        maxDecompressedLength: 0,
-      }).then(
+      decrypt<Content>(purpose, sealed).then(
         ({ payload }) => payload.content,
         () => undefined,
       ),

@@ -58,7 +58,15 @@ async function guardedRoutes(app: FastifyInstance, parts: Parts): Promise<void> 
   const host = await service.runner.host();
   // The page itself holds nothing. Its socket asks for the token.
   app.register(pageRoutes, {
-    access: { host, key: token, asksForToken: true, isOwners: !isInsideShuck(), namedOnly: true, recordDir },
+    access: {
+      host,
+      key: token,
+      asksForToken: true,
+      isOwners: !isInsideShuck(),
+      namedOnly: true,
+      recordDir,
+      signIns: oauth?.signIns,
+    },
   });
   if (oauth) app.register(oauth.routes);
   app.register(mcpRoutes, parts);

@@ -1,5 +1,6 @@
+import { peerOf } from '@shuck/core/sharing';
 import { isSameSecret } from '@shuck/web';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Connection } from '../call-tool.js';
 import type { OAuth } from '../oauth/oauth.js';
 import { originOf } from './guard.js';
@@ -7,18 +8,30 @@ import { refuse } from './refuse.js';
 
 const CALLER = 'caller';
 const SEND_TOKEN = "Send the server's SHUCK_TOKEN in the header Authorization: Bearer TOKEN";
+const NOT_OWN = {
+  other: 'This server has no token, so it serves only its own user',
+  unknown:
+    'This server has no token, so it serves only its own user, and it cannot tell whose this connection is',
+};
+const GIVE_TOKEN = 'Start it with SHUCK_TOKEN set, and send that';
 const NO_OAUTH = 'A client can sign in by OAuth only if the server was started with --oauth';
 
 /** For a request that has passed `requireToken`. */
 export const connectionOf = (request: FastifyRequest): Connection => request.getDecorator(CALLER);
 
-/** Lets into this scope the owner's token and a signed-in client's. A server with no token lets everyone in. */
+async function requireOwnUser({ socket }: FastifyRequest, reply: FastifyReply): Promise<unknown> {
+  const peer = await peerOf(socket);
+  return peer === 'own' ? undefined : refuse(reply, 403, `${NOT_OWN[peer]}. ${GIVE_TOKEN}`);
+}
+
+/** Lets into this scope the owner's token and a signed-in client's. A server with no token lets in its own user and root. */
 export function requireToken(
   app: FastifyInstance,
   token: string | undefined,
   oauth: OAuth | undefined,
 ): void {
   app.decorateRequest(CALLER, null);
+  if (!token) app.addHook('onRequest', requireOwnUser);
   app.addHook('onRequest', async (request, reply) => {
     const [, bearer = ''] = /^bearer +(.*)$/i.exec(request.headers.authorization ?? '') ?? [];
     const isOwner = !token || isSameSecret(bearer, token);

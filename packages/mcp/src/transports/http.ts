@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -65,10 +66,18 @@ export async function serveHttp(options: HttpOptions = {}): Promise<HttpServer> 
     ? (await import('../oauth/oauth.js')).createOAuth({
         token,
         log: logTo(rest.log),
-        raiseShared: shared && (async (...counter) => (await replicas?.raiseCounter(...counter)) ?? false),
+        shared:
+          shared &&
+          (await import('../oauth/shared-sign-ins.js')).sharedSignIns(
+            () => (replicas as ReplicaHost).records,
+          ),
       })
     : undefined;
-  const service = createService({ hideSessionIds: true, ...rest }, { route, caller: 'http', kind: 'http' });
+  const service = createService(
+    { hideSessionIds: true, ...rest },
+    { route, caller: 'http', kind: 'http' },
+    token ? hash('sha256', `shuck dialogs ${token}`, 'buffer') : undefined,
+  );
   const cancellations: Cancellations = { running, cancelElsewhere: (key) => replicas?.cancelElsewhere(key) };
   const app = await createHttpApp({
     service,

@@ -6,7 +6,7 @@ import { KeyBar } from './key-bar.js';
 import type { KeyContext } from './key-use.js';
 import type { ScreenView } from './screen.js';
 import { SecretForm } from './secret-form.js';
-import { controlOf, secrecyOf } from './wording.js';
+import { controlOf, secrecyOf, secrecyToneOf } from './wording.js';
 
 /** The next keys come sooner than the server says that the first has taken control. */
 const CONTROL_LAG_MS = 1000;
@@ -40,9 +40,11 @@ export class Controls {
   constructor(private readonly context: ControlsContext) {
     this.secretForm = new SecretForm((action) => this.act(action), context.draw);
     this.keyBar = new KeyBar(context.screen, (text) => this.type(text));
-    byId('take').onclick = () => this.takeOver();
+    // The two take each other's place, so the second click of a double one would undo the first.
+    byId('take').onclick = ({ detail }) => detail > 1 || this.takeOver();
+    byId('give').onclick = ({ detail }) => detail > 1 || this.handBack();
     byId('fill').onclick = () => this.fill();
-    for (const id of ['give', 'done']) byId(id).onclick = () => this.act({ type: 'hand-back' });
+    byId('done').onclick = () => this.handBack();
     // The focus stays, and with it a phone's keyboard and the layout under the finger.
     for (const id of ['controls', 'request'])
       byId(id).onmousedown = ({ target }) => !(target instanceof HTMLButtonElement);
@@ -85,9 +87,10 @@ export class Controls {
     [this.typing, this.control, this.fillsFrame] = [NOT_TYPING, { holder: 'agent' }, false];
     if (heardAt === undefined) return;
     this.secretForm.empty('The connection was lost');
-    const lost = halfPassword
-      ? 'The half typed password was dropped'
-      : `Keys since ${timeOf(heardAt)} may not have arrived`;
+    const lost =
+      halfPassword === 'held'
+        ? 'The half typed password was dropped'
+        : `Keys since ${timeOf(heardAt)} may not have arrived`;
     if (hasControl || this.actedAt > -Infinity)
       this.interrupt(`The connection was lost, and control with it. ${lost}`);
   }
@@ -103,8 +106,7 @@ export class Controls {
     showText('reason', control.reason);
     asBadge(byId('control'), mayType ? controlOf(control.holder, typing) : { text: 'Not connected' });
     showText('secrecy', mayType && isOnScreen ? secrecyOf(typing) : undefined);
-    byId('secrecy').dataset.tone =
-      typing.halfPassword === 'dropped' ? 'bad' : (typing.isSecret && 'good') || '';
+    byId('secrecy').dataset.tone = secrecyToneOf(typing);
     show({
       'reason-line': isAsked,
       done: control.holder === 'agent',
@@ -149,6 +151,11 @@ export class Controls {
     showScreen();
     if (screen.zoom.showsBox) screen.focus();
     else this.fill();
+  }
+
+  private handBack(): void {
+    this.context.screen.endComposition();
+    this.act({ type: 'hand-back' });
   }
 
   private fill(): void {

@@ -14,6 +14,7 @@ export class KeyBar {
     for (const button of byId('terminal-view').querySelectorAll<HTMLElement>('[data-key]')) {
       const { key = '' } = button.dataset;
       button.onclick = () => {
+        screen.endComposition();
         if (key === 'ctrl') {
           this.hold(!this.isHeld);
           screen.focus();

@@ -1,5 +1,5 @@
 /** `browser`: the browser does what it always does with that key, such as moving the focus or pasting. */
-export type KeyUse = 'type' | 'browser' | 'copy' | 'leave' | 'scroll-back' | 'search' | 'pan';
+export type KeyUse = 'type' | 'browser' | 'copy' | 'deselect' | 'leave' | 'scroll-back' | 'search' | 'pan';
 
 export interface KeyContext {
   takesKeys: boolean;
@@ -34,6 +34,7 @@ function shortcutOf(event: Key, { hasControl, hasSelection, isMac }: KeyContext)
   const letter = (isMac ? metaKey : ctrlKey && !altKey) ? letterOf(event) : '';
   const isPagesOwn = shiftKey || metaKey || !hasControl;
   if (ctrlKey && key === ']') return 'leave';
+  if (key === 'Escape' && hasSelection) return 'deselect';
   if (letter === 'f' && isPagesOwn) return 'search';
   if (key === 'PageUp' && isPagesOwn) return 'scroll-back';
   return clipboardUseOf(event, letter, hasSelection) ?? (metaKey ? 'browser' : undefined);

@@ -56,6 +56,8 @@ export class LiveTerminal {
       onLeave: () => this.controls.leaveScreen(),
       onScrollBack: (pixels) => this.panels.scrollBack(pixels),
       onSearch: () => this.panels.openSearch(),
+      onOutputDropped: () =>
+        this.isOver ? this.panels.open('scrollback') : socket.send({ type: 'watch', ...this.target }),
     });
     byId('close').onclick = () => this.askToClose();
     byId('successor').onclick = navigate;
@@ -128,9 +130,11 @@ export class LiveTerminal {
     byId<HTMLButtonElement>('close').disabled = row.stale !== undefined;
     if (isOver) this.dialog.close();
     const approvals = isOver ? [] : approvalsFor(row, page.server.approvals);
+    const unused = isOver ? [] : approvalsFor(row, page.server.unusedApprovals);
     const isAsked = this.controls.render(this.panels.shown === 'screen');
-    this.approvalCards.draw(approvals);
-    show({ request: isAsked || approvals.length > 0, 'own-approvals': approvals.length > 0 });
+    const hasCards = approvals.length + unused.length > 0;
+    this.approvalCards.draw(approvals, unused);
+    show({ request: isAsked || hasCards, 'own-approvals': hasCards });
     this.panels.render({ hasScreen: this.hasScreen || !(row.gone ?? row.stale === 'lost'), isOver });
     page.screen.open();
   }
@@ -140,7 +144,7 @@ export class LiveTerminal {
     this.dialog.close();
     this.panels.stop();
     this.controls.stop();
-    this.approvalCards.draw([]);
+    this.approvalCards.draw([], []);
   }
 
   private get target(): Required<Target> {

@@ -1,6 +1,7 @@
 import type { Scrollback, ScrollbackQuery } from '@shuck/core/internal';
 import { byId, show } from '../dom.js';
 import { CommandList } from './commands.js';
+import { WholeCopy } from './copy-all.js';
 import { ScrollbackView } from './scrollback.js';
 import { Search } from './search.js';
 
@@ -45,6 +46,9 @@ export class Panels {
     byId('tabs').onkeydown = ({ key }) => this.moveTab({ ArrowLeft: -1, ArrowRight: 1 }[key]);
     byId('scrollback').onwheel = (event) => this.leaveAtEnd(event);
     byId('scrollback-panel').onkeydown = (event) => this.handleKey(event);
+    const wholeCopy = new WholeCopy(read);
+    document.oncopy = (event) =>
+      void (this.scrollback.isSelectedInPart && wholeCopy.copy(event, this.scrollback.marks));
     this.timer = setInterval(() => document.hidden || this.refresh(), REFRESH_MS);
     this.drawCommands();
     showPanel('screen');
@@ -85,6 +89,7 @@ export class Panels {
 
   stop(): void {
     clearInterval(this.timer);
+    document.oncopy = null;
     this.scrollback.stop();
     this.search.stop();
   }

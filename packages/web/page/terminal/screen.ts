@@ -3,6 +3,7 @@ import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
 import { byId } from '../dom.js';
 import { followGestures } from './gestures.js';
+import { HeldOutput } from './held-output.js';
 import { type KeyContext, useOf } from './key-use.js';
 import { Zoom } from './zoom.js';
 
@@ -25,6 +26,8 @@ export interface ScreenListener {
   onLeave(): void;
   onScrollBack(pixels: number): void;
   onSearch(): void;
+  /** The screen has to be sent anew. */
+  onOutputDropped(): void;
 }
 
 /** The content security policy takes a style element only with the page's nonce, and xterm.js makes several. */
@@ -42,6 +45,9 @@ export class ScreenView {
   private readonly terminal: Terminal;
   private listener: ScreenListener | undefined;
   /** The program gets the mouse only from one who has control. For anyone else it selects text. */
+  private readonly held: HeldOutput;
+  /** The word that a phone's keyboard has shown, and has not yet handed over. */
+  private composing = '';
   private readonly mouse = { wanted: '', given: '', isAllowed: false };
 
   constructor() {
@@ -56,6 +62,9 @@ export class ScreenView {
     });
     useWidths(this.terminal, new Unicode11Addon());
     this.zoom = new Zoom(this.frame, this.terminal);
+    this.held = new HeldOutput(this.frame, this.terminal, () => this.listener?.onOutputDropped());
+    this.frame.addEventListener('compositionupdate', ({ data }) => (this.composing = data));
+    this.frame.addEventListener('compositionend', () => (this.composing = ''));
     this.terminal.onData((text) => this.listener?.onKeys(text));
     this.terminal.attachCustomKeyEventHandler((event) => this.isForProgram(event));
     followGestures(this.frame, this.zoom, {
@@ -78,7 +87,7 @@ export class ScreenView {
   /** Empties the screen for another terminal, or for a recording. */
   begin(listener?: ScreenListener): void {
     this.listener = listener;
-    this.terminal.clearSelection();
+    this.held.reset(listener !== undefined);
     this.terminal.options.scrollback = listener ? 0 : RECORDING_SCROLLBACK;
     this.allow({ keys: false, mouse: false });
     this.clear();
@@ -107,7 +116,7 @@ export class ScreenView {
 
   resize({ rows, cols }: { rows: number; cols: number }): void {
     const side = (cells: number): number => Math.min(Math.max(cells || 2, 2), MAX_SIDE);
-    this.terminal.write('', () => this.terminal.resize(side(cols), side(rows)));
+    this.held.write('', () => this.terminal.resize(side(cols), side(rows)));
   }
 
   write(text: string, then?: () => void): void {
@@ -119,11 +128,18 @@ export class ScreenView {
     });
     const due = mouse.isAllowed ? mouse.wanted : '';
     const change = due ? `\x1b[?${due}h` : '\x1b[?1000l';
-    this.terminal.write(due === mouse.given ? drawn : drawn + change, () => {
-      this.zoom.noteOutput();
-      then?.();
-    });
+    this.held.write(due === mouse.given ? drawn : drawn + change, () => this.zoom.noteOutput(), then);
     mouse.given = due;
+  }
+
+  /** Types that word, so that a key of the page's own cannot overtake it. xterm.js forgets it when its field loses the focus. */
+  endComposition(): void {
+    const { composing, terminal } = this;
+    if (!composing) return;
+    this.composing = '';
+    terminal.blur();
+    terminal.focus();
+    this.listener?.onKeys(composing);
   }
 
   paste(text: string): void {
@@ -153,6 +169,7 @@ export class ScreenView {
     const acts = {
       // The clipboard's own interface is missing where a page is served without TLS.
       copy: () => document.execCommand('copy'),
+      deselect: () => terminal.clearSelection(),
       leave: () => listener?.onLeave(),
       search: () => listener?.onSearch(),
       'scroll-back': () =>

@@ -1,6 +1,6 @@
 import type { Scrollback, ScrollbackQuery } from '@shuck/core/internal';
 import pLimit from 'p-limit';
-import { byId, KeyedElements, setChildren, showText } from '../dom.js';
+import { byId, KeyedElements, setChildren, showText, toast } from '../dom.js';
 import { sizeOf } from '../format.js';
 import { type Chunk, drawChunk, endOf, type Marks, marksIn, textOf } from './chunk.js';
 
@@ -8,6 +8,8 @@ import { type Chunk, drawChunk, endOf, type Marks, marksIn, textOf } from './chu
 const MAX_LOADED_BYTES = 400 * 1024;
 /** One who follows a flood skips ahead once they are this far behind. */
 const MAX_BEHIND_BYTES = 64 * 1024;
+/** Nothing is dropped while text is selected, and this bounds what is added. */
+const MOST_SELECTED_CHUNKS = 40;
 const LOAD_WITHIN_PX = 1500;
 const AT_END_PX = 4;
 const THE_END = Number.MAX_SAFE_INTEGER;
@@ -41,6 +43,16 @@ export class ScrollbackView {
     return this.hasEnd && this.roomBelow < AT_END_PX;
   }
 
+  /** All that is on the page is selected, and there is more. */
+  get isSelectedInPart(): boolean {
+    const [selection, { known, loaded, text }] = [getSelection(), this];
+    const isLoaded = this.hasEnd && (loaded[0]?.from ?? 0) <= (known?.start ?? 0);
+    if (isLoaded || !selection || !this.isSelecting || text.offsetWidth === 0) return false;
+    const selected = selection.getRangeAt(0).cloneContents();
+    const inText = selected.querySelector(`#${text.id}`) ?? selected;
+    return (inText.textContent ?? '').trim().length >= (text.textContent ?? '').trim().length;
+  }
+
   /** It changes with the text and the commands. */
   get version(): string {
     return `${this.known?.end} ${this.known?.stamp}`;
@@ -48,8 +60,7 @@ export class ScrollbackView {
 
   /** It is no error to ask while the last answer is still on its way. */
   refresh(): void {
-    const isSelecting =
-      !getSelection()?.isCollapsed && this.text.contains(getSelection()?.anchorNode ?? null);
+    const { isSelecting } = this;
     if (this.queue.activeCount > 0) return;
     this.enqueue(async () => {
       if (this.scroller.offsetWidth === 0 || isSelecting) await this.ask({});
@@ -93,6 +104,10 @@ export class ScrollbackView {
 
   stop(): void {
     this.isStopped = true;
+  }
+
+  private get isSelecting(): boolean {
+    return !getSelection()?.isCollapsed && getSelection()?.containsNode(this.text, true) === true;
   }
 
   private get hasEnd(): boolean {
@@ -144,6 +159,8 @@ export class ScrollbackView {
 
   private async loadNearby(): Promise<void> {
     const from = this.loaded[0]?.from ?? 0;
+    if (this.isSelecting && this.loaded.length > MOST_SELECTED_CHUNKS)
+      return toast('A selection cannot grow further. Select all to copy the whole text');
     if (this.scroller.scrollTop < LOAD_WITHIN_PX && from > (this.known?.start ?? 0)) {
       this.loaded.unshift(...(await this.ask({ before: from })).filter(({ bytes }) => bytes.length > 0));
       this.dropFarthest(() => this.loaded.pop());
@@ -166,7 +183,8 @@ export class ScrollbackView {
   }
 
   private dropFarthest(drop: () => unknown): void {
-    while (this.loaded.reduce((sum, { bytes }) => sum + bytes.length, 0) > MAX_LOADED_BYTES) drop();
+    const loadedBytes = (): number => this.loaded.reduce((sum, { bytes }) => sum + bytes.length, 0);
+    while (!this.isSelecting && loadedBytes() > MAX_LOADED_BYTES) drop();
   }
 
   /** What is in sight stays where it is, whatever is added or dropped above it. */

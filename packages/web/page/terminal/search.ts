@@ -12,10 +12,42 @@ interface Match {
   at: string;
 }
 
+type Answer = Pick<Scrollback, 'hits'> & { commands: Match[] };
+
+/** The server gives a stretch of the hits. `older` counts the matches before those at hand, and `olderHits` the hits among them. */
+function matchesOf({ hits, commands }: Answer = { commands: [] }): {
+  matches: Match[];
+  count: number;
+  older: number;
+  olderHits: number;
+  hitCount: number;
+} {
+  const { count = 0, newest = [], older = 0 } = hits ?? {};
+  const from = older > 0 ? (newest[0]?.[0] ?? 0) : -1;
+  const to = older + newest.length < count ? (newest.at(-1)?.[0] ?? 0) : Infinity;
+  const matches = [
+    ...commands.filter(({ offset }) => offset > from && offset <= to),
+    ...newest.map(([offset]) => ({ offset, at: `hit ${offset}` })),
+  ];
+  return {
+    matches: matches.sort((one, other) => one.offset - other.offset),
+    count: count + commands.length,
+    older: older + commands.filter(({ offset }) => offset <= from).length,
+    olderHits: older,
+    hitCount: newest.length,
+  };
+}
+
 /** The search in a scrollback. The server looks through all of the output, and the newest match is shown first. */
 export class Search {
   private readonly field = byId<HTMLInputElement>('search');
-  private found = { text: '', count: 0, newest: [] as Match[], version: '', pausesUntil: 0 };
+  private found = {
+    ...matchesOf(),
+    text: '',
+    lastHit: undefined as number | undefined,
+    version: '',
+    pausesUntil: 0,
+  };
   private current = -1;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private isBusy = false;
@@ -48,14 +80,14 @@ export class Search {
 
   /** It looks again if the text has changed, and leaves the reader where they are. */
   refresh(): void {
-    const { text, version, pausesUntil } = this.found;
+    const { text, lastHit, version, pausesUntil } = this.found;
     if (
       text &&
       text === this.wanted &&
       version !== this.scrollback.version &&
       performance.now() > pausesUntil
     )
-      void this.search();
+      void this.search(lastHit);
   }
 
   stop(): void {
@@ -66,63 +98,65 @@ export class Search {
     return this.field.value.trim() && this.field.value;
   }
 
+  /** Past the matches at hand, it asks for those next to them, or at the other end. */
   private step(by: number): void {
-    const { text, newest } = this.found;
+    const { text, matches, count, older, olderHits, hitCount } = this.found;
+    const next = Math.max(this.current, 0) + by;
+    const wanted = (older + next + count) % count;
     if (text !== this.wanted) void this.search();
-    else if (newest.length > 0) this.goTo((Math.max(this.current, 0) + by + newest.length) % newest.length);
+    else if (matches[wanted - older]) this.goTo(wanted - older);
+    else if (wanted === 0) void this.search(hitCount, wanted);
+    else if (wanted === count - 1) void this.search(undefined, wanted);
+    // The two stretches share a hit, so that no command falls between them.
+    else if (count > 0)
+      void this.search(by < 0 ? Math.max(olderHits + 1, hitCount) : olderHits + 2 * hitCount - 1, wanted);
   }
 
   /** Blanks around it count if anything has them, and are taken for a typo otherwise. */
-  private async find(text: string): Promise<Pick<Scrollback, 'hits'> & { commands: Match[] }> {
-    const { hits } = await this.read({ search: text });
+  private async find(text: string, lastHit?: number): Promise<Answer> {
+    const { hits } = await this.read({ search: text, lastHit });
     // The output has a person's commands, and lacks the agent's.
     const commands = this.scrollback.marks.commands
       .filter(({ actor, line }) => actor === 'agent' && line.toLowerCase().includes(text.toLowerCase()))
       .map(({ start, startedAt }) => ({ offset: start, at: `command ${startedAt}` }));
     return hits?.count || commands.length || text === text.trim()
       ? { hits, commands }
-      : this.find(text.trim());
+      : this.find(text.trim(), lastHit);
   }
 
-  /** One search runs at a time, and the latest text is looked for next. */
-  private async search(): Promise<void> {
+  /** One search runs at a time, and the latest text is looked for next. `number` is that of the match to go to, from 0. */
+  private async search(lastHit?: number, number?: number): Promise<void> {
     const { wanted: text, found: earlier, scrollback } = this;
     const [{ version }, startedAt] = [scrollback, performance.now()];
     clearTimeout(this.timer);
     if (this.isBusy || this.isStopped) return;
     this.isBusy = true;
-    const answer = text ? await this.find(text).catch((error: Error) => error) : undefined;
+    const answer = text ? await this.find(text, lastHit).catch((error: Error) => error) : undefined;
     this.isBusy = false;
     if (this.isStopped) return;
     if (text !== this.wanted) return this.search();
     if (answer instanceof Error) return showText('search-count', answer.message);
-    const { hits: { count = 0, newest: hits = [] } = {}, commands = [] } = answer ?? {};
-    const newest = [...commands, ...hits.map(([offset]) => ({ offset, at: `hit ${offset}` }))].sort(
-      (one, other) => one.offset - other.offset,
-    );
     const pausesUntil = startedAt + (performance.now() - startedAt) / MAX_BUSY_SHARE;
-    this.found = { text, count: count + commands.length, newest, version, pausesUntil };
-    scrollback.showHits(hits);
-    if (text !== earlier.text || earlier.count === 0) return this.goTo(newest.length - 1);
-    this.current = newest.findIndex(({ at }) => at === earlier.newest[this.current]?.at);
+    this.found = { ...matchesOf(answer), text, lastHit, version, pausesUntil };
+    const { matches, older } = this.found;
+    scrollback.showHits(answer?.hits?.newest ?? []);
+    if (number !== undefined) return this.goTo(number - older);
+    if (text !== earlier.text || earlier.count === 0) return this.goTo(matches.length - 1);
+    this.current = matches.findIndex(({ at }) => at === earlier.matches[this.current]?.at);
     this.drawCount();
   }
 
   private goTo(index: number): void {
-    const match = this.found.newest[index];
+    const match = this.found.matches[index];
     this.current = index;
     this.drawCount();
     if (match) void this.scrollback.jumpTo(match.offset, match.at);
   }
 
   private drawCount(): void {
-    const { text, count, newest } = this.found;
-    const [number, all] = [count - newest.length + this.current + 1, count].map((one) =>
-      one.toLocaleString('en'),
-    );
-    const isAtLimit = this.current === 0 && count > newest.length;
-    const place =
-      this.current < 0 ? all : `${number} of ${all}${isAtLimit ? '. For older ones, search for more' : ''}`;
+    const { text, count, older } = this.found;
+    const [number, all] = [older + this.current + 1, count].map((one) => one.toLocaleString('en'));
+    const place = this.current < 0 ? all : `${number} of ${all}`;
     showText('search-count', text && (count > 0 ? place : 'No match'));
     for (const id of ['search-older', 'search-newer']) byId<HTMLButtonElement>(id).disabled = count === 0;
   }

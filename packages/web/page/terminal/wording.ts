@@ -10,6 +10,7 @@ export function endingOf(
   status: number | undefined,
 ): string | undefined {
   const code = status ?? exitCode;
+  if (gone?.cause === 'closed') return 'This terminal has been closed.';
   if (code !== null) return `The program has ended, with status ${code}.`;
   if (gone?.cause === 'fault') return 'shuck has ended this terminal, because of a fault of its own.';
   if (gone?.cause === 'expired')
@@ -30,9 +31,14 @@ export function controlOf(holder: string, { hasControl }: TypingStatus): Badge {
 export function secrecyOf({ isSecret, halfPassword, hasControl, question }: TypingStatus): string {
   if (halfPassword === 'dropped')
     return 'The password has lost its prompt, and what you had typed of it was dropped. Press Enter to type again.';
+  if (halfPassword === 'refused')
+    return 'The program that asked for the password has ended, and a second try would reach the shell. Press Enter to type here.';
   if (halfPassword) return 'Your typing is kept secret. It goes to the program when you press Enter.';
   if (isSecret) return 'Your typing is kept secret here.';
   const isBox = question?.prompt === '';
   const seen = `The agent can read what you type${isBox ? ', unless it shows as stars' : ''}.`;
   return hasControl ? seen : `Typing takes control. ${seen}`;
 }
+
+export const secrecyToneOf = ({ isSecret, halfPassword = 'held' }: TypingStatus): string =>
+  halfPassword === 'held' ? (isSecret && 'good') || '' : 'bad';

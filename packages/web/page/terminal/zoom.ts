@@ -15,11 +15,17 @@ export interface Point {
   y: number;
 }
 
-/** How large the screen is drawn, and which part of it is in sight. It fits all the text, until the person zooms. */
+/** How large the screen is drawn, and which part of it is in sight. It fits as much of the text as can be read, until the person zooms. */
 export class Zoom {
   private readonly canvas = document.createElement('canvas').getContext('2d');
   /** The font size that the person has chosen. Output then moves nothing. */
   private chosen: number | undefined;
+  /** The person wants all of the text in sight, however small. */
+  private showsAll = false;
+  /** Some of the text is out of sight, since all of it could not be read. */
+  private isCropped = false;
+  /** The area and the cursor's row for which a cropped view was placed. In between, the person may pan. */
+  private placedFor: { area?: string; row?: number } = {};
   private area: Area | undefined;
   /** A point of the screen, in cells, that has to stay at a point of the frame while the size changes. */
   private anchor: { cell: Point; at: Point } | undefined;
@@ -35,7 +41,7 @@ export class Zoom {
     terminal.onResize(() => this.forgetArea());
     byId('zoom-in').onclick = () => this.scale(BUTTON_FACTOR);
     byId('zoom-out').onclick = () => this.scale(1 / BUTTON_FACTOR);
-    byId('zoom-fit').onclick = () => this.fit();
+    byId('zoom-fit').onclick = () => this.fit(Boolean(this.chosen) || !this.showsAll);
   }
 
   /** The size that would fill the frame with text that can be read. */
@@ -50,8 +56,8 @@ export class Zoom {
     new ResizeObserver(() => this.place()).observe(screen);
   }
 
-  fit(): void {
-    this.chosen = undefined;
+  fit(showsAll = false): void {
+    Object.assign(this, { showsAll, chosen: undefined, placedFor: {} });
     this.forgetArea();
     this.refit();
   }
@@ -76,7 +82,7 @@ export class Zoom {
   pan(cols: number, rows: number): boolean {
     const { frame } = this;
     const [{ x, y }, before] = [this.drawnCell, frame.scrollLeft + frame.scrollTop];
-    if (this.chosen) frame.scrollBy(cols * x, rows * y);
+    if (this.mayPan) frame.scrollBy(cols * x, rows * y);
     return frame.scrollLeft + frame.scrollTop !== before;
   }
 
@@ -85,7 +91,8 @@ export class Zoom {
   }
 
   get canPanUp(): boolean {
-    return this.chosen !== undefined && this.frame.scrollTop > 0;
+    const isDrawn = this.terminal.buffer.active.type === 'alternate';
+    return (this.chosen !== undefined || (this.isCropped && isDrawn)) && this.frame.scrollTop > 0;
   }
 
   /** For one who types. */
@@ -95,9 +102,13 @@ export class Zoom {
     const { x, y } = this.drawnCell;
     const nearest = (now: number, from: number, to: number, room: number): number =>
       Math.min(Math.max(now, to - room), from);
-    if (!this.chosen) return;
+    if (!this.mayPan) return;
     frame.scrollLeft = nearest(frame.scrollLeft, (cursorX - 8) * x, (cursorX + 4) * x, frame.clientWidth);
     frame.scrollTop = nearest(frame.scrollTop, cursorY * y, (cursorY + 2) * y, frame.clientHeight);
+  }
+
+  private get mayPan(): boolean {
+    return this.chosen !== undefined || this.isCropped;
   }
 
   private get font(): number {
@@ -150,8 +161,8 @@ export class Zoom {
     const drawn = drawnArea(this.terminal);
     this.area = unionOf(this.area ?? drawn, drawn);
     this.apply();
-    if (this.fontFor(drawn) >= SHRINK.gain * this.font)
-      this.shrinkTimer = setTimeout(() => this.fit(), SHRINK.afterMs);
+    if (this.fontFor(drawn) >= (this.isCropped ? this.font : SHRINK.gain * this.font))
+      this.shrinkTimer = setTimeout(() => this.fit(this.showsAll), SHRINK.afterMs);
   }
 
   /** A screen that can be read as a whole is shown whole, so that its scale never changes. */
@@ -162,20 +173,36 @@ export class Zoom {
 
   private apply(): void {
     const { frame, chosen } = this;
-    frame.classList.toggle('zoomed', chosen !== undefined);
-    byId('zoom-fit').setAttribute('aria-pressed', String(!chosen));
     if (frame.offsetWidth === 0) return;
-    this.terminal.options.fontSize = chosen
-      ? Math.round(chosen / FONT.step) * FONT.step
-      : this.fontFor(this.fitted);
+    const fitting = this.fontFor(this.fitted);
+    this.isCropped = !chosen && !this.showsAll && fitting < FONT.readable;
+    frame.classList.toggle('zoomed', this.mayPan);
+    byId('zoom-fit').setAttribute('aria-pressed', String(!this.mayPan));
+    const own = this.isCropped ? FONT.readable : fitting;
+    this.terminal.options.fontSize = chosen ? Math.round(chosen / FONT.step) * FONT.step : own;
     this.place();
+  }
+
+  /** Text is read from its left, a full screen from its top, and lines of output at the cursor. */
+  private placeCropped(): void {
+    const { frame, placedFor } = this;
+    const { x, y } = this.drawnCell;
+    const { left, top } = this.fitted;
+    const { type, cursorY } = this.terminal.buffer.active;
+    const area = JSON.stringify([type, left, top, x, frame.offsetHeight]);
+    const isNew = area !== placedFor.area;
+    if (isNew) frame.scrollTo(left * x, top * y);
+    if (type === 'normal' && (isNew || cursorY !== placedFor.row))
+      frame.scrollTop = Math.max((cursorY + 2) * y - frame.clientHeight, top * y);
+    this.placedFor = { area, row: cursorY };
   }
 
   private place(): void {
     const { frame, anchor } = this;
     const { x, y } = this.drawnCell;
     const { left, top, right, bottom } = this.fitted;
-    if (!this.chosen)
+    if (this.isCropped) this.placeCropped();
+    else if (!this.chosen)
       frame.scrollTo(
         ((left + right) * x - frame.clientWidth) / 2,
         ((top + bottom) * y - frame.clientHeight) / 2,

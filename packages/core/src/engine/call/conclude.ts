@@ -132,7 +132,10 @@ async function concludeUser(context: CallContext): Promise<Status> {
   return { exitCode: null, waiting: { kind: 'user', prompt: prompt ?? '' } };
 }
 
-function doubtIn(outcome: Outcome, { declaredPrompt, screen, reader, farSide }: Terminal): Status['doubt'] {
+function doubtIn(
+  outcome: Outcome,
+  { declaredPrompt, screen, reader, farSide, turns }: Terminal,
+): Status['doubt'] {
   const situation = situationIn(outcome);
   if (screen.display.alternate) return undefined;
   if (situation?.kind === 'question')
@@ -144,7 +147,9 @@ function doubtIn(outcome: Outcome, { declaredPrompt, screen, reader, farSide }: 
       : undefined;
   if (outcome.type !== 'timeout' || situation || !farSide.isRelayed || reader.hooks) return undefined;
   if (screen.view().line.trim()) return declaredPrompt ? undefined : 'prompt';
-  return reader.prompt === undefined && farSide.isConsole ? 'asleep' : undefined;
+  return reader.prompt === undefined && turns.latest.sent === 'nothing' && farSide.isConsole
+    ? 'asleep'
+    : undefined;
 }
 
 /** Brings the transcript up to date and, unless the terminal stays open or has to, ends the program. */
@@ -157,6 +162,7 @@ export async function conclude(asked: CallContext, outcome: Outcome): Promise<St
   const wasLeft = !asked.keepOpen && terminal.farSide.isLeftByClosingAt(situation);
   const doubt = doubtIn(outcome, terminal);
   const context = isKept ? { ...asked, keepOpen: true } : asked;
+  if (outcome.type === 'timeout' && !context.keepOpen) asked.policy?.history.noteTimeout();
   const status = situation
     ? concludeWaiting(context, situation)
     : await concludeBusy(context, outcome.type === 'timeout' || outcome.type === 'cut');

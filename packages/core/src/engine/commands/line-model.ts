@@ -6,7 +6,13 @@
 import type { Modes } from '../../os/device.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Actor } from '../../types.js';
-import { type CommandPrompt, promptOf, type Situation, type Turn } from '../detect/situation.js';
+import {
+  type CommandPrompt,
+  isBetweenStatements,
+  promptOf,
+  type Situation,
+  type Turn,
+} from '../detect/situation.js';
 import { asPaste } from '../keyboard/encode.js';
 import { afterEditing } from '../keyboard/keys.js';
 import { type Strokes, strokesOf, type Typing } from '../keyboard/typing.js';
@@ -33,6 +39,8 @@ export interface Preview {
   at?: CommandPrompt;
   /** The lines of the statement that it continues. */
   earlier: string;
+  /** The prompt at which those began. */
+  firstPrompt?: string;
   /** Another text that it may amount to. */
   guess?: string;
 }
@@ -185,8 +193,9 @@ export class LineModel {
     }
     const standing = this.standingAt(at);
     const isKnown = standing !== undefined && (isText === true || !RECALLS.test(added));
-    const earlier = at.kind === 'continuation' ? this.statement.text : '';
-    return { text: isKnown ? edited(standing) : (standing ?? this.row) + added, isKnown, at, earlier };
+    const { text: earlier = '', prompt: firstPrompt } = isBetweenStatements(at) ? {} : this.statement;
+    const text = isKnown ? edited(standing) : (standing ?? this.row) + added;
+    return { text, isKnown, at, earlier, ...(firstPrompt && { firstPrompt }) };
   }
 
   private enter(added: string, strokes: Strokes): EnteredLine | undefined {

@@ -1,7 +1,7 @@
 /** A console writes its log wherever the cursor is, so its prompt may stand some lines higher. */
 import { LOG_START, LOGIN } from '../../programs/devices.js';
 import { asksForSecret, asksOutright } from './asking.js';
-import type { Observation, Reading } from './situation.js';
+import type { Observation, Reading, Situation } from './situation.js';
 
 const MOST_LINES = 24;
 const LONGEST_LINE = 1000;
@@ -28,12 +28,22 @@ function lineAboveLog(lines: string[], seen: Observation): { at: number; line: s
 const surelyAsks = (line: string): boolean =>
   asksOutright(line) || asksForSecret(line) || LOGIN.test(line.trim());
 
+function questionAboveLog(situation: Situation, line: string, { turn }: Observation): Reading | undefined {
+  const isOpen = turn.sent !== 'text' && !turn.repliedTo?.line.includes(line.trim());
+  const isAsked = 'question' in situation && surelyAsks(line);
+  const isPager = situation.kind === 'question' && situation.isDevicesPager && turn.printed;
+  if (!(isPager || (isOpen && isAsked))) return undefined;
+  // A busy console is never quiet for long, and these leave no doubt.
+  const isPlain = isPager || situation.kind === 'password' || LOGIN.test(line.trim());
+  return { situation, confidence: isPlain ? 'clear' : 'weak' };
+}
+
 /** `read` says what a terminal waits for, and is shown this one as it would be without the log. */
 export function readAboveLog(
   seen: Observation,
   read: (seen: Observation) => Reading | undefined,
 ): Reading | undefined {
-  const { view, turn, layer } = seen;
+  const { view, layer } = seen;
   if (layer.isShell && layer.isBehindRelay && (layer.hasHooks || layer.command)) return undefined;
   const lines = (view.above + view.line)
     .split('\n')
@@ -48,7 +58,5 @@ export function readAboveLog(
       situation: { ...situation, outputBefore: '', isAboveLog: true },
       confidence: hasLog ? 'clear' : 'weak',
     };
-  const isOpen = turn.sent !== 'text' && !turn.repliedTo?.line.includes(line.trim());
-  const isAsked = situation && 'question' in situation && surelyAsks(line);
-  return hasLog && isOpen && isAsked ? { situation, confidence: 'weak' } : undefined;
+  return hasLog && situation ? questionAboveLog(situation, line, seen) : undefined;
 }

@@ -147,12 +147,13 @@ const readerWithoutPrompt: Rule = {
     const takesText = words
       ? TEXT_ENTRY.test(words)
       : turn.repliedTo?.situation.readsData && turn.newlines === 1;
-    if (runsFarCommand(seen) ? readsItsInput(layer.line) : takesText) {
+    const isFilter = runsFarCommand(seen);
+    if (isFilter ? readsItsInput(layer.line) : takesText) {
       const situation = {
         kind: 'question',
         prompt: '',
         question: '',
-        isIdle: true,
+        isIdle: isFilter,
         readsData: true,
       } as const;
       // A filter may fail to start, and the shell would then run its data.

@@ -50,7 +50,7 @@ export interface Question {
   isDevicesPager?: boolean;
   /** It is a countdown, which goes on without a key. */
   endsByItself?: boolean;
-  /** It is a filter behind a relay, which takes any line. */
+  /** It is a filter behind a relay, or a device that reads a text, and takes any line. */
   readsData?: boolean;
   /** The numbered list above it, if it asks for one of those numbers. */
   items?: { number: string; label: string }[];

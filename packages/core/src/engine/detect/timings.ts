@@ -96,6 +96,8 @@ export const ECHO_MS = {
   /** Of quiet behind a relay, after which an editor has finished drawing, and the longest that is waited for that. */
   farRedraw: 10,
   mostRedraw: 100,
+  /** Between the pieces of a password at a console. */
+  unreadPiece: 20,
 };
 
 /** A text box takes an Enter that comes sooner after text for a part of a paste. */
@@ -130,6 +132,9 @@ export const TERMINAL_MS = {
   idlePerson: 60_000,
   /** A program that has worked for this long after its question is not about to ask it again. */
   askingAgain: 1500,
+  /** How long a program may take to refuse a password, and how long after it a person may still try it again. */
+  checkingPassword: 6000,
+  secondTry: 120_000,
   /** How long a person's next line waits for the prompt, before all their lines are typed ahead. */
   nextPrompt: 250,
   /** A viewer's status is worked out at most this often. */

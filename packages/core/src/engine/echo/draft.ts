@@ -17,6 +17,8 @@ export interface Draft {
   joinsText?: boolean;
   /** The prompt may be a question for a password. */
   mayBeSecret?: boolean;
+  /** It is typed a few characters at a time, and not read back. */
+  isPassword?: boolean;
   /** It is the first character of a secret. */
   mustBeHidden?: boolean;
   /** To a shell, a question mark is a character like any other. */

@@ -1,4 +1,5 @@
 import type { Clock } from '../../clock.js';
+import { LOG_START } from '../../programs/devices.js';
 import { ECHO_MS } from '../detect/timings.js';
 
 /** An editor may draw the whole line anew at each character. */
@@ -39,7 +40,7 @@ export class EchoWait {
     const now = this.clock.now();
     this.output = (this.output + text).slice(-MAX_OUTPUT);
     // A log that never stops must not keep the line waiting.
-    if (now - this.progressAt < ECHO_MS.most) this.quietSince = now;
+    if (now - this.progressAt < (LOG_START.test(text) ? ECHO_MS.look : ECHO_MS.most)) this.quietSince = now;
     if (this.output === this.exact) this.end(true);
     else if (this.exact?.startsWith(this.output)) this.noteProgress();
     else this.cancelCheck ??= this.clock.after(0, () => this.check());

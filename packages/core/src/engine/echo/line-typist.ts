@@ -16,6 +16,7 @@ import { hasTakenKey, mayBeInLineMode, showsCharacter } from './trial-keys.js';
 
 /** A device's console may answer this with help, some time after it has echoed it. */
 const ASKS_FOR_HELP = /\?\s*$/;
+const UNREAD_PIECE = 2;
 
 interface Current {
   draft: Draft;
@@ -104,7 +105,7 @@ export class LineTypist {
   }
 
   private async deliver(line: OpenLine, draft: Draft): Promise<Delivery> {
-    const { terminal } = this;
+    if (draft.isPassword) return this.typeSlowly(line, draft);
     if (draft.mustBeHidden)
       return (await showsCharacter(line, draft.text))
         ? { type: 'echoed', isErased: true }
@@ -113,6 +114,19 @@ export class LineTypist {
       return (await hasTakenKey(line, draft))
         ? { type: 'taken' }
         : this.deliver(line, { ...draft, typed: '', mayBeTaken: false });
+    return this.typeAndReadBack(line, draft);
+  }
+
+  private async typeSlowly(line: OpenLine, { text }: Draft): Promise<Arrival> {
+    for (const piece of piecesOf(text, UNREAD_PIECE, [])) {
+      this.terminal.keyboard.write(piece);
+      await line.pause(ECHO_MS.unreadPiece);
+    }
+    return { type: 'unechoed' };
+  }
+
+  private async typeAndReadBack(line: OpenLine, draft: Draft): Promise<Delivery> {
+    const { terminal } = this;
     const mayBeCut = terminal.isRemote() && !this.isFullEditor && isLong(draft);
     if (mayBeCut && (await mayBeInLineMode(line)))
       return { type: 'too-long', isErased: !draft.typed || (await line.erase(draft)) };

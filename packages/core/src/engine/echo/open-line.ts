@@ -75,6 +75,11 @@ export class OpenLine {
     return result;
   }
 
+  async pause(ms: number): Promise<void> {
+    await sleep(this.clock, ms);
+    this.stopIfOver();
+  }
+
   /** An older irb leaves raw mode while it draws, and the terminal would echo a key that came then into its line. */
   async untilDrawn(): Promise<void> {
     const { isRemote, activity } = this.terminal;
@@ -90,8 +95,7 @@ export class OpenLine {
     const endsAt = this.clock.now() + ECHO_MS.begun;
     while (this.terminal.isInLineMode()) {
       if (this.clock.now() >= endsAt) throw new BrokenOff();
-      await sleep(this.clock, 1);
-      this.stopIfOver();
+      await this.pause(1);
     }
     this.stopIfOver();
   }

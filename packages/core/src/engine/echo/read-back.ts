@@ -1,5 +1,6 @@
 /** Whether typed text has arrived, going by its echo. What an editor adds to the text is no loss. A missing character is. */
 import ansiRegex from 'ansi-regex';
+import { LOG_START } from '../../programs/devices.js';
 
 /** One piece of a line, and what has come of it. */
 export interface Echoed {
@@ -243,5 +244,6 @@ export function readBack({ output, isFullEditor, isFinal, ...echoed }: Echoed): 
   };
   if (PROOFS.some((proves) => proves(echo))) return { type: 'whole', arrived };
   if (arrived === 0 && from === 0 && (line === prompt || !line.trim())) return { type: 'silent', arrived };
-  return { type: isNewPrompt && !isFullEditor ? 'answered' : 'partial', arrived };
+  const isAfterLog = LOG_START.test(output) && !piece.includes('?');
+  return { type: isNewPrompt && !isFullEditor && !isAfterLog ? 'answered' : 'partial', arrived };
 }

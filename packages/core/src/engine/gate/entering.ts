@@ -1,8 +1,7 @@
 /** A line that is about to be entered, as the policy needs it: with its statement, and with what will read it. */
 
-import type { Reader } from '../../policy/judge.js';
-import { profileOf } from '../../programs/profile.js';
-import { SQL_PROMPT } from '../../programs/prompts.js';
+import type { Reader, Ruling } from '../../policy/judge.js';
+import { dialectAt } from '../../programs/sql.js';
 import type { Preview } from '../commands/line-model.js';
 import type { Strokes } from '../keyboard/typing.js';
 import type { ReaderView } from '../shells/layer.js';
@@ -18,7 +17,8 @@ export interface Entering {
   isContinued?: boolean;
   /** `prompt`: that is surely one for commands. `pipe`: a reader of commands shows none now. A `question` may be for a password. */
   goesTo?: 'prompt' | 'pipe' | 'question';
-  takesSql?: boolean;
+  /** The owner has approved its earlier lines, for this reason. */
+  approvedFor?: Ruling;
 }
 
 function goesTo(isProven: boolean, isAhead = false): Entering['goesTo'] {
@@ -34,19 +34,12 @@ export function enteringOf(preview: Preview, { at: situation, isAhead }: Strokes
   }
   const isProven = at.kind === 'continuation' || at.trust === 'sure';
   const shell = top.hooks?.dialect === 'fish' || top.name === 'fish' ? 'fish' : 'shell';
-  const reader = isProven && top.isShell ? shell : 'other';
-  const takesSql = reader === 'other' && (SQL_PROMPT.test(at.prompt) || profileOf(top.name).takesSql);
-  // In a transaction, the statements that were ended have run.
-  const earlier = takesSql
-    ? preview.earlier.replace(/^.*;\s*$/s, '').replace(/^.*; *\n/s, '')
-    : preview.earlier;
-  const statement = preview.isKnown ? (earlier && `${earlier}\n`) + line : undefined;
+  const { earlier, firstPrompt = at.prompt } = preview;
   return {
-    statement,
+    statement: preview.isKnown ? (earlier && `${earlier}\n`) + line : undefined,
     line,
-    reader,
+    reader: isProven && top.isShell ? shell : (dialectAt(firstPrompt, top.name) ?? 'other'),
     isContinued: earlier !== '',
-    takesSql,
     goesTo: goesTo(isProven, isAhead),
   };
 }

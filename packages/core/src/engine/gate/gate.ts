@@ -10,12 +10,13 @@ import {
 import type { Reader, Ruling } from '../../policy/judge.js';
 import { hasRules, type Policy } from '../../policy/policy-file.js';
 import { type Judge, loadJudge, reasonOf } from '../../policy/rulings.js';
+import { isBetweenStatements } from '../detect/situation.js';
 import type { Strokes } from '../keyboard/typing.js';
 import type { Line } from '../records/history-writer.js';
 import { HIDDEN } from '../secrets/gaps.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { type Entering, enteringOf } from './entering.js';
-import { restOfStatement } from './statement.js';
+import { isUnfinished, restOfStatement } from './statement.js';
 import type { PolicyCall, TerminalPolicy } from './terminal-policy.js';
 
 /** `wait`: the gate will wake its call. A refusal says why. */
@@ -66,10 +67,12 @@ export class Gate {
   /** `input` is given if the strokes are its next line. */
   admit(strokes: Strokes, input?: Upcoming): GateResult {
     const { line } = this;
+    if (strokes.strokes.includes('\x03') && this.policy.approved) this.policy.approved.isUnfinished = false;
     if (isInterrupt(strokes.strokes) && !line.preview(strokes)) return 'go';
     return this.withPolicies((policies) => {
       const hasPassed = strokes.strokes === '\r' || (input !== undefined && input.position < this.passedTo);
-      const addsNothing = strokes.at?.kind === 'continuation' && hasPassed && line.isEmpty;
+      const isWithin = strokes.at?.kind === 'continuation' && !isBetweenStatements(strokes.at);
+      const addsNothing = isWithin && hasPassed && line.isEmpty;
       const preview = addsNothing ? undefined : line.preview(strokes);
       const { reader } = this.policy.terminal;
       return preview ? this.decideWhole(enteringOf(preview, strokes, reader), policies, input) : 'go';
@@ -146,30 +149,49 @@ export class Gate {
     return 'wait';
   }
 
-  private decideWhole(entering: Entering, policies: Policy[], input?: Upcoming): GateResult {
-    const { statement, line } = entering;
+  /** An approval covers only what was shown. Where no prompt says that a line goes on with a statement, its syntax does. */
+  private afterApproved(entering: Entering): Entering {
+    const { approved } = this.policy;
+    const { statement, reader, isContinued, goesTo } = entering;
+    if (!approved || isContinued) return { ...entering, approvedFor: approved?.ruling };
+    const promptTells = goesTo === 'prompt' && (reader === 'shell' || reader === 'fish');
+    if (!approved.isUnfinished || approved.reader !== reader || promptTells) return entering;
+    const whole = statement === undefined ? undefined : `${approved.text}\n${statement}`;
+    return { ...entering, statement: whole, isContinued: true, approvedFor: approved.ruling };
+  }
+
+  private decideWhole(given: Entering, policies: Policy[], input?: Upcoming): GateResult {
+    const entering = this.afterApproved(given);
+    const { statement, line, reader } = entering;
     if (!input || !judge || statement === undefined) return this.decide(entering, policies);
-    const { rest, length } = restOfStatement(entering, input.bytes, judge);
+    const { rest, length } = restOfStatement(statement, reader, input.bytes, judge);
     const checked = this.decide({ ...entering, statement: statement + rest, line: line + rest }, policies);
     if (checked === 'go') this.passedTo = input.position + length;
     return checked;
   }
 
   /** The strictest ruling that stands in the way. */
-  private objectionTo({ statement, guess, reader }: Entering, policies: Policy[]): Ruling | undefined {
+  private objectionTo(
+    { statement, guess, reader, approvedFor }: Entering,
+    policies: Policy[],
+  ): Ruling | undefined {
     if (!judge || !policies.some(hasRules)) return undefined;
     const [own] =
       statement === undefined ? judge.judgeUnknown(policies) : judge.judgeLine(statement, reader, policies);
     const [guessed] = guess ? judge.judgeLine(guess, 'reply', policies) : [];
     const ruling = own?.decision === 'deny' ? own : (guessed ?? own);
-    return ruling?.decision === 'allow' ? undefined : ruling;
+    return ruling && ruling.decision !== 'allow' ? ruling : approvedFor;
   }
 
   private decide(entering: Entering, policies: Policy[]): GateResult {
     const ruling = this.objectionTo(entering, policies);
     const isLogged = policies.some((policy) => policy.history);
     const checked = ruling ? this.overcome(ruling, entering, isLogged) : 'go';
-    if (checked === 'go' && isLogged) this.noteAdmitted(entering, ruling ? 'approved' : 'allowed');
+    if (checked !== 'go') return checked;
+    const { statement: text = '', reader } = entering;
+    this.policy.approved = ruling &&
+      judge && { text, reader, ruling, isUnfinished: isUnfinished(text, reader, judge) };
+    if (isLogged) this.noteAdmitted(entering, ruling ? 'approved' : 'allowed');
     return checked;
   }
 
@@ -235,7 +257,7 @@ export class Gate {
       }
       this.answered = { id: request.id, answer };
       this.request = undefined;
-      policy.noteAnswer(request);
+      policy.noteAnswer();
     });
   }
 }

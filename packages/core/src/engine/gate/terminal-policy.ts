@@ -5,6 +5,7 @@
 
 import type { Notice } from '../../notices.js';
 import type { ApprovalRequest, Approvals, GivenAnswer } from '../../policy/approvals.js';
+import type { Reader, Ruling } from '../../policy/judge.js';
 import { type Policy, type PolicySource, readPolicies } from '../../policy/policy-file.js';
 import { HistoryWriter, type Line } from '../records/history-writer.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -45,8 +46,10 @@ export class TerminalPolicy {
   readonly approvals: Approvals;
   /** The command for which a call has stopped, until something is typed. */
   awaited: string | undefined;
-  /** The requests that are of no use once the terminal has gone. */
-  private readonly requests = new Set<string>();
+  /** The last statement, if that needed an approval. */
+  approved: { text: string; reader: Reader; ruling: Ruling; isUnfinished: boolean } | undefined;
+  /** By their callers. Each ends when its caller goes on with something else, or with the terminal. */
+  private readonly requests = new Map<string, string>();
 
   constructor(
     readonly terminal: Terminal,
@@ -62,9 +65,10 @@ export class TerminalPolicy {
       { place: () => this.place, isOn: () => this.keepsHistory(), secrets, onProblem },
       launch,
     );
-    terminal.listen(({ type }) => {
-      if (type === 'typing') this.awaited = undefined;
-      if (type === 'closed') for (const id of this.requests) this.approvals.withdraw(id).catch(() => {});
+    terminal.listen((event) => {
+      if (event.type === 'typing') this.awaited = undefined;
+      if (event.type === 'typing' && event.actor === 'agent') this.withdraw(terminal.line.caller);
+      if (event.type === 'closed') for (const caller of this.requests.keys()) this.withdraw(caller);
     });
   }
 
@@ -74,12 +78,14 @@ export class TerminalPolicy {
   }
 
   noteRequest({ id, text }: ApprovalRequest): void {
-    this.requests.add(id);
+    const { caller } = this.terminal.line;
+    if (this.requests.get(caller) !== id) this.withdraw(caller);
+    this.requests.set(caller, id);
     this.awaited = text;
   }
 
-  noteAnswer({ id }: ApprovalRequest): void {
-    this.requests.delete(id);
+  noteAnswer(): void {
+    this.requests.delete(this.terminal.line.caller);
     this.awaited = undefined;
   }
 
@@ -87,6 +93,12 @@ export class TerminalPolicy {
   policiesWith(others: readonly Policy[]): Policy[] {
     const own = readPolicies(this.start.sources);
     return [...own, ...others.filter(({ version }) => !own.some((policy) => policy.version === version))];
+  }
+
+  private withdraw(caller: string): void {
+    const id = this.requests.get(caller);
+    this.requests.delete(caller);
+    if (id && ![...this.requests.values()].includes(id)) this.approvals.withdraw(id).catch(() => {});
   }
 
   private keepsHistory(): boolean {

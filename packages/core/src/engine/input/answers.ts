@@ -17,11 +17,15 @@ export function numberOf(reply: string, items: Question['items'] = []): string {
   return (/\p{L}{2}/u.test(name) && named.length === 1 && named[0]?.number) || reply;
 }
 
+const NEW_PASSWORD = /\bnew\b.{0,30}\bpass(?:word|phrase|code)/;
+
 /** A call's replies, by the parts of questions that they belong to. */
 export class Answers {
   private readonly longestFirst: { given: string; part: string; reply: string }[];
   private readonly answered = new Set<string>();
   private readonly used = new Set<string>();
+  /** Those that have answered a question for something other than a new password. */
+  private readonly usedForOld = new Set<string>();
 
   constructor(answers: Readonly<Record<string, string>> = {}) {
     this.longestFirst = Object.entries(answers)
@@ -40,7 +44,13 @@ export class Answers {
 
   /** Nothing for a question that was answered before, since asking again means that the reply was refused. */
   replyTo(asked: Asked): string | undefined {
-    return this.wasAnswered(asked) ? undefined : this.match(asked)?.reply;
+    return this.wasAnswered(asked) || this.isOnlyForOld(asked) ? undefined : this.match(asked)?.reply;
+  }
+
+  /** A password that has served to log in is not thereby meant to become a new one. */
+  isOnlyForOld(asked: Asked): boolean {
+    const match = this.match(asked);
+    return match !== undefined && NEW_PASSWORD.test(match.key) && this.usedForOld.has(match.given);
   }
 
   hasKeyIn(words: string): boolean {
@@ -60,6 +70,7 @@ export class Answers {
     const match = this.match(asked);
     if (!match) return;
     this.answered.add(match.key);
+    if (!this.used.has(match.given) && !NEW_PASSWORD.test(match.key)) this.usedForOld.add(match.given);
     this.used.add(match.given);
   }
 

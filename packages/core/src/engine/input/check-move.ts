@@ -1,6 +1,8 @@
 /** What the owner's gate is asked for each kind of move. */
 
 import type { Reader } from '../../policy/judge.js';
+import { programsInLine } from '../../programs/programs-in-line.js';
+import { dialectAt } from '../../programs/sql.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import type { Gate, GateResult } from '../gate/gate.js';
 import type { InputQueue } from './input-queue.js';
@@ -18,7 +20,11 @@ interface Sources {
 function filterOf({ layer, evidence, reader }: Observation): Reader {
   const { entry } = layer.command ?? {};
   if (entry?.namesShell || evidence.isInteractiveShell) return 'shell';
-  if (entry) return 'other';
+  const dialect = dialectAt(
+    '',
+    reader.takesSql ? evidence.readerName : programsInLine(layer.line).at(-1)?.[0],
+  );
+  if (dialect || entry) return dialect ?? 'other';
   return reader.isRemoteRelay || reader.isShell ? 'reply' : 'data';
 }
 

@@ -2,7 +2,7 @@
 
 import { type Notice, notice, type WhyNoReply } from '../../notices.js';
 import { COMMON_COMMANDS } from '../../programs/common-commands.js';
-import { DEVICE_COMMAND, LOGIN } from '../../programs/devices.js';
+import { DEVICE_COMMAND, LOGIN, SHORT_COMMAND } from '../../programs/devices.js';
 import type { Profile } from '../../programs/profile.js';
 import { asksByForm, asksForText } from '../detect/asking.js';
 import { choicesIn, isYesOrNo } from '../detect/choices.js';
@@ -28,6 +28,7 @@ export interface Asking {
 export interface Commands {
   /** They are meant for a shell, and not for some other REPL. */
   inShell: boolean;
+  atDevice?: boolean;
   last?: string;
   /** The words with which they have started. */
   verbs?: ReadonlySet<string>;
@@ -118,6 +119,11 @@ function whyNoKey(line: string, { prompt, takes, commands }: Asking): WhyNoReply
 const choicesOf = ({ prompt, block = [] }: Asking): string[] =>
   /\p{L}/u.test(prompt) ? choicesIn(prompt) : choicesIn(block[0] ?? prompt);
 
+/** No list has all of a device's commands. But its questions take one word: a name, a number or a path. */
+const isDevicesCommand = (line: string, { commands, isPassword }: Asking): boolean =>
+  DEVICE_COMMAND.test(line) ||
+  (commands?.atDevice === true && (SHORT_COMMAND.test(line) || (!isPassword && /^[a-z]\S* /i.test(line))));
+
 /** Why `line` is evidently no reply to this question, if it is not. */
 export function whyNoReply(given: string, asking: Asking): WhyNoReply | undefined {
   const { prompt, isPassword, commands } = asking;
@@ -125,7 +131,7 @@ export function whyNoReply(given: string, asking: Asking): WhyNoReply | undefine
   if (commands && asking.comesAgain) return 'cameAgain';
   if (commands && ONLY_PAUSES.test(prompt) && line.length > 1) return 'onlyPauses';
   const isAtDevice = commands ? !commands.inShell : isPassword || LOGIN.test(prompt);
-  if (isAtDevice && asking.reader?.isRemoteRelay && DEVICE_COMMAND.test(line)) return 'isCommand';
+  if (isAtDevice && asking.reader?.isRemoteRelay && isDevicesCommand(line, asking)) return 'isCommand';
   const listed = isPassword ? [] : choicesOf(asking);
   const choices = listed.length === 0 && asking.reader?.asksYesOrNo && !isPassword ? ['yes', 'no'] : listed;
   if (choices.length > 0) return whyNoChoice(line, choices, asking);

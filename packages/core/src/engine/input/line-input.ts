@@ -231,6 +231,9 @@ export class LineInput {
       situation && this.whyHeldBack,
       !situation && this.isEnterInDoubt && notice('enterUnechoed'),
       asked && this.answers.wasAnswered(asked) && notice('answerRefused'),
+      asked &&
+        [this.answers, this.secrets.indexes].some((all) => all.isOnlyForOld(asked)) &&
+        notice('answerNotForNew'),
       asked && parts.length > 0 && notice('noAnswerMatches', parts),
       isScreen && parts.length > 0 && notice('noMenuMatches', parts),
       asked && this.secrets.whyWithheld,
@@ -267,6 +270,7 @@ export class LineInput {
     if (at.trust === 'sure')
       this.commands = {
         inShell: at.isMarked || reader.isShell || (!at.isDevices && /(?<!=)[$#%❯]$/.test(at.prompt)),
+        atDevice: at.isDevices,
         verbs: this.verbs,
       };
     const text = this.endsBlock(at, turn) ? '' : this.input.takeLines(pasted);
@@ -281,8 +285,14 @@ export class LineInput {
     const typing = { type: 'reply', text, to: { ...asked, kind: 'password' }, isNamedSecret: true } as const;
     this.hasReplied = true;
     if (this.mayBeCut(text, seen)) this.noteDelivery(TOO_LONG, '', 0);
-    else if (asked.kind === 'password') this.terminal.send(typing, 'agent');
+    else if (asked.kind === 'password') this.sendReply(typing, seen, 0);
     else this.terminal.input.enterIfHidden(typing, (delivery) => this.noteDelivery(delivery, '', 0));
+  }
+
+  /** A password cannot be read back, so a console, whose buffer may be small, gets it slowly. */
+  private sendReply(typing: Typing & { type: 'reply' }, { modes, reader }: Observation, lines: number): void {
+    if (modes.canonical || !reader.isConsole || typing.to.leftOver) this.terminal.send(typing, 'agent');
+    else this.terminal.input.enterSlowly(typing, (delivery) => this.noteDelivery(delivery, '', lines));
   }
 
   /** Why no line of input goes to this reader, whatever it says. */
@@ -371,7 +381,7 @@ export class LineInput {
     else if (to.kind === 'password' && this.mayBeCut(text, seen))
       this.noteDelivery(TOO_LONG, '', Number(isLine));
     else if (seen.modes.canonical || to.kind === 'password')
-      this.terminal.send({ type: 'reply', text, to }, 'agent');
+      this.sendReply({ type: 'reply', text, to }, seen, Number(isLine));
     else {
       const isPlain = !seen.modes.echo && to.takesOneKey === undefined && !to.value;
       const mayBeTaken = isPlain && !to.readsData && text !== '' && mayTakeKeyUnseen(to, seen);

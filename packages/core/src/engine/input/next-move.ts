@@ -45,11 +45,13 @@ function atContinuation(prompt: string, available: Available, typed: string): Mo
 }
 
 function atQuestion(asked: Question, doubtful: boolean, available: Available): Move {
-  const { confirmsExit, isDevicesPager, endsByItself, readsData } = asked;
+  const { confirmsExit, isDevicesPager, endsByItself, readsData, isIdle } = asked;
   if (available.answer) return 'answer';
   if (isDevicesPager) return keyIn(available) ?? 'page';
   if (endsByItself) return givenIn(available) ?? 'wait';
-  if (readsData) return givenIn(available) ?? (available.bytes ? 'stop' : whenInputRunsOut(available));
+  // A device's text ends with a sign of its own, and not with end-of-file.
+  if (readsData && isIdle)
+    return givenIn(available) ?? (available.bytes ? 'stop' : whenInputRunsOut(available));
   if (confirmsExit && available.endOfFile) return 'end-of-file';
   return givenIn(available) ?? (available.awaiting && doubtful ? 'wait' : 'stop');
 }

@@ -1,5 +1,7 @@
 /** The later lines of a statement go as a paste, as many at a time as the screen can show for them to be read back. */
+
 import { type Judge, loadJudge } from '../../policy/rulings.js';
+import { isSqlDialect } from '../../programs/sql-splitter.js';
 import type { Size } from '../../types.js';
 import type { CommandPrompt } from '../detect/situation.js';
 import { mostRowsOf, rowsForText } from '../echo/pieces.js';
@@ -53,16 +55,22 @@ export function pasteLength(
   const strokes = { strokes: `${input.peekLine()}\r`, at, isText: true };
   const preview = line.preview(strokes);
   const entering = preview && enteringOf(preview, strokes, reader);
-  if (!entering || !(entering.reader === 'shell' || entering.takesSql)) return 0;
+  const takesSql = entering !== undefined && isSqlDialect(entering.reader);
+  if (!entering || !(entering.reader === 'shell' || takesSql)) return 0;
   const { bytes } = input.upcoming;
   const whole = bytes.subarray(
     0,
     Math.min(input.open ? bytes.lastIndexOf('\n') + 1 : Infinity, admittedBytes),
   );
-  const lines = whole.subarray(0, bytesOnScreen(whole, farSide.editorSize, entering.takesSql === true));
+  const lines = whole.subarray(0, bytesOnScreen(whole, farSide.editorSize, takesSql));
   if (countLines(lines) < 2) return 0;
   if (!judge) return loadJudge().then((loaded) => (judge = loaded));
   const isBash = reader.hooks?.dialect?.endsWith('bash') === true;
-  const { rest, length } = restOfStatement(entering, lines, isBash ? judge : onlyForDocuments(judge));
+  const { rest, length } = restOfStatement(
+    entering.statement ?? '',
+    entering.reader,
+    lines,
+    isBash ? judge : onlyForDocuments(judge),
+  );
   return rest ? length : 0;
 }

@@ -24,6 +24,7 @@ export class HistoryWriter {
   private launch: { end: End; since: number } | undefined;
   /** Its echo will tell whether it is a password. */
   private reply: Line | undefined;
+  private failure: 'timeout' | undefined;
   private readonly ends = new WeakMap<Command, End>();
 
   constructor(
@@ -41,6 +42,11 @@ export class HistoryWriter {
     return logCommand({ line: this.withoutSecrets(line), ...about, ...place() }, onProblem);
   }
 
+  /** For a timeout that is about to end the program, and with it the command that runs. */
+  noteTimeout(): void {
+    this.failure = 'timeout';
+  }
+
   writeUnlessSecret(reply: Line): void {
     this.reply = reply;
   }
@@ -53,13 +59,13 @@ export class HistoryWriter {
     const { terminal, launch, reply } = this;
     if (event.type === 'typing') this.noteLine(event);
     else if (event.type === 'command-end')
-      this.ends.get(event.command)?.(event.command.status, event.command.durationMs ?? 0);
+      this.ends.get(event.command)?.(event.command.status, event.command.durationMs ?? 0, this.failure);
     else if (event.type === 'input' && reply && event.text.includes('\r')) {
       if (!event.text.includes(HIDDEN)) this.write(reply);
       this.reply = undefined;
     } else if (launch && (event.type === 'exit' || event.type === 'closed')) {
       const status = event.type === 'exit' && !terminal.wasEnded ? exitCodeOf(event.exit) : undefined;
-      launch.end(status, terminal.clock.now() - launch.since);
+      launch.end(status, terminal.clock.now() - launch.since, this.failure);
       this.launch = undefined;
     }
   }

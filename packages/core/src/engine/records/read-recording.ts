@@ -7,29 +7,23 @@ import { forViewer } from '../../screen/for-viewer.js';
 import { RECORDING_FORMAT } from './write-recording.js';
 
 const NAME = /^[\w.-]+\.cast$/;
-const MAX_LISTED = 200;
 
-export interface RecordingInfo {
-  name: string;
-  bytes: number;
-  changedAt: number;
+export interface Recordings {
+  /** Their files' names, with the newest first. */
+  names: string[];
+  /** How many more there are. */
+  older: number;
 }
 
 /** Seconds since the start, a code as in asciicast, and its data. The first is the size. */
 export type RecordedEvent = [secs: number, code: string, data: string];
 
-/** The newest first. */
-export async function listRecordings(folder: string): Promise<RecordingInfo[]> {
-  const names = (await readdir(folder).catch(() => [])).filter((name) => NAME.test(name));
-  const described = names
-    .sort()
-    .slice(-MAX_LISTED)
-    .reverse()
-    .map(async (name) => {
-      const stats = await stat(join(folder, name)).catch(() => undefined);
-      return stats?.isFile() ? [{ name, bytes: stats.size, changedAt: stats.mtimeMs }] : [];
-    });
-  return (await Promise.all(described)).flat();
+export async function listRecordings(folder: string, most: number): Promise<Recordings> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const names = entries
+    .filter((entry) => !entry.isDirectory() && NAME.test(entry.name))
+    .map(({ name }) => name);
+  return { names: names.sort().slice(-most).reverse(), older: Math.max(names.length - most, 0) };
 }
 
 /** A recording that is still being written, or whose writer was killed, may end in half a line. */

@@ -16,6 +16,7 @@ import type { EnteredLine } from '../commands/line-model.js';
 import { isRelayed } from '../detect/shell-evidence.js';
 import {
   type CommandPrompt,
+  isBetweenStatements,
   type Observation,
   promptOf,
   type Situation,
@@ -246,7 +247,7 @@ export class Layers {
     const { hide } = this.terminal;
     const whole = statement.text.slice(0, MAX_COMMAND + 1);
     this.unexplained = undefined;
-    const continued = at.kind === 'continuation' ? top.command : undefined;
+    const continued = isBetweenStatements(at) ? undefined : top.command;
     const command = continued ?? { text: '', actor, prompt: hide(at.prompt), where: this.place.where };
     command.text = hide(whole);
     top.command = command;

@@ -68,7 +68,7 @@ export class Transaction {
     const output = pending.output + text;
     const tag = output.match(TRANSACTION_TAG)?.at(-1);
     pending.output = output.slice(-CARRIED);
-    if (session.dialect.failure?.test(output)) session.isInTransaction = true;
+    if (session.client.failure?.test(output)) session.isInTransaction = true;
     else if (tag && pending.line === 'file') session.isInTransaction = /^(?:BEGIN|START)/.test(tag);
     else if (tag === 'ROLLBACK' && pending.line === 'commit') this.onNotice(notice('commitFailed'));
   }
@@ -86,9 +86,9 @@ export class Transaction {
     }
     const { session } = this;
     this.pending = undefined;
-    if (!continues && session?.dialect.leaves.test(text)) this.leave();
+    if (!continues && session?.client.leaves.test(text)) this.leave();
     else if (session?.add(text, continues))
       this.pending = { line: /\b(?:rollback|abort)\b/i.test(text) ? 'rollback' : 'commit', output: '' };
-    else if (session?.dialect.runsFile?.test(text)) this.pending = { line: 'file', output: '' };
+    else if (session?.client.runsFile?.test(text)) this.pending = { line: 'file', output: '' };
   }
 }

@@ -119,6 +119,22 @@ export class TerminalInput {
     });
   }
 
+  enterSlowly(typing: Typing & { type: 'reply' }, onDone: (delivery: Delivery) => void): void {
+    const { screen, keyboard, secrets, clock } = this.parts;
+    const from = clock.now();
+    this.commit(typing, 'agent');
+    this.typeChecked({ text: typing.text, prompt: cursorLineOf(screen), isPassword: true }, (delivery) => {
+      if (!isLoss(delivery)) keyboard.write(ENTER);
+      secrets.typed.noteSecretTyping({
+        from,
+        to: clock.now(),
+        strokes: typing.text,
+        star: secrets.redactor.stars.current,
+      });
+      onDone(delivery);
+    });
+  }
+
   /** Types the rest of a reply whose start has been typed, and reads the whole of it back. */
   completeReply(draft: Draft & { typed: string }, onDone: (delivery: Delivery) => void): void {
     const { text, typed } = draft;

@@ -27,8 +27,8 @@ export interface TypingStatus {
   question?: ViewerQuestion;
   /** Keys are kept from the agent now. */
   isSecret: boolean;
-  /** `held` until its Enter, or `dropped` since its prompt has gone. Keys are then dropped too, up to an Enter. */
-  halfPassword?: 'held' | 'dropped';
+  /** `held` until its Enter, `dropped` since its prompt has gone, or `refused` by a program that has ended. In the last two, text is dropped up to an Enter. */
+  halfPassword?: 'held' | 'dropped' | 'refused';
 }
 
 /** A snapshot and a status have the number of the last event before them. */

@@ -22,7 +22,7 @@ export interface ListedTerminal extends OpenTerminal {
   /** Milliseconds since 1970. */
   startedAt: number;
   /** Set once it has gone, and only its text is kept. */
-  gone?: { at: number; cause?: 'expired' | 'fault' };
+  gone?: { at: number; cause?: 'expired' | 'fault' | 'closed' };
   control: 'agent' | 'person';
   /** Why the agent has asked for a person. */
   reason?: string;

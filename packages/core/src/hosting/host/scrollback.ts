@@ -30,6 +30,8 @@ export interface ScrollbackQuery {
   before?: number;
   /** Asks where this text stands, in any letter case. */
   search?: string;
+  /** The hits that are given end with the one of this number, which counts from 1. Without it they are the newest. */
+  lastHit?: number;
 }
 
 export type Range = [from: number, to: number];
@@ -38,8 +40,8 @@ export interface Scrollback extends Pick<TextSource, 'start' | 'settled' | 'end'
   stamp: string;
   commands?: CommandRecord[];
   chunk?: { from: number; text: string };
-  /** `newest` is in order, and may be fewer than `count`. */
-  hits?: { count: number; newest: Range[] };
+  /** `newest` is in order, and may be fewer than `count`. So many `older` ones come before it. */
+  hits?: { count: number; newest: Range[]; older: number };
 }
 
 /** `rest` is what stands on the screen, and has not reached the journal. */
@@ -99,7 +101,7 @@ function chunkOf(source: TextSource, { from, before }: ScrollbackQuery): Scrollb
 }
 
 /** It pauses between blocks, so that a long journal holds up no terminal. */
-async function hitsOf(source: TextSource, wanted: string): Promise<Scrollback['hits']> {
+async function hitsOf(source: TextSource, wanted: string, last = Infinity): Promise<Scrollback['hits']> {
   const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'giu');
   let [count, newest] = [0, [] as Range[]];
   for (let at = source.start; at < source.end; at = Math.max(at, source.start)) {
@@ -107,7 +109,7 @@ async function hitsOf(source: TextSource, wanted: string): Promise<Scrollback['h
     const text = block.toString();
     const matches = Array.from(text.matchAll(pattern), ({ index }) => index);
     let [done, offset] = [0, at];
-    for (const index of matches.slice(-MAX_HITS)) {
+    for (const index of matches.slice(0, Math.max(last - count, 0)).slice(-MAX_HITS)) {
       offset += Buffer.byteLength(text.slice(done, index));
       done = index;
       newest.push([offset, offset + Buffer.byteLength(text.slice(index, index + wanted.length))]);
@@ -117,7 +119,7 @@ async function hitsOf(source: TextSource, wanted: string): Promise<Scrollback['h
     at += block.length || SEARCH_BLOCK_BYTES;
     await nextTurn();
   }
-  return { count, newest };
+  return { count, newest, older: Math.min(count, last) - newest.length };
 }
 
 export async function readScrollback(source: TextSource, query: ScrollbackQuery): Promise<Scrollback> {
@@ -127,6 +129,6 @@ export async function readScrollback(source: TextSource, query: ScrollbackQuery)
     ...{ start, settled, end, stamp },
     commands: stamp === query.stamp ? undefined : shownOf(commands),
     chunk: chunkOf(source, query),
-    hits: query.search ? await hitsOf(source, query.search) : undefined,
+    hits: query.search ? await hitsOf(source, query.search, query.lastHit) : undefined,
   };
 }

@@ -126,7 +126,10 @@ export class Session {
   /** As a list shows it once it has gone. */
   lastDescription(hasExpired: boolean): ListedTerminal {
     const { waiting, reason, ...listed } = this.describeIn(this.program.terminal.monitor.state);
-    const cause = this.program.terminal.fault ? 'fault' : (hasExpired && 'expired') || undefined;
+    const { fault, turns, reader } = this.program.terminal;
+    // What is closed at its prompt leaves by end-of-file, and so has a status that is no news.
+    const wasClosed = turns.latest.sent === 'end-of-file' && reader.prompt !== undefined && !reader.command;
+    const cause = fault ? 'fault' : (hasExpired && 'expired') || (wasClosed && 'closed') || undefined;
     return { ...listed, state: 'exited', control: 'agent', gone: { at: this.clock.date(), cause } };
   }
 

@@ -5,8 +5,8 @@ import type { StandingQuestion } from './standing-question.js';
 export const ENDS_LINE: RegExp = /[\r\n\x03]/;
 
 interface Half {
-  /** The prompt that it is meant for. */
-  identity: string;
+  /** The prompt that it is meant for. Absent for a second try, which never had one. */
+  identity?: string;
   /** Absent once it has been dropped. */
   text?: string;
   wasTold?: boolean;
@@ -24,6 +24,7 @@ export class HalfPasswords {
   stateOf(viewer: string): TypingStatus['halfPassword'] {
     const half = this.halves.get(viewer);
     if (!half) return undefined;
+    if (half.identity === undefined) return 'refused';
     const { isPassword, identity } = this.question.forKeys ?? {};
     if (!isPassword || identity !== half.identity) half.text = undefined;
     return half.text === undefined ? 'dropped' : 'held';
@@ -31,6 +32,11 @@ export class HalfPasswords {
 
   hold(viewer: string, identity: string, text: string): void {
     if (text) this.halves.set(viewer, { identity, text });
+  }
+
+  /** For keys that may be a second try, after the program that asked has ended. */
+  refuse(viewer: string): void {
+    this.halves.set(viewer, {});
   }
 
   take(viewer: string): string {
@@ -47,8 +53,11 @@ export class HalfPasswords {
   /** For keys that follow a dropped half. Gives what to tell the person, at the first key and at the last. */
   swallow(viewer: string, keys: string): ShuckError | undefined {
     const half = this.halves.get(viewer);
-    const told = (what: string): ShuckError =>
-      new ShuckError('INVALID_OPTION', `A half typed password has lost its prompt, so ${what}`);
+    const why =
+      half?.identity === undefined
+        ? 'The program that asked for the password has ended'
+        : 'A half typed password has lost its prompt';
+    const told = (what: string): ShuckError => new ShuckError('INVALID_OPTION', `${why}, so ${what}`);
     if (ENDS_LINE.test(keys)) {
       this.take(viewer);
       return told('nothing up to this key was typed. You can type again now');

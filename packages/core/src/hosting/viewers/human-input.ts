@@ -8,6 +8,7 @@ import type { Terminal } from '../../engine/terminal/terminal.js';
 import { ShuckError } from '../../errors.js';
 import type { ViewerInput, WatchOptions } from '../host/host.js';
 import { ENDS_LINE, HalfPasswords } from './half-passwords.js';
+import { SecondTry } from './second-try.js';
 import { comesToWait, sendPassword, sendToField } from './secret-reply.js';
 import { StandingQuestion } from './standing-question.js';
 import { ViewerFeed } from './viewer-feed.js';
@@ -23,6 +24,7 @@ export class HumanInput {
   private readonly question: StandingQuestion;
   private readonly sizes: ViewerSizes;
   private readonly halves: HalfPasswords;
+  private readonly secondTry: SecondTry;
   /** The person took control by typing at a question, so answering that gives control back. */
   private cameToAnswer = false;
   /** They have pressed a key since they took over, and so have work of their own there. */
@@ -35,6 +37,7 @@ export class HumanInput {
   ) {
     this.question = new StandingQuestion(terminal);
     this.halves = new HalfPasswords(this.question);
+    this.secondTry = new SecondTry(terminal);
     this.sizes = new ViewerSizes(terminal);
   }
 
@@ -79,12 +82,13 @@ export class HumanInput {
   private statusFor(viewer: string): TypingStatus {
     const { control, secrets, isLive } = this.terminal;
     const question = isLive ? this.question.forField : undefined;
+    const isRefused = this.secondTry.isLikely && !question?.isPassword;
     return {
       type: 'typing',
       hasControl: control.isHeldBy(viewer),
       question,
       isSecret: question?.isPassword === true || secrets.typed.isInSecretField,
-      halfPassword: isLive ? this.halves.stateOf(viewer) : undefined,
+      halfPassword: isLive ? (this.halves.stateOf(viewer) ?? (isRefused ? 'refused' : undefined)) : undefined,
     };
   }
 
@@ -117,8 +121,10 @@ export class HumanInput {
 
   private async type(viewer: string, keys: string): Promise<void> {
     const { control } = this.terminal;
+    if (await this.secondTry.isBegunBy(keys, () => this.question.forKeys?.isPassword === true))
+      this.halves.refuse(viewer);
     const question = this.question.forKeys;
-    if (this.halves.stateOf(viewer) === 'dropped') {
+    if ((this.halves.stateOf(viewer) ?? 'held') !== 'held') {
       const told = this.halves.swallow(viewer, keys);
       if (this.cameToAnswer && ENDS_LINE.test(keys)) control.leave(viewer);
       if (told) throw told;
@@ -155,6 +161,7 @@ export class HumanInput {
     const text = afterEditing(this.halves.take(viewer), typed, MAX_PASSWORD);
     if (end === '\x03' || end === '\x04') this.press(end);
     else if (end) {
+      this.secondTry.notePassword();
       sendPassword(this.terminal, text);
       if (this.cameToAnswer) this.terminal.control.handBack();
     } else this.halves.hold(viewer, identity, text);
@@ -192,6 +199,7 @@ export class HumanInput {
     const handsBack = holder === 'agent' || reason !== undefined || this.cameToAnswer || !this.hasPressed;
     control.take(act.viewer);
     this.halves.take(act.viewer);
+    this.secondTry.notePassword();
     if (isPassword) sendPassword(terminal, text);
     const isEntered = isPassword || (await sendToField(terminal, text, this.question));
     if (handsBack) control.handBack();

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { lazyLibc } from '../libc.js';
 import type { System } from '../system-interface.js';
 import { darwinProcesses, type Libproc } from './processes.js';
-import { agentSocket, servicesOf } from './tools.js';
+import { agentSocket, servicesOf, userOfConnection } from './tools.js';
 import { DarwinTty } from './tty.js';
 
 const libc = lazyLibc<Libproc>('/usr/lib/libSystem.B.dylib', {
@@ -22,6 +22,7 @@ export const darwin: System = {
   traits: { pushesLines: false, pieceBytes: 997, listsPortsQuickly: false },
   kernelProbe: () => undefined,
   servicesOf,
+  userOfConnection,
   agentSocket,
   appSettingsFolder: () => join(homedir(), 'Library/Application Support'),
   usesMusl: () => false,

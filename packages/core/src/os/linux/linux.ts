@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { System } from '../system-interface.js';
 import { askKernel, kernelTells } from './kernel-probe.js';
 import { libc } from './libc.js';
+import { userOfConnection } from './ports.js';
 import { readProc } from './proc.js';
 import { linuxProcesses } from './processes.js';
 import { servicesOf } from './services.js';
@@ -16,6 +17,7 @@ export const linux: System = {
   traits: { pushesLines: true, pieceBytes: 512, listsPortsQuickly: true },
   kernelProbe: () => (kernelTells() ? askKernel : undefined),
   servicesOf,
+  userOfConnection,
   appSettingsFolder: () => process.env.XDG_CONFIG_HOME || join(homedir(), '.config'),
   usesMusl: () => readProc('/proc/self/maps')?.includes('/ld-musl-') ?? false,
   reportsFailedExec: true,

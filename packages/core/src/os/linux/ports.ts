@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { tryRead } from '../../descriptors.js';
+import type { Endpoint } from '../system-interface.js';
 import { libc } from './libc.js';
 
 const MAX_REMEMBERED = 10_000;
@@ -33,4 +34,27 @@ export function listeningPorts(pid: number, opened: { fd: number; target: string
   const unknown = sockets.filter(({ fd, inode }) => !known.has(inode) && isTcp(`/proc/${pid}/fd/${fd}`));
   if (unknown.length > 0) learn(pid, new Set(unknown.map(({ inode }) => inode)));
   return sockets.flatMap(({ inode }) => known.get(inode) || []);
+}
+
+/** As the tables spell it, in which an IPv4 address may stand within an IPv6 one. */
+function patternOf({ address, port }: Endpoint): string {
+  const hex = (number: number, digits: number): string =>
+    number.toString(16).toUpperCase().padStart(digits, '0');
+  const bytes = address
+    .replace('::ffff:', '')
+    .split('.')
+    .reverse()
+    .map((byte) => hex(Number(byte), 2));
+  return `${address === '::1' ? '0{24}01000000' : `(?:0{16}FFFF0000)?${bytes.join('')}`}:${hex(port, 4)}`;
+}
+
+/** A socket that its process has closed has no inode, and is listed as root's. */
+export async function userOfConnection(from: Endpoint, to: Endpoint): Promise<number | undefined> {
+  const row = new RegExp(String.raw`: ${patternOf(from)} ${patternOf(to)}(?: +\S+){4} +(\d+) +\d+ +[1-9]`);
+  const { readFile } = process.getBuiltinModule('node:fs/promises');
+  for (const name of ['tcp', 'tcp6']) {
+    const [, user] = row.exec(await readFile(`/proc/net/${name}`, 'latin1').catch(() => '')) ?? [];
+    if (user) return Number(user);
+  }
+  return undefined;
 }
