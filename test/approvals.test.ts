@@ -1,11 +1,13 @@
 // @module-tag long
 import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect } from 'vitest';
-import { BIN, connect, httpServer } from './support/binary.js';
+import { AUTH, BIN, connect, httpServer } from './support/binary.js';
 import { owner } from './support/owner.js';
 import { needing } from './support/programs.js';
 import { redisOnPort } from './support/services.js';
+import { lines } from './support/system.js';
 
 const check = needing('python3');
 const ASKS = { waiting: { kind: 'user' }, exit_code: null };
@@ -136,6 +138,136 @@ needing('sqlite3')(
     expect((await user.history()).map(({ line }) => line)).toEqual(expect.arrayContaining(statements));
   },
 );
+
+const piece = fc.constantFrom(' ', ' ', '\n', '\n');
+const SQL_FILLERS = ['', '-- a;\n', '/* ;\n; */', "|| ''", "|| substr(';\n;', 9)", "-- '\n"];
+const SHELL_FILLERS = [' ', ' \\\n', " ';\n' ", ' "\n#" ', ' $(\n:\n) '];
+const among = (fillers) =>
+  fc.array(fc.tuple(piece, fc.constantFrom(...fillers)), { minLength: 1, maxLength: 4 });
+
+/** Each statement has numbers of its own, on several lines, and notes them when it runs. */
+const LANGUAGES = {
+  sqlite3: {
+    launch: { command: 'sqlite3', input: 'create table t(a);' },
+    fillers: SQL_FILLERS,
+    statementOf: (parts, next) =>
+      `insert into t select ${next()}${parts.map(([gap, filler]) => `${gap}${filler}${gap}|| ' ' || ${next()}`).join('')};`,
+    reading: 'select * from t;',
+  },
+  bash: {
+    launch: { ...SHELL, input: 'note() { notes+=("$(echo $*)"); }' },
+    fillers: SHELL_FILLERS,
+    statementOf: (parts, next) => `note ${next()}${parts.map(([, filler]) => filler + next()).join('')}`,
+    reading: 'printf "%s\\n" "${notes[@]}"',
+  },
+};
+
+needing('sqlite3').each(Object.keys(LANGUAGES))(
+  'in %s, all that runs after an approval was in its text',
+  async (name) => {
+    const { launch, fillers, statementOf, reading } = LANGUAGES[name];
+    const { run, shown } = await approving(owner({ ask: ['insert into t *', 'note *'] }));
+    const { session_id } = await run({ ...launch, keep_open: true });
+    let [number, count] = [1000, 0];
+    const cuts = fc.array(fc.boolean(), { minLength: 20, maxLength: 20 });
+    for (const [parts, isCut] of fc.sample(fc.tuple(among(fillers), cuts), { seed: 32, numRuns: 30 })) {
+      const calls = [''];
+      for (const [at, line] of statementOf(parts, () => ++number)
+        .split('\n')
+        .entries()) {
+        calls[calls.length - 1] += `${line}\n`;
+        if (count % 2 === 1 && isCut[at]) calls.push('');
+      }
+      const before = shown.length;
+      for (const input of calls.filter(Boolean)) await run({ session_id, input });
+      if (count++ % 2 === 0) expect(shown.length - before).toBe(1);
+    }
+    const ran = lines((await run({ session_id, input: reading })).stdout).map((line) => line.match(/\d{4}/g));
+    expect(ran.flat()).toHaveLength(number - 1000);
+    expect(
+      ran.filter((numbers) => !shown.some((text) => numbers.every((one) => text.includes(one)))),
+    ).toEqual([]);
+  },
+);
+
+needing('sqlite3')(
+  'a line that goes on with an approved statement is asked about, though no rule names the whole',
+  async () => {
+    const { run, shown } = await approving(owner({ ask: ['delete from t'] }));
+    const { session_id } = await run({
+      command: 'sqlite3',
+      keep_open: true,
+      input: 'create table t(a);\ndelete from t',
+    });
+    await run({ session_id, input: 'where a = 1;\n/* a note */\ndelete from t;\nselect 1;' });
+    expect(shown).toEqual(['delete from t', 'delete from t\nwhere a = 1;', 'delete from t;']);
+  },
+);
+
+check('a launch is approved with its input, of which the request holds nothing', async () => {
+  const { shuck, answer, folder } = owner({ ask: ['cat*'] });
+  const statusWith = async (input) => (await shuck(['--timeout', '1', 'cat'], { input })).status;
+  await statusWith('made-up\nline\n');
+  const [file] = readdirSync(join(folder, 'approvals'));
+  expect(readFileSync(join(folder, 'approvals', file), 'utf8')).not.toContain('made-up');
+  expect(await answer('y')).toContain('run this, with 2 lines of input');
+  expect([await statusWith('other\nline\n'), await statusWith('made-up\nline\n')]).toEqual([123, 0]);
+});
+
+check('a request ends when its caller types something else', async () => {
+  const { shuck, answer } = owner();
+  await shuck(['--name', 'sh', '--input', 'touch asked-1', 'bash', '--norc']);
+  await shuck(['--session', 'sh', '--input', 'touch asked-2']);
+  await shuck(['--session', 'sh', '--input', 'true']);
+  expect(await answer('')).toMatch(/^Nothing waits/);
+});
+
+check("a dialog's state can be neither changed nor brought with another call", async () => {
+  const { env, cwd, files } = owner();
+  const { url } = await httpServer([], env);
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': { elicitation: { form: {} } },
+  };
+  async function post(fields, more) {
+    const params = { name: 'shuck_run', arguments: fields, _meta, ...more };
+    const headers = {
+      ...AUTH,
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+      'mcp-protocol-version': '2026-07-28',
+      'mcp-method': 'tools/call',
+      'mcp-name': 'shuck_run',
+    };
+    const response = await fetch(`${url}/mcp`, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }),
+    });
+    return JSON.parse(/\{.*\}/.exec(await response.text())[0]).result;
+  }
+  const call = { command: 'touch', args: ['asked'], cwd };
+  const { requestState } = await post(call);
+  const inputResponses = { approval: { action: 'accept', content: { approve: true } } };
+  const changed = requestState.replace(/(?<=^v1\..{20})./, (sign) => (sign === 'A' ? 'B' : 'A'));
+  const refused = [
+    await post(call, { inputResponses, requestState: changed }),
+    await post({ ...call, input: 'y' }, { inputResponses, requestState }),
+  ];
+  expect([refused.map(({ isError }) => isError), files()]).toEqual([[true, true], ['keep']]);
+  await post({ cwd, args: ['asked'], command: 'touch' }, { inputResponses, requestState });
+  expect(files()).toEqual(['asked', 'keep']);
+});
+
+check('progress only rises, also across a dialog', async () => {
+  const { call } = await approving(owner());
+  const values = [];
+  await call(
+    { ...SHELL, input: 'sleep 2.2\ntouch asked; sleep 2.2' },
+    { onprogress: ({ progress }) => values.push(progress) },
+  );
+  expect([values.length > 1, values]).toEqual([true, values.map((_, at) => at + 1)]);
+});
 
 check('a line that comes again, as keys or recalled, is asked about again', async () => {
   const { run, shown } = await approving(owner());

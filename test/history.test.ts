@@ -97,6 +97,46 @@ test('several writers share it, after a crash too, and old or surplus files go',
   expect(readdirSync(at(''))).toEqual([1, 0].map((days) => `${dayBefore(days)}.0001.jsonl`));
 });
 
+test('a wrong clock deletes nothing, and of more than 30 days the oldest go', async () => {
+  const { shuck, folder } = owner();
+  const names = (count) =>
+    Array.from(
+      { length: count },
+      (_, at) => `${new Date(Date.UTC(2020, 0, at + 1)).toISOString().slice(0, 10)}.0001.jsonl`,
+    );
+  mkdirSync(join(folder, 'history'));
+  for (const [count, kept] of [
+    [20, names(20)],
+    [33, names(33).slice(3)],
+  ]) {
+    for (const name of names(count)) writeFileSync(join(folder, 'history', name), '');
+    await shuck(['true']);
+    expect(readdirSync(join(folder, 'history')).slice(0, -1)).toEqual(kept);
+  }
+});
+
+test('it has launches that failed and timeouts, and --grep finds the failures', async () => {
+  const { shuck, history } = owner();
+  for (const args of [
+    ['no-such-program'],
+    ['--cwd', 'none', 'true'],
+    ['--timeout', '1', 'sleep', '99'],
+    ['false'],
+    ['env', 'API_TOKEN=made-up', 'true'],
+  ])
+    await shuck(args);
+  expect((await history()).map(({ line, exit_code, failure }) => [line, exit_code, failure])).toEqual([
+    ['no-such-program', 127, 'not_started'],
+    ['true', null, 'not_started'],
+    ['sleep 99', null, 'timeout'],
+    ['false', 1, undefined],
+    ['env API_TOKEN=[hidden] true', 0, undefined],
+  ]);
+  expect(
+    JSON.parse((await shuck(['--history', '--json', '--grep', '^failed$'])).stdout).commands,
+  ).toHaveLength(4);
+});
+
 test('a history that cannot be written is reported, and the command runs', async () => {
   const { shuck, folder } = owner();
   writeFileSync(join(folder, 'history'), '');

@@ -33,7 +33,11 @@ test("railway.toml, Railway's own file and the Dockerfile agree", async () => {
 });
 
 test("applying Railway's file keeps every setting, the source and other services, and turns signing in on", async () => {
-  const { variables, source } = await railwayService();
+  const { variables, source, volumeAttachments } = await railwayService();
+  expect([volumeAttachments['shuck-home'].mountPath, variables.RAILWAY_RUN_UID.value]).toEqual([
+    '/data',
+    '0',
+  ]);
   const settings = Object.entries(FLAGS)
     .filter(([name, { modes, chooses }]) => modes.includes('http') && !chooses && name !== 'oauth')
     .map(([name]) => `SHUCK_${name.toUpperCase().replaceAll('-', '_')}`);

@@ -13,6 +13,9 @@ import { freePort, ROOT } from '../support/system.js';
 
 const { deploy } = parse(readFileSync(join(ROOT, 'railway.toml'), 'utf8'));
 const DOMAIN = 'shuck.example';
+/** A volume there is root's, and RAILWAY_RUN_UID starts the container as root. */
+const ON_VOLUME =
+  '--user 0 --tmpfs /data:mode=755 --env RAILWAY_RUN_UID=0 --env RAILWAY_VOLUME_MOUNT_PATH=/data'.split(' ');
 /** podman keeps a user's images in their real home. */
 const OWN_HOME = { env: { ...process.env, HOME: userInfo().homedir } };
 
@@ -25,7 +28,7 @@ const healthAt = (port) =>
 
 test.each([
   ["the image's own command", []],
-  ["Railway's start command", ['--entrypoint', JSON.stringify(deploy.startCommand.split(' '))]],
+  ["Railway's start command", ['--entrypoint', JSON.stringify(deploy.startCommand.split(' ')), ...ON_VOLUME]],
 ])(
   'with %s, a connector drives psql as the user shuck, and SIGTERM ends it in good order',
   async (_, start) => {

@@ -1,11 +1,17 @@
 import { once } from 'node:events';
+import { cpSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { Agent, createServer as createTlsServer } from 'node:https';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { fastify } from 'fastify';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect, httpServer, shuck, TOKEN } from '../../../test/support/binary.js';
 import { owner } from '../../../test/support/owner.js';
 import { visit } from '../../../test/support/page.js';
-import { certificate } from '../../../test/support/proxy.js';
+import { needing } from '../../../test/support/programs.js';
+import { certificate, proxyTo } from '../../../test/support/proxy.js';
+import { redisOnPort } from '../../../test/support/services.js';
 import {
   accessToken,
   authorizeAddress,
@@ -14,11 +20,13 @@ import {
   consent,
   register,
 } from '../../../test/support/sign-in.js';
+import { scratch } from '../../../test/support/system.js';
 import { documentFetcher } from '../src/oauth/client-document.js';
 import { createOAuth } from '../src/oauth/oauth.js';
+import { sealOf } from '../src/oauth/seal.js';
 
 /** The sign-in alone, in this process, so that a test can move its clock. */
-async function signInServer(options = {}) {
+async function signInServer(options = {}, port = 0) {
   const log = [];
   const oauth = createOAuth({
     token: TOKEN,
@@ -27,9 +35,9 @@ async function signInServer(options = {}) {
   });
   const app = fastify({ forceCloseConnections: true }).register(oauth.routes);
   onTestFinished(() => app.close());
-  const url = await app.listen({ port: 0, host: '127.0.0.1' });
+  const url = await app.listen({ port, host: '127.0.0.1' });
   const clientOf = (token, host = new URL(url).host) => oauth.clientOf({ headers: { host } }, token);
-  return { url, log, clientOf };
+  return { url, log, clientOf, signIns: oauth.signIns, close: () => app.close() };
 }
 
 function passMinutes(minutes) {
@@ -90,30 +98,108 @@ test('a token has one purpose, one server and its time, and a new SHUCK_TOKEN en
   expect((await refresh(second.refresh_token)).error).toBe('invalid_grant');
 });
 
-test('a refresh token that comes again later ends its sign-in, with or without shared counters', async () => {
-  const counters = new Map();
-  const raiseShared = async (name, value, lifetimeMs) => {
-    const { value: old, until = 0 } = counters.get(name) ?? {};
-    return (
-      !(until > Date.now() && old >= value) &&
-      Boolean(counters.set(name, { value, until: Date.now() + lifetimeMs }))
+test('a refresh token that comes again later ends its sign-in, with its access token', async () => {
+  const server = await signInServer();
+  const { redeem, refresh } = await beginSignIn(server);
+  const first = await redeem();
+  const second = await refresh(first.refresh_token);
+  await refresh(first.refresh_token);
+  const third = await refresh(second.refresh_token);
+  passMinutes(2);
+  expect([
+    third.token_type,
+    await refresh(second.refresh_token),
+    await refresh(third.refresh_token),
+  ]).toMatchObject(['Bearer', { error: 'invalid_grant' }, { error: 'invalid_grant' }]);
+  expect(await server.clientOf(third.access_token)).toBeUndefined();
+  expect(server.log.filter(({ outcome }) => outcome === 'revoked')).toHaveLength(1);
+});
+
+const revoke = ({ url }, client_id, token) =>
+  fetch(`${url}/revoke`, { method: 'POST', body: new URLSearchParams({ client_id, token }) });
+
+test("a client ends its own sign-in and no other's, and a new start revives nothing", async () => {
+  vi.stubEnv('SHUCK_HOME', scratch());
+  onTestFinished(() => vi.unstubAllEnvs());
+  const server = await signInServer();
+  const [ended, kept] = [await beginSignIn(server), await beginSignIn(server)];
+  const [gone, spent] = [await ended.redeem(), await kept.redeem()];
+  const fresh = await kept.refresh(spent.refresh_token);
+  for (const { access_token } of [gone, fresh])
+    expect((await revoke(server, ended.client_id, access_token)).status).toBe(200);
+  await server.close();
+  const later = await signInServer({}, Number(new URL(server.url).port));
+  const found = await Promise.all([gone, fresh].map(({ access_token }) => later.clientOf(access_token)));
+  expect([found, await later.signIns.list()]).toMatchObject([
+    [undefined, { name: 'Chat' }],
+    [{ id: found[1].id }],
+  ]);
+  for (const [client, { refresh_token }] of [
+    [ended, gone],
+    [kept, spent],
+  ])
+    expect((await client.refresh(refresh_token).catch(() => client.refresh(refresh_token))).error).toBe(
+      'invalid_grant',
     );
+});
+
+test('the first format of ids and tokens opens, and so does that of a stored sign-in', async () => {
+  const fixtures = join(import.meta.dirname, 'fixtures');
+  const { issuedAt, host, client_id, access_token, refresh_token } = JSON.parse(
+    readFileSync(join(fixtures, 'tokens-1.json')),
+  );
+  const home = scratch();
+  cpSync(join(fixtures, 'sign-ins-1'), join(home, 'sign-ins', sealOf(TOKEN).id), { recursive: true });
+  vi.stubEnv('SHUCK_HOME', home);
+  onTestFinished(() => vi.unstubAllEnvs());
+  passMinutes((Date.parse(issuedAt) - Date.now()) / 60_000 + 1);
+  const server = await signInServer();
+  const headers = { host, 'content-type': 'application/x-www-form-urlencoded' };
+  const asked = request(`${server.url}/token`, { method: 'POST', headers });
+  asked.end(String(new URLSearchParams({ grant_type: 'refresh_token', client_id, refresh_token })));
+  const renewed = await json((await once(asked, 'response'))[0]);
+  for (const token of [access_token, renewed.access_token])
+    expect(await server.clientOf(token, host)).toMatchObject({ name: 'Chat' });
+  expect((await server.signIns.list()).map(({ name }) => name)).toEqual(['Chat', 'Stored']);
+});
+
+needing('redis-server', 'nginx')('what one replica has spent or ended, another knows', async () => {
+  const redis = await redisOnPort();
+  const replicas = await Promise.all(
+    [1, 2].map(() => httpServer(['--oauth'], { SHUCK_REDIS_URL: redis.url, SHUCK_HOME: scratch() })),
+  );
+  const [a, b] = await Promise.all(replicas.map((one) => proxyTo([one], { host: 'localhost' })));
+  const { redeem, client_id } = await beginSignIn(a);
+  const first = await redeem();
+  const refreshAt = async ({ url }, { refresh_token }) => {
+    const body = new URLSearchParams({ grant_type: 'refresh_token', client_id, refresh_token });
+    return (await fetch(`${url}/token`, { method: 'POST', body })).json();
   };
-  for (const options of [{}, { raiseShared }]) {
-    const server = await signInServer(options);
-    const { redeem, refresh } = await beginSignIn(server);
-    const first = await redeem();
-    const second = await refresh(first.refresh_token);
-    await refresh(first.refresh_token);
-    const third = await refresh(second.refresh_token);
-    passMinutes(2);
-    expect([
-      third.token_type,
-      await refresh(second.refresh_token),
-      await refresh(third.refresh_token),
-    ]).toMatchObject(['Bearer', { error: 'invalid_grant' }, { error: 'invalid_grant' }]);
-    expect(server.log.filter(({ outcome }) => outcome === 'revoked')).toHaveLength(1);
-  }
+  const second = await refreshAt(a, first);
+  const statusAt = async ({ url }) =>
+    (await fetch(`${url}/none`, { headers: { authorization: `Bearer ${second.access_token}` } })).status;
+  const page = await visit(`${replicas[1].url}/#key=${TOKEN}`);
+  page.send({ type: 'query', number: 1, name: 'signIns', given: {} });
+  expect([
+    (await refreshAt(b, first)).error,
+    await statusAt(b),
+    (await page.next('result')).result,
+  ]).toMatchObject(['invalid_grant', 404, [{ name: 'Chat' }]]);
+  await revoke(a, client_id, second.refresh_token);
+  expect([await statusAt(b), (await refreshAt(b, second)).error]).toEqual([401, 'invalid_grant']);
+});
+
+test('a form that cannot be used says which is the cause', async () => {
+  const [server, other] = [await signInServer(), await signInServer({ token: `${TOKEN}-new` })];
+  const address = authorizeAddress(server, (await register(server)).client_id);
+  expect(await (await consent(address, TOKEN, other.url)).text()).toContain('a change of SHUCK_TOKEN');
+  const [, request] = /name="request" value="([^"]+)"/.exec(await (await fetch(address)).text());
+  passMinutes(11);
+  const late = await fetch(`${server.url}/consent`, {
+    method: 'POST',
+    body: new URLSearchParams({ request, token: TOKEN }),
+  });
+  expect(await late.text()).toContain('over ten minutes');
 });
 
 test('percent signs in the state and the redirect address come back as they were sent', async () => {
@@ -198,14 +284,15 @@ test('a bad request gets a page that says why, and no redirect that the person h
   }
 });
 
-test('wrong tokens take turns, a flood of them is turned away, and none is logged', async () => {
+test('a flood of wrong tokens does not keep the right one out, and none is logged', async () => {
   const server = await signInServer();
   const address = authorizeAddress(server, (await register(server)).client_id);
-  const tries = Array.from({ length: 60 }, () => consent(address, 'a-guess'));
-  const first = await Promise.race(tries);
-  expect([first.status, await first.text()]).toEqual([429, expect.stringContaining('Too many wrong tokens')]);
-  expect(new Set((await Promise.all(tries)).map(({ status }) => status))).toEqual(new Set([403, 429]));
-  expect((await consent(address, ` ${TOKEN}\n`)).status).toBe(303);
+  const tries = Array.from({ length: 60 }, (_, at) =>
+    consent(address, at === 40 ? ` ${TOKEN}\n` : 'a-guess'),
+  );
+  expect((await Promise.all(tries)).map(({ status }) => status)).toEqual(
+    tries.map((_, at) => (at === 40 ? 303 : 403)),
+  );
   expect(JSON.stringify(server.log)).not.toMatch(/a-guess|test-token/);
 });
 

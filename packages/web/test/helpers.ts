@@ -5,6 +5,8 @@ import { needing } from '../../../test/support/programs.js';
 
 export const SHELL = { command: 'bash', args: ['--norc'] };
 
+export const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
+
 export const until = (read) => expect.poll(read, { timeout: 40_000, interval: 50 });
 
 /** An HTTP server, and an agent's client of it. */

@@ -1,7 +1,9 @@
 import { expect, test as plainTest } from 'vitest';
-import { BIN, bash, TOKEN } from '../../../test/support/binary.js';
+import { BIN, bash, connect, TOKEN } from '../../../test/support/binary.js';
 import { owner } from '../../../test/support/owner.js';
 import { visit } from '../../../test/support/page.js';
+import { accessToken } from '../../../test/support/sign-in.js';
+import { scratch } from '../../../test/support/system.js';
 import { agent, onEachDevice, SHELL, until } from './helpers.js';
 
 onEachDevice(({ browse, open, test }) => {
@@ -31,6 +33,33 @@ onEachDevice(({ browse, open, test }) => {
       expect.stringMatching(/^touch asked-too\nDeclined/),
       expect.stringMatching(/^touch 'asked-<U\+202E><b>x'\nExit 0\n.*approved/),
     ]);
+  });
+
+  test('an approval can be taken back, a card goes when its agent moves on, and the history shows the failures', async () => {
+    const { env, cwd, files } = owner();
+    const { server, run } = await agent([], env);
+    await run({ ...SHELL, name: 'sh', cwd, input: 'false\ntouch asked' });
+    const { page, shows, press, go } = await open(server, '#approvals');
+    await press('Approve');
+    await shows('It has not run yet.');
+    await press('Take back');
+    await shows('An agent wants to');
+    await run({ session_id: 'sh', input: 'touch asked', timeout_secs: 1 });
+    await run({ session_id: 'sh', input: 'true' });
+    await shows('Nothing waits for an approval.');
+    await go('#history');
+    await press('Failures');
+    await until(() => page.locator('#history-list code').allInnerTexts()).toEqual(['false']);
+    expect(files()).toEqual(['keep']);
+  });
+
+  test('the owner lists the sign-ins, and ends one', async () => {
+    const { server } = await agent(['--oauth'], { SHUCK_HOME: scratch() });
+    const token = await accessToken(server);
+    const { shows, press } = await open(server, '#sign-ins');
+    await press('End the sign-in of Chat');
+    await shows('No connector is signed in.');
+    await expect(connect('current /mcp', { ...server, token })).rejects.toThrow();
   });
 
   test('a page with no terminal opens on the approval that waits', async () => {

@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { bash } from '../../../test/support/binary.js';
 import { needing } from '../../../test/support/programs.js';
 import { scratch } from '../../../test/support/system.js';
-import { agent, isInSight, onEachDevice, SHELL, until } from './helpers.js';
+import { agent, CLIPBOARD, isInSight, onEachDevice, SHELL, until } from './helpers.js';
 
 const build = (lines) => `seq -f 'compiling módule %.0f of many' ${lines}`;
 /** It draws its four corners again and again, as htop does. */
@@ -67,6 +67,47 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     await until(() => isInSight(page, 'No such file', '#scrollback')).toBe(true);
   });
 
+  test('the end of long lines of output is in sight, and can be read', async () => {
+    const { server, run } = await agent();
+    await run({ ...SHELL, name: 'sh', input: `seq -f 'row-%.0f ${'x'.repeat(170)}' 80` });
+    const { page } = await open(server, '#terminal=sh');
+    await until(async () => [await isInSight(page, 'row-80', '#screen'), await fontOf(page)]).toEqual([
+      true,
+      11,
+    ]);
+  });
+
+  test('a search reaches each of over 1,000 matches', async () => {
+    const { server, run } = await agent();
+    await run({ ...SHELL, name: 'build', input: `${build(2500)}\nexit` });
+    const { page, shows, press } = await open(server, '#terminal=build');
+    await page.getByLabel('Search the output').fill('of many');
+    await shows('2,501 of 2,501');
+    await press('Newer match');
+    await shows(/^1 of 2,501/);
+    await until(() => isInSight(page, 'módule 1 ', '#scrollback')).toBe(true);
+    await page.locator('#search-newer').evaluate((button) => {
+      for (let times = 0; times < 1001; times++) button.click();
+    });
+    await shows('1,002 of 2,501');
+    await until(() => isInSight(page, 'módule 1001 ', '#scrollback')).toBe(true);
+  });
+
+  test('select-all copies the whole text, and not just what is loaded', async () => {
+    const { server, run } = await agent();
+    await run({ ...SHELL, name: 'build', input: build(20_000) });
+    const { page, shows, tab } = await open(server, '#terminal=build', CLIPBOARD);
+    await tab('Scrollback');
+    await until(() => isInSight(page, 'módule 20000 ', '#scrollback')).toBe(true);
+    await page.locator('#scrollback').focus();
+    for (const key of ['Control+a', 'Control+c']) await page.keyboard.press(key);
+    await shows('All 629 kB were copied');
+    const rows = Array.from({ length: 20_000 }, (_, at) => `compiling módule ${at + 1} of many\n`);
+    expect(
+      (await page.evaluate(() => navigator.clipboard.readText())) === `> ${build(20_000)}\n${rows.join('')}`,
+    ).toBe(true);
+  });
+
   test("the scrollback follows new output, and has a person's commands too", async () => {
     const { server, run } = await agent();
     await run({ ...SHELL, name: 'sh' });
@@ -89,7 +130,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     await shows('of 2');
   });
 
-  test('a whole screen fits, and stays where it was zoomed and panned to', async () => {
+  test('a wide screen can be read, fits as a whole on request, and stays where it was zoomed and panned to', async () => {
     const { server, run } = await agent();
     await run(bash(MONITOR, { name: 'top', until: 'now' }));
     const { page, shows, touch, press } = await open(server, '#terminal=top');
@@ -97,6 +138,9 @@ onEachDevice(({ isPhone, browse, open, test }) => {
       Promise.all(
         ['top-left', 'top-right', 'tick', 'low-right'].map((text) => isInSight(page, text, '#screen')),
       );
+    await until(() => isInSight(page, 'top-left', '#screen')).toBe(true);
+    await until(() => fontOf(page)).toBe(11);
+    await press('Fit');
     await until(corners).toEqual([true, true, true, true]);
     const fitted = await fontOf(page);
     if (isPhone)

@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { bash } from '../../../test/support/binary.js';
 import { owner } from '../../../test/support/owner.js';
 import { needing } from '../../../test/support/programs.js';
+import { accessToken } from '../../../test/support/sign-in.js';
 import { scratch } from '../../../test/support/system.js';
 import { agent, onEachDevice, SHELL } from './helpers.js';
 
@@ -64,6 +65,16 @@ onEachDevice(({ device, isPhone, browse, open }) => {
     await check(tab, 'ended', 'No such file');
   });
 
+  needing('chromium')('a wide screen, and one that is paused', async () => {
+    const { server, run } = await agent();
+    await run({ ...SHELL, name: 'wide', input: `seq -f 'row %.0f ${'of a wide table | '.repeat(10)}' 80` });
+    const tab = await open(server, '#terminal=wide');
+    await check(tab, 'wide', 'row 80');
+    await tab.page.locator('#screen').dblclick();
+    await run({ session_id: 'wide', input: 'echo more' });
+    await check(tab, 'paused', 'Paused while');
+  });
+
   needing('chromium', 'whiptail')('the states in which a person is needed', async () => {
     const { server, run, linkTo } = await agent();
     const key = '/home/deploy/.ssh/keys/production/europe/id_ed25519';
@@ -88,13 +99,18 @@ onEachDevice(({ device, isPhone, browse, open }) => {
 
   needing('chromium')("the owner's states, and a recording", async () => {
     const { env, cwd } = owner();
-    const { server, run } = await agent(['--record', scratch()], env);
+    const { server, run } = await agent(['--record', scratch(), '--oauth'], env);
+    await accessToken(server);
     await run({ ...SHELL, name: 'sh', cwd, input: 'ls\nfalse\nrm -rf keep' });
     await run({ session_id: 'sh', input: 'touch asked' });
     const tab = await open(server, '#terminal=sh');
     await check(tab, 'own-approval', 'An agent wants to');
     await tab.go('#approvals');
     await check(tab, 'approvals', 'An agent wants to');
+    await tab.press('Approve');
+    await check(tab, 'approved', 'It has not run yet');
+    await tab.go('#sign-ins');
+    await check(tab, 'sign-ins', 'Signed in');
     await tab.go('#history');
     await check(tab, 'history', 'Denied');
     await tab.go('#list');

@@ -101,7 +101,32 @@ onEachDevice(({ browse, open, test }) => {
     await run({ session_id: 'job', input: 'y' });
     await run({ session_id: 'stubborn', keep_open: false });
     await shows('This terminal has been closed.');
-    await until(() => rowsOf(page)).toEqual(['job: Exited 4', 'stubborn: Closed']);
+    await run({ ...SHELL, name: 'sh' });
+    await run({ session_id: 'sh', keep_open: false });
+    await until(() => rowsOf(page)).toEqual(['sh: Closed', 'stubborn: Closed', 'job: Exited 4']);
+  });
+
+  test('a server that has got a token says so, and a URL in a question stays whole', async () => {
+    const first = await httpServer([], { SHUCK_TOKEN: '' });
+    const { shows, signIn, go } = await browse(first.url);
+    await shows('This server has no token');
+    first.child.kill();
+    await first.child.exited;
+    const { run } = await agent([], { PORT: new URL(first.url).port });
+    await shows('Enter the token');
+    await run(bash('read -p "Push to https://git.example/team/shop/main.git? "', { name: 'push' }));
+    await signIn();
+    await go('#list');
+    await shows('Push to https://git.example/team/shop/main.git?');
+  });
+
+  test('recordings past the newest 200 are counted, and can be listed', async () => {
+    const folder = scratch();
+    for (let at = 100; at < 305; at++) writeFileSync(join(folder, `20260101T000000Z-job${at}-a.cast`), '');
+    const { shows, press } = await open((await agent(['--record', folder])).server, '#list');
+    await shows('This leaves out 5 older recordings.');
+    await press('Show older');
+    await shows('job100');
   });
 
   test('a request for a person ends when its prompt gives up, and the agent is told', async () => {
@@ -133,7 +158,7 @@ onEachDevice(({ browse, open, test }) => {
     await lacks('0:00');
   });
 
-  test('a long list stands still, and has a filter and arrow keys', async () => {
+  test('a long list moves only while it is not in use, and has a filter, arrow keys and one stop for Tab', async () => {
     const { server, run, linkTo } = await agent();
     const names = Array.from({ length: 29 }, (_, at) => `cat-${at}`);
     await Promise.all(names.map((name) => run({ command: 'cat', name })));
@@ -150,11 +175,25 @@ onEachDevice(({ browse, open, test }) => {
         .locator('#terminals a')
         .evaluateAll((rows) => rows.map(({ hash, offsetTop }) => [hash, offsetTop]));
     const before = await places();
+    await page.locator('#lists').evaluate((lists) => {
+      globalThis.moving = setInterval(() => lists.dispatchEvent(new PointerEvent('pointermove')), 20);
+      lists.dispatchEvent(new PointerEvent('pointermove'));
+    });
     await linkTo('cat-20');
     await run({ session_id: 'rm', input: 'n' });
     await shows('1 needs you');
     await shows('Exited 0');
     expect(await places()).toEqual(before);
+    await page.evaluate(() => clearInterval(globalThis.moving));
+    await run({ command: 'cat', name: 'new' });
+    await until(async () => (await rowsOf(page)).filter((_, at) => at === 0 || at > 28)).toEqual([
+      'cat-20: Needs you',
+      'new: Ready',
+      'rm: Exited 0',
+    ]);
+    await page.getByLabel('Filter the list').fill('cat-2');
+    await until(async () => (await rowsOf(page))[0]).toBe('cat-2: Ready');
+    expect(await page.locator('#lists a[tabindex="0"]').count()).toBe(1);
     await page.getByLabel('Filter the list').fill(' CAT-1');
     await until(async () => (await rowsOf(page)).length).toBe(11);
     const third = (await rowsOf(page))[2].split(':')[0];

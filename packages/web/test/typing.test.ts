@@ -5,9 +5,8 @@ import { expect } from 'vitest';
 import { bash } from '../../../test/support/binary.js';
 import { needing } from '../../../test/support/programs.js';
 import { scratch } from '../../../test/support/system.js';
-import { agent, isInSight, onEachDevice, SHELL, until } from './helpers.js';
+import { agent, CLIPBOARD, isInSight, onEachDevice, SHELL, until } from './helpers.js';
 
-const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
 const LOGIN = 'read -sp "Password: " p; echo; echo "got ${#p}"';
 /** It asks for the mouse, and shows each byte that it gets. */
 const SHOWS_KEYS = String.raw`printf '\e[?1049h\e[?1000h\e[?1006hselectable\r\n'; stty raw -echo; exec cat -v`;
@@ -54,6 +53,74 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     await page.keyboard.press('Control+v');
     await page.keyboard.press('Enter');
     await shows('got 8');
+  });
+
+  test('a selection outlasts a build, and Ctrl+C copies it', async () => {
+    const cwd = scratch();
+    const { server, run, stateOf } = await agent();
+    await run(
+      bash('echo warning42; until [ -e go ]; do sleep .05; done; seq 500; echo built; read', {
+        name: 'build',
+        cwd,
+        until: 'match:warning',
+      }),
+    );
+    const { page, shows } = await open(server, '#terminal=build', CLIPBOARD);
+    await shows('warning42');
+    const { x, y } = await page.locator('#screen').boundingBox();
+    await page.mouse.dblclick(x + 10, y + 4);
+    go(cwd);
+    await run({ session_id: 'build', until: 'match:built' });
+    await shows('Paused while text is selected');
+    for (const _ of [1, 2]) await page.keyboard.press('Control+c');
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('warning42');
+    await page.keyboard.press('Escape');
+    await until(() => screenOf(page)).toMatch(/500built$/);
+    expect((await stateOf('build')).state).toBe('waiting');
+  });
+
+  test('a second try of a passphrase does not reach the shell, and a command after the right one does', async () => {
+    const { server, run } = await agent();
+    const unlock = `bash -c 'read -sp "Passphrase: " p; echo; sleep .3; [ \${#p} = 5 ]'`;
+    await run({ ...SHELL, name: 'sh', input: unlock });
+    const { page, shows, press } = await open(server, '#terminal=sh');
+    await press('Take over');
+    await page.keyboard.type('hunter1\nhunter22\n');
+    await shows('nothing up to this key was typed');
+    await page.keyboard.type(`${unlock}\n`);
+    await shows('Your typing is kept secret');
+    await page.keyboard.type('right\necho next-$((1))\n');
+    await shows('next-1');
+    await press('Hand back');
+    expect((await run({ session_id: 'sh', view: 'all' })).stdout).not.toContain('hunter');
+  });
+
+  test('a double click on Take over keeps control, and a key of the page does not overtake a word', async () => {
+    const { server, run } = await agent();
+    await run(bash(SHOWS_KEYS.replace('cat -v', 'cat -vT'), { name: 'keys' }));
+    const { page, shows } = await open(server, '#terminal=keys');
+    await shows('selectable');
+    await page.locator('#take').hover();
+    for (const clickCount of [1, 2]) {
+      await page.mouse.down({ clickCount });
+      await page.mouse.up({ clickCount });
+      await shows('You have control');
+    }
+    const session = await page.context().newCDPSession(page);
+    for (const [text, key] of [
+      ['make', 'tab'],
+      ['all', 'enter'],
+    ]) {
+      await session.send('Input.imeSetComposition', {
+        text,
+        selectionStart: text.length,
+        selectionEnd: text.length,
+      });
+      await page.locator(`[data-key=${key}]`).dispatchEvent('click');
+    }
+    await page.keyboard.type('.');
+    await until(() => screenOf(page)).toBe('selectablemake^Iall^M.');
+    await shows('Hand back');
   });
 
   test('a dialog closes the terminal that it names, or none', async () => {

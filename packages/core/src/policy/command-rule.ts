@@ -14,7 +14,8 @@ export interface CommandRule {
 
 /** Nothing if it starts with a star, or has one amid the letters of an option. */
 export function commandRuleOf(pattern: string): CommandRule | undefined {
-  const words = pattern
+  // One who writes the program in capitals means no option in capitals.
+  const words = (/^[A-Z]/.test(pattern) ? pattern.toLowerCase() : pattern)
     .replace(/(?<=\S\*)--(?=\w)/g, ' --')
     .replace(/ \*--(?=\w)/g, ' * --')
     .split(' ');

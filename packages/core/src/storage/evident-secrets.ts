@@ -25,7 +25,7 @@ const NAME = String.raw`(?<![\w.-])(?<name>[\w.-]{1,80})`;
 const PLACES = [
   String.raw`://[^\s:/@]{0,256}:(?<value>[^\s/]{1,256})(?=@)`,
   // A header, or an assignment that is quoted as a whole, goes on to its closing quote.
-  String.raw`(?<quote>['"])(?<name>[\w.-]{1,80})(?:: *|=(?!['"\\]))(?<value>(?:(?!\k<quote>).)+)`,
+  String.raw`(?<quote>['"])(?<name>[\w.-]{1,80})(?:: *(?! )|=(?!['"\\]))(?<value>(?:(?!\k<quote>).)+)`,
   String.raw`^\s*(?<name>[\w-]{1,80}): +(?<value>.+)`,
   String.raw`${NAME}(?:\\?['"]\]?)?(?: ?= ?(?!=)|=|: ?(?=\\?['"]))${VALUE}`,
   String.raw`(?<![\w-])(?<name>--?[a-z][\w-]{2,80}) +(?!-)${VALUE}`,

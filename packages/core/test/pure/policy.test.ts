@@ -187,6 +187,64 @@ test.each([
   expect(decisionOn(line, 'fish', OWNER)).toBe(decision);
 });
 
+test.each([
+  [
+    'rm -rf *',
+    ['rm -vfr x', 'rm x -r -f', 'rm --recursive --force x', 'rm -R --forc x', '$RM -fr x'],
+    ['rm -f x', 'rm -- -rf', 'rm "$file"', '"$PYTHON" -m pytest'],
+  ],
+  ['RM -RF *', ['rm -fr x'], ['rm -r x']],
+  ['rm -r /', ['rm -fr a /', 'rm -r /*', 'rm -r "$dir"'], ['rm -r /tmp/a']],
+  [
+    'git push*--force*',
+    ['git push origin main -uf', 'git -C a push origin +main'],
+    ['git push --follow-tags', 'git push origin "$branch"'],
+  ],
+  [
+    'git branch --delete --force*',
+    ['git branch -D a', 'git branch a -df'],
+    ['git branch -d a', 'git -C "$dir" status'],
+  ],
+  ['psql -h prod*', ['psql shop --host=prod-1', 'psql -hprod'], ['psql prod -h localhost']],
+  [
+    'find * -delete*',
+    ['find -delete', 'find "$dir" -delete -print'],
+    ['find "$dir" -name delete', 'find $HOME -depth'],
+  ],
+  ['tool -x -y *', ['tool a -yx'], ['tool -x a', 'tool -proxy a']],
+  ['docker compose down -v*', ['docker compose -f a.yml down --volumes'], ['docker compose -f a.yml down']],
+  ['aws * delete-*', ['aws rds delete-db x'], ['aws s3 cp "$file" s3://a', 'aws s3 cp $file s3://a']],
+  [
+    'git push*',
+    ['direnv exec . git push', "parallel 'git push {}' ::: a", 'wrap --then="git push"'],
+    ['man git push', 'apt install git push', 'direnv allow'],
+  ],
+  [
+    'drop table *',
+    [
+      "ssh box 'cd x && sudo -u a psql' <<E\ndrop table t;\nE",
+      "printf '%s;\\n' 'select 1' 'drop table t' | docker exec -i db psql",
+      "{ echo 'begin;'; echo 'drop table t;'; } | tee log | sqlite3 db",
+      "cat <<E | su -c 'mysql' a\n/* a */ DROP\nTABLE t\nE",
+      "psql -c 'do $$ begin drop table t; end $$'",
+      'unknown-client <<E\ndrop table t;\nE',
+    ],
+    [
+      'psql -c "select \'a; drop table t\'"',
+      "echo 'drop table t' | grep drop",
+      'psql -c "select 1 -- ; drop table t"',
+    ],
+  ],
+  [
+    'delete from *',
+    ['psql -c "with a as (delete from t returning *) select 1"'],
+    ['psql -c "with a as (select \' delete from t\') select 1"'],
+  ],
+])('%j goes by its meaning', (rule, stopped, passed) => {
+  const isStopped = (line) => decisionOn(line, 'shell', { deny: [rule] }) !== 'allow';
+  expect([stopped.filter((line) => !isStopped(line)), passed.filter(isStopped)]).toEqual([[], []]);
+});
+
 const SAMPLE = JSON.parse(/```text\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/policy.md'), 'utf8'))[1]);
 
 test("the manual's sample stops what an agent writes to destroy, and lets the rest pass", () => {

@@ -37,6 +37,7 @@ export class Zoom {
     private readonly terminal: Terminal,
   ) {
     new ResizeObserver(() => this.apply()).observe(frame);
+    frame.addEventListener('scroll', () => this.markCutEdge());
     terminal.buffer.onBufferChange(() => this.forgetArea());
     terminal.onResize(() => this.forgetArea());
     byId('zoom-in').onclick = () => this.scale(BUTTON_FACTOR);
@@ -209,5 +210,16 @@ export class Zoom {
       );
     else if (anchor) frame.scrollTo(anchor.cell.x * x - anchor.at.x, anchor.cell.y * y - anchor.at.y);
     if (Math.abs(x - this.cellAt(this.font).x) < 0.05) this.anchor = undefined;
+    this.markCutEdge();
+  }
+
+  /** A phone and a Mac show no scroll bar. */
+  private markCutEdge(): void {
+    const { scrollLeft, clientWidth } = this.frame;
+    const { right } = this.area ?? wholeOf(this.terminal);
+    byId('screen-panel').classList.toggle(
+      'goes-on',
+      this.mayPan && right * this.drawnCell.x > scrollLeft + clientWidth + 1,
+    );
   }
 }
