@@ -27,7 +27,7 @@ const PLACES = [
   // A header, or an assignment that is quoted as a whole, goes on to its closing quote.
   String.raw`(?<quote>['"])(?<name>[\w.-]{1,80})(?:: *(?! )|=(?!['"\\]))(?<value>(?:(?!\k<quote>).)+)`,
   String.raw`^\s*(?<name>[\w-]{1,80}): +(?<value>.+)`,
-  String.raw`${NAME}(?:\\?['"]\]?)?(?: ?= ?(?!=)|=|: ?(?=\\?['"]))${VALUE}`,
+  String.raw`${NAME}(?:\\?['"]\]?)?(?: ?= ?(?!=)|=|: ?(?=\\?['"][^\s;)]))${VALUE}`,
   String.raw`(?<![\w-])(?<name>--?[a-z][\w-]{2,80}) +(?!-)${VALUE}`,
   String.raw`\b(?:set(?: +-\w+)*|setenv) +(?<name>[\w.-]{1,80}) +(?!=)${VALUE}`,
   String.raw`\b(?:password|identified(?: with \w+)? by) +(?<value>'\\''.*?'\\''|'[^']*'?)`,
