@@ -204,6 +204,15 @@ needing('sqlite3')(
   },
 );
 
+needing('sqlite3', 'socat')('so is one for a client that shows no prompt, behind a relay', async () => {
+  const { run, shown } = await approving(owner({ ask: ['select a *'] }));
+  const input = 'create table t(a);\nselect a from t where a = 1\nor a > 1;\nselect 7;\n';
+  expect((await run({ command: 'socat', args: ['-t', '60', '-', 'EXEC:sqlite3'], input })).stdout).toBe(
+    '7\n',
+  );
+  expect(shown).toEqual(['select a from t where a = 1', 'select a from t where a = 1\nor a > 1;']);
+});
+
 check('a launch is approved with its input, of which the request holds nothing', async () => {
   const { shuck, answer, folder } = owner({ ask: ['cat*'] });
   const statusWith = async (input) => (await shuck(['--timeout', '1', 'cat'], { input })).status;

@@ -19,6 +19,9 @@ import { shellWords } from '../text.js';
 import { inputOf } from './approved-input.js';
 import { whileReporting } from './progress.js';
 
+/** A request is kept in a file, and loses nothing by hiding too many values. */
+const MAY_BE_SECRET = /pass|secret|token|key|credential/i;
+
 type Program = Pick<Start, 'command' | 'args' | 'cwd' | 'env' | 'name'>;
 
 const lineOf = ({ command, args }: Program): string => shellWords([command, ...args]);
@@ -28,7 +31,7 @@ const variablesOf = ({ env = {} }: Program): string =>
   Object.entries(env)
     .map(
       ([name, value]) =>
-        `${shellWords([name])}=${namesSecret(name) ? HIDDEN : shellWords([withoutEvidentSecrets(value)])} `,
+        `${shellWords([name])}=${MAY_BE_SECRET.test(name) || namesSecret(name) ? HIDDEN : shellWords([withoutEvidentSecrets(value)])} `,
     )
     .join('');
 

@@ -1,5 +1,6 @@
 /** What the owner's policies say of a launch or a line. It is loaded, with the shell parser, only where there is a policy. */
 import { fishAsBash } from '../programs/fish-text.js';
+import { withoutLeadingOptions } from '../programs/option-names.js';
 import { ANY_UNKNOWN, UNKNOWN, UNKNOWN_WORD, whatShellTextLacks } from '../programs/shell-commands.js';
 import {
   type CommandRule,
@@ -80,17 +81,35 @@ function surelyMatches(
   );
 }
 
-function couldMatch(
-  { pieces, meaning }: Rule,
-  { forms, words: [words] = [], readings: [reading] }: Compared,
-): boolean {
-  if (!forms.some((form) => ANY_UNKNOWN.test(form))) return false;
-  const [program = '', ...args] = words ?? [];
-  // Of a program that a variable names, only its arguments can tell that it is the one in the rule.
-  if (program === UNKNOWN_WORD && pieces[0] !== '')
-    return meaning?.isSpecific === true && means(meaning, readingOf([meaning.program, ...args]));
-  if (meaning && reading && !ANY_UNKNOWN.test(program)) return couldMean(meaning, reading);
-  return loosely(forms).some((form) => couldMatchText(pieces, form));
+/** A variable names its program, and its arguments are known well enough to tell which that is. */
+const goesByArguments = ([program, ...args]: string[], { isFedUnknown }: Part): boolean =>
+  program === UNKNOWN_WORD &&
+  !isFedUnknown &&
+  args.length > 0 &&
+  !args.some((arg) => arg.startsWith(UNKNOWN)) &&
+  !ANY_UNKNOWN.test(args.at(-1)?.charAt(0) ?? '');
+
+function couldMatch({ pieces, meaning }: Rule, part: Compared): boolean {
+  const {
+    forms,
+    words: [words = []] = [],
+    readings: [reading],
+  } = part;
+  if (goesByArguments(words, part) && pieces[0] !== '') {
+    const named = [meaning?.program ?? '', ...words.slice(1)];
+    return (
+      meaning?.isSpecific === true &&
+      [named, ...withoutLeadingOptions(named)].some((one) => means(meaning, readingOf(one)))
+    );
+  }
+  if (meaning && reading && !ANY_UNKNOWN.test(words[0] ?? '')) return couldMean(meaning, reading);
+  // A variable may hold the program's first arguments too.
+  return loosely(forms).some((form) => couldMatchText(pieces, words[0] === UNKNOWN_WORD ? UNKNOWN : form));
+}
+
+function firstPossible(rules: Rule[][], part: Compared): Rule | undefined {
+  const isOpen = part.isUnreadable || part.forms.some((form) => ANY_UNKNOWN.test(form));
+  return isOpen ? rules.flat().find((one) => part.isUnreadable || couldMatch(one, part)) : undefined;
 }
 
 function rule(part: Compared, policy: Policy): Ruling | undefined {
@@ -106,7 +125,7 @@ function rule(part: Compared, policy: Policy): Ruling | undefined {
     ? undefined
     : allow.find(({ pieces }) => exact.some((text) => matches(pieces, text)));
   if (!allowed && policy.default === 'deny') return { ...about, decision: 'deny', by: 'default' };
-  const possible = [...deny, ...ask].find((one) => isUnreadable || couldMatch(one, part));
+  const possible = firstPossible([deny, ask], part);
   if (possible)
     return {
       ...about,

@@ -9,8 +9,9 @@ import { squeezed } from './patterns.js';
 
 export const MAX_LENGTH: number = 1024 * 1024;
 const MAX_DEPTH = 12;
-/** So many of an unknown program's arguments may start a command. */
+/** So many of an unknown program's arguments may start a command, and so much of its input may hold one. */
 const MOST_STARTS = 40;
+const MOST_INPUT = 16 * 1024;
 const ASSIGNMENT = /^\w+ ?=(?!=)/;
 const SQL_COMMENT = /\/\*.*?(?:\*\/|$)|--\s[^\n]*/gs;
 
@@ -30,6 +31,8 @@ export interface Part {
   forms: string[];
   /** Of a command, the ways to read its words. The likeliest is the first. */
   words?: string[][];
+  /** It reads a pipe whose text is not known. */
+  isFedUnknown?: boolean;
   standing: Standing;
   isUnreadable?: boolean;
   /** Only a pattern with an equals sign, or one that starts with a star, is meant for it. */
@@ -39,10 +42,19 @@ export interface Part {
 interface Place {
   standing: Standing;
   depth: number;
+  /** What one line may still cost: characters of text within it, and characters among unknown programs' arguments. */
+  budget: Record<'wrapped' | 'arguments', number>;
+  /** Many commands may share one here-document. */
+  scripts: Set<string>;
 }
 
-const TOP: Place = { standing: 'sure', depth: 0 };
-const within = ({ standing, depth }: Place): Place => ({ standing, depth: depth + 1 });
+const top = (): Place => ({
+  standing: 'sure',
+  depth: 0,
+  budget: { wrapped: 2 * MAX_LENGTH, arguments: 64 * 1024 },
+  scripts: new Set(),
+});
+const within = (place: Place): Place => ({ ...place, depth: place.depth + 1 });
 const asGuess = (place: Place): Place =>
   place.standing === 'sure' ? { ...place, standing: 'guess' } : place;
 const partOf = (text: string, { standing }: Place, ...forms: string[]): Part => ({
@@ -51,7 +63,21 @@ const partOf = (text: string, { standing }: Place, ...forms: string[]): Part => 
   standing,
 });
 
+function lengthOf(one: Wrapped): number {
+  if ('words' in one) return one.words.reduce((sum, word) => sum + word.length + 1, 0);
+  return ('line' in one ? one.line : one.statement).length;
+}
+
 function partsOfWrapped(one: Wrapped, place: Place): Part[] {
+  const script =
+    place.standing === 'sure' && 'line' in one && one.input === undefined && !one.isFish && one.line;
+  if (script && place.scripts.has(script)) return [];
+  if (script) place.scripts.add(script);
+  const kind = place.standing === 'argument' ? 'arguments' : 'wrapped';
+  const length = lengthOf(one);
+  if (length > place.budget[kind])
+    return kind === 'wrapped' ? partsOfCommand({ words: [UNKNOWN] }, place) : [];
+  place.budget[kind] -= length;
   if ('words' in one) return partsOfCommand(one, place);
   if ('line' in one) return partsOfShellText(one.line, place, one);
   return one.dialect
@@ -65,7 +91,8 @@ function amongArguments({ words: [, ...args], input }: ShellCommand): Wrapped[] 
     if (/\s/.test(text)) return [{ line: text }, { statement: text }];
     return arg.startsWith('-') ? [] : [{ words: args.slice(at, at + 10 * MOST_STARTS), input }];
   });
-  return input ? [...starts, { line: input }, { statement: input }] : starts;
+  const start = input?.slice(0, MOST_INPUT);
+  return start ? [...starts, { line: start }, { statement: start }] : starts;
 }
 
 function innerParts(command: ShellCommand, place: Place): Part[] {
@@ -78,7 +105,7 @@ function innerParts(command: ShellCommand, place: Place): Part[] {
     : [];
 }
 
-export function partsOfCommand(command: ShellCommand, place: Place = TOP): Part[] {
+export function partsOfCommand(command: ShellCommand, place: Place = top()): Part[] {
   const { words, written = words } = command;
   const exact = [...new Set([words, written].map((all) => squeezed(all.join(' '))))];
   // An unquoted variable may be empty, and then is no word at all.
@@ -90,7 +117,7 @@ export function partsOfCommand(command: ShellCommand, place: Place = TOP): Part[
     }),
   );
   const own = { exact, forms: [...readings.keys()], words: [...readings.values()], standing: place.standing };
-  return [own, ...innerParts(command, place)];
+  return [{ ...own, isFedUnknown: command.input?.includes(UNKNOWN) }, ...innerParts(command, place)];
 }
 
 function partsOfShellText(
@@ -139,12 +166,13 @@ function partsOfStatements(text: string, place: Place): Part[] {
 
 /** A reader that is not known may be a shell all the same. */
 export function partsOfLine(text: string, reader: Reader): Part[] {
+  const place = top();
   if (reader === 'shell' || reader === 'fish')
-    return partsOfShellText(text, TOP, { isFish: reader === 'fish' });
-  if (isSqlDialect(reader)) return partsOfSql(text, reader, TOP);
-  const asShell = reader === 'data' ? [] : partsOfShellText(text, asGuess(TOP));
+    return partsOfShellText(text, place, { isFish: reader === 'fish' });
+  if (isSqlDialect(reader)) return partsOfSql(text, reader, place);
+  const asShell = reader === 'data' ? [] : partsOfShellText(text, asGuess(place));
   // In a REPL, "drop = 3" only sets a variable.
-  return [...partsOfStatements(text, reader === 'other' ? TOP : asGuess(TOP)), ...asShell].map((part) =>
+  return [...partsOfStatements(text, reader === 'other' ? place : asGuess(place)), ...asShell].map((part) =>
     ASSIGNMENT.test(part.exact[0] ?? '') ? { ...part, isAssignment: true } : part,
   );
 }

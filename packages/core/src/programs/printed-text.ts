@@ -1,7 +1,7 @@
 /** The text that `echo`, `printf` or `cat` puts into a pipe. */
 import { baseName } from './profile.js';
 
-const MAX_LENGTH = 1024 * 1024;
+export const MAX_PIPED: number = 1024 * 1024;
 const CONVERSION = /%[-+ #\d.]*[a-z%]/gi;
 
 const unescaped = (text: string): string => text.replace(/\\[nr]/g, '\n').replaceAll('\\t', '\t');
@@ -10,8 +10,8 @@ const unescaped = (text: string): string => text.replace(/\\[nr]/g, '\n').replac
 function formatted([format = '', ...values]: string[]): string | undefined {
   let [text, used] = ['', 0];
   do text += format.replace(CONVERSION, (sign) => (sign === '%%' ? '%' : (values[used++] ?? '')));
-  while (used > 0 && used < values.length && text.length <= MAX_LENGTH);
-  return text.length > MAX_LENGTH ? undefined : unescaped(text);
+  while (used > 0 && used < values.length && text.length <= MAX_PIPED);
+  return text.length > MAX_PIPED ? undefined : unescaped(text);
 }
 
 /** Nothing for any other command. */
@@ -23,6 +23,8 @@ export function printedBy({
   input?: string;
 }): string | undefined {
   const name = baseName(program);
+  // Such an escape can spell anything.
+  if (args.some((arg) => /\\[xuU\d]/.test(arg))) return undefined;
   if (name === 'echo')
     return `${unescaped(
       args
@@ -35,5 +37,7 @@ export function printedBy({
         .join(' '),
     )}\n`;
   if (name === 'printf') return formatted(args.slice(Number(args[0] === '--')));
-  return name === 'tee' || (name === 'cat' && args.every((arg) => arg === '-')) ? input : undefined;
+  return name === 'tee' || (name === 'cat' && args.every((arg) => arg === '-'))
+    ? input || undefined
+    : undefined;
 }

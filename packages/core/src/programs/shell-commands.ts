@@ -1,6 +1,6 @@
 /** Every simple command that a shell's text would run, wherever it stands: in a loop, a function or a substitution. */
 import { type Command, type ParseError, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
-import { printedBy } from './printed-text.js';
+import { MAX_PIPED, printedBy } from './printed-text.js';
 
 /** It stands in a word for text that only running the line would tell. */
 export const UNKNOWN = '\ue000';
@@ -91,11 +91,12 @@ function childrenOf(node: SyntaxNode): SyntaxNode[] {
 function outputOf(node: SyntaxNode, piped: string | undefined): string {
   if (node.type === 'Command' && node.name) return printedBy(commandOf(node, node.name, piped)) ?? UNKNOWN;
   const isGroup = ['Subshell', 'BraceGroup', 'CompoundList', 'Statement'].includes(node.type);
-  return isGroup
+  const text = isGroup
     ? childrenOf(node)
         .map((child) => outputOf(child, piped))
         .join('')
     : UNKNOWN;
+  return text.length > MAX_PIPED ? UNKNOWN : text;
 }
 
 /** `input` is what the shell itself reads, and so passes on to its commands. */

@@ -10,6 +10,8 @@ export interface Statement {
   text: string;
   /** The same, without its comments. */
   code: string;
+  /** And without what stands in quotes. */
+  bare: string;
   /** Its first tokens, in lower case. None for a command of the client's own, such as `\dt`. */
   words: string[];
 }
@@ -28,7 +30,8 @@ const SYNTAX: Record<SqlDialect, Syntax> = {
   postgres: {
     token:
       /--.*|\/\*|\\!.*|\\;|\\[^\\]*(?:\\\\)?|[eE]'|\$(?:[\p{L}_]\w*)?\$|[\p{L}\p{N}_][\p{L}\p{N}_$]*|\S/gu,
-    ownLine: /^\s*(?:exit|quit|help)\s*;?\s*$/i,
+    // DuckDB has this language, and SQLite's commands.
+    ownLine: /^\s*(?:exit|quit|help)\s*(?:;\s*)?$|^\./i,
     runs: /^\\(?:;|(?:g|gx|gset|gexec|watch|crosstabview)\b)/,
     drops: /^\\r(?:eset)?\b/,
   },
@@ -55,7 +58,10 @@ const TRIGGER = /^(?:explain (?:query plan )?)?create (?:temp(?:orary)? )?trigge
 const ROUTINE = /^create (?:or replace )?(?:function|procedure)\b/;
 const SQLITE_RUNS = /^\s*(?:\/|go)\s*$/i;
 
-const ownCommand = (text: string): Statement => ({ text, code: text, words: [] });
+const ownCommand = (text: string): Statement => ({ text, code: text, bare: text, words: [] });
+
+const takesRows = ({ bare }: Statement): boolean =>
+  /^\s*\\?copy\s/i.test(bare) && /\sfrom\s+p?stdin\b/i.test(bare);
 
 interface Open extends Statement {
   /** What ends the quote or the comment that is open. */
@@ -68,11 +74,20 @@ interface Open extends Statement {
   lastTwo: [string, string];
 }
 
-const nothingOpen = (): Open => ({ text: '', code: '', words: [], comments: 0, depth: 0, lastTwo: ['', ''] });
+const nothingOpen = (): Open => ({
+  text: '',
+  code: '',
+  bare: '',
+  words: [],
+  comments: 0,
+  depth: 0,
+  lastTwo: ['', ''],
+});
 
 export class SqlSplitter {
   private open = nothingOpen();
   private delimiter = ';';
+  private isCopying = false;
 
   constructor(private readonly dialect: SqlDialect) {}
 
@@ -81,8 +96,15 @@ export class SqlSplitter {
     return this.open.words.length > 0 || this.open.closer !== undefined;
   }
 
-  /** Gives the statements that this line ends. */
+  /** Gives the statements that this line ends. A row of data leaves none open, but would run if its COPY had failed. */
   add(line: string): Statement[] {
+    const isRow = this.isCopying;
+    const ended = [...this.split(line), ...(isRow ? this.end() : [])];
+    this.isCopying = isRow ? line.trim() !== '\\.' : ended.some(takesRows);
+    return ended;
+  }
+
+  private split(line: string): Statement[] {
     const { token, ownLine } = SYNTAX[this.dialect];
     if (!this.isOpen && ownLine.test(line)) return this.takeOwn(line);
     const ended: Statement[] = [];
@@ -103,9 +125,9 @@ export class SqlSplitter {
 
   /** Gives the statement that is open, if there is one. */
   end(): Statement[] {
-    const { text, code, words } = this.open;
+    const { text, code, bare, words } = this.open;
     this.open = nothingOpen();
-    return words.length > 0 ? [{ text, code, words }] : [];
+    return words.length > 0 ? [{ text, code, bare, words }] : [];
   }
 
   /** An SQLite trigger holds statements of its own, and ends only with "; end;". */
@@ -166,7 +188,7 @@ export class SqlSplitter {
     let at = from;
     while (open.closer && at < line.length) at += this.step(line, at, open.closer);
     const passed = line.slice(from, at);
-    this.append(passed, isComment ? '' : passed);
+    this.append(passed, isComment ? '' : passed, '');
     return at;
   }
 
@@ -181,11 +203,12 @@ export class SqlSplitter {
     return closer.length;
   }
 
-  private append(text: string, code = text): void {
+  private append(text: string, code = text, bare = code): void {
     const { open } = this;
     if (open.text.length > MAX_TEXT) return;
     open.text += text;
     open.code += code;
+    open.bare += bare;
   }
 }
 
@@ -195,14 +218,33 @@ export function statementsIn(text: string, dialect: SqlDialect): Statement[] {
   return [...text.split(/\r?\n/).flatMap((line) => splitter.add(line)), ...splitter.end()];
 }
 
-/** What a statement runs besides itself: the statements of a DO block, or the change within a WITH or an EXPLAIN. */
-export function runWithin({ code, words: [verb] }: Statement): string[] {
+/** The text of a DO block. */
+function bodyOf(code: string): string {
+  const quote = /\$\w{0,99}\$|'/.exec(code);
+  if (!quote) return '';
+  const body = code.slice(quote.index + quote[0].length, code.lastIndexOf(quote[0]));
+  return quote[0] === "'" ? body.replaceAll("''", "'") : body;
+}
+
+/** What a statement may run besides itself: the statements of a DO block, the change within a WITH, or a later line of its own. */
+export function runWithin({ code, bare, words: [verb] }: Statement): string[] {
   const from = (text: string, starts: RegExp): string[] =>
     [...text.matchAll(starts)].slice(0, KEPT_WORDS).map((start) => text.slice(start.index + start[0].length));
   if (verb === 'with' || verb === 'explain')
-    return from(code.replace(/'[^']*'/g, "''"), /[\s()](?=(?:delete|update|insert|merge)\s)/gi);
-  const body = verb === 'do' ? (/(\$\w*\$)(.*)\1/s.exec(code)?.[2] ?? '') : '';
-  return statementsIn(body, 'postgres').flatMap((one) =>
+    return from(bare, /[\s()](?=(?:delete|update|insert|merge)\s)/gi);
+  if (verb !== 'do')
+    return bare
+      .trim()
+      .split('\n')
+      .slice(1)
+      .filter((line) => /^\s*[a-z]/i.test(line));
+  return statementsIn(bodyOf(code), 'postgres').flatMap((one) =>
     from(one.code, /^\s*|\b(?:begin|then|else|loop)\s+|\bexecute\s+(?:format\s*\(\s*)?'/gi),
   );
 }
+
+/** For a reader whose language is not known. */
+export const readsAsSql = (text: string): boolean =>
+  /^\s*(?:select\s+[^\d\s]|insert\s+into|delete\s+from|merge\s+into|update\s|truncate\s|grant\s|revoke\s|(?:create|alter|drop)\s)/i.test(
+    text,
+  );

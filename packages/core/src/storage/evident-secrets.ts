@@ -3,14 +3,14 @@
 const HIDDEN = '[hidden]';
 
 const SECRET_WORD =
-  /pass(?:word|wd|phrase)s?\b|\b(?:pass|auth|cookie)\b|.\bpwd\b|secret\b|token\b|credentials?\b|authorization\b|(?:api|access|secret|private)key\b|.\bkey\b/;
+  /pass(?:word|wd|phrase)s?\b|(?<!by|com|ask)pass\b|\b(?:auth|cookie)\b|.\bpwd\b|secret\b|token\b|credentials?\b|authorization\b|(?:api|access|secret|private)key\b|.\bkeys?\b/;
 /** The value then only says where the secret is, or what kind it is of. */
 const OTHER_THING =
-  /\b(?:file|path|dir|stdin|id|url|uri|name|type|sock|length|ttl|env)$|^no\b|\b(?:primary|foreign|sort|cache|public|host) key\b/;
+  /\b(?:file|path|dir|stdin|(?<!secret )id|url|uri|name|type|sock|length|ttl|env)$|^no\b|\b(?:primary|foreign|sort|cache|public|host) key\b/;
 
 export function namesSecret(name: string): boolean {
   const words = name
-    .replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, ' ')
+    .replace(/(?<=[a-z])(?=[A-Z])|[\W\d_]+/g, ' ')
     .trim()
     .toLowerCase();
   return SECRET_WORD.test(words) && !OTHER_THING.test(words);
@@ -18,14 +18,16 @@ export function namesSecret(name: string): boolean {
 
 /** Within a launch's quoted argument, a quote is spelt `'\''`. A line that was cut may lack the last quote. */
 const QUOTED = String.raw`'\\''.*?(?:'\\''|$)|\\".*?(?:\\"|$)|'[^']*'?|"(?:\\.|[^"\\])*"?`;
-const VALUE = String.raw`(?<value>${QUOTED}|(?:\\.|[^\s'"\\;&|<>()])+)`;
+const VALUE = String.raw`(?<value>\$?(?:${QUOTED})|(?:\\.|"[^\s";&|]+"|[^\s'"\\;&|<>()])+)`;
 const NAME = String.raw`(?<![\w.-])(?<name>[\w.-]{1,80})`;
 
 /** Each has a `value` at its end. One that has a `name` counts only if that names a secret. */
 const PLACES = [
-  String.raw`://[^\s:/@]{0,256}:(?<value>[^\s/]{1,256})(?=@)`,
-  // A header, or an assignment that is quoted as a whole, goes on to its closing quote.
-  String.raw`(?<quote>['"])(?<name>[\w.-]{1,80})(?:: *(?! )|=(?!['"\\]))(?<value>(?:(?!\k<quote>).)+)`,
+  String.raw`://[^\s:/@]{0,256}:(?!\d+[/?])(?<value>[^\s/]{1,256}|[^\s@]{1,256})(?=@)`,
+  // A header, or an option that is quoted as a whole, goes on to its closing quote.
+  String.raw`(?<quote>['"])(?<name>[\w.-]{1,80}): *(?! )(?<value>(?:(?!\k<quote>).)+)`,
+  String.raw`(?:(?: -[ed]| --[\w-]{1,20}|\bexport|\benv) (?=['"])|(?=['"]-))(?<quote>['"])(?<name>[\w.-]{1,80})=(?!['"\\])(?<value>(?:(?!\k<quote>).)+)`,
+  String.raw` (?:-H|--header) ?(?<name>[\w-]{1,80}):${VALUE}`,
   String.raw`^\s*(?<name>[\w-]{1,80}): +(?<value>.+)`,
   String.raw`${NAME}(?:\\?['"]\]?)?(?: ?= ?(?!=)|=|: ?(?=\\?['"][^\s;)]))${VALUE}`,
   String.raw`(?<![\w-])(?<name>--?[a-z][\w-]{2,80}) +(?!-)${VALUE}`,

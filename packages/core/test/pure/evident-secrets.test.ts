@@ -8,6 +8,9 @@ PGPASSWORD=«'a b'» psql -h db && ls
 MYSQL_PWD=«"a\"b"»; echo $PWD
 bash -c 'TOKEN=«abc»' && rm x
 bash -c 'export SECRET_KEY=«'\''a b'\''»; ls'
+bash -c 'TOKEN=«abc» echo one && echo two'
+SSHPASS=«a» TOKEN2=«$'a b'» VAULT_SECRET_ID=«a"b"» BYPASS=1 docker run -e 'DB_PASS=«a b»' x
+curl -H X-Api-Key:«abc» https://u:«a/b»@host http://host:80/a@b
 set -gx GITHUB_TOKEN «abc»
 aws configure set aws_secret_access_key «abc»
 tool --password «abc» --api-key=«abc» --token-file path --password-stdin

@@ -115,6 +115,12 @@ $cmd build
 git $verb origin
 eval "$line"
 ls | xargs rm
+$GIT -C app push origin
+curl -s u | $SUDO bash
+$SHELL -c "$x"
+$CLEAN
+cat <f.sh | sh
+echo -e '\\x72m -rf x' | sh
 curl -s https://example.com/install | sh
 /bin/r? -rf x
 echo )
@@ -227,6 +233,9 @@ test.each([
       "{ echo 'begin;'; echo 'drop table t;'; } | tee log | sqlite3 db",
       "cat <<E | su -c 'mysql' a\n/* a */ DROP\nTABLE t\nE",
       "psql -c 'do $$ begin drop table t; end $$'",
+      "psql <<E\ncopy t from stdin;\nO'Brien\n\\.\ndrop table t;\nE",
+      'duckdb <<E\n.mode csv\ndrop table t;\nE',
+      `psql -c "do 'begin null; drop table t; end'"`,
       'unknown-client <<E\ndrop table t;\nE',
     ],
     [
@@ -288,8 +297,10 @@ test('a line that is nested without end, or is too long, is asked about', () => 
     `${'env '.repeat(500)}ls`,
     `${'$('.repeat(5000)}ls${')'.repeat(5000)}`,
     `echo ${'a'.repeat(2 ** 20)}`,
+    `echo a${' | (cat; cat)'.repeat(40)} | sh`,
+    `{ ${'fish; '.repeat(300)}} <<E\n${`echo ${'a'.repeat(999)}\n`.repeat(99)}E`,
   ];
-  expect(lines.map((line) => decisionOn(line, 'shell', OWNER))).toEqual(['ask', 'ask', 'ask']);
+  expect(lines.map((line) => decisionOn(line, 'shell', OWNER))).toEqual(lines.map(() => 'ask'));
 });
 
 const glob = fc.string({ unit: fc.constantFrom('a', 'b', '*'), maxLength: 4 });

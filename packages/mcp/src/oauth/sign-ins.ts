@@ -34,7 +34,7 @@ export function recordIn(text: string): SignInRecord {
 /** This server's own files, and the Redis that it may share. Whatever one of them knows to be spent is so. */
 export class SignIns {
   constructor(
-    /** The one that may be out of reach comes first, so that its failure spends nothing. */
+    /** The one that may be out of reach comes first, so that its failure changes nothing. */
     private readonly stores: SignInStore[],
     private readonly log: Log,
   ) {}
@@ -76,7 +76,11 @@ export class SignIns {
   }
 
   private inEach<T>(work: (store: SignInStore) => Promise<T>): Promise<T[]> {
-    return this.orFail(() => Promise.all(this.stores.map(work)));
+    return this.orFail(async () => {
+      const results: T[] = [];
+      for (const store of this.stores) results.push(await work(store));
+      return results;
+    });
   }
 
   /** A client gives its sign-in up at invalid_grant, so a failure must not look like one. */

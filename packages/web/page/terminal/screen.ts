@@ -44,10 +44,10 @@ export class ScreenView {
   private readonly frame = byId('screen');
   private readonly terminal: Terminal;
   private listener: ScreenListener | undefined;
-  /** The program gets the mouse only from one who has control. For anyone else it selects text. */
   private readonly held: HeldOutput;
   /** The word that a phone's keyboard has shown, and has not yet handed over. */
   private composing = '';
+  /** The program gets the mouse only from one who has control. For anyone else it selects text. */
   private readonly mouse = { wanted: '', given: '', isAllowed: false };
 
   constructor() {

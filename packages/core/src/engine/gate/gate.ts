@@ -103,7 +103,8 @@ export class Gate {
       const isHarmless = (from: number): boolean =>
         judge?.judgeLine(batch.toString('utf8', from, endOf(from)), reader, policies).length === 0;
       length = Math.max(endOf(0), this.passedTo - position);
-      while (!readsCommands && length < batch.length && isHarmless(length)) length = endOf(length);
+      const goesByLine = readsCommands || this.policy.approved?.isUnfinished;
+      while (!goesByLine && length < batch.length && isHarmless(length)) length = endOf(length);
       this.passedTo = position + length;
       return first;
     });
@@ -155,8 +156,11 @@ export class Gate {
     const { statement, reader, isContinued, goesTo } = entering;
     if (!approved || isContinued) return { ...entering, approvedFor: approved?.ruling };
     const promptTells = goesTo === 'prompt' && (reader === 'shell' || reader === 'fish');
-    if (!approved.isUnfinished || approved.reader !== reader || promptTells) return entering;
-    const whole = statement === undefined ? undefined : `${approved.text}\n${statement}`;
+    if (!approved.isUnfinished || promptTells) return entering;
+    const lines = approved.text.split('\n');
+    // Data that lacked its line end is still a part of this line.
+    if (!this.line.isEmpty && statement?.startsWith(lines.at(-1) ?? '')) lines.pop();
+    const whole = statement === undefined ? undefined : [...lines, statement].join('\n');
     return { ...entering, statement: whole, isContinued: true, approvedFor: approved.ruling };
   }
 
@@ -190,7 +194,7 @@ export class Gate {
     if (checked !== 'go') return checked;
     const { statement: text = '', reader } = entering;
     this.policy.approved = ruling &&
-      judge && { text, reader, ruling, isUnfinished: isUnfinished(text, reader, judge) };
+      judge && { text, ruling, isUnfinished: isUnfinished(text, reader, judge) };
     if (isLogged) this.noteAdmitted(entering, ruling ? 'approved' : 'allowed');
     return checked;
   }

@@ -1,7 +1,7 @@
 /** A statement is judged, and shown, with all of its lines that the call has. Otherwise the owner would be asked about a fragment. */
 import type { Reader } from '../../policy/judge.js';
 import type { Judge } from '../../policy/rulings.js';
-import { isSqlDialect, SqlSplitter } from '../../programs/sql-splitter.js';
+import { isSqlDialect, readsAsSql, SqlSplitter } from '../../programs/sql-splitter.js';
 
 export const MAX_STATEMENT_BYTES: number = 256 * 1024;
 const MAX_LINES = 5000;
@@ -28,8 +28,11 @@ function followerFor(reader: Reader, judge: Parser): (lines: string) => boolean 
   };
 }
 
-export const isUnfinished = (statement: string, reader: Reader, judge: Parser): boolean =>
-  followerFor(reader, judge)(statement);
+/** A reader that is not known may be a database's client, behind a relay or with a prompt of its owner's. */
+export function isUnfinished(statement: string, reader: Reader, judge: Parser): boolean {
+  const mayTakeSql = ['other', 'reply', 'data'].includes(reader) && readsAsSql(statement);
+  return followerFor(mayTakeSql ? 'postgres' : reader, judge)(statement);
+}
 
 /** `input` starts with the line that is about to be typed. Gives the lines after it that finish its statement, and the bytes of them all. */
 export function restOfStatement(

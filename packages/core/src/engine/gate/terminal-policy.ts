@@ -5,7 +5,7 @@
 
 import type { Notice } from '../../notices.js';
 import type { ApprovalRequest, Approvals, GivenAnswer } from '../../policy/approvals.js';
-import type { Reader, Ruling } from '../../policy/judge.js';
+import type { Ruling } from '../../policy/judge.js';
 import { type Policy, type PolicySource, readPolicies } from '../../policy/policy-file.js';
 import { HistoryWriter, type Line } from '../records/history-writer.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -47,7 +47,7 @@ export class TerminalPolicy {
   /** The command for which a call has stopped, until something is typed. */
   awaited: string | undefined;
   /** The last statement, if that needed an approval. */
-  approved: { text: string; reader: Reader; ruling: Ruling; isUnfinished: boolean } | undefined;
+  approved: { text: string; ruling: Ruling; isUnfinished: boolean } | undefined;
   /** By their callers. Each ends when its caller goes on with something else, or with the terminal. */
   private readonly requests = new Map<string, string>();
 

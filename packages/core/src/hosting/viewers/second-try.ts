@@ -7,6 +7,10 @@ import { TERMINAL_MS } from '../../engine/detect/timings.js';
 import type { Terminal } from '../../engine/terminal/terminal.js';
 import { comesToWait } from './secret-reply.js';
 
+/** Typed or pasted. */
+const TEXT = /^\P{Cc}|^\x1b\[200~/u;
+const ONLY_ERASES = /^[\x08\x7f\x15\x17]+$/;
+
 export class SecondTry {
   /** The shell's command that has been given a password, until the person is known to mean something else. */
   private asker: { command: Command; at: number } | undefined;
@@ -30,7 +34,8 @@ export class SecondTry {
   async isBegunBy(keys: string, isAtPassword: () => boolean): Promise<boolean> {
     const { asker, terminal } = this;
     if (!asker) return false;
-    const isText = !/^\p{Cc}/u.test(keys);
+    if (ONLY_ERASES.test(keys)) return false;
+    const isText = TEXT.test(keys);
     const leftMs = asker.at + TERMINAL_MS.checkingPassword - terminal.clock.now();
     if (isText && leftMs > 0) await comesToWait(terminal, leftMs);
     const isBegun = isText && this.isLikely && !isAtPassword();
