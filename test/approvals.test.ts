@@ -213,6 +213,33 @@ needing('sqlite3', 'socat')('so is one for a client that shows no prompt, behind
   expect(shown).toEqual(['select a from t where a = 1', 'select a from t where a = 1\nor a > 1;']);
 });
 
+needing('sqlite3')(
+  'text that a filter passes on to a client is checked, and the reason names each match',
+  async () => {
+    const { json } = owner({ ask: ['drop *'] });
+    const { waiting, note } = await json([
+      '--shell',
+      'tee log | sqlite3 db',
+      '--input',
+      'drop table a; drop table b;\n',
+    ]);
+    expect([waiting.kind, note]).toEqual(['user', expect.stringContaining('also stops "drop table b"')]);
+  },
+);
+
+check('no line joins the start of a statement that was declined', async () => {
+  const user = owner({ ask: ['rm -r*'] });
+  const { run } = await approving(user, () => false);
+  const { session_id } = await run({ ...SHELL, keep_open: true, input: 'touch notes\nrm \\' });
+  await run({ session_id, input: '-r keep' });
+  expect([(await run({ session_id, input: 'cat notes' })).unsent_lines, user.files()]).toEqual([
+    1,
+    ['keep', 'notes'],
+  ]);
+  await run({ session_id, keys: ['Ctrl+C'] });
+  expect((await run({ session_id, input: 'echo on' })).stdout).toBe('on\n');
+});
+
 check('a launch is approved with its input, of which the request holds nothing', async () => {
   const { shuck, answer, folder } = owner({ ask: ['cat*'] });
   const statusWith = async (input) => (await shuck(['--timeout', '1', 'cat'], { input })).status;

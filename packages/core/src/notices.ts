@@ -55,6 +55,8 @@ const ABOUT_INPUT = {
     `The next line was not typed, because ${byPerson === undefined ? 'an earlier line' : someone(byPerson)} has left text on the line, which it would join. To clear that, send the key ${byPerson === undefined ? 'Ctrl+C' : 'Ctrl+U'} by itself.`,
   statementLeft: (byPerson: boolean) =>
     `The next line was not typed, because ${someone(byPerson)} has left a statement unfinished, which it would join. In a shell the key Ctrl+C drops that. To finish it, send the rest as keys.`,
+  refusedStatementLeft: () =>
+    'The next line was not typed, because it would join the start of the statement that was refused. In a shell the key Ctrl+C drops that. To finish it in another way, send the rest as keys.',
   transactionLeft: (byPerson: boolean) =>
     `The next line was not typed, because ${someone(byPerson)} has left a transaction open, of which it would be a part. If that is meant, send it again.`,
   mayAskUnseen: () =>

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { run } from '@shuck/core';
 import { expect, test } from 'vitest';
 import { SqlSession } from '../src/programs/sql.js';
-import { needing, scratch, told } from './helpers.js';
+import { needing, opened, scratch, told } from './helpers.js';
 
 const ROW = 'insert into t values (1);';
 const TRIGGER = 'create trigger g after delete on t begin select case when 1 then 2 end; end;';
@@ -73,6 +73,12 @@ needing('sqlite3').each([
 ])('each line of %j is followed', async (keys, note) => {
   const result = await run('sqlite3', [], { input: 'create table t(a);', keys });
   expect([result.stdout, result.note]).toEqual(['1\n', note]);
+});
+
+needing('sqlite3')('its prompt still stands after Ctrl+C', async () => {
+  const terminal = await opened('sqlite3');
+  await terminal.keys(['Ctrl+C']);
+  expect((await terminal.send('select 1;\nselect 2;')).stdout).toBe('1\n2\n');
 });
 
 needing('sqlite3')('a pasted statement is followed too', async () => {

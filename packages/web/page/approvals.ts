@@ -36,7 +36,7 @@ export class ApprovalCards {
   }
 
   private cardOf(
-    { id, text, reason, place, terminal, reader, withInput = '' }: Approval,
+    { id, text, reason, place, terminal, reader, withInput = '', client }: Approval,
     isGiven: boolean,
   ): HTMLElement {
     const { socket } = this;
@@ -63,7 +63,7 @@ export class ApprovalCards {
         element('strong', '', `${isGiven ? 'You have let an agent' : 'An agent wants to'} ${what}:`),
       ),
       element('pre', 'code', text),
-      element('p', '', 'Place: ', element('code', '', place)),
+      element('p', '', 'Place: ', element('code', '', place), client ? ` · Connector: ${client}` : ''),
       element('p', 'quiet', isGiven ? 'It has not run yet.' : `It needs your approval, since ${reason}.`),
       element('div', 'actions apart', ...buttons),
     );

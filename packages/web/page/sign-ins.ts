@@ -18,8 +18,8 @@ export class SignInsView {
   }
 
   private itemOf(signIn: SignIn): HTMLElement {
-    const { name, since, renewedAt } = signIn;
-    const about = [since && `Signed in ${timeOf(since)}`, `renewed ${timeOf(renewedAt)}`];
+    const { name, address, since, renewedAt } = signIn;
+    const about = [address, since && `Signed in ${timeOf(since)}`, `renewed ${timeOf(renewedAt)}`];
     const end = Object.assign(element('button', '', 'End'), {
       type: 'button',
       ariaLabel: `End the sign-in of ${name}`,

@@ -29,6 +29,7 @@ function approvalOf(request: ApprovalRequest): Approval {
     terminal: terminal && visible(terminal),
     reader: reader && visible(reader),
     withInput: withItsInput(request),
+    client: shown(clientIn({ caller: request.caller, by: 'agent' }) ?? null) ?? undefined,
   };
 }
 

@@ -27,6 +27,8 @@ export interface Approval {
   reader?: string;
   /** What follows the words "run this", for a launch that brings input. */
   withInput?: string;
+  /** The name of the connector that asks, if one does. */
+  client?: string;
 }
 
 /** A connector that has signed in by OAuth. */
@@ -34,6 +36,8 @@ export interface SignIn {
   id: string;
   name: string;
   since?: number;
+  /** The host to which its code went. */
+  address?: string;
   /** When it last got tokens, which one that is in use does each hour. */
   renewedAt: number;
 }

@@ -77,6 +77,20 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     ]);
   });
 
+  test('a program that paints the normal screen is shown from its top', async () => {
+    const { server, run } = await agent();
+    await run(
+      bash(String.raw`printf '\e[?1h\e[?25l\e[H\e[2Jsummary\e[1;190Hwide\e[50;1Hlast'; read`, {
+        name: 'top',
+      }),
+    );
+    const { page } = await open(server, '#terminal=top');
+    await until(async () => [await isInSight(page, 'summary', '#screen'), await fontOf(page)]).toEqual([
+      true,
+      11,
+    ]);
+  });
+
   test('a search reaches each of over 1,000 matches', async () => {
     const { server, run } = await agent();
     await run({ ...SHELL, name: 'build', input: `${build(2500)}\nexit` });

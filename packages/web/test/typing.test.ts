@@ -82,10 +82,12 @@ onEachDevice(({ isPhone, browse, open, test }) => {
   test('a second try of a passphrase does not reach the shell, and a command after the right one does', async () => {
     const { server, run } = await agent();
     const unlock = `bash -c 'read -sp "Passphrase: " p; echo; sleep .3; [ \${#p} = 5 ]'`;
-    await run({ ...SHELL, name: 'sh', input: unlock });
+    await run({ ...SHELL, name: 'sh', input: isPhone ? `${unlock} | cat` : unlock });
     const { page, shows, press } = await open(server, '#terminal=sh');
     await press('Take over');
-    await page.keyboard.type('hunter1\nhunter22\n');
+    await page.keyboard.type('hunter1\n');
+    await page.keyboard.press('Backspace');
+    await page.keyboard.type('hunter22\n');
     await shows('nothing up to this key was typed');
     await page.keyboard.type(`${unlock}\n`);
     await shows('Your typing is kept secret');

@@ -12,7 +12,7 @@ import type { Start } from '../hosting/host/requests.js';
 import { ownFolder } from '../paths.js';
 import { ApprovalFiles, type Approvals, answerTo, MAX_APPROVED_LENGTH, withId } from '../policy/approvals.js';
 import { hasRules } from '../policy/policy-file.js';
-import { loadJudge, reasonOf } from '../policy/rulings.js';
+import { loadJudge, reasonOf, strictestOf } from '../policy/rulings.js';
 import { namesSecret, withoutEvidentSecrets } from '../storage/evident-secrets.js';
 import { logCommand } from '../storage/history.js';
 import { shellWords } from '../text.js';
@@ -61,9 +61,9 @@ export async function checkLaunch(
       withoutSecrets([`${why}. Nothing was run.`, ...problems].join(' '), secrets),
     );
   };
-  const [ruling] = policies.some(hasRules)
-    ? (await loadJudge()).judgeLaunch([program.command, ...program.args], policies)
-    : [];
+  const ruling =
+    policies.some(hasRules) &&
+    strictestOf((await loadJudge()).judgeLaunch([program.command, ...program.args], policies));
   if (!ruling || ruling.decision === 'allow')
     return { secrets, launch: isLogged ? line('allowed') : undefined };
   if (ruling.decision === 'deny')

@@ -52,6 +52,8 @@ function textsOf({ operands, beforeFiles }: Meaning): string[] {
 export interface Reading {
   texts: string[];
   options: [name: string, value: string][];
+  /** It has no verb, and an option that its program is not known to have. */
+  isForeign: boolean;
   /** A word of it is not known, and may be options. */
   mayHaveMore: boolean;
 }
@@ -61,6 +63,8 @@ export function readingOf(words: string[]): Reading {
   return {
     texts: textsOf(meaning),
     options: [...meaning.options],
+    isForeign:
+      meaning.beforeFiles === 1 && [...meaning.options.keys()].some((name) => !meaning.known.includes(name)),
     mayHaveMore: meaning.operands.some((word) => word.startsWith(UNKNOWN)),
   };
 }

@@ -30,6 +30,8 @@ export interface Ruling {
   by: 'rule' | 'could-match' | 'argument' | 'unreadable' | 'default';
   rule?: string;
   file: string;
+  /** The other commands of its line that are not allowed. */
+  others?: string[];
 }
 
 interface Rule {
@@ -99,7 +101,9 @@ function couldMatch({ pieces, meaning }: Rule, part: Compared): boolean {
     const named = [meaning?.program ?? '', ...words.slice(1)];
     return (
       meaning?.isSpecific === true &&
-      [named, ...withoutLeadingOptions(named)].some((one) => means(meaning, readingOf(one)))
+      [named, ...withoutLeadingOptions(named)]
+        .map(readingOf)
+        .some((one) => !one.isForeign && means(meaning, one))
     );
   }
   if (meaning && reading && !ANY_UNKNOWN.test(words[0] ?? '')) return couldMean(meaning, reading);

@@ -20,6 +20,7 @@ export const TRANSACTION_PROMPT: RegExp = /=[*!][#>]$|\(TX\)>$/;
 export const ODD_PROMPTS: readonly RegExp[] = [
   /^In \[\d+\]:$/, // ipython
   /^not connected>$/, // redis-cli
+  /^sqlite>(?: ?\^C)+$/, // sqlite3, which shows no new prompt after Ctrl+C
   /^➜ {2}\S+(?: git:\(\S+\)(?: ✗)?)?$/, // oh-my-zsh
   /^\d+\](?:\]|\[\d+\])?$|^\d+\[\d+\]$/, // sbcl's debugger
   /^(?:\d+ |\| )?\?-$/, // Prolog

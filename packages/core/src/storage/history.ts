@@ -50,7 +50,7 @@ export const hasFailed = ({ exit_code, failure, decision }: HistoryEntry): boole
   Boolean(exit_code || failure) || decision === 'denied' || decision === 'declined';
 
 /** The name of the connector that entered it, if one that had signed in did. */
-export const clientIn = ({ caller, by }: HistoryEntry): string | undefined =>
+export const clientIn = ({ caller, by }: Pick<HistoryEntry, 'caller' | 'by'>): string | undefined =>
   by === 'agent' ? /^oauth:(.*)/s.exec(caller)?.[1] : undefined;
 
 /** What a filter looks at. */

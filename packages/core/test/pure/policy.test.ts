@@ -197,7 +197,7 @@ test.each([
   [
     'rm -rf *',
     ['rm -vfr x', 'rm x -r -f', 'rm --recursive --force x', 'rm -R --forc x', '$RM -fr x'],
-    ['rm -f x', 'rm -- -rf', 'rm "$file"', '"$PYTHON" -m pytest'],
+    ['rm -f x', 'rm -- -rf', 'rm "$file"', '"$PYTHON" -m pip install -rf x'],
   ],
   ['RM -RF *', ['rm -fr x'], ['rm -r x']],
   ['rm -r /', ['rm -fr a /', 'rm -r /*', 'rm -r "$dir"'], ['rm -r /tmp/a']],

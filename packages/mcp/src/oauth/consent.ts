@@ -70,6 +70,7 @@ export class Consents {
       origin,
       step: 0,
       since: Date.now(),
+      address: new URL(redirectUri).host,
       challenge,
       redirectUri,
     };

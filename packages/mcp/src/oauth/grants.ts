@@ -17,8 +17,9 @@ export interface Grant extends SignedInClient {
   origin: string;
   /** 0 in the code, and one more in each refresh token. So one number for a sign-in says which of them are spent. */
   step: number;
-  /** When the owner allowed it. Not every token says so. */
+  /** When the owner allowed it, and the host to which its code went. Not every token says so. */
   since?: number;
+  address?: string;
 }
 
 export interface CodeGrant extends Grant {
@@ -63,12 +64,12 @@ export class Grants {
   }
 
   /** Spends the code or the refresh token that carried this grant, and gives the next tokens. */
-  async redeem({ id, name, client, origin, step, since }: Grant): Promise<OAuthTokens> {
-    if (!(await this.signIns.spend({ id, name, since, step, renewedAt: Date.now() }))) {
+  async redeem({ id, name, client, origin, step, since, address }: Grant): Promise<OAuthTokens> {
+    if (!(await this.signIns.spend({ id, name, since, address, step, renewedAt: Date.now() }))) {
       await this.revokeUnlessJustSpent(id, name);
       throw new InvalidGrantError('That code or refresh token has been used, or its sign-in has been ended');
     }
-    const next: Grant = { id, name, client, origin, since, step: step + 1 };
+    const next: Grant = { id, name, client, origin, since, address, step: step + 1 };
     return {
       token_type: 'Bearer',
       access_token: await this.seal.close('access', next),

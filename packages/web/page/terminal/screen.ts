@@ -91,7 +91,7 @@ export class ScreenView {
     this.terminal.options.scrollback = listener ? 0 : RECORDING_SCROLLBACK;
     this.allow({ keys: false, mouse: false });
     this.clear();
-    this.zoom.fit();
+    this.zoom.reset();
   }
 
   /** It has to be in sight when it is first opened, to be measured. */

@@ -32,7 +32,7 @@ export function secrecyOf({ isSecret, halfPassword, hasControl, question }: Typi
   if (halfPassword === 'dropped')
     return 'The password has lost its prompt, and what you had typed of it was dropped. Press Enter to type again.';
   if (halfPassword === 'refused')
-    return 'The program that asked for the password has ended, and a second try would reach the shell. Press Enter to type here.';
+    return 'The program that asked for the password has ended, and a second try would reach the shell. To type a command, first press Enter in the terminal.';
   if (halfPassword) return 'Your typing is kept secret. It goes to the program when you press Enter.';
   if (isSecret) return 'Your typing is kept secret here.';
   const isBox = question?.prompt === '';

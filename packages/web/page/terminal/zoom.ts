@@ -4,6 +4,7 @@ import { type Area, drawnArea, hasBox, unionOf, wholeOf } from './drawn-area.js'
 
 /** In pixels. The screen is scaled by its font, since xterm.js would misplace the pointer under a transform. */
 const FONT = { smallest: 2, readable: 11, usual: 14, largest: 32, step: 0.25 };
+const CURSOR_MODE = 25;
 const BUTTON_FACTOR = 1.3;
 const NARROW_PX = 600;
 const REFIT_MS = 100;
@@ -26,6 +27,7 @@ export class Zoom {
   private isCropped = false;
   /** The area and the cursor's row for which a cropped view was placed. In between, the person may pan. */
   private placedFor: { area?: string; row?: number } = {};
+  private isCursorHidden = false;
   private area: Area | undefined;
   /** A point of the screen, in cells, that has to stay at a point of the frame while the size changes. */
   private anchor: { cell: Point; at: Point } | undefined;
@@ -38,6 +40,11 @@ export class Zoom {
   ) {
     new ResizeObserver(() => this.apply()).observe(frame);
     frame.addEventListener('scroll', () => this.markCutEdge());
+    for (const final of ['h', 'l'])
+      terminal.parser.registerCsiHandler({ prefix: '?', final }, (modes) => {
+        if (modes.includes(CURSOR_MODE)) this.isCursorHidden = final === 'l';
+        return false;
+      });
     terminal.buffer.onBufferChange(() => this.forgetArea());
     terminal.onResize(() => this.forgetArea());
     byId('zoom-in').onclick = () => this.scale(BUTTON_FACTOR);
@@ -55,6 +62,12 @@ export class Zoom {
   /** For once the terminal has its element, which gets a new size a moment after its font does. */
   observe(screen: Element): void {
     new ResizeObserver(() => this.place()).observe(screen);
+  }
+
+  /** For a screen that has been emptied. */
+  reset(): void {
+    this.isCursorHidden = false;
+    this.fit();
   }
 
   fit(showsAll = false): void {
@@ -92,8 +105,7 @@ export class Zoom {
   }
 
   get canPanUp(): boolean {
-    const isDrawn = this.terminal.buffer.active.type === 'alternate';
-    return (this.chosen !== undefined || (this.isCropped && isDrawn)) && this.frame.scrollTop > 0;
+    return (this.chosen !== undefined || (this.isCropped && this.isPainted)) && this.frame.scrollTop > 0;
   }
 
   /** For one who types. */
@@ -106,6 +118,12 @@ export class Zoom {
     if (!this.mayPan) return;
     frame.scrollLeft = nearest(frame.scrollLeft, (cursorX - 8) * x, (cursorX + 4) * x, frame.clientWidth);
     frame.scrollTop = nearest(frame.scrollTop, cursorY * y, (cursorY + 2) * y, frame.clientHeight);
+  }
+
+  /** top paints the normal screen. Like any such program it takes the arrow keys, and hides its cursor. */
+  private get isPainted(): boolean {
+    const { buffer, modes } = this.terminal;
+    return buffer.active.type === 'alternate' || (this.isCursorHidden && modes.applicationCursorKeysMode);
   }
 
   private get mayPan(): boolean {
@@ -189,11 +207,11 @@ export class Zoom {
     const { frame, placedFor } = this;
     const { x, y } = this.drawnCell;
     const { left, top } = this.fitted;
-    const { type, cursorY } = this.terminal.buffer.active;
-    const area = JSON.stringify([type, left, top, x, frame.offsetHeight]);
+    const { cursorY } = this.terminal.buffer.active;
+    const area = JSON.stringify([this.isPainted, left, top, x, frame.offsetHeight]);
     const isNew = area !== placedFor.area;
     if (isNew) frame.scrollTo(left * x, top * y);
-    if (type === 'normal' && (isNew || cursorY !== placedFor.row))
+    if (!this.isPainted && (isNew || cursorY !== placedFor.row))
       frame.scrollTop = Math.max((cursorY + 2) * y - frame.clientHeight, top * y);
     this.placedFor = { area, row: cursorY };
   }

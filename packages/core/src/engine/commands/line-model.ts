@@ -30,6 +30,9 @@ const UP_TO_PROMPT = /^.*?[$#%>❯] /;
 /** In the place of a caller. */
 export const PERSON = 'a person';
 
+/** In the place of the caller whose statement the policy has broken off. */
+export const NOBODY = 'nobody';
+
 export interface Preview {
   /** With all that stands on the line already. Where several lines are entered at once, it has them all. */
   text: string;
@@ -140,6 +143,11 @@ export class LineModel {
     this.keys = left.replaceAll('\n', ' ').slice(0, MAX_LENGTH);
     this.admission = undefined;
     this.typists.ofKeys = undefined;
+  }
+
+  /** The rest of the statement has been refused, so no caller's next line is meant to go on with it. */
+  disown(): void {
+    Object.assign(this.typists, { ofKeys: undefined, ofLastLine: NOBODY });
   }
 
   /** The shell itself has put this on the line, as after zsh's `print -z`. */

@@ -9,7 +9,7 @@ import {
 } from '../../policy/approvals.js';
 import type { Reader, Ruling } from '../../policy/judge.js';
 import { hasRules, type Policy } from '../../policy/policy-file.js';
-import { type Judge, loadJudge, reasonOf } from '../../policy/rulings.js';
+import { type Judge, loadJudge, reasonOf, strictestOf } from '../../policy/rulings.js';
 import { isBetweenStatements } from '../detect/situation.js';
 import type { Strokes } from '../keyboard/typing.js';
 import type { Line } from '../records/history-writer.js';
@@ -180,8 +180,9 @@ export class Gate {
     policies: Policy[],
   ): Ruling | undefined {
     if (!judge || !policies.some(hasRules)) return undefined;
-    const [own] =
-      statement === undefined ? judge.judgeUnknown(policies) : judge.judgeLine(statement, reader, policies);
+    const own = strictestOf(
+      statement === undefined ? judge.judgeUnknown(policies) : judge.judgeLine(statement, reader, policies),
+    );
     const [guessed] = guess ? judge.judgeLine(guess, 'reply', policies) : [];
     const ruling = own?.decision === 'deny' ? own : (guessed ?? own);
     return ruling && ruling.decision !== 'allow' ? ruling : approvedFor;
@@ -191,6 +192,7 @@ export class Gate {
     const ruling = this.objectionTo(entering, policies);
     const isLogged = policies.some((policy) => policy.history);
     const checked = ruling ? this.overcome(ruling, entering, isLogged) : 'go';
+    if (typeof checked === 'object' && (entering.isContinued || !this.line.isEmpty)) this.line.disown();
     if (checked !== 'go') return checked;
     const { statement: text = '', reader } = entering;
     this.policy.approved = ruling &&

@@ -3,6 +3,7 @@
 import type { Reader } from '../../policy/judge.js';
 import { programsInLine } from '../../programs/programs-in-line.js';
 import { dialectAt } from '../../programs/sql.js';
+import type { SqlDialect } from '../../programs/sql-splitter.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import type { Gate, GateResult } from '../gate/gate.js';
 import type { InputQueue } from './input-queue.js';
@@ -16,14 +17,16 @@ interface Sources {
   keys: KeyQueue;
 }
 
+/** That of the reader, or of the client to which it passes its input on. */
+const dialectBehind = ({ layer, evidence, reader }: Observation): SqlDialect | undefined =>
+  dialectAt('', reader.takesSql ? evidence.readerName : programsInLine(layer.line).at(-1)?.[0]);
+
 /** A reader with no prompt takes commands if the line that started it says so, or the system does. A relay's may. */
-function filterOf({ layer, evidence, reader }: Observation): Reader {
+function filterOf(seen: Observation): Reader {
+  const { layer, evidence, reader } = seen;
   const { entry } = layer.command ?? {};
   if (entry?.namesShell || evidence.isInteractiveShell) return 'shell';
-  const dialect = dialectAt(
-    '',
-    reader.takesSql ? evidence.readerName : programsInLine(layer.line).at(-1)?.[0],
-  );
+  const dialect = dialectBehind(seen);
   if (dialect || entry) return dialect ?? 'other';
   return reader.isRemoteRelay || reader.isShell ? 'reply' : 'data';
 }
@@ -37,7 +40,8 @@ export function checkMove(
   { input, lineInput, keys }: Sources,
 ): GateResult | number {
   const { isPlainFilter, isEditor } = seen.reader;
-  const takesText = (isPlainFilter && at.kind === 'filter') || (isEditor && at.kind === 'screen');
+  const takesText =
+    (isPlainFilter && at.kind === 'filter' && !dialectBehind(seen)) || (isEditor && at.kind === 'screen');
   const line = (text: string): Parameters<Gate['admit']>[0] => ({ strokes: `${text}\r`, at, isText: true });
   switch (move) {
     case 'line':

@@ -1,6 +1,6 @@
 /** Nothing of one caller's is added to what a person or another caller has begun. */
 import { type Notice, notice } from '../../notices.js';
-import { PERSON } from '../commands/line-model.js';
+import { NOBODY, PERSON } from '../commands/line-model.js';
 import { isBetweenStatements, promptOf, type Situation } from '../detect/situation.js';
 import type { Terminal } from '../terminal/terminal.js';
 
@@ -11,7 +11,10 @@ function whyUnfinished({ line }: Terminal, situation: Situation): Notice | undef
   if (ofKeys !== line.caller && line.hasTextAt(at))
     return notice('textLeft', ofKeys === undefined ? undefined : ofKeys === PERSON);
   const isAnothers = ofLastLine !== line.caller && !isBetweenStatements(at);
-  return isAnothers ? notice('statementLeft', ofLastLine === PERSON) : undefined;
+  if (!isAnothers) return undefined;
+  return ofLastLine === NOBODY
+    ? notice('refusedStatementLeft')
+    : notice('statementLeft', ofLastLine === PERSON);
 }
 
 /** An Enter or an end-of-file here could run what another has left unfinished. */

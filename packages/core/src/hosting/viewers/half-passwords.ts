@@ -60,7 +60,11 @@ export class HalfPasswords {
     const told = (what: string): ShuckError => new ShuckError('INVALID_OPTION', `${why}, so ${what}`);
     if (ENDS_LINE.test(keys)) {
       this.take(viewer);
-      return told('nothing up to this key was typed. You can type again now');
+      const next =
+        half?.identity === undefined
+          ? 'The shell reads now, so run the command again before you type a password'
+          : 'You can type again now';
+      return told(`nothing up to this key was typed. ${next}`);
     }
     if (!half || half.wasTold) return undefined;
     half.wasTold = true;

@@ -21,8 +21,12 @@ export class SecondTry {
   get isLikely(): boolean {
     const { asker, terminal } = this;
     if (!asker || terminal.clock.now() - asker.at > TERMINAL_MS.secondTry) return false;
-    const { status, hasEntered } = asker.command;
-    return terminal.reader.command !== asker.command && status !== 0 && !hasEntered;
+    const { text, status, hasEntered, since = 0, durationMs = 0 } = asker.command;
+    // The status of a pipeline or a list is that of its last command.
+    const hidesFailure =
+      /[|;\n]/.test(text.replace(/'[^']*'|"[^"]*"/g, '')) &&
+      since + durationMs - asker.at < TERMINAL_MS.checkingPassword;
+    return terminal.reader.command !== asker.command && (status !== 0 || hidesFailure) && !hasEntered;
   }
 
   notePassword(): void {
