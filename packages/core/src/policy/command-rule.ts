@@ -1,5 +1,5 @@
 /** A `deny` or `ask` pattern by its meaning: the options that it names, in any order, and a pattern for the operands. */
-import { type Meaning, meaningOf } from '../programs/option-names.js';
+import { type Meaning, meaningOf, withoutLeadingOptions } from '../programs/option-names.js';
 import { ANY_UNKNOWN, UNKNOWN } from '../programs/shell-commands.js';
 import { matches, overlap, squeezed } from './patterns.js';
 
@@ -8,8 +8,7 @@ export interface CommandRule {
   operands: string[];
   options: { name: string[]; value: string[]; hasCase: boolean }[];
   program: string;
-  /** It says more than its program's name. */
-  isSpecific: boolean;
+  hasVerb: boolean;
 }
 
 /** Nothing if it starts with a star, or has one amid the letters of an option. */
@@ -34,7 +33,7 @@ export function commandRuleOf(pattern: string): CommandRule | undefined {
       hasCase: known.includes(name),
     })),
     program: (operands[0] ?? '').replaceAll('*', ''),
-    isSpecific: named.length > 0 || operands.slice(1).some((operand) => operand !== '*'),
+    hasVerb: operands.slice(1).some((operand) => operand !== '*'),
   };
 }
 
@@ -52,8 +51,6 @@ function textsOf({ operands, beforeFiles }: Meaning): string[] {
 export interface Reading {
   texts: string[];
   options: [name: string, value: string][];
-  /** It has no verb, and an option that its program is not known to have. */
-  isForeign: boolean;
   /** A word of it is not known, and may be options. */
   mayHaveMore: boolean;
 }
@@ -63,8 +60,6 @@ export function readingOf(words: string[]): Reading {
   return {
     texts: textsOf(meaning),
     options: [...meaning.options],
-    isForeign:
-      meaning.beforeFiles === 1 && [...meaning.options.keys()].some((name) => !meaning.known.includes(name)),
     mayHaveMore: meaning.operands.some((word) => word.startsWith(UNKNOWN)),
   };
 }
@@ -97,3 +92,13 @@ export const means = (rule: CommandRule, reading: Reading): boolean =>
 /** Whether what is not known of the command could make it match. */
 export const couldMean = (rule: CommandRule, reading: Reading): boolean =>
   hasOperands(rule, reading, mayMatch) && (reading.mayHaveMore || hasOptions(rule, reading, mayMatch));
+
+/** For a program that a variable names. Without a verb, only a first option of that program's can tell that it is the rule's. */
+export function meansByArguments(rule: CommandRule, args: string[]): boolean {
+  const words = [rule.program, ...args];
+  const { options, known } = meaningOf(words);
+  const [first = ''] = options.keys();
+  const isOwn = known.includes(first) || rule.options.some(({ name }) => matches(name, first));
+  if (!rule.hasVerb && !(rule.options.length > 0 && isOwn)) return false;
+  return [words, ...withoutLeadingOptions(words)].some((one) => means(rule, readingOf(one)));
+}

@@ -1,6 +1,5 @@
 /** What the owner's policies say of a launch or a line. It is loaded, with the shell parser, only where there is a policy. */
 import { fishAsBash } from '../programs/fish-text.js';
-import { withoutLeadingOptions } from '../programs/option-names.js';
 import { ANY_UNKNOWN, UNKNOWN, UNKNOWN_WORD, whatShellTextLacks } from '../programs/shell-commands.js';
 import {
   type CommandRule,
@@ -8,6 +7,7 @@ import {
   couldMatchText,
   couldMean,
   means,
+  meansByArguments,
   type Reading,
   readingOf,
 } from './command-rule.js';
@@ -97,15 +97,8 @@ function couldMatch({ pieces, meaning }: Rule, part: Compared): boolean {
     words: [words = []] = [],
     readings: [reading],
   } = part;
-  if (goesByArguments(words, part) && pieces[0] !== '') {
-    const named = [meaning?.program ?? '', ...words.slice(1)];
-    return (
-      meaning?.isSpecific === true &&
-      [named, ...withoutLeadingOptions(named)]
-        .map(readingOf)
-        .some((one) => !one.isForeign && means(meaning, one))
-    );
-  }
+  if (goesByArguments(words, part) && pieces[0] !== '')
+    return meaning !== undefined && meansByArguments(meaning, words.slice(1));
   if (meaning && reading && !ANY_UNKNOWN.test(words[0] ?? '')) return couldMean(meaning, reading);
   // A variable may hold the program's first arguments too.
   return loosely(forms).some((form) => couldMatchText(pieces, words[0] === UNKNOWN_WORD ? UNKNOWN : form));
