@@ -19,7 +19,7 @@ const ROWS = [
   ['engine/gate'],
   ['engine/input'],
   ['engine/call'],
-  ['engine/trace', 'hosting/host'],
+  ['engine/copy', 'engine/trace', 'hosting/host'],
   ['hosting/viewers'],
   ['hosting/sessions'],
   ['hosting/daemon'],

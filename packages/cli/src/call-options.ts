@@ -27,7 +27,8 @@ export function aboutCommas({ keys = [] }: Given): Notice | undefined {
 
 async function inputOf(given: Given): Promise<RunOptions['input']> {
   if (given.input) return joinInputs(given.input);
-  if (given['output-file'] || given['ask-user'] || onlyLooks(given)) return undefined;
+  if (given['output-file'] || given['ask-user'] || given.put || given.get || onlyLooks(given))
+    return undefined;
   // A terminal that stays open is ready at once, so a pipe that nobody writes to would only hold the call up.
   return pipedInput({ giveUpIfSilent: Boolean(given.name ?? given.session) });
 }

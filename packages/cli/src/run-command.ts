@@ -112,6 +112,10 @@ class Printer {
   }
 }
 
+/** A person sees how far a copy is. The line is erased by whatever is printed next. */
+const progressFor = ({ put, get }: Given): RunOptions['onProgress'] =>
+  (put || get) && stderr.isTTY ? (line) => stderr.write(`\x1b[Kshuck: ${line}\r`) : undefined;
+
 /** Makes one call, and gives the exit status. */
 export async function runCommand(commandLine: string[], given: Given): Promise<number> {
   const options = await callOptions(given);
@@ -132,7 +136,12 @@ export async function runCommand(commandLine: string[], given: Given): Promise<n
   try {
     const served = await run(
       commandLine,
-      { ...options, ...(printer.streams && printer.streaming), signal: interrupted.signal },
+      {
+        ...options,
+        ...(printer.streams && printer.streaming),
+        onProgress: progressFor(given),
+        signal: interrupted.signal,
+      },
       given,
     );
     await printer.finish(withPictureAt(given.image?.at(-1), withNotice(served, aboutCommas(given))));

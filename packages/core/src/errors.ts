@@ -5,6 +5,7 @@ export type ShuckErrorCode =
   | 'NOT_ALLOWED'
   | 'NO_SESSION'
   | 'LIMIT_REACHED'
+  | 'COPY_FAILED'
   | 'SPAWN_FAILED';
 
 /** A call that could not run. A program that ran and failed is a result instead. */

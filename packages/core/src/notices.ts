@@ -59,6 +59,8 @@ const ABOUT_INPUT = {
     'The next line was not typed, because it would join the start of the statement that was refused. In a shell the key Ctrl+C drops that. To finish it in another way, send the rest as keys.',
   transactionLeft: (byPerson: boolean) =>
     `The next line was not typed, because ${someone(byPerson)} has left a transaction open, of which it would be a part. If that is meant, send it again.`,
+  questionUnseen: (byPerson: boolean) =>
+    `The next line was not typed, because it would answer a question to which ${someone(byPerson)} has led, and which you had not been shown. If that is meant, send it again.`,
   mayAskUnseen: () =>
     'The next line was not typed, because it reads as a command, and the last command still reads the terminal. It may have asked a question into a file or a pipe. If the line is data for it, send it in a call of its own.',
   tabCompletes: () =>
@@ -72,7 +74,8 @@ const ABOUT_INPUT = {
     'Input is typed at prompts, and a screen or a menu has none. Send keys, such as paste:TEXT and then Enter.',
   stoppedOnFailure: (status: number) =>
     `The last line failed with status ${status}, so nothing more was typed.`,
-  stoppedOnUnknown: () => 'The status of the last line is unknown, so nothing more was typed.',
+  stoppedOnError: () => 'The last line failed with an error, so nothing more was typed.',
+  stoppedOnUnknown: () => 'It is unknown whether the last line failed, so nothing more was typed.',
   lastLineUnended: () =>
     'The last line of input had no newline at its end. A script that reads lines may have passed it over.',
   dataUnended: () =>
@@ -173,6 +176,8 @@ const ABOUT_SHELLS = {
     const more = count > first.length ? `, and ${count - first.length} more` : '';
     return `${count === 1 ? 'An earlier line' : 'Earlier lines'} failed: ${named.join(', ')}${more}.`;
   },
+  ownCommandEnded: (line: string, status: number | undefined) =>
+    `Your line ${quote(line.trimEnd())} has ended${status === undefined ? '' : `, with status ${status}`}. Someone else has typed here since, and the output holds theirs after yours.`,
   statusesUnknown: (prompt: string) =>
     `The shell with the prompt ${quote(prompt)} has none of shuck's hooks, so the statuses of its commands are unknown. To see one, add \`; echo $?\` to its line.`,
   mayBeAtWork: () =>
@@ -196,8 +201,8 @@ const ABOUT_WAITS = {
   neverCame: (text: string) => `${quote(text)} did not come onto the screen within two seconds.`,
   waitGivenUp: (pattern: string, cause: string) =>
     `The wait for ${quote(pattern)} was given up: ${cause}. Use a pattern with no nested repeats.`,
-  nothingNew: () =>
-    'The call timed out, with nothing new on these terminals. Send it again to go on waiting.',
+  stillWaiting: () =>
+    'The call timed out, and none of these terminals has ended, asked or matched. Their output stays unread. Send it again to go on waiting.',
   nothingToWaitFor: () =>
     'There is nothing to wait for: the end of each of these terminals, or of its last command, has been reported.',
   listIgnoresWaits: () =>
@@ -270,6 +275,12 @@ const ABOUT_OUTPUT = {
 };
 
 const ABOUT_FILES = {
+  copied: (bytes: number, target: string) => `Copied ${bytes} bytes to ${quote(target)}.`,
+  copiedSoFar: (bytes: number, size: number | undefined) =>
+    size === undefined ? 'Waiting to copy' : `Copied ${bytes} of ${size} bytes`,
+  copyTimedOut: (bytes: number, size: number | undefined, isUntouched: boolean) =>
+    `The copy timed out${size === undefined ? '' : ` after ${bytes} of ${size} bytes`}. The target is ${isUntouched ? 'as it was' : 'either as it was, or whole'}. Send it again with a larger timeout.`,
+  outputAmidCopy: () => 'Another job has printed during the copy, and some of that is missing.',
   pictureNotDrawn: (cause: string) => `The picture could not be drawn: ${cause}.`,
   notSaved: (what: 'picture' | 'trace', cause: string) => `The ${what} could not be saved: ${cause}.`,
   recordingFailed: (cause: string) =>

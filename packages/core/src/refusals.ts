@@ -82,6 +82,22 @@ const PROBLEMS = {
   askWithInput: invalid(
     ({ option }) => `${option('askUser')} leaves the typing to a person. Send it in a call of its own`,
   ),
+  copyWithOther: invalid<{ name: string; other: string }>(
+    ({ option }, { name, other }) =>
+      `${option(name)} only copies a file, and does not go with ${option(other)}`,
+  ),
+  copyWithoutSession: invalid<{ name: string }>(
+    ({ option }, { name }) =>
+      `${option(name)} is for one open terminal that stands at a shell. Start the shell with a name, and give that as the ${option('sessionId')}`,
+  ),
+  targetWithoutCopy: invalid(
+    ({ option }) => `${option('to')} goes with ${option('put')} or ${option('get')}`,
+  ),
+  copyUnderLimits: problem<{ name: string }>(
+    'NOT_ALLOWED',
+    ({ option }, { name }) =>
+      `${option(name)} is not allowed under an allowlist or the sandbox, since it could reach any file of the server's`,
+  ),
   badFolder: invalid<{ folder: string; cure: string }>(
     ({ option }, { folder, cure }) =>
       `${option('cwd')} ${quote(folder)} is not a folder that can be entered. ${cure}`,

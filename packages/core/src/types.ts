@@ -52,6 +52,12 @@ export interface RunOptions {
   secrets?: Readonly<Record<string, string>>;
   /** Why a person should take the open terminal. */
   askUser?: string;
+  /** Copy this file to the shell at which the terminal of `sessionId` stands. */
+  put?: string;
+  /** Copy this file from that shell. */
+  get?: string;
+  /** The file or the folder that `put` or `get` writes. Default: the working folder on that side. */
+  to?: string;
   /** Start a terminal that stays open under this name. */
   name?: string;
   /** Default 50. */

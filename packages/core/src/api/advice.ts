@@ -136,7 +136,7 @@ export function endingOf(result: CallResult, closes = false): string {
   if (waiting && waiting.kind !== 'prompt')
     return isAdvised && waiting.kind !== 'user' && !result.wasRefused ? whatWaits(waiting, result) : '';
   if (closes && exitCode === null && !waiting && !result.timedOut) return stillRan(result);
-  if (stdout || isReading) return '';
+  if (stdout || isReading || result.isCopy) return '';
   if (result.wasLeft && !lastExitCode) return 'No output. The console was left at its prompt.';
   if (exitCode === 0) return 'No output. The program exited with code 0.';
   if (lastExitCode === 0) return 'No output. The command exited with code 0.';
@@ -159,7 +159,7 @@ function aboutApproval(
   const { sessionId, unsentLines, unsentKeys } = result;
   const need = notice('needsApproval', approval.reason, ownersPage);
   const waits = 'That call waits for the answer.';
-  if (!sessionId) return `${need} Tell them so, and make the same call again. ${waits}`;
+  if (!sessionId || result.isCopy) return `${need} Tell them so, and make the same call again. ${waits}`;
   const rest = {
     ...(unsentLines && { input: '<the lines that were not typed>' }),
     ...(unsentKeys && { keys: ['<the keys that were not sent>'] }),
@@ -191,6 +191,7 @@ function aboutOutcome(result: CallResult, words: Vocabulary, context: AdviceCont
   const { waiting, exitCode, signal, sessionId } = result;
   if (result.isReading) return '';
   if (result.approval) return aboutApproval(result.approval, result, words, context);
+  if (result.isCopy && sessionId) return '';
   if (waiting?.kind === 'user' && sessionId) return aboutPerson(sessionId, words, context);
   const ended = result.farEnd ? CLOSED : 'The program has been ended.';
   if (waiting && result.wasRefused) return sessionId ? '' : ended;

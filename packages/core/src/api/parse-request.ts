@@ -1,6 +1,7 @@
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { MAX_TIMER_MS } from '../clock.js';
-import { type Call, typesSomething } from '../engine/call/call.js';
+import { type Call, type Copy, typesSomething } from '../engine/call/call.js';
 import { parseCondition } from '../engine/call/conditions.js';
 import { inputTooLarge } from '../engine/input/input-queue.js';
 import { parseKey } from '../engine/keyboard/keys.js';
@@ -62,6 +63,29 @@ function conflictInWaiting(options: RunOptions, until: string[]): ShuckError | u
   return stray ? refusal('onlyReads', { name: stray }) : undefined;
 }
 
+function conflictInCopying(options: RunOptions): ShuckError | undefined {
+  const { put, get, to, sessionId } = options;
+  const name = put ? 'put' : get && 'get';
+  if (!name) return to ? refusal('targetWithoutCopy') : undefined;
+  if (idsIn(sessionId).length !== 1) return refusal('copyWithoutSession', { name });
+  const looking = (['until', 'view', 'grep', 'fromLine'] as const).find(
+    (one) => Object(options[one]).length !== 0 && options[one],
+  );
+  const other = (put && get && 'get') || (actingOption(options) ?? looking);
+  return other ? refusal('copyWithOther', { name, other }) : undefined;
+}
+
+/** A link before `..` leads elsewhere than `resolve` would, and a final slash asks for a folder. */
+function near(path: string): string {
+  if (path.startsWith('~/')) return homedir() + path.slice(1);
+  return path.startsWith('/') ? path : `${ownFolder()}/${path.replace(/^\.(?:\/+|$)/, '')}`;
+}
+
+function copyOf({ put, get, to = '.' }: RunOptions): Copy | undefined {
+  if (put) return { type: 'put', from: near(put), to };
+  return get ? { type: 'get', from: get, to: near(to) } : undefined;
+}
+
 function programOf(
   command: string,
   args: readonly string[],
@@ -109,6 +133,7 @@ function callOf(options: RunOptions, until: string[]): Call {
     answers: options.answers,
     keys: options.keys?.map(parseKey) ?? [],
     until,
+    copy: copyOf(options),
     prompt: options.prompt,
     waitFor: options.waitFor,
     stopOn: options.stopOn,
@@ -145,7 +170,10 @@ export function parseRequest(
   checkFields(options, RUN_OPTIONS);
   const until = [options.until ?? []].flat();
   const conflict =
-    conflictIn(command, options) ?? conflictInAsking(options) ?? conflictInWaiting(options, until);
+    conflictIn(command, options) ??
+    conflictInCopying(options) ??
+    conflictInAsking(options) ??
+    conflictInWaiting(options, until);
   if (conflict) throw conflict;
   const { input } = options;
   if ((isText(input) || input instanceof Uint8Array) && Buffer.byteLength(input) > MAX_INPUT_BYTES) {

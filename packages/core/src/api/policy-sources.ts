@@ -13,5 +13,5 @@ export const policySources = (isBound: boolean, given?: string): PolicySource[] 
 /** Throws if one cannot be read, unless the call only lists, reads, interrupts or closes. */
 export function policiesFor(starts: boolean, call: Call, sources: PolicySource[]): Policy[] {
   const types = typesSomething({ ...call, keys: call.keys.filter((key) => !interrupts(key)) });
-  return starts || types ? readPolicies(sources) : [];
+  return starts || types || call.copy ? readPolicies(sources) : [];
 }

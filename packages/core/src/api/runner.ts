@@ -23,6 +23,7 @@ import { checkLimits, LIMITS } from '../options/settings.js';
 import { ownFolder } from '../paths.js';
 import { hasRules } from '../policy/policy-file.js';
 import { profileOf } from '../programs/profile.js';
+import { refusal } from '../refusals.js';
 import { OutputFiles } from '../storage/output-file.js';
 import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
 import { type Listing, listOn } from './listing.js';
@@ -208,6 +209,8 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     call: Call & { owner: PolicyCall },
     linkInDialog?: LinkInDialog,
   ): Promise<CallResult> {
+    if (call.copy && (limits.allowCommands || sandbox))
+      throw refusal('copyUnderLimits', { name: call.copy.type });
     if (operation.type === 'start') return start(operation, call, call.owner);
     if (operation.type === 'several') return waitOnSeveral(await host(), operation, call, scope());
     if (operation.type !== 'list')

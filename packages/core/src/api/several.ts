@@ -97,7 +97,7 @@ export async function waitOnSeveral(
     .flatMap((id) => listed.find(({ sessionId }) => keyOfId(sessionId) === keyOfId(id)) ?? [])
     .map(forCaller);
   if (!first || !read) {
-    const note = notice(timedOut ? 'nothingNew' : 'nothingToWaitFor');
+    const note = notice(timedOut ? 'stillWaiting' : 'nothingToWaitFor');
     return resultWith({ timedOut, terminals, note, isReading: true });
   }
   const { matched, note, fellShort, id } = first;

@@ -10,6 +10,7 @@ const MAX_ANSWERS = 1000;
 const MAX_WAIT_FOR = 10_000;
 const MAX_STOP_ON = 100;
 const MAX_PATTERN = 1000;
+const MAX_PATH = 4096;
 const MAX_REASON = 1000;
 const MAX_CONDITIONS = 16;
 const VIEWS = ['all', 'changes', 'transcript', 'image'];
@@ -84,6 +85,11 @@ export const name = kind<string>(
   'text',
   '1 to 64 letters, digits, ".", "_" or "-"',
   (value) => isText(value) && /^[\w.-]{1,64}$/.test(value.trim()),
+);
+export const path = kind<string>(
+  'text',
+  `a path of 1 to ${MAX_PATH} characters, with no NUL byte`,
+  (value) => isSystemText(value) && value !== '' && String(value).length <= MAX_PATH,
 );
 export const signal = kind<AbortSignal>(undefined, 'an AbortSignal', (value) => value instanceof AbortSignal);
 export const callback = kind<() => unknown>(undefined, 'a function', (value) => typeof value === 'function');

@@ -67,8 +67,8 @@ export const RUN_OPTIONS = {
       hint: 'Type no more once the output holds one',
     },
   ),
-  stopOnFailure: flag('--stop-on-failure', onOrOff, 'In a shell, types nothing more after a line fails.', {
-    details: 'An unknown status counts too.',
+  stopOnFailure: flag('--stop-on-failure', onOrOff, 'Types nothing more after a line fails.', {
+    details: 'Where that [cannot be told](calls.md#stopping-at-a-failure), it stops after the first line.',
   }),
   timeoutMs: flag('--timeout SECS', kinds.milliseconds, 'The time limit for a busy program.', {
     outerKind: seconds(1),
@@ -134,6 +134,16 @@ export const RUN_OPTIONS = {
   list: { kind: onOrOff, about: 'Runs nothing, and lists the open terminals.', flagInstead: '--list' },
   askUser: flag('--ask-user WHY', kinds.reason, 'Asks a person to take the open terminal.', {
     hint: 'Why a person should take this session, as for a password',
+  }),
+  put: flag('--put FILE', kinds.path, "Copies a file to the open terminal's shell.", {
+    hint: "Copy this file to the session's shell, past any hops",
+  }),
+  get: flag('--get FILE', kinds.path, "Copies a file from the open terminal's shell.", {
+    hint: 'Copy from there',
+  }),
+  to: flag('--to PATH', kinds.path, 'The file or the folder that a copy writes.', {
+    defaultInWords: 'the working folder',
+    hint: 'Target of put or get',
   }),
   signal: { kind: kinds.signal, about: 'Aborts the call.' },
   onOutput: {

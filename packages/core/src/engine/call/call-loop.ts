@@ -9,6 +9,7 @@ import { isAtPrompt, isIdle, type Observation, type Situation, unlessUsed } from
 import { CALL_MS, LOOK_MS } from '../detect/timings.js';
 import type { WaitMonitor } from '../detect/wait-monitor.js';
 import { Gate } from '../gate/gate.js';
+import { FailureWatch } from '../input/failure-watch.js';
 import { InputDriver } from '../input/input-driver.js';
 import { InputQueue } from '../input/input-queue.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -26,6 +27,7 @@ export class CallLoop {
   readonly driver: InputDriver;
   readonly layerEnds: LayerEnds;
   readonly gate: Gate | undefined;
+  readonly failures: FailureWatch | undefined;
   /** As of the timeout: the last line was under way, or had only just been entered. */
   wasTyping = false;
   /** The condition of `until` that holds, once all is typed. */
@@ -61,11 +63,13 @@ export class CallLoop {
     if (call.until.length > 0 || call.waitFor || call.stopOn?.length)
       this.conditions = new ConditionWatch(call, terminal, context.transcript, willType);
     this.gate = context.policy && call.owner && new Gate(context.policy, call.owner, this.wake);
+    this.failures = call.stopOnFailure ? new FailureWatch(terminal) : undefined;
     this.driver = new InputDriver(terminal, call, this.input, {
       keepOpen,
       isFirst,
       isShell,
       gate: this.gate,
+      failures: this.failures,
       fail: this.fail,
       wake: () => this.sleeper.wakeWithin(LOOK_MS.afterMove),
     });

@@ -22,11 +22,20 @@ type Typed = 'input' | 'answers';
 type Awaited = 'prompt' | 'waitFor' | 'stopOn' | 'stopOnFailure';
 type Shown = 'rows' | 'cols' | 'view' | 'grep' | 'fromLine' | 'onOutput' | 'onPreamble' | 'onProgress';
 
+/** The path on shuck's own machine is a full one. */
+export interface Copy {
+  type: 'put' | 'get';
+  from: string;
+  to: string;
+}
+
 /** What to type at a terminal, what to wait for, and how to give the output. Its every field has been checked. */
 export interface Call extends Pick<RunOptions, Typed | Awaited | Shown | 'signal'> {
   keys: readonly Key[];
   secretAnswers?: readonly SecretAnswer[];
   until: readonly string[];
+  /** It takes the place of all typing and waiting. */
+  copy?: Copy;
   timeoutMs: number;
   maxOutputBytes: number;
   /** Who makes it. Advice, other terminals' ends and a screen's changes are told once to each. */
@@ -76,6 +85,8 @@ export interface CallResult extends RunResult {
   doubt?: 'prompt' | 'asleep';
   /** Its terminal was meant to end with the call, and has to stay open. */
   isKept?: boolean;
+  /** The call was a copy, which is repeated whole. */
+  isCopy?: boolean;
   /** For a request that only waits: there is nothing to wait for. */
   isPassedOver?: boolean;
 }
@@ -107,6 +118,7 @@ export const publicPartOf = ({
   waitsAt,
   isReading,
   isPassedOver,
+  isCopy,
   wasCut,
   approval,
   unusedParts,

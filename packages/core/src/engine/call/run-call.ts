@@ -4,6 +4,7 @@ import type { Done } from '../../in-worker.js';
 import { execFailure } from '../../launch/launch.js';
 import { lazy } from '../../lazy.js';
 import { joinNotices, type Notice, notice } from '../../notices.js';
+import type { Command } from '../commands/commands.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Terminal } from '../terminal/terminal.js';
 import {
@@ -51,6 +52,7 @@ function connect(context: CallContext, call: Call, loop: CallLoop): () => void {
     terminal.attend(),
     () => transcript.detach(),
     loop.conditions?.stop,
+    loop.failures?.stop,
     call.onOutput && every(terminal.clock, CALL_MS.streamTick, () => transcript.tick()),
     onProgress && every(terminal.clock, CALL_MS.progress, () => onProgress(terminal.lastLine)),
   ];
@@ -70,7 +72,15 @@ async function pictureFields(
     : { aboutPicture: notice('pictureNotDrawn', drawn.failure) };
 }
 
-function prepare({ terminal }: CallContext, { rows, cols, prompt, secretAnswers = [] }: Call): void {
+function prepare({ terminal, transcript, isFirst }: CallContext, call: Call): void {
+  const { rows, cols, prompt, caller, secretAnswers = [] } = call;
+  terminal.line.caller = caller;
+  if (isFirst) {
+    terminal.line.typists.ofLastLine = caller;
+    transcript.unfinished.begin(caller);
+  }
+  transcript.rewindFor(caller);
+  transcript.tellIfOvertaken(caller);
   if (prompt !== undefined && prompt !== (terminal.declaredPrompt?.source ?? ''))
     terminal.declarePrompt(prompt);
   const { size } = terminal.screen;
@@ -89,6 +99,11 @@ function wasInputMeantToRun({ driver }: CallLoop, { exit, reader, turns }: Termi
   return driver.hasHeld || (hasLeftUnasked && turns.latest.sent !== 'data');
 }
 
+/** The shell's last status is that of a command which this caller has not typed. */
+function takeOwnStatus(status: Pick<CallResult, 'lastExitCode'>, own: Command | undefined): void {
+  if (own && status.lastExitCode !== undefined) status.lastExitCode = own.status;
+}
+
 function stoppedForOwner(
   result: CallResult,
   { gate, driver }: CallLoop,
@@ -96,7 +111,7 @@ function stoppedForOwner(
   call: Call,
 ): CallResult {
   if (!gate?.request) return result;
-  terminal.turns.noteReported(terminal.monitor.confirmed);
+  terminal.turns.noteReported(terminal.monitor.confirmed, call.caller);
   if (call.owner?.hasDialog) transcript.putBack(true);
   return withApproval({ ...result, unusedParts: driver.unusedParts }, gate.request);
 }
@@ -106,7 +121,6 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
   const { terminal, transcript } = context;
   call.signal?.throwIfAborted();
   prepare(context, call);
-  terminal.line.caller = call.caller;
   const pictures = call.view === 'image' ? await loadPictures() : undefined;
   const loop = new CallLoop(context, call);
   const { driver } = loop;
@@ -133,6 +147,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const status = await conclude(context, outcome);
     loop.throwIfFailed();
     const { lines, keys, keyLines, notice: aboutInput } = driver.finish(situationIn(outcome));
+    takeOwnStatus(status, transcript.tellIfOvertaken(call.caller));
     const { notices: aboutText, ...delivered } = await transcript.finish();
     await loop.consumerCaughtUp();
     loop.throwIfFailed();
@@ -146,13 +161,14 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       failedLines.notice(status),
     ];
     const stoppedOn = loop.conditions?.stoppedOn;
-    terminal.turns.noteReported(situationIn(outcome));
+    terminal.turns.noteReported(situationIn(outcome), call.caller);
     const extras = {
       timedOut: outcome.type === 'timeout',
       fellShort: [
         'stopped' in outcome,
         met.hasFailed,
         met.isMissed,
+        loop.failures?.aboutLastLine,
         lines + keys > 0 && wasInputMeantToRun(loop, terminal),
         aboutText.some((told) => TRANSACTION_LOST.includes(told)),
       ].some(Boolean),

@@ -20,6 +20,8 @@ export interface Command {
   durationMs?: number;
   /** Absent unless a shell has given it. */
   status?: number;
+  /** For a line of shuck's own, after which the shell still has its earlier status. */
+  ownStatus?: number;
 }
 
 /** Times the commands of a terminal, on whichever layer, and whoever types them. */
@@ -41,7 +43,10 @@ export class CommandTimer {
 
   end(at: number, command = this.latest, status?: number): void {
     if (command?.since === undefined || (command.durationMs !== undefined && status === undefined)) return;
-    Object.assign(command, { durationMs: Math.round(Math.max(at - command.since, 0)), status });
+    Object.assign(command, {
+      durationMs: Math.round(Math.max(at - command.since, 0)),
+      status: command.ownStatus ?? status,
+    });
     this.onEnd(command);
   }
 }

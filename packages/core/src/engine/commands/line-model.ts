@@ -72,6 +72,8 @@ interface Surroundings {
 export class LineModel {
   /** It goes with the next line that is entered. */
   admission: Admission | undefined;
+  /** A line of shuck's own, and the text that stands for it. */
+  alias: { line: string; text: string } | undefined;
   /** The caller whose call is on the terminal. */
   caller = '';
   /** Who has typed what stands on the line, and who has entered the last one. Absent for text that nobody meant to leave. */
@@ -191,7 +193,8 @@ export class LineModel {
     if (standing !== undefined) [this.keys, this.keysAt] = [standing, at];
   }
 
-  private previewOf(added: string, { at: situation, isText }: Strokes): Preview {
+  private previewOf(typed: string, { at: situation, isText }: Strokes): Preview {
+    const added = typed === this.alias?.line ? this.alias.text : typed;
     const edited = (before: string): string =>
       isText ? before + added : afterEditing(before, added, MAX_LENGTH);
     const at = (isText && situation && promptOf(situation)) || this.keysAt || this.promptFor(situation);

@@ -243,6 +243,8 @@ export interface Turn {
   restingAt?: CommandPrompt;
   /** The question at which the last call returned, if nothing was sent since. */
   reported?: Question;
+  /** The callers that have been shown it. */
+  reportedTo?: string[];
   /** The last thing sent was a paste. */
   isPasted?: boolean;
   /** The last call returned at a wait, and nothing was sent since. */

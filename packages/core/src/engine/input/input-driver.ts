@@ -13,6 +13,7 @@ import { asksBehindRelay } from '../terminal/ending.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { checkMove } from './check-move.js';
 import { EndOfFiles } from './end-of-files.js';
+import type { FailureWatch } from './failure-watch.js';
 import { FilterInput } from './filter-input.js';
 import { countLines, type InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
@@ -56,7 +57,6 @@ export class InputDriver {
   private whyHalted: Notice | undefined;
   /** So many commands were those of earlier calls. */
   private readonly commandsBefore: number;
-  private readonly stopsOnFailure: boolean;
   private readonly hasReplies: boolean;
   private awaitsRemoteEnd = false;
   private withholdsEnd = false;
@@ -65,13 +65,14 @@ export class InputDriver {
 
   constructor(
     private readonly terminal: Terminal,
-    call: Replies & { keys: readonly Key[]; stopOn?: readonly string[]; stopOnFailure?: boolean },
+    call: Replies & { keys: readonly Key[]; stopOn?: readonly string[] },
     private readonly input: InputQueue,
     private readonly context: {
       keepOpen: boolean;
       isFirst: boolean;
       isShell?: boolean;
       gate?: Gate;
+      failures?: FailureWatch;
       wake(): void;
       fail(error: unknown): void;
     },
@@ -89,7 +90,6 @@ export class InputDriver {
     this.mayPressEnter = !context.keepOpen;
     this.commandsBefore = terminal.commandCount;
     this.hasReplies = this.lineInput.unusedParts.length > 0;
-    this.stopsOnFailure = call.stopOnFailure === true;
   }
 
   get hasMore(): boolean {
@@ -158,6 +158,7 @@ export class InputDriver {
       ...(this.isHalted ? [] : lineInput.explain(stoppedAt)),
       this.whyHalted,
       !this.isHalted && this.input.hasBytes ? whyNoInput(stoppedAt, keys.startsWithInterrupt) : undefined,
+      !this.whyHalted && this.context.failures?.aboutLastLine,
       this.awaitsRemoteEnd && notice('keptForShell'),
       this.withholdsEnd &&
         this.terminal.turns.latest.sent === 'data' &&
@@ -236,12 +237,13 @@ export class InputDriver {
   }
 
   private whyHeldBack(move: Move, situation: Situation, seen: Observation): Notice | undefined {
-    if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? this.whyStoppedByStatus(situation);
+    const { failures } = this.context;
+    if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? failures?.whyStop(situation, seen);
     if (move !== 'line' && move !== 'feed') return undefined;
     return (
       whyAnothers(this.terminal, situation, this.context.keepOpen ? '' : this.input.peekLine()) ??
       whyLapsed(this.input.peekLine(), seen.turn.reported, situation) ??
-      this.whyStoppedByStatus(situation)
+      failures?.whyStop(situation, seen)
     );
   }
 
@@ -258,17 +260,10 @@ export class InputDriver {
     return context.gate ? checkMove(context.gate, move, at, seen, { input, lineInput, keys }) : 'go';
   }
 
-  private whyStoppedByStatus(situation: Situation): Notice | undefined {
-    const { reader, commandCount } = this.terminal;
-    if (
-      !this.stopsOnFailure ||
-      commandCount <= this.commandsBefore ||
-      situation.kind !== 'command' ||
-      !reader.isShell
-    )
-      return undefined;
-    if (!situation.isMarked) return notice('stoppedOnUnknown');
-    return reader.status ? notice('stoppedOnFailure', reader.status) : undefined;
+  /** How much data may go before `stopOnFailure` has its say. */
+  private checkedBytes(situation: Situation, seen: Observation): number {
+    const goesByLine = this.context.failures?.mayRunLines(situation, seen);
+    return (goesByLine && this.input.upcoming.bytes.indexOf('\n') + 1) || Infinity;
   }
 
   /** Behind a relay, a line that ends in a colon is taken for progress if a command is what the caller has next. */
@@ -297,7 +292,8 @@ export class InputDriver {
     this.hasSent ||= !['wait', 'rest', 'stop'].includes(move);
     if (move === 'answer') this.lineInput.answer(situation, seen);
     else if (move === 'page') this.terminal.turnPage();
-    else if (move === 'feed') this.filterInput.feed(seen, mostData);
+    else if (move === 'feed')
+      this.filterInput.feed(seen, Math.min(mostData, this.checkedBytes(situation, seen)));
     else if (move === 'key') this.keys.press(situation);
     else if (move === 'end-of-file') this.endFile(situation);
     else if (move === 'line') {

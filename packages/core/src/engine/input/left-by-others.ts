@@ -1,7 +1,7 @@
 /** Nothing of one caller's is added to what a person or another caller has begun. */
 import { type Notice, notice } from '../../notices.js';
 import { NOBODY, PERSON } from '../commands/line-model.js';
-import { isBetweenStatements, promptOf, type Situation } from '../detect/situation.js';
+import { isBetweenStatements, promptOf, type Situation, unlessUsed } from '../detect/situation.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 function whyUnfinished({ line }: Terminal, situation: Situation): Notice | undefined {
@@ -21,16 +21,25 @@ function whyUnfinished({ line }: Terminal, situation: Situation): Notice | undef
 export const isAnothers = (terminal: Terminal, situation: Situation): boolean =>
   whyUnfinished(terminal, situation) !== undefined;
 
+function isUnseenQuestion({ line, turns }: Terminal, situation: Situation): boolean {
+  const { ofLastLine = line.caller } = line.typists;
+  const { reported, reportedTo } = turns.latest;
+  const wasShown = reported !== undefined && reportedTo?.includes(line.caller);
+  const { kind } = unlessUsed(situation);
+  return (kind === 'question' || kind === 'password') && ofLastLine !== line.caller && !wasShown;
+}
+
 const ENDS_TRANSACTION = /^\s*(?:commit|end|exec|rollback|discard)\b/i;
 
 /**
- * Why this caller's line is held. A transaction is its own once it has been told of that. A `closingLine` is that of a call
- * which closes the terminal, where holding a commit would roll the transaction back.
+ * Why this caller's line is held. A question or a transaction is its own once it has been told of that. A `closingLine`
+ * is that of a call which closes the terminal, where holding a commit would roll the transaction back.
  */
 export function whyAnothers(terminal: Terminal, situation: Situation, closingLine = ''): Notice | undefined {
   const { typists, caller } = terminal.line;
   const { ofLastLine = caller } = typists;
   const unfinished = whyUnfinished(terminal, situation);
+  if (isUnseenQuestion(terminal, situation)) return notice('questionUnseen', ofLastLine === PERSON);
   const isInTransaction =
     situation.kind === 'continuation' || (situation.kind === 'command' && terminal.isInTransaction);
   if (unfinished || ofLastLine === caller || !isInTransaction) return unfinished;

@@ -65,14 +65,6 @@ export class Keyboard {
     if (data.length > 0) this.device.write(typeof data === 'string' ? Buffer.from(data) : data);
   }
 
-  /**
-   * A line of shuck's own. The blank before it keeps it out of many a history, and a paste keeps an editor's plug-ins
-   * from changing it.
-   */
-  typeOwnLine(line: string, isPasted: boolean, end: string): void {
-    this.write(` ${isPasted ? asPaste(line) : line}${end}`);
-  }
-
   /** For when the terminal has taken all that was written: the echo returns. Says if that ended a secret's line. */
   settle(): boolean {
     const { muted } = this;

@@ -12,14 +12,16 @@ import {
   resetLine,
   type ShellFacts,
 } from '../../launch/typed-hooks.js';
+import { namesConsole } from '../../programs/programs-in-line.js';
 import { POWERSHELL_PROMPT } from '../../programs/shell-prompts.js';
 import type { Screen } from '../../screen/screen.js';
 import type { CommandPrompt } from '../detect/situation.js';
 import { HIDDEN_LINE_MS } from '../detect/timings.js';
-import { ENTER } from '../keyboard/encode.js';
+import { asPaste, ENTER, ERASE_LINE } from '../keyboard/encode.js';
 import { HiddenEcho } from './hidden-echo.js';
 import { hasHooks, type Layer } from './layer.js';
 import type { Layers } from './layers.js';
+import { PacedKeys } from './paced-keys.js';
 
 /** A line editor may draw the line anew at each character. More than this is no echo. */
 const MAX_HIDDEN = 4 * 1024 * 1024;
@@ -27,13 +29,14 @@ const MAX_HIDDEN = 4 * 1024 * 1024;
 const SHORT_ECHO = 16 * 1024;
 const OWN_PROMPT_MARK = /\x1b\]133;A;nonce=(\w+);/g;
 const ASKS_FOR_CURSOR = /\x1b\[6n/g;
+const END_OF_PASTE = '\x1b[201~';
 const LONGEST_MARK_START = 40;
 const MAX_ANSWER = 1024;
 
 export interface TypistsTerminal {
   screen: Screen;
   layers: Layers;
-  typeUnseen(line: string, isPasted: boolean, end: string): void;
+  typeUnseen(keys: string): void;
   /** For what was held back, and turns out to be output. */
   show(text: string): void;
 }
@@ -54,6 +57,7 @@ export class HookTypist {
   private exchange: Exchange | undefined;
   private cancelTimer: (() => void) | undefined;
   private count = 0;
+  private paced: PacedKeys | undefined;
 
   constructor(
     private readonly terminal: TypistsTerminal,
@@ -98,6 +102,7 @@ export class HookTypist {
     const { exchange } = this;
     if (!exchange) return output;
     const { echo, probe } = exchange;
+    this.paced?.noteOutput(output);
     const carried = echo.text.slice(-LONGEST_MARK_START);
     const facts = probe && readProbe(echo.text.slice(-MAX_ANSWER) + output, probe.nonce);
     if (facts) this.answer(exchange, probe, facts);
@@ -177,9 +182,18 @@ export class HookTypist {
     this.type(exchange, hookLine(nonce, dialect, status, layer.isRemote || this.settings.keepsHistory));
   }
 
+  /** The blank before it keeps the line out of many a history, and a paste keeps an editor's plug-ins from changing it. */
   private type({ echo, isPowerShell }: Exchange, line: string): void {
+    const { layers, typeUnseen } = this.terminal;
+    const keys = ` ${echo.isPasted ? asPaste(line) : line}${isPowerShell ? ENTER : '\n'}`;
     echo.expect(line);
-    this.terminal.typeUnseen(line, echo.isPasted, isPowerShell ? ENTER : '\n');
+    if (layers.top?.isRemote && layers.commandLines.some(namesConsole)) {
+      this.paced ??= new PacedKeys((piece) => {
+        typeUnseen(piece);
+        this.giveUpAfter(HIDDEN_LINE_MS.known.otherwise);
+      }, this.clock);
+      this.paced.type(keys, echo.isPasted);
+    } else typeUnseen(keys);
   }
 
   private giveUpAfter(ms: number): void {
@@ -191,6 +205,8 @@ export class HookTypist {
     const { exchange } = this;
     this.cancelTimer?.();
     this.exchange = undefined;
+    if (exchange && this.paced?.stop())
+      this.terminal.typeUnseen(`${exchange.echo.isPasted ? END_OF_PASTE : ''}${ERASE_LINE}`);
     exchange?.onEnd?.(exchange.echo.text);
   }
 }

@@ -19,6 +19,7 @@ export interface Parts {
   turnLog: TurnLog;
   clock: Clock;
   isLive(): boolean;
+  isTapped(): boolean;
   /** It grows with all that is printed or typed. */
   activity(): number;
   /** Says whether the program was owed a reply to a query. */
@@ -47,7 +48,7 @@ export async function observe(
   declared?: Observation['declared'],
 ): Promise<Observation | undefined> {
   const { device, output, screen, shells, turnLog, clock, isLive, activity, sendReplies } = parts;
-  const isOccupied = (): boolean => !isLive() || output.isBehind || shells.isBusy;
+  const isOccupied = (): boolean => !isLive() || output.isBehind || shells.isBusy || parts.isTapped();
   if (shells.layers.parsed) await shells.layers.parsed;
   if (isOccupied()) return undefined;
   // A quick program has answered before the event loop has said so, and the look would be wasted.

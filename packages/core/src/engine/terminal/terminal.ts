@@ -46,7 +46,18 @@ import { TurnLog, type TurnView } from './turn-log.js';
 const MAX_FAULT = 200;
 const NO_READER: ReaderView = {};
 
+/** Takes a terminal's output before all else does. */
+export interface Tap {
+  /** It has the terminal to itself. */
+  readonly isBusy: boolean;
+  /** Gives what is to pass. */
+  filter(text: string): string;
+  /** Someone has typed while it was busy, and that was not written. */
+  noteKeys(): void;
+}
+
 export class Terminal {
+  tap: Tap | undefined;
   readonly screen: Screen;
   readonly secrets: Secrets;
   readonly control: Control;
@@ -125,9 +136,9 @@ export class Terminal {
         onStatus: (command, status) => this.commands.end(clock.now(), command, status),
         onDeadScreen: () => emit({ type: 'dead-screen' }),
         onNotice: (notice) => emit({ type: 'notice', notice }),
-        typeUnseen: (...line) => {
+        typeUnseen: (keys) => {
           this.monitor.noteInput();
-          this.keyboard.typeOwnLine(...line);
+          this.keyboard.write(keys);
         },
       },
       program,
@@ -167,6 +178,7 @@ export class Terminal {
     this.parts = {
       ...{ device: this.device, output: this.output, screen, shells: this.shells, turnLog, clock },
       isLive: () => this.isLive,
+      isTapped: () => this.tap?.isBusy === true,
       activity: () => events.number + this.activityCount + this.input.count,
       sendReplies: () => this.sendReplies(),
       opening: () => this.opening,
@@ -215,7 +227,7 @@ export class Terminal {
 
   /** A line is on its way, and nothing else may be typed or concluded. */
   get isTyping(): boolean {
-    return this.shells.isBusy || this.input.isDrafting;
+    return this.shells.isBusy || this.input.isDrafting || this.tap?.isBusy === true;
   }
 
   get turns(): TurnView {
@@ -273,7 +285,19 @@ export class Terminal {
   }
 
   send(typing: Typing, actor: Actor): void {
-    if (this.isLive) this.input.send(typing, actor);
+    if (this.tap?.isBusy) this.tap.noteKeys();
+    else if (this.isLive) this.input.send(typing, actor);
+  }
+
+  /** For the tap, since no other part learns of it. */
+  writeUnseen(keys: string): void {
+    if (this.isLive) this.keyboard.write(keys);
+  }
+
+  /** `rest` is the output that the tap has held back. */
+  untap(rest: string): void {
+    this.tap = undefined;
+    if (!this.closed) this.receive(rest);
   }
 
   /** Presses Space at a device's pager, of which nothing stays on the screen. */
@@ -437,7 +461,8 @@ export class Terminal {
     this.activityCount++;
     this.turnLog.noteOutput('', this.clock.now());
     this.monitor.noteOutput();
-    this.output.add(text);
+    const passed = this.tap ? this.tap.filter(text) : text;
+    if (passed) this.output.add(passed);
   }
 
   private show(output: string): void {

@@ -19,6 +19,7 @@ import { replyIn, type Typing } from '../keyboard/typing.js';
 import { asksByItself } from './ending.js';
 
 const MAX_PROMPTS = 32;
+const MAX_CALLERS = 32;
 const MAX_FED = 16 * 1024 * 1024;
 
 type Latest = Omit<Turn, 'prompts' | 'typedAt' | 'hasAsked' | 'loopHasPrompted'>;
@@ -196,7 +197,10 @@ export class TurnLog {
   }
 
   /** A call has returned, and has told its caller of this wait, or of none. */
-  noteReported(situation: Situation | undefined): void {
+  noteReported(situation: Situation | undefined, caller: string): void {
+    const { reported, reportedTo = [] } = this.current;
+    const isSame = situation && 'prompt' in situation && situation.prompt === reported?.prompt;
+    this.current.reportedTo = [...new Set([...(isSame ? reportedTo : []), caller])].slice(-MAX_CALLERS);
     this.current.isWaitReported = situation !== undefined;
     this.current.reported =
       situation?.kind === 'question' || situation?.kind === 'password' ? situation : undefined;

@@ -1,6 +1,6 @@
 import { Cursor } from '../../storage/cursor.js';
 import type { Journal } from '../../storage/journal.js';
-import type { Cut, Span } from '../../storage/span.js';
+import { type Cut, Span } from '../../storage/span.js';
 import type { RunOptions } from '../../types.js';
 
 const MAX_HELD_BYTES = 8 * 1024;
@@ -81,6 +81,10 @@ export class CallOutput {
   /** No line is waiting for a first prompt, so a stream need not wait for one either. */
   stopHolding(): void {
     if (this.listeners.onOutput) this.release();
+  }
+
+  rewind(from: number): void {
+    this.cursor.putBack(new Span(this.journal, from, this.journal.end));
   }
 
   /** No call will get what has come so far. */

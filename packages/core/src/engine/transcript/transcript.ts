@@ -10,6 +10,7 @@ import { type Mark, outputBeforePrompt } from '../../screen/marks.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Journal } from '../../storage/journal.js';
 import { firstLine } from '../../text.js';
+import type { Command } from '../commands/commands.js';
 import type { EnteredLine } from '../commands/line-model.js';
 import { type CommandPrompt, isAtPrompt, type Question } from '../detect/situation.js';
 import type { Arrival } from '../echo/draft.js';
@@ -27,6 +28,7 @@ import { PromptFilter } from './prompt-filter.js';
 import { SentScreens } from './sent-screens.js';
 import { StableLines } from './stable-lines.js';
 import { UnendedPrompt } from './unended-prompt.js';
+import { UnfinishedWork } from './unfinished-work.js';
 
 /** More than the widest terminal. It bounds the pattern's work. */
 const MAX_PADDING = 1024;
@@ -64,6 +66,7 @@ function withoutLast(prompt: string, text: string): string {
 }
 
 export class Transcript {
+  readonly unfinished = new UnfinishedWork();
   private readonly commands: CommandRecords;
   private readonly screen: Screen;
   private readonly output: CallOutput;
@@ -108,6 +111,19 @@ export class Transcript {
     return !this.keepsPrompts && !this.screen.display.alternate;
   }
 
+  /** What another caller has read of this one's unfinished work is unread again. */
+  rewindFor(caller: string): void {
+    const position = this.unfinished.positionOf(caller);
+    if (position !== undefined && position < this.output.position) this.output.rewind(position);
+  }
+
+  /** Gives this caller's command, if that has ended and another's has followed it. */
+  tellIfOvertaken(caller: string): Command | undefined {
+    const command = this.unfinished.overtaken(caller);
+    this.addNotice(command && notice('ownCommandEnded', command.text, command.status));
+    return command;
+  }
+
   /** Serves one call, until `detach`. */
   async open(options: OutputOptions): Promise<void> {
     const { keepsPrompts, cap, willType, isSearched, caller, onlyChanges } = options;
@@ -135,6 +151,8 @@ export class Transcript {
     this.notices.clear();
     [this.lastTypingBegan, this.typingBegan] = [this.typingBegan, undefined];
     this.endsLine = true;
+    const isOver = this.terminal.monitor.confirmed?.kind === 'command';
+    this.unfinished.noteRead(this.reader.caller, this.journal.end, isOver);
     const output = await this.output.finish();
     if (output.droppedBytes) notices.push(notice('bytesDropped', output.droppedBytes));
     return { ...output, notices };
@@ -305,6 +323,7 @@ export class Transcript {
     if (actor === 'person') this.followPerson(line !== undefined);
     else this.followAgent(event);
     this.markedPrompt = '';
+    this.unfinished.noteTyping(event, this.terminal.line.caller);
     if (!command) return;
     if (this.paneLines.isAboutToGo) {
       this.addNotice(this.paneLines.notice());

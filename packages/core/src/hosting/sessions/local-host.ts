@@ -41,6 +41,7 @@ import { keptSource, readKept, readOpen, readResult } from './whole-text.js';
 const MOST_READ_BYTES = 16 * 1024 * 1024;
 const PACKAGES_AFTER_MS = 400;
 
+const loadCopy = lazy(() => import('../../engine/copy/run-copy.js'));
 const loadSearch = lazy(() => import('../../storage/search.js'));
 
 /**
@@ -48,7 +49,13 @@ const loadSearch = lazy(() => import('../../storage/search.js'));
  * second, so they wait until a first call is likely to be over.
  */
 export async function loadAll(clock: Clock): Promise<void> {
-  const [{ loadRenderer }] = await Promise.all([loadPictures(), loadSearch(), loadParser(), loadJudge()]);
+  const [{ loadRenderer }] = await Promise.all([
+    loadPictures(),
+    loadSearch(),
+    loadParser(),
+    loadJudge(),
+    loadCopy(),
+  ]);
   for (const load of [loadXterm, loadRenderer]) clock.after(PACKAGES_AFTER_MS, load);
 }
 
@@ -170,7 +177,9 @@ export class LocalHost implements Host {
   }
 
   async close(id: string, expected: Expected = {}): Promise<void> {
-    await this.registry.remove(this.expected(id, expected), 'closed');
+    const session = this.expected(id, expected);
+    session.closer = 'viewer';
+    await this.registry.remove(session, 'closed');
   }
 
   forget(id: string): void {
@@ -327,6 +336,7 @@ export class LocalHost implements Host {
     return session.use(call, async (giveWay) => {
       if (registry.find(session.id) !== session) throw wasClosed(session.id);
       const { program, isNamed } = session;
+      const closer = type === 'close' && program.terminal.isLive ? call.owner?.caller : undefined;
       const how = { keepOpen: type !== 'close', isFirst: type === 'start', returnsAtRest: isNamed, giveWay };
       const result = await this.runCall(program, call, how).catch(async (error) => {
         if (program.terminal.wasEnded) await registry.remove(session, 'closed');
@@ -334,6 +344,7 @@ export class LocalHost implements Host {
       });
       if (result.exitCode === null && !result.wasCut && (how.keepOpen || result.waiting?.kind === 'user'))
         return this.leftOpen(session, request, result);
+      session.closer ??= closer;
       await registry.remove(session, result.exitCode === null ? 'closed' : 'ended');
       return result;
     });
@@ -367,7 +378,10 @@ export class LocalHost implements Host {
     how: Omit<CallContext, keyof LaunchedProgram>,
   ): Promise<CallResult> {
     const { recording } = program;
-    const result = await runCall(Object.assign(how, program, { onStep: this.debugHooks.onStep }), call);
+    const context = Object.assign(how, program, { onStep: this.debugHooks.onStep });
+    const result = await (call.copy
+      ? (await loadCopy()).runCopy(context, call, call.copy)
+      : runCall(context, call));
     if (!recording) return result;
     return { ...withNotice(result, recording.check()), recordingFile: recording.path };
   }

@@ -44,8 +44,19 @@ export interface Kept {
   until: number;
 }
 
-function describeEnd({ program: { terminal } }: Session, reason: EndReason): string {
+const CLOSERS: Record<string, string> = {
+  command: 'a shuck command',
+  stdio: 'an MCP client on stdio',
+  http: 'an MCP client over HTTP',
+  server: 'an MCP client',
+  library: 'a program that uses the library',
+  viewer: 'a person, or by `shuck --close`',
+};
+
+function describeEnd({ program: { terminal }, closer }: Session, reason: EndReason): string {
   if (terminal.fault) return `shuck ended it, because of a fault of its own (${terminal.fault})`;
+  if (closer)
+    return `it was closed by ${CLOSERS[closer] ?? `the client ${quote(closer.replace('oauth:', ''))}`}`;
   const ended = terminal.exit && `its program ended, with status ${statusOf(terminal.exit).exitCode}`;
   if (reason !== 'expired') return (reason === 'ended' && ended) || 'it was closed';
   return ended

@@ -49,6 +49,8 @@ export class Session {
   readonly isNamed: boolean;
   readonly callers: Callers;
   isClosed = false;
+  /** Who has asked to close it, as the history names callers. */
+  closer: string | undefined;
   readonly link = new Link();
   private readonly startedAt: number;
   private readonly turns: Semaphore;
@@ -70,7 +72,7 @@ export class Session {
     this.startedAt = clock.date();
     this.turns = new Semaphore(1, MAX_WAITING_CALLS, 'Another call is using this terminal', clock);
     this.humanInput = new HumanInput(program.terminal, program.policy);
-    this.callers = new Callers(program.terminal);
+    this.callers = new Callers(program.terminal, program.transcript.unfinished);
     this.isNamed = start.name !== undefined;
   }
 

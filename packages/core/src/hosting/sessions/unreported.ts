@@ -2,6 +2,7 @@
 import { waitingIn } from '../../engine/call/conclude.js';
 import { isIdle } from '../../engine/detect/situation.js';
 import type { Terminal } from '../../engine/terminal/terminal.js';
+import type { UnfinishedWork } from '../../engine/transcript/unfinished-work.js';
 import type { Unreported } from '../../notices.js';
 import { exitCodeOf } from '../../os/device.js';
 
@@ -25,8 +26,9 @@ export function happeningAt({
   return turns.latest.isWaitReported || (isShell && !hasHadCommand) ? undefined : 'ready';
 }
 
-function describe(id: string, terminal: Terminal): Unreported | undefined {
+function describe(id: string, terminal: Terminal, ownStatus?: number): Unreported | undefined {
   const { state } = terminal.monitor;
+  if (ownStatus !== undefined) return { type: 'command-ended', id, status: ownStatus };
   const happening = happeningAt(terminal);
   if (state.type === 'exited') return { type: 'ended', id, status: exitCodeOf(state.exit) };
   if (state.type !== 'waiting' || !happening) return undefined;
@@ -40,7 +42,10 @@ function describe(id: string, terminal: Terminal): Unreported | undefined {
 export class Callers {
   private readonly all = new Map<string, { advised: Set<string>; toldSince?: number }>();
 
-  constructor(private readonly terminal: Terminal) {}
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly unfinished: UnfinishedWork,
+  ) {}
 
   /** For each result, with the kind of wait that it has. Says whether this caller has had that kind before. */
   noteResult(caller: string, kind: string): boolean {
@@ -61,7 +66,9 @@ export class Callers {
   unreportedTo(caller: string, id: string): Unreported | undefined {
     const known = this.all.get(caller);
     const { since } = this.terminal.monitor.state;
-    const unreported = known && known.toldSince !== since ? describe(id, this.terminal) : undefined;
+    const ownStatus = this.unfinished.endedFor(caller)?.status;
+    const unreported =
+      known && known.toldSince !== since ? describe(id, this.terminal, ownStatus) : undefined;
     if (known && unreported) known.toldSince = since;
     return unreported;
   }

@@ -38,7 +38,9 @@ async function resultNow(
   conditions.skipTaken();
   const met = await conditions.check(call.signal, !session.program.terminal.isLive);
   if (met) return resultWith({ matched: met.matched, note: met.notice, fellShort: met.hasFailed });
-  const { terminal } = session.program;
+  const { terminal, transcript } = session.program;
+  if (transcript.unfinished.endedFor(call.caller) && (call.until.length === 0 || conditions.has('exit')))
+    return resultWith({});
   // A question that has been reported would otherwise come back at once, ahead of any other terminal's result.
   if (happeningAt(terminal) === 'asks' && terminal.turns.latest.isWaitReported)
     return resultWith({ isPassedOver: true, waiting: { kind: 'question', prompt: '' } });

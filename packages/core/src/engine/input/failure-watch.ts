@@ -1,0 +1,80 @@
+/** For `stopOnFailure`. A shell tells a failure by its status, and other readers by their own forms of an error. */
+import ansiRegex from 'ansi-regex';
+import { type Notice, notice } from '../../notices.js';
+import { errorFormAt } from '../../programs/errors.js';
+import { isAtPrompt, isBetweenStatements, type Observation, type Situation } from '../detect/situation.js';
+import { replyIn } from '../keyboard/typing.js';
+import type { TerminalEvent, TypingEvent } from '../terminal/events.js';
+import type { Terminal } from '../terminal/terminal.js';
+
+/** An error shows in a line's start. */
+const MAX_LINE = 2000;
+
+const textOf = (line: string): string =>
+  line.slice(0, MAX_LINE).replace(ansiRegex(), '').trimEnd().split('\r').at(-1) ?? '';
+
+export class FailureWatch {
+  readonly stop: () => void;
+  /** Absent until this call has entered a line. */
+  private last: { isAtShell: boolean; form?: RegExp } | undefined;
+  private hasError = false;
+  /** The line of output so far. Absent while that is still the echo. */
+  private line: string | undefined;
+  private hasFedLine = false;
+
+  constructor(private readonly terminal: Terminal) {
+    this.stop = terminal.listen((event) => this.follow(event));
+  }
+
+  /** For a last line, after which there was nothing left to hold back. */
+  get aboutLastLine(): Notice | undefined {
+    return this.hasError ? notice('stoppedOnError') : undefined;
+  }
+
+  /** Why nothing more is typed at this reader. */
+  whyStop(situation: Situation, seen: Observation): Notice | undefined {
+    const { last, terminal } = this;
+    if (situation.kind === 'filter')
+      return this.hasFedLine && this.mayRunLines(situation, seen) ? notice('stoppedOnUnknown') : undefined;
+    if (!last || !isAtPrompt(situation)) return undefined;
+    if (this.hasError) return notice('stoppedOnError');
+    if (!isBetweenStatements(situation)) return undefined;
+    const { isShell, status } = terminal.reader;
+    if (isShell && !situation.isMarked) return notice('stoppedOnUnknown');
+    if (isShell) return status ? notice('stoppedOnFailure', status) : undefined;
+    // A shell's line that has led to this prompt has not failed.
+    return last.isAtShell || last.form ? undefined : notice('stoppedOnUnknown');
+  }
+
+  /** A reader with no prompt, which may take each line for a command. What a shell's command reads is its data. */
+  mayRunLines({ kind }: Situation, { reader }: Observation): boolean {
+    const isClient = reader.isRemoteRelay || reader.isRepl;
+    return kind === 'filter' && !reader.isPlainFilter && Boolean(isClient || !this.terminal.reader.isShell);
+  }
+
+  private follow(event: TerminalEvent): void {
+    if (event.type === 'typing') this.followTyping(event);
+    else if (event.type === 'draft') this.line = undefined;
+    else if (event.type === 'output' && this.last?.form && !this.hasError && !this.terminal.input.isDrafting)
+      this.read(event.text, this.last.form);
+  }
+
+  private followTyping({ typing, line, command }: TypingEvent): void {
+    const { isShell = false, name = '' } = this.terminal.reader;
+    const replied = replyIn(typing)?.to;
+    const prompt = command && line ? line.statement.prompt : replied?.mayBePrompt;
+    this.line = undefined;
+    this.hasFedLine = typing.type === 'data' && typing.bytes.includes('\n');
+    // A command that asks after an error goes on, as gdb does with a breakpoint that is still to come.
+    if (replied) this.hasError = false;
+    if (prompt !== undefined && (command || !isShell))
+      this.last = { isAtShell: isShell, form: isShell ? undefined : errorFormAt(prompt, [name]) };
+  }
+
+  private read(text: string, form: RegExp): void {
+    const [first = '', ...others] = text.split('\n');
+    const lines = [this.line === undefined ? undefined : this.line + first, ...others];
+    this.line = lines.pop()?.slice(0, MAX_LINE);
+    this.hasError = lines.some((line) => line && form.test(textOf(line)));
+  }
+}

@@ -1,0 +1,51 @@
+/** A command belongs to the caller that typed it. If its call returns before its end, its place in the text is kept for that caller. */
+import type { Command } from '../commands/commands.js';
+import type { TypingEvent } from '../terminal/events.js';
+
+const MAX_CALLERS = 32;
+
+interface Work {
+  /** Absent for the launch, and for what is typed at no prompt. */
+  command?: Command;
+  /** Up to where its caller has read. Absent during the call that typed it. */
+  position?: number;
+}
+
+export class UnfinishedWork {
+  private readonly byCaller = new Map<string, Work>();
+  private latest: Command | undefined;
+
+  begin(caller: string, command?: Command): void {
+    this.byCaller.delete(caller);
+    this.byCaller.set(caller, { command });
+    if (this.byCaller.size > MAX_CALLERS) this.byCaller.delete(this.byCaller.keys().next().value ?? '');
+  }
+
+  noteTyping({ actor, command }: TypingEvent, caller: string): void {
+    this.latest = command ?? this.latest;
+    if (actor === 'agent' && (command || !this.byCaller.has(caller))) this.begin(caller, this.latest);
+  }
+
+  /** `isOver`: the call has ended at a command prompt. */
+  noteRead(caller: string, position: number, isOver: boolean): void {
+    const work = this.byCaller.get(caller);
+    if (isOver || work?.command?.durationMs !== undefined) this.byCaller.delete(caller);
+    else if (work) work.position = position;
+  }
+
+  positionOf(caller: string): number | undefined {
+    return this.byCaller.get(caller)?.position;
+  }
+
+  /** This caller's command, if it has ended since the caller last read. */
+  endedFor(caller: string): Command | undefined {
+    const { command } = this.byCaller.get(caller) ?? {};
+    return command?.durationMs === undefined ? undefined : command;
+  }
+
+  /** The same, if another's has followed it. */
+  overtaken(caller: string): Command | undefined {
+    const command = this.endedFor(caller);
+    return command === this.latest ? undefined : command;
+  }
+}

@@ -1,0 +1,84 @@
+// @module-tag any-probe
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { createInternalRunner } from '../src/api/runner.js';
+import { scratch, told, untilFile } from './helpers.js';
+
+/** Two callers of one runner, at a shell that the first has started. */
+async function shared() {
+  const [runner, cwd] = [createInternalRunner({}), scratch()];
+  onTestFinished(() => runner.close());
+  const as =
+    (name) =>
+    (options, command = '', args = []) =>
+      runner.serve(
+        command,
+        args,
+        { ...(!command && { sessionId: 'sh' }), ...options },
+        { client: { id: name, name } },
+      );
+  const [one, other] = [as('one'), as('other')];
+  await one({ name: 'sh', cwd }, 'bash', ['--norc']);
+  return { one, other, cwd, release: () => writeFileSync(join(cwd, 'go'), '') };
+}
+
+const LINE = `${untilFile('go')}; echo MINE; (exit 3)`;
+
+test.each([
+  [{ until: 'exit' }, 3, 'MINE\nTHEIRS\n'],
+  [{ waitFor: 'MINE' }, 3, 'MINE\nTHEIRS\n'],
+  [{ sessionId: 'sh,idle' }, 3, 'MINE\nTHEIRS\n'],
+  [{ input: 'echo next' }, 0, 'MINE\nTHEIRS\nnext\n'],
+])(
+  "a command's output and status are kept for its caller, who asks with %j",
+  async (options, status, stdout) => {
+    const { one, other, release } = await shared();
+    await one({ name: 'idle' }, 'bash', ['--norc']);
+    await one({ input: LINE, until: 'now' });
+    release();
+    expect((await other({ input: 'echo THEIRS' })).lastExitCode).toBe(0);
+    expect(await one(options)).toMatchObject({
+      stdout,
+      lastExitCode: status,
+      note: told('ownCommandEnded', LINE, 3),
+    });
+    expect([(await one({})).stdout, (await other({})).stdout]).toEqual(['', '']);
+  },
+);
+
+test('a note on another terminal has the status of the own command', async () => {
+  const { one, other, release } = await shared();
+  await one({ input: LINE, until: 'now' });
+  release();
+  await other({ input: 'true' });
+  expect((await one({}, 'true')).note).toEqual(
+    told('meanwhile', [{ type: 'command-ended', id: 'sh', status: 3 }]),
+  );
+});
+
+test("another's line is held once at a question, unless it has been shown that or names it", async () => {
+  const { one, other, cwd } = await shared();
+  const ask = () => one({ input: 'read -p "Database to drop: " name; touch "dropped-$name"' });
+  await ask();
+  expect(await other({ input: 'make' })).toMatchObject({
+    unsentLines: 1,
+    note: told('questionUnseen', false),
+  });
+  await other({ input: 'a' });
+  await ask();
+  await other({});
+  await other({ input: 'b' });
+  await ask();
+  await other({ answers: { database: 'c' } });
+  await ask();
+  expect(await other({ input: 'make' })).toMatchObject({ unsentLines: 1 });
+  await one({ input: 'd' });
+  expect(['make', ...'abcd'].filter((name) => existsSync(join(cwd, `dropped-${name}`)))).toEqual([...'abcd']);
+});
+
+test('the error for a closed terminal says who closed it', async () => {
+  const { one, other } = await shared();
+  await other({ keepOpen: false });
+  await expect(one({})).rejects.toThrow('it was closed by the client "other"');
+});
