@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 /** From the bottom. A folder imports from the rows below its own, and not from its neighbours in a row. */
 const ROWS = [
   ['.'],
-  ['options', 'programs'],
+  ['options', 'programs', 'script'],
   ['os', 'screen', 'storage', 'access', 'policy'],
   ['launch'],
   ['engine/detect'],

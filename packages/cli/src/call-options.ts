@@ -36,6 +36,7 @@ async function inputOf(given: Given): Promise<RunOptions['input']> {
 export async function callOptions(given: Given): Promise<RunOptions> {
   const [view, otherView] = (['image', 'transcript', 'view'] as const).filter((name) => given[name]);
   if (otherView) throw new UsageError(`--${view} does not go with --${otherView}`);
+  if (given.update) throw new UsageError('--update goes with --replay');
   const options = readOptions(RUN_OPTIONS, given, { SHUCK_TIMEOUT: process.env.SHUCK_TIMEOUT });
   return {
     ...options,

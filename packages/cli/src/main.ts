@@ -25,6 +25,8 @@ async function dispatch(argv: readonly string[]): Promise<number> {
     case 'close':
     case 'web':
       return (await import('./terminals.js'))[mode](given);
+    case 'replay':
+      return (await import('./replay.js')).replay(given);
     case 'approve':
       return (await import('./approve.js')).approve();
     case 'doctor':

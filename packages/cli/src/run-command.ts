@@ -72,7 +72,7 @@ class Printer {
     const needsWhole = (['json', 'grep', 'from-line', 'output-file', 'max-output'] as const).some(
       (name) => given[name],
     );
-    this.streams = !needsWhole && !/all/i.test(given.view?.at(-1) ?? '');
+    this.streams = !needsWhole && !/all|commands/i.test(given.view?.at(-1) ?? '');
   }
 
   readonly streaming: RunOptions = {

@@ -46,3 +46,4 @@ export const loadDebugging = (): Promise<typeof import('./engine/trace/debugging
 export const loadSandbox = (): Promise<typeof import('./launch/sandbox/sandbox.js')> =>
   import('./launch/sandbox/sandbox.js');
 export const loadEnviron = (): Promise<typeof import('./os/environ.js')> => import('./os/environ.js');
+export { loadReplay } from './api/replay/load.js';

@@ -62,6 +62,7 @@ const PROBLEMS = {
     ({ option }, { name }) =>
       `${option('view')} all reads the terminal of ${option('sessionId')} at once, and does not go with ${option(name)}`,
   ),
+  streamedScript: invalid(() => 'The view commands comes as a whole, and does not go with onOutput'),
   nameAndSession: invalid(
     ({ option }) =>
       `${option('name')} starts a new terminal, and ${option('sessionId')} goes on with one. Give only one of them`,

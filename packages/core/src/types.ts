@@ -38,8 +38,9 @@ export interface RunOptions {
   /**
    * `transcript` keeps the greeting, prompts and typed lines in `stdout`. `image` adds a picture of the screen.
    * `changes` gives only a screen's rows that differ from the last. `all` reads a terminal's text from its start.
+   * `commands` gives each typed line with its output and its status, as a script for `replay`.
    */
-  view?: 'transcript' | 'image' | 'changes' | 'all';
+  view?: 'transcript' | 'image' | 'changes' | 'all' | 'commands';
   /** Keep only the numbered lines that match this regular expression, with two lines around each. */
   grep?: string;
   /** Keep only the numbered lines from this one on. A negative number counts from the end. */
@@ -135,6 +136,25 @@ export interface RunResult {
   sessionId?: string;
   /** The call timed out at this limit of the operator's, which is less than it asked for. */
   timeoutCapMs?: number;
+}
+
+export interface ReplayOptions extends Pick<RunOptions, 'signal'> {
+  /** The program's folder, unless the script names one. */
+  cwd?: string;
+  /** For each step. Default 30,000. */
+  timeoutMs?: number;
+  /** Write the outputs and statuses that differ into the script, and go on. */
+  update?: boolean;
+  /** Is told when a step waits for the owner's approval. */
+  onNotice?: (text: string) => unknown;
+}
+
+export interface ReplayResult {
+  passed: boolean;
+  /** The first. Nothing was typed after it, and the script was not changed. */
+  difference?: { line: number; message: string; expected: string; actual: string };
+  /** With `update`, how many steps were rewritten. */
+  updated?: number;
 }
 
 /** What an operator allows. */

@@ -219,21 +219,22 @@ describe('a copy that is stopped leaves the target as it was, and the shell usab
   });
 });
 
-needing('socat', 'python3').each([[32, 'dash'], [32, 'bash --norc'], [2000, 'busybox sh']])(
-  'a console whose buffer has %i bytes gets hooks and a file whole, in %s',
-  async (size, shell) => {
-    const console = `EXEC:python3 ${fixture('small-buffer.py')} ${size} ${shell}`;
-    const { on, made, read, near } = await at('socat', ['-,raw,echo=0', console]);
-    const content = randomFrom(size).bytes(6000);
-    expect((await on({ input: '(exit 3)' })).lastExitCode).toBe(3);
+needing('socat', 'python3').each([
+  [32, 'dash'],
+  [32, 'bash --norc'],
+  [2000, 'busybox sh'],
+])('a console whose buffer has %i bytes gets hooks and a file whole, in %s', async (size, shell) => {
+  const console = `EXEC:python3 ${fixture('small-buffer.py')} ${size} ${shell}`;
+  const { on, made, read, near } = await at('socat', ['-,raw,echo=0', console]);
+  const content = randomFrom(size).bytes(6000);
+  expect((await on({ input: '(exit 3)' })).lastExitCode).toBe(3);
   await on({ put: made('firmware', content), timeoutMs: 100_000 });
-    await on({ get: 'firmware', to: join(near, 'back'), timeoutMs: 100_000 });
-    expect([read('firmware'), fs.readFileSync(join(near, 'back'), 'latin1')]).toEqual(
-      Array(2).fill(content.toString('latin1')),
-    );
-    expect((await on({ input: 'echo usable' })).stdout).toBe('usable\n');
-  },
-);
+  await on({ get: 'firmware', to: join(near, 'back'), timeoutMs: 100_000 });
+  expect([read('firmware'), fs.readFileSync(join(near, 'back'), 'latin1')]).toEqual(
+    Array(2).fill(content.toString('latin1')),
+  );
+  expect((await on({ input: 'echo usable' })).stdout).toBe('usable\n');
+});
 
 remotely('a shell with no hooks keeps its status', async () => {
   const { on, made, far, read } = await at(
@@ -260,7 +261,10 @@ test('a file that grows, and one that does not know its size, come as they were 
 });
 
 test('a copy is refused where it cannot be made, and unread output stays', async () => {
-  const { on, made, runner, near } = await atBash({ input: 'sleep .2; echo unread; python3 -q', until: 'now' });
+  const { on, made, runner, near } = await atBash({
+    input: 'sleep .2; echo unread; python3 -q',
+    until: 'now',
+  });
   const put = made('file', 'text');
   await expect(on({ put })).rejects.toThrow(/shell's prompt, but it waits at ">>>"/);
   expect((await on({ input: 'exit()' })).stdout).toContain('unread');

@@ -1,7 +1,8 @@
 /** What a program that imports shuck calls. */
 import { UserHost } from '../hosting/daemon/user-host.js';
 import { openSandbox } from '../launch/sandbox/sandbox.js';
-import type { Limits, OpenTerminal, RunOptions, RunResult } from '../types.js';
+import type { Limits, OpenTerminal, ReplayOptions, ReplayResult, RunOptions, RunResult } from '../types.js';
+import { loadReplay } from './replay/load.js';
 import { createInternalRunner, type InternalRunner } from './runner.js';
 import { openTerminal, type StartOptions, type TerminalHandle } from './terminal-handle.js';
 
@@ -10,6 +11,7 @@ export interface Runner {
   /** `command` may be empty with `sessionId`, `outputFile` or `list`. */
   run(command: string, args?: readonly string[], options?: RunOptions): Promise<RunResult>;
   start(command: string, args?: readonly string[], options?: StartOptions): Promise<TerminalHandle>;
+  replay(file: string, options?: ReplayOptions): Promise<ReplayResult>;
   /** The open terminals that this runner can go on with. */
   list(): Promise<OpenTerminal[]>;
   /**
@@ -22,14 +24,18 @@ export interface Runner {
   readonly warnings: readonly string[];
 }
 
-const asRunner = ({ run, list, close, limits, warnings }: InternalRunner): Runner => ({
-  run,
-  start: (command, args = [], options = {}) => openTerminal(run, command, args, options),
-  list,
-  close,
-  limits,
-  warnings,
-});
+function asRunner(runner: InternalRunner): Runner {
+  const { run, list, close, limits, warnings } = runner;
+  return {
+    run,
+    start: (command, args = [], options = {}) => openTerminal(run, command, args, options),
+    replay: async (file, options = {}) => (await loadReplay()).replayOn(runner, file, options),
+    list,
+    close,
+    limits,
+    warnings,
+  };
+}
 
 export const createRunner = (limits: Limits = {}): Runner =>
   asRunner(createInternalRunner(limits, { openSandbox }));
@@ -60,4 +66,9 @@ export function start(
   options?: StartOptions,
 ): Promise<TerminalHandle> {
   return sharedRunner().start(command, args, options);
+}
+
+/** Runs a script in a new terminal, and stops at the first step whose output or status differs. */
+export function replay(file: string, options?: ReplayOptions): Promise<ReplayResult> {
+  return sharedRunner().replay(file, options);
 }

@@ -57,6 +57,7 @@ function conflictInWaiting(options: RunOptions, until: string[]): ShuckError | u
   const staysOpen = keepOpen ?? Boolean(sessionId || name);
   if (until.map(parseCondition).some(({ type }) => type === 'now') && !staysOpen)
     return refusal('nowWithoutTerminal');
+  if (view === 'commands' && options.onOutput) return refusal('streamedScript');
   if (view !== 'all') return isSeveral && acting ? refusal('onlyWaits', { name: acting }) : undefined;
   if (isSeveral) return refusal('onlyWaits', { name: 'view' });
   const stray = sessionId ? (acting ?? (until.length > 0 && 'until')) : 'a command';
@@ -117,11 +118,13 @@ function operationOf(command: string, args: readonly string[], options: RunOptio
       program: { command, args, cwd, env, name: name?.trim(), keepOpen: Boolean(name || keepOpen) },
     };
   const ids = idsIn(sessionId);
+  const hasUntil = [options.until ?? []].flat().length > 0;
   const [id = sessionId] = ids;
   // A host in another process has another working folder.
   const named = { command, env, cwd: cwd && resolve(ownFolder(), cwd) };
   if (ids.length > 1) return { type: 'several', ids, named };
-  if (view === 'all') return { type: 'read', id };
+  if (view === 'all' || (view === 'commands' && !actingOption(options) && !hasUntil))
+    return { type: 'read', id };
   return askUser
     ? { type: 'ask', id, named, reason: askUser }
     : { type: keepOpen === false ? 'close' : 'send', id, named };

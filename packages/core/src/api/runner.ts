@@ -56,8 +56,9 @@ export interface SignedInClient {
   name: string;
 }
 
-/** What only the tool knows of a call. */
+/** What only the tool, or a replay, knows of a call. */
 export interface CallOrigin {
+  step?: Pick<Call, 'isStep' | 'holdsOutput'>;
   linkInDialog?: LinkInDialog;
   dialog?: Dialog;
   client?: SignedInClient;
@@ -79,6 +80,8 @@ export interface InternalRunner {
   ): Promise<CallResult>;
   /** Gives the path of an output file that holds this text, unless none can be written. */
   keep(text: string): Promise<string | undefined>;
+  /** Throws for a name that no secret has. */
+  resolveSecrets(wanted: Readonly<Record<string, string>>): unknown;
   host(): Promise<Host>;
   scope(): AccessScope;
   readonly sandbox: Sandbox | undefined;
@@ -240,7 +243,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     command: string,
     args: readonly string[],
     options: RunOptions,
-    { dialog, client, linkInDialog }: CallOrigin = {},
+    { dialog, client, linkInDialog, step }: CallOrigin = {},
   ): Promise<CallResult> {
     const startedAt = performance.now();
     const { operation, call: asked } = parseRequest(command, args, options);
@@ -261,7 +264,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
         policies,
         ...dialog,
       };
-      const call = Object.assign(asked, {
+      const call = Object.assign(asked, step, {
         caller,
         owner,
         remoteHooks: limits.remoteHooks,
@@ -319,6 +322,7 @@ export function createInternalRunner(given: Limits, setup: Setup = {}): Internal
     warnings: allowlistWarnings(limits),
     serve,
     keep,
+    resolveSecrets: (wanted) => resolveSecrets(wanted, secretSources),
     host,
     scope,
     sandbox,

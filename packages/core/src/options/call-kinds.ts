@@ -13,7 +13,7 @@ const MAX_PATTERN = 1000;
 const MAX_PATH = 4096;
 const MAX_REASON = 1000;
 const MAX_CONDITIONS = 16;
-const VIEWS = ['all', 'changes', 'transcript', 'image'];
+const VIEWS = ['all', 'commands', 'changes', 'transcript', 'image'];
 
 type Pairs = Record<string, string>;
 type View = NonNullable<RunOptions['view']>;
@@ -94,8 +94,10 @@ export const path = kind<string>(
 export const signal = kind<AbortSignal>(undefined, 'an AbortSignal', (value) => value instanceof AbortSignal);
 export const callback = kind<() => unknown>(undefined, 'a function', (value) => typeof value === 'function');
 
-export const view = kind<View>(undefined, '"transcript", "image", "changes" or "all", or left out', (value) =>
-  VIEWS.includes(value as string),
+export const view = kind<View>(
+  undefined,
+  '"transcript", "image", "changes", "commands" or "all", or left out',
+  (value) => VIEWS.includes(value as string),
 );
 const lowered = (value: unknown): View => (isText(value) ? value.trim().toLowerCase() : value) as View;
 export const viewInAnyCase: Kind<View> = {

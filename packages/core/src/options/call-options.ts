@@ -100,7 +100,7 @@ export const RUN_OPTIONS = {
   view: flag(
     '--view VIEW',
     kinds.view,
-    "`all` reads a terminal again, and `changes` gives a screen's changed rows.",
+    "`all` reads again, `commands` gives a script, and `changes` a screen's changed rows.",
     { outerKind: kinds.viewInAnyCase, details: '`transcript` and `image` are as the flags below.' },
   ),
   grep: flag('--grep REGEX', kinds.pattern, 'Gives the numbered lines that match, with two around each.', {
@@ -163,6 +163,7 @@ export const PRESENTATION = {
   }),
   transcript: flag('--transcript', onOrOff, 'Keeps the greeting, prompts and typed lines.', NO_FIELD),
   image: flag('--image FILE', word, 'Saves the screen as a PNG.', NO_FIELD),
+  update: flag('--update', onOrOff, 'With `--replay`, writes the new outputs into the script.', NO_FIELD),
   explain: flag('--explain', onOrOff, 'Prints each verdict, its rule and the move made.', NO_FIELD),
   trace: flag('--trace FILE', word, 'Saves the run, without passwords, for a bug report.', {
     ...NO_FIELD,

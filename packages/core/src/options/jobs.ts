@@ -23,6 +23,11 @@ export const JOBS = {
   approve: { flag: '--approve', about: 'Asks you about each command that waits for approval.' },
   history: { flag: '--history', about: 'Shows what has run.', takes: ['grep', 'json'] },
   checkPolicy: { flag: '--check-policy LINE', about: 'Says which rule decides a line.', takes: ['policy'] },
+  replay: {
+    flag: '--replay FILE',
+    about: 'Runs a script again, and exits with 1 at the first difference.',
+    takes: ['update', 'timeout', 'cwd', 'policy', 'secrets-dir', 'allow-commands', 'record'],
+  },
   doctor: { flag: '--doctor', about: 'Tries shuck on this machine.', takes: ['json'] },
   install: {
     flag: '--install CLIENT',

@@ -34,6 +34,10 @@ export interface Call extends Pick<RunOptions, Typed | Awaited | Shown | 'signal
   keys: readonly Key[];
   secretAnswers?: readonly SecretAnswer[];
   until: readonly string[];
+  /** It is one step of a script, so it types nothing beyond that. */
+  isStep?: boolean;
+  /** At a question or a screen, the text that stands there is left for the next call. */
+  holdsOutput?: boolean;
   /** It takes the place of all typing and waiting. */
   copy?: Copy;
   timeoutMs: number;
@@ -85,6 +89,8 @@ export interface CallResult extends RunResult {
   doubt?: 'prompt' | 'asleep';
   /** Its terminal was meant to end with the call, and has to stay open. */
   isKept?: boolean;
+  /** For a step of a script: whether it was typed, and the status of a command that has ended since. */
+  step?: { wasTyped: boolean; status?: number };
   /** The call was a copy, which is repeated whole. */
   isCopy?: boolean;
   /** For a request that only waits: there is nothing to wait for. */
@@ -119,6 +125,7 @@ export const publicPartOf = ({
   isReading,
   isPassedOver,
   isCopy,
+  step,
   wasCut,
   approval,
   unusedParts,
@@ -161,6 +168,7 @@ export interface CallContext {
   /** Absent where no policy can apply. */
   policy?: TerminalPolicy;
   keepOpen: boolean;
+  holdsOutput?: boolean;
   /** The call is the one that started the program. */
   isFirst: boolean;
   /** The program is an interactive shell. */

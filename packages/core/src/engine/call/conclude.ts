@@ -7,6 +7,7 @@ import { asks } from '../detect/asking.js';
 import { dialogMenu } from '../detect/dialog-menu.js';
 import { isAtPrompt, isBetweenStatements, type Situation } from '../detect/situation.js';
 import type { Terminal } from '../terminal/terminal.js';
+import type { Transcript } from '../transcript/transcript.js';
 import { type CallContext, type CallResult, type Outcome, present, situationIn } from './call.js';
 
 type Status = Pick<
@@ -86,12 +87,17 @@ function detailsOf(
   };
 }
 
-function concludeWaiting({ terminal, transcript, keepOpen }: CallContext, situation: Situation): Status {
-  const waiting = waitingIn(situation, terminal, keepOpen);
+function handOnText(transcript: Transcript, situation: Situation): void {
   if (isAtPrompt(situation)) transcript.restAt(situation);
   else if (situation.kind === 'screen') transcript.flushScreen();
   else transcript.flush(situation.kind === 'menu' ? situation.top : undefined);
   transcript.settle(true);
+}
+
+function concludeWaiting(context: CallContext, situation: Situation): Status {
+  const { terminal, transcript, keepOpen, holdsOutput } = context;
+  const waiting = waitingIn(situation, terminal, keepOpen);
+  if (!holdsOutput || isAtPrompt(situation)) handOnText(transcript, situation);
   const { hasHadCommand, status } = terminal.reader;
   const lastExitCode =
     situation.kind === 'command' && situation.isMarked && hasHadCommand ? status : undefined;

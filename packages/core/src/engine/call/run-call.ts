@@ -81,8 +81,10 @@ function prepare({ terminal, transcript, isFirst }: CallContext, call: Call): vo
   }
   transcript.rewindFor(caller);
   transcript.tellIfOvertaken(caller);
-  if (prompt !== undefined && prompt !== (terminal.declaredPrompt?.source ?? ''))
+  if (prompt !== undefined && prompt !== (terminal.declaredPrompt?.source ?? '')) {
+    if (!isFirst) terminal.announce({ verb: 'prompt', words: [prompt] });
     terminal.declarePrompt(prompt);
+  }
   const { size } = terminal.screen;
   terminal.resize({ rows: rows ?? size.rows, cols: cols ?? size.cols });
   for (const { value } of secretAnswers) terminal.secrets.redactor.add(value);

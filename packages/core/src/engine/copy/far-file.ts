@@ -135,8 +135,7 @@ export class FarFile {
     const isBurst = channel.takesBursts;
     await this.run(isBurst ? 'w "stty -echo"' : 'w :');
     const reply = await channel.send(lines, patienceMs, isBurst);
-    if (reply && !reply.isOk)
-      throw new Broken(reply.text.toLowerCase() || 'it could not be written');
+    if (reply && !reply.isOk) throw new Broken(reply.text.toLowerCase() || 'it could not be written');
     return reply?.isOk === true && sizeIn(reply) === size;
   }
 

@@ -6,7 +6,6 @@ import { sleep } from '../../clock.js';
 import { quote, ShuckError } from '../../errors.js';
 import { takesPosixLines } from '../../launch/typed-hooks.js';
 import { joinNotices, notice, withNotice } from '../../notices.js';
-import { shellWords } from '../../text.js';
 import type { Call, CallContext, CallResult, Copy } from '../call/call.js';
 import { runCall } from '../call/run-call.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -81,7 +80,7 @@ export async function runCopy(context: CallContext, call: Call, copy: Copy): Pro
     outcome = transfer(copy, channel, terminal, progress).catch((error) => error);
   });
   terminal.tap = channel;
-  terminal.line.alias = { line, text: shellWords([copy.type, copy.from, copy.to]) };
+  terminal.line.alias = { line, action: { verb: copy.type, words: [copy.from, copy.to] } };
   const entered = await step(line).finally(() => {
     terminal.line.alias = undefined;
     channel.stop(clock.now() < deadline ? 'it was interrupted' : 'the call timed out');

@@ -65,7 +65,7 @@ export class InputDriver {
 
   constructor(
     private readonly terminal: Terminal,
-    call: Replies & { keys: readonly Key[]; stopOn?: readonly string[] },
+    private readonly call: Replies & { keys: readonly Key[]; stopOn?: readonly string[] },
     private readonly input: InputQueue,
     private readonly context: {
       keepOpen: boolean;
@@ -297,7 +297,7 @@ export class InputDriver {
     else if (move === 'key') this.keys.press(situation);
     else if (move === 'end-of-file') this.endFile(situation);
     else if (move === 'line') {
-      this.mayPressEnter ||= isAtPrompt(situation);
+      this.mayPressEnter ||= isAtPrompt(situation) && !this.call.isStep;
       this.lineInput.typeLine(situation, seen, pasted);
     } else if (move === 'enter' && isAtPrompt(situation)) {
       this.mayPressEnter = false;

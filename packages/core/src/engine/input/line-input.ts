@@ -2,6 +2,7 @@ import type { SecretAnswer } from '../../access/named-secrets.js';
 import { type Notice, notice } from '../../notices.js';
 import { BLOCK_PROMPT, PYTHON_PROMPT } from '../../programs/prompts.js';
 import { inPythonBlock } from '../../programs/python-blocks.js';
+import type { Action } from '../../script/steps.js';
 import { isYesOrNo } from '../detect/choices.js';
 import { isInDialogue } from '../detect/rule-helpers.js';
 import { isRelayed } from '../detect/shell-evidence.js';
@@ -41,6 +42,7 @@ import { SecretAnswers } from './secret-answers.js';
 export interface Replies {
   answers?: Readonly<Record<string, string>>;
   secretAnswers?: readonly SecretAnswer[];
+  isStep?: boolean;
 }
 
 type Opening = { to: Question; reply: string } | undefined;
@@ -64,6 +66,13 @@ function typingOf(stroke: Keystroke, opens: Opening): Typing {
   if ('text' in stroke) return { type: 'text', text: stroke.text, opens };
   const key = parseKey(stroke.key);
   return { type: 'key', key: stroke.times ? { ...key, bytes: key.bytes.repeat(stroke.times) } : key, opens };
+}
+
+/** A password that has no name is a secret for which a script has to be given one. */
+function stepFor(to: Question | MenuQuestion, text: string, isLine: boolean): Action {
+  if (to.kind === 'password') return { verb: 'secret', words: [to.question] };
+  if (!isLine) return { verb: 'answer', words: [to.question, text] };
+  return { verb: 'reply', words: [to.kind === 'menu' ? to.question : to.prompt, text] };
 }
 
 /** A reply with no echo ends no line, so the question may stand there a second time. */
@@ -93,7 +102,7 @@ export class LineInput {
   constructor(
     private readonly terminal: Terminal,
     private readonly input: InputQueue,
-    call: Replies,
+    private readonly call: Replies,
     startsShell: boolean,
     private readonly onDelivered: () => void,
   ) {
@@ -148,7 +157,7 @@ export class LineInput {
   }
 
   hasAnswer(situation: Situation, { evidence }: Observation): boolean {
-    if (!('question' in situation) || this.wasCutShort) return false;
+    if (!('question' in situation) || this.wasCutShort || (this.call.isStep && this.hasReplied)) return false;
     return (
       this.secrets.replyTo(situation, evidence) !== undefined || this.answers.replyTo(situation) !== undefined
     );
@@ -186,7 +195,8 @@ export class LineInput {
     if (!('question' in situation)) return;
     const secret = this.secrets.take(situation, seen.evidence);
     if (secret !== undefined && situation.kind !== 'menu') {
-      this.giveSecret(secret, situation, seen);
+      this.terminal.announce({ verb: 'secret', words: [situation.question, secret.name] });
+      this.giveSecret(secret.value, situation, seen);
       return;
     }
     const reply = this.nextAnswer(situation);
@@ -377,6 +387,7 @@ export class LineInput {
 
   private reply(to: Question | MenuQuestion, seen: Observation, text: string, isLine: boolean): void {
     this.hasReplied = true;
+    this.terminal.announce(stepFor(to, text, isLine));
     if (to.kind === 'menu') this.sequence = { strokes: pickFromMenu(to, text), reply: text, isLine };
     else if (to.kind === 'password' && this.mayBeCut(text, seen))
       this.noteDelivery(TOO_LONG, '', Number(isLine));

@@ -45,9 +45,10 @@ export class SecretAnswers {
     return this.whyWithheld ? undefined : secret.value;
   }
 
-  take(asked: Question | MenuQuestion, evidence: Evidence): string | undefined {
-    const value = this.replyTo(asked, evidence);
-    if (value !== undefined) this.indexes.markAnswered(asked);
-    return value;
+  take(asked: Question | MenuQuestion, evidence: Evidence): SecretAnswer | undefined {
+    if (this.replyTo(asked, evidence) === undefined) return undefined;
+    const secret = this.secrets[Number(this.indexes.replyTo(asked))];
+    this.indexes.markAnswered(asked);
+    return secret;
   }
 }

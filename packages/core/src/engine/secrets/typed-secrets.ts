@@ -99,6 +99,12 @@ export class TypedSecrets {
     return this.field?.starred !== undefined || this.field?.labelledRow !== undefined;
   }
 
+  /** Whether what was typed at this time has turned out to be a secret, or still may. */
+  mayBeSecretAt(time: number): boolean {
+    const since = this.field?.since ?? Infinity;
+    return time >= since || this.typings.some(({ from, to }) => time >= from - 1 && time <= to);
+  }
+
   /** Whether output that ends in these letters is the echo of what was just typed. */
   isEcho(letters: string): boolean {
     const { strokes, at } = this.latest;

@@ -1,6 +1,7 @@
 import type { Notice } from '../../notices.js';
 import type { Exit } from '../../os/device.js';
 import type { Mark } from '../../screen/marks.js';
+import type { Action } from '../../script/steps.js';
 import type { Actor, Size } from '../../types.js';
 import type { Command } from '../commands/commands.js';
 import type { EnteredLine } from '../commands/line-model.js';
@@ -30,6 +31,8 @@ export type TerminalEvent =
   | { type: 'draft-end'; at: CommandPrompt; text: string; delivery: Delivery }
   /** One that entered a layer seems to end at that layer's first prompt, and ends again with its status. */
   | { type: 'command-end'; command: Command }
+  /** A step that its typings do not tell, such as a whole reply. It comes before them. */
+  | { type: 'step'; action: Action }
   | { type: 'state'; state: TerminalState }
   | { type: 'mark'; mark: Mark }
   | { type: 'notice'; notice: Notice }

@@ -14,6 +14,7 @@ import {
   withUnknowns,
 } from '../../os/device.js';
 import { Screen } from '../../screen/screen.js';
+import type { Action } from '../../script/steps.js';
 import { lastWords } from '../../text.js';
 import type { Actor, Size } from '../../types.js';
 import { CommandTimer } from '../commands/commands.js';
@@ -287,6 +288,10 @@ export class Terminal {
   send(typing: Typing, actor: Actor): void {
     if (this.tap?.isBusy) this.tap.noteKeys();
     else if (this.isLive) this.input.send(typing, actor);
+  }
+
+  announce({ verb, words }: Action): void {
+    this.events.emit({ type: 'step', action: { verb, words: words.map(this.hide) } });
   }
 
   /** For the tap, since no other part learns of it. */

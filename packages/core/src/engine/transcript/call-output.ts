@@ -20,7 +20,7 @@ export class CallOutput {
   /** What came between calls, if the stream got it cut. */
   private backlog: Cut | undefined;
   /** The text of the last result, unless a stream has had it. */
-  private lastResult: Span | undefined;
+  lastResult: Span | undefined;
   /** Nobody could ever read it back. */
   private keepsNothing = false;
 

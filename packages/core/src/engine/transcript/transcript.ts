@@ -9,6 +9,7 @@ import { surelyFits } from '../../screen/line.js';
 import { type Mark, outputBeforePrompt } from '../../screen/marks.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Journal } from '../../storage/journal.js';
+import type { Span } from '../../storage/span.js';
 import { firstLine } from '../../text.js';
 import type { Command } from '../commands/commands.js';
 import type { EnteredLine } from '../commands/line-model.js';
@@ -27,6 +28,7 @@ import { PaneLines } from './pane-lines.js';
 import { PromptFilter } from './prompt-filter.js';
 import { SentScreens } from './sent-screens.js';
 import { StableLines } from './stable-lines.js';
+import { StepLog } from './step-log.js';
 import { UnendedPrompt } from './unended-prompt.js';
 import { UnfinishedWork } from './unfinished-work.js';
 
@@ -67,6 +69,7 @@ function withoutLast(prompt: string, text: string): string {
 
 export class Transcript {
   readonly unfinished = new UnfinishedWork();
+  readonly steps: StepLog;
   private readonly commands: CommandRecords;
   private readonly screen: Screen;
   private readonly output: CallOutput;
@@ -103,7 +106,11 @@ export class Transcript {
     this.output = new CallOutput(journal);
     this.commands = new CommandRecords(journal);
     this.paneLines = new PaneLines(terminal);
-    terminal.listen((event) => this.follow(event));
+    this.steps = new StepLog(terminal, journal);
+    terminal.listen((event) => {
+      this.follow(event);
+      this.steps.follow(event);
+    });
   }
 
   /** Whether the echo of a line at a prompt is left out of the text. */
@@ -151,6 +158,7 @@ export class Transcript {
     this.notices.clear();
     [this.lastTypingBegan, this.typingBegan] = [this.typingBegan, undefined];
     this.endsLine = true;
+    this.steps.noteRead();
     const isOver = this.terminal.monitor.confirmed?.kind === 'command';
     this.unfinished.noteRead(this.reader.caller, this.journal.end, isOver);
     const output = await this.output.finish();
@@ -259,6 +267,11 @@ export class Transcript {
 
   fullScreenRows(): string[] {
     return this.screen.display.alternate ? this.hiddenRows() : [];
+  }
+
+  /** The part of the journal that the last result has. */
+  get lastResult(): Span | undefined {
+    return this.output.lastResult;
   }
 
   /** The offset in the journal of the first text that no call has taken. */
@@ -448,7 +461,9 @@ export class Transcript {
     reader.hasScreen = true;
     this.filter.expectNoEcho();
     this.filter.release(true);
+    const from = this.journal.end;
     this.filter.add(this.endsLine || !text ? text : `\n${text}`);
+    this.steps.noteScreen(from);
   }
 
   private emit(edited: string): void {

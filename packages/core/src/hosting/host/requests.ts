@@ -48,7 +48,7 @@ export type WaitRequest = {
 };
 
 /** For a terminal's text from its start. */
-export type ReadRequest = { type: 'read'; id: string; call: Search };
+export type ReadRequest = { type: 'read'; id: string; call: Search & Pick<Call, 'view'> };
 
 export type FileRequest = { type: 'read-file'; path: string; call: Search };
 

@@ -42,6 +42,7 @@ const MOST_READ_BYTES = 16 * 1024 * 1024;
 const PACKAGES_AFTER_MS = 400;
 
 const loadCopy = lazy(() => import('../../engine/copy/run-copy.js'));
+const loadCommandsView = lazy(() => import('./commands-view.js'));
 const loadSearch = lazy(() => import('../../storage/search.js'));
 
 /**
@@ -55,6 +56,7 @@ export async function loadAll(clock: Clock): Promise<void> {
     loadParser(),
     loadJudge(),
     loadCopy(),
+    loadCommandsView(),
   ]);
   for (const load of [loadXterm, loadRenderer]) clock.after(PACKAGES_AFTER_MS, load);
 }
@@ -290,18 +292,25 @@ export class LocalHost implements Host {
     const cap = call.maxOutputBytes || MOST_READ_BYTES;
     const kept = this.registry.findKept(id, scope);
     const keptText = await kept?.text;
-    if (kept && keptText)
-      return readResult(await readKept(keptText.cut, cap, this.filesOf(scope)), kept.listed);
+    const view = call.view === 'commands' ? await loadCommandsView() : undefined;
+    if (kept && keptText) {
+      const files = this.filesOf(scope);
+      return readResult(
+        await (view?.ofKept(keptText, cap, files) ?? readKept(keptText.cut, cap, files)),
+        kept.listed,
+      );
+    }
     const session = this.registry.find(id, scope);
     const listed = await session.describe();
     const { transcript } = session.program;
-    const cut = await readOpen(transcript.journal, session.isClosed ? '' : transcript.unjournalled(), cap);
+    const rest = session.isClosed ? '' : transcript.unjournalled();
+    const cut = await (view?.ofOpen(session.program, rest, cap) ?? readOpen(transcript.journal, rest, cap));
     return { ...readResult(cut, listed), sessionId: session.id };
   }
 
   /** A copy of a long journal would take longer than the search, and push other output files out. */
   private async searchOpen({ id, call }: ReadRequest, scope: AccessScope): Promise<CallResult | undefined> {
-    if (!searches(call) || this.registry.findKept(id, scope)) return undefined;
+    if (!searches(call) || call.view === 'commands' || this.registry.findKept(id, scope)) return undefined;
     const session = this.registry.find(id, scope);
     const [listed, { searchInPlace }] = [await session.describe(), await loadSearch()];
     const { transcript } = session.program;
@@ -377,11 +386,21 @@ export class LocalHost implements Host {
     call: Call,
     how: Omit<CallContext, keyof LaunchedProgram>,
   ): Promise<CallResult> {
-    const { recording } = program;
-    const context = Object.assign(how, program, { onStep: this.debugHooks.onStep });
-    const result = await (call.copy
+    const { recording, transcript } = program;
+    const stepsBefore = transcript.steps.count;
+    const context = Object.assign(how, program, {
+      onStep: this.debugHooks.onStep,
+      holdsOutput: call.holdsOutput,
+    });
+    const ran = await (call.copy
       ? (await loadCopy()).runCopy(context, call, call.copy)
       : runCall(context, call));
+    if (call.isStep)
+      ran.step = { wasTyped: transcript.steps.count > stepsBefore, status: transcript.steps.last?.status };
+    const result =
+      call.view === 'commands'
+        ? await (await loadCommandsView()).ofCall(program, call, stepsBefore, ran)
+        : ran;
     if (!recording) return result;
     return { ...withNotice(result, recording.check()), recordingFile: recording.path };
   }

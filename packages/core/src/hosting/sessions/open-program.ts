@@ -1,4 +1,5 @@
 import type { Clock } from '../../clock.js';
+import type { Call } from '../../engine/call/call.js';
 import { TerminalPolicy } from '../../engine/gate/terminal-policy.js';
 import { record } from '../../engine/records/write-recording.js';
 import { Terminal } from '../../engine/terminal/terminal.js';
@@ -11,9 +12,10 @@ import { Pty } from '../../os/pty.js';
 import type { Approvals } from '../../policy/approvals.js';
 import { hasRules } from '../../policy/policy-file.js';
 import { DEFAULT_SIZE } from '../../screen/view.js';
+import { type Action, SCRIPT_FORMAT, type Step } from '../../script/steps.js';
 import { Journal } from '../../storage/journal.js';
 import type { OutputFiles } from '../../storage/output-file.js';
-import type { StartRequest } from '../host/requests.js';
+import type { Start, StartRequest } from '../host/requests.js';
 import { contained } from './containment.js';
 import type { LaunchedProgram } from './session.js';
 
@@ -25,6 +27,19 @@ interface Surroundings extends DebugHooks {
   idOf(terminal: Terminal): string | undefined;
   files: OutputFiles;
   onFault(terminal: Terminal, error: unknown): void;
+}
+
+function launchStep(
+  { command, args, cwd, env = {}, launch }: Start,
+  { rows, cols, prompt }: Call,
+): Action & Pick<Step, 'settings'> {
+  const settings: Action[] = [{ verb: 'format', words: [`${SCRIPT_FORMAT}`] }];
+  if (cwd) settings.push({ verb: 'cwd', words: [launch.cwd] });
+  for (const pair of Object.entries(env)) settings.push({ verb: 'env', words: [pair.join('=')] });
+  if (rows ?? cols)
+    settings.push({ verb: 'size', words: [`${rows ?? DEFAULT_SIZE.rows}`, `${cols ?? DEFAULT_SIZE.cols}`] });
+  if (prompt) settings.push({ verb: 'prompt', words: [prompt] });
+  return { verb: 'run', words: [command, ...args], settings };
 }
 
 /** Starts a program, and connects all that follows its terminal. */
@@ -42,8 +57,9 @@ export function openProgram(
   onTerminal?.(terminal, hooks);
   const transcript = new Transcript(
     terminal,
-    new Journal(files, !start.keepOpen && !call.owner?.policies.some(hasRules)),
+    new Journal(files, !start.keepOpen && call.view !== 'commands' && !call.owner?.policies.some(hasRules)),
   );
+  transcript.steps.add(launchStep(start, call));
   const { addNotice } = transcript;
   addNotice(start.notice);
   if (origin.sandbox) terminal.listen(watchRefusedWrites(addNotice));

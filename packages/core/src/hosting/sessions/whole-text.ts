@@ -1,7 +1,9 @@
 /** What `view: "all"` reads: a terminal's text from its start, while it is open and after it has gone. */
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { type CallResult, resultWith } from '../../engine/call/call.js';
+import type { Transcript } from '../../engine/transcript/transcript.js';
 import { notice } from '../../notices.js';
+import type { Step } from '../../script/steps.js';
 import { joinEnds, readEnds, tailOf } from '../../storage/head-tail.js';
 import type { CommandRecord, Journal } from '../../storage/journal.js';
 import { isOutputFile, type OutputFiles } from '../../storage/output-file.js';
@@ -12,6 +14,8 @@ import { shownOf, type TextSource } from '../host/scrollback.js';
 /** More goes into an output file, and so counts towards the limit of those. */
 const IN_MEMORY_BYTES = 32 * 1024;
 
+const KEPT_OF_STEPS = 128 * 1024;
+
 const wholeOf = (journal: Journal): Span => new Span(journal, 0, journal.end);
 
 /** What is kept of a journal once its terminal has gone. */
@@ -20,11 +24,13 @@ export interface KeptText {
   /** The journal's last offset. */
   end: number;
   commands: CommandRecord[];
+  steps: Step[];
 }
 
-export async function keepText(journal: Journal): Promise<KeptText> {
+export async function keepText({ journal, steps: log }: Transcript): Promise<KeptText> {
   const { end, commands } = journal;
-  return { end, commands: shownOf(commands), cut: await wholeOf(journal).cut(IN_MEMORY_BYTES) };
+  const steps = log.since(0, KEPT_OF_STEPS);
+  return { end, steps, commands: shownOf(commands), cut: await wholeOf(journal).cut(IN_MEMORY_BYTES) };
 }
 
 function bytesOf(path: string, from: number, into: Buffer): Buffer {
@@ -60,7 +66,7 @@ export async function readKept(kept: Cut, cap: number, files: OutputFiles): Prom
   return { ...readFile(path, cap), droppedBytes };
 }
 
-function readFile(path: string, cap: number): Cut {
+export function readFile(path: string, cap: number): Cut {
   const totalBytes = statSync(path).size;
   if (totalBytes <= cap) return { text: readFileSync(path, 'utf8') };
   const ends = readEnds({ totalBytes, readInto: (target, from) => bytesOf(path, from, target) }, cap);

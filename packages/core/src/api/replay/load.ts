@@ -1,0 +1,1 @@
+export const loadReplay = (): Promise<typeof import('./replay.js')> => import('./replay.js');

@@ -1,0 +1,75 @@
+/** What `view: "commands"` gives: the steps of one call, or those of a whole terminal. */
+import { type Call, type CallResult, typesSomething } from '../../engine/call/call.js';
+import { HIDDEN } from '../../engine/secrets/gaps.js';
+import type { Action, Step } from '../../script/steps.js';
+import { scriptOf } from '../../script/write.js';
+import { namesSecret, withoutEvidentSecrets } from '../../storage/evident-secrets.js';
+import type { OutputFiles } from '../../storage/output-file.js';
+import type { Cut } from '../../storage/span.js';
+import { openSource, type TextSource } from '../host/scrollback.js';
+import type { LaunchedProgram } from './session.js';
+import { type KeptText, keptSource, readFile } from './whole-text.js';
+
+/** For a caller who has set no cap. */
+const MOST_BYTES = 16 * 1024 * 1024;
+
+/** No other view shows a launch's variables. */
+function withoutSecretValue(setting: Action): Action {
+  const [, name = '', value = ''] = /^(.*?)=(.*)$/s.exec(setting.words[0] ?? '') ?? [];
+  const shown = namesSecret(name) ? HIDDEN : withoutEvidentSecrets(value);
+  return setting.verb === 'env' ? { verb: 'env', words: [`${name}=${shown}`] } : setting;
+}
+
+async function cutOf(
+  steps: Step[],
+  text: TextSource,
+  from: number,
+  to: number,
+  { cap, files }: { cap: number; files: OutputFiles },
+): Promise<Cut> {
+  const safe = steps.map((step) => ({ ...step, settings: step.settings?.map(withoutSecretValue) }));
+  const [pieces, most] = [(): AsyncIterable<string> => scriptOf(safe, text, from, to), cap || MOST_BYTES];
+  let [whole, length] = ['', 0];
+  for await (const piece of pieces()) {
+    [whole, length] = [whole + piece, length + Buffer.byteLength(piece)];
+    if (length > most) break;
+  }
+  if (length <= most) return { text: whole };
+  async function* bytes(): AsyncIterable<Buffer> {
+    for await (const piece of pieces()) yield Buffer.from(piece);
+  }
+  const saved = await files.save(bytes());
+  if ('path' in saved) return readFile(saved.path, most);
+  const head = Buffer.from(whole).toString('utf8', 0, most);
+  return { text: head, omittedBytes: Math.max(to - from - most, 1) };
+}
+
+export function ofOpen({ terminal, transcript }: LaunchedProgram, rest: string, cap: number): Promise<Cut> {
+  const { journal, steps } = transcript;
+  const all = steps.since(0);
+  // A screen that a call has returned is in the journal, and still stands there.
+  const text = openSource(journal, steps.hasScreen ? '' : rest);
+  Object.assign(all.at(-1) ?? {}, { isRunning: terminal.monitor.state.type === 'running' });
+  return cutOf(all, text, 0, text.end, { cap, files: journal.files });
+}
+
+export const ofKept = (kept: KeptText, cap: number, files: OutputFiles): Promise<Cut> =>
+  cutOf(kept.steps, keptSource(kept), 0, kept.end, { cap, files });
+
+/** `stepsBefore` is the number of the call's first step. A call that only launches is shown with its launch. */
+export async function ofCall(
+  { transcript: { journal, steps, lastResult } }: LaunchedProgram,
+  call: Call,
+  stepsBefore: number,
+  { stdout, omittedBytes, outputFile, droppedBytes, ...result }: CallResult,
+): Promise<CallResult> {
+  const isWhole = !typesSomething(call) && stepsBefore === 1 && steps.count === 1;
+  const { from = journal.end, to = journal.end } = lastResult ?? {};
+  const all = steps
+    .since(isWhole ? 0 : stepsBefore)
+    .map((step) => (isWhole ? step : { ...step, exit: undefined }));
+  if (!isWhole && all.at(-1)?.verb === 'eof' && (all.at(-1)?.start ?? 0) >= to) all.pop();
+  const limits = { cap: call.maxOutputBytes, files: journal.files };
+  const { text, ...cut } = await cutOf(all, openSource(journal, ''), from, to, limits);
+  return { stdout: text, ...result, ...cut };
+}
