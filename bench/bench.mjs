@@ -3,6 +3,7 @@
 import { cpus } from 'node:os';
 import { bulk, memory, search } from './parts/bulk.mjs';
 import { command } from './parts/command.mjs';
+import { copy } from './parts/copy.mjs';
 import { deadTime } from './parts/dead-time.mjs';
 import { replicas, sandbox } from './parts/deployed.mjs';
 import { isolation } from './parts/isolation.mjs';
@@ -14,7 +15,7 @@ import { waits } from './parts/waits.mjs';
 import { HEADING } from './table.mjs';
 
 /** What a user decides by. */
-const PARTS = { small, command, deadTime, remote, bulk, search, memory, sandbox, replicas };
+const PARTS = { small, command, deadTime, remote, copy, bulk, search, memory, sandbox, replicas };
 /** What only a change to shuck needs to watch. */
 const MORE = { load, isolation, named, waits, viewers, owner };
 

@@ -12,7 +12,7 @@ import { row } from '../table.mjs';
 const settings = (all) => Object.entries(all).flatMap(([name, value]) => ['-o', `${name}=${value}`]);
 
 /** Gives the arguments with which ssh reaches it. */
-async function startSshd() {
+export async function startSshd() {
   const [hostKey, userKey] = [join(folder, 'host-key'), join(folder, 'user-key')];
   for (const key of [hostKey, userKey])
     execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);

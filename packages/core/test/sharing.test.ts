@@ -82,3 +82,11 @@ test('the error for a closed terminal says who closed it', async () => {
   await other({ keepOpen: false });
   await expect(one({})).rejects.toThrow('it was closed by the client "other"');
 });
+
+test("a shell's question is still one when a later command asks it again", async () => {
+  const { one } = await shared();
+  for (const reply of 'abc') {
+    expect((await one({ input: 'read -p "Database to drop: " name' })).waiting.kind).toBe('question');
+    await one({ input: reply });
+  }
+});

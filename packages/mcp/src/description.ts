@@ -4,7 +4,7 @@ const TEXT = `Run a program in a real terminal and get clean text. Returns when 
 Once: {"shell":"npm test"}, or command and args; input is typed a line per prompt.
 Keep it (REPL, psql, ssh, shell, dev server, editor): add a name, then send that as session_id.
 Long jobs: start each with name and until "now". {"session_id":"a,b,c","until":"exit"} only waits, and returns the first to end or ask; repeat for the next. Stop one with keep_open false.
-Read again, also after the end: {"session_id":"a","view":"all","grep":"(?i)error"}. list has the names.
+Read again, also after the end: {"session_id":"a","view":"all","grep":"(?i)error"}. list has the names. View "commands" shows which line gave what.
 It never answers for you. At "waiting" send input or answers (question, menu) or keys (screen; view "changes" gives only new rows). Read "note".`;
 
 /** Some clients show their model only a tool's name, and this, until it asks for more. */

@@ -9,6 +9,8 @@ export interface Status {
 /** A small file is read at once, since those under /proc and /sys do not know their size. */
 export const BLOCK_UNIT = 4096;
 const MOST_OF_SMALL = 1024 * 1024;
+/** Its terminals keep 4,095 bytes of a line, and each line costs a wake-up. */
+const LINUX_LINE = 4000;
 /** An escape is four characters for a byte. */
 const NAME_PIECE = 150;
 const BASE64 = /^[A-Za-z0-9+/]*=?=?$/;
@@ -50,6 +52,7 @@ export class FarFile {
   private copyPlace = '';
   /** Its content is in a variable. */
   private isHeld = false;
+  private isLinux = false;
 
   private constructor(private readonly channel: Channel) {}
 
@@ -57,7 +60,7 @@ export class FarFile {
   static async at(channel: Channel, path: string): Promise<FarFile> {
     const file = new FarFile(channel);
     const isInHome = path.startsWith('~/');
-    await file.run(SET_UP);
+    file.isLinux = (await file.run(`${SET_UP}&&{ R=$(uname)||:;}`)).text === 'Linux';
     await file.run(isInHome ? 'p=$HOME' : 'p=');
     await file.addToPath(isInHome ? path.slice(1) : path.replace(/^(?!\/)/, './'));
     file.path = path;
@@ -86,7 +89,8 @@ export class FarFile {
     const command = this.isHeld
       ? `r|tail -c +${from + 1}|head -c ${length}`
       : `dd bs=${BLOCK_UNIT} skip=${skip} count=${count} <"$p"`;
-    const { output } = await this.channel.ask(`${command}|base64`, true);
+    // A terminal passes text with no line ends several times as fast.
+    const { output } = await this.channel.ask(`${command}|base64|tr -d '\\n'`, true);
     const text = output.replace(/[\r\n]+/g, '');
     const bytes = Buffer.from(text, 'base64');
     const wanted = Math.min(length, size - from);
@@ -128,11 +132,11 @@ export class FarFile {
   async append(bytes: Buffer, size: number, patienceMs: number): Promise<boolean> {
     const { channel } = this;
     const text = bytes.toString('base64');
-    const width = MAX_LINE - 4;
+    const isBurst = channel.takesBursts;
+    const width = isBurst && this.isLinux ? LINUX_LINE : MAX_LINE - 4;
     const lines = Array.from({ length: Math.ceil(text.length / width) }, (_, at) =>
       text.slice(at * width, (at + 1) * width),
     );
-    const isBurst = channel.takesBursts;
     await this.run(isBurst ? 'w "stty -echo"' : 'w :');
     const reply = await channel.send(lines, patienceMs, isBurst);
     if (reply && !reply.isOk) throw new Broken(reply.text.toLowerCase() || 'it could not be written');

@@ -7,7 +7,7 @@ import { BLOCK_UNIT, FarFile } from './far-file.js';
 import { NearTarget, openToRead } from './near-file.js';
 
 const MAX_BYTES = 256 * 1024 * 1024;
-const MAX_BLOCK = 1024 * 1024;
+const MAX_BLOCK = 2 * 1024 * 1024;
 /** A block that takes longer keeps its size, so that a copy can be stopped soon on any link. */
 const QUICK_BLOCK_MS = 200;
 const LEAST_PATIENCE_MS = 10_000;
@@ -102,7 +102,7 @@ export async function get(transfer: Transfer): Promise<void> {
       const bytes = await far.read(progress.done, length, size);
       if (!bytes && length === BLOCK_UNIT && ++tries === READ_TRIES)
         throw new Broken('bytes were lost on the way, or the file has shrunk');
-      length = bytes ? nextBlock(length, clock.now() - startedAt) : Math.max(length / 4, BLOCK_UNIT);
+      length = bytes ? nextBlock(length, clock.now() - startedAt) : Math.max(length / 2, BLOCK_UNIT);
       if (!bytes) continue;
       hash.update(bytes);
       await near.copy.writeFile(bytes);

@@ -39,12 +39,16 @@ function statementOf({ at, statement }: EnteredLine, current: Latest, reader?: n
 }
 
 /** The prompt that would prove to be one if it came back after this. */
-function promptLeftBy(typing: Typing): { prompt: string; line: string } | undefined {
+function promptLeftBy(typing: Typing): { prompt: string; line: string; isMarked?: boolean } | undefined {
   const opened = replyIn(typing);
   if (opened?.to.mayBePrompt) return { prompt: opened.to.mayBePrompt, line: opened.reply };
   const at = 'at' in typing && typing.at?.kind === 'command' ? typing.at : undefined;
   return at?.prompt
-    ? { prompt: at.prompt, line: typing.type === 'line' ? typing.text.slice(0, 200) : '' }
+    ? {
+        prompt: at.prompt,
+        line: typing.type === 'line' ? typing.text.slice(0, 200) : '',
+        isMarked: at.isMarked,
+      }
     : undefined;
 }
 
@@ -78,8 +82,8 @@ function changesBy(typing: Typing, current: Latest): Partial<Latest> {
 export class TurnLog {
   private current: Latest = { sent: 'nothing', printed: false, newlines: 0, typed: '' };
   private before = this.current;
-  private prompts: { group: number; prompt: string }[] = [];
-  private typedAt: { group: number; prompt: string; line: string }[] = [];
+  private prompts: { group: number; prompt: string; isMarked?: boolean }[] = [];
+  private typedAt: { group: number; prompt: string; line: string; isMarked?: boolean }[] = [];
   /** Who was last found waiting. */
   private waiter: Pick<Evidence, 'group' | 'reader'> = { group: 0 };
   private promptingLoop = 0;
@@ -179,6 +183,7 @@ export class TurnLog {
     if (mark.type !== 'ready') current.statement &&= { ...current.statement, isUnstarted: false };
     if (mark.type === 'prompt') {
       const { report } = mark;
+      if (report) this.forgetUnmarked();
       current.restingAt = undefined;
       current.marked = {
         atStart: outputBeforePrompt(mark, line),
@@ -247,11 +252,17 @@ export class TurnLog {
     this.notePrompt(situation);
   }
 
-  private notePrompt({ kind, prompt }: CommandPrompt): void {
+  /** A shell's `read` is in the shell's own process group. If a later command asks the same, no prompt has come back. */
+  private forgetUnmarked(): void {
+    this.prompts = this.prompts.filter(({ isMarked }) => isMarked);
+    this.typedAt = this.typedAt.filter(({ isMarked }) => isMarked);
+  }
+
+  private notePrompt({ kind, prompt, isMarked }: CommandPrompt): void {
     if (kind !== 'command' || !prompt) return;
     const { group } = this.waiter;
     const others = this.prompts.filter((known) => known.group !== group || known.prompt !== prompt);
-    this.prompts = [...others.slice(-MAX_PROMPTS), { group, prompt }];
+    this.prompts = [...others.slice(-MAX_PROMPTS), { group, prompt, isMarked }];
   }
 }
 
