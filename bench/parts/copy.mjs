@@ -47,7 +47,7 @@ export async function copy() {
   const { sshd, args } = await startSshd();
   const beside = 'its base64 through a bare terminal';
   makeSource(2e7);
-  execFileSync('sh', ['-c', `base64 -w 4000 ${source} >${text}`]);
+  execFileSync('sh', ['-c', `base64 -w 896 ${source} >${text}`]);
   const typist = spawn('python3', [
     '-c',
     TYPE_ALL,

@@ -30,7 +30,7 @@ export const pathOf = (program) => FOLDERS.map((folder) => join(folder, program)
 
 export const hasKernelProbe = process.platform === 'linux' && process.env.SHUCK_PROBE !== 'portable';
 
-const LINUX_ONLY = ['busybox', 'bwrap', 'posh', 'qemu-system-arm', 'runc'];
+const LINUX_ONLY = ['busybox', 'bwrap', 'gdb', 'posh', 'qemu-system-arm', 'runc'];
 
 const told = new Set();
 

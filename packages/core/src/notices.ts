@@ -60,7 +60,7 @@ const ABOUT_INPUT = {
   transactionLeft: (byPerson: boolean) =>
     `The next line was not typed, because ${someone(byPerson)} has left a transaction open, of which it would be a part. If that is meant, send it again.`,
   questionUnseen: (byPerson: boolean) =>
-    `The next line was not typed, because it would answer a question to which ${someone(byPerson)} has led, and which you had not been shown. If that is meant, send it again.`,
+    `The next line was not typed, because it would go to a question or a reader to which ${someone(byPerson)} has led, and which you had not been shown. If that is meant, send it again.`,
   mayAskUnseen: () =>
     'The next line was not typed, because it reads as a command, and the last command still reads the terminal. It may have asked a question into a file or a pipe. If the line is data for it, send it in a call of its own.',
   tabCompletes: () =>
@@ -177,7 +177,7 @@ const ABOUT_SHELLS = {
     return `${count === 1 ? 'An earlier line' : 'Earlier lines'} failed: ${named.join(', ')}${more}.`;
   },
   ownCommandEnded: (line: string, status: number | undefined) =>
-    `Your line ${quote(line.trimEnd())} has ended${status === undefined ? '' : `, with status ${status}`}. Someone else has typed here since, and the output holds theirs after yours.`,
+    `The line ${quote(line.trimEnd())} has ended${status === undefined ? '' : `, with status ${status}`}. Someone else has used this terminal since, and the output may hold theirs after yours.`,
   statusesUnknown: (prompt: string) =>
     `The shell with the prompt ${quote(prompt)} has none of shuck's hooks, so the statuses of its commands are unknown. To see one, add \`; echo $?\` to its line.`,
   mayBeAtWork: () =>

@@ -112,13 +112,43 @@ test.each(['put', 'get'])('%s keeps a mode, an owner and links of both kinds', a
   execFileSync('mkfifo', [path('pipe')]);
   fs.symlinkSync('circle', path('circle'));
   for (const to of ['pipe', 'circle', 'missing/', 'missing/file'])
-    await expect(copy(to)).rejects.toMatchObject({ code: 'COPY_FAILED', message: /is as it was/ });
+    await expect(copy(to)).rejects.toMatchObject({
+      code: 'COPY_FAILED',
+      message: expect.stringMatching(/is as it was/),
+    });
   for (const from of ['pipe', '.', 'missing'])
     await expect(on({ [type]: path(from), to: join(source, 'new') })).rejects.toThrow(
       /no regular file|no such file/,
     );
   expect(fs.readdirSync(folder)).toHaveLength(9);
 });
+
+test.runIf(isRoot && process.platform === 'linux')(
+  'a user who cannot rename writes in place, and may not write a protected file',
+  async () => {
+    const far = scratch();
+    fs.chmodSync(far, 0o755);
+    fs.mkdirSync(join(far, 'open'));
+    fs.chmodSync(join(far, 'open'), 0o777);
+    const modes = { shared: 0o666, 'open/shared': 0o666, 'open/protected': 0o644 };
+    for (const [name, mode] of Object.entries(modes)) {
+      fs.writeFileSync(join(far, name), 'old');
+      fs.chmodSync(join(far, name), mode);
+    }
+    const nobody = ['--reuid=65534', '--regid=65534', '--clear-groups', 'dash'];
+    const { on, made, read } = await at('setpriv', nobody, { cwd: far });
+    const put = made('new', 'new');
+    for (const to of ['shared', 'open/shared']) await on({ put, to });
+    for (const to of ['open/protected', 'other'])
+      await expect(on({ put, to })).rejects.toThrow(/permission denied/);
+    expect(
+      Object.keys(modes)
+        .map((name) => [read(name), fs.statSync(join(far, name)).uid])
+        .join(),
+    ).toBe('new,0,new,0,old,0');
+    expect(fs.readdirSync(far, { recursive: true })).toHaveLength(4);
+  },
+);
 
 test("another job's output is kept, and the file's content is in no text or recording", async () => {
   const recordDir = scratch();
@@ -173,7 +203,10 @@ describe('a copy that is stopped leaves the target as it was, and the shell usab
     aborting.abort('enough');
     expect(await copying).toBe('enough');
     await expectUntouched();
-    expect(await start({ timeoutMs: 300 })).toMatchObject({ timedOut: true, note: /target is as it was/ });
+    expect(await start({ timeoutMs: 300 })).toMatchObject({
+      timedOut: true,
+      note: expect.stringMatching(/target is as it was/),
+    });
     await expectUntouched();
   });
 

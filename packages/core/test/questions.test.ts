@@ -198,3 +198,10 @@ test('a question that was answered by a cancelled call no longer keeps the TERM 
 test('args among the options is refused', async () => {
   await expect(run('echo', [], { args: ['hi'] })).rejects.toThrow('run(command, args, options)');
 });
+
+test.each(['y', ''])('a list below a question that got %j is not that question again', async (reply) => {
+  const script = 'read -p "Go? [y/N] " g; select c in red blue; do break; done; echo "chose $c"';
+  const { stdout, waiting } = await bash(script, { answers: { go: reply } });
+  expect([stdout, waiting?.prompt]).toEqual([`Go? [y/N] ${reply}\n1) red\n2) blue\n#? `, '#?']);
+  expect((await bash(script, { answers: { go: reply, '#?': 'blue' } })).stdout).toContain('chose blue');
+});

@@ -149,6 +149,16 @@ test.each([
   ]);
 });
 
+test('a statement that is left open at the end has to be expected', async () => {
+  const { replay, scriptOf } = setUp();
+  const script = await scriptOf(BASH, { input: 'if true; then' });
+  expect(await replay(script)).toEqual({ passed: true });
+  expect((await replay(script.replace('unfinished\n', ''))).difference).toMatchObject({
+    line: 3,
+    actual: 'unfinished\n',
+  });
+});
+
 test('an update keeps comments, wildcards that hold and the line ends', async () => {
   const { replay, file } = setUp();
   const script = (output, status) =>
@@ -156,11 +166,11 @@ test('an update keeps comments, wildcards that hold and the line ends', async ()
       '\n',
       '\r\n',
     );
-  expect(await replay(script('  old\nstatus 2\n', ''), { update: true })).toEqual({
+  expect(await replay(script('  1...\n  old\nstatus 2\n', ''), { update: true })).toEqual({
     passed: true,
     updated: 2,
   });
-  expect(readFileSync(file, 'utf8')).toBe(script('  1\n  2\n', 'status 1\n'));
+  expect(readFileSync(file, 'utf8')).toBe(script('  1...\n  2\n', 'status 1\n'));
 });
 
 test.each([
@@ -192,7 +202,7 @@ test('no secret is in a script, however it was typed', async () => {
     BASH,
     { input: `${ask}\nfirst-one\n${ask}`, env: { API_TOKEN: 'second-one' } },
     { keys: ['third-one', 'Enter'] },
-    { input: starred },
+    { input: `export DB_PASSWORD=fourth-one\n${starred}` },
     ...[...'QZXJWK', 'Enter'].map((key) => ({ keys: [key] })),
   );
   expect(script).not.toMatch(/-one|text:[QZXJWK]/);

@@ -77,6 +77,25 @@ test("another's line is held once at a question, unless it has been shown that o
   expect(['make', ...'abcd'].filter((name) => existsSync(join(cwd, `dropped-${name}`)))).toEqual([...'abcd']);
 });
 
+test("another's line is held once at a command that reads with nothing shown", async () => {
+  const { one, other } = await shared();
+  await one({ input: 'wc -l' });
+  expect(await other({ input: 'make\n' })).toMatchObject({
+    unsentLines: 1,
+    note: told('questionUnseen', false),
+  });
+  expect((await other({ input: 'data\n', keys: ['Ctrl+D'] })).stdout).toMatch(/\b1\n$/);
+});
+
+test("a command's output and status are kept when another closes the terminal", async () => {
+  const { one, other, release } = await shared();
+  await one({ input: LINE, until: 'now' });
+  release();
+  await other({ input: 'true', keepOpen: false });
+  expect(await one({})).toMatchObject({ stdout: 'MINE\n', exitCode: 3, note: told('hasEnded', null) });
+  await expect(one({})).rejects.toThrow('it was closed');
+});
+
 test('the error for a closed terminal says who closed it', async () => {
   const { one, other } = await shared();
   await other({ keepOpen: false });

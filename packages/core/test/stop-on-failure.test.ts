@@ -35,6 +35,7 @@ needing('sqlite3')('sqlite3', async () => {
       'insert into t values (1), (1);',
       '.nothing',
       '.read missing.sql',
+      '.shell false',
       'select\nnothing;',
     ],
     next: 'select 2;',
@@ -51,6 +52,7 @@ needing('psql')('psql, also in a transaction', async () => {
     failing: [
       'select 1/0;',
       'select 1/0; select 1;',
+      'select 1 where false \\gset',
       '\\nothing',
       '\\i missing.sql',
       'begin;\nselect\nnothing;',
@@ -72,7 +74,7 @@ needing('python3', 'ipython3').each([['python3'], ['ipython3', '--no-banner']])(
   async (command, ...args) => {
     await expectTold(await opened(command, args), {
       fine: ['print("ValueError: data")', 'ValueError("Traceback")', 'def f():\n  raise KeyError\n'],
-      failing: ['1/0', '1 +* 2', 'f()'],
+      failing: ['1/0', 'print("x", end=""); 1/0', '1 +* 2', 'f()'],
       next: '2',
     });
   },
@@ -81,9 +83,31 @@ needing('python3', 'ipython3').each([['python3'], ['ipython3', '--no-banner']])(
 test('node', async () => {
   await expectTold(await opened('node'), {
     fine: ['"Uncaught Error"', 'console.log(new Error("data"))'],
-    failing: ['missing', 'throw 1', 'throw {a: 1}', '1 +* 2', 'await Promise.reject(new Error("x"))'],
+    failing: [
+      'missing',
+      'process.stdout.write("x"); missing',
+      'throw 1',
+      'throw {a: 1}',
+      '1 +* 2',
+      'await Promise.reject(new Error("x"))',
+    ],
     next: '2',
   });
+});
+
+needing('gdb', 'gcc')("gdb, but not the debugged program's words", async () => {
+  const cwd = scratch();
+  const input = '#include <stdio.h>\nvoid f(void) {}\nint main(void) { puts("Cannot find it."); f(); }';
+  execFileSync('gcc', ['-g', '-xc', '-'], { cwd, input });
+  const terminal = await opened('gdb', ['-q', '-nx', '-ex', 'set confirm off', 'a.out'], { cwd });
+  await expectTold(terminal, {
+    fine: ['break f', 'info symbol 0', 'run', 'backtrace full'],
+    failing: ['print missing', 'x/x 0', 'down', 'nothing', 'print 1 +'],
+    next: 'print 2',
+  });
+  expect((await terminal.send('shell false\nprint 2', { stopOnFailure: true })).note).toEqual(
+    told('stoppedOnUnknown'),
+  );
 });
 
 test.each([
@@ -95,11 +119,13 @@ test.each([
   ['(gdb)', 'No symbol "x" in current context.', true],
   ['(gdb)', 'The program is not being run.', true],
   ['(gdb)', 'Undefined info command: "x".  Try "help info".', true],
+  ['(gdb)', '0x0:\tCannot access memory at address 0x0', true],
+  ['127.0.0.1:6379>', 'ERR unknown command', true],
   ['(gdb)', 'No symbol table info available.', false],
   ['(gdb)', 'No breakpoints or watchpoints.', false],
   ['(gdb)', '$1 = "No symbol"', false],
 ])('at %s, the line %j is an error: %s', (prompt, line, isError) => {
-  expect(errorFormAt(prompt, []).test(line)).toBe(isError);
+  expect(errorFormAt(prompt).error.test(line)).toBe(isError);
 });
 
 test('a failing last line is told too', async () => {

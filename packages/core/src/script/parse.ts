@@ -5,7 +5,7 @@ import { type Action, type Ending, SCRIPT_FORMAT, type Verb, WORDS } from './ste
 export interface Written extends Action {
   /** From 1. */
   number: number;
-  settings: Action[];
+  settings: (Action & { number: number })[];
   output: string[];
   ending: Ending;
   /** The numbers of the lines that hold its output and its ending. */
@@ -58,6 +58,7 @@ function actionOf(name: string, rest: string, number: number): Action {
 
 function endingOf(name: string, rest: string, number: number): Ending | undefined {
   if (name === 'running' && !rest) return { isRunning: true };
+  if (name === 'unfinished' && !rest) return { isUnfinished: true };
   if (name !== 'status' && name !== 'exit') return undefined;
   if (!/^\s*\d{1,10}$/.test(rest)) throw badLine(number, `needs a number after ${name}`);
   return { [name]: Number(rest) };
@@ -69,7 +70,7 @@ function addAction(steps: Written[], action: Action, number: number): void {
     throw badLine(number, launch ? 'is a second run' : 'comes before run, which starts the program');
   const mayBeSetting = launch && steps.length === 1 && launch.resultLines.length === 0;
   if (mayBeSetting && OF_LAUNCH.includes(action.verb)) {
-    launch.settings.push(action);
+    launch.settings.push({ ...action, number });
     launch.lastLine = number;
   } else if (OF_LAUNCH_ONLY.includes(action.verb)) throw badLine(number, 'has to stand right after run');
   else

@@ -29,6 +29,8 @@ export const WORDS = {
 export interface Action {
   verb: Verb;
   words: string[];
+  /** A shell's line may show by its words that it holds a secret. In other languages too many would seem to. */
+  isForShell?: boolean;
 }
 
 /** How things stand after a step. */
@@ -39,6 +41,8 @@ export interface Ending {
   exit?: number;
   /** The next step does not wait for the program. */
   isRunning?: boolean;
+  /** The last step has left a statement or a transaction open. */
+  isUnfinished?: boolean;
 }
 
 export interface Step extends Action, Ending {
@@ -66,7 +70,12 @@ export function spell({ verb, words }: Action): string {
   return (words[0] ?? '').split('\n').map(spellLine).join('');
 }
 
-export function spellEnding({ status, exit, isRunning }: Ending): string {
-  const lines = [status && `status ${status}`, exit !== undefined && `exit ${exit}`, isRunning && 'running'];
+export function spellEnding({ status, exit, isRunning, isUnfinished }: Ending): string {
+  const lines = [
+    status && `status ${status}`,
+    exit !== undefined && `exit ${exit}`,
+    isRunning && 'running',
+    isUnfinished && 'unfinished',
+  ];
   return lines.map((line) => (line ? `${line}\n` : '')).join('');
 }

@@ -80,7 +80,12 @@ export class Player {
     const played = {
       expected,
       output: outputLines(this.text),
-      ending: { status: result.step?.status || undefined, exit: result.exitCode ?? undefined, isRunning },
+      ending: {
+        status: result.step?.status || undefined,
+        exit: result.exitCode ?? undefined,
+        isRunning,
+        isUnfinished: !next && result.waiting?.kind === 'continuation',
+      },
       isOpen,
     };
     [this.expected, this.text] = isOpen ? [expected, this.text] : [[], ''];

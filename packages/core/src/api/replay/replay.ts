@@ -46,9 +46,18 @@ function hasOutput({ ending }: Written, { expected, output, isOpen }: Played): b
   return ending.isRunning ? startsWith(expected, output) : isOpen || matches(expected, output);
 }
 
-/** A program that has ended well need not be said to. */
-const hasEnding = ({ ending }: Written, { ending: { status, exit } }: Played): boolean =>
-  (ending.status || undefined) === status && (ending.exit === exit || (ending.exit ?? 0) === exit);
+/** A program that has ended well need not be said to. One that was left running may have ended since. */
+function hasEnding({ ending }: Written, { ending: { status, exit, isUnfinished } }: Played): boolean {
+  if (ending.isRunning) return true;
+  const hasExit = ending.exit === exit || (ending.exit ?? 0) === exit;
+  return (
+    (ending.status || undefined) === status && hasExit && (!isUnfinished || ending.isUnfinished === true)
+  );
+}
+
+/** A line that still holds keeps its wildcards. */
+const keepingWildcards = (old: string[], output: string[]): string[] =>
+  output.map((line) => old.find((one) => one.trim() !== '...' && matchesLine(one, line)) ?? line);
 
 function differenceIn(step: Written, played: Played): Difference {
   const { output, resultLines, ending, number } = step;
@@ -85,7 +94,18 @@ class Changes {
     const isSame = hasOutput(step, played);
     if (!isSame) for (const earlier of this.open) this.texts.set(earlier, resultText([], earlier.ending));
     if (!isSame || !hasEnding(step, played))
-      this.texts.set(step, resultText(isSame ? step.output : played.output, played.ending));
+      this.texts.set(
+        step,
+        resultText(
+          isSame
+            ? step.output
+            : keepingWildcards(
+                step.output.filter((one) => one.includes('...')),
+                played.output,
+              ),
+          played.ending,
+        ),
+      );
     this.open = played.isOpen ? [...this.open, step] : [];
   }
 }

@@ -34,22 +34,22 @@ export function optionsOf(step: Written): RunOptions {
   return [step, ...step.settings].reduce(add, {});
 }
 
-function whyUnfit(step: Written): string | undefined {
-  const { verb, words, settings } = step;
+function whyUnfit({ verb, words }: Action): string | undefined {
   const typed = ['reply', 'answer', 'secret'].includes(verb) ? words.slice(1) : words;
   if (verb === 'omitted')
     return `stands for ${words[0]}, which the script lacks. Write those steps in its place`;
   if (verb === 'secret' && !words[1]) return "needs a secret's name after its question";
-  const hasHidden = [...typed, ...settings.flatMap((one) => one.words)].some((word) => word.includes(HIDDEN));
-  return hasHidden
+  return typed.some((word) => word.includes(HIDDEN))
     ? `has ${HIDDEN} where a secret was. Give that as a secret step, or in the environment`
     : undefined;
 }
 
 /** Throws for a step that could not be made. */
 export function checkStep(step: Written, checkSecrets: (wanted: Record<string, string>) => unknown): void {
-  const why = whyUnfit(step);
-  if (why) throw badLine(step.number, why);
+  for (const action of [step, ...step.settings]) {
+    const why = whyUnfit(action);
+    if (why) throw badLine(action.number, why);
+  }
   const [command = '', ...args] = step.verb === 'run' ? step.words : [];
   const options = optionsOf(step);
   try {

@@ -6,7 +6,6 @@
 import type { Modes } from '../../os/device.js';
 import type { Screen } from '../../screen/screen.js';
 import type { Action } from '../../script/steps.js';
-import { shellWords } from '../../text.js';
 import type { Actor } from '../../types.js';
 import {
   type CommandPrompt,
@@ -74,8 +73,8 @@ interface Surroundings {
 export class LineModel {
   /** It goes with the next line that is entered. */
   admission: Admission | undefined;
-  /** A line of shuck's own, and what it stands for. */
-  alias: { line: string; action: Action } | undefined;
+  /** A line of shuck's own, and what stands for it in the policy and in a script. */
+  alias: { line: string; text: string; action: Action } | undefined;
   /** The caller whose call is on the terminal. */
   caller = '';
   /** Who has typed what stands on the line, and who has entered the last one. Absent for text that nobody meant to leave. */
@@ -196,8 +195,7 @@ export class LineModel {
   }
 
   private previewOf(typed: string, { at: situation, isText }: Strokes): Preview {
-    const { line, action } = this.alias ?? {};
-    const added = action && typed === line ? shellWords([action.verb, ...action.words]) : typed;
+    const added = typed === this.alias?.line ? this.alias.text : typed;
     const edited = (before: string): string =>
       isText ? before + added : afterEditing(before, added, MAX_LENGTH);
     const at = (isText && situation && promptOf(situation)) || this.keysAt || this.promptFor(situation);

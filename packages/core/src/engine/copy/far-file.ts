@@ -9,11 +9,8 @@ export interface Status {
 /** A small file is read at once, since those under /proc and /sys do not know their size. */
 export const BLOCK_UNIT = 4096;
 const MOST_OF_SMALL = 1024 * 1024;
-/** Its terminals keep 4,095 bytes of a line, and each line costs a wake-up. */
-const LINUX_LINE = 4000;
 /** An escape is four characters for a byte. */
 const NAME_PIECE = 150;
-const BASE64 = /^[A-Za-z0-9+/]*=?=?$/;
 
 const SET_UP = [
   `export LC_ALL=C;unset BLOCK_SIZE LS_BLOCK_SIZE;set -f;umask 77;t=`,
@@ -26,6 +23,9 @@ const SET_UP = [
 
 /** It reads to the end after a failure too, so that no data is left for the next reader. Only cat names a failed write's cause. */
 const APPEND = `w(){ $1;m "0;${READS}";R=$(tr -d '#'|{ base64 -d||cat>/dev/null;}|{ cat>>"$t"||{ cat>/dev/null;false;};} 2>&1);e=$?;stty echo;[ $e = 0 ]&&s "$t";}`;
+
+/** Only GNU's cp can do this, and others refuse the option. */
+const KEEP_ATTRIBUTES = 'cp --attributes-only --preserve=xattr "$p" "$t" 2>/dev/null';
 
 const FOLLOW_LINKS = `i=0;while [ -h "$p" ]&&[ $((i+=1)) -lt 41 ];do l=$(readlink "$p";echo x);l=\${l%??};case $l in /*)p=$l;;*)p=\${p%/*}/$l;;esac;done`;
 
@@ -52,7 +52,6 @@ export class FarFile {
   private copyPlace = '';
   /** Its content is in a variable. */
   private isHeld = false;
-  private isLinux = false;
 
   private constructor(private readonly channel: Channel) {}
 
@@ -60,7 +59,7 @@ export class FarFile {
   static async at(channel: Channel, path: string): Promise<FarFile> {
     const file = new FarFile(channel);
     const isInHome = path.startsWith('~/');
-    file.isLinux = (await file.run(`${SET_UP}&&{ R=$(uname)||:;}`)).text === 'Linux';
+    await file.run(SET_UP);
     await file.run(isInHome ? 'p=$HOME' : 'p=');
     await file.addToPath(isInHome ? path.slice(1) : path.replace(/^(?!\/)/, './'));
     file.path = path;
@@ -91,13 +90,12 @@ export class FarFile {
       : `dd bs=${BLOCK_UNIT} skip=${skip} count=${count} <"$p"`;
     // A terminal passes text with no line ends several times as fast.
     const { output } = await this.channel.ask(`${command}|base64|tr -d '\\n'`, true);
-    const text = output.replace(/[\r\n]+/g, '');
-    const bytes = Buffer.from(text, 'base64');
+    const bytes = Buffer.from(output, 'base64');
     const wanted = Math.min(length, size - from);
     // A log may have grown since.
     const hasLength = bytes.length === wanted || (wanted < length && bytes.length > wanted);
-    const isWhole = hasLength && text.length === Math.ceil(bytes.length / 3) * 4 && BASE64.test(text);
-    if (isWhole) return bytes.subarray(0, wanted);
+    // Another job's line has a line end, which the decoder passes over.
+    if (hasLength && output.length === Math.ceil(bytes.length / 3) * 4) return bytes.subarray(0, wanted);
     this.channel.keepStrays(output);
     this.channel.hasDroppedOutput ||= bytes.length > wanted;
     return undefined;
@@ -109,8 +107,10 @@ export class FarFile {
   }
 
   /** A folder takes the file under `name`. */
-  async openToWrite(name: string): Promise<void> {
+  async openToWrite(name: string, mayBeFolder: boolean): Promise<void> {
     if ((await this.channel.ask('[ -d "$p" ]')).isOk) {
+      if (!mayBeFolder)
+        throw new Broken('its target is a folder. End that with a slash, so that the policy sees the file');
       await this.addToPath(`/${name}`);
       this.path = `${this.path.replace(/\/$/, '')}/${name}`;
     }
@@ -133,7 +133,7 @@ export class FarFile {
     const { channel } = this;
     const text = bytes.toString('base64');
     const isBurst = channel.takesBursts;
-    const width = isBurst && this.isLinux ? LINUX_LINE : MAX_LINE - 4;
+    const width = MAX_LINE - 4;
     const lines = Array.from({ length: Math.ceil(text.length / width) }, (_, at) =>
       text.slice(at * width, (at + 1) * width),
     );
@@ -155,7 +155,7 @@ export class FarFile {
   /** `mode` is for a new file. Gives what went wrong after the target was touched. */
   async commit(mode: number): Promise<string | undefined> {
     const { replaced, channel } = this;
-    const owning = replaced ? `chown ${replaced.owner} "$t"&&` : '';
+    const owning = replaced ? `${KEEP_ATTRIBUTES};chown ${replaced.owner} "$t"&&` : '';
     const rename = `R=$({ ${owning}chmod ${(replaced?.mode ?? mode).toString(8)} "$t"&&mv -f "$t" "$p";} 2>&1)`;
     if (!replaced) return void (await this.run(rename));
     if (replaced.mayRename && (await channel.ask(rename)).isOk) return undefined;

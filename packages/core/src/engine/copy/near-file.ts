@@ -1,4 +1,5 @@
 /** A file on shuck's own machine, under the same rules as far-file.ts. */
+import { execFile } from 'node:child_process';
 import { constants, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -29,6 +30,10 @@ export async function openToRead(path: string): Promise<{ handle: fs.FileHandle;
   throw new Broken('it is no regular file');
 }
 
+/** Node has no call for access lists and extended attributes. Only GNU's cp has these options. */
+const copyAttributes = (from: string, to: string): Promise<unknown> =>
+  new Promise((done) => execFile('cp', ['--attributes-only', '--preserve=mode,xattr', '--', from, to], done));
+
 /** The last link may lead to a file that is still to be made. */
 async function pastLinks(given: string): Promise<string> {
   let path = given;
@@ -58,7 +63,7 @@ export class NearTarget {
     const path = isFolder ? join(to, name) : to;
     const real = await pastLinks(path);
     const replaced = await statusOf(real);
-    if (replaced && !replaced.isFile()) throw new Broken('its target is no regular file');
+    if (replaced && !replaced.isFile()) throw new Broken('it is no regular file');
     if (replaced) await fs.access(real, constants.W_OK);
     const folder = !replaced || (await isWritable(dirname(real))) ? dirname(real) : tmpdir();
     const copyPath = `${folder}/${copyName}`;
@@ -69,6 +74,7 @@ export class NearTarget {
   async commit(mode: number): Promise<string | undefined> {
     const { replaced, copy, copyPath, real } = this;
     const rename = async (): Promise<void> => {
+      if (replaced) await copyAttributes(real, copyPath);
       if (replaced) await copy.chown(replaced.uid, replaced.gid);
       await copy.chmod(replaced?.mode ?? mode);
       await fs.rename(copyPath, real);

@@ -6,10 +6,12 @@ import { sleep } from '../../clock.js';
 import { quote, ShuckError } from '../../errors.js';
 import { takesPosixLines } from '../../launch/typed-hooks.js';
 import { joinNotices, notice, withNotice } from '../../notices.js';
+import { hasRules } from '../../policy/policy-file.js';
 import type { Call, CallContext, CallResult, Copy } from '../call/call.js';
 import { runCall } from '../call/run-call.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { Channel } from './channel.js';
+import { lineOf, namesFolder } from './named-paths.js';
 import { causeIn } from './near-file.js';
 import { Damaged, get, type Progress, put } from './transfer.js';
 
@@ -43,7 +45,7 @@ function aboutTarget(error: unknown, { stage, target }: Progress): string {
 
 /** It goes on by itself after its call, until the terminal is given back. Gives what has failed. */
 async function transfer(
-  copy: Copy,
+  copy: Copy & { mayFindFolder: boolean },
   channel: Channel,
   terminal: Terminal,
   progress: Progress,
@@ -73,14 +75,17 @@ export async function runCopy(context: CallContext, call: Call, copy: Copy): Pro
 
   const why = whyNoShell(await step(), terminal);
   if (why) throw failure(copy, `a copy needs a terminal at a shell's prompt, but ${why}`);
+  const text = await lineOf(copy, terminal.place.folder);
+  const hasRuleOnIt = Boolean(call.owner && context.policy?.policiesWith(call.owner.policies).some(hasRules));
+  const mayFindFolder = namesFolder(copy.to) || !hasRuleOnIt;
   const channel = new Channel(terminal);
   const line = lineFor(channel, terminal);
   let outcome: Promise<unknown> | undefined;
   void channel.opened.then(() => {
-    outcome = transfer(copy, channel, terminal, progress).catch((error) => error);
+    outcome = transfer({ ...copy, mayFindFolder }, channel, terminal, progress).catch((error) => error);
   });
   terminal.tap = channel;
-  terminal.line.alias = { line, action: { verb: copy.type, words: [copy.from, copy.to] } };
+  terminal.line.alias = { line, text, action: { verb: copy.type, words: [copy.from, copy.to] } };
   const entered = await step(line).finally(() => {
     terminal.line.alias = undefined;
     channel.stop(clock.now() < deadline ? 'it was interrupted' : 'the call timed out');

@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Clock } from '../../clock.js';
+import { quote } from '../../errors.js';
 import { Broken, type Channel } from './channel.js';
 import { BLOCK_UNIT, FarFile } from './far-file.js';
-import { NearTarget, openToRead } from './near-file.js';
+import { causeIn, NearTarget, openToRead } from './near-file.js';
 
 const MAX_BYTES = 256 * 1024 * 1024;
 const MAX_BLOCK = 2 * 1024 * 1024;
@@ -27,6 +28,8 @@ export interface Progress {
 export interface Transfer {
   from: string;
   to: string;
+  /** Otherwise the policy has judged `to` as a file. */
+  mayFindFolder: boolean;
   channel: Channel;
   clock: Clock;
   progress: Progress;
@@ -62,7 +65,7 @@ export async function put(transfer: Transfer): Promise<void> {
   try {
     progress.size = checkSize(status.size);
     const far = await FarFile.at(channel, to);
-    await far.openToWrite(basename(from));
+    await far.openToWrite(basename(from), transfer.mayFindFolder);
     progress.target = far.path;
     const buffer = Buffer.allocUnsafe(MAX_BLOCK);
     let [hash, length, tookMs] = [createHash('sha256'), BLOCK_UNIT, 0];
@@ -93,7 +96,9 @@ export async function get(transfer: Transfer): Promise<void> {
   const far = await FarFile.at(channel, from);
   const { size, mode } = await far.openToRead();
   progress.size = checkSize(size);
-  const near = await NearTarget.open(to, basename(from), `.shuck-${channel.tag}`);
+  const near = await NearTarget.open(to, basename(from), `.shuck-${channel.tag}`).catch((error) => {
+    throw new Broken(`${quote(to)} cannot be written: ${causeIn(error)}`);
+  });
   progress.target = near.path;
   try {
     const hash = createHash('sha256');

@@ -33,8 +33,14 @@ const hasWords = (text: string): boolean => /\p{L}/u.test(text);
 /** The last line above the cursor, or the question that heads the numbered list which ends there. */
 function wordsAboveList({ view, turn }: Observation): string {
   if (!printedLines(turn)) return '';
-  const heading = view.above.split('\n').findLast((line) => line.trim() && !LIST_ITEM.test(line)) ?? '';
-  return asks(heading) ? heading.trim() : lastWords(view.above);
+  const lines = view.above.split('\n');
+  const at = lines.findLastIndex((line) => line.trim() && !LIST_ITEM.test(line));
+  const [heading = '', { repliedTo, typed, newlines }] = [lines[at], turn];
+  // The line that took the last reply heads no list.
+  const isEcho =
+    (typed === '' && lines.length - 1 - at === newlines) ||
+    (typed !== '' && heading.startsWith(repliedTo?.line ?? '') && heading.trimEnd().endsWith(typed));
+  return asks(heading) && !(repliedTo && isEcho) ? heading.trim() : lastWords(view.above);
 }
 
 const followsList = (seen: Observation): boolean =>

@@ -1,7 +1,7 @@
 /** For `stopOnFailure`. A shell tells a failure by its status, and other readers by their own forms of an error. */
 import ansiRegex from 'ansi-regex';
 import { type Notice, notice } from '../../notices.js';
-import { errorFormAt } from '../../programs/errors.js';
+import { type ErrorForm, errorFormAt } from '../../programs/errors.js';
 import { isAtPrompt, isBetweenStatements, type Observation, type Situation } from '../detect/situation.js';
 import { replyIn } from '../keyboard/typing.js';
 import type { TerminalEvent, TypingEvent } from '../terminal/events.js';
@@ -16,7 +16,7 @@ const textOf = (line: string): string =>
 export class FailureWatch {
   readonly stop: () => void;
   /** Absent until this call has entered a line. */
-  private last: { isAtShell: boolean; form?: RegExp } | undefined;
+  private last: { isAtShell: boolean; form?: ErrorForm } | undefined;
   private hasError = false;
   /** The line of output so far. Absent while that is still the echo. */
   private line: string | undefined;
@@ -55,7 +55,7 @@ export class FailureWatch {
   private follow(event: TerminalEvent): void {
     if (event.type === 'typing') this.followTyping(event);
     else if (event.type === 'draft') this.line = undefined;
-    else if (event.type === 'output' && this.last?.form && !this.hasError && !this.terminal.input.isDrafting)
+    else if (event.type === 'output' && this.last?.form && !this.terminal.input.isDrafting)
       this.read(event.text, this.last.form);
   }
 
@@ -67,14 +67,16 @@ export class FailureWatch {
     this.hasFedLine = typing.type === 'data' && typing.bytes.includes('\n');
     // A command that asks after an error goes on, as gdb does with a breakpoint that is still to come.
     if (replied) this.hasError = false;
-    if (prompt !== undefined && (command || !isShell))
-      this.last = { isAtShell: isShell, form: isShell ? undefined : errorFormAt(prompt, [name]) };
+    if (prompt === undefined || (isShell && !command)) return;
+    const form = isShell ? undefined : errorFormAt(prompt, name);
+    this.last = { isAtShell: isShell, form: form?.escape?.test(line?.text ?? '') ? undefined : form };
   }
 
-  private read(text: string, form: RegExp): void {
+  private read(text: string, { error, comesLast }: ErrorForm): void {
     const [first = '', ...others] = text.split('\n');
     const lines = [this.line === undefined ? undefined : this.line + first, ...others];
     this.line = lines.pop()?.slice(0, MAX_LINE);
-    this.hasError = lines.some((line) => line && form.test(textOf(line)));
+    for (const text of lines.map((line) => textOf(line ?? '')))
+      if (text && (comesLast || !this.hasError)) this.hasError = error.test(text);
   }
 }

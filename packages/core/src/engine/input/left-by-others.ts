@@ -21,12 +21,14 @@ function whyUnfinished({ line }: Terminal, situation: Situation): Notice | undef
 export const isAnothers = (terminal: Terminal, situation: Situation): boolean =>
   whyUnfinished(terminal, situation) !== undefined;
 
-function isUnseenQuestion({ line, turns }: Terminal, situation: Situation): boolean {
+/** A shell's command that reads with nothing shown counts too. */
+function isUnseenQuestion({ line, turns, reader }: Terminal, situation: Situation): boolean {
   const { ofLastLine = line.caller } = line.typists;
-  const { reported, reportedTo } = turns.latest;
-  const wasShown = reported !== undefined && reportedTo?.includes(line.caller);
+  const { isWaitReported, reportedTo } = turns.latest;
+  const wasShown = isWaitReported && reportedTo?.includes(line.caller);
   const { kind } = unlessUsed(situation);
-  return (kind === 'question' || kind === 'password') && ofLastLine !== line.caller && !wasShown;
+  const asks = kind === 'question' || kind === 'password' || (kind === 'filter' && reader.isShell === true);
+  return asks && ofLastLine !== line.caller && !wasShown;
 }
 
 const ENDS_TRANSACTION = /^\s*(?:commit|end|exec|rollback|discard)\b/i;

@@ -204,7 +204,7 @@ export class TurnLog {
   /** A call has returned, and has told its caller of this wait, or of none. */
   noteReported(situation: Situation | undefined, caller: string): void {
     const { reported, reportedTo = [] } = this.current;
-    const isSame = situation && 'prompt' in situation && situation.prompt === reported?.prompt;
+    const isSame = situation && ('prompt' in situation ? situation.prompt : undefined) === reported?.prompt;
     this.current.reportedTo = [...new Set([...(isSame ? reportedTo : []), caller])].slice(-MAX_CALLERS);
     this.current.isWaitReported = situation !== undefined;
     this.current.reported =

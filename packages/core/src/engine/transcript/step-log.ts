@@ -1,8 +1,9 @@
 /** Keeps what is done at a terminal, each step with the place of its output in the journal. */
 import { exitCodeOf } from '../../os/device.js';
-import type { Action, Step } from '../../script/steps.js';
+import type { Action, Ending, Step } from '../../script/steps.js';
 import type { Journal } from '../../storage/journal.js';
 import { isAtPrompt } from '../detect/situation.js';
+import type { TerminalState } from '../detect/wait-monitor.js';
 import { spellingOf } from '../keyboard/key-names.js';
 import { secretIn } from '../keyboard/typing.js';
 import { HIDDEN } from '../secrets/gaps.js';
@@ -23,6 +24,11 @@ interface Logged extends Step {
 const omitted = (what: string): Action => ({ verb: 'omitted', words: [what] });
 const lengthOf = ({ words }: Action): number => words.reduce((sum, word) => sum + word.length, OVERHEAD);
 
+const endingIn = (state: TerminalState): Ending => ({
+  isRunning: state.type === 'running',
+  isUnfinished: state.type === 'waiting' && state.situation.kind === 'continuation',
+});
+
 export class StepLog {
   /** Of all steps, also those that are no longer kept. */
   count = 0;
@@ -30,6 +36,8 @@ export class StepLog {
   private length = 0;
   /** A call has ended since the last step, and has had its output. */
   private wasRead = true;
+  /** How things stood after the last step, until shuck ended the program. */
+  private ending: Ending = { isRunning: true };
   private lastScreen: [from: number, to: number] | undefined;
 
   constructor(
@@ -74,6 +82,7 @@ export class StepLog {
     const last = this.steps.at(-1);
     if (event.type === 'typing' && event.actor === 'person') this.followPerson(event);
     else if (event.type === 'typing') this.followAgent(event);
+    else if (event.type === 'state' && !this.terminal.wasEnded) this.ending = endingIn(event.state);
     else if (event.type === 'step') this.add(event.action);
     else if (event.type === 'resize')
       this.add({ verb: 'size', words: [`${event.size.rows}`, `${event.size.cols}`] });
@@ -98,13 +107,18 @@ export class StepLog {
       const words = isSecret ? step.words.with(-1, HIDDEN) : step.words;
       return { ...step, ...hidden({ ...step, words }), settings: step.settings?.map(hidden) };
     });
+    Object.assign(kept.at(-1) ?? {}, this.ending);
     const lacks = this.count - number > kept.length;
     return lacks ? [{ ...omitted('earlier steps'), start: 0 }, ...kept] : kept;
   }
 
+  private lineStep(text: string): Action {
+    return { verb: 'line', words: [text], ...(this.terminal.reader.isShell && { isForShell: true }) };
+  }
+
   private followPerson({ line }: TypingEvent): void {
     const { command, prompt } = this.terminal.reader;
-    if (line) this.add({ verb: 'line', words: [line.text] }, true);
+    if (line) this.add(this.lineStep(line.text), true);
     else if ((command || prompt === undefined) && this.last?.verb !== 'omitted')
       this.add(omitted("a person's keys"));
   }
@@ -112,7 +126,7 @@ export class StepLog {
   private followAgent({ typing }: TypingEvent): void {
     const { alias } = this.terminal.line;
     const last = this.steps.at(-1);
-    if (typing.type === 'line') this.add(alias?.action ?? { verb: 'line', words: [typing.text] }, true);
+    if (typing.type === 'line') this.add(alias?.action ?? this.lineStep(typing.text), true);
     else if (typing.type === 'data') this.addData(typing.bytes.toString('utf8', 0, MAX_OF_ONE) || HIDDEN);
     else if (typing.type === 'end-of-file' && last?.verb !== 'eof')
       this.add({ verb: 'eof', words: [] }, typing.outputBefore !== undefined);

@@ -159,7 +159,8 @@ export class Transcript {
     [this.lastTypingBegan, this.typingBegan] = [this.typingBegan, undefined];
     this.endsLine = true;
     this.steps.noteRead();
-    const isOver = this.terminal.monitor.confirmed?.kind === 'command';
+    const isOver =
+      this.terminal.monitor.confirmed?.kind === 'command' || !this.terminal.isLive || this.terminal.wasEnded;
     this.unfinished.noteRead(this.reader.caller, this.journal.end, isOver);
     const output = await this.output.finish();
     if (output.droppedBytes) notices.push(notice('bytesDropped', output.droppedBytes));

@@ -4,7 +4,7 @@ import type { TypingEvent } from '../terminal/events.js';
 
 const MAX_CALLERS = 32;
 
-interface Work {
+export interface Work {
   /** Absent for the launch, and for what is typed at no prompt. */
   command?: Command;
   /** Up to where its caller has read. Absent during the call that typed it. */
@@ -26,11 +26,18 @@ export class UnfinishedWork {
     if (actor === 'agent' && (command || !this.byCaller.has(caller))) this.begin(caller, this.latest);
   }
 
-  /** `isOver`: the call has ended at a command prompt. */
+  /** `isOver`: the call has ended at a command prompt, or with the program. */
   noteRead(caller: string, position: number, isOver: boolean): void {
     const work = this.byCaller.get(caller);
     if (isOver || work?.command?.durationMs !== undefined) this.byCaller.delete(caller);
     else if (work) work.position = position;
+  }
+
+  /** For when the terminal has gone. It is given once. */
+  take(caller: string): Work | undefined {
+    const work = this.byCaller.get(caller);
+    this.byCaller.delete(caller);
+    return work;
   }
 
   positionOf(caller: string): number | undefined {

@@ -20,6 +20,19 @@ function withoutSecretValue(setting: Action): Action {
   return setting.verb === 'env' ? { verb: 'env', words: [`${name}=${shown}`] } : setting;
 }
 
+function withoutEvident(step: Step): Step {
+  const { verb, words, settings, isForShell } = step;
+  if (isForShell) return { ...step, words: words.map(withoutEvidentSecrets) };
+  if (verb !== 'run') return step;
+  // An option and its value are two words, and `-pSECRET` is one only after its program.
+  const hidden = words.map((word, at) => {
+    const before = `${words[0]} ${words[at - 1] ?? ''} `;
+    const whole = withoutEvidentSecrets(before + word);
+    return whole.startsWith(before) ? whole.slice(before.length) : withoutEvidentSecrets(word);
+  });
+  return { ...step, words: hidden, settings: settings?.map(withoutSecretValue) };
+}
+
 async function cutOf(
   steps: Step[],
   text: TextSource,
@@ -27,7 +40,7 @@ async function cutOf(
   to: number,
   { cap, files }: { cap: number; files: OutputFiles },
 ): Promise<Cut> {
-  const safe = steps.map((step) => ({ ...step, settings: step.settings?.map(withoutSecretValue) }));
+  const safe = steps.map(withoutEvident);
   const [pieces, most] = [(): AsyncIterable<string> => scriptOf(safe, text, from, to), cap || MOST_BYTES];
   let [whole, length] = ['', 0];
   for await (const piece of pieces()) {
@@ -44,12 +57,11 @@ async function cutOf(
   return { text: head, omittedBytes: Math.max(to - from - most, 1) };
 }
 
-export function ofOpen({ terminal, transcript }: LaunchedProgram, rest: string, cap: number): Promise<Cut> {
+export function ofOpen({ transcript }: LaunchedProgram, rest: string, cap: number): Promise<Cut> {
   const { journal, steps } = transcript;
   const all = steps.since(0);
   // A screen that a call has returned is in the journal, and still stands there.
   const text = openSource(journal, steps.hasScreen ? '' : rest);
-  Object.assign(all.at(-1) ?? {}, { isRunning: terminal.monitor.state.type === 'running' });
   return cutOf(all, text, 0, text.end, { cap, files: journal.files });
 }
 

@@ -1,6 +1,12 @@
 import { type AccessScope, isWithin, type Origin } from '../../access/access-scope.js';
 import { type Clock, systemClock } from '../../clock.js';
-import { type Call, type CallContext, type CallResult, resultWith } from '../../engine/call/call.js';
+import {
+  type Call,
+  type CallContext,
+  type CallResult,
+  resultWith,
+  typesSomething,
+} from '../../engine/call/call.js';
 import { waitingIn } from '../../engine/call/conclude.js';
 import { loadPictures, runCall } from '../../engine/call/run-call.js';
 import type { Terminal } from '../../engine/terminal/terminal.js';
@@ -35,7 +41,7 @@ import { openProgram } from './open-program.js';
 import { Registry } from './registry.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 import { waitOn } from './wait.js';
-import { keptSource, readKept, readOpen, readResult } from './whole-text.js';
+import { keptSource, readKept, readOpen, readRest, readResult } from './whole-text.js';
 
 /** For a caller who has set no cap. */
 const MOST_READ_BYTES = 16 * 1024 * 1024;
@@ -116,12 +122,11 @@ export class LocalHost implements Host {
       case 'read-file':
         if (!isOutputFile(request.path, scope.sandbox)) throw refusal('noSuchFile', { path: request.path });
         return resultWith(await (await loadSearch()).readOutputFile(request.path, request.call));
-      default:
-        return this.searched(
-          await this.goOn(this.registry.find(request.id, scope), request),
-          request.call,
-          scope,
-        );
+      default: {
+        const rest = this.registry.get(request.id) ? undefined : await this.restFor(request, scope);
+        const result = rest ?? (await this.goOn(this.registry.find(request.id, scope), request));
+        return this.searched(result, request.call, scope);
+      }
     }
   }
 
@@ -286,6 +291,15 @@ export class LocalHost implements Host {
       release?.();
       if (!session) await closeProgram(program);
     }
+  }
+
+  private async restFor({ id, call }: SessionRequest, scope: AccessScope): Promise<CallResult | undefined> {
+    const kept = typesSomething(call) || call.copy ? undefined : this.registry.findKept(id, scope);
+    const [work, text] = [kept?.unfinished.take(call.caller), await kept?.text];
+    if (!kept || !text || work?.position === undefined) return undefined;
+    const result = readRest(text, work, kept.listed, call.maxOutputBytes || MOST_READ_BYTES);
+    if (result.stdout) await call.onOutput?.(result.stdout);
+    return result;
   }
 
   private async readAll({ id, call }: ReadRequest, scope: AccessScope): Promise<CallResult> {

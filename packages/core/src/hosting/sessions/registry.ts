@@ -1,6 +1,7 @@
 import { type AccessScope, isWithin, type Origin } from '../../access/access-scope.js';
 import type { Clock } from '../../clock.js';
 import { statusOf } from '../../engine/call/conclude.js';
+import type { UnfinishedWork } from '../../engine/transcript/unfinished-work.js';
 import { quote, ShuckError } from '../../errors.js';
 import { notice } from '../../notices.js';
 import { LIMITS } from '../../options/settings.js';
@@ -41,6 +42,7 @@ export interface Kept {
   listed: ListedTerminal;
   origin: Origin;
   text: Promise<KeptText | undefined>;
+  unfinished: UnfinishedWork;
   until: number;
 }
 
@@ -184,6 +186,7 @@ export class Registry {
         listed,
         origin: session.start.origin,
         text,
+        unfinished: session.program.transcript.unfinished,
         until: this.clock.date() + KEPT_MS,
       });
     this.ending.add(text);

@@ -171,7 +171,7 @@ export class Session {
     const isFree = this.isInUse && new Promise<void>((resolve) => this.onFree(resolve));
     const ended = terminal.close();
     const text = Promise.allSettled([ended, isFree])
-      .then(() => (keepsText ? keepText(transcript) : undefined))
+      .then(() => (keepsText ? keepText(transcript.journal, transcript.steps) : undefined))
       .catch(() => undefined)
       .finally(() => transcript.close());
     return { ended, text };

@@ -1,8 +1,9 @@
 /** What `view: "all"` reads: a terminal's text from its start, while it is open and after it has gone. */
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { type CallResult, resultWith } from '../../engine/call/call.js';
-import type { Transcript } from '../../engine/transcript/transcript.js';
-import { notice } from '../../notices.js';
+import type { StepLog } from '../../engine/transcript/step-log.js';
+import type { Work } from '../../engine/transcript/unfinished-work.js';
+import { joinNotices, notice } from '../../notices.js';
 import type { Step } from '../../script/steps.js';
 import { joinEnds, readEnds, tailOf } from '../../storage/head-tail.js';
 import type { CommandRecord, Journal } from '../../storage/journal.js';
@@ -27,9 +28,9 @@ export interface KeptText {
   steps: Step[];
 }
 
-export async function keepText({ journal, steps: log }: Transcript): Promise<KeptText> {
+export async function keepText(journal: Journal, log?: StepLog): Promise<KeptText> {
   const { end, commands } = journal;
-  const steps = log.since(0, KEPT_OF_STEPS);
+  const steps = log?.since(0, KEPT_OF_STEPS) ?? [];
   return { end, steps, commands: shownOf(commands), cut: await wholeOf(journal).cut(IN_MEMORY_BYTES) };
 }
 
@@ -86,6 +87,25 @@ export async function readOpen(journal: Journal, rest: string, cap: number): Pro
   return 'path' in saved
     ? { ...readFile(saved.path, cap), droppedBytes: journal.start || undefined }
     : span.cut(cap);
+}
+
+/** The rest of a caller's own work, on a terminal whose end another has taken. */
+export function readRest(
+  kept: KeptText,
+  { position = 0, command }: Work,
+  listed: ListedTerminal,
+  cap: number,
+): CallResult {
+  const source = keptSource(kept);
+  const from = Math.max(position, source.start, source.end - cap);
+  const text = source.read(from, source.end).toString();
+  const own = command?.durationMs !== undefined && notice('ownCommandEnded', command.text, command.status);
+  return resultWith({
+    stdout: text,
+    exitCode: command?.status ?? listed.exitCode,
+    ...(from > position && { omittedBytes: from - position, outputFile: kept.cut.outputFile }),
+    note: joinNotices([own, notice('hasEnded', listed.gone?.cause ? null : listed.exitCode)]),
+  });
 }
 
 export function readResult({ text, ...cut }: Cut, { state, exitCode }: ListedTerminal): CallResult {
