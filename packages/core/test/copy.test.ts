@@ -289,6 +289,9 @@ test('a file that grows, and one that does not know its size, come as they were 
   const copied = fs.readFileSync(join(near, 'log'), 'latin1');
   expect([copied.length >= 588_888, read('log').startsWith(copied)]).toEqual([true, true]);
   if (process.platform !== 'linux') return;
+  await expect(on({ get: '/proc/self/mem', to: join(near, 'log') })).rejects.toThrow(
+    /could not be read.*as it was/,
+  );
   await on({ get: '/proc/meminfo', to: near });
   expect(fs.readFileSync(join(near, 'meminfo'), 'utf8')).toMatch(/^MemTotal.*Committed_AS/s);
 });

@@ -137,6 +137,7 @@ test.each([
   ['a question that is not expected', '> read -p "Wipe? " a\n  ...\n', 4],
   ['another question', '> read -p "Wipe? " a\nreply Keep? y\n', 3],
   ['another question for an answer', '> read -p "Wipe? " a\nanswer Keep? y\n', 3],
+  ['a command that reads with no prompt', '> cat >notes\n', 3],
   ['a command that does not end', '> sleep 60\n', 2],
 ])('nothing is typed after %s', async (_, steps, line) => {
   const { replay, cwd } = setUp();
@@ -149,9 +150,9 @@ test.each([
   ]);
 });
 
-test('a statement that is left open at the end has to be expected', async () => {
+test.each(['if true; then', 'cat'])('%s is left open at the end, which has to be expected', async (input) => {
   const { replay, scriptOf } = setUp();
-  const script = await scriptOf(BASH, { input: 'if true; then' });
+  const script = await scriptOf(BASH, { input });
   expect(await replay(script)).toEqual({ passed: true });
   expect((await replay(script.replace('unfinished\n', ''))).difference).toMatchObject({
     line: 3,
@@ -192,6 +193,10 @@ test.each([
   const { replay, cwd } = setUp();
   await expect(replay(`run bash --norc\n> touch ran\n${line}\n`)).rejects.toThrow(/^Line 3 /);
   expect(existsSync(join(cwd, 'ran'))).toBe(false);
+});
+
+test('a script that is no regular file is refused', async () => {
+  await expect(setUp().runner.replay('/dev/zero')).rejects.toThrow('no regular file');
 });
 
 test('no secret is in a script, however it was typed', async () => {

@@ -36,12 +36,14 @@ export interface PlayerOptions extends Pick<RunOptions, 'cwd' | 'signal'> {
   onNotice?(text: string): void;
 }
 
-const isAtPrompt = ({ waiting }: CallResult): boolean =>
-  (waiting?.kind === 'prompt' && waiting.prompt !== '') || waiting?.kind === 'continuation';
+/** A reader of data is reported as being at an empty prompt. */
+const isAtPrompt = ({ waiting, step }: CallResult): boolean =>
+  (waiting?.kind === 'prompt' && !step?.isUnfinished) || waiting?.kind === 'continuation';
 
 function stateOf({ waiting, exitCode, sessionId }: CallResult): string {
   if (!sessionId) return exitCode === null ? 'was closed' : `has ended, with status ${exitCode}`;
   if (!waiting) return 'is still running';
+  if (waiting.kind !== 'screen' && !waiting.prompt) return 'reads, and shows no prompt';
   return waiting.kind === 'screen' ? 'shows a screen' : `waits at ${quote(waiting.prompt)}`;
 }
 
@@ -49,8 +51,7 @@ function stateOf({ waiting, exitCode, sessionId }: CallResult): string {
 function fits({ verb, words }: Written, last: CallResult): boolean {
   const { waiting, waitsAt, doubt, sessionId } = last;
   if (!sessionId) return false;
-  if (verb === 'line')
-    return waiting?.kind === 'prompt' || isAtPrompt(last) || waitsAt === 'pane' || doubt === 'prompt';
+  if (verb === 'line') return isAtPrompt(last) || waitsAt === 'pane' || doubt === 'prompt';
   if (verb === 'data') return waiting?.prompt === '';
   return verb !== 'reply' || (waiting !== undefined && holds(words[0] ?? '', waiting.prompt));
 }
@@ -84,7 +85,7 @@ export class Player {
         status: result.step?.status || undefined,
         exit: result.exitCode ?? undefined,
         isRunning,
-        isUnfinished: !next && result.waiting?.kind === 'continuation',
+        isUnfinished: !next && result.step?.isUnfinished,
       },
       isOpen,
     };

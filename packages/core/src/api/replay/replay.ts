@@ -1,6 +1,5 @@
 /** Runs a script in a new terminal, and compares what happens with what is written. */
-import { readFile, stat } from 'node:fs/promises';
-import { causeIn, NearTarget } from '../../engine/copy/near-file.js';
+import { causeIn, NearTarget, openToRead } from '../../engine/copy/near-file.js';
 import { quote, ShuckError } from '../../errors.js';
 import { RUN_OPTIONS } from '../../options/call-options.js';
 import { onOrOff } from '../../options/kinds.js';
@@ -21,8 +20,12 @@ type Difference = NonNullable<ReplayResult['difference']>;
 
 async function readScript(file: string): Promise<string> {
   try {
-    if ((await stat(file)).size > MAX_SCRIPT_BYTES) throw new Error('it is larger than 32 MiB');
-    return await readFile(file, 'utf8');
+    const { handle, status } = await openToRead(file);
+    const text =
+      status.size > MAX_SCRIPT_BYTES
+        ? Promise.reject(new Error('it is larger than 32 MiB'))
+        : handle.readFile('utf8');
+    return await text.finally(() => handle.close());
   } catch (error) {
     throw new ShuckError('INVALID_OPTION', `The script ${quote(file)} cannot be read: ${causeIn(error)}`);
   }

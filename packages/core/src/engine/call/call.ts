@@ -90,7 +90,7 @@ export interface CallResult extends RunResult {
   /** Its terminal was meant to end with the call, and has to stay open. */
   isKept?: boolean;
   /** For a step of a script: whether it was typed, and the status of a command that has ended since. */
-  step?: { wasTyped: boolean; status?: number };
+  step?: { wasTyped: boolean; status?: number; isUnfinished?: boolean };
   /** The call was a copy, which is repeated whole. */
   isCopy?: boolean;
   /** For a request that only waits: there is nothing to wait for. */

@@ -73,7 +73,7 @@ export class FarFile {
     const mode = modeOf(reply.text);
     if (sizeIn(reply) > BLOCK_UNIT) return { mode, size: sizeIn(reply) };
     const { text } = await this.run(
-      `V=$(head -c ${MOST_OF_SMALL + 1} <"$p"|base64);R=$(echo "$V"|base64 -d|wc -c)`,
+      `V=$({ { head -c ${MOST_OF_SMALL + 1} <"$p"||echo - >&3;}|base64;} 3>&1);case $V in *-*)f "it could not be read";;*)R=$(echo "$V"|base64 -d|wc -c);;esac`,
     );
     if (Number(text) > MOST_OF_SMALL)
       throw new Broken('it is longer than its size says. Copy it there first');

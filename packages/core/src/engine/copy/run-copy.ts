@@ -28,7 +28,7 @@ function whyNoShell({ waiting, exitCode }: CallResult, { reader, monitor }: Term
   if (waiting.kind === 'user') return "it is a person's turn";
   return waiting.kind === 'screen'
     ? 'it shows a screen or a multiplexer'
-    : `it waits at ${quote(waiting.prompt)}`;
+    : `it waits at ${quote(waiting.prompt)}, which is not known to be one`;
 }
 
 /** On the left of `&&`, an earlier failure's status does not end a shell under `set -e`. */

@@ -2,7 +2,7 @@
 import { exitCodeOf } from '../../os/device.js';
 import type { Action, Ending, Step } from '../../script/steps.js';
 import type { Journal } from '../../storage/journal.js';
-import { isAtPrompt } from '../detect/situation.js';
+import { isAtPrompt, isIdle } from '../detect/situation.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
 import { spellingOf } from '../keyboard/key-names.js';
 import { secretIn } from '../keyboard/typing.js';
@@ -26,7 +26,9 @@ const lengthOf = ({ words }: Action): number => words.reduce((sum, word) => sum 
 
 const endingIn = (state: TerminalState): Ending => ({
   isRunning: state.type === 'running',
-  isUnfinished: state.type === 'waiting' && state.situation.kind === 'continuation',
+  isUnfinished:
+    state.type === 'waiting' &&
+    (['continuation', 'filter'].includes(state.situation.kind) || isIdle(state.situation)),
 });
 
 export class StepLog {
@@ -65,6 +67,10 @@ export class StepLog {
     this.count++;
     this.length += lengthOf(kept);
     while (this.length > MAX_LENGTH) this.length -= lengthOf(steps.shift() as Step);
+  }
+
+  outcomeSince(number: number): Ending & { wasTyped: boolean } {
+    return { ...this.ending, wasTyped: this.count > number, status: this.last?.status };
   }
 
   noteRead(): void {

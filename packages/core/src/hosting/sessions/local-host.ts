@@ -409,8 +409,7 @@ export class LocalHost implements Host {
     const ran = await (call.copy
       ? (await loadCopy()).runCopy(context, call, call.copy)
       : runCall(context, call));
-    if (call.isStep)
-      ran.step = { wasTyped: transcript.steps.count > stepsBefore, status: transcript.steps.last?.status };
+    if (call.isStep) ran.step = transcript.steps.outcomeSince(stepsBefore);
     const result =
       call.view === 'commands'
         ? await (await loadCommandsView()).ofCall(program, call, stepsBefore, ran)
