@@ -105,6 +105,7 @@ describe.each(Object.keys(FORMS))('a host %s', (form) => {
 
   check('streams input, output and progress, at the pace of a slow reader', async () => {
     const { on } = await opened('read -p "Count: " n; echo working; sleep 1.2; seq $n');
+    await on('job');
     let text = '';
     const progress = [];
     const onOutput = (piece) => {

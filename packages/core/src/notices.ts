@@ -226,6 +226,7 @@ const ABOUT_TERMINALS = {
   meanwhile: (events: Unreported[]) => `Meanwhile: ${events.map(describe).join(' ')}`,
   hasEnded: (status: number | null) =>
     status === null ? 'The terminal was closed.' : `The program has ended, with status ${status}.`,
+  isGone: (why: string) => `The terminal is gone: ${why}.`,
   replacesUnread: (id: string, end: string) =>
     `This replaces an earlier ${quote(id)} that nobody had read: ${end}.`,
   renamed: (name: string, id: string) =>

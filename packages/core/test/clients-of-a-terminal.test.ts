@@ -42,7 +42,7 @@ test('two subscribers see the same run, in which a second writer answers a quest
   expect((await call({})).waiting.prompt).toBe('One?');
   const late = all(terminal.subscribe());
   terminal.send({ type: 'key', key: parseKey('text:first\n') }, 'person');
-  expect(await call({ input: 'second' })).toMatchObject({
+  expect(await call({ answers: { two: 'second' } })).toMatchObject({
     stdout: 'first\nTwo? second\n<first><second>\n',
     exitCode: 0,
   });

@@ -203,7 +203,7 @@ describe('a copy that is stopped leaves the target as it was, and the shell usab
     aborting.abort('enough');
     expect(await copying).toBe('enough');
     await expectUntouched();
-    expect(await start({ timeoutMs: 300 })).toMatchObject({
+    expect(await start({ timeoutMs: 1000 })).toMatchObject({
       timedOut: true,
       note: expect.stringMatching(/target is as it was/),
     });
@@ -217,7 +217,9 @@ describe('a copy that is stopped leaves the target as it was, and the shell usab
     const copying = start();
     await hasBegun();
     process.kill(Number(fs.readFileSync(pidFile, 'utf8')));
-    expect((await copying).message).toMatch(/connection has ended.*is as it was/);
+    expect((await copying).message).toMatch(
+      /connection has ended.*is as it was.*goes to bash on this machine/s,
+    );
     await expectUntouched();
   });
 

@@ -92,7 +92,11 @@ test("a command's output and status are kept when another closes the terminal", 
   await one({ input: LINE, until: 'now' });
   release();
   await other({ input: 'true', keepOpen: false });
-  expect(await one({})).toMatchObject({ stdout: 'MINE\n', exitCode: 3, note: told('hasEnded', null) });
+  expect(await one({})).toMatchObject({
+    stdout: 'MINE\n',
+    exitCode: 3,
+    note: told('isGone', 'it was closed by the client "other"'),
+  });
   await expect(one({})).rejects.toThrow('it was closed');
 });
 

@@ -29,7 +29,8 @@ export class FailedLines {
   }
 
   private nameLast(): void {
-    const { text = '', status } = this.last ?? {};
-    if (status && this.count++ < MAX_NAMED) this.named.push({ line: text.trimEnd(), exitCode: status });
+    const { text = '', status, ownStatus } = this.last ?? {};
+    if (status && ownStatus === undefined && this.count++ < MAX_NAMED)
+      this.named.push({ line: text.trimEnd(), exitCode: status });
   }
 }

@@ -131,6 +131,7 @@ export class Channel implements Tap {
   async close(): Promise<void> {
     this.isStoppable = false;
     try {
+      this.throwIfEndedIn(this.inbox);
       if (!this.isIdle) await this.reset();
       await this.enter('#:break');
       await this.until(() => false, WAIT_MS.end);

@@ -37,11 +37,16 @@ function lineFor(channel: Channel, { reader: { hooks, status } }: Terminal): str
   return takesPosixLines(hooks?.dialect) ? `${line}&&:` : line;
 }
 
-function aboutTarget(error: unknown, { stage, target }: Progress): string {
+/** The `note` may say that what is typed now goes to another machine. */
+function aboutTarget(error: unknown, { stage, target }: Progress, note: string | undefined): string {
   const named = target === undefined ? 'The target' : quote(target);
   if (error instanceof Damaged) return `${named} may be damaged: ${error.message}`;
-  return `${causeIn(error)}. ${named} ${stage === 'copying' ? 'is as it was' : 'is either as it was, or whole'}`;
+  const state = stage === 'copying' ? 'is as it was' : 'is either as it was, or whole';
+  return `${causeIn(error)}. ${named} ${state}. ${note ?? ''}`.replace(/\. ?$/, '');
 }
+
+const isUnderRules = ({ policy }: CallContext, { owner }: Call): boolean =>
+  Boolean(owner && policy?.policiesWith(owner.policies).some(hasRules));
 
 /** It goes on by itself after its call, until the terminal is given back. Gives what has failed. */
 async function transfer(
@@ -76,8 +81,7 @@ export async function runCopy(context: CallContext, call: Call, copy: Copy): Pro
   const why = whyNoShell(await step(), terminal);
   if (why) throw failure(copy, `a copy needs a terminal at a shell's prompt, but ${why}`);
   const text = await lineOf(copy, terminal.place.folder);
-  const hasRuleOnIt = Boolean(call.owner && context.policy?.policiesWith(call.owner.policies).some(hasRules));
-  const mayFindFolder = namesFolder(copy.to) || !hasRuleOnIt;
+  const mayFindFolder = namesFolder(copy.to) || !isUnderRules(context, call);
   const channel = new Channel(terminal);
   const line = lineFor(channel, terminal);
   let outcome: Promise<unknown> | undefined;
@@ -99,7 +103,8 @@ export async function runCopy(context: CallContext, call: Call, copy: Copy): Pro
   const late = sleep(clock, GRACE_MS.helper, { unref: true }).then(() => new Error('it has not answered'));
   const error = outcome ? await Promise.race([outcome, late]) : new Error(notStarted(entered));
   const isDone = progress.stage === 'done';
-  if (!isDone && !entered.timedOut) throw failure(copy, aboutTarget(error, progress));
+  if (!isDone && !entered.timedOut)
+    throw failure(copy, aboutTarget(error, progress, outcome && entered.note));
   const { lastExitCode, ...result } = await runCall(context, { ...call, timeoutMs: GRACE_MS.prompt });
   const told = isDone
     ? notice('copied', progress.done, progress.target ?? copy.to)

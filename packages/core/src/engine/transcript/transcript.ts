@@ -120,7 +120,7 @@ export class Transcript {
 
   /** What another caller has read of this one's unfinished work is unread again. */
   rewindFor(caller: string): void {
-    const position = this.unfinished.positionOf(caller);
+    const position = this.unfinished.arrive(caller, this.output.position);
     if (position !== undefined && position < this.output.position) this.output.rewind(position);
   }
 
@@ -161,7 +161,7 @@ export class Transcript {
     this.steps.noteRead();
     const isOver =
       this.terminal.monitor.confirmed?.kind === 'command' || !this.terminal.isLive || this.terminal.wasEnded;
-    this.unfinished.noteRead(this.reader.caller, this.journal.end, isOver);
+    this.unfinished.noteRead(this.reader.caller, isOver);
     const output = await this.output.finish();
     if (output.droppedBytes) notices.push(notice('bytesDropped', output.droppedBytes));
     return { ...output, notices };

@@ -7,7 +7,7 @@ const MAX_CALLERS = 32;
 export interface Work {
   /** Absent for the launch, and for what is typed at no prompt. */
   command?: Command;
-  /** Up to where its caller has read. Absent during the call that typed it. */
+  /** Up to where its caller had read when another came. */
   position?: number;
 }
 
@@ -26,11 +26,18 @@ export class UnfinishedWork {
     if (actor === 'agent' && (command || !this.byCaller.has(caller))) this.begin(caller, this.latest);
   }
 
+  /** For the start of a call, with the first unread offset. Gives the one from which this caller has to read, if that is earlier. */
+  arrive(caller: string, unreadFrom: number): number | undefined {
+    const own = this.byCaller.get(caller);
+    const position = own?.position;
+    for (const work of this.byCaller.values())
+      work.position = work === own ? undefined : (work.position ?? unreadFrom);
+    return position;
+  }
+
   /** `isOver`: the call has ended at a command prompt, or with the program. */
-  noteRead(caller: string, position: number, isOver: boolean): void {
-    const work = this.byCaller.get(caller);
-    if (isOver || work?.command?.durationMs !== undefined) this.byCaller.delete(caller);
-    else if (work) work.position = position;
+  noteRead(caller: string, isOver: boolean): void {
+    if (isOver || this.endedFor(caller)) this.byCaller.delete(caller);
   }
 
   /** For when the terminal has gone. It is given once. */
@@ -38,10 +45,6 @@ export class UnfinishedWork {
     const work = this.byCaller.get(caller);
     this.byCaller.delete(caller);
     return work;
-  }
-
-  positionOf(caller: string): number | undefined {
-    return this.byCaller.get(caller)?.position;
   }
 
   /** This caller's command, if it has ended since the caller last read. */

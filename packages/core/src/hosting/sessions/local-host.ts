@@ -297,9 +297,9 @@ export class LocalHost implements Host {
     const kept = typesSomething(call) || call.copy ? undefined : this.registry.findKept(id, scope);
     const [work, text] = [kept?.unfinished.take(call.caller), await kept?.text];
     if (!kept || !text || work?.position === undefined) return undefined;
-    const result = readRest(text, work, kept.listed, call.maxOutputBytes || MOST_READ_BYTES);
+    const result = readRest(text, work, kept, call.maxOutputBytes || MOST_READ_BYTES);
     if (result.stdout) await call.onOutput?.(result.stdout);
-    return result;
+    return result.stdout || result.exitCode !== null ? result : undefined;
   }
 
   private async readAll({ id, call }: ReadRequest, scope: AccessScope): Promise<CallResult> {

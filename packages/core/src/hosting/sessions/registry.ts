@@ -43,6 +43,7 @@ export interface Kept {
   origin: Origin;
   text: Promise<KeptText | undefined>;
   unfinished: UnfinishedWork;
+  whyGone: string;
   until: number;
 }
 
@@ -176,7 +177,8 @@ export class Registry {
     if (this.sessions.get(key) !== session) return;
     this.sessions.delete(key);
     this.gone.delete(key);
-    this.gone.set(key, describeEnd(session, reason));
+    const whyGone = describeEnd(session, reason);
+    this.gone.set(key, whyGone);
     for (const oldest of [...this.gone.keys()].slice(0, -MAX_REMEMBERED)) this.gone.delete(oldest);
     const listed = session.lastDescription(reason === 'expired');
     this.log?.(reason, { terminal: session.id, status: listed.exitCode ?? undefined });
@@ -187,6 +189,7 @@ export class Registry {
         origin: session.start.origin,
         text,
         unfinished: session.program.transcript.unfinished,
+        whyGone,
         until: this.clock.date() + KEPT_MS,
       });
     this.ending.add(text);

@@ -93,7 +93,7 @@ export async function readOpen(journal: Journal, rest: string, cap: number): Pro
 export function readRest(
   kept: KeptText,
   { position = 0, command }: Work,
-  listed: ListedTerminal,
+  { listed, whyGone }: { listed: ListedTerminal; whyGone: string },
   cap: number,
 ): CallResult {
   const source = keptSource(kept);
@@ -104,7 +104,7 @@ export function readRest(
     stdout: text,
     exitCode: command?.status ?? listed.exitCode,
     ...(from > position && { omittedBytes: from - position, outputFile: kept.cut.outputFile }),
-    note: joinNotices([own, notice('hasEnded', listed.gone?.cause ? null : listed.exitCode)]),
+    note: joinNotices([own, notice('isGone', whyGone)]),
   });
 }
 
