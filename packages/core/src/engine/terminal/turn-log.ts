@@ -205,7 +205,9 @@ export class TurnLog {
   noteReported(situation: Situation | undefined, caller: string): void {
     const { reported, reportedTo = [] } = this.current;
     const isSame = situation && ('prompt' in situation ? situation.prompt : undefined) === reported?.prompt;
-    this.current.reportedTo = [...new Set([...(isSame ? reportedTo : []), caller])].slice(-MAX_CALLERS);
+    this.current.reportedTo = isSame
+      ? [...reportedTo.filter((other) => other !== caller).slice(-MAX_CALLERS), caller]
+      : [caller];
     this.current.isWaitReported = situation !== undefined;
     this.current.reported =
       situation?.kind === 'question' || situation?.kind === 'password' ? situation : undefined;

@@ -24,10 +24,10 @@ interface Logged extends Step {
 const omitted = (what: string): Action => ({ verb: 'omitted', words: [what] });
 const lengthOf = ({ words }: Action): number => words.reduce((sum, word) => sum + word.length, OVERHEAD);
 
-const endingIn = (state: TerminalState): Ending => ({
-  isRunning: state.type === 'running',
+const endingIn = (state: TerminalState | undefined): Ending => ({
+  isRunning: !state || state.type === 'running',
   isUnfinished:
-    state.type === 'waiting' &&
+    state?.type === 'waiting' &&
     (['continuation', 'filter'].includes(state.situation.kind) || isIdle(state.situation)),
 });
 
@@ -38,8 +38,8 @@ export class StepLog {
   private length = 0;
   /** A call has ended since the last step, and has had its output. */
   private wasRead = true;
-  /** How things stood after the last step, until shuck ended the program. */
-  private ending: Ending = { isRunning: true };
+  /** The last before shuck ended the program. */
+  private state: TerminalState | undefined;
   private lastScreen: [from: number, to: number] | undefined;
 
   constructor(
@@ -70,7 +70,7 @@ export class StepLog {
   }
 
   outcomeSince(number: number): Ending & { wasTyped: boolean } {
-    return { ...this.ending, wasTyped: this.count > number, status: this.last?.status };
+    return { ...endingIn(this.state), wasTyped: this.count > number, status: this.last?.status };
   }
 
   noteRead(): void {
@@ -85,10 +85,11 @@ export class StepLog {
   }
 
   follow(event: TerminalEvent): void {
+    if (event.type === 'output') return;
     const last = this.steps.at(-1);
     if (event.type === 'typing' && event.actor === 'person') this.followPerson(event);
     else if (event.type === 'typing') this.followAgent(event);
-    else if (event.type === 'state' && !this.terminal.wasEnded) this.ending = endingIn(event.state);
+    else if (event.type === 'state' && !this.terminal.wasEnded) this.state = event.state;
     else if (event.type === 'step') this.add(event.action);
     else if (event.type === 'resize')
       this.add({ verb: 'size', words: [`${event.size.rows}`, `${event.size.cols}`] });
@@ -113,7 +114,7 @@ export class StepLog {
       const words = isSecret ? step.words.with(-1, HIDDEN) : step.words;
       return { ...step, ...hidden({ ...step, words }), settings: step.settings?.map(hidden) };
     });
-    Object.assign(kept.at(-1) ?? {}, this.ending);
+    Object.assign(kept.at(-1) ?? {}, endingIn(this.state));
     const lacks = this.count - number > kept.length;
     return lacks ? [{ ...omitted('earlier steps'), start: 0 }, ...kept] : kept;
   }
