@@ -16,6 +16,7 @@ import {
   scratch,
   THEMES,
   told,
+  untilFile,
 } from './helpers.js';
 import { remotely, sshServer } from './remote.js';
 
@@ -218,7 +219,7 @@ describe('a copy that is stopped leaves the target as it was, and the shell usab
     await hasBegun();
     process.kill(Number(fs.readFileSync(pidFile, 'utf8')));
     expect((await copying).message).toMatch(
-      /connection has ended.*is as it was.*goes to bash on this machine/s,
+      /connection has ended.*is as it was.*goes to the shell on this machine/s,
     );
     await expectUntouched();
   });
@@ -299,11 +300,12 @@ test('a file that grows, and one that does not know its size, come as they were 
 });
 
 test('a copy is refused where it cannot be made, and unread output stays', async () => {
-  const { on, made, runner, near } = await atBash({
-    input: 'sleep .2; echo unread; python3 -q',
+  const { on, made, runner, near, far } = await atBash({
+    input: `${untilFile('go')}; echo unread; python3 -q`,
     until: 'now',
   });
   const put = made('file', 'text');
+  fs.writeFileSync(join(far, 'go'), '');
   await expect(on({ put })).rejects.toThrow(/shell's prompt, but it waits at ">>>"/);
   expect((await on({ input: 'exit()' })).stdout).toContain('unread');
   fs.truncateSync(put, 257 * MIB);

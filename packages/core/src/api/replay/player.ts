@@ -2,6 +2,7 @@
  * Makes a script's steps, a call for each. A step with no output of its own was followed by the next within one call, so
  * the text that stands at its question or screen is left where it is.
  */
+import { sleep, systemClock } from '../../clock.js';
 import type { CallResult } from '../../engine/call/call.js';
 import { quote } from '../../errors.js';
 import { notice } from '../../notices.js';
@@ -14,6 +15,8 @@ import { optionsOf } from './step-options.js';
 
 /** A screen or a job's output may come a moment after the program has first rested. */
 const LATE_MS = 3000;
+/** A shell may lose an interrupt that comes between two of its commands. */
+const AFTER_OUTPUT_MS = 100;
 const READ_AGAIN = 'quiet:0.1';
 /** A program that was interrupted before it had printed anything is given so long to start. */
 const UNTIL_STARTED = 'quiet:1';
@@ -77,6 +80,7 @@ export class Player {
         this.options.timeoutMs,
       );
     else if (!isOpen) result = await this.readResult(expected, result);
+    if (isRunning && next) await sleep(systemClock, AFTER_OUTPUT_MS);
     if (result.timedOut && !isRunning) throw new Stuck('The program is still running at the timeout');
     const played = {
       expected,
@@ -156,7 +160,7 @@ export class Player {
       this.text = before ?? this.text;
       await this.call({ until: READ_AGAIN, timeoutMs: LATE_MS / 3 });
       // A question ends such a call at once.
-      if (!hasCome()) await new Promise((resolve) => setTimeout(resolve, 20));
+      if (!hasCome()) await sleep(systemClock, 20);
     }
     return { ...(this.last as CallResult), timedOut: false };
   }

@@ -17,7 +17,8 @@ const MAX_STRAY = 1024 * 1024;
 /** A shorter piece could stand in another job's output by chance. */
 const TELLING_LENGTH = 8;
 const WAIT_MS = { echo: 1000, forEachByte: 10, quiet: 200, end: 2000 };
-const SLOWEST_TRIES = 3;
+/** The last ones go a character at a time. */
+const MOST_TRIES = 9;
 const INTERRUPT = '\x03';
 /** The helper makes Ctrl+F its end-of-file, since a Ctrl+D that outlived the link would end the shell below. */
 const OWN_END_OF_FILE = '\x06';
@@ -178,11 +179,14 @@ export class Channel implements Tap {
 
   private async enter(line: string): Promise<void> {
     this.isIdle = false;
-    for (let tries = 0; !(await this.typeChecked(line)); ) {
-      if (this.pieceBytes === 1 && ++tries === SLOWEST_TRIES)
+    for (let tries = 1; !(await this.typeChecked(line)); tries++) {
+      if (tries === MOST_TRIES)
         throw new Broken('what is typed does not arrive, not even a character at a time');
-      this.pieceBytes = Math.max(Math.min(this.pieceBytes, line.length) >> 2, 1);
-      this.takesBursts = false;
+      // One miss may be a stall or another job's output, and must not slow the whole copy.
+      if (tries > 1) {
+        this.pieceBytes = Math.max(Math.min(this.pieceBytes, line.length) >> 2, 1);
+        this.takesBursts = false;
+      }
       this.terminal.writeUnseen(ERASE_LINE);
       await this.quiet();
       this.discard();

@@ -102,7 +102,7 @@ export class FarFile {
   }
 
   async hashOfFirst(size: number): Promise<string> {
-    const whole = `s "$p";if [ "\${R##* }" = ${size} ];then h<"$p";else head -c ${size} <"$p"|h;fi`;
+    const whole = `l=$(h<"$p");s "$p";if [ "\${R##* }" = ${size} ];then echo "$l";else head -c ${size} <"$p"|h;fi`;
     return (await this.run(`R=$(${this.isHeld ? 'r|h' : whole})`)).text.slice(0, 64);
   }
 
