@@ -24,7 +24,7 @@ function fitsInOrder<Part extends { length: number }>(
       at++;
     }
     at += part.length;
-    return at <= length && at - part.length <= latest;
+    return at <= length;
   });
 }
 

@@ -59,8 +59,10 @@ function hasEnding({ ending }: Written, { ending: { status, exit, isUnfinished }
 }
 
 /** A line that still holds keeps its wildcards. */
-const keepingWildcards = (old: string[], output: string[]): string[] =>
-  output.map((line) => old.find((one) => one.trim() !== '...' && matchesLine(one, line)) ?? line);
+function keepingWildcards(old: string[], output: string[]): string[] {
+  const patterns = old.filter((line) => line.includes('...') && line.trim() !== '...');
+  return output.map((line) => patterns.find((one) => matchesLine(one, line)) ?? line);
+}
 
 function differenceIn(step: Written, played: Played): Difference {
   const { output, resultLines, ending, number } = step;
@@ -96,19 +98,8 @@ class Changes {
   note(step: Written, played: Played): void {
     const isSame = hasOutput(step, played);
     if (!isSame) for (const earlier of this.open) this.texts.set(earlier, resultText([], earlier.ending));
-    if (!isSame || !hasEnding(step, played))
-      this.texts.set(
-        step,
-        resultText(
-          isSame
-            ? step.output
-            : keepingWildcards(
-                step.output.filter((one) => one.includes('...')),
-                played.output,
-              ),
-          played.ending,
-        ),
-      );
+    const output = isSame ? step.output : keepingWildcards(step.output, played.output);
+    if (!isSame || !hasEnding(step, played)) this.texts.set(step, resultText(output, played.ending));
     this.open = played.isOpen ? [...this.open, step] : [];
   }
 }

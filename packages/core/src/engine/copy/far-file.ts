@@ -140,7 +140,7 @@ export class FarFile {
     await this.run(isBurst ? 'w "stty -echo"' : 'w :');
     const reply = await channel.send(lines, patienceMs, isBurst);
     if (reply && !reply.isOk) throw new Broken(reply.text.toLowerCase() || 'it could not be written');
-    return reply?.isOk === true && sizeIn(reply) === size;
+    return reply !== undefined && sizeIn(reply) === size;
   }
 
   async startAgain(): Promise<void> {

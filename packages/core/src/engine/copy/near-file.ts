@@ -74,8 +74,10 @@ export class NearTarget {
   async commit(mode: number): Promise<string | undefined> {
     const { replaced, copy, copyPath, real } = this;
     const rename = async (): Promise<void> => {
-      if (replaced) await copyAttributes(real, copyPath);
-      if (replaced) await copy.chown(replaced.uid, replaced.gid);
+      if (replaced) {
+        await copyAttributes(real, copyPath);
+        await copy.chown(replaced.uid, replaced.gid);
+      }
       await copy.chmod(replaced?.mode ?? mode);
       await fs.rename(copyPath, real);
     };

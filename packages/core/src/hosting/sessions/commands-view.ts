@@ -8,10 +8,7 @@ import type { OutputFiles } from '../../storage/output-file.js';
 import type { Cut } from '../../storage/span.js';
 import { openSource, type TextSource } from '../host/scrollback.js';
 import type { LaunchedProgram } from './session.js';
-import { type KeptText, keptSource, readFile } from './whole-text.js';
-
-/** For a caller who has set no cap. */
-const MOST_BYTES = 16 * 1024 * 1024;
+import { capOf, type KeptText, keptSource, readFile } from './whole-text.js';
 
 /** No other view shows a launch's variables. */
 function withoutSecretValue(setting: Action): Action {
@@ -41,20 +38,20 @@ async function cutOf(
   { cap, files }: { cap: number; files: OutputFiles },
 ): Promise<Cut> {
   const safe = steps.map(withoutEvident);
-  const [pieces, most] = [(): AsyncIterable<string> => scriptOf(safe, text, from, to), cap || MOST_BYTES];
+  const pieces = (): AsyncIterable<string> => scriptOf(safe, text, from, to);
   let [whole, length] = ['', 0];
   for await (const piece of pieces()) {
     [whole, length] = [whole + piece, length + Buffer.byteLength(piece)];
-    if (length > most) break;
+    if (length > cap) break;
   }
-  if (length <= most) return { text: whole };
+  if (length <= cap) return { text: whole };
   async function* bytes(): AsyncIterable<Buffer> {
     for await (const piece of pieces()) yield Buffer.from(piece);
   }
   const saved = await files.save(bytes());
-  if ('path' in saved) return readFile(saved.path, most);
-  const head = Buffer.from(whole).toString('utf8', 0, most);
-  return { text: head, omittedBytes: Math.max(to - from - most, 1) };
+  if ('path' in saved) return readFile(saved.path, cap);
+  const head = Buffer.from(whole).toString('utf8', 0, cap);
+  return { text: head, omittedBytes: Math.max(to - from - cap, 1) };
 }
 
 export function ofOpen({ transcript }: LaunchedProgram, rest: string, cap: number): Promise<Cut> {
@@ -81,7 +78,7 @@ export async function ofCall(
     .since(isWhole ? 0 : stepsBefore)
     .map((step) => (isWhole ? step : { ...step, exit: undefined }));
   if (!isWhole && all.at(-1)?.verb === 'eof' && (all.at(-1)?.start ?? 0) >= to) all.pop();
-  const limits = { cap: call.maxOutputBytes, files: journal.files };
+  const limits = { cap: capOf(call), files: journal.files };
   const { text, ...cut } = await cutOf(all, openSource(journal, ''), from, to, limits);
   return { stdout: text, ...result, ...cut };
 }

@@ -41,10 +41,8 @@ import { openProgram } from './open-program.js';
 import { Registry } from './registry.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 import { waitOn } from './wait.js';
-import { keptSource, readKept, readOpen, readRest, readResult } from './whole-text.js';
+import { capOf, keptSource, readKept, readOpen, readRest, readResult } from './whole-text.js';
 
-/** For a caller who has set no cap. */
-const MOST_READ_BYTES = 16 * 1024 * 1024;
 const PACKAGES_AFTER_MS = 400;
 
 const loadCopy = lazy(() => import('../../engine/copy/run-copy.js'));
@@ -297,13 +295,13 @@ export class LocalHost implements Host {
     const kept = typesSomething(call) || call.copy ? undefined : this.registry.findKept(id, scope);
     const [work, text] = [kept?.unfinished.take(call.caller), await kept?.text];
     if (!kept || !text || work?.position === undefined) return undefined;
-    const result = readRest(text, work, kept, call.maxOutputBytes || MOST_READ_BYTES);
+    const result = readRest(text, work, kept, capOf(call));
     if (result.stdout) await call.onOutput?.(result.stdout);
     return result.stdout || result.exitCode !== null ? result : undefined;
   }
 
   private async readAll({ id, call }: ReadRequest, scope: AccessScope): Promise<CallResult> {
-    const cap = call.maxOutputBytes || MOST_READ_BYTES;
+    const cap = capOf(call);
     const kept = this.registry.findKept(id, scope);
     const keptText = await kept?.text;
     const view = call.view === 'commands' ? await loadCommandsView() : undefined;

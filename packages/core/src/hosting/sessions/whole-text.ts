@@ -1,6 +1,6 @@
 /** What `view: "all"` reads: a terminal's text from its start, while it is open and after it has gone. */
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { type CallResult, resultWith } from '../../engine/call/call.js';
+import { type Call, type CallResult, resultWith } from '../../engine/call/call.js';
 import type { StepLog } from '../../engine/transcript/step-log.js';
 import type { Work } from '../../engine/transcript/unfinished-work.js';
 import { joinNotices, notice } from '../../notices.js';
@@ -16,6 +16,11 @@ import { shownOf, type TextSource } from '../host/scrollback.js';
 const IN_MEMORY_BYTES = 32 * 1024;
 
 const KEPT_OF_STEPS = 128 * 1024;
+/** For a caller who has set no cap. */
+const MOST_READ_BYTES = 16 * 1024 * 1024;
+
+export const capOf = ({ maxOutputBytes }: Pick<Call, 'maxOutputBytes'>): number =>
+  maxOutputBytes || MOST_READ_BYTES;
 
 const wholeOf = (journal: Journal): Span => new Span(journal, 0, journal.end);
 
