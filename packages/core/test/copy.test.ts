@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { UNPRIVILEGED } from '../../../test/support/services.js';
 import {
   eventually,
@@ -124,6 +124,31 @@ test.each(['put', 'get'])('%s keeps a mode, an owner and links of both kinds', a
   expect(fs.readdirSync(folder)).toHaveLength(9);
 });
 
+needing('python3').each(['put', 'get'])(
+  '%s keeps extended attributes, with GNU cp and without',
+  async (type) => {
+    const { near, far, on } = await atBash();
+    const [source, target] = (type === 'put' ? [near, far] : [far, near]).map((folder) =>
+      join(folder, 'file'),
+    );
+    const python = (call) =>
+      String(execFileSync('python3', ['-c', `import os, sys; print(os.${call})`, target]));
+    fs.writeFileSync(target, 'old');
+    python('setxattr(sys.argv[1], "user.colour", b"red")');
+    onTestFinished(() => vi.unstubAllEnvs());
+    for (const PATH of [process.env.PATH, scratch()]) {
+      fs.writeFileSync(source, PATH);
+      vi.stubEnv('PATH', PATH);
+      await on({ [type]: source, to: target });
+      vi.unstubAllEnvs();
+      expect([fs.readFileSync(target, 'utf8'), python('getxattr(sys.argv[1], "user.colour")')]).toEqual([
+        PATH,
+        "b'red'\n",
+      ]);
+    }
+  },
+);
+
 test.runIf(isRoot && process.platform === 'linux')(
   'a user who cannot rename writes in place, and may not write a protected file',
   async () => {
@@ -191,6 +216,20 @@ describe('a copy that is stopped leaves the target as it was, and the shell usab
     const { start, on, hasBegun, expectUntouched } = await underWay(type);
     const copying = start();
     await hasBegun();
+    await on({ keys: ['Ctrl+C'] });
+    expect((await copying).message).toMatch(/interrupted.*is as it was/);
+    await expectUntouched();
+  });
+
+  test('put, by a Ctrl+C that ends the command which turns the echo on', async () => {
+    const bin = scratch();
+    const stty = execFileSync('sh', ['-c', 'command -v stty'], { encoding: 'utf8' }).trim();
+    const stalling = `[ "$1" = echo ] && mkdir ${bin}/stalled && sleep 60; exec ${stty} "$@"`;
+    fs.writeFileSync(join(bin, 'stty'), `#!/bin/sh\n${stalling}`, { mode: 0o755 });
+    const env = { PATH: `${bin}:${process.env.PATH}` };
+    const { start, on, expectUntouched } = await underWay('put', () => atBash({ env }));
+    const copying = start();
+    await eventually(() => fs.existsSync(join(bin, 'stalled')));
     await on({ keys: ['Ctrl+C'] });
     expect((await copying).message).toMatch(/interrupted.*is as it was/);
     await expectUntouched();

@@ -1,7 +1,8 @@
 /**
  * The way to a helper that runs in `sh` at the terminal, out of sight of the screen. The helper takes a line, runs it, and
  * replies in a control string. Each line is read back from the terminal's echo before its end is sent.
- * Every line starts with `#`, so that it is a comment to any shell that gets it once a link is cut.
+ * Once a link is cut, another shell may get the rest. So every line starts with `#`, and one of a burst ends with `)`,
+ * which makes any piece of it a syntax error.
  */
 import { sleep } from '../../clock.js';
 import { WakeableSleep } from '../call/wakeable-sleep.js';
@@ -65,11 +66,14 @@ export class Channel implements Tap {
     });
   }
 
-  /** It leaves with `status`, so that the shell's `$?` stays. Once the terminal has hung up, nine failed reads end it. */
+  /**
+   * It leaves with `status`, so that the shell's `$?` stays. Once the terminal has hung up, nine failed reads end it.
+   * Ctrl+C may end the very command that turns the echo back on, so its trap does that again.
+   */
   helperLine(status: string): string {
     const reply = `m(){ printf "\\033]777;${this.tag};%s\\007" "$1";}`;
     const loop = `while m "$?;\${R##*: }";R=;read -r L||[ $((N+=1)) -lt 9 ];do case $L in \\#:*)eval "\${L#??}";;esac;done`;
-    return ` sh -c 'exec >&0 2>/dev/null;E=$1 N=0;${reply};S=$(stty -g);stty icanon echo eof ^F;${loop};stty $S;m end;exit $E' sh ${status}`;
+    return ` sh -c 'exec >&0 2>/dev/null;E=$1 N=0;${reply};S=$(stty -g);trap "stty echo" 2 3;stty icanon echo eof ^F;${loop};stty $S;m end;exit $E' sh ${status}`;
   }
 
   filter(text: string): string {
@@ -109,7 +113,7 @@ export class Channel implements Tap {
 
   /** For a command that has replied once, and now reads to end-of-file. Nothing if the reply has not come in time. */
   async send(lines: string[], patienceMs: number, isBurst: boolean): Promise<Reply | undefined> {
-    if (isBurst) this.terminal.writeUnseen(`#${lines.join('\n#')}\n`);
+    if (isBurst) this.terminal.writeUnseen(`#${lines.join(')\n#')})\n`);
     else for (const line of lines) await this.enter(`#${line}`);
     this.terminal.writeUnseen(this.endOfFile);
     return this.nextReply(isBurst ? patienceMs : Infinity, false);
@@ -167,11 +171,12 @@ export class Channel implements Tap {
     const prompt = after === undefined ? PROMPT_MARK.exec(before) : undefined;
     this.keepStrays(before.slice(0, prompt?.index));
     if (after === undefined && terminal.isLive) {
-      // The rest of a block may have reached another reader, which has echoed it.
+      // The rest of a block may have reached another reader, which echoes it, and may draw it again as it erases it.
       terminal.retract();
-      for (let tries = 0; tries < 50 && terminal.clock.now() - this.heardAt < WAIT_MS.quiet; tries++)
-        await sleep(terminal.clock, WAIT_MS.quiet);
-      terminal.writeUnseen(`${ERASE_LINE}\n`);
+      await this.settle();
+      terminal.writeUnseen(ERASE_LINE);
+      await this.settle();
+      terminal.writeUnseen('\n');
     }
     this.isBusy = false;
     terminal.untap(this.stray + (after ?? prompt?.[0] ?? ''));
@@ -225,6 +230,13 @@ export class Channel implements Tap {
 
   private async quiet(): Promise<void> {
     await this.until(() => false, WAIT_MS.quiet, WAIT_MS.end * 5);
+  }
+
+  /** A wait for quiet that goes on after the helper's end. */
+  private async settle(): Promise<void> {
+    const { clock } = this.terminal;
+    for (let tries = 0; tries === 0 || (tries < 50 && clock.now() - this.heardAt < WAIT_MS.quiet); tries++)
+      await sleep(clock, WAIT_MS.quiet);
   }
 
   /** Says whether it came to hold before the terminal had been quiet for so long, and within `mostMs`. */

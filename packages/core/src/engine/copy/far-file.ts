@@ -14,7 +14,8 @@ const NAME_PIECE = 150;
 
 const SET_UP = [
   `export LC_ALL=C;unset BLOCK_SIZE LS_BLOCK_SIZE;set -f;umask 77;t=`,
-  `trap 'rm -f "$t"' 0;trap exit 1 15;trap : 2 3;trap '' XFSZ`,
+  // The terminal is the caller's again before the helper has left, so a Ctrl+C may meet the removal.
+  `trap 'trap "" 2 3;rm -f "$t"' 0;trap exit 1 15;trap '' XFSZ`,
   'f(){ R=$1;false;}',
   'h(){ sha256sum||shasum -a 256||sha256;}',
   's(){ set -- $(ls -lndL "$1");R="$1 $2 $3 $4 $5";}',
@@ -22,7 +23,7 @@ const SET_UP = [
 ].join(';');
 
 /** It reads to the end after a failure too, so that no data is left for the next reader. Only cat names a failed write's cause. */
-const APPEND = `w(){ $1;m "0;${READS}";R=$(tr -d '#'|{ base64 -d||cat>/dev/null;}|{ cat>>"$t"||{ cat>/dev/null;false;};} 2>&1);e=$?;stty echo;[ $e = 0 ]&&s "$t";}`;
+const APPEND = `w(){ $1;m "0;${READS}";R=$(tr -d '#)'|{ base64 -d||cat>/dev/null;}|{ cat>>"$t"||{ cat>/dev/null;false;};} 2>&1);e=$?;stty echo;[ $e = 0 ]&&s "$t";}`;
 
 /** Only GNU's cp can do this, and others refuse the option. */
 const KEEP_ATTRIBUTES = 'cp --attributes-only --preserve=xattr "$p" "$t" 2>/dev/null';
@@ -31,7 +32,7 @@ const FOLLOW_LINKS = `i=0;while [ -h "$p" ]&&[ $((i+=1)) -lt 41 ];do l=$(readlin
 
 /** Only a folder that cannot be written sends the copy elsewhere. A full one would fail again as the target is written. */
 const placeCopy = (name: string): string =>
-  `k=\${p%/*}/${name};[ -w "\${p%/*}/" ]||[ ! -e "$p" ]||k=/tmp/${name};R=$({ set -C;true>"$k";} 2>&1)&&t=$k`;
+  `k=\${p%/*}/${name};[ -w "\${p%/*}/" ]||[ ! -e "$p" ]||k=/tmp/${name};t=$k;R=$({ set -C;true>"$k";} 2>&1)`;
 
 const BITS = ['r', 'w', 'xs', 'r', 'w', 'xs', 'r', 'w', 'xt'];
 
@@ -123,8 +124,8 @@ export class FarFile {
     const isBeside = (await this.channel.ask(`[ "\${t%/*}" = "\${p%/*}" ]`)).isOk;
     this.copyPlace = isBeside ? `${copyName} in the same folder` : `/tmp/${copyName}`;
     const [letters = '', links, user, group] = text.split(' ');
-    // A plus stands for an access list, which a rename would lose.
-    const mayRename = isBeside && links === '1' && !letters.endsWith('+');
+    // These signs stand for an access list and for macOS's extended attributes, which a rename would lose.
+    const mayRename = isBeside && links === '1' && !/[+@]$/.test(letters);
     this.replaced = text ? { owner: `${user}:${group}`, mode: modeOf(letters), mayRename } : undefined;
   }
 

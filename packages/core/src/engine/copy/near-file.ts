@@ -4,6 +4,7 @@ import { constants, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
+import { promisify } from 'node:util';
 import { Broken } from './channel.js';
 
 const MAX_LINKS = 40;
@@ -30,9 +31,9 @@ export async function openToRead(path: string): Promise<{ handle: fs.FileHandle;
   throw new Broken('it is no regular file');
 }
 
-/** Node has no call for access lists and extended attributes. Only GNU's cp has these options. */
+/** Node has no call for access lists and extended attributes. Where there is no GNU cp, the file is written in place. */
 const copyAttributes = (from: string, to: string): Promise<unknown> =>
-  new Promise((done) => execFile('cp', ['--attributes-only', '--preserve=mode,xattr', '--', from, to], done));
+  promisify(execFile)('cp', ['--attributes-only', '--preserve=mode,xattr', '--', from, to]);
 
 /** The last link may lead to a file that is still to be made. */
 async function pastLinks(given: string): Promise<string> {

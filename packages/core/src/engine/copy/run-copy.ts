@@ -100,7 +100,9 @@ export async function runCopy(context: CallContext, call: Call, copy: Copy): Pro
   if (entered.wasRefused)
     throw new ShuckError('NOT_ALLOWED', (entered.note ?? '').replace(/, so nothing.*/s, ''));
 
-  const late = sleep(clock, GRACE_MS.helper, { unref: true }).then(() => new Error('it has not answered'));
+  const late = sleep(clock, GRACE_MS.helper, { unref: true }).then(
+    () => new Error('it was interrupted, and the other side has not answered yet'),
+  );
   const error = outcome ? await Promise.race([outcome, late]) : new Error(notStarted(entered));
   const isDone = progress.stage === 'done';
   if (!isDone && !entered.timedOut)
