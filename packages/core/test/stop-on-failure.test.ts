@@ -101,8 +101,27 @@ needing('gdb', 'gcc')("gdb, but not the debugged program's words", async () => {
   execFileSync('gcc', ['-g', '-xc', '-'], { cwd, input });
   const terminal = await opened('gdb', ['-q', '-nx', '-ex', 'set confirm off', 'a.out'], { cwd });
   await expectTold(terminal, {
-    fine: ['break f', 'info symbol 0', 'run', 'backtrace full'],
-    failing: ['print missing', 'x/x 0', 'down', 'nothing', 'print 1 +'],
+    fine: [
+      'break f',
+      'info symbol 0',
+      'run',
+      'backtrace full',
+      'x/2i $pc',
+      'p/x 1',
+      'set var $a = 1',
+      'up 0',
+    ],
+    failing: [
+      'print missing',
+      'x/x 0',
+      'down',
+      'nothing',
+      'print 1 +',
+      'p &1',
+      'p 1.5 % 2',
+      'p/z2 1',
+      'x/q 1',
+    ],
     next: 'print 2',
   });
   expect((await terminal.send('shell false\nprint 2', { stopOnFailure: true })).note).toEqual(

@@ -9,6 +9,8 @@ export interface ErrorForm {
   comesLast?: boolean;
   /** A line that runs a shell's command, of whose failure nothing is said. */
   escape?: RegExp;
+  /** Commands, each with a line that it prints if it works. Any other output of theirs is an error. */
+  successes?: [command: RegExp, output: RegExp][];
 }
 
 /** gdb gives its errors no common mark, so these are the words with which they begin. */
@@ -25,6 +27,18 @@ const GDB_ERRORS = [
   '(?:Initial frame selected|Bottom \\(innermost\\) frame selected|Target \\S+ does not support|Wrong number of|Unrecognized|Inferior ID \\d+ not known|Expected|Missing|Incomplete|Numeric constant|Non-terminated)',
   '".*" (?:not meaningful|is not a core dump)',
   '\\S+: (?:No such file or directory|Connection refused|Connection timed out|Permission denied)\\.$',
+];
+
+const GDB_SUCCESSES: ErrorForm['successes'] = [
+  [/^(?:p|print|inspect)\b/, /\$\d+ =/],
+  [/^(?:ptype|whatis)\b/, /\btype = /],
+  [/^(?:t?b|br|t?break|t?hbreak|[ra]?watch|catch|dprintf)\s/, /(?:point|Dprintf) \d+/],
+  [/^(?:bt|backtrace|where|f|frame|up|down)\b/, /^#\d+ /],
+  [/^x[\s/]/, /^(?:=>)? *0x[\da-f]+.*:\s/],
+  [
+    /^(?:set\s+var(?:iable)?|set\s*(?=\$)|d|delete|enable|disable|undisplay|dump|append)\b/,
+    /^warning: |\? \(y or n\)/,
+  ],
 ];
 
 const READERS: ErrorForm[] = [
@@ -64,6 +78,7 @@ const READERS: ErrorForm[] = [
   {
     sign: /^\(gdb\)$/,
     comesLast: true,
+    successes: GDB_SUCCESSES,
     escape: /^\s*(?:!|shell\s|make\b)/,
     error: new RegExp(`^(?:${GDB_ERRORS.join('|')})`),
   },

@@ -18,6 +18,8 @@ export class FailureWatch {
   /** Absent until this call has entered a line. */
   private last: { isAtShell: boolean; form?: ErrorForm } | undefined;
   private hasError = false;
+  /** The line that the last command prints if it works, until that has come. */
+  private awaited: RegExp | undefined;
   /** The line of output so far. Absent while that is still the echo. */
   private line: string | undefined;
   private hasFedLine = false;
@@ -66,17 +68,21 @@ export class FailureWatch {
     this.line = undefined;
     this.hasFedLine = typing.type === 'data' && typing.bytes.includes('\n');
     // A command that asks after an error goes on, as gdb does with a breakpoint that is still to come.
-    if (replied) this.hasError = false;
+    if (replied) [this.hasError, this.awaited] = [false, undefined];
     if (prompt === undefined || (isShell && !command)) return;
     const form = isShell ? undefined : errorFormAt(prompt, name);
     this.last = { isAtShell: isShell, form: form?.escape?.test(line?.text ?? '') ? undefined : form };
+    this.awaited = form?.successes?.find(([command]) => command.test(line?.text.trim() ?? ''))?.[1];
   }
 
   private read(text: string, { error, comesLast }: ErrorForm): void {
     const [first = '', ...others] = text.split('\n');
     const lines = [this.line === undefined ? undefined : this.line + first, ...others];
     this.line = lines.pop()?.slice(0, MAX_LINE);
-    for (const text of lines.map((line) => textOf(line ?? '')))
-      if (text && (comesLast || !this.hasError)) this.hasError = error.test(text);
+    for (const text of lines.map((line) => textOf(line ?? ''))) {
+      if (this.awaited?.test(text)) this.awaited = undefined;
+      if (text && (comesLast || !this.hasError))
+        this.hasError = this.awaited !== undefined || error.test(text);
+    }
   }
 }
