@@ -1,8 +1,8 @@
 // @module-tag any-probe
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { matches } from '../src/script/match.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { matches, withPlainDots } from '../src/script/match.js';
 import { parseScript } from '../src/script/parse.js';
 import { spell } from '../src/script/steps.js';
 import { fixture, needing, runnerWith, scratch } from './helpers.js';
@@ -214,6 +214,37 @@ test('no secret is in a script, however it was typed', async () => {
   expect(script).toContain('secret Password:\n');
 });
 
+test('a key in a variable is in no script, and the next run takes it from its environment', async () => {
+  const { scriptOf, replay, file } = setUp();
+  const env = {
+    BILLING: 'zk_9fQ2xT7bLm41Ua',
+    DB_PW: 'opensesame',
+    REGION: 'eu-west-1',
+    APP: 'MyShopBackend2',
+  };
+  const input = 'echo $BILLING $DB_PW $REGION\nexport API_TOKEN=abcdefg; echo $API_TOKEN';
+  const script = await scriptOf(BASH, { input, env });
+  expect(script).not.toMatch(/zk_|opensesame|abcdefg/);
+  expect(script).toContain('env BILLING\nenv DB_PW\nenv REGION=eu-west-1\nenv APP=MyShopBackend2\n');
+  const firstStep = script.replace(/> export.*/s, '');
+  await expect(replay(firstStep)).rejects.toThrow('takes BILLING from the environment');
+  onTestFinished(() => vi.unstubAllEnvs());
+  vi.stubEnv('BILLING', 'another key').stubEnv('DB_PW', 'x');
+  expect(await replay(firstStep)).toEqual({ passed: true });
+  await replay(firstStep.replace(/eu-west-1\n$/, 'old\n'), { update: true });
+  expect(readFileSync(file, 'utf8')).toContain('  [hidden] x eu-west-1\n');
+});
+
+test('dots that a program prints are no wildcard, also after an update', async () => {
+  const { scriptOf, replay, file } = setUp();
+  const script = await scriptOf(BASH, { input: String.raw`printf '%s\n' ... "test....$END" 'a\...'` });
+  expect(await replay(script)).toEqual({ passed: true });
+  const failing = script.replace('format 1', 'env END=FAILED');
+  expect((await replay(failing)).difference.actual).toBe('  \\...\n  test\\....FAILED\n  a\\\\...\n');
+  await replay(failing, { update: true });
+  expect((await replay(readFileSync(file, 'utf8').replace('=FAILED', '=notFAILED'))).passed).toBe(false);
+});
+
 test('any step is read as it was written, and any output matches itself', () => {
   let seed = 33;
   const below = (most) => {
@@ -234,7 +265,7 @@ test('any step is read as it was written, and any output matches itself', () => 
       .replace(/[ \t]*\n/g, round % 2 ? '\r\n' : '  \n');
     expect(parseScript(saved)).toMatchObject(actions);
     const output = Array.from({ length: below(5) }, text);
-    expect(matches(output, output), JSON.stringify(output)).toBe(true);
+    expect(matches(output.map(withPlainDots), output), JSON.stringify(output)).toBe(true);
   }
 });
 

@@ -1,6 +1,27 @@
-/** In expected output, `...` stands for any text, or on a line of its own for any lines. */
+/**
+ * In expected output, `...` stands for any text, or on a line of its own for any lines. A backslash before three or more
+ * dots makes them plain dots.
+ */
 
 const ANY = '...';
+/** No output holds this, so it can stand for a wildcard once the plain dots are back. */
+const GAP = '\0';
+
+export const withPlainDots = (output: string): string => output.replace(/\.{3,}/g, '\\$&');
+
+/** A shorter one would stand in ordinary output by chance. */
+const SHORTEST_SECRET = 6;
+
+/** The mark is a wildcard too, since the secret may be another at the next run. */
+export const withoutSecrets = (output: string, secrets: string[]): string =>
+  secrets.reduce(
+    (safe, secret) => (secret.length < SHORTEST_SECRET ? safe : safe.replaceAll(secret, '[hidden]')),
+    output,
+  );
+
+/** The stretches between the wildcards. */
+export const partsOf = (expected: string): string[] =>
+  expected.replace(/\\(\.{3,})|\.{3}|\[hidden\]/g, (_, plain?: string) => plain ?? GAP).split(GAP);
 
 /** Without the blanks at each line's end, and the empty lines at both ends. */
 export function outputLines(text: string): string[] {
@@ -28,11 +49,13 @@ function fitsInOrder<Part extends { length: number }>(
   });
 }
 
-export const matchesLine = (expected: string, actual: string): boolean =>
-  expected === actual ||
-  fitsInOrder(expected.split(ANY), actual.length, (part, at) => actual.startsWith(part, at));
+const hasParts = (parts: string[], actual: string): boolean =>
+  fitsInOrder(parts, actual.length, (part, at) => actual.startsWith(part, at));
 
-export const holds = (expected: string, actual: string): boolean => matchesLine(ANY + expected + ANY, actual);
+export const matchesLine = (expected: string, actual: string): boolean => hasParts(partsOf(expected), actual);
+
+export const holds = (expected: string, actual: string): boolean =>
+  hasParts(['', ...partsOf(expected), ''], actual);
 
 export function matches(expected: string[], actual: string[]): boolean {
   const groups: string[][] = [[]];
@@ -49,4 +72,4 @@ export const startsWith = (expected: string[], actual: string[]): boolean =>
 
 /** The longest stretch that has to stand as it is. */
 export const surePartOf = (expected: string): string =>
-  expected.split(ANY).reduce((longest, part) => (part.length > longest.length ? part : longest));
+  partsOf(expected).reduce((longest, part) => (part.length > longest.length ? part : longest));

@@ -3,7 +3,7 @@
 const HIDDEN = '[hidden]';
 
 const SECRET_WORD =
-  /pass(?:word|wd|phrase)s?\b|(?<!by|com|ask)pass\b|\b(?:auth|cookie)\b|.\bpwd\b|secret\b|token\b|credentials?\b|authorization\b|(?:api|access|secret|private)key\b|.\bkeys?\b/;
+  /pass(?:word|wd|phrase)s?\b|(?<!by|com|ask)pass\b|\b(?:auth|cookie)\b|. (?:pw|sk|psk|pat)$|.\bpwd\b|secret\b|token\b|credentials?\b|authorization\b|(?:api|access|secret|private)key\b|.\bkeys?\b/;
 /** The value then only says where the secret is, or what kind it is of. */
 const OTHER_THING =
   /\b(?:file|path|dir|stdin|(?<!secret )id|url|uri|name|type|sock|length|ttl|env)$|^no\b|\b(?:primary|foreign|sort|cache|public|host) key\b/;
@@ -43,7 +43,7 @@ const PLACES = [
 /** A variable or a command that gives the secret is none itself, and tells the owner where it came from. */
 const ONLY_REFERS = /^(?:"?(?:\w+ )?\$(?:\w*|\{\w+\}|\(.*)"?|['"]*\[hidden\]['"]*|''|"")$/;
 
-function hideAt(text: string, place: RegExp): string {
+function hideAt(text: string, place: RegExp, found?: string[]): string {
   let [kept, done] = ['', 0];
   place.lastIndex = 0;
   for (let match = place.exec(text); match; match = place.exec(text)) {
@@ -51,9 +51,21 @@ function hideAt(text: string, place: RegExp): string {
     const start = place.lastIndex - value.length;
     // Another name may stand within a value that is no secret.
     if ((name !== undefined && !namesSecret(name)) || ONLY_REFERS.test(value)) place.lastIndex = start;
-    else [kept, done] = [kept + text.slice(done, start) + HIDDEN, place.lastIndex];
+    else {
+      found?.push(value.replace(/^(['"])(.*)\1$/, '$2'));
+      [kept, done] = [kept + text.slice(done, start) + HIDDEN, place.lastIndex];
+    }
   }
   return kept + text.slice(done);
 }
 
-export const withoutEvidentSecrets = (text: string): string => PLACES.reduce(hideAt, text);
+/** The hidden values are added to `found`. */
+export const withoutEvidentSecrets = (text: string, found?: string[]): string =>
+  PLACES.reduce((safe, place) => hideAt(safe, place, found), text);
+
+/** A long run of letters and digits that are mixed as in no word, name or version. */
+export const looksLikeKey = (value: string): boolean =>
+  !/^[~.]*\/|\s|:\/\//.test(value) &&
+  (value.match(/[A-Za-z\d+/]{12,}/g) ?? []).some(
+    (run) => (run.match(/[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z](?![a-z]{2})/g)?.length ?? 0) >= 3,
+  );

@@ -6,7 +6,7 @@ import { sleep, systemClock } from '../../clock.js';
 import type { CallResult } from '../../engine/call/call.js';
 import { quote } from '../../errors.js';
 import { notice } from '../../notices.js';
-import { holds, matches, matchesLine, outputLines, startsWith } from '../../script/match.js';
+import { holds, matches, matchesLine, outputLines, startsWith, withoutSecrets } from '../../script/match.js';
 import type { Written } from '../../script/parse.js';
 import type { Ending } from '../../script/steps.js';
 import type { RunOptions } from '../../types.js';
@@ -35,6 +35,8 @@ export class Stuck extends Error {}
 
 export interface PlayerOptions extends Pick<RunOptions, 'cwd' | 'signal'> {
   timeoutMs: number;
+  /** They came from the environment, and must not get into the script or into a difference. */
+  secrets: string[];
   /** Is told that a step waits for the owner. */
   onNotice?(text: string): void;
 }
@@ -173,7 +175,7 @@ export class Player {
     const { timeoutMs, signal } = this.options;
     const all = { timeoutMs, signal, sessionId: this.last?.sessionId, ...options };
     const result = await this.runner.serve(command, args, all, { step: { isStep: true, holdsOutput } });
-    this.text += (result.preamble ?? '') + result.stdout;
+    this.text += withoutSecrets((result.preamble ?? '') + result.stdout, this.options.secrets);
     if (result.sessionId || !result.approval) this.last = result;
     return result;
   }

@@ -4,7 +4,7 @@ import { quote, ShuckError } from '../../errors.js';
 import { RUN_OPTIONS } from '../../options/call-options.js';
 import { onOrOff } from '../../options/kinds.js';
 import { checkFields } from '../../options/option.js';
-import { matches, matchesLine, startsWith } from '../../script/match.js';
+import { matches, matchesLine, partsOf, startsWith, withPlainDots } from '../../script/match.js';
 import { linesOf, parseScript, type Written } from '../../script/parse.js';
 import { type Ending, spell, spellEnding } from '../../script/steps.js';
 import type { ReplayOptions, ReplayResult } from '../../types.js';
@@ -60,8 +60,8 @@ function hasEnding({ ending }: Written, { ending: { status, exit, isUnfinished }
 
 /** A line that still holds keeps its wildcards. */
 function keepingWildcards(old: string[], output: string[]): string[] {
-  const patterns = old.filter((line) => line.includes('...') && line.trim() !== '...');
-  return output.map((line) => patterns.find((one) => matchesLine(one, line)) ?? line);
+  const patterns = old.filter((line) => partsOf(line).length > 1 && line.trim() !== '...');
+  return output.map((line) => patterns.find((one) => matchesLine(one, line)) ?? withPlainDots(line));
 }
 
 function differenceIn(step: Written, played: Played): Difference {
@@ -73,7 +73,7 @@ function differenceIn(step: Written, played: Played): Difference {
     line: line ?? number,
     message: `The ${isOfOutput ? 'output' : 'status'} of ${quote(spell(step).trim())} differs`,
     expected: resultText(played.expected, ending),
-    actual: resultText(played.output, played.ending),
+    actual: resultText(played.output.map(withPlainDots), played.ending),
   };
 }
 
@@ -108,7 +108,7 @@ const stuckAt = (step: Written, { message }: Stuck, output: string[]): Differenc
   line: step.number,
   message: `${quote(spell(step).trim())} has failed. ${message}`,
   expected: resultText(step.output, step.ending),
-  actual: resultText(output, {}),
+  actual: resultText(output.map(withPlainDots), {}),
 });
 
 async function playAll(steps: Written[], player: Player, changes?: Changes): Promise<Difference | undefined> {
@@ -132,7 +132,14 @@ export async function replayOn(
   const script = await readScript(file);
   const steps = parseScript(script);
   for (const step of steps) checkStep(step, runner.resolveSecrets);
-  const player = new Player(runner, { ...options, timeoutMs: options.timeoutMs ?? timeoutMs.default });
+  const secrets = (steps[0]?.settings ?? []).flatMap(
+    ({ verb, words: [name = ''] }) => (verb === 'env' && process.env[name]) || [],
+  );
+  const player = new Player(runner, {
+    ...options,
+    secrets,
+    timeoutMs: options.timeoutMs ?? timeoutMs.default,
+  });
   const changes = options.update ? new Changes() : undefined;
   const difference = await playAll(steps, player, changes).finally(() => player.close());
   if (difference) return { passed: false, difference };

@@ -12,7 +12,10 @@ const OPTIONS: Record<Verb, (first: string, second: string, all: string[]) => Ru
   format: () => ({}),
   omitted: () => ({}),
   cwd: (cwd) => ({ cwd }),
-  env: (pair) => ({ env: { [pair.replace(/=.*/s, '')]: pair.replace(/^[^=]*=?/, '') } }),
+  env: (pair) => {
+    const [, name = pair, value = process.env[pair] ?? ''] = /^(.*?)=(.*)$/s.exec(pair) ?? [];
+    return { env: { [name]: value } };
+  },
   size: (rows, cols) => ({ rows: Number(rows), cols: Number(cols) }),
   prompt: (prompt) => ({ prompt }),
   line: (text) => ({ input: `${text}\n` }),
@@ -38,6 +41,8 @@ function whyUnfit({ verb, words }: Action): string | undefined {
   const typed = ['reply', 'answer', 'secret'].includes(verb) ? words.slice(1) : words;
   if (verb === 'omitted')
     return `stands for ${words[0]}, which the script lacks. Write those steps in its place`;
+  if (verb === 'env' && !words[0]?.includes('=') && process.env[words[0] ?? ''] === undefined)
+    return `takes ${words[0]} from the environment, where it is not set`;
   if (verb === 'secret' && !words[1]) return "needs a secret's name after its question";
   return typed.some((word) => word.includes(HIDDEN))
     ? `has ${HIDDEN} where a secret was. Give that as a secret step, or in the environment`

@@ -1,33 +1,34 @@
 /** What `view: "commands"` gives: the steps of one call, or those of a whole terminal. */
 import { type Call, type CallResult, typesSomething } from '../../engine/call/call.js';
-import { HIDDEN } from '../../engine/secrets/gaps.js';
 import type { Action, Step } from '../../script/steps.js';
 import { scriptOf } from '../../script/write.js';
-import { namesSecret, withoutEvidentSecrets } from '../../storage/evident-secrets.js';
+import { looksLikeKey, namesSecret, withoutEvidentSecrets } from '../../storage/evident-secrets.js';
 import type { OutputFiles } from '../../storage/output-file.js';
 import type { Cut } from '../../storage/span.js';
 import { openSource, type TextSource } from '../host/scrollback.js';
 import type { LaunchedProgram } from './session.js';
 import { capOf, type KeptText, keptSource, readFile } from './whole-text.js';
 
-/** No other view shows a launch's variables. */
-function withoutSecretValue(setting: Action): Action {
+/** No other view shows a launch's variables. One that is left without its value takes that from the next run's environment. */
+function withoutSecretValue(setting: Action, found: string[]): Action {
   const [, name = '', value = ''] = /^(.*?)=(.*)$/s.exec(setting.words[0] ?? '') ?? [];
-  const shown = namesSecret(name) ? HIDDEN : withoutEvidentSecrets(value);
-  return setting.verb === 'env' ? { verb: 'env', words: [`${name}=${shown}`] } : setting;
+  if (setting.verb !== 'env' || !value) return setting;
+  if (namesSecret(name) || looksLikeKey(value)) found.push(value);
+  else if (withoutEvidentSecrets(value, found) === value) return setting;
+  return { verb: 'env', words: [name] };
 }
 
-function withoutEvident(step: Step): Step {
+function withoutEvident(step: Step, found: string[]): Step {
   const { verb, words, settings, isForShell } = step;
-  if (isForShell) return { ...step, words: words.map(withoutEvidentSecrets) };
+  if (isForShell) return { ...step, words: words.map((word) => withoutEvidentSecrets(word, found)) };
   if (verb !== 'run') return step;
   // An option and its value are two words, and `-pSECRET` is one only after its program.
   const hidden = words.map((word, at) => {
     const before = `${words[0]} ${words[at - 1] ?? ''} `;
-    const whole = withoutEvidentSecrets(before + word);
-    return whole.startsWith(before) ? whole.slice(before.length) : withoutEvidentSecrets(word);
+    const whole = withoutEvidentSecrets(before + word, found);
+    return whole.startsWith(before) ? whole.slice(before.length) : withoutEvidentSecrets(word, found);
   });
-  return { ...step, words: hidden, settings: settings?.map(withoutSecretValue) };
+  return { ...step, words: hidden, settings: settings?.map((one) => withoutSecretValue(one, found)) };
 }
 
 async function cutOf(
@@ -37,8 +38,9 @@ async function cutOf(
   to: number,
   { cap, files }: { cap: number; files: OutputFiles },
 ): Promise<Cut> {
-  const safe = steps.map(withoutEvident);
-  const pieces = (): AsyncIterable<string> => scriptOf(safe, text, from, to);
+  const found: string[] = [];
+  const safe = steps.map((step) => withoutEvident(step, found));
+  const pieces = (): AsyncIterable<string> => scriptOf(safe, text, from, to, [...new Set(found)]);
   let [whole, length] = ['', 0];
   for await (const piece of pieces()) {
     [whole, length] = [whole + piece, length + Buffer.byteLength(piece)];
