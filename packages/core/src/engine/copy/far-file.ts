@@ -14,8 +14,8 @@ const NAME_PIECE = 150;
 
 const SET_UP = [
   `export LC_ALL=C;unset BLOCK_SIZE LS_BLOCK_SIZE;set -f;umask 77;t=`,
-  // The terminal is the caller's again before the helper has left, so a Ctrl+C may meet the removal.
-  `trap 'trap "" 2 3;rm -f "$t"' 0;trap exit 1 15;trap '' XFSZ`,
+  // A second hang-up, or a Ctrl+C that is meant for the shell, must not stop the removal.
+  `q(){ trap '' 1 2 3 15;rm -f "$t";};trap q 0;trap 'q;exit' 1 15;trap '' XFSZ`,
   'f(){ R=$1;false;}',
   'h(){ sha256sum||shasum -a 256||sha256;}',
   's(){ set -- $(ls -lndL "$1");R="$1 $2 $3 $4 $5";}',
@@ -161,7 +161,7 @@ export class FarFile {
     if (!replaced) return void (await this.run(rename));
     if (replaced.mayRename && (await channel.ask(rename)).isOk) return undefined;
     const { isOk, text } = await channel.ask(
-      `trap '' 1 2 3 15;t=;R=$(cat "$k" 2>&1 >"$p")&&rm -f "$k";e=$?;trap exit 1 15;[ $e = 0 ]`,
+      `trap '' 1 2 3 15;t=;R=$(cat "$k" 2>&1 >"$p")&&rm -f "$k";e=$?;trap 'q;exit' 1 15;[ $e = 0 ]`,
     );
     return isOk ? undefined : `${text.toLowerCase()}. The whole, checked copy is ${this.copyPlace}`;
   }
