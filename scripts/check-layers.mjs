@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 /** From the bottom. A folder imports from the rows below its own, and not from its neighbours in a row. */
 const ROWS = [
+  ['os/platform'],
   ['.'],
   ['options', 'programs', 'script'],
   ['os', 'screen', 'storage', 'access', 'policy'],
@@ -26,7 +27,15 @@ const ROWS = [
   ['api'],
 ];
 const ENTRY_POINTS = ['index.ts', 'internal.ts', 'sharing.ts'];
-const MAY_ASK_FOR_SYSTEM = ['os/system.ts', 'os/native.ts', 'os/socket-path.ts'];
+const MAY_ASK_FOR_SYSTEM = [
+  'os/system.ts',
+  'os/native.ts',
+  'os/socket-path.ts',
+  'os/load-device.ts',
+  'os/peer.ts',
+  'os/platform/platform.ts',
+];
+const MAY_ASK_FOR_WINDOWS = /^(?:os|launch|hosting\/daemon)\//;
 
 const packages = fileURLToPath(new URL('../packages', import.meta.url));
 const folderOf = (path) => ROWS.flat().find((folder) => path.startsWith(`${folder}/`)) ?? dirname(path);
@@ -61,11 +70,14 @@ function faultsInCore([file, { text, imports }]) {
   if (rowOf(file) < 0) return [`${file} is in no known folder`];
   const asksForSystem =
     /process\.platform/.test(text) ||
-    imports.some((path) => /^os\/\w+\//.test(path) && dirname(path) !== dirname(file));
+    imports.some((path) => /^os\/(?!platform)\w+\//.test(path) && dirname(path) !== dirname(file));
   return [
     ...imports
       .filter((path) => folderOf(path) !== folderOf(file) && rowOf(path) >= rowOf(file))
       .map((path) => `${file} imports ${path}, which is not below it`),
+    ...(/IS_WINDOWS/.test(text) && !MAY_ASK_FOR_WINDOWS.test(file)
+      ? [`${file} asks whether it runs on Windows`]
+      : []),
     ...(asksForSystem && !MAY_ASK_FOR_SYSTEM.includes(file)
       ? [`${file} chooses a system. Use os/system.ts`]
       : []),

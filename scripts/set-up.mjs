@@ -7,12 +7,14 @@ import { fileURLToPath } from 'node:url';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const manifestIn = (folder) => JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
 const { packageManager } = manifestIn('.');
-const PATH = join(root, 'node_modules/.bin') + delimiter + process.env.PATH;
+// It is set in place, since Windows spells its name in several ways.
+process.env.PATH = join(root, 'node_modules/.bin') + delimiter + process.env.PATH;
 
 function run(command, args) {
   // CI=true lets pnpm replace a node_modules that npm made, as npm does for an install from a git URL.
-  const env = { ...process.env, PATH, CI: 'true', TURBO_TELEMETRY_DISABLED: '1' };
-  return spawnSync(command, args, { cwd: root, env, encoding: 'utf8' });
+  const env = { ...process.env, CI: 'true', TURBO_TELEMETRY_DISABLED: '1' };
+  // On Windows these are batch files, which only a shell starts.
+  return spawnSync([command, ...args].join(' '), { cwd: root, env, encoding: 'utf8', shell: true });
 }
 
 function step(command, args) {

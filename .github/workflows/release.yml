@@ -22,6 +22,7 @@ jobs:
           node-version: 24
       # Ubuntu keeps bubblewrap from making user namespaces.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
       # Opens a pull request with the new versions, and publishes once that is merged.
       - uses: changesets/action@v1

@@ -1,4 +1,4 @@
-import { LIMITS } from '@shuck/core/internal';
+import { LIMITS, SHELL_LANGUAGE } from '@shuck/core/internal';
 import { loadJudge, policySources, readPolicies, reasonOf, visible } from '@shuck/core/sharing';
 import type { Given } from './flags.js';
 import { stdout } from './own-streams.js';
@@ -10,7 +10,9 @@ export async function checkPolicy(given: Given): Promise<number> {
   const policies = readPolicies(sources);
   const { judgeLine } = await loadJudge();
   const text = (given['check-policy']?.at(-1) ?? '').replaceAll('\r\n', '\n');
-  const [atShell, inSql, elsewhere] = (['shell', 'postgres', 'other'] as const).map((reader) => {
+  const [atShell, inSql, elsewhere] = (
+    [SHELL_LANGUAGE === 'bash' ? 'shell' : 'pwsh', 'postgres', 'other'] as const
+  ).map((reader) => {
     const rulings = judgeLine(text, reader, policies);
     const reasons = rulings.map(
       (one) => `  ${one.decision}: ${reasonOf(one)}${policies.length > 1 ? `, in ${one.file}` : ''}\n`,

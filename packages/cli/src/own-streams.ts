@@ -15,8 +15,10 @@ type Done = (error?: Error | null) => void;
  */
 function withoutBlocking(stream: Stream): Stream {
   const handle = stream._handle;
+  // On Windows a handle has no descriptor, and libuv writes on a thread once it is told not to block.
+  if (handle && handle.fd < 0) handle.setBlocking(stream.isTTY);
   // A terminal that Node could not open anew shares its mode with the shell's other jobs, whose reads would fail.
-  if (!handle || (stream.isTTY && handle.fd === stream.fd)) return stream;
+  if (!handle || handle.fd < 0 || (stream.isTTY && handle.fd === stream.fd)) return stream;
   const writeWhenReady = stream._write.bind(stream);
 
   function writeWhatFits(bytes: Buffer): number | Error {
@@ -55,4 +57,4 @@ export const stdout: Stream = withoutBlocking(process.stdout);
 
 /** Where both lead to one reader, they are one queue, so that a note cannot overtake the output before it. */
 export const stderr: Stream =
-  stdout._handle && fileOf(1) === fileOf(2) ? stdout : withoutBlocking(process.stderr);
+  (stdout._handle?.fd ?? -1) >= 0 && fileOf(1) === fileOf(2) ? stdout : withoutBlocking(process.stderr);

@@ -37,6 +37,7 @@ export {
 export { RESULT_FIELDS, withToolNames } from './options/results.js';
 export { LIMITS, SECRET_PREFIX, SERVER_SETTINGS } from './options/settings.js';
 export { exitCodeOf } from './os/device.js';
+export { SHELL_LANGUAGE } from './os/platform/platform.js';
 export type { ApprovalRequest, Unanswered } from './policy/approvals.js';
 export { fieldTerms, messageOf, refusal } from './refusals.js';
 export type { CommandRecord } from './storage/journal.js';

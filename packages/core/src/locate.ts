@@ -1,5 +1,6 @@
 import { accessSync, constants, type Stats, statSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
+import { filesFor, hasFolder, isAppAlias } from './os/platform/platform.js';
 import { ownFolder } from './paths.js';
 import { refusal } from './refusals.js';
 
@@ -24,11 +25,12 @@ function mayExecute(path: string): boolean {
 
 /** Finds a command as `execvp` would. */
 export function locate(command: string, searchPath: string, cwd: string): Located {
-  const isPath = command.includes('/');
+  const isPath = hasFolder(command);
+  const folders = isPath ? [''] : searchPath.split(delimiter);
   let located: Located = { type: 'missing' };
-  for (const folder of isPath ? [''] : searchPath.split(delimiter)) {
-    const path = resolve(cwd, folder, command);
+  for (const path of folders.flatMap((folder) => filesFor(command, folder, cwd))) {
     const stats = statOf(path);
+    if (!stats && isAppAlias(path)) return { type: 'program', path };
     if (stats?.isFile() && mayExecute(path)) return { type: 'program', path };
     if (stats && (isPath || stats.isFile())) located = { type: 'not-executable', path };
   }

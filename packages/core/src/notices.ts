@@ -179,7 +179,7 @@ const ABOUT_SHELLS = {
   ownCommandEnded: (line: string, status: number | undefined) =>
     `The line ${quote(line.trimEnd())} has ended${status === undefined ? '' : `, with status ${status}`}. Someone else has used this terminal since, and the output may hold theirs after yours.`,
   statusesUnknown: (prompt: string) =>
-    `The shell with the prompt ${quote(prompt)} has none of shuck's hooks, so the statuses of its commands are unknown. To see one, add \`; echo $?\` to its line.`,
+    `The shell with the prompt ${quote(prompt)} has none of shuck's hooks, so the statuses of its commands are unknown. To see one, ${/[A-Z]:\\/.test(prompt) && !prompt.startsWith('PS ') ? 'send `echo %errorlevel%` after it' : 'add `; echo $?` to its line'}.`,
   mayBeAtWork: () =>
     'This was seen behind a relay, where a question cannot be told from a command at work. The remote command may still be running, so check that before you run it again.',
   stoppedByTerminal: (name: string) =>

@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { accessTo, makePrivateFolder } from './os/platform/private-folders.js';
 
 /** This process's working folder, even if that has been deleted. Node then knows it only if it has asked before. */
 export function ownFolder(): string {
@@ -15,7 +16,7 @@ export function ownFolder(): string {
 export function makeFolder(path: string): void {
   if (!existsSync(dirname(path))) makeFolder(dirname(path));
   try {
-    mkdirSync(path, 0o700);
+    makePrivateFolder(path);
   } catch (error) {
     if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw error;
   }
@@ -25,14 +26,14 @@ export function makeFolder(path: string): void {
 export const homePath = (): string => resolve(process.env.SHUCK_HOME?.trim() || join(homedir(), '.shuck'));
 
 /** Where output files and shell start-up files go. It is not made by this. */
-export const scratchPath = (): string => join(tmpdir(), `shuck-${process.getuid?.()}`);
+export const scratchPath = (): string => join(tmpdir(), `shuck-${process.getuid?.() ?? 'files'}`);
 
 /** Makes the folder, and throws if anyone else owns it or may enter it. */
 export function scratchFolder(): string {
   const folder = scratchPath();
   makeFolder(folder);
   const stats = lstatSync(folder);
-  if (!stats.isDirectory() || stats.uid !== process.getuid?.() || stats.mode & 0o077)
-    throw new Error(`${folder} is not private`);
+  const { isOwn, othersEnter } = accessTo(folder, stats);
+  if (!stats.isDirectory() || !isOwn || othersEnter) throw new Error(`${folder} is not private`);
   return folder;
 }

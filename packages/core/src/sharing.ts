@@ -12,13 +12,16 @@ export {
 export { ownershipOf, startDaemon, takeLock } from './hosting/daemon/daemon.js';
 export { RemoteHost } from './hosting/daemon/remote-host.js';
 export { allMethods, type Methods, Responder } from './hosting/daemon/responder.js';
+export { connectTo, listenAt } from './hosting/daemon/socket-address.js';
 export { socketFolder } from './hosting/daemon/socket-folder.js';
 export { UserTerminals } from './hosting/daemon/user-terminals.js';
 export { openSandbox } from './launch/sandbox/sandbox.js';
+export { runningLine } from './launch/shell-line.js';
 export type { Dialect } from './launch/shell-scripts.js';
 export { type Family, hookLine, probeLine } from './launch/typed-hooks.js';
 export { isInsideShuck } from './os/inside.js';
 export { type Peer, peerOf } from './os/peer.js';
+export { START_COST } from './os/platform/platform.js';
 export { appSettingsFolder, probeName } from './os/system.js';
 export { homePath, makeFolder } from './paths.js';
 export { ApprovalFiles, type Approvals, describeRequest, visible, withItsInput } from './policy/approvals.js';

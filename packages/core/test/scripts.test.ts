@@ -229,10 +229,21 @@ test('a key in a variable is in no script, and the next run takes it from its en
   const firstStep = script.replace(/> export.*/s, '');
   await expect(replay(firstStep)).rejects.toThrow('takes BILLING from the environment');
   onTestFinished(() => vi.unstubAllEnvs());
-  vi.stubEnv('BILLING', 'another key').stubEnv('DB_PW', 'x');
+  vi.stubEnv('BILLING', 'another key').stubEnv('DB_PW', 'and another');
   expect(await replay(firstStep)).toEqual({ passed: true });
+  expect((await replay(firstStep.replace('$DB_PW', 'DENIED'))).passed).toBe(false);
   await replay(firstStep.replace(/eu-west-1\n$/, 'old\n'), { update: true });
-  expect(readFileSync(file, 'utf8')).toContain('  [hidden] x eu-west-1\n');
+  expect(readFileSync(file, 'utf8')).toContain('  [hidden] [hidden] eu-west-1\n');
+});
+
+test('a secret is in no script where it is inherited, typed again, or a string at a REPL', async () => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  vi.stubEnv('DEPLOY_TOKEN', 'first-leak');
+  const atShell = 'echo $DEPLOY_TOKEN first-leak pass=10\nx=ghp_leak0123456789abcdefgh';
+  const atPython = 'python3 -q\npassword = "second-leak"\npassword\ntoken = password.upper';
+  const script = await setUp().scriptOf(BASH, { input: `${atShell}\n${atPython}` });
+  expect(script).not.toContain('leak');
+  expect(script).toMatch(/pass=10\n.*> token = password.upper\n/s);
 });
 
 test('dots that a program prints are no wildcard, also after an update', async () => {

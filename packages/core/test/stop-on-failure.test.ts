@@ -121,6 +121,8 @@ needing('gdb', 'gcc')("gdb, but not the debugged program's words", async () => {
       'p 1.5 % 2',
       'p/z2 1',
       'x/q 1',
+      'set print pretty maybe',
+      'set language none',
     ],
     next: 'print 2',
   });

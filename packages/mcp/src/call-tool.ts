@@ -4,7 +4,13 @@ import {
   inputRequired,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { type CallResult, notice, type SignedInClient, withNotice } from '@shuck/core/internal';
+import {
+  type CallResult,
+  notice,
+  SHELL_LANGUAGE,
+  type SignedInClient,
+  withNotice,
+} from '@shuck/core/internal';
 import { joined, type Resumed, resume, roundAfter, States } from './approval.js';
 import { approvalForm } from './approval-form.js';
 import type { ClientTraits } from './client-traits.js';
@@ -147,7 +153,7 @@ export async function callTool(
     // The caller need not wait for the log.
     setImmediate(service.log, 'call', {
       ...(client && { client: client.name }),
-      program: programOf(fields.shell ? 'bash' : fields.command),
+      program: programOf(fields.shell ? SHELL_LANGUAGE : fields.command),
       ...(service.logArgs && { args: fields.args }),
       ...outcome,
       duration_ms,

@@ -2,15 +2,21 @@
  * A link has to work for as long as its terminal lives, which may be longer than the command or the server
  * that gave it out. So links are served by a process of their own, which leaves when no terminal or page is open.
  */
-import { once } from 'node:events';
-import { rmSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { ShuckError } from '@shuck/core';
-import { ownershipOf, socketFolder, startDaemon, takeLock, UserTerminals } from '@shuck/core/sharing';
+import {
+  connectTo,
+  listenAt,
+  ownershipOf,
+  socketFolder,
+  startDaemon,
+  takeLock,
+  UserTerminals,
+} from '@shuck/core/sharing';
 import { servePage } from './serve.js';
 
 const ROLE = 'shuck-links';
@@ -28,7 +34,7 @@ export async function linkTo(key: string): Promise<string> {
   const path = socketIn(socketFolder(true));
   const deadline = performance.now() + START_LIMIT_MS;
   for (let restartAt = 0; performance.now() < deadline; await sleep(20)) {
-    const url = await text(connect(path)).catch(() => '');
+    const url = await text(connectTo(path)).catch(() => '');
     if (url) return `${url}/#key=${key}`;
     if (performance.now() < restartAt) continue;
     startDaemon(import.meta.url, ROLE);
@@ -47,12 +53,11 @@ async function serveLinks(): Promise<void> {
   const { url, isViewed } = await servePage({ host });
   const path = socketIn(folder);
   let neededAt = performance.now();
-  rmSync(path, { force: true });
   const server = createServer((socket) => {
     neededAt = performance.now();
     socket.on('error', () => {}).end(url);
   });
-  await once(server.listen(path), 'listening');
+  await listenAt(server, path);
   const isOwn = ownershipOf(path);
   const noteNeeded = (): void => {
     neededAt = performance.now();

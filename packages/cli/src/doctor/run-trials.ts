@@ -1,10 +1,11 @@
 /** Runs each trial as a command of its own, so that a freeze is a failed check and not the doctor's end. */
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { causeOf, SECRET_PREFIX, variableOf } from '@shuck/core/internal';
+import { START_COST } from '@shuck/core/sharing';
 import { FLAGS } from '../flags.js';
 import { OWN_SCRIPT } from '../own-program.js';
 import { type Step, TRIAL_SECRET, TRIALS, type Trial } from './trials.js';
@@ -18,9 +19,9 @@ export interface Check {
 
 type Failure = Pick<Check, 'problem' | 'cure'>;
 
-const LIMIT_MS = 12_000;
+const LIMIT_MS = 12_000 * START_COST;
 /** It ends a trial that goes wrong while there is still time for its result. */
-const CALL_TIMEOUT_SECS = 8;
+const CALL_TIMEOUT_SECS = 8 * START_COST;
 const MAX_PROBLEM = 400;
 /** A longer one would leave a socket in it no room. */
 const LONGEST_TEMPORARY_FOLDER = 56;
@@ -37,7 +38,7 @@ function environmentIn(home: string): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(
     ([name]) => !settings.includes(name) && !name.startsWith(SECRET_PREFIX),
   );
-  const own = { SHUCK_HOME: home, TMPDIR: home, SHUCK_TIMEOUT: String(CALL_TIMEOUT_SECS) };
+  const own = { SHUCK_HOME: home, TMPDIR: home, TEMP: home, SHUCK_TIMEOUT: String(CALL_TIMEOUT_SECS) };
   return { ...Object.fromEntries(kept), ...own, ...TRIAL_SECRET };
 }
 
@@ -96,7 +97,7 @@ function killHostIn(home: string): void {
 
 /** They run side by side, in a folder that is removed afterwards. */
 export async function runTrials(interrupted: AbortSignal): Promise<Check[]> {
-  const parent = tmpdir().length > LONGEST_TEMPORARY_FOLDER ? '/tmp' : tmpdir();
+  const parent = tmpdir().length > LONGEST_TEMPORARY_FOLDER && existsSync('/tmp') ? '/tmp' : tmpdir();
   let home: string;
   try {
     home = mkdtempSync(join(parent, 'shuck-doctor-'));
@@ -111,6 +112,6 @@ export async function runTrials(interrupted: AbortSignal): Promise<Check[]> {
     );
   } finally {
     killHostIn(home);
-    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    rmSync(home, { recursive: true, force: true, maxRetries: 8 });
   }
 }

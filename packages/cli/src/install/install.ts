@@ -25,7 +25,7 @@ type Client = { title: string } & ({ file(): string } | { adder(server: string[]
 const CLIENTS: Record<string, Client> = {
   'claude-desktop': {
     title: 'Claude Desktop',
-    file: () => join(appSettingsFolder(), 'Claude/claude_desktop_config.json'),
+    file: () => join(appSettingsFolder('Claude'), 'claude_desktop_config.json'),
   },
   cursor: { title: 'Cursor', file: () => join(homedir(), '.cursor/mcp.json') },
   'claude-code': {
@@ -125,7 +125,7 @@ export function install(name: string): number {
     stderr.write(`shuck: ${client.title} has a command of its own for this. Run it:\n`);
     stdout.write(`${shellWords(client.adder([...commandLine, '--mcp-stdio']))}\n`);
   }
-  if (OWN_SCRIPT.includes('/_npx/'))
+  if (/[\\/]_npx[\\/]/.test(OWN_SCRIPT))
     stderr.write(
       "shuck: This copy lies in npx's cache, which may be emptied. Install shuck, and run this again.\n",
     );

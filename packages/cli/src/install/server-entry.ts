@@ -21,7 +21,7 @@ function serversIn(text: string): Fields {
   return mcpServers;
 }
 
-const STARTS_SHUCK = /(?:^|\/)(?:shuck|node|npx)[^/]*$/;
+const STARTS_SHUCK = /(?:^|[\\/])(?:shuck|node|npx)[^\\/]*$/;
 
 /** An earlier entry's flags and variables stay, since they may be what confines the server. So may a wrapper. */
 function entryAfter(earlier: unknown, [command, ...start]: string[]): Fields {

@@ -7,8 +7,9 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import { type Located, locate } from '../locate.js';
+import { usualSpelling } from '../os/platform/platform.js';
 import { ownFolder } from '../paths.js';
-import { profileOf } from '../programs/profile.js';
+import { baseName, profileOf } from '../programs/profile.js';
 import { refusal } from '../refusals.js';
 import type { Limits } from '../types.js';
 
@@ -31,7 +32,8 @@ export function checkProgram(command: string, located: Located, { allowCommands 
   const wanted = identity(located);
   const allowed = wanted
     ? allowCommands.some(
-        (name) => basename(name) === basename(wanted) && identity(locateAllowed(name)) === wanted,
+        (name) =>
+          baseName(usualSpelling(name)) === baseName(wanted) && identity(locateAllowed(name)) === wanted,
       )
     : allowCommands.includes(command.split(/\s/)[0] ?? '');
   if (allowed) return;

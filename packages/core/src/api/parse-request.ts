@@ -8,10 +8,12 @@ import { parseKey } from '../engine/keyboard/keys.js';
 import { ShuckError } from '../errors.js';
 import { keyOfId } from '../hosting/host/host.js';
 import type { FileRequest, Named, ReadRequest, SessionRequest, Start } from '../hosting/host/requests.js';
+import { runningLine } from '../launch/shell-line.js';
 import { MAX_INPUT_BYTES, MAX_WAITED_ON } from '../options/call-kinds.js';
 import { PROGRAM, RUN_OPTIONS } from '../options/call-options.js';
 import { isText } from '../options/kinds.js';
 import { checkFields } from '../options/option.js';
+import { usualSpelling } from '../os/platform/platform.js';
 import { ownFolder } from '../paths.js';
 import { refusal } from '../refusals.js';
 import type { RunOptions } from '../types.js';
@@ -93,10 +95,10 @@ function programOf(
   options: RunOptions,
 ): [string, readonly string[]] {
   const { shell, sessionId } = Object(options);
-  if (!isText(shell)) return [command, args];
+  if (!isText(shell)) return [isText(command) ? usualSpelling(command) : command, args];
   if (command || args?.length > 0 || sessionId) throw refusal('shellAndCommand');
   // A carriage return would be a part of its line's last word.
-  return ['bash', ['-c', shell.replaceAll('\r\n', '\n')]];
+  return runningLine(shell.replaceAll('\r\n', '\n'));
 }
 
 /** What a caller's options ask for. `several` waits on all of these terminals, and reads the first that has something to tell. */

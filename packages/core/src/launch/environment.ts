@@ -1,7 +1,8 @@
-import { basename } from 'node:path';
 import { SECRET_PREFIX } from '../options/settings.js';
+import { IS_WINDOWS } from '../os/platform/platform.js';
 import { system } from '../os/system.js';
-import { HISTORY_OPTIONS } from '../programs/history-options.js';
+import { HISTORY_OPTIONS, startsAtPrompt } from '../programs/history-options.js';
+import { baseName } from '../programs/profile.js';
 
 const PAGERS = [
   'PAGER',
@@ -68,8 +69,31 @@ const WITHOUT_HISTORY: Record<string, string> = {
 
 /** The arguments, with an option in place of such a variable for a shell that has none. */
 export function withoutHistory(command: string, args: readonly string[]): readonly string[] {
-  const option = HISTORY_OPTIONS.get(basename(command));
-  return option && args.every((arg) => option.interactive.test(arg)) ? [...args, ...option.adds] : args;
+  const name = baseName(command);
+  return startsAtPrompt(name, args) ? [...args, ...(HISTORY_OPTIONS.get(name)?.adds ?? [])] : args;
+}
+
+/** Windows has no `cat`. git and gh take that word for no pager, and these others an empty one. */
+const WINDOWS_PAGERS = { GIT_PAGER: 'cat', GH_PAGER: 'cat', AWS_PAGER: '', BAT_PAGER: '', PSQL_PAGER: ' ' };
+
+/** Names have no letter case there, so a later one takes the place of an earlier one in any spelling. */
+function forWindows(
+  own: Record<string, string>,
+  added: Readonly<Record<string, string>>,
+): Record<string, string> {
+  const history = Object.entries(WITHOUT_HISTORY).map(([name, file]) => [
+    name,
+    file.replace('/dev/null', 'NUL'),
+  ]);
+  const pairs = [
+    ...Object.entries({ ...own, ...WINDOWS_PAGERS, ...FOR_A_READER }),
+    ...history,
+    ...Object.entries(added),
+  ];
+  const byName = new Map(
+    pairs.map(([name = '', value]) => [name.toUpperCase(), [name.replace(/^path$/i, 'PATH'), value]]),
+  );
+  return Object.fromEntries(byName.values());
 }
 
 /** The program's environment: the server's own, made fit for a reader who is no person, then the caller's. */
@@ -80,8 +104,11 @@ export function environmentFor(
 ): Record<string, string> {
   const env: Record<string, string> = { PATH: '/usr/local/bin:/usr/bin:/bin' };
   for (const [name, value] of Object.entries(own)) {
-    if (value !== undefined && !NOT_INHERITED.has(name) && !name.startsWith(SECRET_PREFIX)) env[name] = value;
+    const usual = IS_WINDOWS ? name.toUpperCase() : name;
+    if (value !== undefined && !NOT_INHERITED.has(usual) && !usual.startsWith(SECRET_PREFIX))
+      env[name] = value;
   }
+  if (IS_WINDOWS) return forWindows(env, added);
   for (const pager of PAGERS) env[pager] = added.PAGER ?? 'cat';
   const locale = ['LC_ALL', 'LC_CTYPE'].find((name) => env[name]) ?? 'LANG';
   if (['', 'C', 'POSIX'].includes(env[locale] ?? '')) {

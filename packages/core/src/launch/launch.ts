@@ -4,6 +4,7 @@ import { quote, ShuckError } from '../errors.js';
 import { type Located, locate, workingFolder } from '../locate.js';
 import type { Notice } from '../notices.js';
 import type { Launch } from '../os/device.js';
+import { hasFolder, IS_WINDOWS } from '../os/platform/platform.js';
 import { refusal } from '../refusals.js';
 import { environmentFor, withoutHistory } from './environment.js';
 import { INTERPRETER_CURE, withSessionLeader } from './script.js';
@@ -11,11 +12,11 @@ import { type HookSettings, newNonce, withShellMarks } from './shells.js';
 
 function notFound(command: string): ShuckError {
   if (/\s/.test(command)) return refusal('commandLine', { command });
-  if (command.includes('/')) return refusal('noSuchPath', { command });
-  const cure = 'Install it, or give its path as the command';
+  if (hasFolder(command)) return refusal('noSuchPath', { command });
+  const cure = `Install it, or give its path as the command${IS_WINDOWS ? ". A shell's own command, such as dir, goes in shell" : ''}`;
   return new ShuckError(
     'NOT_FOUND',
-    `${quote(command)} was not found on PATH or by the login shell. ${cure}`,
+    `${quote(command)} was not found on PATH${IS_WINDOWS ? '' : ' or by the login shell'}. ${cure}`,
   );
 }
 
@@ -84,6 +85,11 @@ export async function planLaunch(
     located,
     hooks,
   });
+  if (IS_WINDOWS) {
+    if (located.type === 'missing') throw notFound(command);
+    const { forWindows } = await import('./windows.js');
+    return planned(forWindows({ file: located.path, args, cwd, env }, call.args, hooks));
+  }
   if (located.type === 'program') {
     // A program names itself in messages as it was called. An allowlist needs the very path that it approved.
     const launch = { file: checkAllowed ? located.path : command, args, cwd, env };
@@ -96,7 +102,7 @@ export async function planLaunch(
   return planned(withSessionLeader(known, known.file));
 }
 
-/** node-pty's child prints this, and exits with 1, when the system refuses to start the program. */
+/** For the output of `failedStart`. */
 export function execFailure(command: string, output: string): ShuckError | undefined {
   const [, reason] = /^execvp\(3\) failed\.: (.*)\r\n$/.exec(output) ?? [];
   if (!reason) return undefined;
@@ -108,6 +114,6 @@ export function execFailure(command: string, output: string): ShuckError | undef
   }
   return new ShuckError(
     'NOT_EXECUTABLE',
-    `The command ${quote(command)} could not start: ${reason}. ${INTERPRETER_CURE}`,
+    `The command ${quote(command)} could not start: ${reason}${IS_WINDOWS ? '' : `. ${INTERPRETER_CURE}`}`,
   );
 }

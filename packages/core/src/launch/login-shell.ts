@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import type { Writable } from 'node:stream';
 import { locate } from '../locate.js';
 import type { Launch } from '../os/device.js';
+import { IS_WINDOWS } from '../os/platform/platform.js';
 import { START_MARK } from '../programs/shell-prompts.js';
 
 const LOOKUP_LIMIT_MS = 10_000;
@@ -90,7 +91,8 @@ const PRINT_PATH = String.raw`/bin/sh -c 'printf "\000shuck\000\000%s\000" "$PAT
 /** The PATH that the user has at a terminal. Empty if their shell does not tell. */
 export async function loginPath(env: Launch['env'], signal: AbortSignal): Promise<string> {
   const shell = loginShell(env);
-  if (!shell || signal.aborted) return '';
+  // On Windows an app gets the same PATH as a terminal.
+  if (!shell || signal.aborted || IS_WINDOWS) return '';
   // csh takes -l only as its sole argument. A dash before its name means the same.
   const isCsh = shell.endsWith('csh');
   const options = { ...DETACHED, argv0: isCsh ? `-${basename(shell)}` : shell, cwd: '/', env };

@@ -5,6 +5,9 @@
  * Those for POSIX shells have no single quote, since they are typed in a quoted `eval`.
  */
 
+import { LAG_VARIABLE, TITLE_PREFIX } from '../os/device.js';
+import { IS_WINDOWS } from '../os/platform/platform.js';
+
 /** `%{` stands for `${`, which a template would take for its own. */
 function oneLine(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw(parts, ...values)
@@ -32,6 +35,20 @@ const bashPrompt = (wrap: string): string => oneLine`
     PS0=%{PS0-} PS1=%{PS1-}; PS0=%{PS0//"$c"} PS1=%{PS1//"$b"}; export -n PS0 PS1;
     ${wrap}
   };`;
+
+/** Sends a control string. In a console of shuck's it goes as a title, since not every console keeps others in their place. */
+export function pwshSend(body: string): string {
+  const direct = `[Console]::Write("$([char]27)]${body}$([char]7)")`;
+  const asTitle = `[Console]::Title="${TITLE_PREFIX}${body}"; [Threading.Thread]::Sleep([int]$env:${LAG_VARIABLE})`;
+  return IS_WINDOWS ? `if ($env:${LAG_VARIABLE}) { ${asTitle} } else { ${direct} }` : direct;
+}
+
+/** On Windows the editor lacks the keys that end the input and erase a line, and would paste the user's clipboard at Ctrl+V.
+ * Its suggestions come from the user's own history. */
+const PWSH_KEYS = oneLine`
+  if ($env:${LAG_VARIABLE} -and (Get-Module PSReadLine)) {
+    Set-PSReadLineKeyHandler Ctrl+d DeleteCharOrExit; Set-PSReadLineKeyHandler Ctrl+u BackwardDeleteLine; Remove-PSReadLineKeyHandler Ctrl+v;
+    try { Set-PSReadLineOption -PredictionSource None } catch {} }`;
 
 export const HOOKS = {
   // From 5.1 on, a late element of the array outlives an assignment, and sees the command's own status.
@@ -77,11 +94,12 @@ export const HOOKS = {
       printf "${mark('A', ';%s;%s;;;%s').replace('$__shuck_id', '%s')}" $__shuck_id $__shuck_n $__shuck_s $cwd:q'`,
   // A program's status stays in LASTEXITCODE when a later cmdlet fails, which adds to the errors instead.
   pwsh: oneLine`
+    ${IS_WINDOWS ? `${PWSH_KEYS};` : ''}
     $global:__shuck_prompt=$function:prompt; $global:__shuck_error=$Error[0];
     function global:prompt {
       $s=if ($?) {0} elseif ($LASTEXITCODE -and [object]::ReferenceEquals($Error[0], $__shuck_error)) {[Math]::Abs($LASTEXITCODE)} else {1};
       $global:__shuck_error=$Error[0]; $global:__shuck_n++;
-      [Console]::Write("$([char]27)]133;A;nonce=$__shuck_id;$__shuck_n;$s;;;$($PWD.Path -replace '\p{C}.*')$([char]7)");
+      ${pwshSend(String.raw`133;A;nonce=$__shuck_id;$__shuck_n;$s;;;$($PWD.Path -replace '\p{C}.*')`)};
       & $__shuck_prompt }`,
 };
 

@@ -3,7 +3,7 @@
  * shell's own line.
  */
 import ansiRegex from 'ansi-regex';
-import { type Dialect, fishCommand, HOOKS, NO_HISTORY } from './shell-scripts.js';
+import { type Dialect, fishCommand, HOOKS, NO_HISTORY, pwshSend } from './shell-scripts.js';
 
 /** What a shell answers to the probe. */
 export interface ShellFacts {
@@ -42,7 +42,7 @@ export function probeLine(nonce: string, family: Family = 'posix'): string {
   const print = `printf "\\033]777;${tag};%s\\007"`;
   if (family === 'csh') return `${print} "0;$$;0;tcsh$?tcsh;\`id -u\`;\`id -un\`;\`uname -n\`"`;
   if (family === 'pwsh')
-    return `[Console]::Write("$([char]27)]777;${tag};0;$PID;0;pwsh;;$([Environment]::UserName);$([Environment]::MachineName)$([char]7)")`;
+    return pwshSend(`777;${tag};0;$PID;0;pwsh;;$([Environment]::UserName);$([Environment]::MachineName)`);
   const facts = `$?;$$;$PPID;${KIND} $0;$(id -u);$(id -un);$(uname -n)`;
   // The output may be redirected, and the input is not. But ksh93 does not write to its input.
   const answer = `${print} "$__shuck_s">&0||${print} "$__shuck_s"`;

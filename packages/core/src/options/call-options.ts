@@ -1,3 +1,4 @@
+import { SHELL_LANGUAGE } from '../os/platform/platform.js';
 import type { RunOptions } from '../types.js';
 import * as kinds from './call-kinds.js';
 import { onOrOff, seconds, text, texts, whole, word } from './kinds.js';
@@ -21,10 +22,15 @@ export const PROGRAM = {
 } satisfies Table;
 
 export const RUN_OPTIONS = {
-  shell: flag('--shell LINE', word, 'A line for `bash -c`, in place of a command.', {
-    details: 'An allowlist must hold bash.',
-    hint: 'A bash line, in place of command and args',
-  }),
+  shell: flag(
+    '--shell LINE',
+    word,
+    'A line for `bash -c`, or on Windows for PowerShell, in place of a command.',
+    {
+      details: 'An allowlist must hold that shell.',
+      hint: `A ${SHELL_LANGUAGE} line, in place of command and args`,
+    },
+  ),
   input: flag('--input TEXT', kinds.input, "A line for each prompt, or a filter's data.", {
     outerKind: text,
     details: 'Up to 8 MiB. A newline alone is one Enter.',

@@ -1,6 +1,6 @@
 /**
- * All that the engine asks of the operating system. `Pty` is the real thing, and a trace's replay stands in
- * for it. Descriptors, signals and /proc stay behind this interface. What differs between Linux and macOS is in
+ * All that the engine asks of the operating system. `Pty` and `ConsoleDevice` are the real things, and a trace's replay stands in
+ * for them. Descriptors, signals and /proc stay behind this interface. What differs between Linux and macOS is in
  * linux/ and darwin/, and system.ts chooses between them.
  */
 import type { Size } from '../types.js';
@@ -12,6 +12,15 @@ export const TAG_VARIABLE = 'SHUCK_TERMINAL';
 /** What the session leader calls itself, in place of its first argument. */
 export const LEADER_TITLE = 'shuck-session-leader';
 
+/**
+ * A console on Windows keeps its title in order with its text, and passes it on. So a title that starts like this is a
+ * message to shuck: a mark of the leader's, or the body of a control string that a shell wants to send.
+ */
+export const TITLE_PREFIX = 'shuck:';
+
+/** Set in such a console. It says how many milliseconds a title may lag behind the text that follows it. */
+export const LAG_VARIABLE = 'SHUCK_CONSOLE_LAG';
+
 /** A path that has to exist while a sandbox runs. If it is absent it is made, as a file with this text or as a folder. */
 export interface Placeholder {
   path: string;
@@ -21,6 +30,7 @@ export interface Placeholder {
 /** What to run, with every choice made. */
 export interface Launch {
   file: string;
+  /** Windows has only a line, so there they are quoted. */
   args: readonly string[];
   cwd: string;
   env: Record<string, string>;
@@ -154,6 +164,9 @@ export const withUnknowns = (device: Device): FullDevice =>
   ) as FullDevice;
 
 export type OpenDevice = (events: DeviceEvents) => Device;
+
+/** What node-pty's child prints, before it exits with 1, when the system refuses to start the program. */
+export const failedStart = (reason: string): string => `execvp(3) failed.: ${reason}\r\n`;
 
 /** As a shell reports it. */
 export const exitCodeOf = ({ code, signal }: Exit): number => (signal ? 128 + signal : code);

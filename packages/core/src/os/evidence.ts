@@ -37,6 +37,8 @@ export interface Activity {
   isBetweenRuns?: boolean;
   /** The reader has written something, and its output goes to a pipe or a file, where a prompt may be stuck. */
   wroteElsewhere?: boolean;
+  /** It is busy, but may look for a key from time to time, which cannot be seen. */
+  mayPoll?: boolean;
   /** The kernel did not say so: it follows from what any process can see of another. */
   inferred?: boolean;
 }

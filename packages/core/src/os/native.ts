@@ -34,10 +34,8 @@ export interface Platform {
 }
 
 export function whyUnsupported({ os, arch, musl, mainThread }: Platform): string | undefined {
-  if (os === 'win32')
-    return 'shuck runs on Linux and macOS. On Windows, install it inside WSL (wsl --install), and start it as: wsl shuck';
   if (!['linux', 'darwin'].includes(os) || !['x64', 'arm64'].includes(arch)) {
-    return `shuck runs on Linux and macOS, on x64 and arm64. This is ${os} on ${arch}`;
+    return `shuck runs on Linux, macOS and Windows, on x64 and arm64. This is ${os} on ${arch}`;
   }
   if (musl)
     return 'shuck needs glibc, and this system has musl. Use a Debian-based image such as node:22-slim';

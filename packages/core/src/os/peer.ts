@@ -1,5 +1,6 @@
 /** Who is at the other end of a connection over loopback. */
 import type { Socket } from 'node:net';
+import { IS_WINDOWS } from './platform/platform.js';
 import { system } from './system.js';
 
 /** `unknown`: the system does not say. */
@@ -13,6 +14,7 @@ async function look({ remoteAddress, remotePort, localAddress, localPort }: Sock
     { address: remoteAddress, port: remotePort },
     { address: localAddress, port: localPort },
   ] as const;
+  if (IS_WINDOWS) return (await import('./windows/connections.js')).peerAt(...ends);
   // A table that changes while it is read may lack a row.
   const user = (await system.userOfConnection(...ends)) ?? (await system.userOfConnection(...ends));
   if (user === undefined) return 'unknown';

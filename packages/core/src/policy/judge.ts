@@ -1,5 +1,6 @@
 /** What the owner's policies say of a launch or a line. It is loaded, with the shell parser, only where there is a policy. */
 import { fishAsBash } from '../programs/fish-text.js';
+import type { Language } from '../programs/languages.js';
 import { ANY_UNKNOWN, UNKNOWN, UNKNOWN_WORD, whatShellTextLacks } from '../programs/shell-commands.js';
 import {
   type CommandRule,
@@ -11,7 +12,7 @@ import {
   type Reading,
   readingOf,
 } from './command-rule.js';
-import { MAX_LENGTH, type Part, partsOfCommand, partsOfLine, type Reader } from './parts.js';
+import { MAX_LENGTH, type Part, partsOfCommand, partsOfLine, READERS, type Reader } from './parts.js';
 import { matches, squeezed } from './patterns.js';
 import type { Decision, Policy } from './policy-file.js';
 
@@ -38,6 +39,8 @@ interface Rule {
   rule: string;
   pieces: string[];
   meaning?: CommandRule;
+  /** With its program in lower case. */
+  caseless?: string[];
 }
 
 const compiled = new Map<string, Record<Decision, Rule[]>>();
@@ -55,7 +58,13 @@ function rulesOf(policy: Policy): Record<Decision, Rule[]> {
   const rules = compiled.get(policy.version) ?? {
     deny: policy.deny.flatMap(loose),
     ask: policy.ask.flatMap(loose),
-    allow: policy.allow.map((rule) => ({ rule, pieces: squeezed(rule).split('*') })),
+    allow: policy.allow.map((rule) => ({
+      rule,
+      pieces: squeezed(rule).split('*'),
+      caseless: squeezed(rule)
+        .replace(/^\S+/, (name) => name.toLowerCase())
+        .split('*'),
+    })),
   };
   if (compiled.size > 16) compiled.clear();
   compiled.set(policy.version, rules);
@@ -110,7 +119,7 @@ function firstPossible(rules: Rule[][], part: Compared): Rule | undefined {
 }
 
 function rule(part: Compared, policy: Policy): Ruling | undefined {
-  const { exact, standing, isUnreadable } = part;
+  const { exact, standing, isUnreadable, ignoresCase } = part;
   const { deny, ask, allow } = rulesOf(policy);
   const about = { command: exact.at(-1)?.replace(EACH_UNKNOWN, '…') ?? '', file: policy.file };
   const denied = deny.find((one) => surelyMatches(one, part));
@@ -120,7 +129,7 @@ function rule(part: Compared, policy: Policy): Ruling | undefined {
   if (standing !== 'sure') return undefined;
   const allowed = isUnreadable
     ? undefined
-    : allow.find(({ pieces }) => exact.some((text) => matches(pieces, text)));
+    : allow.find((one) => exact.some((text) => matches((ignoresCase && one.caseless) || one.pieces, text)));
   if (!allowed && policy.default === 'deny') return { ...about, decision: 'deny', by: 'default' };
   const possible = firstPossible([deny, ask], part);
   if (possible)
@@ -158,8 +167,9 @@ export const judgeLaunch = (words: string[], policies: readonly Policy[]): Rulin
 export const judgeUnknown = (policies: readonly Policy[]): Ruling[] => judgeLaunch([UNKNOWN], policies);
 
 /** Whether a shell would wait for more lines. For an open here-document, its delimiter. */
-export function whatItLacks(text: string, reader: 'shell' | 'fish'): string | boolean {
+export function whatItLacks(text: string, reader: Language): string | boolean {
   if (text.length > MAX_LENGTH) return false;
+  if (reader === 'pwsh' || reader === 'cmd') return READERS[reader](text).lacks;
   const { text: asBash, isOpen } = reader === 'fish' ? fishAsBash(text) : { text, isOpen: false };
   return isOpen || whatShellTextLacks(asBash);
 }

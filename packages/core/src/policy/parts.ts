@@ -1,10 +1,19 @@
 /** The commands and statements that a text would run, each of which the rules judge by itself. */
+import { readCmd } from '../programs/cmd-commands.js';
 import { fishAsBash } from '../programs/fish-text.js';
+import { isLanguage, type Language } from '../programs/languages.js';
 import { withoutLeadingOptions } from '../programs/option-names.js';
+import { readPowerShell } from '../programs/powershell-commands.js';
 import { baseName } from '../programs/profile.js';
-import { readShellText, type ShellCommand, UNKNOWN } from '../programs/shell-commands.js';
+import {
+  readShellText,
+  type ShellCommand,
+  type ShellText,
+  UNKNOWN,
+  type Wrapped,
+} from '../programs/shell-commands.js';
 import { isSqlDialect, runWithin, type SqlDialect, statementsIn } from '../programs/sql-splitter.js';
-import { shellEscapeIn, type Wrapped, wrappedBy } from '../programs/wrapped.js';
+import { shellEscapeIn, wrappedBy } from '../programs/wrapped.js';
 import { squeezed } from './patterns.js';
 
 export const MAX_LENGTH: number = 1024 * 1024;
@@ -16,7 +25,7 @@ const ASSIGNMENT = /^\w+ ?=(?!=)/;
 const SQL_COMMENT = /\/\*.*?(?:\*\/|$)|--\s[^\n]*/gs;
 
 /** `other`: a prompt of no known language. `reply`: a question, a screen or a busy program. `data`: a filter. */
-export type Reader = 'shell' | 'fish' | SqlDialect | 'other' | 'reply' | 'data';
+export type Reader = Language | SqlDialect | 'other' | 'reply' | 'data';
 
 /**
  * - `guess`: it is only one reading of the text, so it counts if a rule surely matches it, and not otherwise.
@@ -37,6 +46,8 @@ export interface Part {
   isUnreadable?: boolean;
   /** Only a pattern with an equals sign, or one that starts with a star, is meant for it. */
   isAssignment?: boolean;
+  /** Its program's name has no letter case. */
+  ignoresCase?: boolean;
 }
 
 interface Place {
@@ -47,6 +58,13 @@ interface Place {
   /** Many commands may share one here-document. */
   scripts: Set<string>;
 }
+
+export const READERS: Record<Language, (text: string, input?: string) => ShellText> = {
+  shell: readShellText,
+  fish: (text, input) => readShellText(fishAsBash(text).text, input),
+  pwsh: readPowerShell,
+  cmd: readCmd,
+};
 
 const top = (): Place => ({
   standing: 'sure',
@@ -70,7 +88,7 @@ function lengthOf(one: Wrapped): number {
 
 function partsOfWrapped(one: Wrapped, place: Place): Part[] {
   const script =
-    place.standing === 'sure' && 'line' in one && one.input === undefined && !one.isFish && one.line;
+    place.standing === 'sure' && 'line' in one && one.input === undefined && !one.language && one.line;
   if (script && place.scripts.has(script)) return [];
   if (script) place.scripts.add(script);
   const kind = place.standing === 'argument' ? 'arguments' : 'wrapped';
@@ -106,29 +124,38 @@ function innerParts(command: ShellCommand, place: Place): Part[] {
 }
 
 export function partsOfCommand(command: ShellCommand, place: Place = top()): Part[] {
-  const { words, written = words } = command;
-  const exact = [...new Set([words, written].map((all) => squeezed(all.join(' '))))];
+  const { words, written = words, alike = [], ignoresCase } = command;
+  // Found on PATH, git.exe is git. With a folder it may be any other file.
+  const [first = '', ...others] = words;
+  const usual = /[\\/]/.test(first)
+    ? words
+    : [baseName(ignoresCase ? first.toLowerCase() : first), ...others];
+  const exact = [...new Set([usual, words, written].map((all) => squeezed(all.join(' '))))];
   // An unquoted variable may be empty, and then is no word at all.
   const present = words.filter((word) => word !== UNKNOWN);
   const readings = new Map(
-    [...withoutLeadingOptions(words), words, written, present].map(([program = '', ...args]) => {
+    [...withoutLeadingOptions(words), words, written, present, ...alike].map(([program = '', ...args]) => {
       const named = [baseName(program), ...args];
       return [named.join(' '), named];
     }),
   );
-  const own = { exact, forms: [...readings.keys()], words: [...readings.values()], standing: place.standing };
+  const own = {
+    exact,
+    forms: [...readings.keys()],
+    words: [...readings.values()],
+    standing: place.standing,
+    ignoresCase,
+  };
   return [{ ...own, isFedUnknown: command.input?.includes(UNKNOWN) }, ...innerParts(command, place)];
 }
 
 function partsOfShellText(
   text: string,
   place: Place,
-  how: { input?: string; isFish?: boolean } = {},
+  { input, language = 'shell' }: { input?: string; language?: Language } = {},
 ): Part[] {
   const { commands, isUnreadable } =
-    text.length > MAX_LENGTH
-      ? { commands: [], isUnreadable: true }
-      : readShellText(how.isFish ? fishAsBash(text).text : text, how.input);
+    text.length > MAX_LENGTH ? { commands: [], isUnreadable: true } : READERS[language](text, input);
   const parts = commands.flatMap((command) => partsOfCommand(command, place));
   return isUnreadable ? [...parts, { ...partOf(text, place), isUnreadable }] : parts;
 }
@@ -167,8 +194,7 @@ function partsOfStatements(text: string, place: Place): Part[] {
 /** A reader that is not known may be a shell all the same. */
 export function partsOfLine(text: string, reader: Reader): Part[] {
   const place = top();
-  if (reader === 'shell' || reader === 'fish')
-    return partsOfShellText(text, place, { isFish: reader === 'fish' });
+  if (isLanguage(reader)) return partsOfShellText(text, place, { language: reader });
   if (isSqlDialect(reader)) return partsOfSql(text, reader, place);
   const asShell = reader === 'data' ? [] : partsOfShellText(text, asGuess(place));
   // In a REPL, "drop = 3" only sets a variable.

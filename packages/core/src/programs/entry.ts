@@ -154,7 +154,7 @@ const screen: Reader = (name, args) =>
   args.some((arg) => /^-(?:[dD]?m|ls|list|wipe|X|Q|v)/.test(arg)) ? undefined : { name, isMultiplexer: true };
 
 const TABLE: [names: string, reader: Reader][] = [
-  ['sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh yash nu pwsh elvish', shell],
+  ['sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh yash nu pwsh powershell elvish', shell],
   ...Object.entries<Wrapper>(WRAPPERS).map(([names, syntax]): [string, Reader] => [names, wrapper(syntax)]),
   ['sudo doas', wrapper(WRAPPERS['sudo doas'], asksForShell)],
   ['chroot', wrapper(WRAPPERS.chroot, () => true)],
@@ -184,7 +184,9 @@ const TABLE: [names: string, reader: Reader][] = [
 ];
 
 const READERS = byName(TABLE);
-const NAMES = new RegExp(String.raw`(?:^|[^\w.-])(?:${[...READERS.keys()].join('|')})[\d.]*(?![\w./-])`);
+const NAMES = new RegExp(
+  String.raw`(?:^|[^\w.-])(?:${[...READERS.keys()].join('|')})[\d.]*(?:\.exe)?(?![\w./-])`,
+);
 
 export function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {
   if (/^\$\{?SHELL\b/.test(program)) return readsCommands(args) ? { name: 'the shell' } : undefined;

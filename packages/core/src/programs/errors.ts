@@ -23,6 +23,7 @@ const GDB_ERRORS = [
   '(?:Invalid|Unknown|Unmatched|Unterminated|Bad|Malformed|Too few|Too many) [a-z]',
   '(?:A syntax error|Argument required|Argument to|Junk at end|Division by zero|There is no member|Left operand of|History has not yet|Line number \\d+ out of range|Structure has no component)',
   '(?:Python Exception|Error (?:in|while)|During startup|Command aborted|Not confirmed)',
+  '(?:Undefined item|Ambiguous item|Failed to|Requires an argument|integer \\S+ out of range|"\\w+"(?:,| or) .* expected)',
   '0x.*:\\sCannot access memory',
   '(?:Initial frame selected|Bottom \\(innermost\\) frame selected|Target \\S+ does not support|Wrong number of|Unrecognized|Inferior ID \\d+ not known|Expected|Missing|Incomplete|Numeric constant|Non-terminated)',
   '".*" (?:not meaningful|is not a core dump)',

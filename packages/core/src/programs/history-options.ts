@@ -5,6 +5,11 @@ interface HistoryOption {
   adds: readonly string[];
 }
 
+const POWERSHELL: HistoryOption = {
+  interactive: /^--?(?:l|login|i|interactive|nol|nologo|nop|noprofile|noe|noexit)$/i,
+  adds: ['-NoExit', '-Command', 'try { Set-PSReadLineOption -HistorySaveStyle SaveNothing } catch {}'],
+};
+
 export const HISTORY_OPTIONS: ReadonlyMap<string, HistoryOption> = new Map([
   [
     'nu',
@@ -13,11 +18,11 @@ export const HISTORY_OPTIONS: ReadonlyMap<string, HistoryOption> = new Map([
       adds: ['--no-history'],
     },
   ],
-  [
-    'pwsh',
-    {
-      interactive: /^--?(?:l|login|i|interactive|nol|nologo|nop|noprofile|noe|noexit)$/i,
-      adds: ['-NoExit', '-Command', 'try { Set-PSReadLineOption -HistorySaveStyle SaveNothing } catch {}'],
-    },
-  ],
+  ['pwsh', POWERSHELL],
+  ['powershell', POWERSHELL],
 ]);
+
+export function startsAtPrompt(name: string, args: readonly string[]): boolean {
+  const option = HISTORY_OPTIONS.get(name);
+  return option !== undefined && args.every((arg) => option.interactive.test(arg));
+}

@@ -8,11 +8,11 @@ const CONSOLES =
 
 const PROGRAMS = {
   /** Watch the terminal whether or not they want input. */
-  isEventLoop: `node deno bun ssh mosh-client docker podman kubectl sudo script tmux screen gdb ${CONSOLES}`,
+  isEventLoop: `node deno bun ssh mosh-client docker podman kubectl sudo script tmux screen gdb wsl ${CONSOLES}`,
   /** Run their command on a terminal of their own, on this machine. */
   isLocalRelay: 'sudo sudo-rs doas su runuser script',
   /** Pass the terminal on to a place that cannot be probed. */
-  isRemoteRelay: `ssh dbclient tsh mosh-client session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl ${CONSOLES}`,
+  isRemoteRelay: `ssh wsl dbclient tsh mosh-client session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl ${CONSOLES}`,
   /** Of those, the ones that mostly do other work. */
   isContainerClient:
     'docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl virsh ipmitool',
@@ -20,11 +20,12 @@ const PROGRAMS = {
   isConsole: CONSOLES,
   /** Show the terminals of other programs within their own screen. */
   isMultiplexer: 'tmux screen',
-  isShell: 'sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh bsd-csh yash nu pwsh elvish',
+  isShell:
+    'sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh bsd-csh yash nu pwsh powershell cmd elvish',
   /** Its command line is not that of a POSIX shell. */
-  hasOwnOptions: 'pwsh',
+  hasOwnOptions: 'pwsh powershell cmd',
   /** The shells that shuck has hooks for. */
-  takesHooks: 'sh bash dash zsh ksh mksh oksh lksh ash fish tcsh csh yash pwsh',
+  takesHooks: 'sh bash dash zsh ksh mksh oksh lksh ash fish tcsh csh yash pwsh powershell',
   /** What looks like a command prompt in these is one, since they run no script that could ask in that form. */
   isRepl:
     'psql mysql mariadb sqlite duckdb redis-cli valkey-cli mongosh gdb lldb sftp ftp lftp parted tclsh gnuplot irb ghci',
@@ -35,7 +36,7 @@ const PROGRAMS = {
   /** Ask questions that take only yes or no, and do not say so. */
   asksYesOrNo: 'rm cp mv ln find xargs',
   /** Their line editors take every tab for a request to complete, even a quoted one. */
-  alwaysCompletes: 'irb busybox ash',
+  alwaysCompletes: 'irb busybox ash cmd pwsh powershell',
   /** Throw away a last line that has no newline. */
   needsEndedLines: 'ed red telnet',
   /** Read lines, and show no prompt. */
@@ -51,7 +52,7 @@ const PROGRAMS = {
   alwaysReads: 'tee tr',
   /** Interpreters, and clients with a shell escape. */
   runsOtherPrograms:
-    'sh bash dash zsh ksh fish busybox env xargs find awk gawk sed make sudo su nice nohup timeout watch script ' +
+    'sh bash dash zsh ksh fish pwsh powershell cmd wsl busybox env xargs find awk gawk sed make sudo su nice nohup timeout watch script ' +
     'tar rsync git python ipython pip node npm npx pnpm yarn deno bun perl ruby irb php lua tclsh expect R java ' +
     'psql mysql mariadb sqlite mongosh ssh scp sftp docker podman kubectl gdb lldb vi vim nano ed emacs less ' +
     'more man tmux screen apt apt-get',
@@ -67,7 +68,18 @@ const PROFILES = new Map<string, Profile>();
 for (const [fact, names] of Object.entries(PROGRAMS))
   for (const name of names.split(' ')) PROFILES.set(name, { ...PROFILES.get(name), [fact]: true });
 
-export const baseName = (program: string): string => program.slice(program.lastIndexOf('/') + 1);
+const WINDOWS_EXTENSION = /\.(?:exe|com|bat|cmd|ps1)$/i;
+const WINDOWS_PATH = /^(?:[A-Z]:|\.{1,2}|\\)\\|\.(?:exe|com|bat|cmd|ps1)$/i;
+
+/** A name in the manner of Windows has no letter case and no extension, so `C:\bin\Git.exe` is git. */
+export function baseName(program: string): string {
+  const name = program.slice(program.lastIndexOf('/') + 1);
+  if (!WINDOWS_PATH.test(program)) return name;
+  return name
+    .slice(name.lastIndexOf('\\') + 1)
+    .replace(WINDOWS_EXTENSION, '')
+    .toLowerCase();
+}
 
 /** The process of a framework build of Python, as on macOS, has a name by which nobody starts it. */
 export const usualName = (name: string): string => (name === 'Python' ? 'python3' : name);

@@ -1,3 +1,5 @@
+import { CMD_PROMPT, POWERSHELL_PROMPT } from './shell-prompts.js';
+
 /** What the prompts, greetings and last words of particular programs look like. */
 
 /** Prompts for the rest of a statement, or for the end of a transaction that leaving would roll back. */
@@ -28,6 +30,8 @@ export const ODD_PROMPTS: readonly RegExp[] = [
 
 /** Prompts at which end-of-file is known to do nothing but leave, wherever they are shown. */
 export const KNOWN_PROMPTS: readonly RegExp[] = [
+  CMD_PROMPT,
+  POWERSHELL_PROMPT,
   ...ODD_PROMPTS,
   /^>>>$|^i?pdb>$|^\((?:Pdb|Cmd|gdb|lldb|parted)\)$/,
   /^(?:sqlite|mysql|s?ftp|php |julia|ghci|jshell|scala|gnuplot|nix-repl|debug|lftp .*|MariaDB .*|MySQL .*)>$/,

@@ -1,6 +1,8 @@
 /** Every simple command that a shell's text would run, wherever it stands: in a loop, a function or a substitution. */
 import { type Command, type ParseError, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import type { Language } from './languages.js';
 import { MAX_PIPED, printedBy } from './printed-text.js';
+import type { SqlDialect } from './sql-splitter.js';
 
 /** It stands in a word for text that only running the line would tell. */
 export const UNKNOWN = '\ue000';
@@ -19,7 +21,17 @@ export interface ShellCommand {
   written?: string[];
   /** What it reads in place of the terminal: the text of a here-document or an `echo`, or `UNKNOWN` for another pipe. */
   input?: string;
+  /** The same under its other names. */
+  alike?: string[][];
+  /** Its program's name has no letter case. */
+  ignoresCase?: boolean;
 }
+
+/** What a command hands on to be run. */
+export type Wrapped =
+  | ShellCommand
+  | { line: string; input?: string; language?: Language }
+  | { statement: string; dialect?: SqlDialect };
 
 export interface ShellText {
   commands: ShellCommand[];

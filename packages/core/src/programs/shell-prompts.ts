@@ -3,7 +3,9 @@
 const ACCOUNT = String.raw`(?:\([^()]*\) ?)?\[?[\w.\\-]+@[\w.-]+`;
 const FOLDER = '[~/][^$#%>]*';
 
-export const POWERSHELL_PROMPT: RegExp = /^PS (?:[A-Z]:\\|\/).*>$/;
+export const POWERSHELL_PROMPT: RegExp = /^PS (?:[A-Za-z]+:\\|\/|\S+::).*>$/;
+
+export const CMD_PROMPT: RegExp = /^(?:\([^()]*\) )?[A-Za-z]:\\[^<>|]*>$/;
 
 /** Prompts that only a shell shows, since they have its folder or its name. */
 export const SHELL_PROMPTS: readonly RegExp[] = [

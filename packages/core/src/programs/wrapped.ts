@@ -1,8 +1,9 @@
 /** What a command hands on to be run: the command behind sudo, the line of `sh -c`, the statement of `psql -c`. */
 import { hasAny, type OptionSyntax, splitOptions } from './command-options.js';
 import { baseName } from './profile.js';
-import { type ShellCommand, UNKNOWN } from './shell-commands.js';
+import { type ShellCommand, UNKNOWN, type Wrapped } from './shell-commands.js';
 import type { SqlDialect } from './sql-splitter.js';
+import { WINDOWS_READERS } from './windows-commands.js';
 import {
   asksForShell,
   byName,
@@ -19,11 +20,6 @@ import {
   WRAPPERS,
   type Wrapper,
 } from './wrappers.js';
-
-export type Wrapped =
-  | ShellCommand
-  | { line: string; input?: string; isFish?: boolean }
-  | { statement: string; dialect?: SqlDialect };
 
 type Reader = (args: string[], input: string | undefined) => Wrapped[];
 
@@ -138,6 +134,8 @@ const client =
     );
   };
 
+const WSL: OptionSyntax = { valued: 'du', valuedLong: /^--(?:distribution|user|cd|shell-type)$/ };
+
 const RUNNER: OptionSyntax = {
   valued: 'CPpw',
   valuedLong: /^--(?:project|directory|with|with-requirements|python|package|extra|group|env-file|gemfile)$/,
@@ -158,7 +156,9 @@ const READERS = byName<Reader>([
   ['env', env],
   ['command', (args, input) => (/^-[vV]/.test(args[0] ?? '') ? [] : wrapper({})(args, input))],
   ['sh bash dash zsh ksh mksh ash tcsh csh yash', shell],
-  ['fish', (args, input) => shell(args, input).map((one) => ({ ...one, isFish: true }))],
+  ['fish', (args, input) => shell(args, input).map((one) => ({ ...one, language: 'fish' }))],
+  ...WINDOWS_READERS,
+  ['wsl', (args, input) => line(splitOptions(args, WSL).operands.join(' ') || input)],
   ['and or not nocorrect', (args, input) => command(args, input)],
   ['repeat', (args, input) => command(args.slice(1), input)],
   ['eval', (args, input) => line(args.join(' '), input)],
@@ -209,6 +209,10 @@ const RUN_NO_ARGUMENT = byName([
     true,
   ],
   [': [ test cd export set unset read local declare history git gh glab pytest', true],
+  [
+    'write-output write-host select-string findstr get-content get-help get-command get-childitem set-location',
+    true,
+  ],
   ['apt apt-get apt-cache dpkg dnf yum rpm apk pacman zypper brew snap pip gem', true],
 ]);
 

@@ -12,7 +12,6 @@ export const withPlainDots = (output: string): string => output.replace(/\.{3,}/
 /** A shorter one would stand in ordinary output by chance. */
 const SHORTEST_SECRET = 6;
 
-/** The mark is a wildcard too, since the secret may be another at the next run. */
 export const withoutSecrets = (output: string, secrets: string[]): string =>
   secrets.reduce(
     (safe, secret) => (secret.length < SHORTEST_SECRET ? safe : safe.replaceAll(secret, '[hidden]')),
@@ -21,7 +20,7 @@ export const withoutSecrets = (output: string, secrets: string[]): string =>
 
 /** The stretches between the wildcards. */
 export const partsOf = (expected: string): string[] =>
-  expected.replace(/\\(\.{3,})|\.{3}|\[hidden\]/g, (_, plain?: string) => plain ?? GAP).split(GAP);
+  expected.replace(/\\(\.{3,})|\.{3}/g, (_, plain?: string) => plain ?? GAP).split(GAP);
 
 /** Without the blanks at each line's end, and the empty lines at both ends. */
 export function outputLines(text: string): string[] {

@@ -52,6 +52,8 @@ export interface Step extends Action, Ending {
   skipped?: [from: number, to: number];
   /** For the launch, its folder and the like. */
   settings?: Action[];
+  /** For the launch, all of its variables. They are never written. */
+  env?: Record<string, string>;
 }
 
 const quoted = (word: string): string =>

@@ -6,7 +6,7 @@ const SECRET_WORD =
   /pass(?:word|wd|phrase)s?\b|(?<!by|com|ask)pass\b|\b(?:auth|cookie)\b|. (?:pw|sk|psk|pat)$|.\bpwd\b|secret\b|token\b|credentials?\b|authorization\b|(?:api|access|secret|private)key\b|.\bkeys?\b/;
 /** The value then only says where the secret is, or what kind it is of. */
 const OTHER_THING =
-  /\b(?:file|path|dir|stdin|(?<!secret )id|url|uri|name|type|sock|length|ttl|env)$|^no\b|\b(?:primary|foreign|sort|cache|public|host) key\b/;
+  /\b(?:file|path|dir|stdin|(?<!secret )id|url|uri|name|type|sock|length|ttl|env|mode|limit|count)$|^no\b|\b(?:primary|foreign|sort|cache|public|host) key\b/;
 
 export function namesSecret(name: string): boolean {
   const words = name
@@ -34,14 +34,15 @@ const PLACES = [
   String.raw`\b(?:set(?: +-\w+)*|setenv) +(?<name>[\w.-]{1,80}) +(?!=)${VALUE}`,
   String.raw`\b(?:password|identified(?: with \w+)? by) +(?<value>'\\''.*?'\\''|'[^']*'?)`,
   String.raw`\b(?:mysql\w*|mariadb[\w-]*)\b[^;&|]{0,300}? -p${VALUE}`,
+  String.raw`\b(?<value>(?:gh[opsu]_|github_pat_|glpat-|[sr]k[-_](?:live|test|ant|proj)[-_]|xox[abp]-|npm_(?![a-z]+_)|AKIA)[\w-]{16,})`,
   String.raw`\bsshpass +-p *${VALUE}`,
   String.raw`\b(?:redis|valkey)-cli\b[^;&|]{0,300}? -a +${VALUE}`,
   String.raw`\blogin\b[^;&|]{0,300}? -p +${VALUE}`,
   String.raw`\bcurl\b[^;&|]{0,600}? (?:-u|--user)[ =]?['"]?[^\s:]{1,256}:(?<value>[^\s'"]+)`,
 ].map((source) => new RegExp(source, 'gim'));
 
-/** A variable or a command that gives the secret is none itself, and tells the owner where it came from. */
-const ONLY_REFERS = /^(?:"?(?:\w+ )?\$(?:\w*|\{\w+\}|\(.*)"?|['"]*\[hidden\]['"]*|''|"")$/;
+/** A variable or a command that gives the secret is none itself, and tells the owner where it came from. Nor is a count. */
+const ONLY_REFERS = /^(?:"?(?:\w+ )?\$(?:\w*|\{\w+\}|\(.*)"?|['"]*\[hidden\]['"]*|''|""|\d{1,3}|true|false)$/;
 
 function hideAt(text: string, place: RegExp, found?: string[]): string {
   let [kept, done] = ['', 0];
@@ -62,6 +63,12 @@ function hideAt(text: string, place: RegExp, found?: string[]): string {
 /** The hidden values are added to `found`. */
 export const withoutEvidentSecrets = (text: string, found?: string[]): string =>
   PLACES.reduce((safe, place) => hideAt(safe, place, found), text);
+
+/** The values of the variables that are named like secrets. */
+export const secretsAmong = (env: NodeJS.ProcessEnv = {}): string[] =>
+  Object.entries(env).flatMap(([name, value]) =>
+    value && namesSecret(name) && !/^[~/]/.test(value) ? value : [],
+  );
 
 /** A long run of letters and digits that are mixed as in no word, name or version. */
 export const looksLikeKey = (value: string): boolean =>

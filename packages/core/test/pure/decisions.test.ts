@@ -175,7 +175,6 @@ test.each([
   [{}, undefined],
   [{ os: 'darwin', arch: 'arm64' }, undefined],
   [{ musl: true }, expect.stringContaining('musl')],
-  [{ os: 'win32' }, expect.stringContaining('WSL')],
   [{ arch: 's390x' }, expect.stringContaining('s390x')],
   [{ mainThread: false }, expect.stringContaining('worker')],
 ])('the platform %j', (changes, why) => {

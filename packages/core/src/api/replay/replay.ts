@@ -7,6 +7,7 @@ import { checkFields } from '../../options/option.js';
 import { matches, matchesLine, partsOf, startsWith, withPlainDots } from '../../script/match.js';
 import { linesOf, parseScript, type Written } from '../../script/parse.js';
 import { type Ending, spell, spellEnding } from '../../script/steps.js';
+import { secretsAmong } from '../../storage/evident-secrets.js';
 import type { ReplayOptions, ReplayResult } from '../../types.js';
 import type { InternalRunner } from '../runner.js';
 import { type Played, Player, Stuck } from './player.js';
@@ -132,9 +133,10 @@ export async function replayOn(
   const script = await readScript(file);
   const steps = parseScript(script);
   for (const step of steps) checkStep(step, runner.resolveSecrets);
-  const secrets = (steps[0]?.settings ?? []).flatMap(
+  const taken = (steps[0]?.settings ?? []).flatMap(
     ({ verb, words: [name = ''] }) => (verb === 'env' && process.env[name]) || [],
   );
+  const secrets = [...taken, ...secretsAmong(process.env)];
   const player = new Player(runner, {
     ...options,
     secrets,

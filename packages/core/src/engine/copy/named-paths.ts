@@ -1,6 +1,6 @@
 /** A rule or an approval holds for the files themselves, so a copy is shown with their paths in full. */
 import { stat } from 'node:fs/promises';
-import { basename, isAbsolute, join, normalize } from 'node:path';
+import { basename, normalize, posix } from 'node:path';
 import { shellWords } from '../../text.js';
 import type { Copy } from '../call/call.js';
 
@@ -9,7 +9,8 @@ export const namesFolder = (path: string): boolean => /(?:^|\/)\.{0,2}$/.test(pa
 /** The far folder is known only where the shell has hooks. */
 export async function lineOf({ type, from, to }: Copy, farFolder = ''): Promise<string> {
   const isFolder = namesFolder(to) || (type === 'get' && (await stat(to).catch(() => {}))?.isDirectory());
-  const full = (path: string): string =>
-    isAbsolute(path) || path.startsWith('~/') ? normalize(path) : join(farFolder, path);
-  return shellWords([type, full(from), full(isFolder ? `${to}/${basename(from)}` : to)]);
+  const far = (path: string): string =>
+    /^~?\//.test(path) ? posix.normalize(path) : posix.join(farFolder, path);
+  const [source, target] = type === 'put' ? [normalize, far] : [far, normalize];
+  return shellWords([type, source(from), target(isFolder ? `${to}/${basename(from)}` : to)]);
 }

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Clock } from '../../clock.js';
 import { quote } from '../../errors.js';
+import { permissionsIn } from '../../os/platform/private-folders.js';
 import { Broken, type Channel } from './channel.js';
 import { BLOCK_UNIT, FarFile } from './far-file.js';
 import { causeIn, NearTarget, openToRead } from './near-file.js';
@@ -84,7 +85,7 @@ export async function put(transfer: Transfer): Promise<void> {
       } else throw new Broken('bytes were lost on the way');
     }
     await commit(transfer, [hash.digest('hex'), await far.hashOfCopy()], () =>
-      far.commit(status.mode & PERMISSIONS),
+      far.commit(permissionsIn(status)),
     );
   } finally {
     await handle.close();

@@ -7,7 +7,7 @@ import { isFullScreen, screenDelay } from './full-screen.js';
 import { itemsAbove } from './numbered-list.js';
 import { delayInPane, promptInPane, showsPanes } from './pane.js';
 import { relayDoubt } from './relay-doubts.js';
-import { blockAbove } from './rule-helpers.js';
+import { blockAbove, ownLastWords } from './rule-helpers.js';
 import { recognise } from './rules.js';
 import {
   type Confidence,
@@ -96,11 +96,15 @@ function delayWithListener(reading: Reading, seen: Observation): Delay | undefin
   return { quietMs, doubtful: confidence === 'weak', ...(blinks && { atMostMs: QUIET_MS.watching.weak }) };
 }
 
+const ASKS_FOR_KEY = /\b(?:press|hit) (?:any|a) key\b/i;
+
 function findInText(seen: Observation): Finding {
-  if (seen.evidence.state === 'busy') return { rule: 'not-listening' };
+  const { evidence, view } = seen;
+  const polls = evidence.mayPoll && ASKS_FOR_KEY.test(view.line || ownLastWords(seen));
+  if (evidence.state === 'busy' && !polls) return { rule: 'not-listening' };
   const { rule, reading } = recognise(seen);
   if (!reading) return { rule };
-  const delay = (seen.evidence.state === 'reading' ? delayWithReader : delayWithListener)(reading, seen);
+  const delay = (evidence.state === 'reading' ? delayWithReader : delayWithListener)(reading, seen);
   return delay ? { rule, situation: reading.situation, ...delay } : { rule: `${rule}, not trusted` };
 }
 

@@ -1,6 +1,7 @@
 /** A line that is about to be entered, as the policy needs it: with its statement, and with what will read it. */
 
 import type { Reader, Ruling } from '../../policy/judge.js';
+import { ownLanguageAt } from '../../programs/languages.js';
 import { dialectAt } from '../../programs/sql.js';
 import type { Preview } from '../commands/line-model.js';
 import type { Strokes } from '../keyboard/typing.js';
@@ -33,12 +34,13 @@ export function enteringOf(preview: Preview, { at: situation, isAhead }: Strokes
     return { statement: line, line, reader: 'reply', guess, goesTo: isAsked ? 'question' : undefined };
   }
   const isProven = at.kind === 'continuation' || at.trust === 'sure';
-  const shell = top.hooks?.dialect === 'fish' || top.name === 'fish' ? 'fish' : 'shell';
   const { earlier, firstPrompt = at.prompt } = preview;
+  const own = ownLanguageAt(firstPrompt, top.hooks?.dialect, top.name);
+  const shell = isProven && top.isShell ? (own ?? 'shell') : ownLanguageAt(firstPrompt);
   return {
     statement: preview.isKnown ? (earlier && `${earlier}\n`) + line : undefined,
     line,
-    reader: isProven && top.isShell ? shell : (dialectAt(firstPrompt, top.name) ?? 'other'),
+    reader: shell ?? dialectAt(firstPrompt, top.name) ?? 'other',
     isContinued: earlier !== '',
     goesTo: goesTo(isProven, isAhead),
   };

@@ -10,6 +10,7 @@ import {
 import type { Reader, Ruling } from '../../policy/judge.js';
 import { hasRules, type Policy } from '../../policy/policy-file.js';
 import { type Judge, loadJudge, reasonOf, strictestOf } from '../../policy/rulings.js';
+import { isLanguage } from '../../programs/languages.js';
 import { isBetweenStatements } from '../detect/situation.js';
 import type { Strokes } from '../keyboard/typing.js';
 import type { Line } from '../records/history-writer.js';
@@ -155,7 +156,7 @@ export class Gate {
     const { approved } = this.policy;
     const { statement, reader, isContinued, goesTo } = entering;
     if (!approved || isContinued) return { ...entering, approvedFor: approved?.ruling };
-    const promptTells = goesTo === 'prompt' && (reader === 'shell' || reader === 'fish');
+    const promptTells = goesTo === 'prompt' && isLanguage(reader);
     if (!approved.isUnfinished || promptTells) return entering;
     const lines = approved.text.split('\n');
     // Data that lacked its line end is still a part of this line.

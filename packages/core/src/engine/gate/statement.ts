@@ -1,6 +1,7 @@
 /** A statement is judged, and shown, with all of its lines that the call has. Otherwise the owner would be asked about a fragment. */
 import type { Reader } from '../../policy/judge.js';
 import type { Judge } from '../../policy/rulings.js';
+import { isLanguage } from '../../programs/languages.js';
 import { isSqlDialect, readsAsSql, SqlSplitter } from '../../programs/sql-splitter.js';
 
 export const MAX_STATEMENT_BYTES: number = 256 * 1024;
@@ -18,7 +19,7 @@ function followerFor(reader: Reader, judge: Parser): (lines: string) => boolean 
       return splitter.isOpen;
     };
   }
-  if (reader !== 'shell' && reader !== 'fish') return () => false;
+  if (!isLanguage(reader)) return () => false;
   let [text, lacking]: [string?, (string | boolean)?] = [];
   return (lines) => {
     text = text === undefined ? lines : `${text}\n${lines}`;

@@ -44,6 +44,13 @@ interface ShellsTerminal {
   onNotice(notice: Notice): void;
 }
 
+const LAUNCHED_DIALECTS: Record<string, Dialect> = {
+  fish: 'fish',
+  zsh: 'zsh',
+  pwsh: 'pwsh',
+  powershell: 'pwsh',
+};
+
 export class Shells {
   readonly layers: Layers;
   private readonly typist: HookTypist | undefined;
@@ -59,7 +66,7 @@ export class Shells {
   ) {
     const { screen, modes, onDeadScreen, typeUnseen, show } = terminal;
     const name = baseName(command);
-    const dialect: Dialect = name === 'fish' || name === 'zsh' ? name : 'bash';
+    const dialect = LAUNCHED_DIALECTS[name] ?? 'bash';
     this.deadScreen = new DeadScreen(screen, modes, onDeadScreen);
     this.layers = new Layers(
       {

@@ -56,7 +56,7 @@ export class StepLog {
   }
 
   /** Output that stands on the screen at a step belongs to that step, unless a prompt or the end of a call `parts` it. */
-  add(action: Action & Pick<Step, 'settings'>, parts = false): void {
+  add(action: Action & Pick<Step, 'settings' | 'env'>, parts = false): void {
     const { steps, journal } = this;
     const start = parts || this.wasRead ? journal.end : (this.last?.start ?? 0);
     const kept = lengthOf(action) > MAX_OF_ONE ? omitted('a text of over 64 KiB') : action;

@@ -3,12 +3,14 @@ import { spawn } from 'node:child_process';
 import { openSync, statSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { tryRead } from '../../descriptors.js';
+import { IS_WINDOWS } from '../../os/platform/platform.js';
+import { writeAndHold } from '../../os/platform/windows-access.js';
 import { system } from '../../os/system.js';
 import { homePath } from '../../paths.js';
 
 const LOCK_EXCLUSIVE_AT_ONCE = 2 | 4;
 /** It gets nothing else of its starter's environment, which may hold tokens. */
-const PASSED_ON = ['HOME', 'TMPDIR', 'SHUCK_PROBE'];
+const PASSED_ON = ['HOME', 'TMPDIR', 'TEMP', 'TMP', 'SHUCK_PROBE'];
 
 /** Runs the module at `url` as a process of its own, whichever file a bundler has put it in. */
 export function startDaemon(url: string, role: string): void {
@@ -21,6 +23,7 @@ export function startDaemon(url: string, role: string): void {
     env,
     detached: true,
     stdio: 'ignore',
+    windowsHide: true,
   });
   child.on('error', () => {}).unref();
 }
@@ -30,6 +33,7 @@ export const isRunAs = (url: string, role: string): boolean =>
 
 /** The lock is held until this process ends, however that happens. Its file names the process. */
 export function takeLock(path: string): boolean {
+  if (IS_WINDOWS) return writeAndHold(path, `${process.pid}\n`);
   if (system.libc().flock(openSync(path, 'a', 0o600), LOCK_EXCLUSIVE_AT_ONCE) !== 0) return false;
   tryRead(() => writeFileSync(path, `${process.pid}\n`));
   return true;

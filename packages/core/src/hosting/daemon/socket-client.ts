@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
 import { type Clock, every, systemClock } from '../../clock.js';
 import { tryRead } from '../../descriptors.js';
 import { ShuckError } from '../../errors.js';
 import { encode } from './protocol.js';
 import { RemoteHost } from './remote-host.js';
+import { connectTo } from './socket-address.js';
 
 const CHECK_MS = 1000;
 const SILENT_CHECKS = 4;
@@ -38,7 +38,7 @@ function stalled(path: string): ShuckError {
 
 export function dial(path: string, clock: Clock = systemClock): Promise<Dialled> {
   return new Promise((resolve, reject) => {
-    const socket = connect(path).setEncoding('utf8');
+    const socket = connectTo(path).setEncoding('utf8');
     // Checks are counted, and not time, since this process may have been the one that stood still.
     let silentChecks = 0;
     let stopChecks: (() => void) | undefined;

@@ -1,7 +1,8 @@
 /** The user's private folder, in which the host and each stdio server have their sockets. */
-import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote, ShuckError } from '../../errors.js';
+import { accessTo, PRIVACY_CURE } from '../../os/platform/private-folders.js';
 import { MAX_SOCKET_PATH } from '../../os/socket-path.js';
 import { homePath, makeFolder } from '../../paths.js';
 
@@ -11,13 +12,13 @@ const SERVER_SOCKET = /^server-\d+\.sock$/;
 const refusal = (home: string, problem: string): ShuckError =>
   new ShuckError('SPAWN_FAILED', `shuck cannot keep terminals in ${quote(home)}: ${problem}`);
 
-function checkPrivate(home: string, stats: Stats): void {
-  const uid = process.getuid?.();
+function checkPrivate(home: string, stats: Stats, mayBeEntered: boolean): void {
+  const { isOwn, othersWrite, othersEnter } = accessTo(home, stats);
   const elsewhere = 'Set SHUCK_HOME to a folder of your own';
   if (!stats.isDirectory()) throw refusal(home, `it is not a folder. ${elsewhere}`);
-  if (stats.uid !== uid || lstatSync(home).uid !== uid)
-    throw refusal(home, `another user owns it. ${elsewhere}`);
-  if (stats.mode & 0o022) throw refusal(home, 'other users can write to it. Run chmod 700 on it');
+  if (!isOwn) throw refusal(home, `another user owns it. ${elsewhere}`);
+  if (othersWrite) throw refusal(home, `other users can write to it. ${PRIVACY_CURE}`);
+  if (othersEnter && !mayBeEntered) throw refusal(home, `other users can enter it. ${PRIVACY_CURE}`);
 }
 
 /** The folder of the sockets, if it exists or `make` asks for it. Throws if it is not safe to use. */
@@ -42,9 +43,8 @@ export function socketFolder(make: boolean): string | undefined {
   }
   const stats = statSync(folder, { throwIfNoEntry: false });
   if (!stats) return undefined;
-  checkPrivate(home, statSync(home));
-  checkPrivate(folder, stats);
-  if (stats.mode & 0o077) throw refusal(folder, 'other users can enter it. Run chmod 700 on it');
+  checkPrivate(home, statSync(home), true);
+  checkPrivate(folder, stats, false);
   return folder;
 }
 

@@ -1,10 +1,9 @@
-import { once } from 'node:events';
-import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { type Clock, sleep, systemClock } from '../../clock.js';
 import { ownershipOf } from './daemon.js';
 import { encode } from './protocol.js';
 import { type Methods, Responder } from './responder.js';
+import { listenAt } from './socket-address.js';
 
 const FLUSH_LIMIT_MS = 1000;
 
@@ -48,8 +47,7 @@ export async function serveSocket(
       responder.cancelAll();
     });
   });
-  rmSync(path, { force: true });
-  await once(server.listen(path), 'listening');
+  await listenAt(server, path);
   // A caller that cannot be accepted, for want of descriptors, is no reason to end the terminals.
   server.on('error', () => {});
   const isOwn = ownershipOf(path);

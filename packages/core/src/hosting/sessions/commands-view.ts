@@ -1,8 +1,14 @@
 /** What `view: "commands"` gives: the steps of one call, or those of a whole terminal. */
 import { type Call, type CallResult, typesSomething } from '../../engine/call/call.js';
+import { withoutSecrets } from '../../script/match.js';
 import type { Action, Step } from '../../script/steps.js';
 import { scriptOf } from '../../script/write.js';
-import { looksLikeKey, namesSecret, withoutEvidentSecrets } from '../../storage/evident-secrets.js';
+import {
+  looksLikeKey,
+  namesSecret,
+  secretsAmong,
+  withoutEvidentSecrets,
+} from '../../storage/evident-secrets.js';
 import type { OutputFiles } from '../../storage/output-file.js';
 import type { Cut } from '../../storage/span.js';
 import { openSource, type TextSource } from '../host/scrollback.js';
@@ -18,10 +24,19 @@ function withoutSecretValue(setting: Action, found: string[]): Action {
   return { verb: 'env', words: [name] };
 }
 
+/** In code, what follows `token =` is mostly a name. So there only a string counts, or a word with a digit. */
+function literalSecretsIn(line: string): string[] {
+  const values: string[] = [];
+  withoutEvidentSecrets(line, values);
+  return values.filter((value) => /\d/.test(value) || /['":]/.test(line.charAt(line.indexOf(value) - 1)));
+}
+
 function withoutEvident(step: Step, found: string[]): Step {
   const { verb, words, settings, isForShell } = step;
   if (isForShell) return { ...step, words: words.map((word) => withoutEvidentSecrets(word, found)) };
+  if (verb === 'line') found.push(...literalSecretsIn(words[0] ?? ''));
   if (verb !== 'run') return step;
+  found.push(...secretsAmong(step.env));
   // An option and its value are two words, and `-pSECRET` is one only after its program.
   const hidden = words.map((word, at) => {
     const before = `${words[0]} ${words[at - 1] ?? ''} `;
@@ -39,8 +54,13 @@ async function cutOf(
   { cap, files }: { cap: number; files: OutputFiles },
 ): Promise<Cut> {
   const found: string[] = [];
-  const safe = steps.map((step) => withoutEvident(step, found));
-  const pieces = (): AsyncIterable<string> => scriptOf(safe, text, from, to, [...new Set(found)]);
+  const hidden = steps.map((step) => withoutEvident(step, found));
+  const secrets = [...new Set(found)];
+  const safe = hidden.map((step) => ({
+    ...step,
+    words: step.words.map((word) => withoutSecrets(word, secrets)),
+  }));
+  const pieces = (): AsyncIterable<string> => scriptOf(safe, text, from, to, secrets);
   let [whole, length] = ['', 0];
   for await (const piece of pieces()) {
     [whole, length] = [whole + piece, length + Buffer.byteLength(piece)];

@@ -14,6 +14,7 @@ import type { DebugHooks } from '../../engine/trace/debugging.js';
 import { quote, ShuckError } from '../../errors.js';
 import { lazy } from '../../lazy.js';
 import { type Unreported, withNotice } from '../../notices.js';
+import { type DeviceClass, loadDevice } from '../../os/load-device.js';
 import { ApprovalFiles, type Approvals } from '../../policy/approvals.js';
 import { loadJudge } from '../../policy/rulings.js';
 import { loadParser } from '../../programs/entry.js';
@@ -241,10 +242,11 @@ export class LocalHost implements Host {
     return final;
   }
 
-  private open(request: StartRequest, id?: string): LaunchedProgram {
+  private open(Device: DeviceClass, request: StartRequest, id?: string): LaunchedProgram {
     const files = this.filesOf(request.start.origin);
     return openProgram(request, {
       ...this.debugHooks,
+      Device,
       id,
       idOf: (terminal) => this.sessionOf(terminal)?.id,
       approvals: this.approvals,
@@ -256,9 +258,10 @@ export class LocalHost implements Host {
 
   private async start(request: StartRequest, scope: AccessScope): Promise<CallResult> {
     const { start } = request;
-    if (!start.keepOpen) return this.runOnce(request);
+    const Device = await loadDevice();
+    if (!start.keepOpen) return this.runOnce(Device, request);
     if (start.name && this.registry.get(start.name)) this.registry.find(start.name, scope);
-    const session = this.registry.add(start, (id) => this.open(request, id));
+    const session = this.registry.add(start, (id) => this.open(Device, request, id));
     try {
       return await this.talk(session, request);
     } catch (error) {
@@ -269,9 +272,9 @@ export class LocalHost implements Host {
   }
 
   /** A terminal that stops for an approval stays open, so that no line has to run twice. So does one that must not be ended. */
-  private async runOnce(request: StartRequest): Promise<CallResult> {
+  private async runOnce(Device: DeviceClass, request: StartRequest): Promise<CallResult> {
     const { start, call } = request;
-    const program = this.open(request);
+    const program = this.open(Device, request);
     let session: Session | undefined;
     let release: (() => void) | undefined;
     const keep = (): boolean => {

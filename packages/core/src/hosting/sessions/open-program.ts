@@ -8,7 +8,7 @@ import { watchRefusedWrites } from '../../engine/transcript/refused-writes.js';
 import { Transcript } from '../../engine/transcript/transcript.js';
 import { isInteractiveShell } from '../../launch/shells.js';
 import type { OpenDevice } from '../../os/device.js';
-import { Pty } from '../../os/pty.js';
+import type { DeviceClass } from '../../os/load-device.js';
 import type { Approvals } from '../../policy/approvals.js';
 import { hasRules } from '../../policy/policy-file.js';
 import { DEFAULT_SIZE } from '../../screen/view.js';
@@ -20,6 +20,7 @@ import { contained } from './containment.js';
 import type { LaunchedProgram } from './session.js';
 
 interface Surroundings extends DebugHooks {
+  Device: DeviceClass;
   id?: string;
   approvals: Approvals;
   clock: Clock;
@@ -32,24 +33,24 @@ interface Surroundings extends DebugHooks {
 function launchStep(
   { command, args, cwd, env = {}, launch }: Start,
   { rows, cols, prompt }: Call,
-): Action & Pick<Step, 'settings'> {
+): Action & Pick<Step, 'settings' | 'env'> {
   const settings: Action[] = [{ verb: 'format', words: [`${SCRIPT_FORMAT}`] }];
   if (cwd) settings.push({ verb: 'cwd', words: [launch.cwd] });
   for (const pair of Object.entries(env)) settings.push({ verb: 'env', words: [pair.join('=')] });
   if (rows ?? cols)
     settings.push({ verb: 'size', words: [`${rows ?? DEFAULT_SIZE.rows}`, `${cols ?? DEFAULT_SIZE.cols}`] });
   if (prompt) settings.push({ verb: 'prompt', words: [prompt] });
-  return { verb: 'run', words: [command, ...args], settings };
+  return { verb: 'run', words: [command, ...args], settings, env: launch.env };
 }
 
 /** Starts a program, and connects all that follows its terminal. */
 export function openProgram(
   { call, start }: StartRequest,
-  { id, idOf, approvals, clock: hostsClock, files, onFault, wrapDevice, onTerminal }: Surroundings,
+  { Device, id, idOf, approvals, clock: hostsClock, files, onFault, wrapDevice, onTerminal }: Surroundings,
 ): LaunchedProgram {
   const { command, args, launch, hooks, origin, recordDir, owner } = start;
   const size = { rows: call.rows ?? DEFAULT_SIZE.rows, cols: call.cols ?? DEFAULT_SIZE.cols };
-  const openPty: OpenDevice = (events) => new Pty(launch, size, events);
+  const openPty: OpenDevice = (events) => new Device(launch, size, events);
   const { open, clock } = contained(wrapDevice?.(openPty) ?? openPty, hostsClock, (error) =>
     onFault(terminal, error),
   );

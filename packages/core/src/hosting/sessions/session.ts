@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import type { Clock } from '../../clock.js';
 import { type Call, type CallContext, typesSomething } from '../../engine/call/call.js';
 import { waitingIn } from '../../engine/call/conclude.js';
@@ -11,6 +10,7 @@ import type { Terminal } from '../../engine/terminal/terminal.js';
 import type { Transcript } from '../../engine/transcript/transcript.js';
 import { LIMITS } from '../../options/settings.js';
 import { exitCodeOf } from '../../os/device.js';
+import { baseName } from '../../programs/profile.js';
 import { refusal } from '../../refusals.js';
 import type { ListedTerminal } from '../host/host.js';
 import type { Named, Start } from '../host/requests.js';
@@ -90,7 +90,7 @@ export class Session {
 
   checkSameProgram(given: Named): void {
     const { command, env } = this.start;
-    if (given.command && basename(command) !== basename(given.command))
+    if (given.command && baseName(command) !== baseName(given.command))
       throw refusal('otherProgram', { runs: command, given: given.command });
     const moves = given.cwd !== undefined && given.cwd !== this.start.launch.cwd;
     const sets = Object.entries(given.env ?? {}).some(([name, value]) => env?.[name] !== value);

@@ -7,6 +7,7 @@ import { quote, ShuckError } from '../../errors.js';
 import { locate, workingFolder } from '../../locate.js';
 import type { Notice } from '../../notices.js';
 import type { Launch } from '../../os/device.js';
+import { IS_WINDOWS } from '../../os/platform/platform.js';
 import { system } from '../../os/system.js';
 import { homePath, makeFolder, scratchPath } from '../../paths.js';
 import { CREDENTIALS, SYSTEM_CREDENTIALS } from '../../programs/credentials.js';
@@ -61,6 +62,8 @@ function hiddenPaths({ sandboxHide = [], secretsDir, recordDir }: Limits): strin
 }
 
 function findPrograms(): { bwrap: string; perl: string } {
+  if (IS_WINDOWS)
+    throw unusable('it needs Linux. On Windows, run shuck inside WSL, or leave the sandbox off');
   if (!system.hasNamespaces)
     throw unusable(
       'it needs Linux. On macOS, run shuck in a Linux virtual machine, or leave the sandbox off',
