@@ -5,6 +5,7 @@
 
 import { type Notice, notice } from '../../notices.js';
 import { linePadding } from '../../programs/prompts.js';
+import { compacted } from '../../screen/compact.js';
 import { surelyFits } from '../../screen/line.js';
 import { type Mark, outputBeforePrompt } from '../../screen/marks.js';
 import type { Screen } from '../../screen/screen.js';
@@ -294,7 +295,9 @@ export class Transcript {
         situation && isAtPrompt(situation) ? screen.view().above + situation.outputBefore : screen.rest(),
       ),
     );
-    const shown = screen.display.alternate ? `${text.replace(/[^\n]$/, '$&\n')}${screen.text()}` : text;
+    const shown = screen.display.alternate
+      ? `${text.replace(/[^\n]$/, '$&\n')}${compacted(this.terminal.hide(screen.text()))}`
+      : text;
     return terminal.hide(this.endsLine || !screen.display.alternate ? shown : `\n${shown}`);
   }
 
@@ -458,7 +461,7 @@ export class Transcript {
   private passScreen(): void {
     const { reader } = this;
     const changes = this.sentScreens.send(reader.caller, this.hiddenRows());
-    const text = reader.onlyChanges ? changes : this.screen.text();
+    const text = reader.onlyChanges ? changes : compacted(this.terminal.hide(this.screen.text()));
     reader.hasScreen = true;
     this.filter.expectNoEcho();
     this.filter.release(true);
