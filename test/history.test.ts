@@ -163,3 +163,33 @@ test("each line of a key or of a person's paste is a command of its own, and a p
     ['read -sp "Password: " p', 'person', 0],
   ]);
 });
+
+test('the table has the newest entries, each with an end that a later file holds, and a search finds the others', async () => {
+  const { shuck, folder } = owner();
+  const file = (name, entries) =>
+    writeFileSync(
+      join(folder, 'history', name),
+      entries.map((one) => `${JSON.stringify({ format: 1, ...one })}\n`).join(''),
+    );
+  mkdirSync(join(folder, 'history'));
+  file(
+    '2026-01-01.0001.jsonl',
+    Array.from({ length: 5001 }, (_, id) => ({
+      id: `${id}`,
+      time: '2026-01-01T12:00:00Z',
+      line: `job ${id}.`,
+    })),
+  );
+  file('2026-01-02.0001.jsonl', [
+    { id: '5000', exit_code: 3, duration_ms: 1 },
+    { id: '5000', duration_ms: 7 },
+  ]);
+  const { stdout, stderr } = await shuck(['--history']);
+  expect([stdout.includes('job 0.'), stdout.includes('job 1.'), stderr]).toEqual([
+    false,
+    true,
+    expect.stringContaining('Older'),
+  ]);
+  expect(stdout).toMatch(/exit 3 +7ms +job 5000\.\n$/);
+  expect((await shuck(['--history', '--grep', 'job 0'])).stdout).toContain('job 0.');
+});

@@ -2,7 +2,7 @@ import { clientIn, type HistoryEntry, patternOf, readHistory, textsOf, visible }
 import { type Given, UsageError } from './flags.js';
 import { stderr, stdout } from './own-streams.js';
 
-const MOST_SHOWN = 50_000;
+const MOST_SHOWN = { json: 50_000, table: 5000 };
 const WIDTH = 100;
 const COLUMNS = { time: 8, by: 6, terminal: 12, outcome: 8, took: 6 };
 const FAILURES = { not_started: 'no start', timeout: 'timeout' };
@@ -30,9 +30,12 @@ function took(ms: number | null): string {
 const wrapped = (text: string, width: number): string[] =>
   visible(text)
     .split('\n')
-    .flatMap(
-      (line) =>
-        line.match(new RegExp(`.{1,${width}}$|.{${width >> 1},${width - 1}} |.{1,${width}}`, 'gu')) ?? [''],
+    .flatMap((line) =>
+      line.length <= width
+        ? line
+        : (line.match(new RegExp(`.{1,${width}}$|.{${width >> 1},${width - 1}} |.{1,${width}}`, 'gu')) ?? [
+            '',
+          ]),
     );
 
 function rowOf({
@@ -63,13 +66,16 @@ function rowOf({
     .join(`\n${' '.repeat(INDENT)}`)}\n`;
 }
 
+const dayOf = (date: Date): string =>
+  new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 10) ?? '';
+
 /** The day, the place and a connector's name stand above the rows that share them. */
 function tableOf(commands: HistoryEntry[]): string {
   let heading = '';
   const rows = commands.map((entry) => {
     const before = heading;
     const client = clientIn(entry);
-    heading = `${new Date(entry.time).toLocaleDateString('sv')}  ${entry.where ?? entry.cwd ?? ''}${client ? `  by ${client}` : ''}`;
+    heading = `${dayOf(new Date(entry.time))}  ${entry.where ?? entry.cwd ?? ''}${client ? `  by ${client}` : ''}`;
     return (
       (heading === before ? '' : `${before && '\n'}${wrapped(heading, WIDTH).join('\n')}\n`) + rowOf(entry)
     );
@@ -79,14 +85,17 @@ function tableOf(commands: HistoryEntry[]): string {
 
 export async function history(given: Given): Promise<number> {
   const grep = given.grep?.at(-1);
-  const { commands, older, unreadable } = await readHistory(filterOf(grep), MOST_SHOWN);
+  const { commands, hasOlder, unreadable } = await readHistory(
+    filterOf(grep),
+    MOST_SHOWN[given.json ? 'json' : 'table'],
+  );
   const none = grep
     ? 'No command in the history matches.'
     : 'The history is empty. It is kept while the policy has "history": true.';
   stdout
     .on('error', () => {})
     .write(given.json ? `${JSON.stringify({ commands })}\n` : tableOf(commands) || `${none}\n`);
-  if (older) stderr.write(`shuck: ${older} older commands are left out. Find them with --grep.\n`);
+  if (hasOlder) stderr.write('shuck: Older commands are left out. Find them with --grep.\n');
   if (unreadable)
     stderr.write(
       `shuck: ${unreadable} of its lines could not be read, as after a crash, and are left out.\n`,

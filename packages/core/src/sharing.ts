@@ -27,12 +27,6 @@ export { homePath, makeFolder } from './paths.js';
 export { ApprovalFiles, type Approvals, describeRequest, visible, withItsInput } from './policy/approvals.js';
 export { readPolicies } from './policy/policy-file.js';
 export { loadJudge, reasonOf } from './policy/rulings.js';
-export {
-  clientIn,
-  type HistoryEntry,
-  hasFailed,
-  logCommand,
-  readHistory,
-  textsOf,
-} from './storage/history.js';
+export { type HistoryEntry, logCommand } from './storage/history.js';
+export { clientIn, hasFailed, readHistory, textsOf } from './storage/read-history.js';
 export { patternOf, shellWords } from './text.js';

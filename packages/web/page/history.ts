@@ -57,14 +57,14 @@ export class HistoryView {
     if (number !== this.latest) return;
     if (found instanceof Error)
       return showText('history-note', `The history could not be read. ${found.message}.`);
-    const { commands, older, unreadable } = found;
+    const { commands, hasOlder, unreadable } = found;
     const none =
       filter || onlyFailures
         ? 'No command in the history matches.'
         : 'The history is empty. It is kept while the policy has "history": true.';
     const notes = [
       commands.length === 0 && none,
-      older > 0 && `This leaves out ${counted(older, 'older command')}. The filter looks at all.`,
+      hasOlder && 'This leaves out older commands. The filter looks at all.',
       unreadable > 0 && `${counted(unreadable, 'line')} of it could not be read.`,
     ];
     byId('history-list').replaceChildren(...commands.toReversed().map(itemOf));

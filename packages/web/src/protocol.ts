@@ -53,7 +53,7 @@ export interface Queries {
   scrollback: { given: Target & ScrollbackQuery; result: Scrollback };
   history: {
     given: { filter: string; onlyFailures?: boolean };
-    result: { commands: (HistoryEntry & { client?: string })[]; older: number; unreadable: number };
+    result: { commands: (HistoryEntry & { client?: string })[]; hasOlder: boolean; unreadable: number };
   };
   answer: { given: { id: string; isApproved: boolean }; result: string };
   takeBack: { given: { id: string }; result: string };

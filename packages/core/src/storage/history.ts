@@ -3,17 +3,7 @@
  * with the same id adds its end, so a crash loses at most that. Each line goes in one appending write, so that several
  * processes can share a file. Users keep these files, so every later release has to open each format that one has written.
  */
-import {
-  closeSync,
-  createReadStream,
-  fstatSync,
-  openSync,
-  readdirSync,
-  readSync,
-  rmSync,
-  statSync,
-  writeSync,
-} from 'node:fs';
+import { closeSync, fstatSync, openSync, readdirSync, readSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryRead } from '../descriptors.js';
 import { causeOf } from '../errors.js';
@@ -21,13 +11,11 @@ import { type Notice, notice } from '../notices.js';
 import { homePath, makeFolder } from '../paths.js';
 import { withoutEvidentSecrets } from './evident-secrets.js';
 
-const HISTORY_FORMAT = 1;
+export const HISTORY_FORMAT = 1;
 const KEPT_DAYS = 30;
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_FOLDER_BYTES = 128 * 1024 * 1024;
 const MAX_LINE = 8000;
-/** So many entries that are not wanted are kept in mind, since their end may change that. */
-const MOST_UNENDED = 10_000;
 const FILE_NAME = /^\d{4}-\d\d-\d\d\.(\d{4})\.jsonl$/;
 const NEWLINE = 0x0a;
 
@@ -46,38 +34,17 @@ export interface HistoryEntry {
   failure?: 'not_started' | 'timeout';
 }
 
-export const hasFailed = ({ exit_code, failure, decision }: HistoryEntry): boolean =>
-  Boolean(exit_code || failure) || decision === 'denied' || decision === 'declined';
-
-/** The name of the connector that entered it, if one that had signed in did. */
-export const clientIn = ({ caller, by }: Pick<HistoryEntry, 'caller' | 'by'>): string | undefined =>
-  by === 'agent' ? /^oauth:(.*)/s.exec(caller)?.[1] : undefined;
-
-/** What a filter looks at. */
-export const textsOf = (entry: HistoryEntry): string[] =>
-  [
-    entry.line,
-    entry.terminal,
-    entry.where,
-    entry.cwd,
-    entry.decision,
-    entry.by,
-    clientIn(entry),
-    entry.failure,
-    hasFailed(entry) && 'failed',
-  ].filter((text) => typeof text === 'string');
-
 export type Entered = Pick<HistoryEntry, 'caller' | 'line' | 'by' | 'decision'> & {
   terminal?: string;
   where?: string;
   cwd?: string;
 };
 
-const historyFolder = (): string => join(homePath(), 'history');
+export const historyFolder = (): string => join(homePath(), 'history');
 const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 
 /** The oldest first. */
-const namesIn = (folder: string): string[] =>
+export const namesIn = (folder: string): string[] =>
   (tryRead(() => readdirSync(folder)) ?? []).filter((name) => FILE_NAME.test(name)).sort();
 
 /** Makes room, and gives the file for today's lines. A day has to be old by the clock and by count, since the clock may be wrong. */
@@ -146,64 +113,4 @@ export function logCommand(
   append({ id, time: new Date().toISOString(), line: kept, ...entered }, onProblem);
   return (exit_code, durationMs, failure) =>
     append({ id, exit_code, duration_ms: Math.round(Math.max(durationMs, 0)), failure }, onProblem);
-}
-
-export interface History {
-  /** The oldest first. */
-  commands: HistoryEntry[];
-  /** Those that were wanted too, and are older than the ones that fit. */
-  older: number;
-  /** Lines that a crash broke off, or that a later format wrote. */
-  unreadable: number;
-}
-
-function parsed(text: string): (Partial<HistoryEntry> & { id: string }) | undefined {
-  const fields = tryRead(() => JSON.parse(text));
-  return fields?.format === HISTORY_FORMAT && typeof fields.id === 'string' ? fields : undefined;
-}
-
-function entryOf({
-  time = '',
-  caller = '',
-  line = '',
-  by = 'agent',
-  decision = 'allowed',
-  ...rest
-}: Partial<HistoryEntry>): HistoryEntry {
-  const { terminal = null, where = null, cwd = null } = rest;
-  return { time, caller, terminal, where, cwd, line, by, exit_code: null, duration_ms: null, decision };
-}
-
-/** A line either begins an entry, or adds its end. */
-function merged(earlier: HistoryEntry | undefined, fields: Partial<HistoryEntry>): HistoryEntry | undefined {
-  if (!earlier) return fields.line === undefined ? undefined : entryOf(fields);
-  const { exit_code = earlier.exit_code, duration_ms = null, failure } = fields;
-  return { ...earlier, exit_code, duration_ms, ...(failure && { failure }) };
-}
-
-/** The newest `most` entries that are wanted. */
-export async function readHistory(
-  isWanted: (entry: HistoryEntry) => boolean,
-  most: number,
-): Promise<History> {
-  const folder = historyFolder();
-  const entries = new Map<string, HistoryEntry>();
-  const unwanted = new Map<string, HistoryEntry>();
-  let [older, unreadable] = [0, 0];
-  const trim = (map: Map<string, HistoryEntry>, size: number): boolean =>
-    map.size > size && map.delete(map.keys().next().value ?? '');
-  function add(text: string): void {
-    const fields = parsed(text);
-    const earlier = fields && (entries.get(fields.id) ?? unwanted.get(fields.id));
-    const entry = fields && merged(earlier, fields);
-    if (!fields) unreadable++;
-    else if (entry) (isWanted(entry) ? entries : unwanted).set(fields.id, entry);
-    trim(unwanted, MOST_UNENDED);
-    if (trim(entries, most)) older++;
-  }
-  const { createInterface } = process.getBuiltinModule('node:readline');
-  for (const name of namesIn(folder))
-    for await (const text of createInterface({ input: createReadStream(join(folder, name)) }))
-      if (text) add(text);
-  return { commands: [...entries.values()], older, unreadable };
 }
