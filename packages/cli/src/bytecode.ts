@@ -9,14 +9,14 @@ import { Script } from 'node:vm';
 const FOLDER = join(__dirname, 'bytecode');
 /** V8 compares only the length of the source, so a file has bytecode only if its name has a hash of its text. */
 const HASHED = /-[\w-]{8}\.js$/;
-/** What V8 compiles under flags, it refuses without them. */
-const HAS_FLAGS = process.execArgv.length > 0 || Boolean(process.env.NODE_OPTIONS);
+/** V8 refuses what it has compiled under other flags. So each set has a file, from a number that is small enough to keep. */
+const FLAGS = [...process.execArgv, process.env.NODE_OPTIONS ?? ''].join('');
+const VARIANT = FLAGS && `.${Buffer.from(FLAGS).reduce((sum, byte) => (sum * 31 + byte) % 13, 0)}`;
 
 const loaded = new Map<string, { exports: unknown }>();
 
 /** Gives nothing where the folder is not this user's to write. */
 function compileAndKeep(source: string, filename: string, path: string): Script | undefined {
-  if (HAS_FLAGS) return undefined;
   const unfinished = `${path}.${process.pid}`;
   try {
     // Whatever the umask, all may read it, and nobody else may write it.
@@ -49,7 +49,7 @@ function fromBytecode(source: string, filename: string, path: string): Script | 
     const cachedData = file.subarray(0, file.length / 2);
     if (!cachedData.equals(file.subarray(cachedData.length))) return undefined;
     const script = new Script(source, { filename, cachedData });
-    return script.cachedDataRejected && !HAS_FLAGS ? undefined : script;
+    return script.cachedDataRejected ? undefined : script;
   } catch {
     return undefined;
   }
@@ -57,7 +57,7 @@ function fromBytecode(source: string, filename: string, path: string): Script | 
 
 function compile(name: string, filename: string): Script {
   const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
-  const path = join(FOLDER, `${name}.${process.version}-${process.arch}`);
+  const path = join(FOLDER, `${name}.${process.version}-${process.arch}${VARIANT}`);
   const kept =
     HASHED.test(name) && (fromBytecode(source, filename, path) ?? compileAndKeep(source, filename, path));
   return kept || new Script(source, { filename });

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BIN, execute } from '../../../test/support/binary.js';
@@ -52,9 +52,18 @@ test('bytecode that is damaged past its start, where V8 does not check it, is ma
 
 test('the built command can be run by its name', () => expect(statSync(BIN).mode & 0o111).toBe(0o111));
 
-test('it runs where none can be kept, and keeps none under flags', async () => {
+test('runs with flags and without each keep bytecode of their own', async () => {
+  const { echo, kept } = freshInstall();
+  const inodes = () => kept().map((path) => statSync(path).ino);
+  const both = async () => [await echo(), await echo('--max-old-space-size=300')];
+  await both();
+  const written = inodes();
+  expect([await both(), inodes()]).toEqual([['hi\n', 'hi\n'], written]);
+  expect(kept().filter((path) => path.includes('engine-'))).toHaveLength(2);
+});
+
+test('it runs where none can be kept', async () => {
   const { echo, top } = freshInstall();
-  expect([await echo('--max-old-space-size=300'), existsSync(top)]).toEqual(['hi\n', false]);
   writeFileSync(top, '');
   chmodSync(top, 0o444);
   expect(await echo()).toBe('hi\n');
