@@ -105,6 +105,16 @@ onWindows("PowerShell tells each command's end, status and folder", async ({ run
   assert.equal((await on(sessionId, { keepOpen: false })).exitCode, 0);
 });
 
+onWindows('a long line arrives whole, and an error stops the lines after it', async ({ run }) => {
+  const input = `len("${'x'.repeat(1100)}")\n1 / 0\n"unwanted"`;
+  const { stdout, unsentLines } = await run('python', ['-q'], { input, stopOnFailure: true });
+  assert.deepEqual([stdout.split('\n')[0], unsentLines], ['1100', 1]);
+  assert.equal(
+    (await run('sqlite3', [], { input: 'select none;\nselect 1;', stopOnFailure: true })).unsentLines,
+    1,
+  );
+});
+
 onWindows('Ctrl+C interrupts a command, and leaves its REPL', async ({ run, on }) => {
   const input = 'import time; print("on" * 2); time.sleep(999)';
   const { sessionId } = await run('python', [], { keepOpen: true, input, waitFor: 'onon' });

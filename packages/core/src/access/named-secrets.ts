@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { tryRead } from '../descriptors.js';
 import { quote, ShuckError } from '../errors.js';
 import { SECRET_PREFIX } from '../options/settings.js';
+import { usualVariable } from '../os/platform/platform.js';
 import type { Limits } from '../types.js';
 
 const MAX_SECRET_BYTES = 64 * 1024;
@@ -27,7 +28,7 @@ const keyOf = (name: string): string =>
 
 export function secretsIn(env: NodeJS.ProcessEnv): Record<string, string> {
   const own = Object.entries(env).filter(
-    ([name]) => name.startsWith(SECRET_PREFIX) && name !== SECRET_PREFIX,
+    ([name]) => usualVariable(name).startsWith(SECRET_PREFIX) && name !== SECRET_PREFIX,
   );
   return Object.fromEntries(own.map(([name, value = '']) => [name.slice(SECRET_PREFIX.length), value]));
 }

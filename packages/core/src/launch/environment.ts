@@ -1,5 +1,5 @@
 import { SECRET_PREFIX } from '../options/settings.js';
-import { IS_WINDOWS } from '../os/platform/platform.js';
+import { IS_WINDOWS, usualVariable } from '../os/platform/platform.js';
 import { system } from '../os/system.js';
 import { HISTORY_OPTIONS, startsAtPrompt } from '../programs/history-options.js';
 import { baseName } from '../programs/profile.js';
@@ -104,7 +104,7 @@ export function environmentFor(
 ): Record<string, string> {
   const env: Record<string, string> = { PATH: '/usr/local/bin:/usr/bin:/bin' };
   for (const [name, value] of Object.entries(own)) {
-    const usual = IS_WINDOWS ? name.toUpperCase() : name;
+    const usual = usualVariable(name);
     if (value !== undefined && !NOT_INHERITED.has(usual) && !usual.startsWith(SECRET_PREFIX))
       env[name] = value;
   }

@@ -1,5 +1,7 @@
 /** Turns a command into a launch: the file to run, with its arguments, folder and environment. Nothing is started here. */
 
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { quote, ShuckError } from '../errors.js';
 import { type Located, locate, workingFolder } from '../locate.js';
 import type { Notice } from '../notices.js';
@@ -55,9 +57,13 @@ interface Surroundings {
 }
 
 function notExecutable(path: string): ShuckError {
-  const cure = 'Make it so with chmod +x, or run its interpreter with the path as an argument';
+  const cure = `${IS_WINDOWS ? 'Run' : 'Make it so with chmod +x, or run'} its interpreter with the path as an argument`;
   return new ShuckError('NOT_EXECUTABLE', `The command ${quote(path)} is not an executable file. ${cure}`);
 }
+
+/** A file that is there has an extension which Windows cannot start. */
+const notOnWindows = (command: string, cwd: string): ShuckError =>
+  hasFolder(command) && existsSync(resolve(cwd, command)) ? notExecutable(command) : notFound(command);
 
 /**
  * Settles what will run, so that a missing program is an error and not a line of output. The stages are:
@@ -86,7 +92,7 @@ export async function planLaunch(
     hooks,
   });
   if (IS_WINDOWS) {
-    if (located.type === 'missing') throw notFound(command);
+    if (located.type === 'missing') throw notOnWindows(command, cwd);
     const { forWindows } = await import('./windows.js');
     return planned(forWindows({ file: located.path, args, cwd, env }, call.args, hooks));
   }

@@ -43,6 +43,9 @@ export function pwshSend(body: string): string {
   return IS_WINDOWS ? `if ($env:${LAG_VARIABLE}) { ${asTitle} } else { ${direct} }` : direct;
 }
 
+/** Version 5.1 counts a program as failed if its redirected standard error has had any text. */
+export const WROTE_ERRORS = `$Error.Count -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*'`;
+
 /** On Windows the editor lacks the keys that end the input and erase a line, and would paste the user's clipboard at Ctrl+V.
  * Its suggestions come from the user's own history. */
 const PWSH_KEYS = oneLine`
@@ -97,7 +100,7 @@ export const HOOKS = {
     ${IS_WINDOWS ? `${PWSH_KEYS};` : ''}
     $global:__shuck_prompt=$function:prompt; $global:__shuck_error=$Error[0];
     function global:prompt {
-      $s=if ($?) {0} elseif ($LASTEXITCODE -and [object]::ReferenceEquals($Error[0], $__shuck_error)) {[Math]::Abs($LASTEXITCODE)} else {1};
+      $s=if ($?) {0} ${IS_WINDOWS ? `elseif (${WROTE_ERRORS}) {[Math]::Abs($LASTEXITCODE)} ` : ''}elseif ($LASTEXITCODE -and [object]::ReferenceEquals($Error[0], $__shuck_error)) {[Math]::Abs($LASTEXITCODE)} else {1};
       $global:__shuck_error=$Error[0]; $global:__shuck_n++;
       ${pwshSend(String.raw`133;A;nonce=$__shuck_id;$__shuck_n;$s;;;$($PWD.Path -replace '\p{C}.*')`)};
       & $__shuck_prompt }`,

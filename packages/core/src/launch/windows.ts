@@ -6,6 +6,7 @@ import type { Launch } from '../os/device.js';
 import { startsAtPrompt } from '../programs/history-options.js';
 import { baseName } from '../programs/profile.js';
 import { POWERSHELL_OPTIONS, powerShellName } from './shell-line.js';
+import { WROTE_ERRORS } from './shell-scripts.js';
 import type { HookSettings } from './shells.js';
 import { hookLine } from './typed-hooks.js';
 
@@ -13,7 +14,10 @@ import { hookLine } from './typed-hooks.js';
 const MAX_BATCH_LINE = 8000;
 
 /** PowerShell would give 1 for any failure of a program. */
-const KEEP_STATUS = '\nif (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }';
+const KEEP_STATUS = `\nif (-not $?) { exit $(if ($LASTEXITCODE -or (${WROTE_ERRORS})) { $LASTEXITCODE } else { 1 }) }`;
+/** Version 5.1 would pipe text to a program as ASCII, after a byte-order mark. */
+const PIPE_UTF_8 = '$OutputEncoding = [Console]::InputEncoding = [Text.UTF8Encoding]::new($false); ';
+const MUST_COME_FIRST = /^\s*(?:param\b|using\s|\[CmdletBinding)/i;
 
 /** As the C runtime reads it, which takes a backslash for an escape only before a quote. `inner` stands for a quote. */
 const quoted = (word: string, inner: string): string =>
@@ -56,10 +60,11 @@ function powerShellArguments(
   nonce: string,
 ): readonly string[] {
   const isShellLine = `${args.slice(0, -1)}` === `${[...POWERSHELL_OPTIONS, '-Command']}`;
-  if (isShellLine) return args.with(-1, args.at(-1) + KEEP_STATUS);
+  const line = args.at(-1) ?? '';
+  if (isShellLine) return args.with(-1, (MUST_COME_FIRST.test(line) ? '' : PIPE_UTF_8) + line + KEEP_STATUS);
   if (!startsAtPrompt('pwsh', given)) return args;
   const start = args.length > given.length ? args : [...args, '-NoExit', '-Command', ''];
-  return start.with(-1, `${hookLine(nonce, 'pwsh', 0, true)}; ${start.at(-1)}`);
+  return start.with(-1, `${PIPE_UTF_8}${hookLine(nonce, 'pwsh', 0, true)}; ${start.at(-1)}`);
 }
 
 /** `launch` has the program's whole path. */

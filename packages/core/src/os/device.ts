@@ -88,12 +88,16 @@ export interface Traits {
   pieceBytes: number;
   /** Finding a program's ports takes no other program, so it can be done at each turn. */
   listsPortsQuickly: boolean;
+  /** End-of-file is a character, which some readers take for data. */
+  endIsText?: boolean;
 }
 
 /** The terminal's line discipline, where shuck can see and set it. */
 export interface Discipline {
   /** Input passes through a relay on this machine, and the modes are those of the relay's own terminal. */
   readonly isRelayed: boolean;
+  /** The terminal itself has asked where the cursor is, whatever the modes are. */
+  readonly awaitsReply: boolean;
   modes(): Modes;
   hasUnreadInput(): boolean;
   /** Switches the echo off, and returns the way back. */
@@ -143,6 +147,7 @@ export type FullDevice = Required<Device>;
 /** The far side of ssh is the known case of a terminal that shows nothing but its text, so this is how that looks. */
 const UNKNOWN: Discipline & ProcessView & Pick<FullDevice, 'unref'> = {
   isRelayed: false,
+  awaitsReply: false,
   modes: () => ({ canonical: false, echo: false, signals: false, mapsReturn: false }),
   hasUnreadInput: () => false,
   mute: () => () => {},

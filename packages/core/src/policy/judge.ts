@@ -101,14 +101,12 @@ const goesByArguments = ([program, ...args]: string[], { isFedUnknown }: Part): 
   !ANY_UNKNOWN.test(args.at(-1)?.charAt(0) ?? '');
 
 function couldMatch({ pieces, meaning }: Rule, part: Compared): boolean {
-  const {
-    forms,
-    words: [words = []] = [],
-    readings: [reading],
-  } = part;
+  const { forms, words: [words = []] = [], readings } = part;
   if (goesByArguments(words, part) && pieces[0] !== '')
     return meaning !== undefined && meansByArguments(meaning, words.slice(1));
-  if (meaning && reading && !ANY_UNKNOWN.test(words[0] ?? '')) return couldMean(meaning, reading);
+  // Only a command of Windows has readings under other names.
+  if (meaning && readings.length > 0 && !ANY_UNKNOWN.test(words[0] ?? ''))
+    return readings.slice(0, part.ignoresCase ? undefined : 1).some((reading) => couldMean(meaning, reading));
   // A variable may hold the program's first arguments too.
   return loosely(forms).some((form) => couldMatchText(pieces, words[0] === UNKNOWN_WORD ? UNKNOWN : form));
 }

@@ -120,6 +120,7 @@ function read({ file, isOptional }: PolicySource): Policy[] {
     if (earlier?.version === version) return [earlier];
     if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('it has to be a file of at most 256 KiB');
     text = new TextDecoder().decode(readFileSync(file));
+    if (text.includes('\0')) throw new Error('it is not UTF-8, so save it as that');
     const policy = { ...parsePolicy(text), file, version };
     known.set(file, policy);
     return [policy];

@@ -6,7 +6,7 @@ const TOKEN = /"[^"\n]*"?|\^\n?[\s\S]?|\d?>&\d|[&|]{1,2}|[\n()]|[^\S\n]+|[^\s"^&
 const VARIABLE = /%[^%\s]+%|![^!\s]+!|%%?~?\w+/g;
 /** What stands before a command and runs nothing. */
 const BEFORE_COMMAND =
-  /^(?:[\s@,;=]+|(?:else|do|call)\b|\d?[<>]{1,2} ?(?:"[^"]*"|\S+)|if(?: \/i)?(?: not)? (?:(?:exist|defined|errorlevel) (?:"[^"]*"|\S)+|(?:"[^"]*"|[^\s=])+(?: ?== ?| (?:equ|neq|lss|leq|gtr|geq) )(?:"[^"]*"|\S)+))*/i;
+  /^(?:[\s@,;=]+|(?:else|do|call)(?=\s|$)|\d?[<>]{1,2} ?(?:"[^"]*"|\S+)|if(?: \/i)?(?: not)? (?:(?:exist|defined|errorlevel) (?:"[^"]*"|\S)+|(?:"[^"]*"|[^\s=])+(?: ?== ?| (?:equ|neq|lss|leq|gtr|geq) )(?:"[^"]*"|\S)+))*/i;
 const RUNS_NOTHING = /^(?:rem\b|:|for .* in ?$|$)/i;
 
 /** Its statements, still with their quotes. A bracket groups only where a command could start, or where one is open. */
@@ -42,7 +42,7 @@ export function readCmd(text: string): ShellText {
     if (RUNS_NOTHING.test(command)) continue;
     const written = wordsOf(command);
     const words = written.map((word) => word.replace(VARIABLE, UNKNOWN));
-    found.commands.push({ ...windowsCommand(words), written, input: isPiped ? printed : undefined });
+    found.commands.push({ ...windowsCommand(words, written, false), input: isPiped ? printed : undefined });
     found.isUnreadable ||= /^(?:if|for)\b/i.test(command);
     printed = /^echo$/i.test(words[0] ?? '') ? words.slice(1).join(' ') : UNKNOWN;
   }

@@ -14,8 +14,9 @@ const BLANK = /(?:[^\S\n]|,|`\n|<#[\s\S]*?#>|#.*)+/y;
 const SEPARATOR = /[;\n]|&&|\|\|?/y;
 const PIPE = /\|(?!\|)/y;
 const KEYWORD =
-  /(?:if|elseif|else|foreach|for|while|do|until|switch|default|try|catch|finally|function|filter|param|begin|process|end|trap|class|enum|break|continue)(?=[\s({;}]|$)/iy;
+  /(?:if|elseif|else|foreach|for|while|do|until|switch|default|try|catch|finally|function|filter|begin|process|end|trap|class|enum|break|continue)(?=[\s({;}]|$)/iy;
 const BEFORE_STATEMENT = /(?:return|throw|exit)(?=[\s(;}]|$)/iy;
+const PARAMETERS = /(?:\[\w+\([^)]*\)\]\s*)?param\s*(?=\()/iy;
 const CALL_OPERATOR = /&(?!&)|\.(?=[\s'"$({])/y;
 const STARTS_EXPRESSION = /[-+!$'"@[({]|\.?\d[\d.]*(?:[kmgt]b)?(?![\w.\\])/iy;
 const ASSIGNS = /=|in(?=\s)/iy;
@@ -30,7 +31,7 @@ const IN_STRING = /[^"`$\n]+|""|[\s\S]/y;
 const CALLS_METHOD = /(?:::|\.)\S+?\(/;
 /** Methods that run a text or a program, or that delete as a command would. */
 const HIDES_COMMAND =
-  /(?:::|\.)(?:start|invoke\w*|create|newscriptblock|addscript|addcommand|run|exec|shellexecute|expandstring|delete\w*|kill|\W[^(]*)\(/i;
+  /(?:::|\.)(?:start|invoke\w*|create|newscriptblock|addscript|addcommand|run|exec|shellexecute|expandstring|delete\w*|kill|["$][^(\s]*|)\(/i;
 
 /** The text ends inside a string or a block. */
 class Unended extends Error {}
@@ -67,6 +68,7 @@ class Splitter {
   /** Gives what it prints, as far as that is known. */
   private statement(input: string | undefined): string {
     if (this.take(BEFORE_STATEMENT)) return UNKNOWN;
+    if (this.take(PARAMETERS)) return this.piece();
     if (!this.take(KEYWORD))
       return !this.take(CALL_OPERATOR) && this.peek(STARTS_EXPRESSION)
         ? this.expression()
@@ -84,7 +86,8 @@ class Splitter {
       written.push(ANY_UNKNOWN.test(word) ? this.text.slice(from, this.at) : word);
     }
     const [program = BLOCK, ...args] = words;
-    if (program !== BLOCK) this.found.commands.push({ ...windowsCommand(words), written, input });
+    if (program !== BLOCK)
+      this.found.commands.push({ ...windowsCommand(words, written, input !== undefined), input });
     return /^(?:echo|write|write-output)$/i.test(program) ? args.join('\n') : UNKNOWN;
   }
 
@@ -93,7 +96,7 @@ class Splitter {
     const [from, values] = [this.at, [] as string[]];
     while (this.hasWord() && !this.take(ASSIGNS)) values.push(this.word(true));
     const code = this.text.slice(from, this.at).trim();
-    const outsideStrings = code.replace(/'[^']*'|"[^"]*"/g, '""');
+    const outsideStrings = code.replace(/@(['"])\s*?\n[\s\S]*?\n\1@|'[^']*'|"[^"]*"/g, '""');
     if (CALLS_METHOD.test(outsideStrings)) this.found.commands.push({ words: [code] });
     this.found.isUnreadable ||= HIDES_COMMAND.test(outsideStrings);
     return values.length === 1 && /^@?['"]/.test(code) ? (values[0] ?? '') : UNKNOWN;

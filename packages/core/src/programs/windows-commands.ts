@@ -1,6 +1,6 @@
 /** The commands of PowerShell and cmd that have several names, and those that run another. */
 import { baseName } from './profile.js';
-import type { ShellCommand, Wrapped } from './shell-commands.js';
+import { type ShellCommand, UNKNOWN, type Wrapped } from './shell-commands.js';
 
 /** A rule for one of them holds for all in its row. */
 const NAMES = [
@@ -28,12 +28,29 @@ function forRemoval(name: string, args: string[]): string[] {
     .filter(Boolean);
 }
 
-export function windowsCommand(words: string[]): ShellCommand {
-  const [program = '', ...args] = words;
-  const name = baseName(program.replace(/^.*\\/, '')).toLowerCase();
+const HOME = /^(?:\$\{?(?:HOME|env:USERPROFILE)\}?|%USERPROFILE%)(?!\w)/i;
+
+/** A rule may spell a path with either slash, and mean a drive by `/` and the home folder by `~`. */
+function spellingsOf(written: string[]): string[][] {
+  const plain = written.map((word) => word.replace(/["']/g, ''));
+  const forward = plain.map((word) => word.replaceAll('\\', '/'));
+  return [
+    forward.map((word) => word.replace(HOME, '~').replace(/^[a-z]:\//i, '/')),
+    forward,
+    plain.map((word) => word.replace(/(?<!^)\//g, '\\')),
+  ];
+}
+
+/** A removal that `isPiped` gets its files from another command, which may have listed whole folders. */
+export function windowsCommand(words: string[], written: string[], isPiped: boolean): ShellCommand {
+  const name = baseName((words[0] ?? '').replace(/^.*\\/, '')).toLowerCase();
   const names = NAMES.find((row) => row.includes(name)) ?? [name];
-  const alike = names.map((other) => [other, ...(names === NAMES[0] ? forRemoval(other, args) : args)]);
-  return { words, alike, ignoresCase: true };
+  const isRemoval = names === NAMES[0];
+  const args = isRemoval && isPiped ? [...words.slice(1), UNKNOWN] : words.slice(1);
+  const alike = [args, ...spellingsOf(written.slice(1))].flatMap((spelt) =>
+    names.map((other) => [other, ...(isRemoval ? forRemoval(other, spelt) : spelt)]),
+  );
+  return { words: [words[0] ?? '', ...args], written, alike, ignoresCase: true };
 }
 
 const inPowerShell = (line: string | undefined): Wrapped[] => (line ? [{ line, language: 'pwsh' }] : []);
@@ -70,14 +87,16 @@ function cmd(args: string[], input: string | undefined): Wrapped[] {
   );
 }
 
-const START_OPTION = /^(?:\/\w+|-(?:f\w*path|argumentlist|args|wait|nonewwindow|passthru))$/i;
+const START_OPTION = /^(?:\/\w+|-(?:argumentlist|args|wait|nonewwindow|passthru))$/i;
 const START_SETTING = /^(?:\/d|-(?:verb|windowstyle|workingdirectory|credential|redirectstandard\w+))$/i;
 
 /** cmd's `start` may have a window's title before the command. */
 function start(args: string[]): Wrapped[] {
-  const isOwn = (arg: string, at: number): boolean =>
-    START_SETTING.test(arg) || START_SETTING.test(args[at - 1] ?? '');
-  const given = args.filter((arg, at) => !isOwn(arg, at));
+  const named = args.findIndex((arg) => /^-f(?:ile\w*)?$/i.test(arg));
+  const inOrder = named < 0 ? args : [args[named + 1] ?? '', ...args.toSpliced(named, 2)];
+  const given = inOrder.filter(
+    (arg, at) => !START_SETTING.test(arg) && !START_SETTING.test(inOrder[at - 1] ?? ''),
+  );
   const from = given.findIndex((arg) => arg !== '' && !START_OPTION.test(arg));
   const [program = '', ...rest] = given
     .slice(from)

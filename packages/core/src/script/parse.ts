@@ -115,6 +115,7 @@ function readLine(steps: Written[], lines: string[], number: number): void {
 /** The first step is the launch. */
 export function parseScript(script: string): Written[] {
   const lines = linesOf(script).map((line) => line.trimEnd());
+  if (lines[0]?.includes('\0')) throw badLine(1, 'is not UTF-8, so save the file as that');
   const steps: Written[] = [];
   for (const [index, line] of lines.entries())
     if (line && !line.startsWith('#')) readLine(steps, lines, index + 1);

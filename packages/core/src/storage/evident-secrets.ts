@@ -35,6 +35,8 @@ const PLACES = [
   String.raw`\b(?:password|identified(?: with \w+)? by) +(?<value>'\\''.*?'\\''|'[^']*'?)`,
   String.raw`\b(?:mysql\w*|mariadb[\w-]*)\b[^;&|]{0,300}? -p${VALUE}`,
   String.raw`\b(?<value>(?:gh[opsu]_|github_pat_|glpat-|[sr]k[-_](?:live|test|ant|proj)[-_]|xox[abp]-|npm_(?![a-z]+_)|AKIA)[\w-]{16,})`,
+  String.raw` /(?<name>\w{1,80}):${VALUE}`,
+  String.raw`\bConvertTo-SecureString(?: +-\w+)* +(?!-)${VALUE}`,
   String.raw`\bsshpass +-p *${VALUE}`,
   String.raw`\b(?:redis|valkey)-cli\b[^;&|]{0,300}? -a +${VALUE}`,
   String.raw`\blogin\b[^;&|]{0,300}? -p +${VALUE}`,

@@ -12,6 +12,7 @@ bash -c 'TOKEN=«abc» echo one && echo two'
 SSHPASS=«a» TOKEN2=«$'a b'» VAULT_SECRET_ID=«a"b"» BYPASS=1 docker run -e 'DB_PASS=«a b»' x
 curl -H X-Api-Key:«abc» https://u:«a/b»@host http://host:80/a@b
 set -gx GITHUB_TOKEN «abc»
+tool.exe /user:me /password:«abc»; $s = ConvertTo-SecureString -String «"a b"» -AsPlainText
 aws configure set aws_secret_access_key «abc»
 tool --password «abc» --api-key=«abc» --token-file path --password-stdin
 tool '--client-secret=«a b»' next

@@ -9,7 +9,7 @@ import { accessIn } from '../../src/os/platform/windows-access.js';
 import { evidenceIn } from '../../src/os/windows/console-evidence.js';
 import { ConsoleInput } from '../../src/os/windows/console-input.js';
 import { ConsoleOutput } from '../../src/os/windows/console-output.js';
-import { keyEvents, textIn } from '../../src/os/windows/key-events.js';
+import { forLineMode, keyEvents, textIn } from '../../src/os/windows/key-events.js';
 import { FIRST_MODE, modesOf } from '../../src/os/windows/modes.js';
 import { Journal } from '../../src/storage/journal.js';
 import { OutputFiles } from '../../src/storage/output-file.js';
@@ -20,7 +20,7 @@ const at = (row, column) => `\x1b[${row};${column}H`;
 const frame = (text) => `\x1b[?25l${text}\x1b[?25h`;
 const ROWS = 6;
 const OPENING = {
-  passing: '\x1b[c\x1b[?1004h\x1b[?9001h',
+  passing: '\x1b[1t\x1b[c\x1b[?1004h\x1b[?9001h',
   repainting: `\x1b[?9001h\x1b[?1004h${frame(`\x1b[2J\x1b[m\x1b[H${'\r\n'.repeat(ROWS - 1)}\x1b[H${title('C:\\a.exe', '\x07')}`)}`,
 };
 const lookAt = (mode, isRead, ...names) => ({
@@ -147,6 +147,10 @@ test('data waits for a reader in whole lines, can be taken back, and ends with C
   write('no end', '\x04', '\x04');
   await vi.waitUntil(() => !input.hasUnread);
   expect(read).toEqual(['a', 'bc', '\x04', 'no end', '\x1a']);
+});
+
+test("a line has the console's own keys, and none that would hand it over in pieces", () => {
+  expect(forLineMode('\x15a\x04b\x16\x04\n')).toBe('\x1bab\x04\r');
 });
 
 test('any text is pressed and released as it is', () => {

@@ -7,7 +7,17 @@ import { parsePolicy } from '../../src/policy/policy-file.js';
 const policyOf = (fields) => [
   { ...parsePolicy(JSON.stringify(fields)), file: 'policy.json', version: JSON.stringify(fields) },
 ];
-const RULES = policyOf({ deny: ['git push*', 'rm -rf *', 'drop table *', 'Stop-Process *'] });
+const RULES = policyOf({
+  deny: [
+    'git push*',
+    'rm -rf *',
+    'rm -r ~',
+    'rm -r /',
+    'rm -r C:\\Windows*',
+    'drop table *',
+    'Stop-Process *',
+  ],
+});
 const decisionOn = (line, language, policies = RULES) =>
   judgeLine(line, language, policies)[0]?.decision ?? 'allow';
 const encoded = (line) => Buffer.from(line, 'utf16le').toString('base64');
@@ -30,6 +40,12 @@ const CASES = {
       'g`it "push"',
       'git status && git push',
       'return git push',
+      "function f { param([string]$a = 'x') git push }",
+      "Start-Process -ArgumentList 'push' -FilePath git",
+      'Remove-Item -Path $HOME -Recurse',
+      'ri -r "$env:USERPROFILE\\"',
+      'Remove-Item -Recurse C:\\',
+      'rm -r c:/Windows/Temp',
       'Remove-Item build -Recurse -Force',
       'del –r –fo build',
       'kill -Name node',
@@ -46,6 +62,7 @@ const CASES = {
       '& $tool push',
       'git $verb',
       'iex $text',
+      'gci -r | Remove-Item',
       '[Diagnostics.Process]::Start("git", "push")',
       '(gi x).Delete($true)',
       'echo "open',
@@ -58,6 +75,8 @@ const CASES = {
       '$x = 6; $x * 7',
       'Remove-Item a.txt',
       '$name.ToUpper()',
+      "(gc .\\package.json | ConvertFrom-Json).version.Split('.')",
+      "$code = @'\nit's foo.run(x)\n'@",
       'Get-Process | Where-Object { $_.CPU -gt 10 } | Select-Object -First 3',
       'for ($i = 0; $i -lt 3; $i++) { "$i" }',
       String.raw`dir C:\ -Filter "a""b"`,
@@ -77,6 +96,7 @@ const CASES = {
       'g^it push',
       '>log git push',
       'rd/s/q build',
+      'rd /s %USERPROFILE%',
       "echo it's & git push",
       'echo drop table t; | sqlite3 db',
     ],

@@ -5,7 +5,7 @@ import type { Terminal } from '../terminal/terminal.js';
 import { isAnothers } from './left-by-others.js';
 
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
-const MOST = { prompt: 4, filter: 32 };
+const MOST = { prompt: 4, filter: 32, asText: 1 };
 
 /** Those that one call sends, and whether a further one would do no more than end the input. */
 export class EndOfFiles {
@@ -25,7 +25,8 @@ export class EndOfFiles {
     if (turn.sent === 'end-of-file' && turn.onlyRang && !this.wasToldToLeave) return false;
     const reader = evidence.reader ?? evidence.group;
     if (reader !== this.sent.reader) this.sent = { reader, count: 0 };
-    return this.sent.count < MOST[situation.kind === 'filter' ? 'filter' : 'prompt'];
+    const ofFilter = terminal.traits.endIsText ? MOST.asText : MOST.filter;
+    return this.sent.count < (situation.kind === 'filter' ? ofFilter : MOST.prompt);
   }
 
   noteSent(): void {

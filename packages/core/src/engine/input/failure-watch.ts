@@ -10,8 +10,15 @@ import type { Terminal } from '../terminal/terminal.js';
 /** An error shows in a line's start. */
 const MAX_LINE = 2000;
 
+/** A console that repaints moves the cursor in place of printing a blank. */
 const textOf = (line: string): string =>
-  line.slice(0, MAX_LINE).replace(ansiRegex(), '').trimEnd().split('\r').at(-1) ?? '';
+  line
+    .slice(0, MAX_LINE)
+    .replace(/\x1b\[(\d?)C/g, (_, count) => ' '.repeat(count || 1))
+    .replace(ansiRegex(), '')
+    .trimEnd()
+    .split('\r')
+    .at(-1) ?? '';
 
 export class FailureWatch {
   readonly stop: () => void;

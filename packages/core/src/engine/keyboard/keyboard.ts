@@ -87,7 +87,7 @@ export class Keyboard {
     const { text, since } = this.replies;
     if (!text) return false;
     const { canonical, echo } = this.device.modes();
-    if (canonical && (echo || isBeingFed)) return false;
+    if (canonical && (echo || isBeingFed) && !this.device.awaitsReply) return false;
     this.replies.text = '';
     if (this.clock.now() - since > TERMINAL_MS.replyLifetime) return false;
     this.write(text);

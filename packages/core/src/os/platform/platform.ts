@@ -15,14 +15,18 @@ const EXTENSIONS = ['.com', '.exe', '.bat', '.cmd', '.ps1'];
 
 /** One spelling for all that name the same program. */
 export const usualSpelling = (command: string): string =>
-  IS_WINDOWS ? command.replace(/[^\\/]*$/, (name) => name.toLowerCase()) : command;
+  IS_WINDOWS ? command.replace(/(?<=^|[\\/])[^\\/\s]*$/, (name) => name.toLowerCase()) : command;
+
+export const usualVariable = (name: string): string => (IS_WINDOWS ? name.toUpperCase() : name);
 
 /** The files that a command may stand for in a folder of PATH, the likeliest first. */
 export function filesFor(command: string, folder: string, cwd: string): string[] {
   if (!IS_WINDOWS) return [resolve(cwd, folder, command)];
   // PATH often ends in a semicolon there, which does not mean the working folder.
   if (!folder && !hasFolder(command)) return [];
-  const path = resolve(cwd, folder.replaceAll('"', ''), usualSpelling(command));
+  const path = resolve(cwd, folder.replaceAll('"', ''), command).replace(/[^\\]*$/, (name) =>
+    name.toLowerCase(),
+  );
   return EXTENSIONS.includes(extname(path)) ? [path] : EXTENSIONS.map((extension) => path + extension);
 }
 

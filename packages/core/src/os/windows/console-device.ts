@@ -29,7 +29,10 @@ export class ConsoleDevice implements Device {
     pushesLines: false,
     pieceBytes: 512,
     listsPortsQuickly: false,
+    endIsText: true,
   };
+  /** After a resize, the console stalls each program that asks for its size until it has learnt the cursor's place. */
+  awaitsReply = false;
   private readonly leader = new LeaderLink((ended) => this.noteEnded(ended));
   private readonly input = new ConsoleInput(this.leader, (text) => this.console?.input.write(text));
   private readonly started: Promise<void>;
@@ -83,7 +86,10 @@ export class ConsoleDevice implements Device {
   }
 
   write(bytes: Buffer): void {
-    if (!this.finishing) this.input.write(bytes);
+    if (this.awaitsReply && /^\x1b\[\d+;\d+R/.test(String(bytes))) {
+      this.awaitsReply = false;
+      this.console?.input.write(bytes);
+    } else if (!this.finishing) this.input.write(bytes);
   }
 
   hasUnreadInput(): boolean {
@@ -110,6 +116,7 @@ export class ConsoleDevice implements Device {
 
   resize(size: Size): void {
     this.size = size;
+    this.awaitsReply = this.console?.isBundled === true;
     this.console?.resize(size);
   }
 

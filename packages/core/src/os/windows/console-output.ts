@@ -5,8 +5,8 @@ import { SYNC_MARK, UNECHOED_MARK } from './protocol.js';
 
 const TITLE = /\x1b\]0;([^\x07\x1b]*)(?:\x07|\x1b\\)/g;
 const UNENDED_TITLE = /\x1b(?:\](?:0(?:;[^\x07\x1b]{0,4096}\x1b?)?)?)?$/;
-/** The console asks for events of the focus and for a keyboard protocol of its own, and does without both. */
-const OWN_MODES = /\x1b\[\?(?:9001|1004)[hl]/g;
+/** The console tells of its window, and asks for events of the focus and a keyboard protocol of its own. It does without both. */
+const OWN_MODES = /\x1b\[(?:\?(?:9001|1004)[hl]|[12]t)/g;
 const WIPES_NEW_SCREEN = /^(?:\x1b\[\?25l)?\x1b\[2J\x1b\[m\x1b\[H(?:(?:\r\n)+\x1b\[H)?/;
 const ASKS_WHAT_TERMINAL = '\x1b[c';
 

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TITLE_PREFIX } from '../device.js';
 import { lazyDll } from '../platform/dll.js';
-import { keyEvents, NUDGE, RECORD_BYTES, textIn } from './key-events.js';
+import { forLineMode, keyEvents, NUDGE, RECORD_BYTES, textIn } from './key-events.js';
 import { ECHO_INPUT, LINE_INPUT, PROCESSED_INPUT } from './modes.js';
 import { type ConsoleState, UNECHOED_MARK } from './protocol.js';
 
@@ -45,10 +45,6 @@ function numberFrom(call: (result: Uint32Array) => unknown): number {
 }
 
 const modeOf = (handle: number): number => numberFrom((mode) => kernel().GetConsoleMode(handle, mode));
-
-/** The usual rule of a line, for the keys that a POSIX terminal has for it. Escape erases it, and nothing quotes a key. */
-const forLineMode = (keys: string): string =>
-  keys.replace(/\x16(.)|[\n\x15]/gs, (key, quoted?: string) => quoted ?? (key === '\n' ? '\r' : '\x1b'));
 
 export class Console {
   private readonly input = open('CONIN$');
@@ -105,7 +101,12 @@ export class Console {
   async isRead(): Promise<boolean> {
     if (this.state().unread) return false;
     if (this.queued === 0) this.write(NUDGE);
-    if (await this.empties(() => this.queued === 0)) return true;
+    if (await this.empties(() => this.queued === 0)) {
+      if (!(modeOf(this.input) & LINE_INPUT)) return true;
+      // .NET's KeyAvailable throws events away too. Only a read that is blocked takes one as it is written.
+      this.write(NUDGE);
+      if (this.queued === 0) return true;
+    }
     // Reading it back could block, if a reader came first. Only a resize can have come meanwhile.
     if (this.queued === 1 && !this.state().unread) this.discardInput();
     return false;

@@ -40,6 +40,12 @@ export function keyEvents(text: string, isData = false): Buffer {
   return records;
 }
 
+/** A POSIX terminal's keys for a line: its end, erasing it, and handing over a long one, which a console has no need of. */
+const LINE_KEYS: Record<string, string> = { '\n': '\r', '\x15': '\x1b', '\x04': '' };
+
+export const forLineMode = (keys: string): string =>
+  keys.replace(/\x16(.)|[\n\x15\x04]/gs, (key, quoted?: string) => quoted ?? LINE_KEYS[key] ?? key);
+
 /** Every reader takes it out of the queue, and none acts on it. */
 export const NUDGE: Buffer = Buffer.alloc(RECORD_BYTES).fill(MENU_EVENT, 0, 1);
 
