@@ -124,7 +124,8 @@ export class ConsoleDevice implements Device {
   async end(): Promise<void> {
     await this.started;
     this.isKilled = !this.finishing;
-    if (this.isKilled) await within(LEADER_LIMIT_MS, this.leader.ask('end'));
+    const answered = this.isKilled && this.leader.ask('end').then(() => true);
+    if (answered && !(await within(LEADER_LIMIT_MS, answered))) this.leader.kill();
     this.noteEnded();
     await this.finishing;
   }
@@ -190,7 +191,6 @@ export class ConsoleDevice implements Device {
     if (isHeld) console?.output.unref().resume();
     else await console?.close();
     leader.close();
-    leader.kill();
     if (!this.isClosed) this.events.onExit(ended && !this.isKilled ? exit : KILLED);
     this.isClosed = true;
   }

@@ -97,19 +97,18 @@ export class Console {
     return true;
   }
 
-  /** Whether something waits for input. A reader would also have taken what lies in the queue, such as a key's release. */
+  /**
+   * Whether something waits for input. A nudge that nobody takes stays in the queue, as a key's release does. A program
+   * may have seen it there, and would throw away the next key in its place.
+   */
   async isRead(): Promise<boolean> {
     if (this.state().unread) return false;
     if (this.queued === 0) this.write(NUDGE);
-    if (await this.empties(() => this.queued === 0)) {
-      if (!(modeOf(this.input) & LINE_INPUT)) return true;
-      // .NET's KeyAvailable throws events away too. Only a read that is blocked takes one as it is written.
-      this.write(NUDGE);
-      if (this.queued === 0) return true;
-    }
-    // Reading it back could block, if a reader came first. Only a resize can have come meanwhile.
-    if (this.queued === 1 && !this.state().unread) this.discardInput();
-    return false;
+    if (!(await this.empties(() => this.queued === 0))) return false;
+    if (!(modeOf(this.input) & LINE_INPUT)) return true;
+    // .NET's KeyAvailable throws events away too. Only a read that is blocked takes one as it is written.
+    this.write(NUDGE);
+    return this.queued === 0;
   }
 
   /** Only for a reader that waits, so that the line cannot lie in the queue for another. */

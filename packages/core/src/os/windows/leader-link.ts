@@ -70,6 +70,8 @@ export class LeaderLink {
   close(): void {
     if (this.isGone) return;
     this.isGone = true;
+    // It leaves by itself now, and its id may pass to another process before that is heard of.
+    if (this.socket) this.pid = undefined;
     this.server.close();
     this.socket?.destroy();
     for (const answer of this.answers.splice(0)) answer(undefined);

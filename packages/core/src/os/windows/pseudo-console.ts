@@ -2,9 +2,8 @@
  * node-pty's pseudo console, without its wrapper. That one takes a second to report an exit, and kills by process ids
  * that it has listed earlier. The calls are made on a thread, since closing and resizing wait for the console.
  */
-import { once } from 'node:events';
 import { createRequire } from 'node:module';
-import { connect, type Socket } from 'node:net';
+import { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { type MessagePort, Worker } from 'node:worker_threads';
 import type { Size } from '../../types.js';
@@ -18,19 +17,25 @@ interface Binding {
     pipeName: string,
     inheritsCursor: boolean,
     isBundled: boolean,
-  ): { pty: number; conin: string; conout: string };
+  ): { pty: number; input: number; output: number };
   connect(pty: number, line: string, cwd: string, env: string[], isBundled: boolean): { pid: number };
   resize(pty: number, cols: number, rows: number, isBundled: boolean): void;
   kill(pty: number, isBundled: boolean): void;
 }
 
-/** It is sent as its source text. `connect` also takes a function to call at the exit. */
+/** It is sent as its source text. `connect` also takes a function to call at the exit.
+ * A console may use its pipes as soon as it runs, so they are opened at once, however busy the main thread is. */
 function serve(path: string, port: MessagePort, require: NodeJS.Require): void {
-  const binding = require(path);
+  const [binding, { openSync }] = [require(path), require('node:fs')];
   port.on('message', ([id, name, ...args]) => {
     const onExit = name === 'connect' ? [(): void => port.postMessage([-id])] : [];
     try {
-      port.postMessage([id, binding[name](...args, ...onExit)]);
+      const result = binding[name](...args, ...onExit);
+      const pipes = result?.conin && {
+        output: openSync(result.conout, 'r'),
+        input: openSync(result.conin, 'w'),
+      };
+      port.postMessage([id, { ...result, ...pipes }]);
     } catch (error) {
       port.postMessage([id, undefined, String(error)]);
     }
@@ -45,7 +50,7 @@ function startWorker(): Worker {
   const folder = dirname(createRequire(import.meta.url).resolve('node-pty/package.json'));
   const source = `const threads = require('node:worker_threads'); (${serve})(threads.workerData, threads.parentPort, require)`;
   const workerData = join(folder, `prebuilds/win32-${process.arch}/conpty.node`);
-  const started = new Worker(source, { eval: true, execArgv: [], workerData });
+  const started = new Worker(source, { eval: true, execArgv: [], workerData, trackUnmanagedFds: false });
   started.on('message', ([id, result, failure]) => {
     waiting.get(id)?.(result, failure);
     waiting.delete(id);
@@ -100,15 +105,8 @@ export class PseudoConsole {
       mayUseBundled = false;
       return PseudoConsole.open(size);
     }
-    const [input, output] = [connect(opened.conin), connect(opened.conout)];
-    await Promise.all(
-      [input, output].map((pipe) =>
-        once(
-          pipe.on('error', () => {}),
-          'connect',
-        ),
-      ),
-    );
+    const input = new Socket({ fd: opened.input, readable: false }).on('error', () => {});
+    const output = new Socket({ fd: opened.output, writable: false }).on('error', () => {});
     return new PseudoConsole(opened.pty, isBundled, input.unref(), output);
   }
 
