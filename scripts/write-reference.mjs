@@ -24,12 +24,16 @@ const meaningOf = ({ about, details, kind, outerKind }) =>
     !outerKind && !kind.unit && kind.range?.includes(' to ') && `It is ${kind.range}.`,
   );
 
+const withDefault = (option) =>
+  sentences(
+    meaningOf(option),
+    defaultOf(option) && defaultOf(option) !== 'off' && `Default: ${defaultOf(option)}.`,
+  );
+
 const options = Object.entries(CALL_OPTIONS).map(([name, option]) => [
-  code(fieldOf(name, option)),
+  code(fieldOf(name, option)) || (name in PRESENTATION ? '' : `library: ${code(name)}`),
   code(option.flag ?? option.flagInstead),
-  code(!(name in PRESENTATION) && name),
-  defaultOf(option),
-  meaningOf(option),
+  withDefault(option),
 ]);
 
 const repeated = Object.values(CALL_OPTIONS)
@@ -40,20 +44,19 @@ const results = Object.entries(RESULT_FIELDS).map(([name, [, about]]) => [code(s
 
 const jobs = Object.values(JOBS).map(({ flag, about, details, takes }) => [
   code(flag),
-  sentences(about, details, takes && `It takes ${takes.map((name) => code(`--${name}`)).join(' and ')}.`),
+  sentences(about, details, takes && `It takes ${takes.map((name) => code(`--${name}`)).join(', ')}.`),
 ]);
 
 const settings = (only) =>
   table(
-    ['setting', 'library', 'default', 'meaning'],
+    ['setting', 'library', 'meaning'],
     Object.entries({ ...LIMITS, ...SERVER_SETTINGS })
       .filter(([, setting]) => setting.only === only)
       .map(([name, setting]) => [
         code(setting.flag ?? setting.variable),
         code(name),
-        defaultOf(setting),
         sentences(
-          meaningOf(setting),
+          withDefault(setting),
           setting.flag && setting.variable && `${code(setting.variable)} sets it too.`,
         ),
       ]),
@@ -65,9 +68,9 @@ const page = `# Reference
 
 ## Options of a call
 
-Library names that end in \`Ms\` take milliseconds. You can repeat \`--input\`, ${repeated.join(', ')}.
+The library has the fields in camelCase, but \`timeoutMs\` for \`timeout_secs\`. You can repeat \`--input\`, ${repeated.join(', ')}.
 
-${table(['field', 'flag', 'library', 'default', 'meaning'], options)}
+${table(['field', 'flag', 'meaning'], options)}
 
 ## The result
 
@@ -81,7 +84,7 @@ ${table(['flag', 'meaning'], jobs)}
 
 ## Settings
 
-Each setting has a variable, such as \`SHUCK_ALLOW_COMMANDS\` for \`--allow-commands\`. The flag wins.
+Each setting has a variable, such as \`SHUCK_ALLOW_COMMANDS\` for \`--allow-commands\`. The flag wins. Library names that end in \`Ms\` take milliseconds.
 
 These hold for the command and both servers:
 

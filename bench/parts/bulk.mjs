@@ -47,7 +47,7 @@ export async function bulk() {
       ['5 MB of frames, each erased line by line', erased, 9, 2],
       ['the same, each erased at once', cleared, 5, 5],
       ['the same, each written over the last', overwritten, 5, 5],
-      ['5 MB of text, placed all over the screen', placed, 5],
+      ['5 MB of text, placed all over the screen', placed, 5, 6],
       ['one line of 100 MB', oneLine, 3],
     ]) {
       const [ours, floor] = await inTurns(rounds, cat(path), () => barePty('cat', [path]));

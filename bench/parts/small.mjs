@@ -38,6 +38,8 @@ export async function small() {
   await withServer(async (server) => {
     const [ours, floor] = await inTurns(400, () => echo(server), bareEcho);
     row('`echo hi` on a warm server', ours, { beside: 'bare node-pty', floor, ratio: 1.5 });
+    const [least, bare] = await inTurns(400, () => server.call({ list: true }), bareEcho);
+    row('a call that only lists no terminals', least, { beside: 'bare `echo hi`', floor: bare });
     await turns(server, 'python3', [], '6*7', 0.7);
     await withPostgres((args) => turns(server, 'psql', args, 'select 6*7;'));
     await turns(server, 'node', [], '6*7');

@@ -46,6 +46,7 @@ const MOUSE = [1000, 1002, 1003];
 const AUTO_WRAP = 7;
 const INPUT_MODES = [1, ...MOUSE, 1006, 2004];
 const RESET = '\x1bc';
+const PLACES_CURSOR = /^\x1b\[\d{1,3};\d{1,3}H$/;
 
 /** A chunk may end anywhere. */
 export class Screen {
@@ -195,6 +196,12 @@ export class Screen {
   }
 
   private interpret(text: string): void {
+    // A full screen is mostly these, which need no clamping.
+    if (PLACES_CURSOR.test(text)) {
+      this.undrawn += text;
+      this.display.addressed = true;
+      return;
+    }
     const sequence = readSequence(text, Math.max(this.size.rows, this.size.cols));
     if (sequence.type === 'draw') this.queueDrawing(sequence.text);
     else if (sequence.type === 'modes') for (const mode of sequence.modes) this.setMode(mode, sequence.on);

@@ -8,9 +8,12 @@ const PUSHES = [...'LT'];
 /** Knows how far down a screen holds anything, so that reading or clearing it costs no more than that. */
 export class UsedRows {
   private readonly counts = { normal: 0, alternate: 0 };
+  /** xterm checks its options each time that it is asked for this. */
+  private readonly buffers: XtermInternals['buffer'];
 
   constructor(private readonly terminal: XtermInternals) {
     const { parser } = terminal;
+    this.buffers = terminal.buffer;
     const noting =
       (pushed: (count: number) => number) =>
       (params?: unknown[]): boolean => {
@@ -51,7 +54,7 @@ export class UsedRows {
 
   /** For before the cursor leaves its row. */
   note(pushedDown = 0): void {
-    const { type } = this.terminal.buffer.active;
+    const { type } = this.buffers.active;
     this.counts[type] = Math.max(this.counts[type], this.terminal._core.buffer.y + 1) + pushedDown;
   }
 
@@ -64,7 +67,7 @@ export class UsedRows {
   /** Clears the whole screen, or all from the cursor on. Says false to leave the work to xterm. */
   private erase(part: number): boolean {
     const { _inputHandler: handler, buffer } = this.terminal._core;
-    const { type } = this.terminal.buffer.active;
+    const { type } = this.buffers.active;
     if (!handler._curAttrData.isBgDefault()) this.counts[type] = this.terminal.rows;
     if (!handler._curAttrData.isBgDefault() || (part !== 0 && part !== 2)) return false;
     const used = this.of(type);
