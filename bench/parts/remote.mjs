@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { folder } from '../folder.mjs';
@@ -14,7 +14,7 @@ const settings = (all) => Object.entries(all).flatMap(([name, value]) => ['-o', 
 /** Gives the arguments with which ssh reaches it. */
 export async function startSshd() {
   const [hostKey, userKey] = [join(folder, 'host-key'), join(folder, 'user-key')];
-  for (const key of [hostKey, userKey])
+  for (const key of [hostKey, userKey].filter((path) => !existsSync(path)))
     execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
   if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
   const placeholder = createServer().listen(0, '127.0.0.1');

@@ -23,15 +23,18 @@ function mayExecute(path: string): boolean {
   }
 }
 
+function* candidatesIn(folders: string[], command: string, cwd: string): Iterable<string> {
+  for (const folder of folders) yield* filesFor(command, folder, cwd);
+}
+
 /** Finds a command as `execvp` would. */
 export function locate(command: string, searchPath: string, cwd: string): Located {
   const isPath = hasFolder(command);
   const folders = isPath ? [''] : searchPath.split(delimiter);
   let located: Located = { type: 'missing' };
-  for (const path of folders.flatMap((folder) => filesFor(command, folder, cwd))) {
+  for (const path of candidatesIn(folders, command, cwd)) {
     const stats = statOf(path);
-    if (!stats && isAppAlias(path)) return { type: 'program', path };
-    if (stats?.isFile() && mayExecute(path)) return { type: 'program', path };
+    if (stats ? stats.isFile() && mayExecute(path) : isAppAlias(path)) return { type: 'program', path };
     if (stats && (isPath || stats.isFile())) located = { type: 'not-executable', path };
   }
   return located;

@@ -25,7 +25,7 @@ const quoted = (word: string, inner: string): string =>
     ? word
     : `"${word.replace(/(?<!\\)(\\*)("|$)/g, (_, slashes: string, mark: string) => slashes + slashes + (mark && inner))}"`;
 
-export const forProgram = (word: string): string => (/^[^\s"]+$/.test(word) ? word : quoted(word, '\\"'));
+const forProgram = (word: string): string => (/^[^\s"]+$/.test(word) ? word : quoted(word, '\\"'));
 
 /** With its quotes doubled, cmd stays within the outer ones however often it reads the line, as it does again for `%*`. */
 const forBatch = (word: string): string => quoted(word, '""');

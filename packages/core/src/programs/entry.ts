@@ -188,7 +188,7 @@ const NAMES = new RegExp(
   String.raw`(?:^|[^\w.-])(?:${[...READERS.keys()].join('|')})[\d.]*(?:\.exe)?(?![\w./-])`,
 );
 
-export function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {
+function entryInWords([program = '', ...args]: readonly string[], parse: Parse): Entry | undefined {
   if (/^\$\{?SHELL\b/.test(program)) return readsCommands(args) ? { name: 'the shell' } : undefined;
   const name = baseName(program);
   const reader = lookUp(READERS, name);

@@ -1,4 +1,5 @@
 /** How the clients and REPLs that have no statuses say that a line has failed. */
+import { MYSQL_SIGN, SQLITE_SIGN } from './prompts.js';
 
 export interface ErrorForm {
   /** It matches the reader's prompt, or its name. */
@@ -51,12 +52,12 @@ const READERS: ErrorForm[] = [
       /^(?:psql:.*:\d+: )?(?!NOTICE|WARNING|INFO|LOG|DEBUG|DETAIL|HINT|CONTEXT|QUERY|LOCATION)\p{Lu}{4,}: {2}\S|^psql:.* error: |^(?:error: )?(?:invalid command \\|\\\w+: (?!extra argument)|server closed the connection|program ".*" failed|(?:no rows|more than one row) returned for |unrecognized value |Did not find any \w+ named |could not |connection to server .*failed|You are currently not connected|\S+: (?:No such file or directory|Permission denied)$)/u,
   },
   {
-    sign: /^(?:mysql|MariaDB .*|MySQL .*)>$|^(?:mysql|mariadb)$/,
+    sign: MYSQL_SIGN,
     escape: /^\s*(?:\\!|system\s)/,
     error: /^ERROR(?: \d+(?: \(\w+\))?)?(?: at line \d+(?: in file: .*)?)?:(?: |$)|^Failed to open file '/,
   },
   {
-    sign: /^sqlite(?:>|3?$)/,
+    sign: SQLITE_SIGN,
     error:
       /^(?:Parse error|Runtime error|Error)(?: near line \d+)?: |^Usage:? \.\w|^System command returns |^\S+:\d+: (?:INSERT failed|expected \d+ columns)/,
   },

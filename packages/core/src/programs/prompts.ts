@@ -74,3 +74,7 @@ export const NODE_WARNING: RegExp = / ?\(node:\d+\) /;
 /** Those of SQL clients, for where the program is behind a relay. */
 export const SQL_PROMPT: RegExp =
   /^\S+[=(*!'"$-][#>]$|^(?:sqlite|mysql|MariaDB .*|MySQL .*)>$|^\s*(?:\.\.\.|-)>$/;
+
+/** Each matches a client's prompt, or its name. */
+export const SQLITE_SIGN: RegExp = /^sqlite(?:>|3?$)/;
+export const MYSQL_SIGN: RegExp = /^(?:mysql|MariaDB .*|MySQL .*)>$|^(?:mysql|mariadb)$/;

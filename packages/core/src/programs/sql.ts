@@ -1,6 +1,6 @@
 /** A prompt may look the same inside a transaction, so only the statements show that one is open. */
 import { profileOf } from './profile.js';
-import { KNOWN_PROMPTS, SQL_PROMPT } from './prompts.js';
+import { KNOWN_PROMPTS, MYSQL_SIGN, SQL_PROMPT, SQLITE_SIGN } from './prompts.js';
 import { type SqlDialect, SqlSplitter, type Statement } from './sql-splitter.js';
 
 interface Client {
@@ -17,13 +17,13 @@ interface Client {
 
 const SQLITE: Client = {
   dialect: 'sqlite',
-  sign: /^sqlite(?:>|3?)$/,
+  sign: SQLITE_SIGN,
   leaves: /^\.(?:q(?:uit?|u)?|ex(?:it?)?|op(?:en?)?)(?:\s|$)/,
   failure: /[\r\n](?:Parse error|Runtime error|Error)\b(?!.*no transaction is active).*[\r\n]/,
 };
 const MYSQL: Client = {
   dialect: 'mysql',
-  sign: /^(?:mysql|MariaDB .*|MySQL .*)>$|^(?:mysql|mariadb|mycli)$/,
+  sign: new RegExp(`${MYSQL_SIGN.source}|^mycli$`),
   leaves: /^\s*(?:exit|quit|\\q)\s*;?\s*$/i,
 };
 

@@ -1,12 +1,6 @@
 import { type AccessScope, isWithin, type Origin } from '../../access/access-scope.js';
 import { type Clock, systemClock } from '../../clock.js';
-import {
-  type Call,
-  type CallContext,
-  type CallResult,
-  resultWith,
-  typesSomething,
-} from '../../engine/call/call.js';
+import { type Call, type CallContext, type CallResult, resultWith } from '../../engine/call/call.js';
 import { waitingIn } from '../../engine/call/conclude.js';
 import { loadPictures, runCall } from '../../engine/call/run-call.js';
 import type { Terminal } from '../../engine/terminal/terminal.js';
@@ -35,20 +29,19 @@ import {
   type ViewerInput,
   type WatchOptions,
 } from '../host/host.js';
-import type { ReadRequest, Request, SessionRequest, StartRequest } from '../host/requests.js';
+import type { Request, SessionRequest, StartRequest } from '../host/requests.js';
 import { openSource, readScrollback, type Scrollback, type ScrollbackQuery } from '../host/scrollback.js';
 import { lapseWithItsCause } from './lapsing-request.js';
 import { openProgram } from './open-program.js';
+import { loadCommandsView, loadSearch, readAll, restFor, searches, searchOpen } from './read-again.js';
 import { Registry } from './registry.js';
 import { closeProgram, type LaunchedProgram, type Session } from './session.js';
 import { waitOn } from './wait.js';
-import { capOf, keptSource, readKept, readOpen, readRest, readResult } from './whole-text.js';
+import { keptSource } from './whole-text.js';
 
 const PACKAGES_AFTER_MS = 400;
 
 const loadCopy = lazy(() => import('../../engine/copy/run-copy.js'));
-const loadCommandsView = lazy(() => import('./commands-view.js'));
-const loadSearch = lazy(() => import('../../storage/search.js'));
 
 /**
  * For a process that outlives its build: it loads now what it might need later. The packages take a tenth of a
@@ -65,8 +58,6 @@ export async function loadAll(clock: Clock): Promise<void> {
   ]);
   for (const load of [loadXterm, loadRenderer]) clock.after(PACKAGES_AFTER_MS, load);
 }
-
-const searches = ({ grep, fromLine }: Search): boolean => grep !== undefined || fromLine !== undefined;
 
 const wasClosed = (id: string): ShuckError =>
   new ShuckError(
@@ -115,14 +106,14 @@ export class LocalHost implements Host {
         return waitOn(this.registry.find(request.id, scope), request.call);
       case 'read':
         return (
-          (await this.searchOpen(request, scope)) ??
-          this.searched(await this.readAll(request, scope), request.call, scope)
+          (await searchOpen(this.registry, request)) ??
+          this.searched(await readAll(this.registry, request, this.filesOf(scope)), request.call, scope)
         );
       case 'read-file':
         if (!isOutputFile(request.path, scope.sandbox)) throw refusal('noSuchFile', { path: request.path });
         return resultWith(await (await loadSearch()).readOutputFile(request.path, request.call));
       default: {
-        const rest = this.registry.get(request.id) ? undefined : await this.restFor(request, scope);
+        const rest = this.registry.get(request.id) ? undefined : await restFor(this.registry, request);
         const result = rest ?? (await this.goOn(this.registry.find(request.id, scope), request));
         return this.searched(result, request.call, scope);
       }
@@ -292,48 +283,6 @@ export class LocalHost implements Host {
       release?.();
       if (!session) await closeProgram(program);
     }
-  }
-
-  private async restFor({ id, call }: SessionRequest, scope: AccessScope): Promise<CallResult | undefined> {
-    const kept = typesSomething(call) || call.copy ? undefined : this.registry.findKept(id, scope);
-    const [work, text] = [kept?.unfinished.take(call.caller), await kept?.text];
-    if (!kept || !text || work?.position === undefined) return undefined;
-    const result = readRest(text, work, kept, capOf(call));
-    if (result.stdout) await call.onOutput?.(result.stdout);
-    return result.stdout || result.exitCode !== null ? result : undefined;
-  }
-
-  private async readAll({ id, call }: ReadRequest, scope: AccessScope): Promise<CallResult> {
-    const cap = capOf(call);
-    const kept = this.registry.findKept(id, scope);
-    const keptText = await kept?.text;
-    const view = call.view === 'commands' ? await loadCommandsView() : undefined;
-    if (kept && keptText) {
-      const files = this.filesOf(scope);
-      return readResult(
-        await (view?.ofKept(keptText, cap, files) ?? readKept(keptText.cut, cap, files)),
-        kept.listed,
-      );
-    }
-    const session = this.registry.find(id, scope);
-    const listed = await session.describe();
-    const { transcript } = session.program;
-    const rest = session.isClosed ? '' : transcript.unjournalled();
-    const cut = await (view?.ofOpen(session.program, rest, cap) ?? readOpen(transcript.journal, rest, cap));
-    return { ...readResult(cut, listed), sessionId: session.id };
-  }
-
-  /** A copy of a long journal would take longer than the search, and push other output files out. */
-  private async searchOpen({ id, call }: ReadRequest, scope: AccessScope): Promise<CallResult | undefined> {
-    if (!searches(call) || call.view === 'commands' || this.registry.findKept(id, scope)) return undefined;
-    const session = this.registry.find(id, scope);
-    const [listed, { searchInPlace }] = [await session.describe(), await loadSearch()];
-    const { transcript } = session.program;
-    const found =
-      !session.isClosed && (await searchInPlace(transcript.journal, transcript.unjournalled(), call));
-    return found
-      ? { ...withNotice(readResult({ text: found.stdout }, listed), found.note), sessionId: session.id }
-      : undefined;
   }
 
   private async goOn(session: Session, request: SessionRequest): Promise<CallResult> {
