@@ -12,9 +12,8 @@ const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
 function flagsFor({ input, keys, answers, until }: NextCall): string {
   if (until) return ` --until ${until}`;
   if (answers) return ` --answer '${Object.entries(answers).flat().join('=')}'`;
-  if (keys) return ` --keys '${keys.join()}'`;
-  if (input === undefined) return '';
-  return input.endsWith('\n') ? ` --input $'${input.trim()}\\n'` : ` --input '${input}'`;
+  const lines = input?.endsWith('\n') ? `$'${input.trim()}\\n'` : `'${input}'`;
+  return `${input === undefined ? '' : ` --input ${lines}`}${keys ? ` --keys '${keys.join()}'` : ''}`;
 }
 
 function flagFor(name: string): string {

@@ -201,4 +201,7 @@ test('a click goes to where its text stands, and one that cannot be made is repo
     unsentKeys: 2,
     note: told('notClicked', 'Quit', 'notShown'),
   });
+  expect(
+    (await bash(script.replace('[ Save ]', '[ Save ] [ Save as ]'), { keys: ['click:Save'] })).note,
+  ).toEqual(told('notClicked', 'Save', 'shownTwice'));
 });

@@ -48,6 +48,9 @@ test('an allowlist warns of what is missing and of what runs other programs', ()
     expect.stringMatching(/not installed: nope/),
     expect.stringMatching(/no sandbox: bash/),
   ]);
+  expect(limited({ allowCommands: ['tcsh', 'doas', 'duckdb'] }).warnings.at(-1)).toMatch(
+    /tcsh, doas, duckdb can/,
+  );
 });
 
 test('a mistyped limit is refused, not ignored', () => {

@@ -1,5 +1,5 @@
 // @module-tag any-probe
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createInternalRunner } from '../src/api/runner.js';
@@ -98,6 +98,16 @@ test("a command's output and status are kept when another closes the terminal", 
     note: told('isGone', 'it was closed by the client "other"'),
   });
   await expect(one({})).rejects.toThrow('it was closed');
+});
+
+test('kept output over the cap is cut between characters, and is whole in a file', async () => {
+  const { one, other, release } = await shared();
+  await one({ input: `${untilFile('go')}; printf '\\342\\202\\254%.0s' {1..1000}`, until: 'now' });
+  release();
+  await other({ input: 'true', keepOpen: false });
+  const { stdout, outputFile } = await one({ maxOutputBytes: 1001 });
+  expect(stdout).toMatch(/^€{333}\n?$/);
+  expect(readFileSync(outputFile, 'utf8')).toContain('€'.repeat(1000));
 });
 
 test('the error for a closed terminal says who closed it', async () => {

@@ -159,9 +159,9 @@ test('an unknown reader gets one line, and a plain filter or a command all of it
   const options = { input: 'a\nb\nc\n', stopOnFailure: true };
   const stopped = { unsentLines: 2, note: told('stoppedOnUnknown') };
   expect(await run('python3', ['-c', 'import cmd; cmd.Cmd().cmdloop()'], options)).toMatchObject(stopped);
-  expect(await run('python3', ['-c', 'import sys\nfor l in sys.stdin: pass'], options)).toMatchObject(
-    stopped,
-  );
+  const reader = ['-c', 'import sys\nfor l in sys.stdin: pass'];
+  for (const env of [{}, { API_TOKEN: 'a-known-secret' }])
+    expect(await run('python3', reader, { ...options, env })).toMatchObject(stopped);
   expect((await run('sort', [], options)).stdout).toBe('a\nb\nc\n');
   const shell = await opened('bash', ['--norc']);
   expect(

@@ -1,7 +1,7 @@
 /** Which commands enter a layer. `ssh box` does, since it will read the lines that follow, and `ssh box false` does not. */
 import { lazy } from '../lazy.js';
 import { hasAny, type Split, splitOptions } from './command-options.js';
-import { baseName, profileOf } from './profile.js';
+import { baseName, profileOf, UNIX_SHELLS } from './profile.js';
 import type { SimpleCommand } from './shell-line.js';
 import {
   asksForShell,
@@ -154,7 +154,7 @@ const screen: Reader = (name, args) =>
   args.some((arg) => /^-(?:[dD]?m|ls|list|wipe|X|Q|v)/.test(arg)) ? undefined : { name, isMultiplexer: true };
 
 const TABLE: [names: string, reader: Reader][] = [
-  ['sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh yash nu pwsh powershell elvish', shell],
+  [`${UNIX_SHELLS} fish nu pwsh powershell elvish`, shell],
   ...Object.entries<Wrapper>(WRAPPERS).map(([names, syntax]): [string, Reader] => [names, wrapper(syntax)]),
   ['sudo doas', wrapper(WRAPPERS['sudo doas'], asksForShell)],
   ['chroot', wrapper(WRAPPERS.chroot, () => true)],

@@ -6,11 +6,16 @@
 const CONSOLES =
   'telnet nc ncat netcat socat picocom minicom microcom tio cu plink virsh ipmitool qemu-system qemu-kvm kvm';
 
+/** Take their commands after `-c`, in much the same language. */
+export const UNIX_SHELLS = 'sh bash dash zsh ksh mksh oksh lksh posh ash tcsh csh bsd-csh yash';
+const SHELLS = `${UNIX_SHELLS} fish nu pwsh powershell cmd elvish`;
+const LOCAL_RELAYS = 'sudo sudo-rs doas su runuser script';
+
 const PROGRAMS = {
   /** Watch the terminal whether or not they want input. */
   isEventLoop: `node deno bun ssh mosh-client docker podman kubectl sudo script tmux screen gdb wsl ${CONSOLES}`,
   /** Run their command on a terminal of their own, on this machine. */
-  isLocalRelay: 'sudo sudo-rs doas su runuser script',
+  isLocalRelay: LOCAL_RELAYS,
   /** Pass the terminal on to a place that cannot be probed. */
   isRemoteRelay: `ssh wsl dbclient tsh mosh-client session-manager docker docker-compose podman kubectl oc nerdctl crictl lxc incus machinectl ${CONSOLES}`,
   /** Of those, the ones that mostly do other work. */
@@ -20,8 +25,7 @@ const PROGRAMS = {
   isConsole: CONSOLES,
   /** Show the terminals of other programs within their own screen. */
   isMultiplexer: 'tmux screen',
-  isShell:
-    'sh bash dash zsh ksh mksh oksh lksh posh ash fish tcsh csh bsd-csh yash nu pwsh powershell cmd elvish',
+  isShell: SHELLS,
   /** Its command line is not that of a POSIX shell. */
   hasOwnOptions: 'pwsh powershell cmd',
   /** The shells that shuck has hooks for. */
@@ -50,11 +54,11 @@ const PROGRAMS = {
     'cat tac tee sed grep egrep rg tr cut paste rev nl fold fmt expand sort uniq wc tail column base64 iconv jq',
   /** Take no file in place of their standard input. */
   alwaysReads: 'tee tr',
-  /** Interpreters, and clients with a shell escape. */
+  /** Shells, interpreters, and clients with a shell escape. */
   runsOtherPrograms:
-    'sh bash dash zsh ksh fish pwsh powershell cmd wsl busybox env xargs find awk gawk sed make sudo su nice nohup timeout watch script ' +
+    `${SHELLS} ${LOCAL_RELAYS} wsl busybox env xargs find awk gawk sed make nice nohup timeout watch ` +
     'tar rsync git python ipython pip node npm npx pnpm yarn deno bun perl ruby irb php lua tclsh expect R java ' +
-    'psql mysql mariadb sqlite mongosh ssh scp sftp docker podman kubectl gdb lldb vi vim nano ed emacs less ' +
+    'psql mysql mariadb sqlite duckdb mongosh ssh scp sftp docker podman kubectl gdb lldb vi vim nano ed emacs less ' +
     'more man tmux screen apt apt-get',
 };
 

@@ -1,6 +1,6 @@
 /** What a command hands on to be run: the command behind sudo, the line of `sh -c`, the statement of `psql -c`. */
 import { hasAny, type OptionSyntax, splitOptions } from './command-options.js';
-import { baseName } from './profile.js';
+import { baseName, UNIX_SHELLS } from './profile.js';
 import { type ShellCommand, UNKNOWN, type Wrapped } from './shell-commands.js';
 import type { SqlDialect } from './sql-splitter.js';
 import { WINDOWS_READERS } from './windows-commands.js';
@@ -155,7 +155,7 @@ const READERS = byName<Reader>([
   ]),
   ['env', env],
   ['command', (args, input) => (/^-[vV]/.test(args[0] ?? '') ? [] : wrapper({})(args, input))],
-  ['sh bash dash zsh ksh mksh ash tcsh csh yash', shell],
+  [UNIX_SHELLS, shell],
   ['fish', (args, input) => shell(args, input).map((one) => ({ ...one, language: 'fish' }))],
   ...WINDOWS_READERS,
   ['wsl', (args, input) => line(splitOptions(args, WSL).operands.join(' ') || input)],

@@ -45,12 +45,12 @@ function drawing(cells: Cell[]): string {
 function withoutSecrets(screen: Screen, hideSecrets: (text: string) => string): Cell[] {
   const lines = screen.styledRows().map(({ text }) => text);
   const hidden = hideSecrets(lines.join('\n')).split('\n');
-  const shownUpTo = lines.map((line, row) => {
-    const differsAt = line.split('').findIndex((character, at) => character !== hidden[row]?.[at]);
-    return differsAt < 0 ? Infinity : screen.columnOf(row, differsAt);
-  });
+  const differsAt = lines.map((line, row) =>
+    line.split('').findIndex((character, at) => character !== hidden[row]?.[at]),
+  );
+  const shownUpTo = differsAt.map((offset, row) => (offset < 0 ? Infinity : screen.columnOf(row, offset)));
   const marks = shownUpTo.flatMap((col, row) =>
-    [...(col === Infinity ? '' : (hidden[row] ?? '').slice(col).trimEnd())].map((text, at) => ({
+    [...(col === Infinity ? '' : (hidden[row] ?? '').slice(differsAt[row]).trimEnd())].map((text, at) => ({
       ...DEFAULT_COLOURS,
       ...{ text, row, col: col + at, width: 1, bold: false, underlined: false, dim: false },
     })),

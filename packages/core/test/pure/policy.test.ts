@@ -69,6 +69,8 @@ eval 'rm -rf x'
 bash -euo pipefail -c 'cd x && rm -rf y'
 sh -c "sh -c 'rm -rf x'"
 bash <<<'rm -rf x'
+oksh -c 'rm -rf x'
+posh -c 'rm -rf x'
 su - deploy -c 'rm -rf x'
 flock /tmp/lock rm -rf x
 watch -n 5 'rm -rf x'

@@ -6,15 +6,15 @@ import type { Key } from '../keyboard/keys.js';
 /** The oldest encoding has one byte for a column, and other bytes than ASCII would not survive as text. */
 const LAST_PLAIN_CELL = 95;
 
-/** The row of each place where `text` stands, and the offset of its middle there. */
+/** The row of each place where `text` stands, and the offset of its middle there. Two to a row tell enough. */
 function placesOf(
   text: string,
   rows: StyledRow[],
   fold: (text: string) => string,
 ): { y: number; offset: number }[] {
   return rows.flatMap(({ text: line }, y) => {
-    const at = fold(line).indexOf(fold(text));
-    return at < 0 ? [] : { y, offset: at + Math.floor(text.length / 2) };
+    const starts = new Set([fold(line).indexOf(fold(text)), fold(line).lastIndexOf(fold(text))]);
+    return starts.has(-1) ? [] : [...starts].map((at) => ({ y, offset: at + Math.floor(text.length / 2) }));
   });
 }
 

@@ -29,7 +29,7 @@ export class FailureWatch {
   private awaited: RegExp | undefined;
   /** The line of output so far. Absent while that is still the echo. */
   private line: string | undefined;
-  private hasFedLine = false;
+  private hasFed = false;
 
   constructor(private readonly terminal: Terminal) {
     this.stop = terminal.listen((event) => this.follow(event));
@@ -43,8 +43,8 @@ export class FailureWatch {
   /** Why nothing more is typed at this reader. */
   whyStop(situation: Situation, seen: Observation): Notice | undefined {
     const { last, terminal } = this;
-    if (situation.kind === 'filter')
-      return this.hasFedLine && this.mayRunLines(situation, seen) ? notice('stoppedOnUnknown') : undefined;
+    const hasFedLine = this.hasFed && seen.turn.fed?.endsWith('\n');
+    if (hasFedLine && this.mayRunLines(situation, seen)) return notice('stoppedOnUnknown');
     if (!last || !isAtPrompt(situation)) return undefined;
     if (this.hasError) return notice('stoppedOnError');
     if (!isBetweenStatements(situation)) return undefined;
@@ -73,7 +73,7 @@ export class FailureWatch {
     const replied = replyIn(typing)?.to;
     const prompt = command && line ? line.statement.prompt : replied?.mayBePrompt;
     this.line = undefined;
-    this.hasFedLine = typing.type === 'data' && typing.bytes.includes('\n');
+    this.hasFed = typing.type === 'data';
     // A command that asks after an error goes on, as gdb does with a breakpoint that is still to come.
     if (replied) [this.hasError, this.awaited] = [false, undefined];
     if (prompt === undefined || (isShell && !command)) return;

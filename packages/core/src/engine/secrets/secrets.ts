@@ -30,7 +30,7 @@ export class Secrets {
     return drawn;
   }
 
-  /** As listeners get it. None of them has a use for a filter's data. */
+  /** As listeners get it. A filter's data is left out, since a secret may lie across two of its pieces. */
   hideIn(typing: Typing): Typing {
     const { redactor } = this;
     if (redactor.isEmpty || typing.type === 'end-of-file') return typing;

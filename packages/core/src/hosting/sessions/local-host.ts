@@ -113,7 +113,8 @@ export class LocalHost implements Host {
         if (!isOutputFile(request.path, scope.sandbox)) throw refusal('noSuchFile', { path: request.path });
         return resultWith(await (await loadSearch()).readOutputFile(request.path, request.call));
       default: {
-        const rest = this.registry.get(request.id) ? undefined : await restFor(this.registry, request);
+        const isOpen = this.registry.get(request.id);
+        const rest = isOpen ? undefined : await restFor(this.registry, request, this.filesOf(scope));
         const result = rest ?? (await this.goOn(this.registry.find(request.id, scope), request));
         return this.searched(result, request.call, scope);
       }

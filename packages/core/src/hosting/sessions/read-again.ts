@@ -23,11 +23,12 @@ export const searches = ({ grep, fromLine }: Search): boolean => grep !== undefi
 export async function restFor(
   registry: Registry,
   { id, call, scope }: Scoped<SessionRequest>,
+  files: OutputFiles,
 ): Promise<CallResult | undefined> {
   const kept = typesSomething(call) || call.copy ? undefined : registry.findKept(id, scope);
   const [work, text] = [kept?.unfinished.take(call.caller), await kept?.text];
   if (!kept || !text || work?.position === undefined) return undefined;
-  const result = readRest(text, work, kept, capOf(call));
+  const result = await readRest(text, work, kept, capOf(call), files);
   if (result.stdout) await call.onOutput?.(result.stdout);
   return result.stdout || result.exitCode !== null ? result : undefined;
 }

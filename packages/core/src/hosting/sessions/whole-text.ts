@@ -61,15 +61,21 @@ export function keptSource({ cut: { text, omittedBytes, outputFile }, end, comma
   };
 }
 
+/** A text that was short enough for memory gets its file only now. */
+async function fileOf(
+  { text, omittedBytes, outputFile }: Cut,
+  files: OutputFiles,
+): Promise<string | undefined> {
+  const saved = omittedBytes === undefined ? await files.save([Buffer.from(text)]) : { path: outputFile };
+  return 'path' in saved && saved.path && isOutputFile(saved.path) ? saved.path : undefined;
+}
+
 /** Within `cap`. If its file has had to make room, only its two ends are left. */
 export async function readKept(kept: Cut, cap: number, files: OutputFiles): Promise<Cut> {
   const { text, omittedBytes, droppedBytes } = kept;
   if (omittedBytes === undefined && Buffer.byteLength(text) <= cap) return kept;
-  const saved =
-    omittedBytes === undefined ? await files.save([Buffer.from(text)]) : { path: kept.outputFile };
-  const path = 'path' in saved ? saved.path : undefined;
-  if (!path || !isOutputFile(path)) return { text, omittedBytes };
-  return { ...readFile(path, cap), droppedBytes };
+  const path = await fileOf(kept, files);
+  return path ? { ...readFile(path, cap), droppedBytes } : { text, omittedBytes };
 }
 
 export function readFile(path: string, cap: number): Cut {
@@ -95,20 +101,23 @@ export async function readOpen(journal: Journal, rest: string, cap: number): Pro
 }
 
 /** The rest of a caller's own work, on a terminal whose end another has taken. */
-export function readRest(
+export async function readRest(
   kept: KeptText,
   { position = 0, command }: Work,
   { listed, whyGone }: { listed: ListedTerminal; whyGone: string },
   cap: number,
-): CallResult {
+  files: OutputFiles,
+): Promise<CallResult> {
   const source = keptSource(kept);
   const from = Math.max(position, source.start, source.end - cap);
-  const text = source.read(from, source.end).toString();
+  const bytes = source.read(from, source.end);
+  const shown = from > position ? tailOf(bytes, cap) : bytes;
+  const omittedBytes = source.end - position - shown.length;
   const own = command?.durationMs !== undefined && notice('ownCommandEnded', command.text, command.status);
   return resultWith({
-    stdout: text,
+    stdout: shown.toString(),
     exitCode: command?.status ?? listed.exitCode,
-    ...(from > position && { omittedBytes: from - position, outputFile: kept.cut.outputFile }),
+    ...(omittedBytes > 0 && { omittedBytes, outputFile: await fileOf(kept.cut, files) }),
     note: joinNotices([own, notice('isGone', whyGone)]),
   });
 }
