@@ -141,6 +141,7 @@ describe('several terminals', () => {
     await job('a', 'sleep 20');
     await expect(on({ sessionId: 'a,b', input: 'x' })).rejects.toThrow('only waits');
     await expect(on({ sessionId: 'a,b' })).rejects.toMatchObject({ code: 'NO_SESSION' });
+    await expect(on({ sessionId: 'a,b', until: 'now' })).rejects.toMatchObject({ code: 'NO_SESSION' });
   });
 
   test('a note tells once of another terminal that has ended', async () => {
@@ -209,6 +210,16 @@ test('a paste of several lines at a shell is no menu, and a misspelt key gets a 
   const terminal = await opened('bash', ['--norc'], { input: 'echo old' });
   expect((await terminal.keys(['paste:echo a\necho b'])).stdout).not.toContain('old');
   expect((await terminal.keys(['Retrun'])).note).toEqual(told('misspeltKey', 'Retrun', 'Return'));
+});
+
+test.each(['bash --norc', 'zsh -f', 'dash'])("the own `read` of %s gets data, and no command", async (line) => {
+  const [shell, ...args] = line.split(' ');
+  expect((await run(shell, args, { input: 'read -r a\nblue\necho "is $a"' })).stdout).toBe('is blue\n');
+  expect(await run(shell, args, { input: 'read -r a\nyarn --version' })).toMatchObject({
+    unsentLines: 1,
+    note: told('mayAskUnseen'),
+  });
+  expect((await run(shell, args, { input: 'read -r a' })).waiting).toEqual({ kind: 'question', prompt: '' });
 });
 
 test('a secret on a screen shows neither in its changes nor among its highlights', async () => {

@@ -42,6 +42,7 @@ const WAITS_FOR: Record<WaitKind | NonNullable<CallResult['waitsAt']>, string> =
   password: 'wants a password',
   continuation: 'waits for the rest of a statement at',
   transaction: 'has an open transaction, which leaving would roll back, at',
+  line: 'has a line that is typed and not entered',
   screen: 'shows a screen. Highlighted',
   menu: 'shows a menu. Highlighted',
   display: 'shows a screen. Highlighted',
@@ -63,6 +64,7 @@ const NEXT_CALLS: Record<keyof typeof WAITS_FOR, NextCall> = {
   password: { input: '<password>' },
   continuation: { input: '<the rest>' },
   transaction: { input: '<next line, or commit>' },
+  line: { keys: ['Enter'] },
   screen: { keys: ['<key>', '...'] },
   menu: { answers: { '<part of the question>': '<item>' } },
   pane: { input: '<next line>' },
@@ -73,6 +75,7 @@ const NEXT_CALLS: Record<keyof typeof WAITS_FOR, NextCall> = {
 
 const hints = ({ option, changes }: Vocabulary): Partial<Record<keyof typeof WAITS_FOR, string>> => ({
   question: 'A newline alone presses Enter.',
+  line: `Any ${option('input')} would be added to that line.`,
   password: `To keep it from you, use ${option('secrets')}, or ${option('askUser')} for a person to type it.`,
   screen: `Keys are names such as Down, Enter and Escape, or text. With ${changes} you get only the rows that differ.`,
   menu: `It also takes ${option('keys')}, such as Down, Space and Enter.`,
@@ -84,6 +87,7 @@ const retries = ({ option }: Terms): Record<keyof typeof WAITS_FOR, string> => (
   password: `with the password added to ${option('input')} or ${option('answers')}, or named in ${option('secrets')}`,
   continuation: 'with the statement finished (a semicolon, a closing quote)',
   transaction: 'with a commit or a rollback as the last line',
+  line: 'with Enter as the last key',
   screen: `with ${option('keys')}`,
   menu: `with the item named in ${option('answers')}, or with ${option('keys')}`,
   display: `with ${option('until')} to wait for a change`,
@@ -102,7 +106,7 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 
 /** Yes or No in a row is a menu that takes a line, as a question does. */
 const waitOf = ({ kind }: Waiting, { waitsAt }: CallResult): keyof typeof WAITS_FOR =>
-  kind === 'question' || kind === 'user' ? kind : (waitsAt ?? kind);
+  (kind === 'question' && waitsAt === 'menu') || kind === 'user' ? kind : (waitsAt ?? kind);
 
 const whatWaits = (waiting: Waiting, result: CallResult): string =>
   (!waiting.prompt && WITHOUT_PROMPT[waiting.kind]) ||

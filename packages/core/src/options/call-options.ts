@@ -110,7 +110,7 @@ export const RUN_OPTIONS = {
     { outerKind: kinds.viewInAnyCase, details: '`transcript` and `image` are as the flags below.' },
   ),
   grep: flag('--grep REGEX', kinds.pattern, 'Gives the numbered lines that match, with two around each.', {
-    hint: 'Only lines matching this regex',
+    hint: 'Lines around matches of this regex',
   }),
   fromLine: flag(
     '--from-line N',

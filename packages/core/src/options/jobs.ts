@@ -11,7 +11,7 @@ export const JOBS = {
   list: { flag: '--list', about: 'Lists the open terminals.', takes: ['json', 'allow-commands'] },
   close: {
     flag: '--close NAME',
-    about: 'Closes a terminal, and exits with 0 once it is gone.',
+    about: 'Closes an open terminal, and exits with 0 once it is gone.',
     takes: ['timeout', 'allow-commands'],
   },
   attach: {

@@ -67,7 +67,7 @@ export interface CallResult extends RunResult {
   /** This caller has been told before how to go on from such a wait on this terminal. */
   isAdvised?: boolean;
   /** What a wait is, where its kind does not say. */
-  waitsAt?: 'menu' | 'pane' | 'transaction' | 'display';
+  waitsAt?: 'menu' | 'pane' | 'transaction' | 'display' | 'line';
   /** It only reads or waits, and its status is not that of anything that it did. */
   isReading?: boolean;
   /** What the call has stopped for, and the parts of `answers` and `secrets` that it had not used by then. */

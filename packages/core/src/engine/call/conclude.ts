@@ -67,7 +67,7 @@ export function waitingIn(situation: Situation, terminal: Terminal, staysOpen = 
 
 function detailsOf(
   situation: Situation,
-  { screen, selection, isInTransaction }: Terminal,
+  { screen, selection, isInTransaction, line }: Terminal,
 ): Pick<Status, 'waitsAt' | 'highlighted'> {
   if (
     isAtPrompt(situation) &&
@@ -76,6 +76,7 @@ function detailsOf(
   )
     return { waitsAt: 'transaction' };
   if (situation.kind === 'menu') return { waitsAt: 'menu' };
+  if (situation.kind === 'question' && line.isUnenteredIn(situation.prompt)) return { waitsAt: 'line' };
   if (situation.kind !== 'screen') return {};
   const highlighted = selection.read().highlighted;
   const isMenu = dialogMenu(screen.styledRows(), screen.cursor().row) !== undefined;
@@ -140,7 +141,7 @@ async function concludeUser(context: CallContext): Promise<Status> {
 
 function doubtIn(
   outcome: Outcome,
-  { declaredPrompt, screen, reader, farSide, turns }: Terminal,
+  { declaredPrompt, screen, reader, farSide, turns, line }: Terminal,
 ): Status['doubt'] {
   const situation = situationIn(outcome);
   if (screen.display.alternate) return undefined;
@@ -148,6 +149,7 @@ function doubtIn(
     return !declaredPrompt &&
       situation.prompt &&
       !situation.takesOneKey &&
+      !line.isUnenteredIn(situation.prompt) &&
       !asks(situation.prompt.replace(/\S*>$/, ''))
       ? 'prompt'
       : undefined;

@@ -96,6 +96,13 @@ export class LineModel {
     return afterEditing('', this.keys, MAX_LENGTH);
   }
 
+  /** The cursor's line ends in keys that were pressed at a prompt, and that no Enter has followed. */
+  isUnenteredIn(shown: string): boolean {
+    const last = this.keys.slice(this.keys.lastIndexOf('\n') + 1);
+    const typed = afterEditing('', last, MAX_LENGTH).trim();
+    return this.keysAt !== undefined && typed !== '' && shown.endsWith(typed);
+  }
+
   hasTextAt(at: CommandPrompt): boolean {
     return Boolean(this.standingAt(at)?.trim());
   }

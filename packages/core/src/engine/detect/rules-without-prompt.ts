@@ -52,12 +52,13 @@ const indentOnly: Rule = {
 
 const silentAfterLine: Rule = {
   name: 'silent-after-line',
-  // A REPL that took a line, and reads again with no prompt, wants the rest of the statement.
-  read({ turn, evidence }) {
+  // A REPL that took a line, and reads again with no prompt, wants the rest of the statement. A shell runs its `read`.
+  read({ turn, evidence, layer, intent }) {
     const { statement, sent } = turn;
     const isSameReader =
       evidence.state === 'reading' && statement?.prompt && statement.reader === evidence.reader;
     if (!isSameReader || sent !== 'enter' || printedLines(turn)) return undefined;
+    if (layer.isShell && !statement.isUnstarted && !intent.hasInput) return question('', 'none');
     return { situation: { kind: 'continuation', prompt: '', outputBefore: '' }, confidence: 'none' };
   },
 };

@@ -11,13 +11,16 @@ const MOST_READ = { bytes: 64 * 1024, ofLine: 1000 };
 /** How many bytes of the input the reader may get. All is data for a command of an earlier call, or for a plain filter. */
 export function dataBeforeCommand(
   { reader: { isShell, command }, commandCount }: Terminal,
-  { kind }: Situation,
-  { reader }: Observation,
+  situation: Situation,
+  { reader, turn, view }: Observation,
   input: InputQueue,
   commandsBefore: number,
 ): number {
   const isOwnCommand = isShell && command && !command.entry && commandCount > commandsBefore;
-  if (kind !== 'filter' || !isOwnCommand || reader.isPlainFilter || reader.isEditor) return Infinity;
+  // The shell's own `read` looks like a statement that goes on with no prompt.
+  const isShellsRead = situation.kind === 'continuation' && !turn.statement?.isUnstarted && view.beforeCursor === '';
+  const readsUnseen = situation.kind === 'filter' || isShellsRead;
+  if (!readsUnseen || !isOwnCommand || reader.isPlainFilter || reader.isEditor) return Infinity;
   const { bytes } = input.upcoming;
   for (let at = 0; at < bytes.length; ) {
     const end = bytes.indexOf('\n', at) + 1 || bytes.length;

@@ -24,8 +24,9 @@ const BREAK = new RegExp(String.raw`(${CONTROL_STRING.source})|(?:${JUMP.source}
 const MAX_ANCHORS = 24;
 const SURE_LENGTH = 7;
 const LONGEST_WORDS = 16;
-/** Words and numbers, with any signs between them. */
-const ONLY_WORDS = /^[^\p{L}\p{N}]*(?:(?:\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+|\p{N}+)(?:[^\p{L}\p{N}]+|$))*$/u;
+/** Words and numbers, with such signs between them as names, paths and sentences have. */
+const ONLY_WORDS =
+  /^[^\p{L}\p{N}]*(?:(?:\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+|\p{N}+)(?:[\s.,:;/\\@'"_=()-]+|[^\p{L}\p{N}]*$))*$/u;
 const SHORT_WORD = /^\p{L}{0,6}$/u;
 const IS_OPEN = /^[\s\u2500-\u257f]?$/;
 
@@ -76,9 +77,9 @@ function piecesAtMargin(text: string, secret: string, isAtBreak: boolean): Piece
   });
 }
 
-/** Every stretch of seven or more holds one of these, for a secret of ordinary length. */
+/** Where a piece is looked for: everywhere in a password, and at steps in a long token. */
 function anchorsOf(secret: string): number[] {
-  const step = Math.max(TELLING_LENGTH, Math.ceil(secret.length / MAX_ANCHORS));
+  const step = Math.ceil(secret.length / MAX_ANCHORS);
   const last = secret.length - TELLING_LENGTH;
   return [...Array.from({ length: Math.ceil(last / step) }, (_, at) => at * step), last];
 }
