@@ -1,6 +1,13 @@
 import { expect, test } from 'vitest';
 import { connect, shuck, userHome } from '../../../test/support/binary.js';
 
+test.each(['text:echo b', 'paste:echo a\necho b'])('%j at a prompt is told as not entered', async (key) => {
+  const { stderr } = await userHome().shuck(['--name', 'sh', '--keys', key, 'bash', '--norc']);
+  expect(stderr).toMatch(
+    /^shuck: The program has a line that is typed and not entered: .*--keys 'Enter'.*\n$/,
+  );
+});
+
 test("an ended terminal's text is read only by a caller that could have started it", async () => {
   const user = userHome();
   await user.shuck(['--name', 'job', '--shell', 'echo private']);

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { accessTo, makePrivateFolder } from './os/platform/private-folders.js';
@@ -20,6 +20,13 @@ export function makeFolder(path: string): void {
   } catch (error) {
     if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw error;
   }
+}
+
+/** Writes a private file so that another process reads all of it or none. */
+export function replaceFile(path: string, text: string): void {
+  makeFolder(dirname(path));
+  writeFileSync(`${path}.${process.pid}`, text, { mode: 0o600 });
+  renameSync(`${path}.${process.pid}`, path);
 }
 
 /** Where the user's host has its socket. It is not made by this. */

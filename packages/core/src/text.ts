@@ -1,3 +1,17 @@
+/** What stands in place of a secret. */
+export const HIDDEN = '[hidden]';
+
+export const countOf = (text: string, part: string): number => text.split(part).length - 1;
+
+/** No character in it can move the cursor, hide text or turn it round. */
+export const visible = (text: string): string =>
+  text.replace(/[^\P{C}\n]|[^\S \n]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    return code < 0x20
+      ? `^${String.fromCharCode(code + 64)}`
+      : `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
+  });
+
 /** With its newline, if it has one. */
 export function firstLine(text: string): string {
   return text.slice(0, text.indexOf('\n') + 1 || text.length);

@@ -24,9 +24,9 @@ export interface RunOptions {
   stopOn?: readonly string[];
   /** Once all is typed, go on until one of these holds: `exit`, `now`, `match:REGEX`, `gone:TEXT` or `quiet:SECS`. */
   until?: string | readonly string[];
-  /** In a shell, type nothing more after a line whose status is not 0. */
+  /** Type nothing more after a line has failed, at a shell or a REPL. */
   stopOnFailure?: boolean;
-  /** A line for `bash -c`, in place of the command and its arguments. */
+  /** A line for `bash -c`, or for PowerShell on Windows, in place of the command and its arguments. */
   shell?: string;
   /** Default 30,000. */
   timeoutMs?: number;

@@ -212,15 +212,21 @@ test('a paste of several lines at a shell is no menu, and a misspelt key gets a 
   expect((await terminal.keys(['Retrun'])).note).toEqual(told('misspeltKey', 'Retrun', 'Return'));
 });
 
-test.each(['bash --norc', 'zsh -f', 'dash'])("the own `read` of %s gets data, and no command", async (line) => {
-  const [shell, ...args] = line.split(' ');
-  expect((await run(shell, args, { input: 'read -r a\nblue\necho "is $a"' })).stdout).toBe('is blue\n');
-  expect(await run(shell, args, { input: 'read -r a\nyarn --version' })).toMatchObject({
-    unsentLines: 1,
-    note: told('mayAskUnseen'),
-  });
-  expect((await run(shell, args, { input: 'read -r a' })).waiting).toEqual({ kind: 'question', prompt: '' });
-});
+test.each(['bash --norc', 'zsh -f', 'dash'])(
+  'the own `read` of %s gets data, and no command',
+  async (line) => {
+    const [shell, ...args] = line.split(' ');
+    expect((await run(shell, args, { input: 'read -r a\nblue\necho "is $a"' })).stdout).toBe('is blue\n');
+    expect(await run(shell, args, { input: 'read -r a\nyarn --version' })).toMatchObject({
+      unsentLines: 1,
+      note: told('mayAskUnseen'),
+    });
+    expect((await run(shell, args, { input: 'read -r a' })).waiting).toEqual({
+      kind: 'question',
+      prompt: '',
+    });
+  },
+);
 
 test('a secret on a screen shows neither in its changes nor among its highlights', async () => {
   const secret = 'made-up-0123456789';

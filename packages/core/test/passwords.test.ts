@@ -57,7 +57,7 @@ test.each([
 test('any four characters of a password are hidden, where they make no word', async () => {
   const script = 'read -sp "Password: " p; echo; for at in {0..10}; do echo "* ${p:at:4} *"; done';
   const { stdout } = await bash(script, { input: 'Zx9!k2LmT7#vb4' });
-  expect(stdout).toBe(`Password:\n${'* [hidden] *\n'.repeat(11)}`);
+  expect(stdout).toBe(`Password: \n${'* [hidden] *\n'.repeat(11)}`);
 });
 
 test('output that only starts like the password is kept', async () => {

@@ -1,6 +1,6 @@
 /**
  * What an operator lets a caller do. The allowlist says which programs may start, access-scope.ts which open terminals
- * a caller may go on with, and secrets.ts which passwords it may have typed.
+ * a caller may go on with, and named-secrets.ts which passwords it may have typed.
  */
 
 import { realpathSync } from 'node:fs';

@@ -5,7 +5,6 @@ import { type SecretSources, secretValues } from '../access/named-secrets.js';
 import { type Call, type CallResult, resultWith, withApproval } from '../engine/call/call.js';
 import type { PolicyCall, PolicyStart } from '../engine/gate/terminal-policy.js';
 import type { Line } from '../engine/records/history-writer.js';
-import { HIDDEN } from '../engine/secrets/gaps.js';
 import { withoutSecrets } from '../engine/secrets/redactor.js';
 import { hasCode, quote, ShuckError } from '../errors.js';
 import type { Start } from '../hosting/host/requests.js';
@@ -15,7 +14,7 @@ import { hasRules } from '../policy/policy-file.js';
 import { loadJudge, reasonOf, strictestOf } from '../policy/rulings.js';
 import { namesSecret, withoutEvidentSecrets } from '../storage/evident-secrets.js';
 import { logCommand } from '../storage/history.js';
-import { shellWords } from '../text.js';
+import { HIDDEN, shellWords } from '../text.js';
 import { inputOf } from './approved-input.js';
 import { whileReporting } from './progress.js';
 

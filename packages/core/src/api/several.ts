@@ -90,7 +90,8 @@ export async function waitOnSeveral(
 ): Promise<CallResult> {
   const { ids } = several;
   // A terminal that has its result at once would cut off the refusal of a mistyped name.
-  for (const id of ids) if ((await host.find({ sessionId: id })) === 'unknown') await firstOf(host, [id], call, scope);
+  for (const id of ids)
+    if ((await host.find({ sessionId: id })) === 'unknown') await firstOf(host, [id], call, scope);
   const { first, read, timedOut } = await whileReporting(call, '', () =>
     readFirst(host, several, call, scope),
   );

@@ -1,8 +1,8 @@
 /** The start-up files by which bash and zsh get their hooks. */
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryRead } from '../descriptors.js';
-import { makeFolder, scratchFolder } from '../paths.js';
+import { replaceFile, scratchFolder } from '../paths.js';
 import { BASH_FILE, ZSH_FILE } from './shell-scripts.js';
 
 const FILES = { bashrc: BASH_FILE, '.zshenv': ZSH_FILE };
@@ -16,10 +16,7 @@ export function writeHookFiles(): string {
   const folder = join(scratchFolder(), hookFolderName());
   for (const [name, script] of Object.entries(FILES)) {
     const path = join(folder, name);
-    if (tryRead(() => readFileSync(path, 'utf8')) === script) continue;
-    makeFolder(folder);
-    writeFileSync(`${path}.${process.pid}`, script);
-    renameSync(`${path}.${process.pid}`, path);
+    if (tryRead(() => readFileSync(path, 'utf8')) !== script) replaceFile(path, script);
   }
   return folder;
 }

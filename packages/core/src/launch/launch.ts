@@ -9,7 +9,7 @@ import type { Launch } from '../os/device.js';
 import { hasFolder, IS_WINDOWS } from '../os/platform/platform.js';
 import { refusal } from '../refusals.js';
 import { environmentFor, withoutHistory } from './environment.js';
-import { INTERPRETER_CURE, withSessionLeader } from './script.js';
+import { INTERPRETER_CURE, withSessionLeader } from './session-leader.js';
 import { type HookSettings, newNonce, withShellMarks } from './shells.js';
 
 function notFound(command: string): ShuckError {

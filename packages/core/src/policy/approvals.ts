@@ -2,21 +2,12 @@
  * Commands that wait for the owner. Each is a file in SHUCK_HOME, whose ending says how it stands, so any of the user's
  * processes can ask, answer or take. Taking an answer deletes its file, which only one of them can do.
  */
-import {
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  unlinkSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, unlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryRead } from '../descriptors.js';
 import { causeOf, quote, ShuckError } from '../errors.js';
-import { homePath, makeFolder } from '../paths.js';
+import { homePath, replaceFile } from '../paths.js';
 
 const LIFETIME_MS = 10 * 60 * 1000;
 const MAX_FILES = 200;
@@ -75,10 +66,8 @@ export class ApprovalFiles implements Approvals {
   async post(request: ApprovalRequest): Promise<void> {
     const path = this.pathOf(request.id, 'waiting');
     try {
-      makeFolder(this.folder);
       for (const { path: old } of this.current().slice(0, -MAX_FILES)) rmSync(old, { force: true });
-      writeFileSync(`${path}.${process.pid}`, JSON.stringify(request), { mode: 0o600 });
-      renameSync(`${path}.${process.pid}`, path);
+      replaceFile(path, JSON.stringify(request));
     } catch (error) {
       throw new ShuckError(
         'SPAWN_FAILED',
@@ -179,33 +168,4 @@ export async function answerTo(
     await sleep(POLL_MS, undefined, { signal }).catch(() => {});
   }
   return { ...request, isRepeated: true };
-}
-
-/** No character in it can move the cursor, hide text or turn it round. */
-export const visible = (text: string): string =>
-  text.replace(/[^\P{C}\n]|[^\S \n]/gu, (character) => {
-    const code = character.codePointAt(0) ?? 0;
-    return code < 0x20
-      ? `^${String.fromCharCode(code + 64)}`
-      : `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
-  });
-
-export const withItsInput = ({ inputLines }: ApprovalRequest): string =>
-  inputLines ? `, with ${Number(inputLines)} ${inputLines === '1' ? 'line' : 'lines'} of input` : '';
-
-/** What a person is shown. Each line of the text is set off, so that it cannot pass for one of the others. */
-export function describeRequest(request: ApprovalRequest): string {
-  const { text, reason, terminal, reader, where, cwd } = request;
-  const line = (words: string): string => visible(words).replaceAll('\n', '^J');
-  const what = reader
-    ? `enter this at ${reader}${terminal ? `, in the terminal ${terminal}` : ''}`
-    : `run this${withItsInput(request)}`;
-  return [
-    line(`An agent wants to ${what}:`),
-    '',
-    visible(text).replace(/^/gm, '  | '),
-    '',
-    line(`Place: ${where ?? cwd ?? 'unknown'}`),
-    line(`It needs your approval, since ${reason}.`),
-  ].join('\n');
 }

@@ -4,7 +4,13 @@ import type { Ruling } from './judge.js';
 
 export type Judge = typeof import('./judge.js');
 
-export const loadJudge: () => Promise<Judge> = lazy(() => import('./judge.js'));
+/** Absent until `loadJudge` has ended, for those who decide without waiting. */
+export let judge: Judge | undefined;
+
+export const loadJudge: () => Promise<Judge> = lazy(async () => {
+  judge = await import('./judge.js');
+  return judge;
+});
 
 const MOST_NAMED = 5;
 

@@ -1,6 +1,5 @@
-import { CMD_PROMPT, POWERSHELL_PROMPT } from './shell-prompts.js';
-
 /** What the prompts, greetings and last words of particular programs look like. */
+import { CMD_PROMPT, POWERSHELL_PROMPT } from './shell-prompts.js';
 
 /** Prompts for the rest of a statement, or for the end of a transaction that leaving would roll back. */
 export const CONTINUATION_PROMPTS: readonly RegExp[] = [

@@ -42,7 +42,7 @@ function drawing(cells: Cell[]): string {
 }
 
 /** A secret may have stood on the screen before it was known to be one, and a row of stars tells its length. */
-function withoutSecrets(screen: Screen, hideSecrets: (text: string) => string): Cell[] {
+function shownCells(screen: Screen, hideSecrets: (text: string) => string): Cell[] {
   const lines = screen.styledRows().map(({ text }) => text);
   const hidden = hideSecrets(lines.join('\n')).split('\n');
   const differsAt = lines.map((line, row) =>
@@ -94,6 +94,6 @@ export async function pictureOf(
   screen: Screen,
   hideSecrets: (text: string) => string,
 ): Promise<Done<string>> {
-  const job = { ...loadRenderer(), svg: drawing(withoutSecrets(screen, hideSecrets)) };
+  const job = { ...loadRenderer(), svg: drawing(shownCells(screen, hideSecrets)) };
   return inWorker(render, job, { limitMs: LIMIT_MS });
 }

@@ -14,7 +14,7 @@ type Mode = 'flowing' | 'rewound' | 'editing' | 'placed';
 /**
  * A progress bar does not know the terminal's width, and means its carriage return to go to the start of the whole
  * line. So that it leaves one frame, that is where the return goes, unless the program shows that it counts rows.
- * This is the one place where the emulator departs from xterm. The plain screen leaves all such lines to it.
+ * Here the emulator departs from xterm. The plain screen leaves all such lines to it.
  */
 export class WrappedLine {
   private mode: Mode = 'flowing';

@@ -3,6 +3,8 @@
  * dots makes them plain dots.
  */
 
+import { HIDDEN } from '../text.js';
+
 const ANY = '...';
 /** No output holds this, so it can stand for a wildcard once the plain dots are back. */
 const GAP = '\0';
@@ -12,9 +14,9 @@ export const withPlainDots = (output: string): string => output.replace(/\.{3,}/
 /** A shorter one would stand in ordinary output by chance. */
 const SHORTEST_SECRET = 6;
 
-export const withoutSecrets = (output: string, secrets: string[]): string =>
+export const withoutLongSecrets = (output: string, secrets: string[]): string =>
   secrets.reduce(
-    (safe, secret) => (secret.length < SHORTEST_SECRET ? safe : safe.replaceAll(secret, '[hidden]')),
+    (safe, secret) => (secret.length < SHORTEST_SECRET ? safe : safe.replaceAll(secret, HIDDEN)),
     output,
   );
 

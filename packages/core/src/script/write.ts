@@ -1,7 +1,7 @@
 /** Steps and their output as the text of a script. */
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { withoutSecrets, withPlainDots } from './match.js';
+import { withoutLongSecrets, withPlainDots } from './match.js';
 import { type Step, spell, spellEnding } from './steps.js';
 
 const BLOCK_BYTES = 256 * 1024;
@@ -23,7 +23,7 @@ async function* blocksOf(text: Text, from: number, to: number, secrets: string[]
     const end = Math.min(at + BLOCK_BYTES, to);
     const bytes = text.read(at, end);
     const length = (end < to && bytes.lastIndexOf('\n') + 1) || end - at;
-    yield withPlainDots(withoutSecrets(decoder.write(bytes.subarray(0, length)), secrets));
+    yield withPlainDots(withoutLongSecrets(decoder.write(bytes.subarray(0, length)), secrets));
     at += length;
     if (at < to) await nextTurn();
   }

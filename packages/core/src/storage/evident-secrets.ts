@@ -1,6 +1,6 @@
 /** What a command's own words show to be a secret, though shuck was never told of it. */
 
-const HIDDEN = '[hidden]';
+import { HIDDEN } from '../text.js';
 
 const SECRET_WORD =
   /pass(?:word|wd|phrase)s?\b|(?<!by|com|ask)pass\b|\b(?:auth|cookie)\b|. (?:pw|sk|psk|pat)$|.\bpwd\b|secret\b|token\b|credentials?\b|authorization\b|(?:api|access|secret|private)key\b|.\bkeys?\b/;

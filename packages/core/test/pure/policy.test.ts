@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ROOT } from '../../../../test/support/system.js';
-import { describeRequest } from '../../src/policy/approvals.js';
+import { describeRequest } from '../../src/policy/describe-request.js';
 import { judgeLine } from '../../src/policy/judge.js';
 import { matches, overlap } from '../../src/policy/patterns.js';
 import { parsePolicy, readPolicies } from '../../src/policy/policy-file.js';

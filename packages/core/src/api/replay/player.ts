@@ -6,7 +6,14 @@ import { sleep, systemClock } from '../../clock.js';
 import type { CallResult } from '../../engine/call/call.js';
 import { quote } from '../../errors.js';
 import { notice } from '../../notices.js';
-import { holds, matches, matchesLine, outputLines, startsWith, withoutSecrets } from '../../script/match.js';
+import {
+  holds,
+  matches,
+  matchesLine,
+  outputLines,
+  startsWith,
+  withoutLongSecrets,
+} from '../../script/match.js';
 import type { Written } from '../../script/parse.js';
 import type { Ending } from '../../script/steps.js';
 import type { RunOptions } from '../../types.js';
@@ -175,7 +182,7 @@ export class Player {
     const { timeoutMs, signal } = this.options;
     const all = { timeoutMs, signal, sessionId: this.last?.sessionId, ...options };
     const result = await this.runner.serve(command, args, all, { step: { isStep: true, holdsOutput } });
-    this.text += withoutSecrets((result.preamble ?? '') + result.stdout, this.options.secrets);
+    this.text += withoutLongSecrets((result.preamble ?? '') + result.stdout, this.options.secrets);
     if (result.sessionId || !result.approval) this.last = result;
     return result;
   }

@@ -1,9 +1,10 @@
 /** The call that each step of a script stands for. */
-import { HIDDEN } from '../../engine/secrets/gaps.js';
+
 import { messageOf } from '../../refusals.js';
 import { surePartOf } from '../../script/match.js';
 import { badLine, type Written } from '../../script/parse.js';
 import type { Action, Verb } from '../../script/steps.js';
+import { HIDDEN } from '../../text.js';
 import type { RunOptions } from '../../types.js';
 import { parseRequest } from '../parse-request.js';
 

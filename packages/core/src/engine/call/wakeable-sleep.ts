@@ -8,7 +8,7 @@ export class WakeableSleep {
 
   constructor(private readonly clock: Clock) {}
 
-  /** Ends after `ms`, or earlier if `ringWithin` asked for that since the last sleep. */
+  /** Ends after `ms`, or earlier if `wakeWithin` asked for that since the last sleep. */
   sleep(ms: number): Promise<void> {
     return new Promise((resolve) => {
       const asked = this.due - this.clock.now();

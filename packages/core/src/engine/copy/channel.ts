@@ -6,7 +6,7 @@
  */
 import { sleep } from '../../clock.js';
 import { WakeableSleep } from '../call/wakeable-sleep.js';
-import { ERASE_LINE } from '../keyboard/encode.js';
+import { ERASE_LINE, INTERRUPT } from '../keyboard/encode.js';
 import type { Tap, Terminal } from '../terminal/terminal.js';
 
 /** In line mode macOS keeps about 1,000 bytes of a line. */
@@ -20,7 +20,6 @@ const TELLING_LENGTH = 8;
 const WAIT_MS = { echo: 1000, forEachByte: 10, quiet: 200, end: 2000 };
 /** The last ones go a character at a time. */
 const MOST_TRIES = 9;
-const INTERRUPT = '\x03';
 /** The helper makes Ctrl+F its end-of-file, since a Ctrl+D that outlived the link would end the shell below. */
 const OWN_END_OF_FILE = '\x06';
 const PROMPT_MARK = /\x1b\]133;A;nonce=[^\x07]*\x07/;

@@ -13,6 +13,7 @@ import {
   type Confidence,
   type Delay,
   hasIgnoredEndOfFile,
+  isUnproven,
   type Observation,
   type Reading,
   type Situation,
@@ -117,8 +118,7 @@ function findIfDormant(seen: Observation): Finding | undefined {
 }
 
 function withBlock(situation: Situation, seen: Observation): Situation {
-  if (situation.kind === 'command' && situation.trust !== 'sure')
-    return { ...situation, block: blockAbove(seen, situation.prompt) };
+  if (isUnproven(situation)) return { ...situation, block: blockAbove(seen, situation.prompt) };
   if (situation.kind !== 'question' && situation.kind !== 'password') return situation;
   const items = situation.kind === 'question' ? itemsAbove(seen, situation.prompt) : undefined;
   return {

@@ -58,7 +58,7 @@ const silentAfterLine: Rule = {
     const isSameReader =
       evidence.state === 'reading' && statement?.prompt && statement.reader === evidence.reader;
     if (!isSameReader || sent !== 'enter' || printedLines(turn)) return undefined;
-    if (layer.isShell && !statement.isUnstarted && !intent.hasInput) return question('', 'none');
+    if (layer.hasHooks && !statement.isUnstarted && !intent.hasInput) return question('', 'none');
     return { situation: { kind: 'continuation', prompt: '', outputBefore: '' }, confidence: 'none' };
   },
 };

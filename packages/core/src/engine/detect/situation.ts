@@ -102,6 +102,14 @@ export type Situation = Question | CommandPrompt | MenuQuestion | FullScreen | {
 export const isAtPrompt = (situation: Situation): situation is CommandPrompt =>
   situation.kind === 'command' || situation.kind === 'continuation';
 
+export const isSurePrompt = (at: Situation | undefined): at is CommandPrompt & { trust: 'sure' } =>
+  at?.kind === 'command' && at.trust === 'sure';
+
+/** It has the form of a command prompt, and may yet be a question. */
+export const isUnproven = (
+  at: Situation | undefined,
+): at is CommandPrompt & { trust: 'repeated' | 'unproven' } => at?.kind === 'command' && at.trust !== 'sure';
+
 /** The prompt at which a line would be entered, be it in a pane. */
 export function promptOf(situation: Situation): CommandPrompt | undefined {
   if (situation.kind === 'screen') return situation.pane;

@@ -4,9 +4,10 @@
  */
 
 import type { Clock } from '../../clock.js';
+import { countOf } from '../../text.js';
 import { ECHO_MS } from '../detect/timings.js';
 import { RUB_OUT } from '../keyboard/encode.js';
-import { countOf, starIn } from '../secrets/stars.js';
+import { starIn } from '../secrets/stars.js';
 import { type Arrival, type Delivery, type Draft, isLong, type Loss } from './draft.js';
 import { BrokenOff, FILLER, OpenLine, type TypistsTerminal } from './open-line.js';
 import { outgrows, piecesOf, slowPiece, usualPiece } from './pieces.js';

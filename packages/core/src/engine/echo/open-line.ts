@@ -2,12 +2,12 @@
 
 import { type Clock, sleep } from '../../clock.js';
 import type { Screen } from '../../screen/screen.js';
+import { countOf } from '../../text.js';
 import type { Size } from '../../types.js';
 import { ECHO_MS } from '../detect/timings.js';
 import { ERASE_LINE, RUB_OUT } from '../keyboard/encode.js';
 import type { Keyboard } from '../keyboard/keyboard.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { countOf } from '../secrets/stars.js';
 import type { Draft } from './draft.js';
 import { type Activity, EchoWait } from './echo-wait.js';
 import { cursorLineOf, upToCursor } from './shown.js';

@@ -1,9 +1,10 @@
 /** What only a key can find out about a reader. Each of these leaves no key of its own on the line. */
 
+import { countOf } from '../../text.js';
 import { ECHO_MS, SILENT_FIELD_MS } from '../detect/timings.js';
 import { LITERAL_NEXT, RUB_OUT } from '../keyboard/encode.js';
 import { MASK, withoutGaps } from '../secrets/gaps.js';
-import { countOf, starIn } from '../secrets/stars.js';
+import { starIn } from '../secrets/stars.js';
 import type { Draft } from './draft.js';
 import { FILLER, type OpenLine } from './open-line.js';
 

@@ -9,12 +9,12 @@ import {
 } from '../../policy/approvals.js';
 import type { Reader, Ruling } from '../../policy/judge.js';
 import { hasRules, type Policy } from '../../policy/policy-file.js';
-import { type Judge, loadJudge, reasonOf, strictestOf } from '../../policy/rulings.js';
+import { judge, loadJudge, reasonOf, strictestOf } from '../../policy/rulings.js';
 import { isLanguage } from '../../programs/languages.js';
+import { HIDDEN } from '../../text.js';
 import { isBetweenStatements } from '../detect/situation.js';
 import type { Strokes } from '../keyboard/typing.js';
 import type { Line } from '../records/history-writer.js';
-import { HIDDEN } from '../secrets/gaps.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { type Entering, enteringOf } from './entering.js';
 import { isUnfinished, restOfStatement } from './statement.js';
@@ -30,8 +30,6 @@ export interface Upcoming {
 }
 
 const MAX_BATCH = 64 * 1024;
-
-let judge: Judge | undefined;
 
 const isInterrupt = (strokes: string): boolean => /^[\x03\x04\x1a\x1c]$/.test(strokes);
 
@@ -128,7 +126,7 @@ export class Gate {
       return this.refusal(notice('policyFailed', (error as Error).message));
     }
     return this.waitFor(async () => {
-      judge = await loadJudge();
+      await loadJudge();
     });
   }
 

@@ -6,7 +6,7 @@ import { isSqlDialect, readsAsSql, SqlSplitter } from '../../programs/sql-splitt
 
 export const MAX_STATEMENT_BYTES: number = 256 * 1024;
 const MAX_LINES = 5000;
-const LINE = /[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g;
+export const LINE: RegExp = /[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g;
 
 type Parser = Pick<Judge, 'whatItLacks'>;
 

@@ -5,7 +5,14 @@
 
 import { joinNotices, type Notice, notice } from '../../notices.js';
 import { dialogMenu } from '../detect/dialog-menu.js';
-import { type Intent, isAtPrompt, type Observation, type Situation } from '../detect/situation.js';
+import {
+  type Intent,
+  isAtPrompt,
+  isSurePrompt,
+  isUnproven,
+  type Observation,
+  type Situation,
+} from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Gate, GateResult } from '../gate/gate.js';
 import type { Key } from '../keyboard/keys.js';
@@ -33,9 +40,9 @@ function whyNoInput(stoppedAt: Situation | undefined, hasInterrupt: boolean): No
 }
 
 interface MoveConditions {
-  /** Only a long quiet speaks for the verdict. */
+  /** The verdict is too weak to end a wait for the call's goal. */
   doubtful: boolean;
-  /** The text of `waitFor` has not come yet. */
+  /** The call's `waitFor` or `until` goes on through this situation. */
   awaiting: boolean;
 }
 
@@ -308,8 +315,7 @@ export class InputDriver {
 
   /** A filter would take end-of-file for the end of its data, and work on a part of it. */
   private leaveIfSafe(situation: Situation, seen: Observation): Move {
-    const isSafe =
-      situation.kind === 'command' && situation.trust === 'sure' && this.endOfFiles.mayGo(situation, seen);
+    const isSafe = isSurePrompt(situation) && this.endOfFiles.mayGo(situation, seen);
     if (this.context.keepOpen || !isSafe || this.context.gate?.hasHalfLine) return 'stop';
     this.endFile(situation);
     return 'end-of-file';
@@ -329,9 +335,7 @@ export class InputDriver {
       keepOpen: this.context.keepOpen,
       awaiting: awaiting || this.withholdsEnd,
       enter: this.mayPressEnter && !isAnothers(this.terminal, situation),
-      endOfFile:
-        this.endOfFiles.mayGo(situation, seen) &&
-        (situation.kind !== 'command' || situation.trust === 'sure'),
+      endOfFile: this.endOfFiles.mayGo(situation, seen) && !isUnproven(situation),
     };
   }
 

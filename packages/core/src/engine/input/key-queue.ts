@@ -1,6 +1,6 @@
 import { type Notice, notice } from '../../notices.js';
 import { MAX_INPUT_BYTES } from '../../options/call-kinds.js';
-import { isAtPrompt, promptOf, type Situation } from '../detect/situation.js';
+import { isAtPrompt, isUnproven, promptOf, type Situation } from '../detect/situation.js';
 import { ENTER_AFTER_TEXT_MS, KEY_DELAY_MS } from '../detect/timings.js';
 import type { Gate, GateResult, Upcoming } from '../gate/gate.js';
 import { MAX_STATEMENT_BYTES } from '../gate/statement.js';
@@ -136,8 +136,7 @@ export class KeyQueue {
     if (!key?.isText || key.isPaste) return;
     const line = this.firstLineOf(key, at);
     const rest = key.bytes.slice(line.length);
-    const mayBeField =
-      at?.kind === 'screen' || at?.kind === 'question' || (at?.kind === 'command' && at.trust !== 'sure');
+    const mayBeField = at?.kind === 'screen' || at?.kind === 'question' || isUnproven(at);
     const texts = mayBeField && !this.terminal.modes.canonical ? apartFromEnter(line) : [line];
     const pieces = texts.map((bytes) => ({ bytes, isText: texts.length === 1 || !LEAVES_FIELD.test(bytes) }));
     this.keys.splice(0, 1, ...pieces, ...(rest ? [{ bytes: rest, isText: true }] : []));

@@ -3,6 +3,7 @@ import { type Notice, notice } from '../../notices.js';
 import { BLOCK_PROMPT, PYTHON_PROMPT } from '../../programs/prompts.js';
 import { inPythonBlock } from '../../programs/python-blocks.js';
 import type { Action } from '../../script/steps.js';
+import { countOf } from '../../text.js';
 import { isYesOrNo } from '../detect/choices.js';
 import { isInDialogue } from '../detect/rule-helpers.js';
 import { isRelayed } from '../detect/shell-evidence.js';
@@ -10,6 +11,7 @@ import {
   asQuestion,
   type CommandPrompt,
   isAtPrompt,
+  isUnproven,
   type MenuQuestion,
   type Observation,
   type Question,
@@ -22,7 +24,6 @@ import { type Delivery, isLong, isLoss } from '../echo/draft.js';
 import { cursorLineOf } from '../echo/shown.js';
 import { parseKey } from '../keyboard/keys.js';
 import type { Typing } from '../keyboard/typing.js';
-import { countOf } from '../secrets/stars.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { Answers, numberOf } from './answers.js';
 import { aboutLoss, DOUBTS } from './delivery-notices.js';
@@ -139,7 +140,7 @@ export class LineInput {
 
   /** A prompt that has not proved itself counts as one only for a line that is there to be typed at it. */
   interpret(situation: Situation, seen: Observation, mayGetMore: boolean): Situation {
-    if (situation.kind !== 'command' || situation.trust === 'sure') return situation;
+    if (!isUnproven(situation)) return situation;
     const asked = asQuestion(situation);
     if (this.hasAnswer(asked, seen)) return asked;
     const isUsed = this.input.hasLine ? this.hasLine(situation, seen) : mayGetMore;
@@ -258,8 +259,11 @@ export class LineInput {
     seen: Observation,
     commands = this.commands,
   ): Notice | undefined {
-    const isUnproven = situation.kind === 'command' && situation.trust !== 'sure';
-    if (!('question' in situation || isUnproven) || !('prompt' in situation) || 'readsData' in situation)
+    if (
+      !('question' in situation || isUnproven(situation)) ||
+      !('prompt' in situation) ||
+      'readsData' in situation
+    )
       return undefined;
     const { reader, turn } = seen;
     const isAsked = 'question' in situation;

@@ -14,7 +14,7 @@ export interface Available {
   moreInput: boolean;
   key: boolean;
   keepOpen: boolean;
-  /** The text of `waitFor` has not come yet. */
+  /** The call's goal is still to come, or end-of-file is withheld. */
   awaiting: boolean;
   /** The one Enter at a continuation prompt has not been used. */
   enter: boolean;

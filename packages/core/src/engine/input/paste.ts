@@ -1,12 +1,12 @@
 /** The later lines of a statement go as a paste, as many at a time as the screen can show for them to be read back. */
 
-import { type Judge, loadJudge } from '../../policy/rulings.js';
+import { type Judge, judge, loadJudge } from '../../policy/rulings.js';
 import { isSqlDialect } from '../../programs/sql-splitter.js';
 import type { Size } from '../../types.js';
 import type { CommandPrompt } from '../detect/situation.js';
 import { mostRowsOf, rowsForText } from '../echo/pieces.js';
 import { enteringOf } from '../gate/entering.js';
-import { restOfStatement } from '../gate/statement.js';
+import { LINE, restOfStatement } from '../gate/statement.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { countLines, type InputQueue } from './input-queue.js';
 
@@ -16,9 +16,7 @@ const CLIENT_COMMAND = /^\s*\.|\\/;
 /** The bytes of the first lines of `input` that may go together, whatever their statement. */
 function bytesOnScreen(input: Buffer, { rows, cols }: Size, takesSql: boolean): number {
   let [bytes, rowsLeft] = [0, rowsForText({ rows, cols })];
-  for (const [line] of input
-    .toString('utf8', 0, 2 * rows * cols)
-    .matchAll(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g)) {
+  for (const [line] of input.toString('utf8', 0, 2 * rows * cols).matchAll(LINE)) {
     rowsLeft -= mostRowsOf(line, cols);
     if (rowsLeft < 0 || line.includes('\ufffd') || (takesSql && CLIENT_COMMAND.test(line))) break;
     bytes += Buffer.byteLength(line);
@@ -27,8 +25,6 @@ function bytesOnScreen(input: Buffer, { rows, cols }: Size, takesSql: boolean): 
   }
   return bytes;
 }
-
-let judge: Judge | undefined;
 
 /** The parser knows only bash, so at another shell nothing but a here-document is trusted to it. */
 const onlyForDocuments = ({ whatItLacks }: Judge): Pick<Judge, 'whatItLacks'> => ({
@@ -45,13 +41,7 @@ export function pasteLength(
   input: InputQueue,
   admittedBytes: number,
 ): number | Promise<unknown> {
-  if (
-    at.kind !== 'continuation' ||
-    !screen.display.bracketedPaste ||
-    screen.display.alternate ||
-    !line.isEmpty
-  )
-    return 0;
+  if (!screen.display.bracketedPaste || screen.display.alternate || !line.isEmpty) return 0;
   const strokes = { strokes: `${input.peekLine()}\r`, at, isText: true };
   const preview = line.preview(strokes);
   const entering = preview && enteringOf(preview, strokes, reader);
@@ -64,7 +54,7 @@ export function pasteLength(
   );
   const lines = whole.subarray(0, bytesOnScreen(whole, farSide.editorSize, takesSql));
   if (countLines(lines) < 2) return 0;
-  if (!judge) return loadJudge().then((loaded) => (judge = loaded));
+  if (!judge) return loadJudge();
   const isBash = reader.hooks?.dialect?.endsWith('bash') === true;
   const { rest, length } = restOfStatement(
     entering.statement ?? '',

@@ -12,13 +12,17 @@ const MOST_READ = { bytes: 64 * 1024, ofLine: 1000 };
 export function dataBeforeCommand(
   { reader: { isShell, command }, commandCount }: Terminal,
   situation: Situation,
-  { reader, turn, view }: Observation,
+  { reader, turn, view, layer }: Observation,
   input: InputQueue,
   commandsBefore: number,
 ): number {
   const isOwnCommand = isShell && command && !command.entry && commandCount > commandsBefore;
   // The shell's own `read` looks like a statement that goes on with no prompt.
-  const isShellsRead = situation.kind === 'continuation' && !turn.statement?.isUnstarted && view.beforeCursor === '';
+  const isShellsRead =
+    situation.kind === 'continuation' &&
+    layer.hasHooks &&
+    !turn.statement?.isUnstarted &&
+    view.beforeCursor === '';
   const readsUnseen = situation.kind === 'filter' || isShellsRead;
   if (!readsUnseen || !isOwnCommand || reader.isPlainFilter || reader.isEditor) return Infinity;
   const { bytes } = input.upcoming;

@@ -1,3 +1,4 @@
+export const INTERRUPT = '\x03';
 export const END_OF_FILE = '\x04';
 export const ENTER = '\r';
 export const ERASE_LINE = '\x15';

@@ -1,8 +1,8 @@
 import type { Notice } from '../../notices.js';
 import { exitCodeOf } from '../../os/device.js';
 import { type Entered, logCommand } from '../../storage/history.js';
+import { HIDDEN } from '../../text.js';
 import type { Command } from '../commands/commands.js';
-import { HIDDEN } from '../secrets/gaps.js';
 import { withoutSecrets } from '../secrets/redactor.js';
 import type { TerminalEvent, TypingEvent } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';

@@ -1,6 +1,6 @@
 /**
  * A recording is an asciicast v2 file. Beside output (o), input (i) and resizes (r) it has markers (m): "agent"
- * or "person" before input whenever the typist changes, and "exit STATUS" or "cut" at the end.
+ * or "person" before input whenever the typist changes, and "exit STATUS", "closed" or "cut" at the end.
  */
 import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';

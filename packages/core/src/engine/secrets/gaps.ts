@@ -1,6 +1,5 @@
 /** How a secret is found in output, and what takes its place. A gap may stand between its characters and not be seen. */
 
-export const HIDDEN = '[hidden]';
 /** So many characters in a row tell something of a secret. Shorter secrets are hidden only as whole words. */
 export const TELLING_LENGTH = 4;
 export const WORD_CHARACTER: RegExp = /[\p{L}\p{N}]/u;

@@ -1,7 +1,6 @@
-import { firstLine } from '../../text.js';
+import { firstLine, HIDDEN } from '../../text.js';
 import {
   CONTROL_STRING,
-  HIDDEN,
   MASK,
   MOVE,
   masked,

@@ -1,5 +1,5 @@
-import { firstLine } from '../../text.js';
-import { HIDDEN, TELLING_LENGTH, withoutGaps } from './gaps.js';
+import { countOf, firstLine, HIDDEN } from '../../text.js';
+import { TELLING_LENGTH, withoutGaps } from './gaps.js';
 
 /** Fewer can appear by chance, as when an editor scrolls. */
 export const FEWEST_STARS = 3;
@@ -7,8 +7,6 @@ export const FEWEST_STARS = 3;
 const STAR = '[*•●∙·▪■◦○✱＊#]';
 const RUN = new RegExp(`(${STAR})\\1*`, 'g');
 const ONLY_STARS = new RegExp(`^[\\s_]*(${STAR})\\1*[\\s_]*$`);
-
-export const countOf = (text: string, part: string): number => text.split(part).length - 1;
 
 /** The star that `output` shows in place of `typed`, if it is such an echo. A widget draws its whole line again. */
 export function starIn(output: string, typed: string): string | undefined {

@@ -5,17 +5,17 @@
 import type { Clock } from '../../clock.js';
 import type { Modes } from '../../os/device.js';
 import type { Screen } from '../../screen/screen.js';
-import { firstLine } from '../../text.js';
+import { countOf, firstLine, HIDDEN } from '../../text.js';
 import type { Actor } from '../../types.js';
 import { asksForSecret } from '../detect/asking.js';
-import { isAtPrompt, type Situation } from '../detect/situation.js';
+import { isAtPrompt, isUnproven, type Situation } from '../detect/situation.js';
 import { SILENT_FIELD_MS, TERMINAL_MS } from '../detect/timings.js';
 import { afterEditing, inEditor, LEAVES_FIELD } from '../keyboard/keys.js';
 import { keystrokesOf, secretIn, strokesOf, type Typing } from '../keyboard/typing.js';
 import type { ExposedText } from './exposed-text.js';
-import { HIDDEN, TELLING_LENGTH, withoutGaps } from './gaps.js';
+import { TELLING_LENGTH, withoutGaps } from './gaps.js';
 import type { Redactor } from './redactor.js';
-import { countOf, FEWEST_STARS, type Stars, starGained, starIn } from './stars.js';
+import { FEWEST_STARS, type Stars, starGained, starIn } from './stars.js';
 
 const MAX_LENGTH = 4096;
 const MAX_TYPINGS = 100;
@@ -54,7 +54,6 @@ interface Field {
 }
 
 /** A question for a password may have the form of a prompt. */
-const isUnproven = (at: Situation): boolean => at.kind === 'command' && at.trust !== 'sure';
 
 /** The time in which a secret was typed and echoed, on the terminal's clock. */
 export interface SecretTyping {

@@ -17,6 +17,7 @@ import { isRelayed } from '../detect/shell-evidence.js';
 import {
   type CommandPrompt,
   isBetweenStatements,
+  isSurePrompt,
   type Observation,
   promptOf,
   type Situation,
@@ -180,7 +181,7 @@ export class Layers {
       return;
     }
     const cutOff = this.stack.findIndex((layer) => isCutOff(layer, now));
-    const sure = at?.kind === 'command' && at.trust === 'sure' ? at : undefined;
+    const sure = isSurePrompt(at) ? at : undefined;
     const owner = sure && ownerOf(cutOff < 0 ? this.stack : this.stack.slice(0, cutOff), sure, now);
     if (sure && owner) this.returnUnmarked(owner, sure);
     else if (cutOff >= 0) this.endFrom(cutOff, undefined, false);

@@ -3,7 +3,7 @@ import { type Notice, notice } from '../../notices.js';
 import { TRANSACTION_PROMPT } from '../../programs/prompts.js';
 import { SqlSession, TRANSACTION_TAG } from '../../programs/sql.js';
 import type { EnteredLine } from '../commands/line-model.js';
-import type { Observation, Situation } from '../detect/situation.js';
+import { isSurePrompt, type Observation, type Situation } from '../detect/situation.js';
 import { keystrokesOf, replyIn, type Typing } from '../keyboard/typing.js';
 import type { Layers } from './layers.js';
 
@@ -38,7 +38,7 @@ export class Transaction {
     const { session, layers } = this;
     if (evidence.readerName !== this.readerName) this.otherPrompt = undefined;
     this.readerName = evidence.readerName ?? '';
-    const isCommandPrompt = situation.kind === 'command' && situation.trust === 'sure';
+    const isCommandPrompt = isSurePrompt(situation);
     if (situation.kind !== 'continuation') this.isAtShell = isCommandPrompt && layers.top?.isShell === true;
     if (!session) return;
     if (this.isAtShell && layers.shellCount <= this.shellsBelow) this.leave();

@@ -8,7 +8,7 @@ import { namesConsole, programsInLine } from '../../programs/programs-in-line.js
 import { SSH } from '../../programs/wrappers.js';
 import { lastWords } from '../../text.js';
 import { isYesOrNo } from '../detect/choices.js';
-import { hasIgnoredEndOfFile, type Observation, type Situation } from '../detect/situation.js';
+import { hasIgnoredEndOfFile, isSurePrompt, type Observation, type Situation } from '../detect/situation.js';
 
 /** Where the program runs. On a `console` or in a multiplexer it goes on when the relay has left. */
 export type Place = 'here' | 'far-terminal' | 'far-pipe' | 'console';
@@ -78,13 +78,13 @@ export function placeOf(seen: Observation, lines: string[], screenText: () => st
 
 /** At a console, end-of-file would log out a shell that stays for the next user. A device may just ignore it. */
 export function isLeftByClosing(place: Place, situation: Situation | undefined, seen: Observation): boolean {
-  if (situation?.kind !== 'command' || situation.trust !== 'sure' || place === 'here') return false;
+  if (!isSurePrompt(situation) || place === 'here') return false;
   return place === 'console' || seen.reader.isConsole === true || hasIgnoredEndOfFile(situation, seen);
 }
 
 /** At a command prompt nothing runs, and leaving is what end-of-file does there. */
 export const isAtRest = (situation: Situation | undefined, seen: Observation): boolean =>
-  situation?.kind === 'command' && situation.trust === 'sure' && !goesOnAfterEndOfFile(situation, seen);
+  isSurePrompt(situation) && !goesOnAfterEndOfFile(situation, seen);
 
 /** Whether a terminal has to stay open at this wait. An unfinished statement is dropped by Ctrl+C. */
 export function mustStayOpen(place: Place, situation: Situation, seen: Observation): boolean {

@@ -4,6 +4,7 @@ import type { Size } from '../../types.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import { LOOK_MS, TERMINAL_MS } from '../detect/timings.js';
 import { cursorLineOf } from '../echo/shown.js';
+import { INTERRUPT } from '../keyboard/encode.js';
 import {
   endsInFarPipe,
   type FarEnd,
@@ -14,8 +15,6 @@ import {
   placeOf,
 } from './ending.js';
 import type { Parts } from './observe.js';
-
-const INTERRUPT = '\x03';
 
 interface Surroundings extends Pick<Parts, 'screen' | 'shells' | 'turnLog' | 'isLive'> {
   clock: Clock;

@@ -4,7 +4,7 @@ import type { CommandTimer } from '../commands/commands.js';
 import type { EnteredLine, LineModel } from '../commands/line-model.js';
 import { promptOnOwnRow } from '../commands/prompt-row.js';
 import type { Selection } from '../detect/selection.js';
-import type { Observation } from '../detect/situation.js';
+import { isUnproven, type Observation } from '../detect/situation.js';
 import type { WaitMonitor } from '../detect/wait-monitor.js';
 import { type Arrival, type Delivery, type Draft, isLoss } from '../echo/draft.js';
 import { LineTypist } from '../echo/line-typist.js';
@@ -78,7 +78,7 @@ export class TerminalInput {
       this.parts.keyboard.type(typing);
       return;
     }
-    const mayBeSecret = at.kind === 'command' && at.trust !== 'sure';
+    const mayBeSecret = isUnproven(at);
     lineModel.beginAt(at);
     this.parts.secrets.typed.noteDraft(text, mayBeSecret);
     events.emit({ type: 'draft', at });

@@ -1,6 +1,6 @@
 /**
  * One program on its terminal, from start to end. Output passes the redactor, then the turn log and the screen. Input from
- * anyone comes in through `send`. Others follow its events, and read its state from the getters here.
+ * anyone comes in through `input`. Others follow its events, and read its state from the getters here.
  */
 import { type Clock, sleep } from '../../clock.js';
 import { notice } from '../../notices.js';

@@ -1,9 +1,9 @@
 import { type Device, type FullDevice, type OpenDevice, withUnknowns } from '../../os/device.js';
 import { Screen } from '../../screen/screen.js';
+import { HIDDEN } from '../../text.js';
 import type { RunOptions } from '../../types.js';
 import { asksForSecret } from '../detect/asking.js';
 import { apartFromEnter, LEAVES_FIELD, parseKey } from '../keyboard/keys.js';
-import { HIDDEN } from '../secrets/gaps.js';
 import { Redactor } from '../secrets/redactor.js';
 import { SecretPieces } from '../secrets/secret-pieces.js';
 import type { Terminal } from '../terminal/terminal.js';

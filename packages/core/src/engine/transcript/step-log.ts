@@ -1,12 +1,13 @@
 /** Keeps what is done at a terminal, each step with the place of its output in the journal. */
+
 import { exitCodeOf } from '../../os/device.js';
 import type { Action, Ending, Step } from '../../script/steps.js';
 import type { Journal } from '../../storage/journal.js';
+import { HIDDEN } from '../../text.js';
 import { isAtPrompt, isIdle } from '../detect/situation.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
 import { spellingOf } from '../keyboard/key-names.js';
 import { secretIn } from '../keyboard/typing.js';
-import { HIDDEN } from '../secrets/gaps.js';
 import type { TerminalEvent, TypingEvent } from '../terminal/events.js';
 import type { Terminal } from '../terminal/terminal.js';
 

@@ -1,6 +1,6 @@
 /** What `view: "commands"` gives: the steps of one call, or those of a whole terminal. */
 import { type Call, type CallResult, typesSomething } from '../../engine/call/call.js';
-import { withoutSecrets } from '../../script/match.js';
+import { withoutLongSecrets } from '../../script/match.js';
 import type { Action, Step } from '../../script/steps.js';
 import { scriptOf } from '../../script/write.js';
 import {
@@ -58,7 +58,7 @@ async function cutOf(
   const secrets = [...new Set(found)];
   const safe = hidden.map((step) => ({
     ...step,
-    words: step.words.map((word) => withoutSecrets(word, secrets)),
+    words: step.words.map((word) => withoutLongSecrets(word, secrets)),
   }));
   const pieces = (): AsyncIterable<string> => scriptOf(safe, text, from, to, secrets);
   let [whole, length] = ['', 0];

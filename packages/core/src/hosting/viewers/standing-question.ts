@@ -1,9 +1,9 @@
 import { asks, asksForSecret, withoutCountdown } from '../../engine/detect/asking.js';
 import { dialogMenu } from '../../engine/detect/dialog-menu.js';
 import { endsInPersonsText, promptOf, type Situation } from '../../engine/detect/situation.js';
-import { countOf } from '../../engine/secrets/stars.js';
 import type { ViewerQuestion } from '../../engine/terminal/subscription.js';
 import type { Terminal } from '../../engine/terminal/terminal.js';
+import { countOf } from '../../text.js';
 
 const SWITCHES_SCREEN = /\x1b\[\?(?:47|1047|1049)[hl]/;
 

@@ -14,7 +14,7 @@ import { CREDENTIALS, SYSTEM_CREDENTIALS } from '../../programs/credentials.js';
 import { refusal } from '../../refusals.js';
 import type { Limits } from '../../types.js';
 import type { Sandbox } from '../launch.js';
-import { findPerl } from '../script.js';
+import { findPerl } from '../session-leader.js';
 import { mountsFor, type Rules } from './mounts.js';
 import { expanded, isInAny, isInside, outermost, PRIVATE_FOLDERS, real, realAbove } from './places.js';
 import { isSetting } from './protecting.js';

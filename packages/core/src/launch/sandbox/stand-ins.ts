@@ -1,9 +1,9 @@
 /** What ordinary programs need in place of things that the sandbox takes away. */
-import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { tryRead } from '../../descriptors.js';
-import { makeFolder, scratchFolder } from '../../paths.js';
+import { replaceFile, scratchFolder } from '../../paths.js';
 import { CACHES, SSH_SETTINGS } from '../../programs/sandboxed.js';
 import { isInAny, real, realAbove } from './places.js';
 
@@ -30,9 +30,7 @@ export function sshSettings(): string[] {
     const text = path && name.endsWith('.conf') && tryRead(() => readFileSync(path, 'utf8'));
     if (typeof text !== 'string') return [];
     const copy = join(scratchFolder(), 'ssh', name);
-    makeFolder(join(copy, '..'));
-    writeFileSync(`${copy}.${process.pid}`, text.replace(/^\s*include\b.*/gim, ''), { mode: 0o600 });
-    renameSync(`${copy}.${process.pid}`, copy);
+    replaceFile(copy, text.replace(/^\s*include\b.*/gim, ''));
     return ['--ro-bind', copy, path ?? ''];
   });
 }
