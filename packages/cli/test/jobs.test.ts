@@ -4,7 +4,7 @@ import { connect, shuck, userHome } from '../../../test/support/binary.js';
 test.each(['text:echo b', 'paste:echo a\necho b'])('%j at a prompt is told as not entered', async (key) => {
   const { stderr } = await userHome().shuck(['--name', 'sh', '--keys', key, 'bash', '--norc']);
   expect(stderr).toMatch(
-    /^shuck: The program has a line that is typed and not entered: .*--keys 'Enter'.*\n$/,
+    /^\nshuck: The program has a line that is typed and not entered: .*--keys 'Enter'.*\n$/,
   );
 });
 

@@ -228,6 +228,12 @@ test.each(['bash --norc', 'zsh -f', 'dash'])(
   },
 );
 
+test('a line that shuck has ended is not told as failed', async () => {
+  const { note } = await run('bash', ['--norc'], { input: 'bash -c "read a"\necho next' });
+  expect(note).toEqual(told('mayAskUnseen'));
+  expect(note).not.toContain('failed');
+});
+
 test('a secret on a screen shows neither in its changes nor among its highlights', async () => {
   const secret = 'made-up-0123456789';
   const draw = String.raw`printf '\e[?1049h\e[2;1H\e[7m%0110d%s\e[3;1H%s\e[m' 0 "$(echo $p | cut -c1-9)" "$(echo $p | cut -c10-)"`;

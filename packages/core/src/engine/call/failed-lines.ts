@@ -18,6 +18,11 @@ export class FailedLines {
     this.last = command;
   };
 
+  /** A line that still runs has not failed, though it gets a status if shuck now ends it. */
+  passOverRunning(): void {
+    if (this.last?.status === undefined) this.last = undefined;
+  }
+
   /** The result's status speaks for the last line, unless it is that of an outer shell. */
   notice({
     exitCode,

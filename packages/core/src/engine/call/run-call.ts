@@ -146,6 +146,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
     const met = await loop.finalConditions(outcome);
     // The screen is read now, before ending the program wipes it.
     const drawing = pictures && pictureFields(pictures.pictureOf(terminal.screen, terminal.hide));
+    failedLines.passOverRunning();
     const status = await conclude(context, outcome);
     loop.throwIfFailed();
     const { lines, keys, keyLines, notice: aboutInput } = driver.finish(situationIn(outcome));
