@@ -11,6 +11,25 @@ onWindows('the doctor passes', async ({ cli }) => {
   assert.equal(status, 0, stdout);
 });
 
+onWindows("no output is lost if a console's pipes are opened late", async ({ cli, cwd, write }) => {
+  write(
+    'late.cjs',
+    `const fs = require('node:fs');
+    const [{ openSync }, pauses] = [fs, [700, 700, 700]];
+    fs.openSync = (path, ...rest) => {
+      if (/pipe.shuck/.test(path) && pauses.length > 0) {
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauses.pop());
+        fs.writeSync(2, 'late ');
+      }
+      return openSync(path, ...rest);
+    };`,
+  );
+  const NODE_OPTIONS = `--require ${JSON.stringify(join(cwd, 'late.cjs'))}`;
+  const { status, stdout, stderr } = await cli(['cmd', '/c', 'echo hi'], { NODE_OPTIONS });
+  assert.deepEqual([status, stdout], [0, 'hi\n']);
+  assert.match(stderr, /^late late/);
+});
+
 onWindows(
   "--install writes Claude Desktop's settings, also those of its store version",
   async ({ cli, cwd }) => {

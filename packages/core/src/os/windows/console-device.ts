@@ -1,4 +1,5 @@
 /** One program in one pseudo console. Its modes are those of the last look, since only the leader can see them. */
+import { finished } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Size } from '../../types.js';
 import type { Device, DeviceEvents, Exit, Launch, Modes, Traits } from '../device.js';
@@ -17,6 +18,8 @@ const SYNC_MS = { look: 1000, end: 10_000 };
 const LEADER_LIMIT_MS = 10_000;
 /** A console that repaints does so 60 times a second. */
 const REPAINT_MS = 40;
+const MOST_CONSOLES = 10;
+const NO_LEADER = "shuck's leader has not started in its console";
 const ENDED_BY_CTRL_C = 0xc000_013a;
 const KILLED: Exit = { code: 0, signal: 9 };
 
@@ -140,6 +143,24 @@ export class ConsoleDevice implements Device {
   }
 
   private async start(launch: Launch): Promise<void> {
+    let console = await this.openConsole();
+    const own = { [TAG_VARIABLE]: ':console', [LAG_VARIABLE]: String(console.isBundled ? 0 : REPAINT_MS) };
+    const failure = this.leader.ask('start', { ...launch, env: { ...launch.env, ...own } });
+    // node-pty starts a console before its pipes can be opened, and Wine's leaves at once if it reads one of them first.
+    for (let tries = 1; !(await this.leader.startIn(console)); tries++) {
+      this.console = undefined;
+      await console.close();
+      if (tries === MOST_CONSOLES) throw new Error(NO_LEADER);
+      console = await this.openConsole();
+    }
+    const cause = await failure;
+    if (cause !== null) throw new Error(cause ?? NO_LEADER);
+    this.isRunning = !this.finishing;
+    // A program whose console has gone would work on, and all that it prints would be lost.
+    finished(console.output, { writable: false }, () => this.isRunning && this.leader.kill());
+  }
+
+  private async openConsole(): Promise<PseudoConsole> {
     const console = await PseudoConsole.open(this.size);
     const output = new ConsoleOutput(console.isBundled, {
       onSync: (number) => {
@@ -153,12 +174,7 @@ export class ConsoleDevice implements Device {
       const text = output.read(piece);
       if (text && !this.isClosed) this.events.onText(text);
     });
-    const own = { [TAG_VARIABLE]: ':console', [LAG_VARIABLE]: String(console.isBundled ? 0 : REPAINT_MS) };
-    const failure = this.leader.ask('start', { ...launch, env: { ...launch.env, ...own } });
-    await this.leader.startIn(console);
-    const cause = await failure;
-    if (cause !== null) throw new Error(cause ?? "shuck's leader has not started in its console");
-    this.isRunning = !this.finishing;
+    return console;
   }
 
   /** Says whether all that has been printed so far has been delivered. It waits for as long as output comes, or is held back. */

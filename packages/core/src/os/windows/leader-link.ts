@@ -20,28 +20,34 @@ export class LeaderLink {
   private socket: Socket | undefined;
   private pid: number | undefined;
   private isGone = false;
+  private onStarted: (hasConnected: boolean) => void = () => {};
 
   /** `onEnded` gets nothing if the leader has gone before its program's end. */
   constructor(private readonly onEnded: (ended?: Ended) => void) {
     this.server = createServer((socket) => this.accept(socket));
   }
 
-  async startIn(console: PseudoConsole): Promise<void> {
+  /** Says whether it has connected. If not, it has been sent nothing, and can be started in another console. */
+  async startIn(console: PseudoConsole): Promise<boolean> {
     const [{ LEADER_FILE }] = await Promise.all([
       import('./leader.js'),
-      once(this.server.listen(this.pipe), 'listening'),
+      this.server.listening || once(this.server.listen(this.pipe), 'listening'),
     ]);
     const env = {
       SHUCK_PIPE: this.pipe,
       SHUCK_PIPE_TOKEN: this.token,
       SystemRoot: process.env.SystemRoot ?? '',
     };
+    const hasConnected = new Promise<boolean>((resolve) => {
+      this.onStarted = resolve;
+    });
     living.add(this);
     this.pid = await console.run(`"${process.execPath}" "${LEADER_FILE}" ${LEADER_ROLE}`, env, () => {
       living.delete(this);
       this.pid = undefined;
-      if (!this.socket) this.close();
+      this.onStarted(false);
     });
+    return hasConnected;
   }
 
   /** Nothing once the leader has gone. */
@@ -85,6 +91,7 @@ export class LeaderLink {
       if (first !== JSON.stringify({ token: this.token })) return void socket.destroy();
       this.socket = socket.ref().on('close', () => this.close());
       this.server.close();
+      this.onStarted(true);
       for (const request of this.unsent.splice(0)) send(socket, request);
       lines.on('line', (line: string) => {
         const { ended, answer } = JSON.parse(line);

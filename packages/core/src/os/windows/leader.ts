@@ -82,9 +82,12 @@ function leaderOf(console: Console, onEnded: (ended: Ended) => void): Leader {
 function main(pipe: string, token: string): void {
   // Ctrl+Break is meant for the program, as Ctrl+C is.
   process.on('SIGBREAK', () => {});
+  const console = new Console();
+  // Only a console that has gone has no modes at its start.
+  if (!console.state().mode) return;
   // An exit would wait for the thread that waits for the program.
   const socket = connect(pipe).on('close', () => process.kill(process.pid));
-  const leader = leaderOf(new Console(), (ended) => send(socket, { ended }));
+  const leader = leaderOf(console, (ended) => send(socket, { ended }));
   let served: Promise<unknown> = Promise.resolve();
   send(socket, { token });
   linesFrom(socket).on('line', (line: string) => {
