@@ -1,6 +1,7 @@
 /** Runs each trial as a command of its own, so that a freeze is a failed check and not the doctor's end. */
 import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -112,6 +113,7 @@ export async function runTrials(interrupted: AbortSignal): Promise<Check[]> {
     );
   } finally {
     killHostIn(home);
-    rmSync(home, { recursive: true, force: true, maxRetries: 8 });
+    // On Windows, a killed program holds its folder for a moment.
+    await rm(home, { recursive: true, force: true, maxRetries: 15 });
   }
 }

@@ -44,6 +44,7 @@ function serve(path: string, port: MessagePort, require: NodeJS.Require): void {
 
 let worker: Worker | undefined;
 let lastId = 0;
+/** By a call's id. Under its negative waits the function for a process's exit. */
 const waiting = new Map<number, (result?: unknown, failure?: string) => void>();
 
 function startWorker(): Worker {
@@ -54,13 +55,13 @@ function startWorker(): Worker {
   started.on('message', ([id, result, failure]) => {
     waiting.get(id)?.(result, failure);
     waiting.delete(id);
+    if ([...waiting.keys()].every((id) => id < 0)) started.unref();
   });
   started.on('error', (error) => {
     worker = undefined;
     for (const settle of waiting.values()) settle(undefined, String(error));
     waiting.clear();
   });
-  started.unref();
   return started;
 }
 
@@ -70,6 +71,8 @@ function call<Name extends keyof Binding>(
 ): Promise<ReturnType<Binding[Name]>> {
   return new Promise((resolve, reject) => {
     worker ??= startWorker();
+    // A closing console takes its pipes with it, and then nothing else keeps this process alive for the answer.
+    worker.ref();
     waiting.set(++lastId, (result, failure) =>
       failure ? reject(new Error(failure)) : resolve(result as never),
     );
