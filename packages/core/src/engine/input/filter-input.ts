@@ -11,6 +11,8 @@ const NEWLINE = 0x0a;
 
 /** Gives a filter exactly the bytes of the input. */
 export class FilterInput {
+  /** The last end-of-file was taken back before the program had read it. */
+  wasEndWithdrawn = false;
   private pieces = 0;
   /** The last thing sent is to be taken back if the program does not read it soon. */
   private isOffer = false;
@@ -43,6 +45,7 @@ export class FilterInput {
   end(): void {
     this.pieces++;
     this.isOffer = true;
+    this.wasEndWithdrawn = false;
     this.terminal.send({ type: 'end-of-file' }, 'agent');
   }
 
@@ -56,6 +59,7 @@ export class FilterInput {
     const { terminal } = this;
     if (!this.isOffer || terminal.clock.now() - terminal.turns.lastSentAt < CALL_MS.offerStands) return;
     this.isOffer = false;
+    this.wasEndWithdrawn = terminal.turns.latest.sent === 'end-of-file';
     this.input.putBack(terminal.withdraw());
   }
 

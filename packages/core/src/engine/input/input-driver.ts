@@ -92,7 +92,7 @@ export class InputDriver {
       context.isFirst && context.isShell === true,
       context.wake,
     );
-    this.endOfFiles = new EndOfFiles(terminal);
+    this.endOfFiles = new EndOfFiles(terminal, this.filterInput);
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
     this.commandsBefore = terminal.commandCount;
