@@ -9,6 +9,9 @@ import { connectTo } from './socket-address.js';
 
 const CHECK_MS = 1000;
 const SILENT_CHECKS = 4;
+/** A named pipe is busy while other callers have taken all that its server has made ready. */
+const MOST_TRIES = 100;
+const BUSY_MS = 20;
 
 export interface HostSocket {
   host: RemoteHost;
@@ -36,7 +39,11 @@ function stalled(path: string): ShuckError {
   );
 }
 
-export function dial(path: string, clock: Clock = systemClock): Promise<Dialled> {
+export function dial(
+  path: string,
+  clock: Clock = systemClock,
+  triesLeft: number = MOST_TRIES,
+): Promise<Dialled> {
   return new Promise((resolve, reject) => {
     const socket = connectTo(path).setEncoding('utf8');
     // Checks are counted, and not time, since this process may have been the one that stood still.
@@ -68,7 +75,9 @@ export function dial(path: string, clock: Clock = systemClock): Promise<Dialled>
     });
     socket.on('close', () => host.fail(lost()));
     socket.on('error', ({ code, message }: NodeJS.ErrnoException) => {
-      if (code === 'ENOENT') resolve('absent');
+      if (code === 'EBUSY' && triesLeft > 1)
+        setTimeout(() => resolve(dial(path, clock, triesLeft - 1)), BUSY_MS);
+      else if (code === 'ENOENT') resolve('absent');
       else if (code === 'ECONNREFUSED' || code === 'ECONNRESET' || code === 'ENOTSOCK') resolve('dead');
       else reject(new ShuckError('SPAWN_FAILED', `shuck's host cannot be reached: ${message}`));
     });
