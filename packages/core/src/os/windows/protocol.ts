@@ -63,4 +63,5 @@ export const send = (socket: Socket, message: unknown): unknown =>
 
 /** A broken pipe also closes its socket, which is what both sides act on. */
 export const linesFrom = (socket: Socket): NodeJS.EventEmitter =>
-  createInterface({ input: socket }).on('error', () => {});
+  // readline stops listening at the pipe's end, and a write may fail after that.
+  createInterface({ input: socket.on('error', () => {}) }).on('error', () => {});
