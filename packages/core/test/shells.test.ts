@@ -57,6 +57,13 @@ needing('fish')("fish's prompt of two lines and a right side comes out whole", a
   );
 });
 
+needing('fish')("output with no newline does not pass for a prompt that is slow to come", async () => {
+  const home = homeWith({
+    [FISH_CONFIG]: 'function fish_prompt; perl -e "select undef, undef, undef, 0.7"; echo -n "go> "; end',
+  });
+  expect(await run('fish', [], { ...home, input: 'printf x' })).toMatchObject(printed('x'));
+});
+
 needing('zsh')('a question in a start-up file does not get the first command', async () => {
   const home = homeWith({ '.zshrc': 'printf "Update? [Y/n] "; read -k 1 reply' });
   expect(await run('zsh', [], { ...home, input: 'yes | head -1' })).toMatchObject({

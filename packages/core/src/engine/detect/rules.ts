@@ -17,13 +17,14 @@ const PADDING = /^\S {20,}/;
 const markedPrompt: Rule = {
   name: 'marked-prompt',
   // A shell that marks its prompt needs no guessing. What it shows after that, unasked, is a job's output.
-  read({ turn: { marked }, view: { line, beforeCursor }, modes, evidence }) {
+  read({ turn: { marked }, view: { line, beforeCursor }, modes }) {
     if (!marked || (modes.canonical && !marked.isOwn)) return undefined;
     const { atStart, atEnd } = marked;
     const shown = atEnd ?? beforeCursor;
     const hasGrown = beforeCursor !== shown && (beforeCursor.startsWith(shown) || !beforeCursor.trim());
-    const isUndrawn = atEnd === undefined && !line.trim() && !(marked.isOwn && evidence.state === 'reading');
-    if (isUndrawn || (hasGrown && asks(line))) return undefined;
+    // What stood on the line at the mark is the last command's output, and a prompt may take a while to follow it.
+    const isUndrawn = atEnd === undefined && ['', atStart.trim()].includes(line.trim());
+    if ((isUndrawn && !marked.isOwn) || (hasGrown && asks(line))) return undefined;
     const whole = hasGrown ? shown : beforeCursor;
     const prompt = tailOf(
       (whole.startsWith(atStart) ? whole.slice(atStart.length) : whole).replace(PADDING, ''),
@@ -35,6 +36,7 @@ const markedPrompt: Rule = {
       trust: 'sure',
       isMarked: true,
     } as const;
+    if (isUndrawn) return { situation, confidence: 'none' };
     return { situation, confidence: atEnd === undefined ? 'clear' : 'certain' };
   },
 };
