@@ -57,7 +57,7 @@ needing('fish')("fish's prompt of two lines and a right side comes out whole", a
   );
 });
 
-needing('fish')("output with no newline does not pass for a prompt that is slow to come", async () => {
+needing('fish')('output with no newline does not pass for a prompt that is slow to come', async () => {
   const home = homeWith({
     [FISH_CONFIG]: 'function fish_prompt; perl -e "select undef, undef, undef, 0.7"; echo -n "go> "; end',
   });

@@ -248,7 +248,7 @@ export class CallLoop {
       driver.filterInput.noteRead();
       return terminal.settleInput() ? LOOK_MS.afterMove : undefined;
     }
-    driver.filterInput.withdrawStaleOffer();
+    driver.withdrawStaleOffer();
     const slowest = pending === 'queued' ? LOOK_MS.slowest : LOOK_MS.pending;
     return this.whileBusy(false, Math.min(this.monitor.backOffMs, slowest));
   }

@@ -2,7 +2,6 @@ import { asksToLeave } from '../../programs/shell-prompts.js';
 import type { Observation, Situation } from '../detect/situation.js';
 import { goesOnAfterEndOfFile } from '../terminal/ending.js';
 import type { Terminal } from '../terminal/terminal.js';
-import type { FilterInput } from './filter-input.js';
 import { isAnothers } from './left-by-others.js';
 
 /** For one reader. ssh stands for every REPL on its far side, and a script may read many times without asking. */
@@ -13,10 +12,7 @@ export class EndOfFiles {
   private sent = { reader: 0, count: 0 };
   private wasToldToLeave = false;
 
-  constructor(
-    private readonly terminal: Terminal,
-    private readonly filterInput: FilterInput,
-  ) {}
+  constructor(private readonly terminal: Terminal) {}
 
   mayGo(situation: Situation, seen: Observation): boolean {
     const { terminal } = this;
@@ -29,12 +25,16 @@ export class EndOfFiles {
     if (turn.sent === 'end-of-file' && turn.onlyRang && !this.wasToldToLeave) return false;
     const reader = evidence.reader ?? evidence.group;
     if (reader !== this.sent.reader) this.sent = { reader, count: 0 };
-    const ofFilter =
-      terminal.traits.endIsText && !this.filterInput.wasEndWithdrawn ? MOST.asText : MOST.filter;
+    const ofFilter = terminal.traits.endIsText ? MOST.asText : MOST.filter;
     return this.sent.count < (situation.kind === 'filter' ? ofFilter : MOST.prompt);
   }
 
   noteSent(): void {
     this.sent.count++;
+  }
+
+  /** The last one was taken back before the program had read it. */
+  noteWithdrawn(): void {
+    this.sent.count--;
   }
 }

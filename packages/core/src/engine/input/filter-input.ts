@@ -11,8 +11,6 @@ const NEWLINE = 0x0a;
 
 /** Gives a filter exactly the bytes of the input. */
 export class FilterInput {
-  /** The last end-of-file was taken back before the program had read it. */
-  wasEndWithdrawn = false;
   private pieces = 0;
   /** The last thing sent is to be taken back if the program does not read it soon. */
   private isOffer = false;
@@ -45,7 +43,6 @@ export class FilterInput {
   end(): void {
     this.pieces++;
     this.isOffer = true;
-    this.wasEndWithdrawn = false;
     this.terminal.send({ type: 'end-of-file' }, 'agent');
   }
 
@@ -54,13 +51,13 @@ export class FilterInput {
     this.isOffer = false;
   }
 
-  /** For while input lies unread. */
-  withdrawStaleOffer(): void {
+  /** Says whether it has taken anything back. */
+  withdrawStaleOffer(): boolean {
     const { terminal } = this;
-    if (!this.isOffer || terminal.clock.now() - terminal.turns.lastSentAt < CALL_MS.offerStands) return;
+    if (!this.isOffer || terminal.clock.now() - terminal.turns.lastSentAt < CALL_MS.offerStands) return false;
     this.isOffer = false;
-    this.wasEndWithdrawn = terminal.turns.latest.sent === 'end-of-file';
     this.input.putBack(terminal.withdraw());
+    return true;
   }
 
   /** For when the call ends. */

@@ -92,7 +92,7 @@ export class InputDriver {
       context.isFirst && context.isShell === true,
       context.wake,
     );
-    this.endOfFiles = new EndOfFiles(terminal, this.filterInput);
+    this.endOfFiles = new EndOfFiles(terminal);
     this.keys = new KeyQueue(terminal, call.keys);
     this.mayPressEnter = !context.keepOpen;
     this.commandsBefore = terminal.commandCount;
@@ -153,6 +153,12 @@ export class InputDriver {
     if (this.isHalted) return 0;
     const forField = this.hasMore ? this.terminal.secrets.typed.pauseMs : 0;
     return Math.max(forField, this.hasInput || this.lineInput.isBusy ? 0 : this.keys.pauseMs());
+  }
+
+  /** For while input lies unread. */
+  withdrawStaleOffer(): void {
+    const isEnd = this.terminal.turns.latest.sent === 'end-of-file';
+    if (this.filterInput.withdrawStaleOffer() && isEnd) this.endOfFiles.noteWithdrawn();
   }
 
   /** Takes back what a filter has not read, and accounts for all that was not delivered. */
