@@ -9,7 +9,7 @@ export {
   type Recordings,
   readRecording,
 } from './engine/records/read-recording.js';
-export { ownershipOf, startDaemon, takeLock } from './hosting/daemon/daemon.js';
+export { isRunAs, ownershipOf, startDaemon, takeLock } from './hosting/daemon/daemon.js';
 export { RemoteHost } from './hosting/daemon/remote-host.js';
 export { allMethods, type Methods, Responder } from './hosting/daemon/responder.js';
 export { connectTo, listenAt } from './hosting/daemon/socket-address.js';

@@ -6,10 +6,10 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { ShuckError } from '@shuck/core';
 import {
   connectTo,
+  isRunAs,
   listenAt,
   ownershipOf,
   socketFolder,
@@ -75,4 +75,4 @@ async function serveLinks(): Promise<void> {
   process.exit(0);
 }
 
-if (process.argv[2] === ROLE && process.argv[1] === fileURLToPath(import.meta.url)) void serveLinks();
+if (isRunAs(import.meta.url, ROLE)) void serveLinks();

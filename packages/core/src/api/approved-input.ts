@@ -1,7 +1,9 @@
 /** A launch is approved together with all that its call would type. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../engine/call/call.js';
 import { CALL_MS } from '../engine/detect/timings.js';
+import { isWhole } from '../engine/input/given-input.js';
 import { countLines } from '../engine/input/input-queue.js';
 import { ShuckError } from '../errors.js';
 
@@ -35,8 +37,7 @@ async function settled(call: Call, stream: AsyncIterable<string | Uint8Array>): 
 /** `identity` has to be the same for an approval to count. */
 export async function inputOf(call: Call): Promise<{ identity: unknown; lines: number }> {
   const { input = '', answers = {}, secretAnswers = [], keys } = call;
-  const isWhole = typeof input === 'string' || input instanceof Uint8Array;
-  const bytes = isWhole ? Buffer.from(input) : await settled(call, input);
+  const bytes = isWhole(input) ? Buffer.from(input) : await settled(call, input);
   const replies = [...Object.entries(answers), ...secretAnswers.map(({ part, name }) => [part, name])].sort();
   const pressed = keys.map((key) => key.bytes).join('');
   return {

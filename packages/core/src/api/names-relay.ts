@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Call } from '../engine/call/call.js';
+import { isWhole } from '../engine/input/given-input.js';
 import { runsInContainer } from '../programs/entry.js';
 import { runsNoArgument } from '../programs/hidden-entry.js';
 import { profileOf } from '../programs/profile.js';
@@ -39,9 +40,10 @@ export function namesRelay(
   { command, args, cwd = '' }: { command: string; args: readonly string[]; cwd?: string },
   { input, keys }: Call,
 ): boolean {
-  const isWhole = typeof input === 'string' || input instanceof Uint8Array;
   const text =
-    isWhole && !profileOf(command).isPlainFilter ? Buffer.from(input.slice(0, MAX_READ)).toString() : '';
+    isWhole(input) && !profileOf(command).isPlainFilter
+      ? Buffer.from(input.slice(0, MAX_READ)).toString()
+      : '';
   const commands = [[command, ...args].join(' '), text, ...keys.map(({ bytes }) => bytes)].flatMap(
     commandsInLine,
   );

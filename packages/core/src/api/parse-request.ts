@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { MAX_TIMER_MS } from '../clock.js';
 import { type Call, type Copy, typesSomething } from '../engine/call/call.js';
 import { parseCondition } from '../engine/call/conditions.js';
-import { inputTooLarge } from '../engine/input/input-queue.js';
+import { inputTooLarge, isWhole } from '../engine/input/given-input.js';
 import { parseKey } from '../engine/keyboard/keys.js';
 import { ShuckError } from '../errors.js';
 import { keyOfId } from '../hosting/host/host.js';
@@ -181,7 +181,7 @@ export function parseRequest(
     conflictInWaiting(options, until);
   if (conflict) throw conflict;
   const { input } = options;
-  if ((isText(input) || input instanceof Uint8Array) && Buffer.byteLength(input) > MAX_INPUT_BYTES) {
+  if (isWhole(input) && Buffer.byteLength(input) > MAX_INPUT_BYTES) {
     throw inputTooLarge();
   }
   return { operation: operationOf(command.trim() || command, args, options), call: callOf(options, until) };

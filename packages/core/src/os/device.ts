@@ -115,7 +115,7 @@ export interface ProcessView {
   /** The process group that has the terminal. */
   foreground(): number;
   /** What the foreground processes are doing. Nothing if that cannot be told now. */
-  probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined>;
+  probe(quietMs: number): Promise<Evidence | undefined>;
   /** Of the foreground processes, or of all that the program started. */
   services(everywhere: boolean): Promise<Services>;
   /** Whether one that was started within so long still runs, apart from this reader and those that it runs under. */

@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { loadKoffi } from './platform/dll.js';
 
 /** The calls that Node lacks, and two that it has only with an exception for every empty queue. */
 export interface Libc {
@@ -40,8 +40,7 @@ const DECLARATIONS: Record<keyof Libc, string> = {
 export function lazyLibc<Own>(path: string, own: Record<keyof Own, string>): () => Libc & Own {
   let loaded: (Libc & Own) | undefined;
   function load(): Libc & Own {
-    const koffi: typeof import('koffi') = createRequire(import.meta.url)('koffi');
-    const library = koffi.load(path);
+    const library = loadKoffi().load(path);
     const declarations = Object.entries<string>({ ...DECLARATIONS, ...own });
     return Object.fromEntries(declarations.map(([name, text]) => [name, library.func(text)])) as Libc & Own;
   }

@@ -14,7 +14,6 @@ export interface ProbeRequest {
   /** The terminal's, such as /dev/pts/3. */
   path: string;
   group: number;
-  canonical: boolean;
   /** Since the program last printed or was typed at. */
   quietMs: number;
   /** Wakes whatever is blocked on the terminal. */
@@ -24,6 +23,9 @@ export interface ProbeRequest {
   /** Of the terminal that counts. */
   isCanonical(): boolean;
 }
+
+/** With the mode of the terminal that counts. */
+type GroupRequest = ProbeRequest & { canonical: boolean };
 
 /** Asking whether an event loop is dormant costs more, and most have shown a prompt by then. */
 const DORMANT_AFTER_MS = 100;
@@ -84,7 +86,7 @@ function stoppedAmong(all: ProcessInfo[], foreground: number): ProcessInfo | und
 async function ask(
   list: () => ProcessInfo[],
   members: ProcessInfo[],
-  request: ProbeRequest,
+  request: GroupRequest,
 ): Promise<Activity> {
   const { path, canonical, nudge, quietMs } = request;
   const mayBeDormant = quietMs >= DORMANT_AFTER_MS;
@@ -107,7 +109,7 @@ function loneReader({ group, path, quietMs }: ProbeRequest): Activity | undefine
   return isAlone ? named(activity, [leader]) : undefined;
 }
 
-async function askGroup(request: ProbeRequest, members: ProcessInfo[]): Promise<Activity> {
+async function askGroup(request: GroupRequest, members: ProcessInfo[]): Promise<Activity> {
   const inGroup = (): ProcessInfo[] => membersOf(request.group);
   const activity = await ask(inGroup, members, request);
   if (activity.reader !== undefined || activity.running || request.quietMs < STRAYS_AFTER_MS) return activity;

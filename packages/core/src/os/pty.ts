@@ -94,7 +94,7 @@ export class Pty implements Device {
     return this.onReadersTty((tty) => tty.modes());
   }
 
-  async probe(canonical: boolean, quietMs: number): Promise<Evidence | undefined> {
+  async probe(quietMs: number): Promise<Evidence | undefined> {
     const group = this.foreground();
     if (group <= 0) return undefined;
     const nudge = (): void => {
@@ -106,7 +106,7 @@ export class Pty implements Device {
     const isCanonical = (): boolean => this.modes().canonical;
     try {
       return await probe(
-        { path: this.spawned.path, group, canonical, quietMs, nudge, enter, isCanonical },
+        { path: this.spawned.path, group, quietMs, nudge, enter, isCanonical },
         this.sleepers,
       );
     } catch (error) {

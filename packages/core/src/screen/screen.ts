@@ -128,6 +128,11 @@ export class Screen {
     return wholeText(this.view());
   }
 
+  /** What a person has before them: a full screen's text, or else the rest. */
+  shown(): string {
+    return this.display.alternate ? this.text() : this.rest();
+  }
+
   styledRows(): StyledRow[] {
     return this.emulator().styledRows();
   }

@@ -166,7 +166,7 @@ export class ConditionWatch {
     this.stopSearch.hasNewOutput = true;
     if (!this.has('gone') && !this.has('quiet')) return;
     const { screen, clock } = this.terminal;
-    const shown = screen.display.alternate ? screen.text() : screen.rest();
+    const shown = screen.shown();
     const text = `${this.transcript.journal.end} ${shown}`;
     if (text !== this.changed.text) this.changed = { at: clock.now(), text };
     for (const condition of this.conditions) {

@@ -14,8 +14,8 @@ import {
   type Situation,
   type Turn,
 } from '../detect/situation.js';
+import { afterEditing } from '../keyboard/editing.js';
 import { asPaste } from '../keyboard/encode.js';
-import { afterEditing } from '../keyboard/keys.js';
 import { type Strokes, strokesOf, type Typing } from '../keyboard/typing.js';
 
 /** The policy reads no more than this, and asks about the rest. */

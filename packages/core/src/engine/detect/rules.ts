@@ -8,11 +8,17 @@ import { DEVICE_RULES, RELAY_RULES } from './rules-behind-relay.js';
 import { WIDGET_RULES } from './rules-in-widget.js';
 import { PROMPTLESS_RULES } from './rules-without-prompt.js';
 import { showsShellWithoutHooks } from './shell-evidence.js';
-import type { Observation, Reading, Rule } from './situation.js';
+import type { Confidence, Observation, Reading, Rule, Turn } from './situation.js';
 import { isCommandPrompt } from './wording.js';
 
 /** yash marks an unfinished line, and pads it until it wraps, after its hook has run. */
 const PADDING = /^\S {20,}/;
+
+/** What stood on the line at the mark is the last command's output, and the prompt may take a while to follow it. */
+function confidenceInMark({ atStart, atEnd }: NonNullable<Turn['marked']>, line: string): Confidence {
+  if (atEnd !== undefined) return 'certain';
+  return ['', atStart.trim()].includes(line.trim()) ? 'none' : 'clear';
+}
 
 const markedPrompt: Rule = {
   name: 'marked-prompt',
@@ -22,9 +28,8 @@ const markedPrompt: Rule = {
     const { atStart, atEnd } = marked;
     const shown = atEnd ?? beforeCursor;
     const hasGrown = beforeCursor !== shown && (beforeCursor.startsWith(shown) || !beforeCursor.trim());
-    // What stood on the line at the mark is the last command's output, and a prompt may take a while to follow it.
-    const isUndrawn = atEnd === undefined && ['', atStart.trim()].includes(line.trim());
-    if ((isUndrawn && !marked.isOwn) || (hasGrown && asks(line))) return undefined;
+    const confidence = confidenceInMark(marked, line);
+    if ((confidence === 'none' && !marked.isOwn) || (hasGrown && asks(line))) return undefined;
     const whole = hasGrown ? shown : beforeCursor;
     const prompt = tailOf(
       (whole.startsWith(atStart) ? whole.slice(atStart.length) : whole).replace(PADDING, ''),
@@ -36,8 +41,7 @@ const markedPrompt: Rule = {
       trust: 'sure',
       isMarked: true,
     } as const;
-    if (isUndrawn) return { situation, confidence: 'none' };
-    return { situation, confidence: atEnd === undefined ? 'clear' : 'certain' };
+    return { situation, confidence };
   },
 };
 

@@ -1,4 +1,3 @@
-import { ShuckError } from '../../errors.js';
 import { type Notice, notice } from '../../notices.js';
 import {
   type Answer,
@@ -263,28 +262,6 @@ export class Gate {
       this.answered = { id: request.id, answer };
       this.request = undefined;
       policy.noteAnswer();
-    });
-  }
-}
-
-/** For keys that an agent sends by way of a viewer. Throws unless they may be typed. */
-export async function admitViewer(
-  policy: TerminalPolicy,
-  strokes: string,
-  isPassword = false,
-): Promise<void> {
-  const at = isPassword
-    ? ({ kind: 'password', prompt: '', question: '' } as const)
-    : policy.terminal.turns.latest.restingAt;
-  let wake = (): void => {};
-  const gate = new Gate(policy, { caller: 'viewer', policies: [], returnsAtOnce: true }, () => wake());
-  for (let checked = gate.admit({ strokes, at }); checked !== 'go'; checked = gate.admit({ strokes, at })) {
-    const why = gate.mustReturn
-      ? "This line needs the owner's approval. Enter it again once they have given that"
-      : Object(checked).refusal;
-    if (why) throw new ShuckError('INVALID_OPTION', why.replace(/\.$/, ''));
-    await new Promise<void>((resolve) => {
-      wake = resolve;
     });
   }
 }

@@ -1,26 +1,5 @@
-import { ShuckError } from '../../errors.js';
-import { MAX_INPUT_BYTES } from '../../options/call-kinds.js';
 import type { Input } from '../../types.js';
-
-export const inputTooLarge = (more = ''): ShuckError =>
-  new ShuckError(
-    'INVALID_OPTION',
-    `input must be 8 MiB at most. Put larger data in a file, and pass its path${more}`,
-  );
-
-/** A fault in a stream shows only once the call is under way, so its error must not read as though nothing had run. */
-const UNDER_WAY = '. The program had started by then, and may have got a part of it';
-
-export async function* checkedChunks(stream: AsyncIterable<unknown>): AsyncIterable<Buffer> {
-  let total = 0;
-  for await (const chunk of stream) {
-    if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array))
-      throw new ShuckError('INVALID_OPTION', `An input stream must give strings or bytes${UNDER_WAY}`);
-    total += Buffer.byteLength(chunk);
-    if (total > MAX_INPUT_BYTES) throw inputTooLarge(UNDER_WAY);
-    yield Buffer.from(chunk);
-  }
-}
+import { checkedChunks, isWhole } from './given-input.js';
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
@@ -49,7 +28,7 @@ export class InputQueue {
   private abandoned = false;
 
   constructor(input: Input | undefined, onMore: () => void, onError: (error: unknown) => void) {
-    if (typeof input === 'string' || input instanceof Uint8Array) this.joined = Buffer.from(input);
+    if (isWhole(input)) this.joined = Buffer.from(input);
     else if (input) this.follow(input, onMore).catch(onError);
   }
 

@@ -4,8 +4,9 @@ import { isAtPrompt, isUnproven, promptOf, type Situation } from '../detect/situ
 import { ENTER_AFTER_TEXT_MS, KEY_DELAY_MS } from '../detect/timings.js';
 import type { Gate, GateResult, Upcoming } from '../gate/gate.js';
 import { MAX_STATEMENT_BYTES } from '../gate/statement.js';
+import { apartFromEnter, LEAVES_FIELD } from '../keyboard/editing.js';
 import { ENTER } from '../keyboard/encode.js';
-import { apartFromEnter, interrupts, type Key, LEAVES_FIELD } from '../keyboard/keys.js';
+import { interrupts, type Key } from '../keyboard/keys.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { clickAt } from './click.js';
 

@@ -10,7 +10,7 @@ import type { Actor } from '../../types.js';
 import { asksForSecret } from '../detect/asking.js';
 import { isAtPrompt, isUnproven, type Situation } from '../detect/situation.js';
 import { SILENT_FIELD_MS, TERMINAL_MS } from '../detect/timings.js';
-import { afterEditing, inEditor, LEAVES_FIELD } from '../keyboard/keys.js';
+import { afterEditing, inEditor, LEAVES_FIELD } from '../keyboard/editing.js';
 import { keystrokesOf, secretIn, strokesOf, type Typing } from '../keyboard/typing.js';
 import type { ExposedText } from './exposed-text.js';
 import { TELLING_LENGTH, withoutGaps } from './gaps.js';
@@ -52,8 +52,6 @@ interface Field {
   /** As much of it as has come back as stars. */
   starred?: string;
 }
-
-/** A question for a password may have the form of a prompt. */
 
 /** The time in which a secret was typed and echoed, on the terminal's clock. */
 export interface SecretTyping {
@@ -183,7 +181,7 @@ export class TypedSecrets {
   noteWaiting(): void {
     this.forgetSubmitted();
     if (this.field) this.check(this.field, true);
-    this.stars.keepOnly(() => this.screenText);
+    this.stars.keepOnly(() => this.context.screen.shown());
   }
 
   /** For when the terminal ends. Text that has not shown by then is not going to. */
@@ -241,15 +239,10 @@ export class TypedSecrets {
       text: '',
       strokes: '',
       since: clock.now(),
-      before: { text: this.screenText, cursor: this.cursorPlace },
+      before: { text: screen.shown(), cursor: this.cursorPlace },
       mayBeSilent: isAsked && !cursorHidden && !this.isPlainField,
       labelledRow: alternate && this.isLabelled ? screen.cursor().row : undefined,
     };
-  }
-
-  private get screenText(): string {
-    const { screen } = this.context;
-    return screen.display.alternate ? screen.text() : screen.rest();
   }
 
   private get cursorPlace(): string {
@@ -284,7 +277,7 @@ export class TypedSecrets {
 
   private check(field: Field, isAtRest: boolean): void {
     const { before, text, starred = '' } = field;
-    const now = this.screenText;
+    const now = this.context.screen.shown();
     const gained = starGained(before.text, now, text);
     // So few may be a program's sign for a changed file, unless they stand where the text would.
     const isElsewhere =

@@ -55,7 +55,7 @@ export async function observe(
   if (turnLog.latest.sent === 'enter' && !turnLog.latest.printed) device.drain();
   const activityBefore = activity();
   const before = device.modes();
-  const evidence = await device.probe(before.canonical, clock.now() - turnLog.lastActivityAt);
+  const evidence = await device.probe(clock.now() - turnLog.lastActivityAt);
   if (!evidence || !isLive()) return undefined;
   device.drain();
   if ((evidence.state === 'reading' || evidence.dormant) && activity() === activityBefore) output.release();
@@ -85,7 +85,7 @@ export async function observe(
 /** For a reader whose echo is awaited. The order matters here as it does above. */
 export async function activityOf({ device, output, isLive }: Parts): Promise<Activity> {
   if (isLive() && device.hasUnreadInput()) return 'busy';
-  const evidence = isLive() ? await device.probe(false, 0) : undefined;
+  const evidence = isLive() ? await device.probe(0) : undefined;
   if (!evidence || !isLive()) return 'unknown';
   device.drain();
   if (output.isBehind || output.isPaused) return 'busy';

@@ -255,8 +255,7 @@ export class Terminal {
 
   /** The last line on the screen that is not blank. */
   get lastLine(): string {
-    const { screen } = this;
-    return this.hide(lastWords(screen.display.alternate ? screen.text() : screen.rest()));
+    return this.hide(lastWords(this.screen.shown()));
   }
 
   get isLive(): boolean {

@@ -5,6 +5,7 @@ import { notice, withNotice } from '../../notices.js';
 import type { OpenDevice } from '../../os/device.js';
 import type { Input, RunOptions } from '../../types.js';
 import type { CallResult, Step } from '../call/call.js';
+import { isWhole } from '../input/given-input.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { explainer } from './explain.js';
 import { Recorder } from './recorder.js';
@@ -48,7 +49,7 @@ export async function debugRun(
   };
   const copy: Buffer[] = [];
   let input: Input | undefined = options.input;
-  if (typeof input === 'string' || input instanceof Uint8Array) copy.push(Buffer.from(input));
+  if (isWhole(input)) copy.push(Buffer.from(input));
   else input &&= copied(input, copy);
   let terminal: Terminal | undefined;
   let hooks: HookSettings | undefined;

@@ -1,10 +1,9 @@
 import { isPromise } from '../../clock.js';
 import type { Call, CallResult } from '../../engine/call/call.js';
-import { checkedChunks } from '../../engine/input/input-queue.js';
+import { checkedChunks, isWhole } from '../../engine/input/given-input.js';
 import { ShuckError, ShuttingDown } from '../../errors.js';
 import type { Unreported } from '../../notices.js';
 import { isKnownProblem, Refusal } from '../../refusals.js';
-import type { Input } from '../../types.js';
 import type {
   Expected,
   Found,
@@ -45,9 +44,6 @@ interface Extras {
   stream?: AsyncIterable<string | Uint8Array>;
 }
 
-const isWhole = (input: Input): input is string | Uint8Array =>
-  typeof input === 'string' || input instanceof Uint8Array;
-
 /** The caller's end of a connection to a host. */
 export class RemoteHost implements Host {
   /** Takes what the far end has sent. */
@@ -72,8 +68,8 @@ export class RemoteHost implements Host {
   run({ call, ...rest }: Request): Promise<CallResult> {
     const { input, signal, onOutput, onPreamble, onProgress, ...plain }: Partial<Call> = call;
     const handlers = { onOutput, onPreamble, onProgress };
-    const stream = input === undefined || isWhole(input) ? undefined : input;
-    const base64 = input !== undefined && isWhole(input) ? Buffer.from(input).toString('base64') : undefined;
+    const stream = isWhole(input) ? undefined : input;
+    const base64 = isWhole(input) ? Buffer.from(input).toString('base64') : undefined;
     const params = {
       ...rest,
       call: plain,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Clock, every, systemClock } from '../../clock.js';
+import { every, systemClock } from '../../clock.js';
 import { tryRead } from '../../descriptors.js';
 import { ShuckError } from '../../errors.js';
 import { encode } from './protocol.js';
@@ -39,11 +39,7 @@ function stalled(path: string): ShuckError {
   );
 }
 
-export function dial(
-  path: string,
-  clock: Clock = systemClock,
-  triesLeft: number = MOST_TRIES,
-): Promise<Dialled> {
+export function dial(path: string, triesLeft: number = MOST_TRIES): Promise<Dialled> {
   return new Promise((resolve, reject) => {
     const socket = connectTo(path).setEncoding('utf8');
     // Checks are counted, and not time, since this process may have been the one that stood still.
@@ -61,7 +57,7 @@ export function dial(
       socket[isBusy ? 'ref' : 'unref']();
       if (!isBusy) stopChecks?.();
       if (!stopChecks) silentChecks = 0;
-      stopChecks = isBusy ? (stopChecks ?? every(clock, CHECK_MS, check)) : undefined;
+      stopChecks = isBusy ? (stopChecks ?? every(systemClock, CHECK_MS, check)) : undefined;
     };
     const host: RemoteHost = new RemoteHost((text) => socket.write(text), onBusy);
     socket.on('connect', () => resolve({ host, end: () => socket.end() }));
@@ -75,8 +71,7 @@ export function dial(
     });
     socket.on('close', () => host.fail(lost()));
     socket.on('error', ({ code, message }: NodeJS.ErrnoException) => {
-      if (code === 'EBUSY' && triesLeft > 1)
-        setTimeout(() => resolve(dial(path, clock, triesLeft - 1)), BUSY_MS);
+      if (code === 'EBUSY' && triesLeft > 1) setTimeout(() => resolve(dial(path, triesLeft - 1)), BUSY_MS);
       else if (code === 'ENOENT') resolve('absent');
       else if (code === 'ECONNREFUSED' || code === 'ECONNRESET' || code === 'ENOTSOCK') resolve('dead');
       else reject(new ShuckError('SPAWN_FAILED', `shuck's host cannot be reached: ${message}`));

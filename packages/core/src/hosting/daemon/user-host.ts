@@ -3,7 +3,7 @@
  * way there. A call crosses the socket in the messages of protocol.ts, from a remote-host.ts to a responder.ts.
  */
 
-import { type Clock, sleep, systemClock } from '../../clock.js';
+import { sleep, systemClock } from '../../clock.js';
 import type { CallResult } from '../../engine/call/call.js';
 import { ShuckError } from '../../errors.js';
 import type { Unreported } from '../../notices.js';
@@ -51,7 +51,6 @@ export class UserHost implements RoutingHost {
   constructor(
     private readonly local: LazyHost,
     private readonly showsUnnamed = false,
-    private readonly clock: Clock = systemClock,
   ) {}
 
   async run(request: Request): Promise<CallResult> {
@@ -160,7 +159,7 @@ export class UserHost implements RoutingHost {
     const folder = socketFolder(makesFolder);
     if (!folder) return 'absent';
     this.dialling ??= import('./socket-client.js')
-      .then(({ dial }) => dial(hostSocket(folder), this.clock))
+      .then(({ dial }) => dial(hostSocket(folder)))
       .finally(() => {
         this.dialling = undefined;
       });
@@ -171,15 +170,15 @@ export class UserHost implements RoutingHost {
 
   private async startHost(): Promise<HostSocket> {
     const { startHost } = await import('./host-process.js');
-    const deadline = this.clock.now() + START_LIMIT_MS;
+    const deadline = performance.now() + START_LIMIT_MS;
     for (
       let restartAt = 0, pause = RESTART_MS;
-      this.clock.now() < deadline;
-      await sleep(this.clock, POLL_MS)
+      performance.now() < deadline;
+      await sleep(systemClock, POLL_MS)
     ) {
-      if (this.clock.now() >= restartAt) {
+      if (performance.now() >= restartAt) {
         startHost();
-        restartAt = this.clock.now() + pause;
+        restartAt = performance.now() + pause;
         pause *= 2;
       }
       const dialled = await this.dial(true);
@@ -199,7 +198,6 @@ export class UserHost implements RoutingHost {
           ownServerSocket(socketFolder(true)),
           viewerMethods(local),
           () => 'That server belongs to another version of shuck',
-          this.clock,
         ),
       )
       .catch(() => undefined);

@@ -1,5 +1,4 @@
 import { rmSync } from 'node:fs';
-import { type Clock, systemClock } from '../../clock.js';
 import { hasCode, ShuckError } from '../../errors.js';
 import { isInsideShuck } from '../../os/inside.js';
 import { neverThere } from '../../refusals.js';
@@ -23,8 +22,6 @@ export class UserTerminals implements ViewerHost {
   private readonly connections = new Map<string, HostSocket>();
   private isAgent: boolean | undefined;
   private readonly owners = new Map<string, Host>();
-
-  constructor(private readonly clock: Clock = systemClock) {}
 
   async list(query: Query): Promise<ListedTerminal[]> {
     const lists = (await this.hosts()).map(async ({ host, isTheHost }) => {
@@ -83,7 +80,7 @@ export class UserTerminals implements ViewerHost {
   }
 
   private async connectTo(path: string, isTheHost: boolean): Promise<Host | undefined> {
-    const dialled = this.connections.get(path) ?? (await dial(path, this.clock));
+    const dialled = this.connections.get(path) ?? (await dial(path));
     // A server that was killed has left its socket behind.
     if (dialled === 'dead' && !isTheHost) rmSync(path, { force: true });
     if (typeof dialled === 'string') return undefined;

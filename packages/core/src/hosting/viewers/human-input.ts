@@ -1,8 +1,8 @@
 import { sleep } from '../../clock.js';
 import { LOOK_MS, TERMINAL_MS } from '../../engine/detect/timings.js';
-import { admitViewer } from '../../engine/gate/gate.js';
+import { admitViewer } from '../../engine/gate/admit-viewer.js';
 import type { TerminalPolicy } from '../../engine/gate/terminal-policy.js';
-import { afterEditing, apartFromEnter, LEAVES_FIELD } from '../../engine/keyboard/keys.js';
+import { afterEditing, apartFromEnter, LEAVES_FIELD } from '../../engine/keyboard/editing.js';
 import type { TypingStatus } from '../../engine/terminal/subscription.js';
 import type { Terminal } from '../../engine/terminal/terminal.js';
 import { ShuckError } from '../../errors.js';

@@ -72,7 +72,7 @@ export class ConsoleDevice implements Device {
     return this.group;
   }
 
-  async probe(_canonical: boolean, quietMs: number): Promise<Evidence | undefined> {
+  async probe(quietMs: number): Promise<Evidence | undefined> {
     const look = this.isRunning && (await within(LEADER_LIMIT_MS, this.leader.ask('look')));
     if (!look) return undefined;
     this.input.state = { ...this.input.state, mode: look.mode };

@@ -55,10 +55,7 @@ function leaderOf(console: Console, onEnded: (ended: Ended) => void): Leader {
     interrupt: () => console.interrupt(),
     isRead: () => console.isRead(),
     state: () => console.state(),
-    discardInput() {
-      console.discardInput();
-      return console.state();
-    },
+    discardInput: () => console.discardInput(),
     async look() {
       const [before, pids] = [console.state(), console.pids()];
       const wasRead = await console.isRead();

@@ -41,7 +41,7 @@ export interface Leader {
   /** Presses Ctrl+C, unless that has to go by the console's pipe. Says whether it did. */
   interrupt(): Promise<boolean>;
   state(): ConsoleState;
-  discardInput(): ConsoleState;
+  discardInput(): void;
   look(): Promise<Look>;
   /** Sends a mark through the output, behind all that has been printed. */
   sync(number: number): true;

@@ -28,39 +28,45 @@ interface Binding {
 function serve(path: string, port: MessagePort, require: NodeJS.Require): void {
   const [binding, { openSync }] = [require(path), require('node:fs')];
   port.on('message', ([id, name, ...args]) => {
-    const onExit = name === 'connect' ? [(): void => port.postMessage([-id])] : [];
+    const onExit = name === 'connect' ? [(): void => port.postMessage({ exitOf: args[0] })] : [];
     try {
       const result = binding[name](...args, ...onExit);
       const pipes = result?.conin && {
         output: openSync(result.conout, 'r'),
         input: openSync(result.conin, 'w'),
       };
-      port.postMessage([id, { ...result, ...pipes }]);
+      port.postMessage({ id, result: { ...result, ...pipes } });
     } catch (error) {
-      port.postMessage([id, undefined, String(error)]);
+      port.postMessage({ id, failure: String(error) });
     }
   });
 }
 
 let worker: Worker | undefined;
 let lastId = 0;
-/** By a call's id. Under its negative waits the function for a process's exit. */
+/** By a call's id. */
 const waiting = new Map<number, (result?: unknown, failure?: string) => void>();
+/** By a console's id, what is told when its first process has ended. */
+const exits = new Map<number, () => void>();
 
 function startWorker(): Worker {
   const folder = dirname(createRequire(import.meta.url).resolve('node-pty/package.json'));
   const source = `const threads = require('node:worker_threads'); (${serve})(threads.workerData, threads.parentPort, require)`;
   const workerData = join(folder, `prebuilds/win32-${process.arch}/conpty.node`);
   const started = new Worker(source, { eval: true, execArgv: [], workerData, trackUnmanagedFds: false });
-  started.on('message', ([id, result, failure]) => {
+  started.on('message', ({ id, result, failure, exitOf }) => {
     waiting.get(id)?.(result, failure);
     waiting.delete(id);
-    if ([...waiting.keys()].every((id) => id < 0)) started.unref();
+    exits.get(exitOf)?.();
+    exits.delete(exitOf);
+    if (waiting.size === 0) started.unref();
   });
   started.on('error', (error) => {
     worker = undefined;
     for (const settle of waiting.values()) settle(undefined, String(error));
+    for (const onExit of exits.values()) onExit();
     waiting.clear();
+    exits.clear();
   });
   return started;
 }
@@ -116,10 +122,9 @@ export class PseudoConsole {
   /** Gives the process's id. */
   async run(line: string, env: Record<string, string>, onExit: () => void): Promise<number> {
     const pairs = Object.entries(env).map((pair) => pair.join('='));
+    exits.set(this.id, onExit);
     // It must not hold a folder that someone wants to delete.
-    const running = call('connect', this.id, line, dirname(process.execPath), pairs, this.isBundled);
-    waiting.set(-lastId, onExit);
-    return (await running).pid;
+    return (await call('connect', this.id, line, dirname(process.execPath), pairs, this.isBundled)).pid;
   }
 
   resize({ cols, rows }: Size): void {
