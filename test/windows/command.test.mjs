@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { BIN, onWindows, until } from './support.mjs';
+import { BIN, LIBRARY, onWindows, until } from './support.mjs';
 
 onWindows('the doctor passes', async ({ cli }) => {
   const { status, stdout } = await cli(['--doctor']);
@@ -28,6 +28,36 @@ onWindows("no output is lost if a console's pipes are opened late", async ({ cli
   const { status, stdout, stderr } = await cli(['cmd', '/c', 'echo hi'], { NODE_OPTIONS });
   assert.deepEqual([status, stdout], [0, 'hi\n']);
   assert.match(stderr, /^late late/);
+});
+
+onWindows('the command has its result even if its console is slow to close', async ({ cli, cwd, write }) => {
+  write(
+    'slow.cjs',
+    `const { parentPort } = require('node:worker_threads');
+    const post = parentPort?.postMessage.bind(parentPort);
+    if (post) parentPort.postMessage = (message) => setTimeout(post, 700, message);`,
+  );
+  const NODE_OPTIONS = `--require ${JSON.stringify(join(cwd, 'slow.cjs'))}`;
+  const { status, stdout } = await cli(['cmd', '/c', 'echo hi& exit 3'], { NODE_OPTIONS });
+  assert.deepEqual([status, stdout], [3, 'hi\n']);
+});
+
+onWindows('many callers reach the host at once', async ({ cli, node, write }) => {
+  await cli(['--name', 'cmd', 'cmd']);
+  write(
+    'list.mjs',
+    `import { connect } from '${LIBRARY}';
+    const lists = await Promise.all(Array.from({ length: 40 }, () => connect().list()));
+    console.log(lists.flat().length);`,
+  );
+  assert.deepEqual(await node(['list.mjs']), { status: 0, stdout: '40\n', stderr: '' });
+});
+
+onWindows("advice suits cmd, and a copy's path may have a drive", async ({ cli, cwd }) => {
+  assert.match((await cli(['--name', 'py', 'python', '-q'])).stderr, /--input "<next line>"/);
+  const file = join(cwd, 'a.txt');
+  const { stderr } = await cli(['--session', 'py', '--put', file]);
+  assert.ok(stderr.includes(`Could not put "${file.replaceAll('\\', '/')}"`), stderr);
 });
 
 onWindows(

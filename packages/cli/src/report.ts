@@ -1,5 +1,11 @@
 import { ShuckError, type ShuckErrorCode } from '@shuck/core';
-import { CALL_OPTIONS, type CallResult, type NextCall, type Vocabulary } from '@shuck/core/internal';
+import {
+  CALL_OPTIONS,
+  type CallResult,
+  type NextCall,
+  SHELL_LANGUAGE,
+  type Vocabulary,
+} from '@shuck/core/internal';
 import { nameOf } from './flags.js';
 
 export const STATUS = { waiting: 123, timeout: 124, ownError: 125 };
@@ -9,11 +15,17 @@ const STATUS_OF_ERROR: Partial<Record<ShuckErrorCode, number>> = {
   NOT_FOUND: 127,
 };
 
+/** cmd has no single quotes, and neither it nor PowerShell has bash's way to write a line end. */
+const QUOTES =
+  SHELL_LANGUAGE === 'bash'
+    ? { text: (text: string) => `'${text}'`, line: (text: string) => `$'${text}\\n'` }
+    : { text: (text: string) => `"${text}"`, line: (text: string) => `"${text}" --keys Enter` };
+
 function flagsFor({ input, keys, answers, until }: NextCall): string {
   if (until) return ` --until ${until}`;
-  if (answers) return ` --answer '${Object.entries(answers).flat().join('=')}'`;
-  const lines = input?.endsWith('\n') ? `$'${input.trim()}\\n'` : `'${input}'`;
-  return `${input === undefined ? '' : ` --input ${lines}`}${keys ? ` --keys '${keys.join()}'` : ''}`;
+  if (answers) return ` --answer ${QUOTES.text(Object.entries(answers).flat().join('='))}`;
+  const lines = input?.endsWith('\n') ? QUOTES.line(input.trim()) : QUOTES.text(input ?? '');
+  return `${input === undefined ? '' : ` --input ${lines}`}${keys ? ` --keys ${QUOTES.text(keys.join())}` : ''}`;
 }
 
 function flagFor(name: string): string {

@@ -174,6 +174,14 @@ test('an update keeps comments, wildcards that hold and the line ends', async ()
   expect(readFileSync(file, 'utf8')).toBe(script('  1...\n  2\n', 'status 1\n'));
 });
 
+test('an update keeps the wildcard of a line that has changed elsewhere, and of no other line', async () => {
+  const { replay, file } = setUp();
+  const script = (first, second) =>
+    `run bash --norc\n> echo "found 6 rows in $RANDOM ms"; echo a b c\n  ${first}\n  ${second}\n`;
+  await replay(script('found 5 rows in ... ms', 'took ... ms'), { update: true });
+  expect(readFileSync(file, 'utf8')).toBe(script('found 6 rows in ... ms', 'a b c'));
+});
+
 test.each([
   'echo hi',
   ' one blank',

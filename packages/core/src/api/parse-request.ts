@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { isAbsolute, resolve, sep } from 'node:path';
 import { MAX_TIMER_MS } from '../clock.js';
 import { type Call, type Copy, typesSomething } from '../engine/call/call.js';
 import { parseCondition } from '../engine/call/conditions.js';
@@ -78,10 +78,14 @@ function conflictInCopying(options: RunOptions): ShuckError | undefined {
   return other ? refusal('copyWithOther', { name, other }) : undefined;
 }
 
+/** Windows takes these too, so a copy has one form of a path for both of its sides. */
+const slashed = (path: string): string => path.replaceAll(sep, '/');
+
 /** A link before `..` leads elsewhere than `resolve` would, and a final slash asks for a folder. */
-function near(path: string): string {
-  if (path.startsWith('~/')) return homedir() + path.slice(1);
-  return path.startsWith('/') ? path : `${ownFolder()}/${path.replace(/^\.(?:\/+|$)/, '')}`;
+function near(given: string): string {
+  const path = slashed(given);
+  if (path.startsWith('~/')) return slashed(homedir()) + path.slice(1);
+  return isAbsolute(path) ? path : `${slashed(ownFolder())}/${path.replace(/^\.(?:\/+|$)/, '')}`;
 }
 
 function copyOf({ put, get, to = '.' }: RunOptions): Copy | undefined {

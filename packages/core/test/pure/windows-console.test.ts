@@ -1,8 +1,12 @@
 // Wine's console is not Microsoft's. These traces are written after the source of that one, in both of its manners.
+
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { parseRequest } from '../../src/api/parse-request.js';
 import { runCall } from '../../src/engine/call/run-call.js';
+import { EndOfFiles } from '../../src/engine/input/end-of-files.js';
 import { Terminal } from '../../src/engine/terminal/terminal.js';
 import { Transcript } from '../../src/engine/transcript/transcript.js';
 import { accessIn } from '../../src/os/platform/windows-access.js';
@@ -11,6 +15,7 @@ import { ConsoleInput } from '../../src/os/windows/console-input.js';
 import { ConsoleOutput } from '../../src/os/windows/console-output.js';
 import { forLineMode, keyEvents, textIn } from '../../src/os/windows/key-events.js';
 import { FIRST_MODE, modesOf } from '../../src/os/windows/modes.js';
+import { linesFrom } from '../../src/os/windows/protocol.js';
 import { Journal } from '../../src/storage/journal.js';
 import { OutputFiles } from '../../src/storage/output-file.js';
 import { FakeClock } from '../replay.js';
@@ -147,6 +152,25 @@ test('data waits for a reader in whole lines, can be taken back, and ends with C
   write('no end', '\x04', '\x04');
   await vi.waitUntil(() => !input.hasUnread);
   expect(read).toEqual(['a', 'bc', '\x04', 'no end', '\x1a']);
+});
+
+test('a filter gets one end-of-file, and another only if that was taken back unread', () => {
+  const farSide = { isLeftByClosingAt: () => false };
+  const ends = new EndOfFiles({ traits: { endIsText: true }, line: { typists: {} }, farSide });
+  const mayGo = () => ends.mayGo({ kind: 'filter' }, { evidence: { reader: 7 }, turn: {}, reader: {} });
+  expect(mayGo()).toBe(true);
+  ends.noteSent();
+  expect(mayGo()).toBe(false);
+  ends.noteWithdrawn();
+  expect(mayGo()).toBe(true);
+});
+
+test("a write that fails after the leader's pipe has ended is no fault", async () => {
+  const pipe = new PassThrough();
+  const closed = once(linesFrom(pipe), 'close');
+  pipe.end();
+  await closed;
+  expect(() => pipe.emit('error', new Error('EPIPE'))).not.toThrow();
 });
 
 test("a line has the console's own keys, and none that would hand it over in pieces", () => {
