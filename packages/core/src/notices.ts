@@ -164,6 +164,8 @@ const FAR_ENDS = {
 
 const ABOUT_SHELLS = {
   layerEnded,
+  readerChanged: (byPerson: boolean) =>
+    `Since your last call, ${someone(byPerson)} has entered or left a shell or a program here.`,
   goesToPane: (prompt: string) => `What is typed from now on goes to the prompt ${quote(prompt)}.`,
   goesTo: (name: string, where: string | undefined, isRemote: boolean) => {
     const machine = isRemote ? 'on the other machine, or in the container' : 'on this machine';

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { UNPRIVILEGED } from '../../../test/support/services.js';
 import {
+  allEnd,
   eventually,
   fixture,
   homeWith,
@@ -320,6 +321,15 @@ remotely('a shell with no hooks keeps its status', async () => {
   );
   await on({ put: made('file', 'text'), to: far });
   expect([read('file'), (await on({ input: 'echo $?' })).stdout]).toEqual(['text', '4\n']);
+});
+
+test('a copy is not made at the shell below one that has ended since the last call', async () => {
+  const { on, made, far } = await atBash({ input: 'sh\necho $$ >pid' });
+  const pid = Number(fs.readFileSync(join(far, 'pid'), 'utf8'));
+  process.kill(pid, 'SIGKILL');
+  await allEnd([pid]);
+  await expect(on({ put: made('file', 'text') })).rejects.toThrow(/nothing was copied\. sh has ended/);
+  expect(fs.readdirSync(far)).toEqual(['pid']);
 });
 
 test('a file that grows, and one that does not know its size, come as they were at one moment', async () => {

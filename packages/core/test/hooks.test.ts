@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { homeWith, opened, runnerWith, scratch } from './helpers.js';
+import { homeWith, needing, opened, runnerWith, scratch } from './helpers.js';
 
 const plainBash = (options) => opened('bash', ['--norc'], { ...homeWith({ '.zshrc': '' }), ...options });
 
@@ -45,4 +45,29 @@ test('output cannot fake a status, even with a mark that the shell has printed b
   const marks = String.raw`\e]133;D;0\a\e]133;A\a\e]133;A;nonce=%s;1;0;c;;/\a\e]133;B\a`;
   const result = await terminal.send(`printf '${marks}' $__shuck_id; sleep .3; false\necho next`);
   expect(result).toMatchObject({ stdout: 'next\n', note: expect.stringContaining('with status 1') });
+});
+
+test.each([
+  // On a loaded machine tee may take longer than the hook waits for it.
+  'sleep() { command sleep 1; }; exec > >(tee log) 2>&1',
+  'exec 2> >(cat >log)',
+])('after %s each command has its own output and status', async (input) => {
+  const terminal = await plainBash({ input });
+  expect(await terminal.send('seq 3; false')).toMatchObject({ stdout: '1\n2\n3\n', lastExitCode: 1 });
+  expect(await terminal.send('echo a')).toMatchObject({ stdout: 'a\n', lastExitCode: 0 });
+});
+
+needing('fish')('a line that fish cannot parse has failed, and the next does not join it', async () => {
+  const terminal = await opened('fish', [], homeWith({}));
+  expect(await terminal.send('echo )')).toMatchObject({
+    stdout: expect.stringContaining("Unexpected ')'"),
+    waiting: { kind: 'prompt' },
+    lastExitCode: 1,
+  });
+  expect(await terminal.send('echo next')).toMatchObject({ stdout: 'next\n', lastExitCode: 0 });
+});
+
+needing('zsh')("blanks at the end of output are not taken for zsh's padding", async () => {
+  const terminal = await opened('zsh', [], homeWith({ '.zshrc': '' }));
+  expect((await terminal.send('printf "a  "')).stdout).toBe('a  ');
 });

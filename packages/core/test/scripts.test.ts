@@ -160,6 +160,29 @@ test.each(['if true; then', 'cat'])('%s is left open at the end, which has to be
   });
 });
 
+needing('sqlite3').each([
+  ['a transaction', 'run sqlite3\n  ...\n> begin;\n'],
+  ['a question', 'run bash --norc\n> read -p "Wipe? " a\n  ...\n'],
+])('%s that is left open fails a script, and an update does not mend that', async (_, script) => {
+  const { replay, file } = setUp();
+  expect((await replay(script)).difference.actual).toMatch(/unfinished\n$/);
+  expect((await replay(script, { update: true })).passed).toBe(false);
+  expect(readFileSync(file, 'utf8')).toBe(script);
+  expect(await replay(`${script}unfinished\n`)).toEqual({ passed: true });
+});
+
+test.each([
+  '> cd missing\n',
+  '> ssh -F /dev/null -o ProxyCommand=false box\n',
+  '> ssh -F /dev/null -o ProxyCommand=false box || true\n  ...\n',
+  '> sh\nstatus 255\n',
+])('an update types nothing after %j', async (step) => {
+  const { replay, cwd, file } = setUp();
+  const script = `run bash --norc\n${step}> touch reached\n`;
+  expect((await replay(script, { update: true })).passed).toBe(false);
+  expect([readFileSync(file, 'utf8'), existsSync(join(cwd, 'reached'))]).toEqual([script, false]);
+});
+
 test('an update keeps comments, wildcards that hold and the line ends', async () => {
   const { replay, file } = setUp();
   const script = (output, status) =>

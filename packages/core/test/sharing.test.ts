@@ -123,3 +123,46 @@ test("a shell's question is still one when a later command asks it again", async
     await one({ input: reply });
   }
 });
+
+test('a password is not typed as a command after another has broken off its question', async () => {
+  const { one, other, cwd } = await shared();
+  await one({ input: 'read -sp "Password: " word' });
+  await other({ keys: ['Ctrl+C'] });
+  expect(await one({ input: '>ran' })).toMatchObject({
+    unsentLines: 1,
+    note: told('questionGone', 'Password:'),
+  });
+  expect(existsSync(join(cwd, 'ran'))).toBe(false);
+});
+
+test.each([
+  ['entered', 'true', 'sh'],
+  ['left', 'sh', 'exit'],
+])('a line is held once after another has %s a shell', async (_, own, theirs) => {
+  const { one, other } = await shared();
+  await one({ input: own });
+  await other({ input: theirs });
+  expect(await one({ input: 'echo a' })).toMatchObject({
+    unsentLines: 1,
+    note: told('readerChanged', false),
+  });
+  expect((await one({ input: 'echo b' })).stdout).toBe('b\n');
+});
+
+test("a line is not held where another has only answered the question of the caller's own way in", async () => {
+  const { one, other } = await shared();
+  await one({ input: 'read -p "Name? " name && sh' });
+  await other({ answers: { name: 'a' } });
+  expect((await one({ input: 'echo in' })).stdout).toMatch(/\bin\n$/);
+});
+
+test('an end of a layer that another has been told of still holds the own line', async () => {
+  const { one, other, release } = await shared();
+  await one({ input: `${untilFile('go')}; ssh -F /dev/null -o ProxyCommand=false box`, until: 'now' });
+  release();
+  expect((await other({})).note).toContain('ssh has ended');
+  expect(await one({ input: 'echo a' })).toMatchObject({
+    unsentLines: 1,
+    note: expect.stringContaining('ssh has ended'),
+  });
+});

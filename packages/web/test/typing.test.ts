@@ -16,6 +16,12 @@ const givingUp = (prompt) =>
 const go = (cwd) => writeFileSync(join(cwd, 'go'), '');
 const screenOf = async (page) => (await page.locator('.xterm-rows').innerText()).replace(/\s+/g, '');
 
+/** The page's heading has the word too, and has it before the screen is drawn. */
+async function selectFirstWord(page, word) {
+  await until(() => screenOf(page)).toMatch(new RegExp(`^${word}`));
+  await page.locator('#screen').dblclick({ position: { x: 10, y: 4 } });
+}
+
 onEachDevice(({ isPhone, browse, open, test }) => {
   test('a click, the wheel, Tab and the keys for looking around do not reach the program', async () => {
     const { server, run } = await agent();
@@ -44,9 +50,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
     const { server, run } = await agent();
     await run(bash(`echo hunter22; ${LOGIN}`, { name: 'login' }));
     const { page, shows } = await open(server, '#terminal=login', CLIPBOARD);
-    await shows('hunter22');
-    const { x, y } = await page.locator('#screen').boundingBox();
-    await page.mouse.dblclick(x + 10, y + 4);
+    await selectFirstWord(page, 'hunter22');
     await page.keyboard.press('Control+c');
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('hunter22');
     await shows('The agent has control');
@@ -66,9 +70,7 @@ onEachDevice(({ isPhone, browse, open, test }) => {
       }),
     );
     const { page, shows } = await open(server, '#terminal=build', CLIPBOARD);
-    await shows('warning42');
-    const { x, y } = await page.locator('#screen').boundingBox();
-    await page.mouse.dblclick(x + 10, y + 4);
+    await selectFirstWord(page, 'warning42');
     go(cwd);
     await run({ session_id: 'build', until: 'match:built' });
     await shows('Paused while text is selected');

@@ -18,7 +18,10 @@ function oneLine(parts: TemplateStringsArray, ...values: string[]): string {
 
 const mark = (letter: string, details = ''): string =>
   String.raw`\033]133;${letter};nonce=$__shuck_id${details}\007`;
-/** Its fields: a count of prompts, the status, `c` if commands are marked, text put before the mark, and the folder. */
+/**
+ * Its fields: a count of prompts, the status, a flag, text put before the mark, and the folder. The flag is `c` if
+ * commands are marked, and `b` if no prompt follows.
+ */
 const promptMark = (fields: string): string => mark('A', `;$((__shuck_n+=1));${fields}`);
 const FOLDER = '%{PWD%%[[:cntrl:]]*}';
 
@@ -55,9 +58,12 @@ const PWSH_KEYS = oneLine`
 
 export const HOOKS = {
   // From 5.1 on, a late element of the array outlives an assignment, and sees the command's own status.
+  // After `exec &> >(tee log)` the mark must not overtake the output. It is repeated, as that pipe may lead elsewhere.
   bash: oneLine`${bashPrompt(oneLine`
-    if [ -t 9 ]; then PS0=$c$PS0 PS1=$PS1$b; else f= a="${mark('B')}"; fi;
-    printf "${promptMark('$s;$f;;%s')}$a" "${FOLDER}" >&0 || :;`)}
+    ((++__shuck_n)); a="${mark('A', ';$__shuck_n;$s;%s;;%s')}";
+    if [ -t 9 ]; then PS0=$c$PS0 PS1=$PS1$b; else f=b; fi;
+    if [ -p /dev/fd/9 ]; then PS1=$PS1$b; printf "$a" "" "${FOLDER}" >&9; sleep .1; fi;
+    printf "$a" "$f" "${FOLDER}" >&0 || :;`)}
     PROMPT_COMMAND[999]="${BASH_CALL}"`,
   // Where there is no such array, only the prompt itself is sure to see the status.
   'early-bash': oneLine`${bashPrompt(oneLine`
@@ -76,12 +82,17 @@ export const HOOKS = {
     __shuck_ready() { { [[ $CONTEXT = start ]] && builtin printf "${mark('B', ';%s')}" "%{(V)BUFFER}" >/dev/tty; :; } 2>/dev/null; };
     precmd_functions+=(__shuck_prompt); preexec_functions=(__shuck_command %{preexec_functions:#__shuck_command});
     [[ -o zle ]] && zmodload zsh/zle && autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __shuck_ready`,
+  // fish keeps a line that it cannot parse, and the next one would join it.
   fish: oneLine`
     function __shuck_prompt --on-event fish_prompt;
       set -l s $status; set -g __shuck_n (math $__shuck_n + 1);
       printf "${mark('A', ';%s;%s;c;;%s')}" $__shuck_n $s (string replace -ra "[[:cntrl:]].*" "" -- $PWD)[1];
       set -l t (commandline | string replace -ra "[[:cntrl:]]" " " | string join " ");
       test -z "$t"; or printf "${mark('B', ';%s')}" $t; end;
+    function __shuck_error --on-event fish_posterror;
+      commandline -f beginning-of-buffer begin-selection end-of-buffer kill-selection end-selection repaint;
+      set -g __shuck_n (math $__shuck_n + 1);
+      printf "${mark('A', ';%s;1;c;;%s')}" $__shuck_n (string replace -ra "[[:cntrl:]].*" "" -- $PWD)[1]; end;
     function __shuck_command --on-event fish_preexec; printf "${mark('C')}"; end`,
   dash: withinPrompt('', ''),
   ash: withinPrompt('\\\\[', '\\\\]'),

@@ -17,6 +17,7 @@ export interface ErrorForm {
 /** gdb gives its errors no common mark, so these are the words with which they begin. */
 const GDB_ERRORS = [
   'No (?:symbol (?!table info|matches)|stack\\.|frame|source file|line \\d|registers|(?:struct |union |enum )?type named|default|breakpoint number|executable|core file|current process|thread selected|function contains)',
+  'Use the "',
   '(?:Undefined|Ambiguous) (?:[\\w-]+ )*command',
   'The program (?:is not being run|has no registers now)',
   'Function ".*" not defined',
@@ -33,6 +34,7 @@ const GDB_ERRORS = [
 
 const GDB_SUCCESSES: ErrorForm['successes'] = [
   [/^(?:p|print|inspect)\b/, /\$\d+ =/],
+  [/^(?:r|run|starti?)(?: |$)/, /^Starting program: (?! *$)/],
   [/^(?:ptype|whatis)\b/, /\btype = /],
   [/^(?:t?b|br|t?break|t?hbreak|[ra]?watch|catch|dprintf)\s/, /(?:point|Dprintf) \d+/],
   [/^(?:bt|backtrace|where|f|frame|up|down)\b/, /^#\d+ /],
@@ -75,7 +77,7 @@ const READERS: ErrorForm[] = [
   {
     sign: /^node$/,
     error:
-      /^Uncaught(?::?$| )|(?<!['"`])Uncaught \w*Error(?: \[\w+\])?: |^Invalid REPL keyword$|^Failed to load: /,
+      /^Uncaught(?::?$| )|(?<!['"` ])Uncaught(?::?$| (?:['"`[{\d-]|\w+(?: \[\w+\])?(?:: | ?[{(]|$)))|(?<!['"`])Uncaught \w*Error(?: \[\w+\])?: |^Invalid REPL keyword$|^Failed to load: /,
   },
   {
     sign: /^\(gdb\)$/,

@@ -4,6 +4,8 @@ export interface PromptReport {
   count: number;
   status: number;
   marksCommands: boolean;
+  /** The prompt goes to a file, so this mark is its end as well. */
+  isUnshown: boolean;
   /** A part of the prompt that stands before the mark. */
   before: string;
   folder: string;
@@ -18,7 +20,7 @@ export type Mark = { nonce?: string } & (
 );
 
 const MARK = /^\x1b\]133;([A-D])(?:;([^\x07]*))?\x07?$/;
-const OWN = /^nonce=(\w*)(?:;(\d+);(\d+);(c?);([^;]*);(.*))?/s;
+const OWN = /^nonce=(\w*)(?:;(\d+);(\d+);([bc]?);([^;]*);(.*))?/s;
 
 export function readMark(sequence: string): Mark | undefined {
   const [, letter, details = ''] = MARK.exec(sequence) ?? [];
@@ -31,6 +33,7 @@ export function readMark(sequence: string): Mark | undefined {
       count: Number(count),
       status: Number(status),
       marksCommands: flag === 'c',
+      isUnshown: flag === 'b',
       before,
       folder,
     };

@@ -41,7 +41,7 @@ export interface Ending {
   exit?: number;
   /** The next step does not wait for the program. */
   isRunning?: boolean;
-  /** The last step has left a statement or a transaction open, or a reader with no prompt waiting. */
+  /** The last step has left a statement or a transaction open, or a question or a reader with no prompt waiting. */
   isUnfinished?: boolean;
 }
 

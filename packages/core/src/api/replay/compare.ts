@@ -19,9 +19,7 @@ export function hasOutput({ ending }: Written, { expected, output, isOpen }: Pla
 export function hasEnding({ ending }: Written, { ending: { status, exit, isUnfinished } }: Played): boolean {
   if (ending.isRunning) return true;
   const hasExit = ending.exit === exit || (ending.exit ?? 0) === exit;
-  return (
-    (ending.status || undefined) === status && hasExit && (!isUnfinished || ending.isUnfinished === true)
-  );
+  return (ending.status ?? 0) === (status ?? 0) && hasExit && (!isUnfinished || ending.isUnfinished === true);
 }
 
 export function differenceIn(step: Written, played: Played): Difference {

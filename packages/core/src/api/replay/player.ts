@@ -72,6 +72,7 @@ export class Player {
   private last: CallResult | undefined;
   private expected: string[] = [];
   private text = '';
+  private hasLostReader = false;
 
   constructor(
     private readonly runner: Pick<InternalRunner, 'serve'>,
@@ -91,11 +92,14 @@ export class Player {
     else if (!isOpen) result = await this.readResult(expected, result);
     if (isRunning && next) await sleep(systemClock, AFTER_OUTPUT_MS);
     if (result.timedOut && !isRunning) throw new Stuck('The program is still running at the timeout');
+    if (this.hasLostReader && next && !step.ending.status)
+      throw new Stuck('What it ran in, or was to lead to, has ended, so the next step would go elsewhere');
+    this.hasLostReader = false;
     const played = {
       expected,
       output: outputLines(this.text),
       ending: {
-        status: result.step?.status || undefined,
+        status: result.step?.status,
         exit: result.exitCode ?? undefined,
         isRunning,
         isUnfinished: !next && result.step?.isUnfinished,
@@ -183,6 +187,7 @@ export class Player {
     const all = { timeoutMs, signal, sessionId: this.last?.sessionId, ...options };
     const result = await this.runner.serve(command, args, all, { step: { isStep: true, holdsOutput } });
     this.text += withoutLongSecrets((result.preamble ?? '') + result.stdout, this.options.secrets);
+    this.hasLostReader ||= result.hasLostReader === true;
     if (result.sessionId || !result.approval) this.last = result;
     return result;
   }

@@ -12,7 +12,7 @@ import type { InternalRunner } from '../runner.js';
 import { type Difference, differenceIn, hasEnding, hasOutput, stuckAt } from './compare.js';
 import { Player, Stuck } from './player.js';
 import { checkStep } from './step-options.js';
-import { Changes, rewritten } from './update.js';
+import { Changes, mayUpdate, rewritten } from './update.js';
 
 const MAX_SCRIPT_BYTES = 32 * 1024 * 1024;
 const { cwd, timeoutMs, signal, onProgress } = RUN_OPTIONS;
@@ -48,7 +48,7 @@ async function playAll(steps: Written[], player: Player, changes?: Changes): Pro
       .play(step, steps[index + 1])
       .catch((error) => (error instanceof Stuck ? error : Promise.reject(error)));
     if (played instanceof Stuck) return stuckAt(step, played, player.unread);
-    if (changes) changes.note(step, played);
+    if (changes && mayUpdate(step, played, index === steps.length - 1)) changes.note(step, played);
     else if (!hasOutput(step, played) || !hasEnding(step, played)) return differenceIn(step, played);
   }
   return undefined;

@@ -38,6 +38,13 @@ export function rewritten(script: string, changed: Map<Written, string>): string
   );
 }
 
+/** An update must not make work that is left open pass, nor type a next step that has lost its ground, as after a failed `cd`. */
+export function mayUpdate({ ending: written }: Written, { ending }: Played, isLast: boolean): boolean {
+  if (written.isRunning) return true;
+  if (isLast) return !ending.isUnfinished || written.isUnfinished === true;
+  return written.status ? ending.status !== undefined : !ending.status;
+}
+
 /** The new results of the steps that differ. */
 export class Changes {
   readonly texts = new Map<Written, string>();

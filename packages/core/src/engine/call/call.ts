@@ -83,6 +83,8 @@ export interface CallResult extends RunResult {
   farEnd?: FarEnd;
   /** The time ran out between two lines, or within one, and not while the program was at work. */
   wasTyping?: boolean;
+  /** What reads is no longer what the call was written for, as its note says. */
+  hasLostReader?: boolean;
   /** The relay was closed at a prompt, as a console is left. */
   wasLeft?: boolean;
   /** Its last line may be a prompt that shuck does not know, or a relay has shown none and may be asleep. */
@@ -134,6 +136,7 @@ export const publicPartOf = ({
   farEnd,
   isKept,
   wasTyping,
+  hasLostReader,
   wasLeft,
   doubt,
   ...result

@@ -1,5 +1,6 @@
 /** Input belongs to the layer that it was written for. This decides when a layer's end holds the rest of it back. */
 import { joinNotices, type Notice, notice } from '../../notices.js';
+import { PERSON } from '../commands/line-model.js';
 import type { LayerEnd } from '../shells/layers.js';
 import type { Terminal } from '../terminal/terminal.js';
 
@@ -16,6 +17,16 @@ function aboutReader({ reader, layers }: Terminal): Notice {
     : notice('goesTo', isShell ? 'the shell' : name, layers.place.where, isRemote);
 }
 
+/** How others have changed the reader since this caller's last result, unless its own command has led on. */
+function whyChanged({ lastResults, layers, line }: Terminal): Notice | undefined {
+  const { layer, command, missedEnd } = lastResults.of(line.caller);
+  const { ofLastLine = line.caller } = line.typists;
+  if (missedEnd) return notice('layerEnded', missedEnd, false);
+  if (!layer || layer === layers.top || ofLastLine === line.caller) return undefined;
+  const hasLedOn = command && command === layer.command && layers.has(layer);
+  return hasLedOn ? undefined : notice('readerChanged', ofLastLine === PERSON);
+}
+
 /** The ends that one call finds. */
 export class LayerEnds {
   private seen = 0;
@@ -23,21 +34,28 @@ export class LayerEnds {
 
   constructor(private readonly terminal: Terminal) {}
 
+  get hasFound(): boolean {
+    return this.told.length > 0;
+  }
+
   /** Whether the call has to type no more. An end that it finds before it `hasSent` anything is not of its making. */
   mustHold(hasSent: boolean): boolean {
     const { ends } = this.terminal.layers;
     for (const end of ends.slice(this.seen))
       if (holdsInput(end, hasSent)) this.told.push(notice('layerEnded', end, hasSent));
+    const change = !hasSent && !this.hasFound && whyChanged(this.terminal);
+    if (change) this.told.push(change);
     // One that holds stays until it is reported, so that a call which is broken off leaves it for the next.
-    if (this.told.length === 0) ends.length = 0;
+    if (!this.hasFound) ends.length = 0;
     this.seen = ends.length;
-    return this.told.length > 0;
+    return this.hasFound;
   }
 
   /** For the call's result. After it, the caller's input is typed again. */
   report(staysOpen: boolean): Notice | undefined {
     const { terminal, told } = this;
-    terminal.layers.ends.splice(0, this.seen);
-    return joinNotices([...told, told.length > 0 && staysOpen && aboutReader(terminal)], true);
+    const [first] = terminal.layers.ends.splice(0, this.seen);
+    if (first) terminal.lastResults.noteEndTold(first);
+    return joinNotices([...told, this.hasFound && staysOpen && aboutReader(terminal)], true);
   }
 }

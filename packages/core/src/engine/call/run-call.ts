@@ -5,6 +5,7 @@ import { execFailure } from '../../launch/launch.js';
 import { lazy } from '../../lazy.js';
 import { joinNotices, type Notice, notice } from '../../notices.js';
 import type { Command } from '../commands/commands.js';
+import type { Situation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Terminal } from '../terminal/terminal.js';
 import {
@@ -106,6 +107,11 @@ function takeOwnStatus(status: Pick<CallResult, 'lastExitCode'>, own: Command | 
   if (own && status.lastExitCode !== undefined) status.lastExitCode = own.status;
 }
 
+function noteReported(terminal: Terminal, situation: Situation | undefined, caller: string): void {
+  terminal.turns.noteReported(situation, caller);
+  terminal.lastResults.note(caller, situation, terminal.layers.top);
+}
+
 function stoppedForOwner(
   result: CallResult,
   { gate, driver }: CallLoop,
@@ -113,7 +119,7 @@ function stoppedForOwner(
   call: Call,
 ): CallResult {
   if (!gate?.request) return result;
-  terminal.turns.noteReported(terminal.monitor.confirmed, call.caller);
+  noteReported(terminal, terminal.monitor.confirmed, call.caller);
   if (call.owner?.hasDialog) transcript.putBack(true);
   return withApproval({ ...result, unusedParts: driver.unusedParts }, gate.request);
 }
@@ -164,7 +170,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
       failedLines.notice(status),
     ];
     const stoppedOn = loop.conditions?.stoppedOn;
-    terminal.turns.noteReported(situationIn(outcome), call.caller);
+    noteReported(terminal, situationIn(outcome), call.caller);
     const extras = {
       timedOut: outcome.type === 'timeout',
       fellShort: [
@@ -176,6 +182,7 @@ export async function runCall(context: CallContext, call: Call): Promise<CallRes
         aboutText.some((told) => TRANSACTION_LOST.includes(told)),
       ].some(Boolean),
       wasTyping: loop.wasTyping,
+      hasLostReader: loop.layerEnds.hasFound,
       wasCut: outcome.type === 'cut',
       wasRefused: loop.gate?.hasRefused,
       unsentLines: lines,

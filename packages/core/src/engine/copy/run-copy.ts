@@ -31,6 +31,12 @@ function whyNoShell({ waiting, exitCode }: CallResult, { reader, monitor }: Term
     : `it waits at ${quote(waiting.prompt)}, which is not known to be one`;
 }
 
+function checkReader(copy: Copy, found: CallResult, terminal: Terminal): void {
+  if (found.hasLostReader) throw failure(copy, `nothing was copied. ${found.note?.replace(/\.$/, '')}`);
+  const why = whyNoShell(found, terminal);
+  if (why) throw failure(copy, `a copy needs a terminal at a shell's prompt, but ${why}`);
+}
+
 /** On the left of `&&`, an earlier failure's status does not end a shell under `set -e`. */
 function lineFor(channel: Channel, { reader: { hooks, status } }: Terminal): string {
   const line = channel.helperLine(hooks?.report ? String(status ?? 0) : '$?');
@@ -78,8 +84,7 @@ export async function runCopy(context: CallContext, call: Call, copy: Copy): Pro
     return result;
   };
 
-  const why = whyNoShell(await step(), terminal);
-  if (why) throw failure(copy, `a copy needs a terminal at a shell's prompt, but ${why}`);
+  checkReader(copy, await step(), terminal);
   const text = await lineOf(copy, terminal.place.folder);
   const mayFindFolder = namesFolder(copy.to) || !isUnderRules(context, call);
   const channel = new Channel(terminal);

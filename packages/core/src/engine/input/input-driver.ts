@@ -253,9 +253,11 @@ export class InputDriver {
     const { failures } = this.context;
     if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? failures?.whyStop(situation, seen);
     if (move !== 'line' && move !== 'feed') return undefined;
+    const { lastResults, line } = this.terminal;
+    const asked = this.hasSent ? undefined : lastResults.of(line.caller).question;
     return (
       whyAnothers(this.terminal, situation, this.context.keepOpen ? '' : this.input.peekLine()) ??
-      whyLapsed(this.input.peekLine(), seen.turn.reported, situation) ??
+      whyLapsed(this.input.peekLine(), asked ?? seen.turn.reported, situation) ??
       failures?.whyStop(situation, seen)
     );
   }

@@ -141,6 +141,10 @@ export class Layers {
     return entry?.isRemote === true && !entry.mayNotPrompt && !hasEntered;
   }
 
+  has(layer: Layer): boolean {
+    return this.stack.includes(layer);
+  }
+
   knows(nonce: string | undefined): boolean {
     return this.stack.some(({ hooks }) => hooks?.nonce === nonce);
   }

@@ -2,6 +2,7 @@
  * One program on its terminal, from start to end. Output passes the redactor, then the turn log and the screen. Input from
  * anyone comes in through `input`. Others follow its events, and read its state from the getters here.
  */
+
 import { type Clock, sleep } from '../../clock.js';
 import { notice } from '../../notices.js';
 import {
@@ -13,6 +14,7 @@ import {
   type Traits,
   withUnknowns,
 } from '../../os/device.js';
+import type { Mark } from '../../screen/marks.js';
 import { Screen } from '../../screen/screen.js';
 import type { Action } from '../../script/steps.js';
 import { lastWords } from '../../text.js';
@@ -39,6 +41,7 @@ import { EventHub } from './event-hub.js';
 import type { Listener } from './events.js';
 import { FarSide } from './far-side.js';
 import { TerminalInput } from './input.js';
+import { LastResults } from './last-results.js';
 import { observe, type Parts } from './observe.js';
 import { PageTurner, WIPE_ROW } from './page-turner.js';
 import type { Subscription } from './subscription.js';
@@ -65,6 +68,7 @@ export class Terminal {
   readonly monitor: WaitMonitor;
   readonly selection: Selection;
   readonly farSide: FarSide;
+  readonly lastResults = new LastResults();
   readonly input: TerminalInput;
   /** The error in shuck's own code for which it was ended. */
   fault: string | undefined;
@@ -112,13 +116,7 @@ export class Terminal {
       onFinal: (text) => emit({ type: 'final', text }),
       onCleared: () => emit({ type: 'cleared' }),
       onStartMark: () => emit({ type: 'start-mark' }),
-      onMark: (mark) => {
-        if (mark.type === 'prefilled' && this.shells.layers.knows(mark.nonce))
-          this.lineModel.notePrefilled(mark.text);
-        if (mark.type === 'prefilled' || !this.shells.noteMark(mark)) return;
-        turnLog.noteMark(mark, screen.view().beforeCursor);
-        emit({ type: 'mark', mark });
-      },
+      onMark: (mark) => this.takeMark(mark),
     });
     this.turnLog = turnLog;
     this.screen = screen;
@@ -211,7 +209,7 @@ export class Terminal {
 
   get layers(): Pick<
     Layers,
-    'ends' | 'awaitsPrompt' | 'parsed' | 'place' | 'mayHaveFarJobs' | 'launchStatus'
+    'ends' | 'awaitsPrompt' | 'top' | 'has' | 'parsed' | 'place' | 'mayHaveFarJobs' | 'launchStatus'
   > {
     return this.shells.layers;
   }
@@ -492,5 +490,14 @@ export class Terminal {
 
   private sendReplies(): boolean {
     return this.keyboard.sendReplies(this.turnLog.latest.fed !== undefined);
+  }
+
+  private takeMark(mark: Mark): void {
+    if (mark.type === 'prefilled' && this.shells.layers.knows(mark.nonce))
+      this.lineModel.notePrefilled(mark.text);
+    if (mark.type === 'prefilled' || !this.shells.noteMark(mark)) return;
+    this.turnLog.noteMark(mark, this.screen.view().beforeCursor);
+    this.events.emit({ type: 'mark', mark });
+    if (mark.type === 'prompt' && mark.report?.isUnshown) this.takeMark({ type: 'ready', nonce: mark.nonce });
   }
 }

@@ -1,3 +1,5 @@
+import { setRecent } from '../../recent.js';
+
 const MAX_CALLERS = 8;
 
 /** The last screen that each caller got, row by row. */
@@ -12,11 +14,8 @@ export class SentScreens {
 
   /** The numbered rows that differ from it. From now on it is `rows`. */
   send(caller: string, rows: string[]): string {
-    const { byCaller } = this;
-    const before = byCaller.get(caller) ?? [];
-    byCaller.delete(caller);
-    byCaller.set(caller, rows);
-    for (const oldest of [...byCaller.keys()].slice(0, -MAX_CALLERS)) byCaller.delete(oldest);
+    const before = this.byCaller.get(caller) ?? [];
+    setRecent(this.byCaller, caller, rows, MAX_CALLERS);
     return rows.map((row, at) => (row === (before[at] ?? '') ? '' : `${at + 1}:${row}\n`)).join('');
   }
 

@@ -4,7 +4,7 @@ import { exitCodeOf } from '../../os/device.js';
 import type { Action, Ending, Step } from '../../script/steps.js';
 import type { Journal } from '../../storage/journal.js';
 import { HIDDEN } from '../../text.js';
-import { isAtPrompt, isIdle } from '../detect/situation.js';
+import { isAtPrompt } from '../detect/situation.js';
 import type { TerminalState } from '../detect/wait-monitor.js';
 import { spellingOf } from '../keyboard/key-names.js';
 import { secretIn } from '../keyboard/typing.js';
@@ -25,12 +25,13 @@ interface Logged extends Step {
 const omitted = (what: string): Action => ({ verb: 'omitted', words: [what] });
 const lengthOf = ({ words }: Action): number => words.reduce((sum, word) => sum + word.length, OVERHEAD);
 
-const endingIn = (state: TerminalState | undefined): Ending => ({
-  isRunning: !state || state.type === 'running',
-  isUnfinished:
-    state?.type === 'waiting' &&
-    (['continuation', 'filter'].includes(state.situation.kind) || isIdle(state.situation)),
-});
+function endingIn(state: TerminalState | undefined, isInTransaction = false): Ending {
+  const kind = state?.type === 'waiting' ? state.situation.kind : 'screen';
+  return {
+    isRunning: !state || state.type === 'running',
+    isUnfinished: kind === 'command' ? isInTransaction : kind !== 'screen',
+  };
+}
 
 export class StepLog {
   /** Of all steps, also those that are no longer kept. */
@@ -40,7 +41,7 @@ export class StepLog {
   /** A call has ended since the last step, and has had its output. */
   private wasRead = true;
   /** The last before shuck ended the program. */
-  private state: TerminalState | undefined;
+  private ending = endingIn(undefined);
   private lastScreen: [from: number, to: number] | undefined;
 
   constructor(
@@ -71,7 +72,7 @@ export class StepLog {
   }
 
   outcomeSince(number: number): Ending & { wasTyped: boolean } {
-    return { ...endingIn(this.state), wasTyped: this.count > number, status: this.last?.status };
+    return { ...this.ending, wasTyped: this.count > number, status: this.last?.status };
   }
 
   noteRead(): void {
@@ -90,7 +91,8 @@ export class StepLog {
     const last = this.steps.at(-1);
     if (event.type === 'typing' && event.actor === 'person') this.followPerson(event);
     else if (event.type === 'typing') this.followAgent(event);
-    else if (event.type === 'state' && !this.terminal.wasEnded) this.state = event.state;
+    else if (event.type === 'state' && !this.terminal.wasEnded)
+      this.ending = endingIn(event.state, this.terminal.isInTransaction);
     else if (event.type === 'step') this.add(event.action);
     else if (event.type === 'resize')
       this.add({ verb: 'size', words: [`${event.size.rows}`, `${event.size.cols}`] });
@@ -115,7 +117,7 @@ export class StepLog {
       const words = isSecret ? step.words.with(-1, HIDDEN) : step.words;
       return { ...step, ...hidden({ ...step, words }), settings: step.settings?.map(hidden) };
     });
-    Object.assign(kept.at(-1) ?? {}, endingIn(this.state));
+    Object.assign(kept.at(-1) ?? {}, this.ending);
     const lacks = this.count - number > kept.length;
     return lacks ? [{ ...omitted('earlier steps'), start: 0 }, ...kept] : kept;
   }

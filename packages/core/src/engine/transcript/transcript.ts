@@ -59,7 +59,11 @@ type PromptPlace = Pick<CommandPrompt, 'outputBefore'> & Partial<CommandPrompt>;
 function withoutPadding(text: string, cols: number): string {
   const end = text.slice(-MAX_PADDING);
   const padding = / \n?$/.test(end) ? (linePadding(cols).exec(end)?.[0] ?? '') : '';
-  return text.slice(0, text.length - padding.length);
+  // zsh pads by a row's width, so any more blanks are the command's own.
+  return text.slice(
+    0,
+    text.length - (padding.startsWith(' ') ? Math.min(padding.length, cols) : padding.length),
+  );
 }
 
 function withoutLast(prompt: string, text: string): string {

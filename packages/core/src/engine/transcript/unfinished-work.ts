@@ -1,4 +1,5 @@
 /** A command belongs to the caller that typed it. If its call returns before its end, its place in the text is kept for that caller. */
+import { setRecent } from '../../recent.js';
 import type { Command } from '../commands/commands.js';
 import type { TypingEvent } from '../terminal/events.js';
 
@@ -16,9 +17,7 @@ export class UnfinishedWork {
   private latest: Command | undefined;
 
   begin(caller: string, command?: Command): void {
-    this.byCaller.delete(caller);
-    this.byCaller.set(caller, { command });
-    if (this.byCaller.size > MAX_CALLERS) this.byCaller.delete(this.byCaller.keys().next().value ?? '');
+    setRecent(this.byCaller, caller, { command }, MAX_CALLERS);
   }
 
   noteTyping({ actor, command }: TypingEvent, caller: string): void {

@@ -5,6 +5,7 @@ import type { UnfinishedWork } from '../../engine/transcript/unfinished-work.js'
 import { quote, ShuckError } from '../../errors.js';
 import { notice } from '../../notices.js';
 import { LIMITS } from '../../options/settings.js';
+import { setRecent } from '../../recent.js';
 import { neverThere, refusal } from '../../refusals.js';
 import { type Found, type HostLog, keyOfId, type ListedTerminal } from '../host/host.js';
 import type { Start } from '../host/requests.js';
@@ -176,10 +177,8 @@ export class Registry {
     const key = keyOfId(session.id);
     if (this.sessions.get(key) !== session) return;
     this.sessions.delete(key);
-    this.gone.delete(key);
     const whyGone = describeEnd(session, reason);
-    this.gone.set(key, whyGone);
-    for (const oldest of [...this.gone.keys()].slice(0, -MAX_REMEMBERED)) this.gone.delete(oldest);
+    setRecent(this.gone, key, whyGone, MAX_REMEMBERED);
     const listed = session.lastDescription(reason === 'expired');
     this.log?.(reason, { terminal: session.id, status: listed.exitCode ?? undefined });
     const { ended, text } = session.close(keepsText);

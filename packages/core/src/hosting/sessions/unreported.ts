@@ -1,10 +1,12 @@
 /** What has happened on a terminal that its callers would want to know, though no call of theirs is on it. */
+
 import { waitingIn } from '../../engine/call/conclude.js';
 import { isIdle } from '../../engine/detect/situation.js';
 import type { Terminal } from '../../engine/terminal/terminal.js';
 import type { UnfinishedWork } from '../../engine/transcript/unfinished-work.js';
 import type { Unreported } from '../../notices.js';
 import { exitCodeOf } from '../../os/device.js';
+import { setRecent } from '../../recent.js';
 
 /** Each process that runs shuck as a library is a caller of its own. */
 const MAX_CALLERS = 32;
@@ -53,12 +55,8 @@ export class Callers {
     const { advised = new Set<string>() } = all.get(caller) ?? {};
     const wasAdvised = advised.has(kind);
     const isReported = this.terminal.turns.latest.isWaitReported && !this.terminal.exit;
-    all.delete(caller);
-    all.set(caller, {
-      advised: advised.add(kind),
-      toldSince: isReported ? this.terminal.monitor.state.since : undefined,
-    });
-    for (const oldest of [...all.keys()].slice(0, -MAX_CALLERS)) all.delete(oldest);
+    const toldSince = isReported ? this.terminal.monitor.state.since : undefined;
+    setRecent(all, caller, { advised: advised.add(kind), toldSince }, MAX_CALLERS);
     return wasAdvised;
   }
 
