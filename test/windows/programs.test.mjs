@@ -95,6 +95,20 @@ onWindows(
   },
 );
 
+onWindows('a table is printed though the last command of its line fails', async ({ run }) => {
+  const { stdout, exitCode } = await run('', [], {
+    shell: '[pscustomobject]@{ Name = 12345 }; cmd /c exit 3',
+  });
+  assert.deepEqual([/12345/.test(stdout), exitCode], [true, 3]);
+});
+
+onWindows('what would not arrive as it is does not go', async ({ run, python, write }) => {
+  write('show.ps1', '$args');
+  await assert.rejects(run('.\\show', ['--url=http://host']), /would change the argument/);
+  const fed = await python('import sys; print(sys.stdin.read())', { input: 'a\n\x1ab\n' });
+  assert.deepEqual([fed.unsentLines, fed.stdout], [2, '']);
+});
+
 onWindows("PowerShell tells each command's end, status and folder", async ({ run, on }) => {
   const { sessionId } = await run('pwsh', ['-NoLogo', '-NoProfile'], { keepOpen: true, input: 'cd \\' });
   const send = (input) => on(sessionId, { input }).then(({ stdout, lastExitCode }) => [stdout, lastExitCode]);
@@ -102,6 +116,7 @@ onWindows("PowerShell tells each command's end, status and folder", async ({ run
   assert.deepEqual(await send('cmd /c exit 4'), ['', 4]);
   assert.equal((await send('gi no'))[1], 1);
   assert.deepEqual(await send('if (1) {\n2\n}'), ['2\n', 0]);
+  await assert.rejects(on(sessionId, { put: BIN }), /POSIX shell/);
   assert.equal((await on(sessionId, { keepOpen: false })).exitCode, 0);
 });
 

@@ -78,6 +78,8 @@ const ABOUT_INPUT = {
   stoppedOnUnknown: () => 'It is unknown whether the last line failed, so nothing more was typed.',
   lastLineUnended: () =>
     'The last line of input had no newline at its end. A script that reads lines may have passed it over.',
+  dataEndsEarly: () =>
+    'The rest of the data was not given, because it holds Ctrl+Z, which is end-of-file on Windows. Give it as a file.',
   dataUnended: () =>
     'The program shows no prompt, so it got the input exactly as given, with no newline at its end. If it waits for one, send a newline.',
   callBrokenOff: (lines: number, keys: number) =>
@@ -282,7 +284,7 @@ const ABOUT_FILES = {
   copiedSoFar: (bytes: number, size: number | undefined) =>
     size === undefined ? 'Waiting to copy' : `Copied ${bytes} of ${size} bytes`,
   copyTimedOut: (bytes: number, size: number | undefined, isUntouched: boolean) =>
-    `The copy timed out${size === undefined ? '' : ` after ${bytes} of ${size} bytes`}. The target is ${isUntouched ? 'as it was' : 'either as it was, or whole'}. Send it again with a larger timeout.`,
+    `The copy timed out${size === undefined ? '' : ` after ${bytes} of ${size} bytes`}. The target is ${isUntouched ? 'as it was' : 'either as it was, or whole'}. Send it again with a larger timeout.${bytes ? '' : ' If no byte moves then, the link may drop control sequences.'}`,
   outputAmidCopy: () => 'Another job has printed during the copy, and some of that is missing.',
   pictureNotDrawn: (cause: string) => `The picture could not be drawn: ${cause}.`,
   notSaved: (what: 'picture' | 'trace', cause: string) => `The ${what} could not be saved: ${cause}.`,

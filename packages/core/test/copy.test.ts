@@ -332,6 +332,15 @@ test('a copy is not made at the shell below one that has ended since the last ca
   expect(fs.readdirSync(far)).toEqual(['pid']);
 });
 
+test('a helper whose replies never come is made to leave, and the shell can be used', async () => {
+  const bin = scratch();
+  const muted = `#!/bin/sh\nexec /bin/sh -c "$(printf %s "$2" | sed s/]777/]778/)" sh "$4"`;
+  fs.writeFileSync(join(bin, 'sh'), muted, { mode: 0o755 });
+  const { on, made } = await atBash({ env: { PATH: `${bin}:${process.env.PATH}` } });
+  await expect(on({ put: made('file', 'text') })).rejects.toThrow('sh has not answered');
+  expect((await on({ input: 'echo usable' })).stdout).toMatch(/usable\n$/);
+});
+
 test('a file that grows, and one that does not know its size, come as they were at one moment', async () => {
   const { on, near, read } = await atBash({
     input: 'seq 99999 >log; (while :; do echo more; done >>log) & disown',

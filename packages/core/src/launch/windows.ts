@@ -13,8 +13,8 @@ import { hookLine } from './typed-hooks.js';
 /** cmd.exe takes no longer line. */
 const MAX_BATCH_LINE = 8000;
 
-/** PowerShell would give 1 for any failure of a program. */
-const KEEP_STATUS = `\nif (-not $?) { exit $(if ($LASTEXITCODE -or (${WROTE_ERRORS})) { $LASTEXITCODE } else { 1 }) }`;
+/** PowerShell would give 1 for any failure of a program. An `exit` would drop a table that it has not printed yet. */
+const KEEP_STATUS = `\nif (-not $?) { $Host.SetShouldExit($(if ($LASTEXITCODE -or (${WROTE_ERRORS})) { $LASTEXITCODE } else { 1 })) }`;
 /** Version 5.1 would pipe text to a program as ASCII, after a byte-order mark. */
 const PIPE_UTF_8 = '$OutputEncoding = [Console]::InputEncoding = [Text.UTF8Encoding]::new($false); ';
 const MUST_COME_FIRST = /^\s*(?:param\b|using\s|\[CmdletBinding)/i;
@@ -43,6 +43,14 @@ export function batchLine(file: string, args: readonly string[]): string {
   if (!why) return line;
   const cure = 'Run the program that it calls, or pass that text in a variable or a file';
   throw new ShuckError('INVALID_OPTION', `${quote(file)} is a batch file, and ${why}. ${cure}`);
+}
+
+/** PowerShell reads `-Name:value` as a parameter. It splits any other option at a colon too, and drops `--%`. */
+export function scriptArguments(file: string, args: readonly string[]): string[] {
+  const unfit = args.find((arg) => /^(?!-\w+:)-.*:|^--%$/s.test(arg));
+  if (unfit === undefined) return [...POWERSHELL_OPTIONS, '-File', file, ...args];
+  const why = `PowerShell would change the argument ${quote(unfit)} of the script ${quote(file)}`;
+  throw new ShuckError('INVALID_OPTION', `${why}. Run it in a shell line, with that argument in quotes`);
 }
 
 /** cmd knows no `\"`, so what follows `/c` has to reach it as a line. */
@@ -79,11 +87,7 @@ export function forWindows(launch: Launch, given: readonly string[], { nonce }: 
     const shell = locate(powerShellName(env.PATH), env.PATH ?? '', cwd);
     if (shell.type === 'missing')
       throw new ShuckError('NOT_FOUND', `${quote(file)} needs PowerShell on PATH`);
-    return {
-      ...launch,
-      file: shell.path,
-      args: [...POWERSHELL_OPTIONS, '-File', file, ...args].map(forProgram),
-    };
+    return { ...launch, file: shell.path, args: scriptArguments(file, args).map(forProgram) };
   }
   const words = name === 'pwsh' || name === 'powershell' ? powerShellArguments(args, given, nonce) : args;
   return { ...launch, args: (name === 'cmd' && cmdArguments(args)) || words.map(forProgram) };

@@ -160,9 +160,12 @@ function partsOfShellText(
   return isUnreadable ? [...parts, { ...partOf(text, place), isUnreadable }] : parts;
 }
 
+/** On Windows it is cmd that gets the line. */
 function partsOfEscape(text: string, place: Place): Part[] {
   const escaped = place.depth < MAX_DEPTH ? shellEscapeIn(text) : undefined;
-  return escaped ? partsOfShellText(escaped, asGuess(within(place))) : [];
+  const partsIn = (language: Language): Part[] =>
+    escaped ? partsOfShellText(escaped, asGuess(within(place)), { language }) : [];
+  return [...partsIn('shell'), ...partsIn('cmd')];
 }
 
 function partsOfSql(text: string, dialect: SqlDialect, place: Place): Part[] {

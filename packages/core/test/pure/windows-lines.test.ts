@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { readsAsCommand } from '../../src/engine/input/line-guard.js';
 import { batchLine, cmdArguments } from '../../src/launch/windows.js';
 import { judgeLaunch, judgeLine, whatItLacks } from '../../src/policy/judge.js';
 import { parsePolicy } from '../../src/policy/policy-file.js';
@@ -168,4 +169,19 @@ test("a batch file's arguments stay within their quotes, or are refused with the
   expect(() => batchLine('a.cmd', ['%PA', 'TH%'])).toThrow('for a variable');
   expect(() => batchLine('a.cmd', ['a\nb'])).toThrow('line break');
   expect(cmdArguments(['/C', 'type', 'a b', '|', 'sort'])).toEqual(['/s', '/C', '"type "a b" | sort"']);
+});
+
+test("a client's shell escape may be a line for cmd", () => {
+  expect(decisionOn('.shell rd /s /q build', 'sqlite')).toBe('deny');
+  expect(decisionOn('.shell dir /s build', 'sqlite')).toBe('allow');
+});
+
+test.each([
+  ['Set-Location build', true],
+  ['Get-ChildItem', true],
+  ['$name = 1', true],
+  ['Anne-Marie', false],
+  ['new-project', false],
+])('%j reads as a command: %s', (line, isCommand) => {
+  expect(readsAsCommand(line, true)).toBe(isCommand);
 });

@@ -146,6 +146,11 @@ export class Channel implements Tap {
     }
   }
 
+  /** For a helper that has not been heard, as behind a relay that drops control strings. To a shell it is a comment. */
+  dismiss(): void {
+    if (this.terminal.isLive) this.terminal.writeUnseen('#:break\n');
+  }
+
   /** Keeps what evidently is no part of the file or of a line that was typed. */
   keepStrays(text: string): void {
     const lines = text.replace(/\x1b\]777;[^\x07]*\x07/g, '').split('\n');
@@ -185,7 +190,9 @@ export class Channel implements Tap {
     this.isIdle = false;
     for (let tries = 1; !(await this.typeChecked(line)); tries++) {
       if (tries === MOST_TRIES)
-        throw new Broken('what is typed does not arrive, not even a character at a time');
+        throw new Broken(
+          'what is typed does not come back, not even a character at a time. Another job may print over it',
+        );
       // One miss may be a stall or another job's output, and must not slow the whole copy.
       if (tries > 1) {
         this.pieceBytes = Math.max(Math.min(this.pieceBytes, line.length) >> 2, 1);

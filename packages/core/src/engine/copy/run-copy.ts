@@ -18,10 +18,16 @@ import { Damaged, get, type Progress, put } from './transfer.js';
 /** For the helper to leave after a stop, and for the shell's prompt after that. */
 const GRACE_MS = { helper: 3000, prompt: 1000 };
 
+const WINDOWS_FOLDER = /^(?:PS )?[A-Z]:\\/;
+
 const failure = ({ type, from }: Copy, why: string): ShuckError =>
   new ShuckError('COPY_FAILED', `Could not ${type} ${quote(from)}: ${why}`);
 
-function whyNoShell({ waiting, exitCode }: CallResult, { reader, monitor }: Terminal): string | undefined {
+function whyNoShell(
+  { waiting, exitCode }: CallResult,
+  { reader, monitor, place }: Terminal,
+): string | undefined {
+  if (WINDOWS_FOLDER.test(place.folder ?? waiting?.prompt ?? '')) return 'it is PowerShell or cmd on Windows';
   if (waiting?.kind === 'prompt' && monitor.confirmed?.kind === 'command' && reader.isShell) return undefined;
   if (exitCode !== null) return 'its program has ended';
   if (!waiting) return 'its program is still running';
@@ -34,7 +40,7 @@ function whyNoShell({ waiting, exitCode }: CallResult, { reader, monitor }: Term
 function checkReader(copy: Copy, found: CallResult, terminal: Terminal): void {
   if (found.hasLostReader) throw failure(copy, `nothing was copied. ${found.note?.replace(/\.$/, '')}`);
   const why = whyNoShell(found, terminal);
-  if (why) throw failure(copy, `a copy needs a terminal at a shell's prompt, but ${why}`);
+  if (why) throw failure(copy, `a copy needs a terminal at a POSIX shell's prompt, but ${why}`);
 }
 
 /** On the left of `&&`, an earlier failure's status does not end a shell under `set -e`. */
@@ -70,6 +76,12 @@ async function transfer(
   return error;
 }
 
+/** The helper may yet start, or run unheard, if its line was entered and no prompt has followed. */
+function leaveUnheard(channel: Channel, { unsentLines, waiting }: CallResult, terminal: Terminal): void {
+  if (!unsentLines && terminal.reader.command) channel.dismiss();
+  if (unsentLines || waiting) terminal.untap('');
+}
+
 export async function runCopy(context: CallContext, call: Call, copy: Copy): Promise<CallResult> {
   const { terminal, transcript } = context;
   const { clock } = terminal;
@@ -99,8 +111,7 @@ export async function runCopy(context: CallContext, call: Call, copy: Copy): Pro
     terminal.line.alias = undefined;
     channel.stop(clock.now() < deadline ? 'it was interrupted' : 'the call timed out');
   });
-  // The helper may yet start, if its line was entered and no prompt has followed.
-  if (!outcome && (entered.unsentLines || entered.waiting)) terminal.untap('');
+  if (!outcome) leaveUnheard(channel, entered, terminal);
   if (entered.approval) return { ...entered, stdout: '', unsentLines: undefined, isCopy: true };
   if (entered.wasRefused)
     throw new ShuckError('NOT_ALLOWED', (entered.note ?? '').replace(/, so nothing.*/s, ''));
@@ -123,4 +134,4 @@ export async function runCopy(context: CallContext, call: Call, copy: Copy): Pro
 }
 
 const notStarted = ({ note, unsentLines, stdout }: CallResult): string =>
-  (unsentLines && note?.replace(/\.$/, '')) || `sh did not start over there (${quote(stdout.trim())})`;
+  (unsentLines && note?.replace(/\.$/, '')) || `sh has not answered over there (${quote(stdout.trim())})`;

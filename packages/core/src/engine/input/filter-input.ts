@@ -8,6 +8,7 @@ import { countLines, type InputQueue } from './input-queue.js';
 const CAREFUL_PIECES = 16;
 const MAX_PIECE = 256;
 const NEWLINE = 0x0a;
+const CTRL_Z = 0x1a;
 
 /** Gives a filter exactly the bytes of the input. */
 export class FilterInput {
@@ -23,6 +24,10 @@ export class FilterInput {
     /** The output may give a reason to stop, so no line goes before the last was read. */
     private readonly goesByLine: boolean,
   ) {}
+
+  get wouldEndEarly(): boolean {
+    return this.terminal.traits.endIsText === true && this.input.upcoming.bytes.includes(CTRL_Z);
+  }
 
   /** Where it is not sure that the program reads, the first piece is an offer. */
   feed({ evidence: { state, inferred, readerName }, reader }: Observation, mostBytes = Infinity): void {

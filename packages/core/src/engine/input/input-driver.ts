@@ -253,6 +253,7 @@ export class InputDriver {
     const { failures } = this.context;
     if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? failures?.whyStop(situation, seen);
     if (move !== 'line' && move !== 'feed') return undefined;
+    if (move === 'feed' && this.filterInput.wouldEndEarly) return notice('dataEndsEarly');
     const { lastResults, line } = this.terminal;
     const asked = this.hasSent ? undefined : lastResults.of(line.caller).question;
     return (

@@ -37,6 +37,8 @@ export interface Commands {
 const ONLY_PAUSES = /^\W*(?:press|hit) \W?(?:return|enter|any key)\W? to (?:continue|proceed)\W*$/i;
 const SHELL_SYNTAX =
   /^(?:\.{0,2}\/\S+ |\.\/\S|\w+=\S+ \S)|\s(?:\|\|?|&&|>>?|2>)\s|\$\(.*\)|^[\w.-]+(?: \S+)* --?[a-z]/i;
+const POWERSHELL_SYNTAX =
+  /^(?:Get|Set|New|Remove|Add|Clear|Copy|Move|Rename|Start|Stop|Restart|Invoke|Test|Write|Import|Export|Install|Select|Push|Pop|Enable|Disable|Update)-[A-Z][A-Za-z]+(?: |$)|^\$[\w:]+ ?= ?\S/;
 const STATEMENT =
   /^[\w.]+\(.*\);?$|^[\w.]+ [-+]?= \S|^\\\w|^\.\w+(?: |$)|^(?:import|from|def|class|const|let|var) \w.*|^\w+ .*;$|^(?:commit|rollback|begin);?$/i;
 
@@ -60,7 +62,12 @@ export function readsAsCommand(line: string, inShell: boolean): boolean {
   if (!inShell) return STATEMENT.test(line);
   const [first = '', ...rest] = line.split(/\s+/);
   const { alone, withArguments } = COMMON_COMMANDS;
-  return SHELL_SYNTAX.test(line) || alone.has(first) || (rest.length > 0 && withArguments.has(first));
+  return (
+    SHELL_SYNTAX.test(line) ||
+    POWERSHELL_SYNTAX.test(line) ||
+    alone.has(first) ||
+    (rest.length > 0 && withArguments.has(first))
+  );
 }
 
 /** Why `line` would not arrive as it was written, and what to do, if it would not. */
