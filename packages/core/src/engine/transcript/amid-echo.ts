@@ -35,7 +35,8 @@ export function endOfEcho(fresh: string, typed: string): number {
   for (const line of lines) {
     seen += essenceOf(line).toLowerCase();
     end += line.length + 1;
-    if (seen.includes(whole)) return end;
+    // A job's line may have joined the echo.
+    if (seen.includes(whole)) return seen.endsWith(whole) ? end : Math.min(end + 1, fresh.length);
   }
   return fresh.length;
 }

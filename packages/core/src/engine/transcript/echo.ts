@@ -17,7 +17,7 @@ export class Echo {
   constructor(
     prompt: string,
     private readonly literal: string,
-    /** There is no prompt to redraw, so what follows the echo on its line is the program's answer. */
+    /** No prompt is redrawn and no hint is added, so what follows the echo on its line is output. */
     private readonly mayAnswerOnLine = prompt === '',
     /** It has been left out already, so only a line that is drawn again is one. */
     private readonly hasPassed = false,

@@ -56,10 +56,9 @@ export class PromptFilter {
   expectEcho(
     { prompt, isMarked }: CommandPrompt,
     typed: string,
-    hasPassed: boolean,
-    mayShowEnd: boolean,
+    { hasPassed, mayShowEnd, isPlain }: Record<'hasPassed' | 'mayShowEnd' | 'isPlain', boolean>,
   ): void {
-    this.echo = new Echo(prompt, typed, prompt === '' && !isMarked, hasPassed, mayShowEnd);
+    this.echo = new Echo(prompt, typed, isPlain || (prompt === '' && !isMarked), hasPassed, mayShowEnd);
   }
 
   expectNoEcho(): void {

@@ -304,6 +304,12 @@ export class Transcript {
     return terminal.hide(this.endsLine || !screen.display.alternate ? shown : `\n${shown}`);
   }
 
+  /** It draws no hint after a typed line, so what follows the echo is another job's output. */
+  private get echoesPlainly(): boolean {
+    const { modes, reader } = this.terminal;
+    return modes.canonical || /(?:ash|ksh)$/.test(reader.hooks?.dialect ?? '');
+  }
+
   private flushLines(): void {
     const { above } = this.screen.view();
     if (above.length > this.emitted.length) this.filter.add(this.emitted.ofVisible(above));
@@ -354,7 +360,7 @@ export class Transcript {
   }
 
   private followDraft(event: TerminalEvent & { type: 'draft' | 'draft-end' }): void {
-    const { filter, emitted, screen } = this;
+    const { filter, screen } = this;
     if (screen.display.alternate && filter.holding !== 'echo') return;
     if (event.type === 'draft') {
       this.isPersonsTurn = false;
@@ -362,16 +368,22 @@ export class Transcript {
       this.endPreamble();
       if (!this.keepsPrompts) filter.startHolding({ why: 'echo' });
     } else if (filter.holding === 'echo') {
-      const { at, text, delivery } = event;
-      const { above, line } = screen.view();
-      const fresh = emitted.peek(above + line);
-      const below =
-        delivery.type === 'whole' && !delivery.wasRetried ? fresh.length - endOfEcho(fresh, text) : 0;
-      filter.add(emitted.ofVisible((above + line).slice(0, -below || undefined)));
-      const lines = filter.confirm();
-      const whole = lines.slice(0, lines.lastIndexOf('\n') + 1);
-      if (whole) filter.add(amidEcho(whole, at.prompt, text, delivery.type === 'answered'));
+      this.passOverEcho(event);
     }
+  }
+
+  private passOverEcho({ at, text, delivery }: TerminalEvent & { type: 'draft-end' }): void {
+    const { filter, emitted, screen } = this;
+    const { above, line } = screen.view();
+    const fresh = emitted.peek(above + line);
+    const below =
+      delivery.type === 'whole' && !delivery.wasRetried ? fresh.length - endOfEcho(fresh, text) : 0;
+    filter.add(emitted.ofVisible((above + line).slice(0, -below || undefined)));
+    const lines = filter.confirm();
+    const whole = lines.slice(0, lines.lastIndexOf('\n') + 1);
+    if (whole) filter.add(amidEcho(whole, at.prompt, text, delivery.type === 'answered'));
+    if (this.echoesPlainly && !whole && lines.startsWith(text))
+      filter.add(lines.slice(text.length).trimEnd());
   }
 
   private followAgent({ typing, line, arrival }: TypingEvent): void {
@@ -453,7 +465,8 @@ export class Transcript {
     this.endPreamble();
     this.typed = arrival && !hasPassed ? '' : typed;
     const mayShowEnd = !surelyFits(`${prompt.prompt} ${typed}   `, this.screen.size.cols);
-    if (!this.keepsPrompts) this.filter.expectEcho(prompt, this.typed, hasPassed, mayShowEnd);
+    if (!this.keepsPrompts)
+      this.filter.expectEcho(prompt, this.typed, { hasPassed, mayShowEnd, isPlain: this.echoesPlainly });
   }
 
   /** A secret may run over several rows, so it is hidden before they are parted. */
