@@ -67,6 +67,12 @@ needing('fish')('a line that fish cannot parse has failed, and the next does not
   expect(await terminal.send('echo next')).toMatchObject({ stdout: 'next\n', lastExitCode: 0 });
 });
 
+needing('fish')('Ctrl+C at an empty prompt of fish, which shows nothing, leaves it ready', async () => {
+  const terminal = await opened('fish', [], homeWith({}));
+  expect((await terminal.send('', { keys: ['Ctrl+C'] })).waiting.kind).toBe('prompt');
+  expect((await terminal.send('echo next')).stdout).toBe('next\n');
+});
+
 needing('zsh')("blanks at the end of output are not taken for zsh's padding", async () => {
   const terminal = await opened('zsh', [], homeWith({ '.zshrc': '' }));
   expect((await terminal.send('printf "a  "')).stdout).toBe('a  ');

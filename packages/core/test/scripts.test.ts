@@ -176,6 +176,7 @@ test.each([
   '> ssh -F /dev/null -o ProxyCommand=false box\n',
   '> ssh -F /dev/null -o ProxyCommand=false box || true\n  ...\n',
   '> sh\nstatus 255\n',
+  '> python3 -q\n> __import__("os").chdir("missing")\n> exit()\n',
 ])('an update types nothing after %j', async (step) => {
   const { replay, cwd, file } = setUp();
   const script = `run bash --norc\n${step}> touch reached\n`;

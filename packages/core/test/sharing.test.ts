@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createInternalRunner } from '../src/api/runner.js';
-import { scratch, told, untilFile } from './helpers.js';
+import { needing, scratch, told, untilFile } from './helpers.js';
 
 /** Two callers of one runner, at a shell that the first has started. */
 async function shared() {
@@ -136,12 +136,13 @@ test('a password is not typed as a command after another has broken off its ques
 });
 
 test.each([
-  ['entered', 'true', 'sh'],
-  ['left', 'sh', 'exit'],
+  ['entered', 'true', { input: 'sh' }],
+  ['left', 'sh', { input: 'exit' }],
+  ['closed', 'sh', { keys: ['Ctrl+D'] }],
 ])('a line is held once after another has %s a shell', async (_, own, theirs) => {
   const { one, other } = await shared();
   await one({ input: own });
-  await other({ input: theirs });
+  await other(theirs);
   expect(await one({ input: 'echo a' })).toMatchObject({
     unsentLines: 1,
     note: told('readerChanged', false),
@@ -165,4 +166,27 @@ test('an end of a layer that another has been told of still holds the own line',
     unsentLines: 1,
     note: expect.stringContaining('ssh has ended'),
   });
+});
+
+test("a line does not join another's keys", async () => {
+  const { one, other } = await shared();
+  await one({ input: 'true' });
+  await other({ keys: ['text:rm -f '] });
+  expect(await one({ input: 'ls file' })).toMatchObject({ unsentLines: 1, note: told('textLeft', false) });
+});
+
+test("an answer for the own question does not go to another's that has taken its place", async () => {
+  const { one, other, cwd } = await shared();
+  await one({ input: 'touch mine theirs; rm -i mine' });
+  await other({ keys: ['Ctrl+C'] });
+  await other({ input: 'rm -i theirs' });
+  expect((await one({ answers: { remove: 'y' } })).note).toContain('is no longer asked');
+  expect(existsSync(join(cwd, 'theirs'))).toBe(true);
+});
+
+needing('sqlite3')("a transaction stays its own caller's after another has been held at it", async () => {
+  const { one, other } = await shared();
+  await one({ input: 'sqlite3\nbegin;' });
+  expect((await other({ input: 'select 1;' })).unsentLines).toBe(1);
+  expect((await one({ input: 'commit;' })).unsentLines).toBeUndefined();
 });

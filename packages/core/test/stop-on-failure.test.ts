@@ -5,7 +5,7 @@ import { run } from '@shuck/core';
 import { expect, test } from 'vitest';
 import { postgres, redis } from '../../../test/support/services.js';
 import { errorFormAt } from '../src/programs/errors.js';
-import { needing, opened, scratch, told } from './helpers.js';
+import { hasKernelProbe, needing, opened, scratch, told } from './helpers.js';
 import { remotely, sshServer } from './remote.js';
 
 const server = sshServer();
@@ -185,3 +185,15 @@ remotely.each([[['-t']], [[]]])('a broken migration behind ssh %j is not committ
     '0\n',
   ]);
 });
+
+test.runIf(hasKernelProbe)(
+  'a shell whose prompt goes to a file gets whole lines, one at a time',
+  async () => {
+    const terminal = await opened('dash', [], { cwd: scratch(), input: 'exec 2>log' });
+    expect((await terminal.send('echo a')).stdout).toMatch(/^a\n$/m);
+    expect(await terminal.send('false\necho b', { stopOnFailure: true })).toMatchObject({
+      unsentLines: 1,
+      note: told('stoppedOnUnknown'),
+    });
+  },
+);

@@ -92,3 +92,7 @@ const READERS: ErrorForm[] = [
 export function errorFormAt(prompt: string, name = ''): ErrorForm | undefined {
   return READERS.find(({ sign }) => sign.test(prompt)) ?? READERS.find(({ sign }) => sign.test(name));
 }
+
+/** For a line of any reader. It errs on the side of an error. */
+export const mayBeError = (line: string): boolean =>
+  /error\b|exception\b|\bfailed\b/i.test(line) || READERS.some(({ error }) => error.test(line));

@@ -1,4 +1,5 @@
 /** Writes the results that differ into a script. */
+import { mayBeError } from '../../programs/errors.js';
 import { matchesLine, partsOf, withPlainDots } from '../../script/match.js';
 import { linesOf, type Written } from '../../script/parse.js';
 import { hasEnding, hasOutput, resultText } from './compare.js';
@@ -39,10 +40,13 @@ export function rewritten(script: string, changed: Map<Written, string>): string
 }
 
 /** An update must not make work that is left open pass, nor type a next step that has lost its ground, as after a failed `cd`. */
-export function mayUpdate({ ending: written }: Written, { ending }: Played, isLast: boolean): boolean {
+export function mayUpdate(step: Written, played: Played, isLast: boolean): boolean {
+  const [written, { ending, expected, output }] = [step.ending, played];
   if (written.isRunning) return true;
   if (isLast) return !ending.isUnfinished || written.isUnfinished === true;
-  return written.status ? ending.status !== undefined : !ending.status;
+  if (ending.status !== undefined) return ending.status === 0 || Boolean(written.status);
+  const hasNewError = !hasOutput(step, played) && output.some(mayBeError) && !expected.some(mayBeError);
+  return !written.status && !hasNewError;
 }
 
 /** The new results of the steps that differ. */

@@ -20,11 +20,11 @@ function aboutReader({ reader, layers }: Terminal): Notice {
 /** How others have changed the reader since this caller's last result, unless its own command has led on. */
 function whyChanged({ lastResults, layers, line }: Terminal): Notice | undefined {
   const { layer, command, missedEnd } = lastResults.of(line.caller);
-  const { ofLastLine = line.caller } = line.typists;
+  const typist = line.typists.ofKeys ?? line.caller;
   if (missedEnd) return notice('layerEnded', missedEnd, false);
-  if (!layer || layer === layers.top || ofLastLine === line.caller) return undefined;
+  if (!layer || layer === layers.top || typist === line.caller) return undefined;
   const hasLedOn = command && command === layer.command && layers.has(layer);
-  return hasLedOn ? undefined : notice('readerChanged', ofLastLine === PERSON);
+  return hasLedOn ? undefined : notice('readerChanged', typist === PERSON);
 }
 
 /** The ends that one call finds. */

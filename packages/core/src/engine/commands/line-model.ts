@@ -78,7 +78,12 @@ export class LineModel {
   /** The caller whose call is on the terminal. */
   caller = '';
   /** Who has typed what stands on the line, and who has entered the last one. Absent for text that nobody meant to leave. */
-  readonly typists: { ofKeys?: string; ofLastLine?: string } = {};
+  readonly typists: {
+    ofKeys?: string;
+    ofLastLine?: string;
+    /** The other callers that know of the transaction which that line has left open. */
+    told?: string[];
+  } = {};
   /** All that was typed since the last Enter. */
   private keys = '';
   /** The prompt at which the first of them was pressed. */
@@ -140,7 +145,7 @@ export class LineModel {
     this.typists.ofKeys = actor === 'person' ? PERSON : this.caller;
     if (others.length > 0 || isCancelled) {
       Object.assign(this, { keys: '', keysAt: undefined, admission: undefined });
-      this.typists.ofLastLine = this.typists.ofKeys;
+      Object.assign(this.typists, { ofLastLine: this.typists.ofKeys, told: undefined });
     } else if (!mayBeCommand) this.keysAt = undefined;
     else if (!this.keysAt || this.wereTaken) this.beginAt(this.promptFor(strokes.at));
     if (typing.type !== 'end-of-file')

@@ -43,6 +43,7 @@ export const keyOf = (situation: Situation | undefined): string =>
 /** An event loop listens at all times, so what it shows counts only if it came after the last line's echo. */
 function confidenceAfterLine({ situation, confidence }: Reading, { turn, view }: Observation): Confidence {
   if (turn.newlines > 0 || turn.marked || confidence === 'none') return confidence;
+  if (turn.isIdleInterrupt && !turn.printed) return 'weak';
   const showsOnlyEcho =
     !turn.printed ||
     (turn.typed !== '' && [view.line.trimEnd(), view.beforeCursor].some((text) => text.endsWith(turn.typed)));

@@ -48,6 +48,10 @@ function isAtEmptyPrompt(prompt: string, seen: Observation): boolean {
 const hasLostHooks = ({ hasHooks, command }: TopLayer): boolean =>
   hasHooks === true && CHANGES_PROMPT.test(command?.text ?? '') && !READS_BY_ITSELF.test(command?.text ?? '');
 
+/** For a reader with no prompt: it is the shell itself, whose prompt goes elsewhere, as after `exec 2>log` in dash. */
+export const readsCommandsUnseen = ({ evidence, layer }: Observation): boolean =>
+  evidence.isInteractiveShell === true && /^\s*exec\s.*>/.test(layer.command?.text ?? '');
+
 function isShellBehindRelay(prompt: string, seen: Observation): boolean {
   const { layer, modes, display } = seen;
   const { text = '', entry } = layer.command ?? {};

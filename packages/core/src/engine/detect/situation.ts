@@ -253,6 +253,8 @@ export interface Turn {
   reported?: Question;
   /** The callers that have been shown it. */
   reportedTo?: string[];
+  /** The last thing sent was an interrupt at a prompt, which some readers pass over without a sign. */
+  isIdleInterrupt?: boolean;
   /** The last thing sent was a paste. */
   isPasted?: boolean;
   /** The last call returned at a wait, and nothing was sent since. */

@@ -1,7 +1,9 @@
 /** For `stopOnFailure`. A shell tells a failure by its status, and other readers by their own forms of an error. */
+
 import ansiRegex from 'ansi-regex';
 import { type Notice, notice } from '../../notices.js';
 import { type ErrorForm, errorFormAt } from '../../programs/errors.js';
+import { readsCommandsUnseen } from '../detect/shell-evidence.js';
 import { isAtPrompt, isBetweenStatements, type Observation, type Situation } from '../detect/situation.js';
 import { replyIn } from '../keyboard/typing.js';
 import type { TerminalEvent, TypingEvent } from '../terminal/events.js';
@@ -56,8 +58,9 @@ export class FailureWatch {
   }
 
   /** A reader with no prompt, which may take each line for a command. What a shell's command reads is its data. */
-  mayRunLines({ kind }: Situation, { reader }: Observation): boolean {
-    const isClient = reader.isRemoteRelay || reader.isRepl;
+  mayRunLines({ kind }: Situation, seen: Observation): boolean {
+    const { reader } = seen;
+    const isClient = reader.isRemoteRelay || reader.isRepl || readsCommandsUnseen(seen);
     return kind === 'filter' && !reader.isPlainFilter && Boolean(isClient || !this.terminal.reader.isShell);
   }
 

@@ -1,4 +1,5 @@
 import { type Notice, notice } from '../../notices.js';
+import { readsCommandsUnseen } from '../detect/shell-evidence.js';
 import type { Observation } from '../detect/situation.js';
 import { CALL_MS } from '../detect/timings.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -30,7 +31,11 @@ export class FilterInput {
   }
 
   /** Where it is not sure that the program reads, the first piece is an offer. */
-  feed({ evidence: { state, inferred, readerName }, reader }: Observation, mostBytes = Infinity): void {
+  feed(seen: Observation, mostBytes = Infinity): void {
+    const {
+      evidence: { state, inferred, readerName },
+      reader,
+    } = seen;
     const sure = state === 'reading' && !inferred;
     this.isOffer = !sure && this.terminal.turns.latest.fed === undefined;
     const careful = this.isOffer || (sure && (this.pieces < CAREFUL_PIECES || this.goesByLine));
@@ -38,7 +43,8 @@ export class FilterInput {
       ? this.input.takeLineBytes(Math.min(MAX_PIECE, mostBytes))
       : this.input.takeBytes(mostBytes);
     const lacksNewline = taken.at(-1) !== NEWLINE && !this.input.hasBytes && !this.input.open;
-    const bytes = lacksNewline && reader.needsEndedLines ? Buffer.concat([taken, Buffer.of(NEWLINE)]) : taken;
+    const takesLines = reader.needsEndedLines || readsCommandsUnseen(seen);
+    const bytes = lacksNewline && takesLines ? Buffer.concat([taken, Buffer.of(NEWLINE)]) : taken;
     this.mayDropLastLine = bytes.at(-1) !== NEWLINE && this.pieces > 0 && reader.isShell === true;
     this.pieces++;
     this.terminal.send({ type: 'data', bytes, careful, reader: readerName }, 'agent');

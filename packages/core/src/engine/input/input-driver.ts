@@ -25,7 +25,7 @@ import { FilterInput } from './filter-input.js';
 import { countLines, type InputQueue } from './input-queue.js';
 import { KeyQueue } from './key-queue.js';
 import { whyLapsed } from './lapsed-question.js';
-import { isAnothers, whyAnothers } from './left-by-others.js';
+import { isAnothers, whyAnothers, whyNoAnswer } from './left-by-others.js';
 import { readsAsCommand } from './line-guard.js';
 import { LineInput, type Replies } from './line-input.js';
 import { type Available, type Move, nextMove } from './next-move.js';
@@ -251,11 +251,12 @@ export class InputDriver {
 
   private whyHeldBack(move: Move, situation: Situation, seen: Observation): Notice | undefined {
     const { failures } = this.context;
+    const { lastResults, line } = this.terminal;
+    const asked = this.hasSent ? undefined : lastResults.of(line.caller).question;
+    if (move === 'answer') return whyNoAnswer(this.terminal, situation, asked);
     if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? failures?.whyStop(situation, seen);
     if (move !== 'line' && move !== 'feed') return undefined;
     if (move === 'feed' && this.filterInput.wouldEndEarly) return notice('dataEndsEarly');
-    const { lastResults, line } = this.terminal;
-    const asked = this.hasSent ? undefined : lastResults.of(line.caller).question;
     return (
       whyAnothers(this.terminal, situation, this.context.keepOpen ? '' : this.input.peekLine()) ??
       whyLapsed(this.input.peekLine(), asked ?? seen.turn.reported, situation) ??

@@ -1,16 +1,24 @@
 /** Nothing of one caller's is added to what a person or another caller has begun. */
 import { type Notice, notice } from '../../notices.js';
 import { NOBODY, PERSON } from '../commands/line-model.js';
-import { isBetweenStatements, promptOf, type Situation, unlessUsed } from '../detect/situation.js';
+import {
+  isBetweenStatements,
+  promptOf,
+  type Question,
+  type Situation,
+  unlessUsed,
+} from '../detect/situation.js';
 import type { Terminal } from '../terminal/terminal.js';
+
+const MAX_CALLERS = 32;
 
 function whyUnfinished({ line }: Terminal, situation: Situation): Notice | undefined {
   const at = promptOf(situation);
   const { ofKeys, ofLastLine = line.caller } = line.typists;
-  if (!at) return undefined;
-  if (ofKeys !== line.caller && line.hasTextAt(at))
+  const hasText = at ? line.hasTextAt(at) : 'prompt' in situation && line.isUnenteredIn(situation.prompt);
+  if (ofKeys !== line.caller && hasText)
     return notice('textLeft', ofKeys === undefined ? undefined : ofKeys === PERSON);
-  const isAnothers = ofLastLine !== line.caller && !isBetweenStatements(at);
+  const isAnothers = at && ofLastLine !== line.caller && !isBetweenStatements(at);
   if (!isAnothers) return undefined;
   return ofLastLine === NOBODY
     ? notice('refusedStatementLeft')
@@ -31,6 +39,16 @@ function isUnseenQuestion({ line, turns, reader }: Terminal, situation: Situatio
   return asks && ofLastLine !== line.caller && !wasShown;
 }
 
+/** An answer names its question. But one that is meant for an earlier question may fit another's just as well. */
+export function whyNoAnswer(
+  terminal: Terminal,
+  situation: Situation,
+  asked: Question | undefined,
+): Notice | undefined {
+  const isHeld = asked && isUnseenQuestion(terminal, situation);
+  return isHeld ? notice('questionGone', asked.prompt) : undefined;
+}
+
 const ENDS_TRANSACTION = /^\s*(?:commit|end|exec|rollback|discard)\b/i;
 
 /**
@@ -45,6 +63,7 @@ export function whyAnothers(terminal: Terminal, situation: Situation, closingLin
   const isInTransaction =
     situation.kind === 'continuation' || (situation.kind === 'command' && terminal.isInTransaction);
   if (unfinished || ofLastLine === caller || !isInTransaction) return unfinished;
-  typists.ofLastLine = caller;
+  if (typists.told?.includes(caller)) return undefined;
+  typists.told = [...(typists.told ?? []).slice(-MAX_CALLERS), caller];
   return ENDS_TRANSACTION.test(closingLine) ? undefined : notice('transactionLeft', ofLastLine === PERSON);
 }

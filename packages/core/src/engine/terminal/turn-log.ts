@@ -65,7 +65,8 @@ function changesBy(typing: Typing, current: Latest): Partial<Latest> {
       return {
         sent: sentBy(typing.key),
         isPasted: typing.key.isPaste,
-        ...(typing.at && isAtPrompt(typing.at) && { repliedTo: undefined }),
+        ...(typing.at &&
+          isAtPrompt(typing.at) && { repliedTo: undefined, isIdleInterrupt: interrupts(typing.key) }),
       };
     case 'data': {
       const fed = ((current.fed ?? '') + typing.bytes.toString().toLowerCase()).slice(-MAX_FED);
