@@ -15,6 +15,9 @@ export async function connect(flags = [], env = {}) {
   });
   const waiting = new Map();
   let lastId = 0;
+  child.on('exit', (code, signal) => {
+    if (waiting.size > 0) throw new Error(`The server has ended during a call (${signal ?? code})`);
+  });
   createInterface({ input: child.stdout }).on('line', (line) => {
     const { id, result } = JSON.parse(line);
     waiting.get(id)?.(result);

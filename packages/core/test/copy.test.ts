@@ -341,6 +341,15 @@ test('a helper whose replies never come is made to leave, and the shell can be u
   expect((await on({ input: 'echo usable' })).stdout).toMatch(/usable\n$/);
 });
 
+test('a helper that starts after the timeout leaves nothing on the line', async () => {
+  const bin = scratch();
+  fs.writeFileSync(join(bin, 'sh'), `#!/bin/sh\n${untilFile('go')}; exec /bin/sh "$@"`, { mode: 0o755 });
+  const { on, made, far } = await atBash({ env: { PATH: `${bin}:${process.env.PATH}` } });
+  expect((await on({ put: made('file', 'text'), timeoutMs: 2000 })).timedOut).toBe(true);
+  fs.writeFileSync(join(far, 'go'), '');
+  expect((await on({ input: 'echo usable; ls' })).stdout).toMatch(/usable\ngo\n$/);
+});
+
 test('a file that grows, and one that does not know its size, come as they were at one moment', async () => {
   const { on, near, read } = await atBash({
     input: 'seq 99999 >log; (while :; do echo more; done >>log) & disown',

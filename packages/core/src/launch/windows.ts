@@ -46,7 +46,7 @@ export function batchLine(file: string, args: readonly string[]): string {
 }
 
 /** PowerShell reads `-Name:value` as a parameter. It splits any other option at a colon too, and drops `--%`. */
-export function scriptArguments(file: string, args: readonly string[]): string[] {
+function scriptArguments(file: string, args: readonly string[]): string[] {
   const unfit = args.find((arg) => /^(?!-\w+:)-.*:|^--%$/s.test(arg));
   if (unfit === undefined) return [...POWERSHELL_OPTIONS, '-File', file, ...args];
   const why = `PowerShell would change the argument ${quote(unfit)} of the script ${quote(file)}`;

@@ -39,7 +39,7 @@ export function rewritten(script: string, changed: Map<Written, string>): string
   );
 }
 
-/** An update must not make work that is left open pass, nor type a next step that has lost its ground, as after a failed `cd`. */
+/** An update must not make work that is left open pass, nor go on after a new failure, such as that of a `cd`. */
 export function mayUpdate(step: Written, played: Played, isLast: boolean): boolean {
   const [written, { ending, expected, output }] = [step.ending, played];
   if (written.isRunning) return true;

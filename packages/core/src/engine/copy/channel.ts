@@ -53,6 +53,7 @@ export class Channel implements Tap {
   private heardAt = 0;
   private stopped: Broken | undefined;
   private isStoppable = true;
+  private wasDismissed = false;
   /** The helper waits for a line, and nothing stands on that. */
   private isIdle = true;
   private readonly sleeper: WakeableSleep;
@@ -136,6 +137,8 @@ export class Channel implements Tap {
     this.isStoppable = false;
     try {
       this.throwIfEndedIn(this.inbox);
+      // One that has started late leaves by itself, and more text would stand on the shell's line.
+      if (this.wasDismissed) await this.until(() => false, WAIT_MS.end);
       if (!this.isIdle) await this.reset();
       await this.enter('#:break');
       await this.until(() => false, WAIT_MS.end);
@@ -148,7 +151,8 @@ export class Channel implements Tap {
 
   /** For a helper that has not been heard, as behind a relay that drops control strings. To a shell it is a comment. */
   dismiss(): void {
-    if (this.terminal.isLive) this.terminal.writeUnseen('#:break\n');
+    this.wasDismissed = true;
+    this.terminal.writeUnseen('#:break\n');
   }
 
   /** Keeps what evidently is no part of the file or of a line that was typed. */
@@ -187,6 +191,7 @@ export class Channel implements Tap {
   }
 
   private async enter(line: string): Promise<void> {
+    if (this.stopped && this.isStoppable) throw this.stopped;
     this.isIdle = false;
     for (let tries = 1; !(await this.typeChecked(line)); tries++) {
       if (tries === MOST_TRIES)
