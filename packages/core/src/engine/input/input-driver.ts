@@ -253,7 +253,10 @@ export class InputDriver {
     const { failures } = this.context;
     const { lastResults, line } = this.terminal;
     const asked = this.hasSent ? undefined : lastResults.of(line.caller).question;
-    if (move === 'answer') return whyNoAnswer(this.terminal, situation, asked);
+    if (move === 'answer')
+      return asked && this.lineInput.mayAnswer(asked)
+        ? whyNoAnswer(this.terminal, situation, asked)
+        : undefined;
     if (move === 'key') return this.whyKeyIsNoReply(situation, seen) ?? failures?.whyStop(situation, seen);
     if (move !== 'line' && move !== 'feed') return undefined;
     if (move === 'feed' && this.filterInput.wouldEndEarly) return notice('dataEndsEarly');

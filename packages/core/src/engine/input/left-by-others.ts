@@ -39,15 +39,9 @@ function isUnseenQuestion({ line, turns, reader }: Terminal, situation: Situatio
   return asks && ofLastLine !== line.caller && !wasShown;
 }
 
-/** An answer names its question. But one that is meant for an earlier question may fit another's just as well. */
-export function whyNoAnswer(
-  terminal: Terminal,
-  situation: Situation,
-  asked: Question | undefined,
-): Notice | undefined {
-  const isHeld = asked && isUnseenQuestion(terminal, situation);
-  return isHeld ? notice('questionGone', asked.prompt) : undefined;
-}
+/** For an answer that fits the question which its caller was `asked`. It may fit another's just as well. */
+export const whyNoAnswer = (terminal: Terminal, situation: Situation, asked: Question): Notice | undefined =>
+  isUnseenQuestion(terminal, situation) ? notice('questionGone', asked.prompt) : undefined;
 
 const ENDS_TRANSACTION = /^\s*(?:commit|end|exec|rollback|discard)\b/i;
 
